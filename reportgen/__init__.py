@@ -1,0 +1,1 @@
+"""Regression reports from a short YAML spec."""

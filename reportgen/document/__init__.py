@@ -1,0 +1,1 @@
+"""A report described apart from any file format."""

@@ -1,0 +1,99 @@
+"""A plot as plain data, so that it can be described in one process and drawn in another. All strings are literal."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+from reportgen.arrays import Floats
+
+# An integer is a series: it picks a colour with its own marker and dash, so that series differ in grey too.
+Ink = int | Literal["data", "muted", "fit", "reference", "alert"]
+
+
+@dataclass(frozen=True, eq=False)
+class Mark:
+    x: Floats
+    y: Floats
+    ink: Ink = "data"
+    label: str | None = None  # its entry in the legend
+
+
+@dataclass(frozen=True, eq=False)
+class Points(Mark):
+    prominent: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Line(Mark):
+    prominent: bool = False
+    dashed: bool = False
+    markers: bool = False
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Band(Mark):
+    """The area between `y` and `y_end`."""
+
+    y_end: Floats
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Segments(Mark):
+    """Stems and intervals."""
+
+    x_end: Floats
+    y_end: Floats
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Bars(Mark):
+    """Rectangles between two corners: histograms, counts and the boxes of box plots."""
+
+    x_end: Floats
+    y_end: Floats
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Labels(Mark):
+    """Names beside points. One that would overlap another is moved or left out."""
+
+    texts: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A dashed line across the panel at `x`, at `y`, or both for a crosshair."""
+
+    x: float | None = None
+    y: float | None = None
+    ink: Ink = "reference"
+
+
+Layer = Points | Line | Band | Segments | Bars | Labels | Rule
+
+
+@dataclass(frozen=True)
+class Axis:
+    label: str = ""
+    scale: Literal["linear", "log", "integer", "date", "percent"] = "linear"  # dates are days since 1970
+    categories: tuple[str, ...] = ()  # names for positions 0, 1, 2...; on a y axis they run downwards
+    limits: tuple[float, float] | None = None
+
+
+@dataclass(frozen=True)
+class Panel:
+    x: Axis
+    y: Axis
+    layers: tuple[Layer, ...]
+    title: str = ""
+
+
+@dataclass(frozen=True)
+class Plot:
+    """Panels in a grid as wide as the text, with one legend for them all. None leaves a cell empty."""
+
+    panels: tuple[Panel | None, ...]
+    columns: int = 1
+    row_height: float = 2.5  # inches
+    legend_title: str = ""

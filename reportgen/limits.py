@@ -1,0 +1,12 @@
+"""The stated limits. Input past one is refused before time or memory is spent on it."""
+
+SPEC_BYTES = 1_000_000
+SPEC_DEPTH = 20
+SPEC_ALIASES = 200
+FORMULA_CHARACTERS = 50_000
+FORMULA_DEPTH = 100
+DEGREE = 30
+SPLINE_DF = 200
+CANDIDATES = 1_000
+MODEL_COLUMNS = 5_000
+MODEL_CELLS = 5_000_000_000

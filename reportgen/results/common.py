@@ -1,0 +1,40 @@
+"""The pieces that every part of the results shares."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from numpy.typing import NDArray
+
+# Field metadata for per-row samples and curves. They are only drawn: a stored file never copies the data.
+DRAWN = {"stored": False}
+
+Severity = Literal["note", "warning", "serious"]
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Something that limits trust. `templates/prose/findings.txt` words it by its stable code."""
+
+    code: str
+    severity: Severity
+    facts: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True, eq=False)
+class Records:
+    """A table that may be long. It is held as columns, and stored as a list of rows."""
+
+    columns: Mapping[str, NDArray[Any]]
+
+    def __len__(self) -> int:
+        return len(next(iter(self.columns.values()), ()))

@@ -1,0 +1,8 @@
+"""The checks on a fitted model."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Diagnostics:
+    pass

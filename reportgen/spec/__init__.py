@@ -1,0 +1,1 @@
+"""The YAML spec: its keys, and the loader that checks them."""
