@@ -16,7 +16,7 @@ Severity = Literal["note", "warning", "serious"]
 
 @dataclass(frozen=True)
 class Finding:
-    """Something that limits trust. `templates/prose/findings.txt` words it by its stable code."""
+    """Something that limits trust. `templates/prose/findings/` words it by its stable code."""
 
     code: str
     severity: Severity
