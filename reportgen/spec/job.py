@@ -22,6 +22,21 @@ class Job:
     params: Mapping[str, str] = field(default_factory=dict)
     lines: Mapping[Key, int] = field(default_factory=dict)
 
+    @property
+    def public_text(self) -> str:
+        """The spec as a report shows and attaches it."""
+        return self.text
+
+    def asset(self, relative: str, key: Key) -> Path:
+        """A file or folder that the spec names. A stranger's spec must not copy other files into a report."""
+        root = self.folder.resolve()
+        path = (root / relative.replace("\\", "/")).resolve()
+        if not path.is_relative_to(root):
+            raise InputError(f'"{relative}" lies outside the spec\'s folder. Copy it next to the spec.', key)
+        if not path.exists():
+            raise InputError(f'"{relative}" was not found. Paths start at the spec\'s folder.', key)
+        return path
+
     @contextmanager
     def locating(self) -> Iterator[None]:
         """Give the faults raised inside their line in the spec."""
