@@ -1,0 +1,54 @@
+"""A whole plot: its legend and its grid of panels."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Sequence
+
+import matplotlib
+import numpy as np
+from matplotlib.transforms import Bbox
+
+from reportgen.document.blocks import Image
+from reportgen.document.plots import Plot
+from reportgen.drawing.canvas import WIDTH, Canvas
+from reportgen.drawing.legend import Legend
+from reportgen.drawing.panel import PanelLayout
+
+
+def draw_all(plots: Sequence[Plot], kind: str) -> list[Image]:
+    """Each plot as an "svg" or a "png", whatever the user's own matplotlib settings."""
+    images = []
+    with matplotlib.rc_context(), warnings.catch_warnings(), np.errstate(all="ignore"):
+        # Browsers and Pango find other fonts for the scripts that ours lacks.
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        matplotlib.rcdefaults()
+        for index, plot in enumerate(plots):
+            # The salt keeps ids the same between runs, and distinct between the figures of one page.
+            matplotlib.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": str(index)})
+            images.append(_draw(plot).image(kind))
+    return images
+
+
+def _draw(plot: Plot) -> Canvas:
+    width = WIDTH / plot.columns
+    layouts = {
+        divmod(index, plot.columns): PanelLayout(panel, width, 72 * plot.row_height)
+        for index, panel in enumerate(plot.panels)
+        if panel
+    }
+    # Panels in a row share their top, height and bottom; those in a column share their left margin.
+    rows = np.zeros((-(-len(plot.panels) // plot.columns), 3))
+    lefts = np.zeros(plot.columns)
+    for (row, column), layout in layouts.items():
+        rows[row] = np.maximum(rows[row], (layout.top, layout.inner_height, layout.bottom))
+        lefts[column] = max(lefts[column], layout.left)
+
+    legend = Legend(plot)
+    canvas = Canvas(float(np.ceil(rows.sum() + legend.height)))
+    legend.draw(canvas)
+    for (row, column), layout in layouts.items():
+        bottom = rows[row + 1 :].sum() + rows[row, 2]
+        left, right = column * width + lefts[column], (column + 1) * width
+        layout.draw(canvas, Bbox.from_extents(left, bottom, right, bottom + rows[row, 1]))
+    return canvas

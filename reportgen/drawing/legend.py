@@ -1,0 +1,70 @@
+"""One legend above all of a plot's panels."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+from matplotlib.transforms import Bbox
+
+from reportgen.document.plots import Band, Bars, Labels, Layer, Line, Plot, Points, Rule, Segments
+from reportgen.drawing.canvas import LINE_HEIGHT, WIDTH, Canvas, text_width, wrap
+from reportgen.drawing.marks import Frame, draw_layer
+from reportgen.drawing.scales import Scale
+
+_KEY, _GAP = 20.0, 11.0
+_UNIT = Scale(0, 1, False, np.empty(0), (), "")
+
+
+class Legend:
+    def __init__(self, plot: Plot) -> None:
+        self._keys: dict[str, list[Layer]] = {}
+        for layer in (layer for panel in plot.panels if panel for layer in panel.layers):
+            if not isinstance(layer, Rule | Labels) and layer.label is not None:
+                key, keys = _key(layer), self._keys.setdefault(layer.label, [])
+                if not any(type(other) is type(key) for other in keys):
+                    keys.append(key)
+        if self._keys and plot.legend_title:
+            self._keys = {f"{plot.legend_title}:": [], **self._keys}
+        self._lines = {label: wrap(label, WIDTH - _KEY - 2 * _GAP) for label in self._keys}
+        self._rows: list[list[str]] = []
+        for label in self._keys:
+            if not self._rows or sum(map(self._width, [*self._rows[-1], label])) > WIDTH:
+                self._rows.append([])
+            self._rows[-1].append(label)
+        self.height = sum(map(self._height, self._rows))
+
+    def draw(self, canvas: Canvas) -> None:
+        top = canvas.height
+        for row in self._rows:
+            left = (WIDTH - sum(map(self._width, row)) + _GAP) / 2
+            middle = top - self._height(row) / 2
+            for label in row:
+                keys = self._keys[label]
+                for key in keys:
+                    draw_layer(canvas, Frame(Bbox.from_bounds(left, middle - 3.5, _KEY - 3, 7), _UNIT, _UNIT), key)
+                canvas.text(left + _KEY * bool(keys), middle, self._lines[label], "left")
+                left += self._width(label)
+            top -= self._height(row)
+
+    def _width(self, label: str) -> float:
+        return _KEY * bool(self._keys[label]) + max(map(text_width, self._lines[label]), default=0) + _GAP
+
+    def _height(self, row: list[str]) -> float:
+        return max(1, *(len(self._lines[label]) for label in row)) * LINE_HEIGHT + 2
+
+
+def _key(layer: Points | Line | Band | Segments | Bars) -> Layer:
+    """The layer in miniature, in a unit square."""
+    zero, one, across = np.zeros(1), np.ones(1), np.array([0, 0.5, 1])
+    match layer:
+        case Points():
+            return replace(layer, x=0.7 * one, y=one / 2, prominent=True)
+        case Line():
+            return replace(layer, x=across, y=np.full(3, 0.5))
+        case Band():
+            return replace(layer, x=across, y=np.zeros(3), y_end=np.ones(3))
+        case Segments():
+            return replace(layer, x=zero, y=one / 2, x_end=one, y_end=one / 2)
+        case Bars():
+            return replace(layer, x=zero, y=zero, x_end=one, y_end=one)

@@ -1,0 +1,117 @@
+"""How each kind of layer looks."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from matplotlib.transforms import Bbox
+
+from reportgen.arrays import Floats
+from reportgen.document.plots import Band, Bars, Ink, Labels, Layer, Line, Points, Rule, Segments
+from reportgen.drawing.canvas import LINE_HEIGHT, Canvas, text_width, wrap
+from reportgen.drawing.scales import Scale
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
+_SERIES = ("#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#000000")
+_ROLES = {"data": "#46586b", "muted": "#a6adb5", "fit": "#0072b2", "reference": "#555555", "alert": "#d55e00"}
+_DASHED = (0, (4, 2.5))
+_DASHES = ("solid", _DASHED, (0, (1, 1.5)), (0, (5, 1.5, 1, 1.5)), (0, (8, 2)))
+_MARKERS = (
+    None,  # a dot
+    np.array([(-1.15, -0.8), (1.15, -0.8), (0, 1.25)]),
+    np.array([(-0.85, -0.85), (0.85, -0.85), (0.85, 0.85), (-0.85, 0.85)]),
+    np.array([(-1.2, 0), (0, -1.2), (1.2, 0), (0, 1.2)]),
+    np.array([(-1.15, 0.8), (0, -1.25), (1.15, 0.8)]),
+)
+
+
+@dataclass(frozen=True)
+class Frame:
+    """A panel's plotting area on the canvas."""
+
+    box: Bbox
+    x: Scale
+    y: Scale
+
+    def place(self, x: Floats, y: Floats) -> Floats:
+        shares = np.column_stack([self.x.share(x), self.y.share(y)])
+        return np.asarray(self.box.min + shares * self.box.size)
+
+
+def draw_layer(canvas: Canvas, frame: Frame, layer: Layer) -> None:
+    colour = _SERIES[layer.ink % len(_SERIES)] if isinstance(layer.ink, int) else _ROLES[layer.ink]
+    if isinstance(layer, Rule):
+        _rule(canvas, frame, layer, colour)
+        return
+    start = frame.place(layer.x, layer.y)
+    match layer:
+        case Points():
+            _markers(canvas, frame.box, start, layer.ink, colour, layer.prominent)
+        case Line():
+            _line(canvas, frame.box, start, layer, colour)
+        case Band():
+            end = frame.place(layer.x, layer.y_end)
+            known = np.isfinite(start + end).all(axis=1)
+            canvas.shapes(np.vstack([start[known], end[known][::-1]])[None], frame.box, fill=colour, alpha=0.17)
+        case Segments():
+            ends = np.stack([start, frame.place(layer.x_end, layer.y_end)], axis=1)
+            canvas.shapes(ends, frame.box, edgecolor=colour, linewidth=1.0 if len(start) <= 40 else 0.6)
+        case Bars():
+            corners = [(layer.x_end, layer.y), (layer.x_end, layer.y_end), (layer.x, layer.y_end)]
+            boxes = np.stack([start, *(frame.place(*corner) for corner in corners), start], axis=1)
+            canvas.shapes(boxes, frame.box, fill=colour + "55", edgecolor=colour, linewidth=0.4)
+        case Labels():
+            _labels(canvas, frame.box, start, layer.texts)
+
+
+def _rule(canvas: Canvas, frame: Frame, rule: Rule, colour: str) -> None:
+    box = frame.box
+    x, y = frame.place(np.array([rule.x], dtype=float), np.array([rule.y], dtype=float))[0]
+    lines = np.array([[(x, box.y0), (x, box.y1)], [(box.x0, y), (box.x1, y)]])
+    canvas.shapes(lines, box, edgecolor=colour, linewidth=0.7, linestyle=_DASHED)
+
+
+def _line(canvas: Canvas, box: Bbox, points: Floats, line: Line, colour: str) -> None:
+    dash = _DASHES[line.ink % len(_DASHES)] if isinstance(line.ink, int) and not line.prominent else "solid"
+    width = 1.9 if line.prominent else 0.9 if line.ink in ("reference", "muted") else 1.25
+    known = np.isfinite(points).all(axis=1)
+    for run in np.split(np.arange(len(points)), np.flatnonzero(~known)):
+        piece = points[run[known[run]]][None]
+        canvas.shapes(piece, box, edgecolor=colour, linewidth=width, linestyle=_DASHED if line.dashed else dash)
+    if line.markers:
+        _markers(canvas, box, points, line.ink, colour, prominent=len(points) <= 30)
+
+
+def _markers(canvas: Canvas, box: Bbox, points: Floats, ink: Ink, colour: str, prominent: bool) -> None:
+    points = np.round(points[((points >= box.min - 0.1) & (points <= box.max + 0.1)).all(axis=1)], 1)
+    count = len(points)
+    radius = 2.4 if prominent else 1.9 if count <= 60 else 1.5 if count <= 600 else 1.1
+    alpha = 1.0 if prominent else 0.8 if count <= 60 else 0.6 if count <= 600 else 0.4
+    corners = _MARKERS[ink % len(_MARKERS)] if isinstance(ink, int) else None
+    # One path is far cheaper to lay out than one element a point; a few of them let overlaps show darker.
+    paths = 1 if count <= 60 else 4
+    for part in (points[start::paths, None] for start in range(paths)):
+        if corners is None:
+            dots = part + np.array([(0, 0), (0.01, 0)])
+            canvas.shapes(dots, edgecolor=colour, linewidth=2 * radius, capstyle="round", alpha=alpha)
+        else:
+            canvas.shapes(part + radius * corners, fill=colour, alpha=alpha)
+
+
+def _labels(canvas: Canvas, box: Bbox, points: Floats, texts: tuple[str, ...]) -> None:
+    taken = [Bbox.from_bounds(x - 2, y - 2, 4, 4) for x, y in points]
+    for (x, y), text in zip(points, texts, strict=True):
+        lines = wrap(text, 0.5 * box.width)
+        width, height = max(map(text_width, lines), default=0), len(lines) * LINE_HEIGHT
+        places = [
+            Bbox.from_bounds(left, bottom, width, height)
+            for bottom in (y - height / 2, y - height, y)
+            for left in (x + 4, x - 4 - width)
+        ]
+        room = box.padded(3)
+        for place in places:
+            if room.contains(*place.min) and room.contains(*place.max) and not place.count_overlaps(taken):
+                canvas.text(place.x0, place.y0 + height / 2, lines, "left")
+                taken.append(place)
+                break

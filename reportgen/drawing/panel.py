@@ -1,0 +1,101 @@
+"""One panel: the room that its axes need, and drawing it there."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+from matplotlib.transforms import Bbox
+
+from reportgen.arrays import Floats
+from reportgen.document.plots import Panel
+from reportgen.drawing.canvas import LINE_HEIGHT, TEXT_COLOUR, Canvas, text_width, wrap
+from reportgen.drawing.marks import Frame, draw_layer
+from reportgen.drawing.scales import scale_for
+
+_TICK = 3.0
+_PAD = 3.0
+_RIGHT = 10.0
+_TALLEST = 520.0  # leaves room for a caption on any paper
+
+
+class PanelLayout:
+    """Margins are measured from the labels, which wrap, turn or thin out so that none overlap."""
+
+    def __init__(self, panel: Panel, width: float, height: float) -> None:
+        self._panel = panel
+        self._y = scale_for(panel.y, _values(panel, "y"), max(3, int(height / 30)), downwards=True)
+        self._y_labels = [wrap(label, 0.42 * width) for label in self._y.labels]
+        self._y_title = wrap(self._y.title, height - 2.5 * LINE_HEIGHT)
+        self._y_room = _widest(self._y_labels)
+        self.left = len(self._y_title) * LINE_HEIGHT + self._y_room + _TICK + 2 * _PAD + 2
+        inner = max(width - self.left - _RIGHT, 20)
+
+        self._x = scale_for(panel.x, _values(panel, "x"), min(9, max(3, int(inner / 36))))
+        self._x_labels, self._angle = self._fit_x_labels(inner)
+        self._x_room = _widest(self._x_labels) if self._angle else _tallest(self._x_labels)
+        self._x_title = wrap(self._x.title, inner + _RIGHT)
+        self.bottom = len(self._x_title) * LINE_HEIGHT + self._x_room + _TICK + 2 * _PAD + 2
+
+        self._title = wrap(panel.title, inner + _RIGHT)
+        self.top = len(self._title) * LINE_HEIGHT + 6
+        listed = len(panel.y.categories) * (_tallest(self._y_labels) + 1)
+        self.inner_height = max(height - self.top - min(self.bottom, 4 * LINE_HEIGHT), min(listed, _TALLEST), 30)
+
+    def _fit_x_labels(self, inner: float) -> tuple[list[list[str]], float]:
+        labels = self._x.labels
+        room = inner / (len(labels) + 0.2) - _PAD
+        if not self._panel.x.categories:
+            return [[label] for label in labels], 0
+        wrapped = [wrap(label, room) for label in labels]
+        if all(text_width(word) <= room for label in labels for word in label.split()) and max(map(len, wrapped)) <= 3:
+            return wrapped, 0
+        return [wrap(label, 120) for label in labels], 90
+
+    def draw(self, canvas: Canvas, box: Bbox) -> None:
+        box = Bbox.from_extents(box.x0, box.y0, box.x1 - _RIGHT, box.y1)
+        frame = Frame(box, self._x, self._y)
+        for layer in self._panel.layers:
+            draw_layer(canvas, frame, layer)
+
+        xs = box.x0 + box.width * self._x.share(self._x.ticks)
+        ys = box.y0 + box.height * self._y.share(self._y.ticks)
+        x_need = _tallest(self._x_labels) if self._angle else _widest(self._x_labels) + _PAD
+        lines = [[(box.x0, box.y1), (box.x0, box.y0)], [(box.x0, box.y0), (box.x1, box.y0)]]
+        below = box.y0 - _TICK - _PAD / 2
+        for x, label in _thinned(xs, self._x_labels, x_need):
+            lines.append([(x, box.y0), (x, box.y0 - _TICK)])
+            if self._angle:
+                canvas.text(x, below, label, "right", self._angle)
+            else:
+                inside = min(x, box.x1 + _RIGHT - _widest([label]) / 2)
+                canvas.text(inside, below - _tallest([label]) / 2, label)
+        for y, label in _thinned(ys, self._y_labels, _tallest(self._y_labels)):
+            lines.append([(box.x0, y), (box.x0 - _TICK, y)])
+            canvas.text(box.x0 - _TICK - _PAD / 2, y, label, "right")
+        canvas.shapes(np.array(lines), edgecolor=TEXT_COLOUR, linewidth=0.6, capstyle="projecting")
+
+        centre, middle = (box.min + box.max) / 2
+        canvas.text(centre, below - self._x_room - _PAD - _tallest([self._x_title]) / 2, self._x_title)
+        beside = box.x0 - _TICK - 2 * _PAD - self._y_room - _tallest([self._y_title]) / 2
+        canvas.text(beside, middle, self._y_title, angle=90)
+        canvas.text(centre, box.y1 + _PAD + _tallest([self._title]) / 2, self._title)
+
+
+def _values(panel: Panel, axis: str) -> Floats:
+    """Every coordinate that the layers have along the axis "x" or "y"."""
+    found = [getattr(layer, name, None) for layer in panel.layers for name in (axis, f"{axis}_end")]
+    return np.concatenate([np.empty(0), *(np.atleast_1d(values) for values in found if values is not None)])
+
+
+def _widest(labels: list[list[str]]) -> float:
+    return max((text_width(line) for label in labels for line in label), default=0)
+
+
+def _tallest(labels: list[list[str]]) -> float:
+    return LINE_HEIGHT * max(map(len, labels), default=0)
+
+
+def _thinned(places: Floats, labels: list[list[str]], need: float) -> list[tuple[float, list[str]]]:
+    gap = float(np.abs(np.diff(places)).min(initial=np.inf))
+    return list(zip(places.tolist(), labels, strict=True))[:: max(1, math.ceil(need / gap - 0.1))]
