@@ -1,8 +1,118 @@
 """The checks on a fitted model."""
 
-from dataclasses import dataclass
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from math import nan
+from typing import Any, Literal
+
+from reportgen.arrays import Bools, Floats, Ints
+from reportgen.results.common import DRAWN
+from reportgen.results.exploration import Histogram
+
+Verdict = Literal[
+    "passed",  # nothing was detected
+    "slight",  # a departure was detected, but it is too small to matter
+    "handled",  # the model already allows for it
+    "too_few",  # nothing was detected, but on so few rows little could be
+    "untested",  # the test cannot be made on this fit
+    "failed",
+]
+
+
+@dataclass(frozen=True)
+class Check:
+    code: str
+    verdict: Verdict
+    facts: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Statistic:
+    statistic: float
+    p_value: float = nan
+    df: float = nan
+
+
+@dataclass(frozen=True)
+class Inflation:
+    term: str
+    gvif: float
+    df: int
+
+    @property
+    def widening(self) -> float:
+        """How many times wider the term's intervals are than with unrelated predictors."""
+        return float(self.gvif ** (0.5 / self.df))
+
+
+@dataclass(frozen=True)
+class InfluentialRow:
+    row: int
+    name: str  # its value of `data.id`, else its number
+    cooks_distance: float
+    leverage: float
+    residual: float  # standardized
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    x: Floats
+    y: Floats
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Envelope(Curve):
+    """Points, with the range in which the model expects each."""
+
+    low: Floats
+    high: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class ResidualSample:
+    """A bounded sample of the fitted rows that keeps the extremes."""
+
+    rows: Ints
+    fitted: Floats
+    residual: Floats  # weighted for least squares; a GLM's are quantile or deviance residuals
+    standardized: Floats
+    leverage: Floats
+    cooks_distance: Floats
+    influential: Bools
+    names: tuple[str, ...]  # of the influential rows, in order
+
+
+@dataclass(frozen=True, eq=False)
+class ResidualViews:
+    kind: Literal["plain", "weighted", "quantile", "deviance"]
+    rows: int  # how many the sample stands for
+    sample: ResidualSample
+    histogram: Histogram  # heights are densities
+    density: Curve
+    normal: Curve
+    trend: Curve | None
+    spread: Curve | None  # the trend of the root of the absolute standardized residuals
+    quantiles: Envelope
+    binned: Envelope | None  # mean residuals in groups of similar fitted value, for discrete outcomes
+    sequence: Curve | None  # residuals against time, or against row number, where their order matters
+    cooks_limit: Curve  # the standardized residual at which each leverage makes a row influential
 
 
 @dataclass(frozen=True)
 class Diagnostics:
-    pass
+    checks: tuple[Check, ...] = ()
+    reset: Statistic | None = None
+    breusch_pagan: Statistic | None = None
+    shapiro_wilk: Statistic | None = None
+    durbin_watson: Statistic | None = None
+    overdispersion: Statistic | None = None
+    vif: tuple[Inflation, ...] = ()  # as car::vif
+    collinearity: tuple[Inflation, ...] = ()  # main effects only, with the powers of one variable as one term
+    max_cooks_distance: float = nan
+    influential_rows: tuple[InfluentialRow, ...] = ()
+    views: ResidualViews | None = field(default=None, metadata=DRAWN)
+
+    def check(self, code: str) -> Check | None:
+        return next((check for check in self.checks if check.code == code), None)
