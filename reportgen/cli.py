@@ -1,0 +1,250 @@
+"""The command line. It only parses and prints, and each command imports what it needs, so that help is instant."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from reportgen.errors import ReportgenError
+from reportgen.version import __version__
+
+if TYPE_CHECKING:
+    from reportgen.spec.job import Job
+
+_FORMATS = click.Choice(["html", "pdf", "docx", "md", "json", "r", "csv"], case_sensitive=False)
+_FILE = click.Path(dir_okay=False, path_type=Path)
+_FOLDER = click.Path(file_okay=False, path_type=Path)
+_quiet = click.option("--quiet", "-q", is_flag=True, help="Print only errors.")
+_open = click.option("--open", "show", is_flag=True, help="Open the report when it is ready.")
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except ReportgenError as error:
+            click.echo(error, err=True)
+            ctx.exit(error.exit_status)
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+
+def _examples(*lines: str) -> str:
+    return "\b\nExamples:\n" + "\n".join(f"  reportgen {line}" for line in lines)
+
+
+def _settings(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
+    if malformed := [pair for pair in pairs if "=" not in pair]:
+        raise click.BadParameter(f'"{malformed[0]}" must be NAME=VALUE, as in --set store=7.')
+    return dict(pair.split("=", 1) for pair in pairs)
+
+
+def _spec_options(command: Callable[..., None]) -> Callable[..., None]:
+    for decorate in (
+        click.option("--as-of", type=click.DateTime(["%Y-%m-%d"]), metavar="YYYY-MM-DD", help="The run date."),
+        click.option("--data", type=_FILE, help="Read this file in place of the spec's."),
+        click.option("--set", "params", multiple=True, callback=_settings, metavar="NAME=VALUE", help="A parameter."),
+        click.argument("spec", type=_FILE),
+    ):
+        command = decorate(command)
+    return command
+
+
+def _load(spec: Path, params: dict[str, str], data: Path | None, as_of: datetime | None) -> Job:
+    from reportgen.spec.load import load
+
+    return load(spec, params=params, data=data, as_of=as_of.date() if as_of else None)
+
+
+@click.group(
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog=_examples("init cars.csv --response mpg", "build cars.yaml --open", 'fit cars.csv "mpg ~ weight"'),
+)
+@click.version_option(__version__, prog_name="reportgen")
+def main() -> None:
+    """Turn a short YAML spec into a finished regression report with R's numbers."""
+
+
+@main.command(epilog=_examples("init cars.csv --response mpg"))
+@click.argument("data", type=_FILE)
+@click.option("--response", "-r", metavar="COLUMN", help="The column to explain. Default: the last suitable one.")
+@click.option("--out", "-o", type=_FILE, help="The spec to write. Default: the data's name with .yaml, here.")
+@_quiet
+def init(data: Path, response: str | None, out: Path | None, quiet: bool) -> None:
+    """Write a starter spec for a data file."""
+    from reportgen.progress import Progress
+
+    with Progress(quiet, f"Looking at {data.name}"):
+        from reportgen.starter import write_starter
+
+        spec, response = write_starter(data, response, out)
+    if not quiet:
+        argument = f'"{spec}"' if " " in str(spec) else spec
+        click.echo(f"Wrote {spec}, which explains {response}. Next:\n\n  reportgen build {argument} --open")
+
+
+@main.command(
+    epilog=_examples(
+        "build cars.yaml",
+        "build cars.yaml --format docx --format r --out reports",
+        "build weekly.yaml --set region=north --as-of 2026-03-02 --history history",
+    )
+)
+@_spec_options
+@click.option("--format", "-f", "formats", type=_FORMATS, multiple=True, help="Default: the spec's, else html and pdf.")
+@click.option("--out", "-o", type=_FOLDER, help="Where to write. Default: the spec's folder.")
+@click.option("--history", type=_FOLDER, help="Store the results here, and report what changed since the last run.")
+@click.option("--workers", type=click.IntRange(1), help="Processes for a batch. Default: one a core.")
+@click.option("--scheduler", metavar="ADDRESS", help="Run a batch on this Dask cluster.")
+@_open
+@_quiet
+def build(
+    formats: tuple[str, ...],
+    out: Path | None,
+    history: Path | None,
+    workers: int | None,
+    scheduler: str | None,
+    show: bool,
+    quiet: bool,
+    **source: Any,
+) -> None:
+    """Build the report that a spec describes.
+
+    \b
+    Exit status: 0 built; 1 a format could not be written; 2 the spec or the data is at fault;
+    3 built, but an expectation or a group of a batch failed.
+    """
+    from reportgen.drawing.easel import easel_for
+    from reportgen.progress import Progress
+
+    job = _load(**source)
+    wanted = list(dict.fromkeys(formats or job.spec.report.formats))
+    with easel_for([] if job.spec.batch else wanted) as easel, Progress(quiet or bool(job.spec.batch)):
+        from reportgen.scheduling.run import run
+
+        tell = (lambda line: None) if quiet else (lambda line: click.echo(line, err=True))
+        folder = out or source["spec"].parent
+        outcome = run(
+            job, wanted, folder, history=history, scheduler=scheduler, workers=workers, progress=tell, easel=easel
+        )
+    _announce(outcome.written, quiet, show)
+    for problem in (*outcome.failures, *outcome.errors):
+        click.echo(problem, err=True)
+    sys.exit(1 if outcome.errors else 3 if outcome.failures else 0)
+
+
+def _announce(written: list[Path], quiet: bool, show: bool) -> None:
+    for path in [] if quiet else written:
+        click.echo(f"Wrote {path}")
+    if show and written:
+        click.launch(str(min(written, key=lambda path: (path.name != "index.html", path.suffix != ".pdf"))))
+
+
+@main.command(epilog=_examples('fit cars.csv "mpg ~ weight"', 'fit loans.csv "late ~ ." --family binomial --out a.pdf'))
+@click.argument("data", type=_FILE)
+@click.argument("formula")
+@click.option("--family", default="gaussian", help="binomial, poisson and so on. Default: least squares.")
+@click.option("--out", "-o", type=_FILE, multiple=True, help="Also write a report, in the format of this file's name.")
+@_open
+@_quiet
+def fit(data: Path, formula: str, family: str, out: tuple[Path, ...], show: bool, quiet: bool) -> None:
+    """Fit one model and print R's summary of it."""
+    from reportgen.progress import Progress
+
+    with Progress(quiet):
+        from reportgen.api import build
+
+        report = build({"data": str(data), "models": {"model": {"formula": formula, "family": family}}})
+        written = [file for path in out for file in report.save(path)]
+    click.echo(report.summary())
+    _announce(written, quiet, show)
+
+
+@main.command(epilog=_examples("check cars.yaml"))
+@_spec_options
+@_quiet
+def check(quiet: bool, **source: Any) -> None:
+    """Check a spec against its data, without fitting."""
+    from reportgen.progress import Progress
+
+    job = _load(**source)
+    with Progress(quiet), job.locating():
+        from reportgen.data import prepare, read
+
+        dataset = prepare(job, read(job))
+    if not quiet:
+        rows, count = dataset.summary, len(dataset.candidates)
+        models = "1 model" if count == 1 else f"{count:,} models"
+        click.echo(f"{job.file} is in order: {models} on {rows.rows_used:,} of {rows.rows_read:,} rows.")
+
+
+@main.command(epilog=_examples("watch cars.yaml --open"))
+@_spec_options
+@click.option("--port", type=click.IntRange(0, 65535), default=0, help="Default: any free port.")
+@_open
+def watch(port: int, show: bool, **source: Any) -> None:
+    """Show the report in a browser, rebuilt on every save."""
+    from reportgen.preview.watch import watch
+
+    watch(source["spec"], lambda: _load(**source), port, click.echo, click.launch if show else None)
+
+
+@main.command(epilog=_examples("diff last-week.json this-week.json"))
+@click.argument("before", type=_FILE)
+@click.argument("after", type=_FILE)
+def diff(before: Path, after: Path) -> None:
+    """Say what changed between two results files."""
+    from reportgen.scheduling.diff import diff_text
+
+    click.echo(diff_text(before, after))
+
+
+@main.command(epilog=_examples("verify cars.pdf --data cars.csv"))
+@click.argument("pdf", type=_FILE)
+@click.option("--data", type=_FILE, required=True, help="The data that the report is said to come from.")
+@click.option("--predict", type=_FILE, help="The new rows that it predicted, if any.")
+def verify(pdf: Path, data: Path, predict: Path | None) -> None:
+    """Compute a PDF's attached results again from the data.
+
+    Exit status: 0 all agree; 3 something differs.
+    """
+    from reportgen.progress import Progress
+
+    with Progress(quiet=False):
+        from reportgen.scheduling.verify import verify
+
+        verdict = verify(pdf, data, predict)
+    click.echo(verdict.text)
+    sys.exit(0 if verdict.agrees else 3)
+
+
+@main.command(epilog=_examples("schema > reportgen.schema.json"))
+def schema() -> None:
+    """Print the spec's JSON Schema, for completion in editors."""
+    import json
+
+    from reportgen.spec.schema import json_schema
+
+    click.echo(json.dumps(json_schema(), indent=2))
+
+
+@main.command(epilog=_examples("templates my-templates"))
+@click.argument("folder", type=_FOLDER)
+def templates(folder: Path) -> None:
+    """Copy the page and sentence templates out for editing."""
+    from reportgen.output import write_files
+    from reportgen.resources import editable_templates
+
+    missing = {name: content for name, content in editable_templates().items() if not (folder / name).exists()}
+    write_files(folder, missing)
+    click.echo(
+        f"Copied {len(missing)} templates to {folder}, and replaced none. "
+        "Keep those that you change, and name the folder in the spec as report.templates."
+    )

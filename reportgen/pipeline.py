@@ -1,0 +1,89 @@
+"""Spec, dataset, analysis, document, files: the whole of one report."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any
+
+from reportgen import writers
+from reportgen.analysis.study import analyse
+from reportgen.data import Sources, prepare
+from reportgen.document.blocks import Attachment, Block
+from reportgen.drawing.easel import Easel
+from reportgen.errors import InputError, OutputError
+from reportgen.progress import stage
+from reportgen.report.assemble import assemble
+from reportgen.results.analysis import Analysis
+from reportgen.results.spreadsheet import to_csv
+from reportgen.results.store import to_json
+from reportgen.spec.job import Job
+
+
+@dataclass(frozen=True)
+class Rendered:
+    files: dict[str, bytes]
+    errors: list[OutputError]  # a format that cannot be made does not cost the others
+
+
+def study(job: Job, sources: Sources) -> Analysis:
+    with job.locating():
+        dataset = prepare(job, sources)
+        stage("Fitting and checking the models")
+        return analyse(job.spec, dataset)
+
+
+def render(
+    job: Job,
+    analysis: Analysis,
+    formats: Sequence[str],
+    opening: Sequence[Block] = (),
+    extras: Mapping[str, Any] | None = None,
+    stem: str | None = None,
+    easel: Easel | None = None,
+) -> Rendered:
+    stem = stem or job.stem
+    results = cache(lambda: to_json(analysis, extras or {}))
+    plain: dict[str, Callable[[], bytes]] = {
+        "json": results,
+        "r": lambda: _script(job, analysis),
+        "csv": lambda: _predictions(analysis),
+    }
+    with job.locating():
+        rendered = Rendered({f"{stem}.{format}": plain[format]() for format in formats if format in plain}, [])
+        pages = [format for format in formats if format not in plain]
+        if not pages:
+            return rendered
+        stage("Writing the report")
+        document = assemble(job, analysis, opening)
+        kinds = dict.fromkeys(writers.PICTURES[format] for format in pages)
+        drawn = {kind: (easel or Easel()).start(document, kind) for kind in kinds}
+        attachments = _attachments(job, results()) if "pdf" in pages else ()
+        for format in pages:
+            stage(f"Laying out the {format} file")
+            try:
+                finished = replace(drawn[writers.PICTURES[format]](), attachments=attachments)
+                rendered.files.update(writers.write(format, finished, stem))
+            except OutputError as error:
+                rendered.errors.append(error)
+    return rendered
+
+
+def _script(job: Job, analysis: Analysis) -> bytes:
+    from reportgen.report.rscript import r_script  # TEMP
+
+    return r_script(job, analysis).encode()
+
+
+def _attachments(job: Job, results: bytes) -> tuple[Attachment, ...]:
+    return (
+        Attachment("spec.yaml", job.public_text.encode(), "The spec that this report was built from"),
+        Attachment("results.json", results, "Every number of this report, unrounded"),
+    )
+
+
+def _predictions(analysis: Analysis) -> bytes:
+    if analysis.predictions is None:
+        raise InputError('the csv format holds predictions, but the spec has no "predict" key. Add one.')
+    return to_csv(analysis.predictions)

@@ -1,0 +1,119 @@
+"""Which sections a report has, in what order, and what each preset shows of them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import cache
+
+from reportgen.document.blocks import Block, Bullets, Callout, Equation, Figure, Heading, Paragraph, Tabular, Verbatim
+from reportgen.document.walk import walk
+from reportgen.errors import Fault, InputError
+from reportgen.report.author.assets import read_text
+from reportgen.report.context import Context, Item, OnRequest, Teaching
+from reportgen.report.sections import appendix, summary
+from reportgen.spec.model import Section
+
+
+def _temp(name):  # TEMP
+    def build(context):
+        import importlib
+
+        try:
+            return importlib.import_module(f"reportgen.report.sections.{name}").build(context)
+        except ModuleNotFoundError:
+            return []
+
+    return build
+
+
+SECTIONS: dict[str, Callable[[Context], list[Item]]] = {
+    "summary": summary.build,
+    "data": _temp("data"),
+    "method": _temp("method"),
+    "comparison": _temp("comparison"),
+    "model": _temp("model"),
+    "performance": _temp("performance"),
+    "diagnostics": _temp("diagnostics"),
+    "predictions": _temp("predictions"),
+    "appendix": appendix.build,
+}
+
+
+@dataclass(frozen=True)
+class Outline:
+    abstract: list[Block]
+    blocks: list[Block]
+
+
+def outline(context: Context) -> Outline:
+    spec = context.job.spec
+    items = cache(lambda name: SECTIONS[name](context))
+
+    def exhibits() -> dict[str, Block]:
+        blocks = (i.block if isinstance(i, Teaching | OnRequest) else i for name in SECTIONS for i in items(name))
+        return {b.id: b for b in blocks if isinstance(b, Figure | Tabular | Verbatim | Equation) and b.id}
+
+    brief = spec.report.preset == "brief" and spec.report.sections is None
+    sections = spec.report.sections or [Section(use=name) for name in (["summary"] if brief else SECTIONS)]
+    own = _own_words(context, sections, exhibits)
+
+    blocks: list[Block] = []
+    for index, section in enumerate(sections):
+        built_in = _shown(context, items(section.use), own) if section.use else ()
+        if body := [*own.sections.get(index, ()), *built_in]:
+            title = (section.title,) if section.title else context.say(f"titles.{section.use}") if section.use else ()
+            blocks += [Heading(title, id=section.use or f"section_{index + 1}"), *body] if title else body
+    if brief:
+        blocks += [block for block in summary.brief_exhibits(exhibits()) if block.id not in own.placed]
+    _check_references(own, [*own.abstract, *blocks])
+    return Outline(own.abstract, blocks)
+
+
+@dataclass(frozen=True)
+class _OwnWords:
+    abstract: list[Block]
+    sections: dict[int, list[Block]]
+    placed: set[str]
+    referred: dict[str, Fault]
+
+
+def _own_words(context: Context, sections: list[Section], exhibits: Callable[[], dict[str, Block]]) -> _OwnWords:
+    job = context.job
+    if not job.spec.abstract and not any(section.text or section.file for section in sections):
+        return _OwnWords([], {}, set(), {})
+    from reportgen.report.author.reader import Reader  # Markdown is loaded only for a report that has some
+
+    reader = Reader(context, exhibits())
+    abstract = reader.read(job.spec.abstract or "", ("abstract",))
+    texts = {}
+    for index, section in enumerate(sections):
+        key = ("report", "sections", index, "file" if section.file else "text")
+        text = read_text(job, section.file, key) if section.file else section.text or ""
+        texts[index] = reader.read(text, key, section.file)
+    if reader.faults:
+        raise InputError(reader.faults)
+    return _OwnWords(abstract, texts, reader.placed, reader.referred)
+
+
+def _shown(context: Context, items: list[Item], own: _OwnWords) -> Iterator[Block]:
+    report = context.job.spec.report
+    blocks = []
+    for item in items:
+        block = item.block if isinstance(item, Teaching | OnRequest) else item
+        id = getattr(block, "id", "")
+        optional = isinstance(item, OnRequest) or (isinstance(item, Teaching) and report.preset != "coursework")
+        worded = isinstance(block, Paragraph | Bullets | Callout)
+        if id not in own.placed and (not optional or id in own.referred) and (report.prose or not worded):
+            blocks.append(block)
+    # A subheading goes when everything under it has gone.
+    for block, following in zip(blocks, [*blocks[1:], None], strict=False):
+        if not (isinstance(block, Heading) and (following is None or isinstance(following, Heading))):
+            yield block
+
+
+def _check_references(own: _OwnWords, blocks: list[Block]) -> None:
+    numbered = {block.id for block in walk(blocks) if isinstance(block, Figure | Tabular) and block.caption}
+    message = '"{0}" is not a numbered table or figure in this report. Place it with {{{{ show.{0} }}}}.'
+    if faults := [replace(at, message=message.format(id)) for id, at in own.referred.items() if id not in numbered]:
+        raise InputError(faults)

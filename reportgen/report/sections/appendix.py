@@ -1,0 +1,24 @@
+"""What a reader needs to repeat the analysis."""
+
+from __future__ import annotations
+
+import numpy
+import scipy
+
+from reportgen.document.blocks import Verbatim
+from reportgen.report.context import Context, Item
+from reportgen.version import __version__
+
+
+def build(context: Context) -> list[Item]:
+    try:  # TEMP
+        from reportgen.report.rscript import r_script
+    except ImportError:
+        return []
+    versions = {"reportgen": __version__, "numpy": numpy.__version__, "scipy": scipy.__version__}
+    return [
+        context.paragraph("appendix.origin", data=context.analysis.data, versions=versions),
+        Verbatim(context.job.analysis_text.strip(), "spec", "yaml"),
+        context.paragraph("appendix.script"),
+        Verbatim(r_script(context.job, context.analysis).strip(), "r_script", "r"),
+    ]
