@@ -1,0 +1,57 @@
+"""Simulates the data of the examples. None of it describes real people or things."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+HERE = Path(__file__).parent
+
+
+def kiln(rng: np.random.Generator) -> pd.DataFrame:
+    temperature = rng.uniform(900, 1300, 300).round()
+    z = (temperature - 1100) / 200
+    strength = 46 + 24 * z - 7 * z**2 - 19 * z**3 + rng.normal(0, 3.2, 300)
+    return pd.DataFrame({"temperature": temperature.astype(int), "strength": strength.round(1)})
+
+
+def flats(rng: np.random.Generator) -> pd.DataFrame:
+    n = 240
+    area = rng.gamma(9, 8, n).clip(24, 150).round()
+    rooms = (area / 24 + rng.normal(0, 0.3, n)).round().clip(1)
+    age = rng.uniform(0, 100, n).round()
+    district = rng.choice(["Centre", "Harbour", "Suburbs"], n, p=[0.3, 0.3, 0.4])
+    premium = np.select([district == "Centre", district == "Harbour"], [0.30, 0.16], 0)
+    log_rent = 3.55 + 0.8 * np.log(area) + premium - 0.009 * age + 0.00008 * age**2 + rng.normal(0, 0.11, n)
+    columns = {"area": area, "rooms": rooms, "age": age, "rent": 5 * (np.exp(log_rent) / 5).round()}
+    frame = pd.DataFrame(columns).astype("Int64")
+    frame.insert(0, "flat", [f"F{number:03d}" for number in range(1, n + 1)])
+    frame.insert(1, "district", district)
+    frame.loc[rng.choice(n, 4, replace=False), "age"] = pd.NA
+    return frame
+
+
+def loans(rng: np.random.Generator) -> pd.DataFrame:
+    n = 1200
+    income = rng.lognormal(10.6, 0.4, n).round(-2)
+    debt = (100 * rng.beta(3, 7, n)).round(1)
+    housing = rng.choice(["owner", "renter"], n)
+    odds = np.exp(-3.6 + 0.065 * debt - 1.1 * np.log(income / 40000) + 0.6 * (housing == "renter"))
+    late = np.where(rng.random(n) < odds / (1 + odds), "yes", "no")
+    return pd.DataFrame({"income": income.astype(int), "debt": debt, "housing": housing, "late": late})
+
+
+def visits(rng: np.random.Generator) -> pd.DataFrame:
+    n = 400
+    flowers = rng.uniform(5, 80, n).round().astype(int)
+    habitat = rng.choice(["meadow", "hedge", "field"], n)
+    hours = rng.choice([0.5, 1, 1.5, 2], n)
+    rate = np.exp(0.7 + 0.02 * flowers + np.select([habitat == "meadow", habitat == "hedge"], [0.7, 0.35], 0))
+    bees = rng.poisson(hours * rate * rng.gamma(4, 1 / 4, n))
+    return pd.DataFrame({"habitat": habitat, "flowers": flowers, "hours": hours, "bees": bees})
+
+
+if __name__ == "__main__":
+    files = {"degree/kiln.csv": kiln, "rent/flats.csv": flats, "loans/loans.csv": loans, "visits/bees.csv": visits}
+    for seed, (name, simulate) in enumerate(files.items(), 1):
+        simulate(np.random.default_rng(seed)).to_csv(HERE / name, index=False, lineterminator="\n")
