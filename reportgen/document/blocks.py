@@ -53,6 +53,7 @@ class Tabular:
 class Image:
     media_type: str
     content: bytes
+    drawn: bool = False  # by us from a plot; only then may an SVG become part of the page's markup
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,11 @@ class Link:
     target: str  # an http, https or mailto address, or "#" and a block's id
     content: Text
 
+    @property
+    def safe(self) -> bool:
+        """Writers print the words of any other link without linking them."""
+        return self.target.lower().startswith(("http://", "https://", "mailto:", "#"))
+
 
 @dataclass(frozen=True)
 class Reference:

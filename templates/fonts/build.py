@@ -41,7 +41,9 @@ SYMBOLS = characters(
     "2102 2113 2115 211a 211d 2124 2190-2195 21a6 21d0-21d4 2200-222b 2234-2237 223c 2243 2245 2248 2260-2265 "
     "226a 226b 2282-2287 2295 2297 22a4 22a5 22c5 22ef 25a0 25b2 25bc 25cb 25cf 2605 2713"
 )
-FULL = CORE | SYMBOLS | characters("100-17f 18f 1a0-1b0 218-21b 259 2bb-2dd 300-328 370-45f 490 491 1e00-1eff 2000-215f")
+FULL = (
+    CORE | SYMBOLS | characters("100-17f 18f 1a0-1b0 218-21b 259 2bb-2dd 300-328 370-45f 490 491 1e00-1eff 2000-215f")
+)
 
 
 def borrow(font: TTFont, donor: TTFont, codes: set[int]) -> None:

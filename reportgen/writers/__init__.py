@@ -1,0 +1,16 @@
+"""Writers lay out a document's blocks in a file format. Each is imported only when asked for."""
+
+from importlib import import_module
+
+from reportgen.document.blocks import Document
+
+_MODULES = {"html": "html", "pdf": "pdf", "docx": "word", "md": "markdown"}
+
+# The kind of picture that each format wants its figures drawn as.
+PICTURES = {"html": "svg", "pdf": "svg", "docx": "png", "md": "png"}
+
+
+def write(format: str, document: Document, stem: str) -> dict[str, bytes]:
+    """The files of one format, by name."""
+    files: dict[str, bytes] = import_module(f"{__name__}.{_MODULES[format]}").write(document, stem)
+    return files

@@ -1,0 +1,180 @@
+"""Blocks and running text as HTML, for the screen or for print."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from markupsafe import Markup, escape
+
+from reportgen.document.blocks import (
+    Block,
+    Bullets,
+    Callout,
+    Equation,
+    Figure,
+    Heading,
+    Look,
+    Paragraph,
+    Tabular,
+    Verbatim,
+)
+from reportgen.document.text import Inline, Link, Math, Styled, Text, plain
+from reportgen.writers import tables, verbatim
+from reportgen.writers.maths.html import typeset
+from reportgen.writers.paper import TEXT_WIDTH
+from reportgen.writers.pictures import SVG, data_url, image_of
+from reportgen.writers.templates import Templates
+
+_TAGS = {"strong": "strong", "emphasis": "em", "code": "code", "subscript": "sub", "superscript": "sup"}
+INDENT = 22.0  # points that a list or a callout takes from the line, at most
+VERBATIM_PADDING = 12.0
+SHORT_TABLE, SHORT_VERBATIM = 12, 10  # rows and lines that are never split between pages
+
+
+class Cell(NamedTuple):
+    text: Markup
+    classes: str
+
+
+class Row(NamedTuple):
+    cells: list[Cell]
+    classes: str
+
+
+class TablePart(NamedTuple):
+    widths: list[float]
+    headers: list[Cell]
+    rows: list[Row]
+
+
+def html(text: Text) -> Markup:
+    return Markup("".join(map(_inline, text)))
+
+
+def _inline(inline: Inline) -> str:
+    match inline:
+        case str():
+            return escape(inline)
+        case Styled(style, content):
+            return f"<{_TAGS[style]}>{html(content)}</{_TAGS[style]}>"
+        case Link(target, content):
+            return f'<a href="{escape(target)}">{html(content)}</a>' if inline.safe else html(content)
+        case Math(tex):
+            return typeset(tex).html
+    return ""
+
+
+@dataclass
+class Renderer:
+    templates: Templates
+    look: Look
+    paged: bool
+
+    def __post_init__(self) -> None:
+        # Each padding that lines up a decimal point is a class, because a style for each cell is slow to lay out.
+        self._pads: set[int] = set()
+
+    def blocks(self, blocks: Iterable[Block], room: float = TEXT_WIDTH) -> Markup:
+        return Markup("\n").join(self._block(block, room) for block in blocks)
+
+    def css(self) -> str:
+        """Rules for the classes that the blocks so far have used."""
+        return "".join(f"td.p{pad}{{padding-right:{pad / 100}em}}" for pad in sorted(self._pads))
+
+    def _block(self, block: Block, room: float) -> Markup:
+        render = self.templates.render
+        indent = INDENT * self.look.font_size / 10.5
+        match block:
+            case Heading(text, level, id, number):
+                return render("heading.html", text=html(text), words=plain(text), level=level, id=id, number=number)
+            case Paragraph(text):
+                return render("paragraph.html", text=html(text))
+            case Bullets(items, numbered):
+                return render("list.html", items=[self._item(item, room - indent) for item in items], numbered=numbered)
+            case Callout(tone, title, blocks):
+                return render("callout.html", tone=tone, title=html(title), body=self.blocks(blocks, room - indent))
+            case Tabular():
+                return self._table(block, room)
+            case Figure():
+                return self._figure(block)
+            case Verbatim():
+                text = verbatim.untabbed(block.text)
+                size = verbatim.fitted_size(text, self.look.font_size, room - VERBATIM_PADDING) / self.look.font_size
+                short = text.count("\n") < SHORT_VERBATIM
+                return render("verbatim.html", text=text, id=block.id, size=round(size, 3), short=short)
+            case Equation():
+                return self._equation(block, room)
+
+    def _item(self, blocks: tuple[Block, ...], room: float) -> Markup:
+        if len(blocks) == 1 and isinstance(blocks[0], Paragraph):
+            return html(blocks[0].text)
+        return self.blocks(blocks, room)
+
+    def _equation(self, equation: Equation, room: float) -> Markup:
+        parts = [typeset(tex, display=True, continues=index > 0) for index, tex in enumerate(equation.parts)]
+        long = sum(part.width for part in parts) * self.look.font_size > 0.97 * room
+        return self.templates.render("equation.html", parts=[Markup(p.html) for p in parts], id=equation.id, long=long)
+
+    def _figure(self, figure: Figure) -> Markup:
+        image = image_of(figure)
+        if image.drawn and image.media_type == SVG:
+            svg = image.content.decode()
+            label = f'<svg role="img" aria-label="{escape(figure.alt)}" '
+            picture = Markup(label + svg[svg.index("<svg") + 4 :])
+        else:
+            picture = Markup('<img alt="{}" src="{}">').format(figure.alt, data_url(image.media_type, image.content))
+        caption = html(figure.caption)
+        return self.templates.render(
+            "figure.html", id=figure.id, number=figure.number, caption=caption, picture=picture, drawn=image.drawn
+        )
+
+    def _table(self, table: Tabular, room: float) -> Markup:
+        # A screen scrolls where a page has to split.
+        fitted = tables.fit(table, self.look.font_size, room if self.paged else 1e9)
+        return self.templates.render(
+            "table.html",
+            id=table.id,
+            number=table.number,
+            caption=html(table.caption),
+            note=html(table.note),
+            parts=[self._part(table, fitted, part) for part in fitted.parts],
+            size=round(fitted.size, 2),
+            short=len(table.rows) <= SHORT_TABLE,
+            paged=self.paged,
+        )
+
+    def _part(self, table: Tabular, fitted: tables.Fitted, part: tables.Part) -> TablePart:
+        headers, columns = [], []
+        for index, width in zip(part.columns, part.widths, strict=True):
+            column, measured = table.columns[index], fitted.measured[index]
+            align = "center" if measured.figures else column.align.replace("decimal", "right")
+            headers.append(Cell(html(column.header), align))
+            classes = [align] * len(table.rows)
+            if measured.figures:
+                # The lined-up numbers are centred under their header.
+                margin = (width - measured.figures) / 2
+                if not self.paged:
+                    margin -= (fitted.gutter - 1.2) / 2
+                pads = [int(100 * (pad + margin)) for pad in measured.pads]
+                self._pads.update(pads)
+                classes = [f"number p{pad}" for pad in pads]
+            columns.append([Cell(html(row[index]), name) for row, name in zip(table.rows, classes, strict=True)])
+        count = len(table.rows)
+        rows = [
+            Row(list(cells), " ".join(["emphasized"] * (i in table.emphasized) + ["keep"] * _keeps(i, count)))
+            for i, cells in enumerate(zip(*columns, strict=True))
+        ]
+        return TablePart([round(width, 2) for width in part.widths], headers, rows)
+
+
+def _keeps(row: int, count: int) -> bool:
+    """Whether this row stays with the next, so that a page never gets only a row or two of a table."""
+    return row < count - 1 and (row < 2 or row >= count - 3)
+
+
+def style_sheet(css: str) -> Markup:
+    """CSS that cannot close the element that it is put in."""
+    return Markup(re.sub(r"<(?=/|!)", r"\\3c ", css))

@@ -1,0 +1,127 @@
+"""TeX to MathML that holds only known elements, so that maths can carry no markup or link."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+from xml.etree.ElementTree import Element
+
+from latex2mathml.converter import convert_to_element
+
+from reportgen.errors import InputError
+
+_LONGEST, _DEEPEST = 5000, 30
+# Elements, with the number of children of those that fix it.
+_ELEMENTS: dict[str, int | None] = {
+    **dict.fromkeys(("mi", "mn", "mo", "mtext", "mspace"), 0),
+    **dict.fromkeys(("math", "mrow", "mstyle", "msqrt", "mtable", "mtr", "mtd", "mpadded", "mphantom", "menclose")),
+    **dict.fromkeys(("msub", "msup", "mover", "munder", "mfrac", "mroot"), 2),
+    **dict.fromkeys(("msubsup", "munderover"), 3),
+}
+_ATTRIBUTES = re.compile(
+    "accent|columnalign|display|displaystyle|fence|form|linebreak|linethickness|lspace|mathvariant|maxsize|minsize"
+    "|movablelimits|notation|rspace|scriptlevel|stretchy|width"
+)
+_VALUE = re.compile(r"[\w. -]{1,30}")
+_REFUSED = re.compile(
+    r"\\(href|url|class|style|cssId|unicode|includegraphics|require|verb|[gex]?def|let|(re)?new(command|environment)"
+    r"|DeclareMathOperator)(?![a-zA-Z])"
+)
+_ENVIRONMENTS = re.compile(r"([pbBvV]|small)?matrix\*?|array|cases|split|align\*?|aligned|gathered|equation\*?")
+_TEXT = re.compile(r"\\(text(?:rm|it|bf|tt|sf|normal)?|mbox)\s*\{((?:\\.|[^\\{}]|\{(?:\\.|[^\\{}])*\})*)\}", re.DOTALL)
+_TEXT_ESCAPE = re.compile(r"\\([a-zA-Z]+)(?:\{\}| )?|\\([\^~])\{\}|\\(.)|[{}]|~", re.DOTALL)
+_TEXT_SYMBOLS = {
+    "textbackslash": "\\",
+    "backslash": "\\",
+    "textasciicircum": "^",
+    "textasciitilde": "~",
+    "textunderscore": "_",
+    "textdollar": "$",
+    "textless": "<",
+    "textgreater": ">",
+    "textbar": "|",
+    "ldots": "…",
+    "quad": "\u2003",
+}
+_ENTITY = re.compile(r"&#x([0-9A-Fa-f]{1,5});")
+
+
+@lru_cache(maxsize=1024)
+def parse(tex: str, display: bool = False) -> Element:
+    """The tree is shared between callers, who must not change it."""
+    try:
+        return _parse(tex, display)
+    except _BadTex as error:
+        shown = tex if len(tex) <= 200 else tex[:200] + "…"
+        raise InputError(
+            f'the maths "{shown}" cannot be typeset: {error}. For a plain dollar sign, write \\$.'
+        ) from None
+
+
+class _BadTex(Exception):
+    pass
+
+
+def _parse(tex: str, display: bool) -> Element:
+    if len(tex) > _LONGEST:
+        raise _BadTex(f"it is longer than {_LONGEST:,} characters")
+    texts: list[str] = []
+
+    def set_aside(match: re.Match[str]) -> str:
+        # The converter knows no escapes in \text, so it is given a number in the words' place.
+        texts.append(_TEXT_ESCAPE.sub(_unescape, match[2]))
+        return f"\\{match[1]}{{{len(texts) - 1}}}"
+
+    source = _TEXT.sub(set_aside, tex)
+    _check_source(source)
+    source = re.sub(r"\\(begin|end)\s*\{equation\*?\}", "", source).replace("{aligned}", "{split}")
+    source = re.sub(r"\{align\}", "{align*}", source).replace("{gathered}", "{matrix}")
+    try:
+        root = convert_to_element(source.strip() or "{}", display="block" if display else "inline")
+    except Exception:  # The converter's errors share no base class, and it trips over some bad input.
+        raise _BadTex("a command lacks its argument or its partner") from None
+    for element in root.iter():
+        _clean(element, texts)
+    return root
+
+
+def _unescape(match: re.Match[str]) -> str:
+    if match[1]:
+        if match[1] not in _TEXT_SYMBOLS:
+            raise _BadTex(f"\\{match[1]} cannot be used inside \\text")
+        return _TEXT_SYMBOLS[match[1]]
+    if match[3] in (",", ";", ":"):
+        return "\u2009"
+    return match[2] or match[3] or ("\u00a0" if match[0] == "~" else "")
+
+
+def _check_source(source: str) -> None:
+    if refused := _REFUSED.search(source):
+        raise _BadTex(f"{refused[0]} is not allowed")
+    for name in re.findall(r"\\begin\s*\{([^}]*)\}", source):
+        if not _ENVIRONMENTS.fullmatch(name):
+            raise _BadTex(f'"{name}" is not a known environment')
+    depth = 0
+    for token in re.findall(r"\\.|[{}$`]", source):
+        depth += (token == "{") - (token == "}")
+        if token in "$`":
+            raise _BadTex(f"it holds a stray {token}")
+        if not 0 <= depth <= _DEEPEST:
+            raise _BadTex("a } has no {" if depth < 0 else "its braces are nested too deeply")
+    if depth:
+        raise _BadTex("a { is never closed")
+
+
+def _clean(element: Element, texts: list[str]) -> None:
+    if element.tag not in _ELEMENTS:
+        raise _BadTex("it uses a command that is not supported")
+    if _ELEMENTS[element.tag] not in (None, len(element)):
+        raise _BadTex("a command lacks an argument")
+    element.attrib = {k: v for k, v in element.attrib.items() if _ATTRIBUTES.fullmatch(k) and _VALUE.fullmatch(v)}
+    text = element.text or ""
+    if element.tag == "mtext" and text.isdecimal() and int(text) < len(texts):
+        element.text = texts[int(text)]
+    elif re.match(r"\\.", text):
+        raise _BadTex(f"{text} is not a known command")
+    elif text:
+        element.text = _ENTITY.sub(lambda match: chr(int(match[1], 16)), text)
