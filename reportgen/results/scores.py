@@ -4,10 +4,17 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from math import nan
+from typing import Literal
+
+SetName = Literal["train", "validation", "cv", "test"]
+
+HIGHER_IS_BETTER = frozenset({"r_squared", "auc", "accuracy"})
 
 
 @dataclass(frozen=True)
 class Scores:
+    """NaN marks a score that does not apply to these rows."""
+
     n: int
     rmse: float = nan
     mae: float = nan
@@ -19,8 +26,11 @@ class Scores:
     auc: float = nan
     accuracy: float = nan
     brier: float = nan
-    unpredicted: int = 0  # rows with a level that the fit never saw
+    unpredicted: int = 0  # rows left unscored because a fit never saw their level
     folds: tuple[Scores, ...] | None = None
+
+    def of(self, metric: str) -> float:
+        return float(getattr(self, metric))
 
 
 @dataclass(frozen=True)
@@ -29,3 +39,9 @@ class Metrics:
     validation: Scores | None = None
     cv: Scores | None = None
     test: Scores | None = None
+
+    @property
+    def sets(self) -> dict[SetName, Scores]:
+        """The sets that were scored, the training rows first."""
+        names: tuple[SetName, ...] = ("train", "validation", "cv", "test")
+        return {name: scores for name in names if (scores := getattr(self, name)) is not None}

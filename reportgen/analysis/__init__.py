@@ -1,0 +1,1 @@
+"""Computes and decides. It returns frozen results and findings, with no wording."""

@@ -1,0 +1,1 @@
+"""Splits the rows, scores the candidates, picks one and measures how well it predicts."""

@@ -1,0 +1,110 @@
+"""The plan carried out: fit on the training rows, compare on held-out rows, and test only the winner."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from reportgen.analysis.evaluation.curves import candidate_curves
+from reportgen.analysis.evaluation.heldout import Scored, score_folds, score_holdout, score_set
+from reportgen.analysis.evaluation.nesting import nested_tests
+from reportgen.analysis.evaluation.partition import Partition, column, shares_of
+from reportgen.analysis.evaluation.scoring import chosen, score_predicted
+from reportgen.analysis.evaluation.selection import compare, pick, shortlist
+from reportgen.analysis.evaluation.units import by_quartile, numbered
+from reportgen.analysis.evaluation.yardstick import Yardstick, named_fit, rivals_of, yardstick_for
+from reportgen.arrays import Ints
+from reportgen.fitting import Fit
+from reportgen.results.evaluation import Comparison, Plan
+from reportgen.results.scores import Metrics, SetName
+from reportgen.spec.model import Evaluation
+from reportgen.table import Table
+
+
+@dataclass(frozen=True, eq=False)
+class Contest:
+    plan: Plan
+    yardstick: Yardstick
+    winner: Fit
+    comparison: Comparison | None
+    sets: Mapping[SetName, Scored]
+    metrics: Mapping[str, Metrics]
+
+
+def hold_contest(fits: Sequence[Fit], parts: Partition, settings: Evaluation, table: Table) -> Contest:
+    named = named_fit(fits, settings)
+    rivals = rivals_of(fits, named)
+    yardstick = yardstick_for(rivals, settings)
+    plan = _plan(settings, parts, yardstick, table)
+    outcome, groups = yardstick.outcome(parts.train), _groups(parts.train, settings)
+    mean = outcome.take(chosen(outcome.counted)).mean
+
+    def hold_out(models: Sequence[Fit], rows: Table) -> Scored:
+        return score_holdout(models, rows, yardstick.outcome(rows), _groups(rows, settings), mean)
+
+    sets: dict[SetName, Scored] = {}
+    if "validation" in parts.tables:
+        sets["validation"] = hold_out(rivals, parts.tables["validation"])
+    if parts.folds:
+        sets["cv"] = score_folds(rivals, parts.train, outcome, groups, parts.folds)
+    comparison = compare(rivals, sets[plan.basis], sets.get("cv"), plan) if len(rivals) > 1 and plan.basis else None
+    selected = pick(comparison, plan) if comparison else rivals[0].candidate.name
+    winner = named or next(fit for fit in rivals if fit.candidate.name == selected)
+    if comparison:
+        comparison = _illustrated(comparison, rivals, winner, yardstick)
+    if "test" in parts.tables:
+        sets["test"] = hold_out([winner], parts.tables["test"])
+    fitted = {winner.candidate.name: winner.to_response(winner.linear)}
+    sets["train"] = score_set(fitted, outcome, groups, np.broadcast_to(mean, len(outcome)))
+
+    metrics = {}
+    for fit in fits:
+        name = fit.candidate.name
+        scores = {key: scored.scores[name] for key, scored in sets.items() if name in scored.scores}
+        if fit is not winner:
+            own = outcome if fit in rivals else yardstick_for([fit], Evaluation()).outcome(parts.train)
+            scores["train"] = score_predicted(own, fit.to_response(fit.linear))
+        metrics[name] = Metrics(scores["train"], scores.get("validation"), scores.get("cv"), scores.get("test"))
+    return Contest(plan, yardstick, winner, comparison, sets, metrics)
+
+
+def _groups(table: Table, settings: Evaluation) -> Ints | None:
+    return numbered(column(table, settings.group).values) if settings.group else None
+
+
+def _illustrated(comparison: Comparison, rivals: Sequence[Fit], winner: Fit, yardstick: Yardstick) -> Comparison:
+    names = shortlist(comparison, winner.candidate.name)
+    shown = [fit for fit in rivals if fit.candidate.name in names]
+    curves = candidate_curves(shown, yardstick, winner.table)
+    return replace(comparison, shortlist=names, nested=nested_tests(shown), curves=curves)
+
+
+def _plan(settings: Evaluation, parts: Partition, yardstick: Yardstick, table: Table) -> Plan:
+    folds = parts.folds[0] if parts.folds else None
+    return Plan(
+        seed=settings.seed,
+        sampler=parts.sampler,
+        split=parts.split,
+        shares=shares_of(settings),
+        split_column=settings.split.column if settings.split else None,
+        sizes={name: len(rows) for name, rows in parts.tables.items()},
+        folds_kind=parts.folds_kind,
+        folds=int(folds.labels.max()) + (folds.kind != "rolling") if folds else 0,
+        fold_column=settings.cross_validation.column if settings.cross_validation else None,
+        fold_names=parts.fold_names,
+        repeats=max(len(parts.folds), 1),
+        stratify=settings.stratify,
+        stratify_quartiles=bool(settings.stratify and by_quartile(column(table, settings.stratify))),
+        group=settings.group,
+        time=settings.time,
+        binary=yardstick.threshold is not None,
+        scale=yardstick.scale,
+        weights=yardstick.weights,
+        metric=yardstick.metric,
+        basis="validation" if "validation" in parts.tables else "cv" if folds else None,
+        rule="named" if settings.select.model else settings.select.rule,
+        threshold=settings.threshold,
+        refit=settings.refit and len(parts.tables) > 1,
+    )

@@ -1,0 +1,83 @@
+"""How well the winner predicts, beside the response's spread and beside always predicting the mean."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+from math import nan
+
+import numpy as np
+
+from reportgen.analysis.evaluation.heldout import Scored
+from reportgen.analysis.evaluation.ranking import classification, gain_curve
+from reportgen.analysis.evaluation.scoring import Outcome, score, score_predicted
+from reportgen.analysis.sampling import sample_rows
+from reportgen.arrays import Floats
+from reportgen.fitting import Fit
+from reportgen.results.evaluation import Pairs, Performance
+from reportgen.results.scores import Scores, SetName
+
+_MOST_TELLING: tuple[SetName, ...] = ("test", "validation", "cv")
+_MOST_FOLDS_LISTED = 100
+# Sorting every row of a huge set would move a curve by less than a hair.
+_MOST_ROWS_RANKED = 200_000
+_FEWEST_ROWS_PER_COEFFICIENT = 1_000
+
+
+def measure(winner: Fit, sets: Mapping[SetName, Scored], confidence: float) -> Performance:
+    name = winner.candidate.name
+    basis: SetName = next((one for one in _MOST_TELLING if one in sets and len(sets[one].outcome)), "train")
+    scored = sets[basis]
+    outcome, predictions, scores = scored.outcome, scored.predictions[name], scored.scores[name]
+    baseline = score(outcome, scored.baseline)
+    if outcome.threshold is not None:
+        baseline = replace(baseline, auc=0.5)  # the folds' means differ, but they rank nothing
+    loss = "rmse" if outcome.threshold is None else "log_loss" if np.isfinite(scores.log_loss) else "brier"
+    return Performance(
+        basis=basis,
+        scores=replace(scores, folds=None),
+        baseline=baseline,
+        improvement=1 - _ratio(scores.of(loss), baseline.of(loss)),
+        rmse_to_sd=_ratio(scores.rmse, scores.sd),
+        error_factor=float(np.exp(min(scores.rmse_log, 700))),
+        leave_one_out=_leave_one_out(winner, sets["train"]) if basis == "train" else None,
+        fold_coefficients=_fold_coefficients(sets.get("cv"), name),
+        gain=gain_curve(*_bounded(outcome, predictions)),
+        classification=classification(outcome, predictions, confidence),
+        pairs=_pairs(outcome, predictions),
+    )
+
+
+def _ratio(top: float, bottom: float) -> float:
+    return top / bottom if bottom else nan
+
+
+def _bounded(outcome: Outcome, predictions: Floats) -> tuple[Outcome, Floats]:
+    if len(outcome) <= _MOST_ROWS_RANKED or outcome.threshold is not None:
+        return outcome, predictions
+    if outcome.least < 0:
+        return outcome, predictions
+    rows = np.random.default_rng(0).choice(len(outcome), _MOST_ROWS_RANKED, replace=False)
+    return outcome.take(rows), predictions[rows]
+
+
+def _pairs(outcome: Outcome, predictions: Floats) -> Pairs:
+    rows = sample_rows(len(outcome), outcome.values, predictions)
+    return Pairs(predictions[rows], outcome.values[rows])
+
+
+def _fold_coefficients(cv: Scored | None, name: str) -> tuple[Mapping[str, float], ...]:
+    if cv is None or cv.folds is None or cv.coefficients is None or len(cv.coefficients[name]) > _MOST_FOLDS_LISTED:
+        return ()
+    return tuple(cv.coefficients[name])
+
+
+def _leave_one_out(fit: Fit, train: Scored) -> Scores | None:
+    """What leaving out each row would give with the model's columns as they are. It needs no further fit."""
+    if not fit.least_squares or len(train.outcome) != len(fit.table) or fit.n > _FEWEST_ROWS_PER_COEFFICIENT * fit.rank:
+        return None
+    free = 1 - fit.leverage
+    if (free < 1e-8).any():
+        return None
+    linear = fit.response - (fit.response - fit.linear) / free
+    return score_predicted(Outcome(train.outcome.values, train.outcome.weights), fit.to_response(linear))

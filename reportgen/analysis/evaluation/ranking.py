@@ -1,0 +1,81 @@
+"""How well predictions order the rows: the gain curve and, for a binary outcome, ROC, calibration and confusion."""
+
+from __future__ import annotations
+
+from math import nan
+
+import numpy as np
+from scipy.special import ndtri
+
+from reportgen.analysis.evaluation.scoring import Outcome, ranked_mass
+from reportgen.arrays import Bools, Floats
+from reportgen.results.evaluation import CalibrationBin, Classification, Confusion, Gain, Trace
+
+_TRACE_POINTS = 400
+_TOP = 0.2
+_BINS, _FEWEST_BINS, _ROWS_PER_BIN = 10, 3, 20
+
+
+def gain_curve(outcome: Outcome, predictions: Floats) -> Gain | None:
+    """None where the outcome has no total to be shared out: it is negative somewhere, or constant."""
+    if len(outcome) < 2 or outcome.least < 0 or not outcome.variance or not np.isfinite(predictions).all():
+        return None
+    model = _gains(outcome, predictions)
+    if outcome.threshold is None:
+        ideal = _gains(outcome, outcome.values)
+    else:
+        ideal = Trace(np.array([0, outcome.mean, 1]), np.array([0.0, 1, 1]))
+    model_area, ideal_area = (float(np.trapezoid(trace.y, trace.x)) - 0.5 for trace in (model, ideal))
+    if ideal_area <= 0:
+        return None
+    return Gain(model_area / ideal_area, float(np.interp(_TOP, model.x, model.y)), _thinned(model), _thinned(ideal))
+
+
+def classification(outcome: Outcome, predictions: Floats, confidence: float) -> Classification | None:
+    if outcome.threshold is None or len(outcome) == 0 or not 0 < outcome.mean < 1:
+        return None
+    _, mass, events = ranked_mass(outcome, predictions)
+    roc = Trace(_cumulative((mass - events)[::-1]), _cumulative(events[::-1]))
+    bins = _calibration(outcome, predictions, confidence)
+    return Classification(_confusion(outcome, predictions > outcome.threshold), bins, _thinned(roc))
+
+
+def _gains(outcome: Outcome, predictions: Floats) -> Trace:
+    _, mass, totals = ranked_mass(outcome, predictions)
+    return Trace(_cumulative(mass[::-1]), _cumulative(totals[::-1]))
+
+
+def _cumulative(values: Floats) -> Floats:
+    return np.concatenate([[0.0], np.cumsum(values) / values.sum()])
+
+
+def _thinned(trace: Trace) -> Trace:
+    """Points evenly spread along a rising curve."""
+    if len(trace.x) <= _TRACE_POINTS:
+        return trace
+    along = trace.x + trace.y
+    kept = np.unique(np.searchsorted(along, np.linspace(0, along[-1], _TRACE_POINTS)))
+    return Trace(trace.x[kept], trace.y[kept])
+
+
+def _confusion(outcome: Outcome, flagged: Bools) -> Confusion:
+    events = outcome.mass * outcome.values
+    others = outcome.mass - events
+    hit, miss = float(events[flagged].sum()), float(events[~flagged].sum())
+    alarm, clear = float(others[flagged].sum()), float(others[~flagged].sum())
+    precision = hit / (hit + alarm) if hit + alarm else nan
+    return Confusion(hit, alarm, miss, clear, hit / (hit + miss), clear / (clear + alarm), precision)
+
+
+def _calibration(outcome: Outcome, predictions: Floats, confidence: float) -> tuple[CalibrationBin, ...]:
+    """Bins of about equal numbers of rows, with Wilson's interval for the share of events in each."""
+    count = int(np.clip(outcome.mass.sum() // _ROWS_PER_BIN, _FEWEST_BINS, _BINS))
+    edges = np.quantile(predictions, np.arange(1, count) / count)
+    bins = np.searchsorted(edges, predictions - 1e-12)
+    n, expected, events = (np.bincount(bins, outcome.mass * values) for values in (1, predictions, outcome.values))
+    expected, events, n = expected[n > 0], events[n > 0], n[n > 0]
+    z = ndtri((1 + confidence) / 2)
+    centre = (events + z**2 / 2) / (n + z**2)
+    half = z * np.sqrt(np.maximum(events * (n - events), 0) / n + z**2 / 4) / (n + z**2)
+    rows = np.column_stack([n, expected / n, events / n, centre - half, centre + half])
+    return tuple(CalibrationBin(*row) for row in rows.tolist())
