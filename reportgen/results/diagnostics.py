@@ -17,6 +17,7 @@ Verdict = Literal[
     "handled",  # the model already allows for it
     "too_few",  # nothing was detected, but on so few rows little could be
     "untested",  # the test cannot be made on this fit
+    "borderline",  # a departure that would matter, at a p-value between 0.01 and 0.05
     "failed",
 ]
 
@@ -71,13 +72,22 @@ class Envelope(Curve):
 
 
 @dataclass(frozen=True, eq=False)
+class Succession(Curve):
+    """Residuals against the time column, or against row numbers where there is none."""
+
+    time: str | None = None
+    dates: bool = False
+
+
+@dataclass(frozen=True, eq=False)
 class ResidualSample:
     """A bounded sample of the fitted rows that keeps the extremes."""
 
     rows: Ints
     fitted: Floats
     residual: Floats  # weighted for least squares; a GLM's are quantile or deviance residuals
-    standardized: Floats
+    score: Floats  # the same on the scale of a standard normal
+    standardized: Floats  # Pearson's, from which Cook's distance follows
     leverage: Floats
     cooks_distance: Floats
     influential: Bools
@@ -96,7 +106,7 @@ class ResidualViews:
     spread: Curve | None  # the trend of the root of the absolute standardized residuals
     quantiles: Envelope
     binned: Envelope | None  # mean residuals in groups of similar fitted value, for discrete outcomes
-    sequence: Curve | None  # residuals against time, or against row number, where their order matters
+    sequence: Succession
     cooks_limit: Curve  # the standardized residual at which each leverage makes a row influential
 
 

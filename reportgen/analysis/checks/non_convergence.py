@@ -1,0 +1,21 @@
+"""An iterative fit that had not settled when it stopped."""
+
+from __future__ import annotations
+
+from reportgen.analysis.checks.evidence import Evidence
+from reportgen.analysis.checks.verdicts import Outcome
+from reportgen.fitting.families import FAMILIES
+
+
+def check(evidence: Evidence) -> Outcome | None:
+    family = evidence.fit.family
+    separation = evidence.outcomes.get("separation")
+    if evidence.fit.converged or (separation and separation.verdict == "failed"):
+        return None  # separation is the cause, and has its own finding
+    steady = "logit" if family.binary else "log" if family.name != "gaussian" else FAMILIES[family.name].link_name
+    facts = {
+        "link": steady if family.link_name != steady else None,
+        # Where counts vary no more than Poisson ones, theta grows without end.
+        "poisson": bool(family.theta > 100),
+    }
+    return Outcome("failed", facts, "note" if facts["poisson"] else "serious")

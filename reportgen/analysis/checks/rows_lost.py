@@ -1,0 +1,25 @@
+"""Many rows dropped for missing values. Rows that a filter or a window leaves out were the author's choice."""
+
+from __future__ import annotations
+
+from reportgen.analysis.checks.evidence import Evidence
+from reportgen.analysis.checks.verdicts import Outcome
+
+_MANY, _MOST = 0.1, 0.5
+
+
+def check(evidence: Evidence) -> Outcome | None:
+    summary = evidence.dataset.summary
+    loss = next((loss for loss in summary.losses if loss.reason == "missing" and loss.rows), None)
+    if loss is None or (share := loss.rows / (loss.rows + summary.rows_used)) < _MANY:
+        return None
+    column = max(loss.columns, key=loss.columns.__getitem__, default=None)
+    predictors = {name for candidate in evidence.dataset.candidates for name in candidate.formula.predictors}
+    facts = {
+        "rows": loss.rows,
+        "share": share,
+        "column": column,
+        "column_rows": loss.columns[column] if column else 0,
+        "droppable": column in predictors and len(predictors) > 1,
+    }
+    return Outcome("failed", facts, "serious" if share >= _MOST else "warning")

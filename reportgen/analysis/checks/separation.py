@@ -1,0 +1,108 @@
+"""Rows whose outcome the predictors fix exactly, so that some coefficients have no finite estimate.
+
+Such rows end with fitted values at the edge of their range. Those are the suspects; a direction of the coefficients
+that moves no other row, and every suspect only towards its outcome, is then sought by linear programming.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from reportgen.analysis.checks.evidence import Evidence
+from reportgen.analysis.checks.verdicts import Outcome
+from reportgen.analysis.sampling import sample_rows
+from reportgen.arrays import Bools, Floats, Ints
+from reportgen.fitting.qr import block_rows, triangle
+
+_NEAR = 0.02  # on a million rows the iterations stop this far short of the edge
+_PROGRAM_ROWS = 5_000
+_ZERO = 1e-7
+
+
+def check(evidence: Evidence) -> Outcome | None:
+    fit = evidence.fit
+    if not (fit.family.counts or fit.family.quasi) or fit.rank == 0:
+        return None
+    y, fitted = fit.response[evidence.used], fit.fitted[evidence.used]
+    edge = (y == 0) | (y == 1) if fit.family.binary else y == 0
+    suspects = edge & (np.abs(y - fitted) < _NEAR)
+    facts = {"binary": fit.family.binary, "complete": False}
+    # Rows that alone determine a direction have leverages that add up to at least 1.
+    if not suspects.any() or evidence.leverage[suspects].sum() < 0.9:
+        return Outcome("passed", facts) if fit.family.binary else None
+    if fit.family.binary and suspects.all():
+        rows, moving = evidence.n, evidence.terms > 0
+    else:
+        rows, moving = _separated(evidence, suspects, np.where(y > 0, 1.0, -1.0))
+    if rows == 0:
+        return Outcome("passed", facts) if fit.family.binary else None
+    return Outcome("failed", {**facts, "complete": rows == evidence.n, **_name(evidence, rows, moving)}, "serious")
+
+
+def _name(evidence: Evidence, rows: int, moving: Bools) -> dict[str, object]:
+    design = evidence.fit.design
+    involved = [design.formula.terms[number - 1] for number in np.unique(evidence.terms[moving]) if number]
+    return {
+        "rows": rows,
+        "terms": [name for name, moves in zip(evidence.names, moving, strict=True) if moves],
+        "labels": [term.label for term in involved],
+        "columns": list(dict.fromkeys(name for term in involved for name in term.columns)),
+        "levels": bool(involved) and all(term.label in design.levels for term in involved),
+    }
+
+
+def _separated(evidence: Evidence, suspects: Bools, signs: Floats) -> tuple[int, Bools]:
+    """How many rows are separated, and which coefficients run away with them."""
+    scale = np.abs(_plain(evidence, evidence.sample)).max(axis=0)
+    scale[scale == 0] = 1
+    free = _free_directions(evidence, np.flatnonzero(~suspects), scale)
+    if not free.shape[1]:
+        return 0, np.zeros(0, dtype=bool)
+    rows = np.flatnonzero(suspects)
+    moves = np.vstack([_plain(evidence, part) / scale @ free * signs[part, None] for part in _parts(evidence, rows)])
+    moves = moves[np.abs(moves).max(axis=1) > _ZERO]
+    distinct = np.unique(np.round(moves, 10), axis=0)
+    direction = _widest_direction(distinct[sample_rows(len(distinct), *distinct.T[:20], size=_PROGRAM_ROWS)])
+    gains, coefficients = moves @ direction, np.abs(free @ direction)
+    if np.any(gains < -1e-4):
+        return 0, np.zeros(0, dtype=bool)
+    return int(np.sum(gains > 1e-4)), coefficients > 1e-6 * coefficients.max()
+
+
+def _plain(evidence: Evidence, rows: Ints) -> Floats:
+    """Unweighted, because the working weights of separated rows have all but vanished."""
+    return evidence.fit.design.matrix(evidence.fit.table.take(evidence.positions(rows)))[:, evidence.fit.kept]
+
+
+def _parts(evidence: Evidence, rows: Ints) -> list[Ints]:
+    size = block_rows(evidence.fit.rank)
+    return [rows[start : start + size] for start in range(0, len(rows), size)]
+
+
+def _free_directions(evidence: Evidence, rows: Ints, scale: Floats) -> Floats:
+    """Changes of the scaled coefficients that none of these rows feels, and no smooth's penalty resists."""
+    fit = evidence.fit
+    held = [np.zeros((1, fit.rank))]
+    for penalty in fit.design.penalties:
+        wide = np.zeros((len(penalty.matrix), len(fit.kept)))
+        wide[:, penalty.columns] = penalty.matrix / np.abs(penalty.matrix).max()
+        held.append(wide[:, fit.kept])
+    held.extend(triangle([_plain(evidence, part)]) for part in _parts(evidence, rows))
+    _, lengths, directions = np.linalg.svd(triangle(held) / scale)
+    return np.asarray(directions[lengths <= 1e-10 * lengths[0]].T)
+
+
+def _widest_direction(moves: Floats) -> Floats:
+    """The direction that moves no row backwards, and as many as it can forwards by at least 1."""
+    from scipy import optimize, sparse
+
+    count, width = moves.shape
+    if not count:
+        return np.zeros(width)
+    solved = optimize.linprog(
+        np.concatenate([np.zeros(width), -np.ones(count)]),
+        A_ub=sparse.hstack([sparse.csr_array(-moves), sparse.eye_array(count)]),
+        b_ub=np.zeros(count),
+        bounds=[(None, None)] * width + [(0, 1)] * count,
+    )
+    return np.zeros(width) if solved.x is None else np.asarray(solved.x[:width])

@@ -1,0 +1,36 @@
+"""What a check returns, and the one rule that turns a test into a verdict."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from math import isnan
+from typing import Any
+
+from reportgen.results.common import Severity
+from reportgen.results.diagnostics import Verdict
+
+# Several tests are made at once, so only the stricter level raises a warning.
+DETECTED, CLEAR = 0.05, 0.01
+FEW_ROWS = 20
+
+
+@dataclass(frozen=True)
+class Outcome:
+    verdict: Verdict
+    facts: Mapping[str, Any] = field(default_factory=dict)
+    severity: Severity = "warning"  # of a failure
+    stored: Mapping[str, Any] = field(default_factory=dict)  # fields of `Diagnostics`
+
+
+def judge(p_value: float, *, material: bool, few: bool, handled: bool = False) -> Verdict:
+    """Many rows detect any departure, so it must also be `material`; `few` rows detect almost none."""
+    if isnan(p_value):
+        return "too_few" if few else "untested"
+    if p_value >= DETECTED:
+        return "too_few" if few else "passed"
+    if not material:
+        return "slight"
+    if handled:
+        return "handled"
+    return "failed" if p_value < CLEAR else "borderline"
