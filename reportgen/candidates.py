@@ -1,0 +1,114 @@
+"""The spec's models as candidates: one for each value of a sweep, with every name tied to a column."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import product
+
+from reportgen import limits
+from reportgen.errors import Fault, InputError, Key, blame, did_you_mean
+from reportgen.formula import Formula, Node, Number, find_column, names_in, parse, substitute
+from reportgen.spec.model import Cluster, Model, Spec
+from reportgen.table import number_text
+
+
+@dataclass(frozen=True)
+class Candidate:
+    name: str
+    key: Key  # its model's place in the spec
+    formula: Formula
+    options: Model
+    sweep: Mapping[str, float]
+    weights: str | None
+    cluster: str | None
+    response: str  # the one column that all the candidates explain
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        roles = (column for column in (self.weights, self.cluster) if column is not None)
+        return tuple(dict.fromkeys((*self.formula.columns, *roles)))
+
+
+def expand_candidates(spec: Spec, columns: Sequence[str]) -> tuple[Candidate, ...]:
+    count = sum(math.prod(map(len, model.sweep.values())) for model in spec.models.values())
+    if count > limits.CANDIDATES:
+        problem = f"makes {count:,} candidates, and the limit is {limits.CANDIDATES:,}. Sweep over fewer values."
+        raise InputError(problem, ("models",))
+    reserved = _reserved(spec, columns)
+    candidates: list[Candidate] = []
+    faults: list[Fault] = []
+    for name, model in spec.models.items():
+        try:
+            with blame("models", name):
+                candidates += _expand(name, model, columns, reserved)
+        except InputError as error:
+            faults += error.faults
+    responses, disagreements = _shared_responses(candidates)
+    if faults := [*faults, *disagreements, *_repeated_names(candidates)]:
+        raise InputError(dict.fromkeys(faults))
+    return tuple(replace(candidate, response=responses[0]) for candidate in candidates)
+
+
+def _reserved(spec: Spec, columns: Sequence[str]) -> list[str]:
+    """The columns that only label rows, and so are no part of the dot."""
+    plan = spec.evaluation
+    found = []
+    for name in (spec.data.id, plan.split and plan.split.column, plan.group, spec.batch and spec.batch.by):
+        if isinstance(name, str):
+            with suppress(InputError):  # an unknown name is reported where it is used
+                found.append(find_column(name, columns))
+    return found
+
+
+def _expand(name: str, model: Model, columns: Sequence[str], reserved: Sequence[str]) -> Iterator[Candidate]:
+    key = ("models", name)
+    node = parse(model.formula)
+    _check_sweep(model, node, key)
+    with blame(*key, "weights"):
+        weights = None if model.weights is None else find_column(model.weights, columns)
+    with blame(*key, "std_errors"):
+        cluster = find_column(model.std_errors.cluster, columns) if isinstance(model.std_errors, Cluster) else None
+    for values in product(*model.sweep.values()):
+        sweep = dict(zip(model.sweep, values, strict=True))
+        formula = Formula.parse(substitute(node, {k: Number(float(v)) for k, v in sweep.items()}), columns, reserved)
+        setting = ", ".join(f"{parameter} {number_text(value)}" for parameter, value in sweep.items())
+        label = f"{name} ({setting})" if sweep else name
+        yield Candidate(label, key, formula, model, sweep, weights, cluster, formula.columns[0])
+
+
+def _check_sweep(model: Model, node: Node, key: Key) -> None:
+    names = names_in(node)
+    for parameter, values in model.sweep.items():
+        if parameter not in names:
+            hint = did_you_mean(parameter, names) or f" Put it where the number goes, as in poly(x, {parameter})."
+            raise InputError(f'"{parameter}" is not in the formula.{hint}', (*key, "sweep", parameter))
+        if not values:
+            raise InputError("has no values. Give a list, or a range such as 1..5.", (*key, "sweep", parameter))
+
+
+def _shared_responses(candidates: Sequence[Candidate]) -> tuple[list[str], list[Fault]]:
+    """The columns that are on the left of every formula, and a fault for each model that has none of them."""
+    shared = list(names_in(candidates[0].formula.response)) if candidates else []
+    faults = []
+    for candidate in candidates:
+        own = names_in(candidate.formula.response)
+        if common := [name for name in shared if name in own]:
+            shared = common
+        else:
+            problem = (
+                f'explains "{own[0]}", but "{candidates[0].name}" explains "{shared[0]}". The models of a spec explain '
+                "one column: transform it in the formula, as in log(y) ~ x, or write a second spec."
+            )
+            faults.append(Fault(problem, candidate.key))
+    return shared, faults
+
+
+def _repeated_names(candidates: Sequence[Candidate]) -> Iterator[Fault]:
+    seen = set()
+    for candidate in candidates:
+        if candidate.name in seen:
+            yield Fault(f'makes a second candidate named "{candidate.name}". Remove or rename it.', candidate.key)
+        seen.add(candidate.name)

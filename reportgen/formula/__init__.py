@@ -1,0 +1,43 @@
+"""R's formulas and expressions: parsed here, checked against a list of functions, and never run as code."""
+
+from reportgen.formula.collation import sort_levels
+from reportgen.formula.deparser import deparse, quote, quote_name
+from reportgen.formula.design import Design, Penalty
+from reportgen.formula.expression import Expression, check_calls, evaluate, learn
+from reportgen.formula.finite import check_finite
+from reportgen.formula.names import find_column, resolve
+from reportgen.formula.nodes import Call, Constant, Name, Node, Number, String, names_in, substitute, walk
+from reportgen.formula.parser import parse
+from reportgen.formula.terms import Formula, Term
+from reportgen.formula.vectors import Ordered, as_factor, recode
+
+__all__ = [
+    "Call",
+    "Constant",
+    "Design",
+    "Expression",
+    "Formula",
+    "Name",
+    "Node",
+    "Number",
+    "Ordered",
+    "Penalty",
+    "String",
+    "Term",
+    "as_factor",
+    "check_calls",
+    "check_finite",
+    "deparse",
+    "evaluate",
+    "find_column",
+    "learn",
+    "names_in",
+    "parse",
+    "quote",
+    "quote_name",
+    "recode",
+    "resolve",
+    "sort_levels",
+    "substitute",
+    "walk",
+]
