@@ -99,10 +99,10 @@ class Canvas:
         if kind == "png":
             self._figure.set(dpi=200, frameon=True)
             FigureCanvasAgg(self._figure).print_png(out, metadata={"Software": None})  # type: ignore[no-untyped-call]
-            return Image("image/png", out.getvalue())
+            return Image("image/png", out.getvalue(), drawn=True)
         anonymous = dict.fromkeys(("Date", "Creator", "Format", "Type"))
         FigureCanvasSVG(self._figure).print_svg(out, metadata=anonymous)  # type: ignore[no-untyped-call]
-        return Image("image/svg+xml", _inlineable(out.getvalue()))
+        return Image("image/svg+xml", _inlineable(out.getvalue()), drawn=True)
 
 
 def _inlineable(svg: bytes) -> bytes:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,10 @@ from reportgen.report.prose import Prose
 from reportgen.results.analysis import Analysis
 from reportgen.results.data import Variable
 from reportgen.spec.job import Job
+
+_LOWER_WORD = re.compile(r"[a-z]{2,}( |-|,|$)")
+# Sentence case, unless the first word looks like a nationality, a language or somebody's name.
+_SENTENCE_CASE = re.compile(r"(?!(?:English|French|Spanish|German|[A-Z][a-z]{3,}(?:ese|ian|'s))\b)[A-Z][a-z]+( |-|,|$)")
 
 
 @dataclass(frozen=True)
@@ -56,15 +61,21 @@ class Context:
         return f"{100 * self.analysis.confidence:g}%"
 
     def variable(self, name: str) -> Variable:
+        """With its label as it stands inside a sentence."""
         return self._variables.get(name) or Variable(name, "number", name)
 
     @cached_property
     def _variables(self) -> dict[str, Variable]:
-        return {variable.name: variable for variable in self.analysis.data.variables}
+        return {v.name: replace(v, label=_mid_sentence(v)) for v in self.analysis.data.variables}
+
+    def heading(self, name: str) -> str:
+        """A variable's label where it starts a cell or a line. A column's own name keeps its case."""
+        label = self.variable(name).label
+        return label[0].upper() + label[1:] if label != name and _LOWER_WORD.match(label) else label
 
     def axis_label(self, name: str) -> str:
-        variable = self.variable(name)
-        return f"{variable.label} ({variable.unit})" if variable.unit else variable.label
+        unit = self.variable(name).unit
+        return f"{self.heading(name)} ({unit})" if unit else self.heading(name)
 
     def say(self, key: str, /, **facts: Any) -> Text:
         return self.prose.say(key, **facts)
@@ -96,6 +107,13 @@ def sentences(parts: Iterable[Text]) -> Paragraph:
     """One paragraph from whole sentences; empty ones are skipped."""
     joined = [inline for part in parts if part for inline in (" ", *part)]
     return Paragraph(tuple(joined[1:]))
+
+
+def _mid_sentence(variable: Variable) -> str:
+    """A label in sentence case loses its capital. "GDP", "Gini Index" and a column's own name keep theirs."""
+    label = variable.label
+    ordinary = label != variable.name and _SENTENCE_CASE.match(label) and not re.search(r"\s[A-Z][a-z]", label)
+    return label[0].lower() + label[1:] if ordinary else label
 
 
 def _text(cell: str | Text) -> Text:
