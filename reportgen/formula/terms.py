@@ -139,6 +139,8 @@ class _Expansion:
         return self.bits.setdefault(node, 1 << len(self.bits))
 
     def combine(self, sign: str, left: list[int], right: list[int]) -> list[int]:
+        if not left:  # as in R, where y ~ (x - x) * z has no terms
+            return []
         if sign == "%in%":
             return self.cross(left, [reduce(or_, right, 0)])
         if sign == "/":
