@@ -1,8 +1,176 @@
-"""What a fitted model's terms mean."""
+"""What a fitted model's terms mean. Every claim compares two predicted rows, so it is true of the predictions."""
 
-from dataclasses import dataclass
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from math import nan
+from typing import Literal
+
+from reportgen.arrays import Bools, Floats
+from reportgen.results.common import DRAWN, Estimate
+
+# How two predictions compare. The first three hold wherever the other predictors are; the last only at typical values.
+Scale = Literal["difference", "ratio", "odds", "prediction"]
+Direction = Literal["higher", "lower", "unclear", "inestimable"]
+Form = Literal["slope", "log_slope", "groups", "many_groups", "curve", "unworded"]
+
+
+@dataclass(frozen=True)
+class Setting:
+    """A predictor at one value. It may stand for others that the model treats alike, as a bin of `cut()` does."""
+
+    column: str
+    value: float | str  # a number, a date in days since 1970, or a level
+    names: tuple[str, ...] = ()  # the levels that it stands for
+    span: tuple[float, float] | None = None  # the numbers that it stands for
+
+
+@dataclass(frozen=True)
+class Change:
+    """The prediction at `end` against that at `start`, with the predictors that interact as in `where`."""
+
+    start: Setting
+    end: Setting
+    where: tuple[Setting, ...]
+    size: Estimate  # a ratio on the scales "ratio" and "odds", else a difference
+    direction: Direction
+    before: float  # the two predictions, with all else at typical values
+    after: float
+    linear: Estimate  # the difference on the scale of the coefficients
+    coefficient: str | None = None  # set where the change is a multiple of just this one
+
+
+@dataclass(frozen=True)
+class Stretch:
+    trend: Literal["rises", "falls", "flat", "unclear"]
+    change: Change
+
+
+@dataclass(frozen=True)
+class Course:
+    """A curve from the lowest value of its predictor to the highest."""
+
+    where: tuple[Setting, ...]
+    stretches: tuple[Stretch, ...]
+    bend: Literal["eases", "steepens"] | None = None  # for a curve that never turns
+
+
+@dataclass(frozen=True)
+class TermTest:
+    df: float
+    p_value: float
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """Predictions along one predictor with their confidence limits, and the rows to draw behind them."""
+
+    where: tuple[Setting, ...]
+    x: Floats
+    fit: Floats
+    low: Floats
+    high: Floats
+    rows_x: Floats
+    rows_y: Floats
+    held_out: Bools | None = None  # for each of those rows
+    prediction_limits: tuple[Floats, Floats] | None = None
+
+
+@dataclass(frozen=True)
+class View:
+    traces: tuple[Trace, ...]
+    groups: tuple[Setting, ...] = ()  # what the positions 0, 1, 2... stand for; none on a numeric axis
+    groups_left_out: int = 0
+    traces_left_out: int = 0
+    rows: int = 0  # how many rows the drawn ones were taken from
+
+
+@dataclass(frozen=True)
+class Effect:
+    """All that the model says about one predictor, across the terms that it enters."""
+
+    column: str
+    form: Form
+    terms: tuple[str, ...]
+    test: TermTest  # of all those terms together
+    step: float = nan  # added for a slope, a multiplier for a log slope
+    changes: tuple[Change, ...] = ()  # for many groups, the lowest against the highest
+    courses: tuple[Course, ...] = ()
+    groups: int = 0
+    small_groups: int = 0  # those with too few rows to be named as the lowest or the highest
+    partners: tuple[str, ...] = ()  # the predictors that it interacts with
+    interaction: TermTest | None = None
+    carries: tuple[str, ...] = ()  # derived predictors that move with it
+    made_from: tuple[str, ...] = ()  # for derived groups, the predictors that define them
+    edf: float = nan  # a smooth's effective degrees of freedom
+    unadjusted: float = nan  # the same change with no other predictor allowed for
+    view: View | None = field(default=None, metadata=DRAWN)
+
+
+@dataclass(frozen=True)
+class Factor:
+    """One of the things multiplied in a coefficient's column, such as level "b" of `factor(x)`."""
+
+    expression: str
+    level: str | None = None
+    index: int | None = None  # which column of a basis, from 1
+    suffix: str = ""  # any other ending of R's name for the column, such as ".L" for an ordered factor's trend
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What a coefficient multiplies; the intercept has no factors."""
+
+    term: str
+    factors: tuple[Factor, ...]
+
+
+@dataclass(frozen=True)
+class Powers:
+    """An orthogonal polynomial written out in plain powers, the constant first."""
+
+    column: str
+    coefficients: tuple[float, ...]
+    digits: int
+
+
+@dataclass(frozen=True)
+class Intercept:
+    at: tuple[Setting, ...]
+    prediction: Estimate
+
+
+@dataclass(frozen=True, eq=False)
+class AddedVariable:
+    coefficient: str
+    slope: float
+    x: Floats
+    y: Floats
 
 
 @dataclass(frozen=True)
 class Interpretation:
-    pass
+    scale: Scale
+    outcome: str  # the left side of the formula
+    centre: Literal["mean", "median"]  # what a prediction estimates
+    predictors: tuple[str, ...]  # those that can vary on their own, the strongest first
+    effects: tuple[Effect, ...]  # for the leading predictors and the focus, in that order of strength
+    typical: Mapping[str, float | str]
+    over_data: bool  # nothing else varies, so the one effect is drawn over the rows themselves
+    training_only: bool  # some rows were held out of this fit
+    predicts: str | None = None  # what predictions are of, where the left side cannot be undone
+    cluster: str | None = None
+    typical_is_row: bool = False  # the medians were not estimable, so the nearest row stands in
+    exposure: str | None = None  # predictions are rates per unit of this column
+    offsets: tuple[str, ...] = ()
+    focus: str | None = None
+    intercept: Intercept | None = None  # only where that point lies among the data
+    powers: Powers | None = None
+    digits: int = 4  # what the equation needs to reproduce the fit
+    layout: tuple[Layout, ...] = field(default=(), metadata=DRAWN)  # for each coefficient
+    references: Mapping[str, str] = field(default_factory=dict)  # each factor's reference level, by its expression
+    added_variables: tuple[AddedVariable, ...] = field(default=(), metadata=DRAWN)
+
+    def effect(self, column: str | None) -> Effect | None:
+        return next((effect for effect in self.effects if column in (effect.column, *effect.carries)), None)

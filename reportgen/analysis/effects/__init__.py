@@ -1,0 +1,124 @@
+"""What the reported fit says about each predictor."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from math import nan
+
+import numpy as np
+
+from reportgen.analysis.effects.added import added_variables
+from reportgen.analysis.effects.equation import equation_digits, lay_out, plain_powers
+from reportgen.analysis.effects.inputs import Inputs
+from reportgen.analysis.effects.intercept import find_intercept
+from reportgen.analysis.effects.predictor import describe, unadjusted
+from reportgen.analysis.effects.probe import Probe
+from reportgen.analysis.effects.views import data_view, effect_view
+from reportgen.data import Dataset
+from reportgen.errors import InputError, blame
+from reportgen.fitting import Fit
+from reportgen.formula import deparse, find_column
+from reportgen.results.common import Finding
+from reportgen.results.effects import Effect, Interpretation, TermTest
+from reportgen.results.model import ModelResult
+from reportgen.spec.model import Spec
+
+_DESCRIBED = 12  # predictors; the rest are left to the table
+
+
+def interpret(
+    fit: Fit, dataset: Dataset, spec: Spec, findings: Sequence[Finding], model: ModelResult
+) -> Interpretation:
+    """`model` holds the tables of `fit`, whose intervals and tests the effects repeat wherever they coincide."""
+    # Made-up rows may overflow or leave a function's domain; what is not finite is then left unsaid.
+    with np.errstate(all="ignore"):
+        inputs = Inputs(fit, spec.data.derive)
+        exact = fit.df_residual <= 0 or any(finding.code == "perfect_fit" for finding in findings)
+        probe = Probe(inputs, model.coefficients, spec.report.confidence, exact)
+        ranked = sorted(inputs.terms, key=lambda name: -_strength(inputs, name))
+        focus = _focus(spec, dataset)
+        wanted = inputs.roots((focus,)) if focus else ()
+        chosen = [name for rank, name in enumerate(ranked) if rank < _DESCRIBED or name in wanted]
+        return Interpretation(
+            scale=probe.scale,
+            outcome=deparse(inputs.formula.response),
+            centre="median" if _gives_medians(probe) else "mean",
+            predictors=tuple(ranked),
+            effects=tuple(_effect(probe, name, dataset, spec, model, name in wanted) for name in chosen),
+            typical={name: inputs.setting(name, value).value for name, value in probe.typical.items()},
+            over_data=probe.one_predictor,
+            training_only=len(fit.table) < len(dataset.table),
+            predicts=fit.transform.scale if fit.transform and not fit.transform.invertible else None,
+            cluster=fit.candidate.cluster,
+            typical_is_row=probe.typical_is_row,
+            exposure=probe.exposure,
+            offsets=tuple(map(deparse, inputs.formula.offsets)),
+            focus=focus,
+            intercept=find_intercept(probe, model.coefficients[0]) if model.coefficients else None,
+            powers=plain_powers(probe),
+            digits=equation_digits(probe),
+            layout=lay_out(fit.design),
+            references={label: levels[0] for label, levels in fit.design.levels.items()},
+            added_variables=added_variables(inputs, ranked),
+        )
+
+
+def _focus(spec: Spec, dataset: Dataset) -> str | None:
+    if spec.report.focus is None:
+        return None
+    predictors = dict.fromkeys(name for candidate in dataset.candidates for name in candidate.formula.predictors)
+    with blame("report", "focus"):
+        return find_column(spec.report.focus, list(predictors))
+
+
+def _step(spec: Spec, dataset: Dataset, name: str) -> float | None:
+    for key, variable in spec.variables.items():
+        with suppress(InputError):
+            if variable.step and find_column(key, list(dataset.table.columns)) == name:
+                return variable.step
+    return None
+
+
+def _gives_medians(probe: Probe) -> bool:
+    fit = probe.fit
+    return fit.least_squares and fit.transform is not None and not fit.transform.linear and fit.smearing is None
+
+
+def _strength(inputs: Inputs, name: str) -> float:
+    """How far the Wald chi-squared of a predictor's terms exceeds what chance would give."""
+    statistic, df, _ = inputs.fit.joint_test(inputs.columns(inputs.terms[name]))
+    excess = (statistic - 1) * df
+    return -np.inf if np.isnan(excess) else float(excess)
+
+
+def _test(probe: Probe, terms: list[int], model: ModelResult) -> TermTest:
+    """One term is tested as in the table of Type II tests."""
+    label = probe.inputs.formula.terms[terms[0] - 1].label
+    rows = [row for row in model.anova.type2 if row.term == label] if model.anova and len(terms) == 1 else []
+    df, p = (rows[0].df, rows[0].p_value) if rows else probe.fit.joint_test(probe.inputs.columns(terms))[1:]
+    return TermTest(float(df), nan if probe.exact else float(p))
+
+
+def _effect(probe: Probe, name: str, dataset: Dataset, spec: Spec, model: ModelResult, focus: bool) -> Effect:
+    inputs = probe.inputs
+    terms, shared = inputs.terms[name], inputs.shared_terms(name)
+    labels = tuple(inputs.formula.terms[number - 1].label for number in terms)
+    effect = Effect(
+        column=name,
+        form="unworded",
+        terms=labels,
+        test=_test(probe, terms, model),
+        partners=inputs.partners(name),
+        interaction=_test(probe, shared, model) if shared else None,
+        carries=inputs.carried(name),
+        made_from=inputs.made_from.get(name, ()),
+        edf=sum(probe.fit.edf[label] for label in labels if label.startswith("s(")) or nan,
+    )
+    effect, groups, conditions = describe(probe, effect, _step(spec, dataset, name))
+    if probe.one_predictor:
+        view = data_view(probe, name, groups, dataset.table)
+    else:
+        view = effect_view(probe, name, groups, conditions)
+    return replace(effect, view=view, unadjusted=unadjusted(probe, effect) if focus else nan)

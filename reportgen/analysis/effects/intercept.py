@@ -1,0 +1,51 @@
+"""The intercept as a prediction, where the point that it predicts exists and lies among the data."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from reportgen.analysis.effects.groups import find_groups
+from reportgen.analysis.effects.probe import Probe
+from reportgen.results.common import Estimate
+from reportgen.results.effects import Intercept, Setting
+from reportgen.results.model import Coefficient
+
+_NAMED = 4  # predictors: a point with more cannot be said in a sentence
+
+
+def find_intercept(probe: Probe, row: Coefficient) -> Intercept | None:
+    inputs, fit = probe.inputs, probe.fit
+    if not inputs.formula.intercept or len(inputs.terms) > _NAMED or (inputs.formula.offsets and not probe.exposure):
+        return None
+    at = tuple(filter(None, (_origin(probe, name) for name in inputs.terms)))
+    if len(at) < len(inputs.terms):
+        return None
+    point = probe.design(probe.held(at))
+    seen = fit.design.matrix(inputs.sample.take(slice(0, 2000)))
+    if not (np.abs(point[0, 1:-1]) <= 1e-9 * np.abs(seen[:, 1:]).max(axis=0)).all():
+        return None
+    # Each value may be in range while their combination is far from every row.
+    if not probe.estimate(point)[1][0] <= 1.5 * np.nanmax(fit.contrast(seen)[1]) and not probe.exact:
+        return None
+    value, one, other = fit.to_response(np.array([row.estimate, row.conf_low, row.conf_high])).tolist()
+    low, high = sorted([one, other])
+    if probe.exact or not low <= value <= high:
+        low = high = np.nan
+    return Intercept(at, Estimate(value, low, high)) if np.isfinite(value) else None
+
+
+def _origin(probe: Probe, name: str) -> Setting | None:
+    """The reference group, or the value at which the predictor's own columns vanish: 0, 1 for a log, or the mean."""
+    inputs = probe.inputs
+    if inputs.categorical(name):
+        return next((group.setting for group in find_groups(probe, name)), None)
+    if inputs.table[name].kind == "date" or inputs.factors(name):
+        return None
+    values = inputs.values(name)
+    low, high = float(values.min()), float(values.max())
+    margin = 0.0 if inputs.grouped(name) else 0.05 * (high - low)
+    x = np.array([value for value in (0.0, 1.0, values.mean()) if low - margin <= value <= high + margin])
+    own = inputs.columns([number for number in inputs.terms[name] if number not in inputs.shared_terms(name)])
+    rows = np.abs(probe.along(name, np.append(x, [low, high]))[:, own])
+    vanish = (rows[:-2] <= 1e-9 * rows[-2:].max(axis=0)).all(axis=1)
+    return inputs.setting(name, x[vanish.argmax()]) if vanish.any() else None

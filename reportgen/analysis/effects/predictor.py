@@ -1,0 +1,115 @@
+"""One predictor's effect. Its form is read from the design rows, so every spelling of a term gets the same words."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from math import nan
+
+import numpy as np
+
+from reportgen.analysis.effects import steps
+from reportgen.analysis.effects.conditions import Condition, find_conditions
+from reportgen.analysis.effects.curves import trace_course
+from reportgen.analysis.effects.groups import Group, find_groups
+from reportgen.analysis.effects.probe import Probe
+from reportgen.analysis.effects.scale import straight
+from reportgen.arrays import Floats
+from reportgen.results.effects import Effect
+
+LISTED_GROUPS = 5
+_LISTED_COURSES = 4
+_SOLID_GROUP = 5  # rows that a group needs to be named as the highest or the lowest
+
+
+def describe(probe: Probe, effect: Effect, step: float | None) -> tuple[Effect, list[Group], list[Condition]]:
+    """The effect filled in, with the groups and conditions that it was stated for."""
+    name = effect.column
+    grouped = probe.inputs.grouped(name)
+    groups = find_groups(probe, name) if grouped else []
+    conditions = find_conditions(probe, name, groups, 2 if len(groups) > 2 else 3)
+    if len(groups) > LISTED_GROUPS:
+        effect = _many_groups(probe, effect, groups, conditions)
+    elif len(groups) > 1:
+        pairs = [(groups[0].setting, group.setting, c.where) for c in conditions for group in groups[1:]]
+        effect = replace(effect, form="groups", groups=len(groups), changes=probe.compare(pairs))
+    elif groups:
+        effect = replace(effect, form="groups", groups=1)
+    elif not grouped and not probe.inputs.factors(name):
+        effect = _slope(probe, effect, conditions, step) or _curve(probe, effect, conditions)
+    return effect, groups, conditions
+
+
+def _many_groups(probe: Probe, effect: Effect, groups: list[Group], conditions: list[Condition]) -> Effect:
+    where = max(conditions[len(conditions) // 2 :] + conditions, key=lambda c: int(c.rows.sum())).where
+    solid = [group for group in groups if group.rows >= _SOLID_GROUP]
+    solid = solid if 2 * len(solid) >= len(groups) else groups
+    x = np.array([probe.inputs.stored(group.setting) for group in solid])
+    predicted = probe.predict(probe.along(effect.column, x, where))[0]
+    effect = replace(effect, form="many_groups", groups=len(groups), small_groups=len(groups) - len(solid))
+    if np.isfinite(predicted).sum() < max(2, len(solid) / 2):
+        return effect
+    lowest, highest = (solid[int(pick(predicted))].setting for pick in (np.nanargmin, np.nanargmax))
+    return replace(effect, changes=probe.compare([(lowest, highest, where)]))
+
+
+def _slope(probe: Probe, effect: Effect, conditions: list[Condition], step: float | None) -> Effect | None:
+    """The effect as one step, if every design column is a straight line in the predictor or in its log."""
+    inputs, name = probe.inputs, effect.column
+    values = inputs.sample[name].values
+    x = own_grid(probe, name, conditions[0], whole=True)
+    if len(x) < 2:
+        return None
+    x = x[np.unique(np.linspace(0, len(x) - 1, 12).round().astype(int))]
+    tried = conditions if len(conditions) <= 6 else conditions[:3] + conditions[-3:]
+    rows = np.hstack([probe.along(name, x, condition.where) for condition in tried])
+    date = inputs.table[name].kind == "date"
+    if straight(x, rows):
+        step = step or steps.additive_step(values, date)
+        start = float(np.floor(np.median(values) - step / 2)) if date else steps.step_start(values, step)
+        effect, end = replace(effect, form="slope", step=step), start + step
+    elif x[0] > 0 and not date and straight(np.log(x), rows):
+        factor = steps.multiplier(values)
+        start = steps.multiplier_start(values, factor)
+        effect, end = replace(effect, form="log_slope", step=factor), start * factor
+    else:
+        return None
+    pairs = [(inputs.setting(name, start), inputs.setting(name, end), c.where) for c in conditions]
+    return replace(effect, changes=probe.compare(pairs))
+
+
+def _curve(probe: Probe, effect: Effect, conditions: list[Condition]) -> Effect:
+    if len(conditions) > _LISTED_COURSES:
+        return effect
+    name = effect.column
+    courses = [trace_course(probe, name, own_grid(probe, name, c), c.where) for c in conditions]
+    if None in courses:
+        return effect
+    return replace(effect, form="curve", courses=tuple(filter(None, courses)))
+
+
+def own_grid(probe: Probe, name: str, condition: Condition, whole: bool = False) -> Floats:
+    """Values across the predictor's range among the rows of a condition's groups."""
+    inputs = probe.inputs
+    values = inputs.sample[name].values
+    extent = inputs.values(name)
+    if not whole and not condition.rows.all() and len(np.unique(values[condition.rows])) > 1:
+        values = extent = values[condition.rows]
+    return steps.grid(values, float(extent.min()), float(extent.max()), inputs.observed_only(name))
+
+
+def unadjusted(probe: Probe, effect: Effect) -> float:
+    """A slope or a difference between two groups as it would be with no other predictor in the model."""
+    fit, inputs = probe.fit, probe.inputs
+    alone = len(inputs.terms) == 1 or inputs.formula.offsets or not inputs.formula.intercept
+    if alone or not fit.least_squares or probe.scale == "prediction" or len(effect.changes) != 1 or effect.partners:
+        return nan
+    x, change = inputs.table[effect.column].values, effect.changes[0]
+    start, end = inputs.stored(change.start), inputs.stored(change.end)
+    if effect.form == "log_slope":
+        x, start, end = np.log(x), np.log(start), np.log(end)
+    elif effect.form != "slope" and (effect.groups != 2 or any(s.span or s.names for s in (change.start, change.end))):
+        return nan
+    centred = x - np.average(x, weights=fit.weights)
+    weighted = centred if fit.weights is None else centred * fit.weights
+    size = float(probe.worth * (end - start) * (weighted @ fit.response) / (weighted @ centred))
+    return float(np.exp(size)) if probe.scale == "ratio" else size

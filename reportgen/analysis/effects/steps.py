@@ -1,0 +1,78 @@
+"""Round numbers that suit a variable: the step of a slope, the values at which to state it, and the grid of a curve."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from reportgen.arrays import Floats
+
+_DAYS = (365.25, 30.0, 7.0, 1.0)
+_FEW_VALUES = 12
+
+
+def round_to(values: Floats, step: float) -> Floats:
+    return np.array([float(f"{value:.15g}") for value in np.round(values / step) * step]) + 0.0
+
+
+def _power_below(size: float, values: Floats) -> float:
+    """The largest power of ten up to `size`, and no fraction for a variable that has none."""
+    power = 10.0 ** math.floor(math.log10(size)) if size > 0 else 1.0
+    return max(power, 1.0) if (values == np.round(values)).all() else power
+
+
+def additive_step(values: Floats, date: bool) -> float:
+    """A round step of about one standard deviation or less."""
+    if date:
+        return next((days for days in _DAYS if 2 * days <= np.ptp(values)), 1.0)
+    low, high = np.quantile(values, [0.02, 0.98])
+    # A few far values should not set the step for the rest.
+    return _power_below(1.5 * float(np.clip(values, low, high).std() or values.std()), values)
+
+
+def multiplier(values: Floats) -> float:
+    """A doubling where the data span several, else 10% or 1%."""
+    low, high = np.quantile(values, [0.025, 0.975])
+    return 2.0 if high >= 4 * low else 1.1 if high >= 1.2 * low else 1.01
+
+
+def step_start(values: Floats, step: float) -> float:
+    """A round value from which one step passes the median, and stays within the data if it can."""
+    middle, low, high = float(np.median(values)), float(values.min()), float(values.max())
+    start = float(round_to(np.array([math.floor(middle / step) * step]), step)[0])
+    if low <= start and start + step <= high:
+        return start
+    near = float(round_to(np.array([middle - step / 2]), _power_below(step / 10, values))[0])
+    return max(low, min(near, high - step))
+
+
+def multiplier_start(values: Floats, factor: float) -> float:
+    start = float(np.median(values)) / math.sqrt(factor)
+    return max(float(values.min()), float(f"{start:.{2 if factor > 1.05 else 3}g}"))
+
+
+def stated_values(values: Floats, count: int, observed_only: bool) -> Floats:
+    """The quartiles, with the median if three are wanted, rounded; the extremes where those are all alike."""
+    chosen = np.quantile(values, [0.25, 0.5, 0.75] if count > 2 else [0.25, 0.75], method="inverted_cdf")
+    if chosen[0] == chosen[-1]:
+        return np.unique([values.min(), values.max()])
+    if not observed_only:
+        rounded = round_to(chosen, _power_below((chosen[-1] - chosen[0]) / 4, values))
+        chosen = np.where((values.min() <= rounded) & (rounded <= values.max()), rounded, chosen)
+    return np.unique(chosen)
+
+
+def grid(values: Floats, low: float, high: float, observed_only: bool) -> Floats:
+    """Round values from `low` to `high`, closer together where the data are dense."""
+    seen = np.unique(values)
+    if observed_only or len(seen) <= _FEW_VALUES:
+        return seen[np.unique(np.linspace(0, len(seen) - 1, 200).round().astype(int))]
+    step = _power_below((high - low) / 40, values)
+    step *= next(times for times in (1, 2, 5, 10) if (high - low) / (step * times) <= 200)
+    points = [np.array([low, high]), round_to(np.arange(low, high, step), step)]
+    dense = np.quantile(values, np.linspace(0.02, 0.9, 23))
+    if (dense[-1] - dense[0]) < 20 * step:
+        points.append(round_to(dense, _power_below((dense[-1] - dense[0]) / 40, values)))
+    merged = np.unique(np.concatenate(points))
+    return merged[(low <= merged) & (merged <= high)]

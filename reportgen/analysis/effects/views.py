@@ -1,0 +1,83 @@
+"""What the plots of a predictor show: predictions across its values, and the rows behind them."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from reportgen.analysis.effects.conditions import Condition
+from reportgen.analysis.effects.groups import Group
+from reportgen.analysis.effects.predictor import own_grid
+from reportgen.analysis.effects.probe import Probe
+from reportgen.analysis.sampling import sample_rows
+from reportgen.arrays import Floats
+from reportgen.results.effects import Trace, View
+from reportgen.table import Table
+
+_TRACES, _GROUPS = 6, 40
+_ROWS_BEHIND = 600
+_NONE = np.empty(0)
+
+
+def effect_view(probe: Probe, name: str, groups: list[Group], conditions: list[Condition]) -> View:
+    """Predictions with the other predictors at typical values. Least squares also gets its partial residuals."""
+    shown = _largest(groups)
+    largest = sorted(conditions, key=lambda condition: -int(condition.rows.sum()))[:_TRACES]
+    traces = []
+    for condition in (c for c in conditions if c in largest):
+        x = _stored(probe, shown) if groups else own_grid(probe, name, condition)
+        bands = probe.predict(probe.along(name, x, condition.where))
+        behind = (_NONE, _NONE) if groups else _partial_residuals(probe, name, condition, len(largest))
+        traces.append(Trace(condition.where, np.arange(len(x), dtype=float) if groups else x, *bands, *behind))
+    return View(
+        tuple(traces), tuple(group.setting for group in shown), len(groups) - len(shown), len(conditions) - len(traces)
+    )
+
+
+def _partial_residuals(probe: Probe, name: str, condition: Condition, traces: int) -> tuple[Floats, Floats]:
+    fit, inputs = probe.fit, probe.inputs
+    # A row belongs to the line of its group, but to none of the lines at stated values of a number.
+    if not fit.least_squares or not condition.rows.any() or not all(inputs.grouped(s.column) for s in condition.where):
+        return _NONE, _NONE
+    rows = np.flatnonzero(condition.rows)
+    rows = rows[sample_rows(len(rows), size=_ROWS_BEHIND // traces)]
+    x = inputs.sample[name].values[rows]
+    residuals = fit.response[inputs.positions[rows]] - fit.linear[inputs.positions[rows]]
+    return x, fit.to_response(probe.estimate(probe.along(name, x, condition.where))[0] + residuals)
+
+
+def data_view(probe: Probe, name: str, groups: list[Group], everything: Table) -> View:
+    """The fit of a model with one predictor, over all the rows, whether or not it was fitted to them."""
+    fit, inputs = probe.fit, probe.inputs
+    response = everything[fit.candidate.response]
+    extremes = [column.values for column in (everything[name], response) if not column.categorical]
+    drawn = everything.take(sample_rows(len(everything), *extremes))
+    rows_x, rows_y = drawn[name].values.astype(float), fit.observed(drawn)
+    if probe.exposure:
+        rows_y = rows_y / drawn[probe.exposure].values
+    shown = _largest(groups)
+    if groups:
+        x = _stored(probe, shown)
+        rows_x = np.select([group.holds(rows_x) for group in shown], list(map(float, range(len(shown)))), np.nan)
+    elif inputs.observed_only(name):
+        x = own_grid(probe, name, Condition((), np.ones(len(inputs.sample), dtype=bool)))
+    else:
+        x = np.union1d(np.linspace(rows_x.min(), rows_x.max(), 200), np.quantile(rows_x, np.linspace(0, 1, 41)))
+    held_out = ~np.isin(drawn.rows, fit.table.rows) if len(fit.table) < len(everything) else None
+    trace = Trace((), x, *probe.predict(probe.along(name, x)), rows_x, rows_y, held_out)
+    if groups:
+        trace = replace(trace, x=np.arange(len(x), dtype=float))
+    elif fit.least_squares and fit.weights is None and not probe.exact:
+        limits = fit.intervals(probe.rows({name: x}), probe.confidence)
+        trace = replace(trace, prediction_limits=(limits["pred_low"], limits["pred_high"]))
+    return View((trace,), tuple(group.setting for group in shown), len(groups) - len(shown), rows=len(everything))
+
+
+def _largest(groups: list[Group]) -> list[Group]:
+    largest = sorted(groups, key=lambda group: -group.rows)[:_GROUPS]
+    return [group for group in groups if group in largest]
+
+
+def _stored(probe: Probe, groups: list[Group]) -> Floats:
+    return np.array([probe.inputs.stored(group.setting) for group in groups])

@@ -1,0 +1,105 @@
+"""Numbers with their units, and predictors' values as a reader would say them."""
+
+from __future__ import annotations
+
+import math
+import re
+
+import numpy as np
+
+from reportgen.report.context import Context
+from reportgen.report.numbers import Numbers
+from reportgen.report.prose import listed
+from reportgen.results.effects import Setting
+
+_CURRENCIES = ("$", "£", "€", "¥", "₹")
+_IRREGULAR = {"feet": "foot", "inches": "inch", "people": "person", "children": "child", "pence": "penny"}
+_NOT_PLURAL = re.compile(r".{0,3}|.*(ss|us|is|ies|ches|shes|xes)|.*[^a-z].*|.*[^s]|siemens")
+_MONTHS = "January February March April May June July August September October November December"
+_LISTED_LEVELS = 4
+
+
+def with_unit(number: str, unit: str | None) -> str:
+    if not unit:
+        return number
+    if unit.startswith(_CURRENCIES) and (len(unit) == 1 or unit[1] in " /"):
+        return f"−{unit[0]}{number[1:]}{unit[1:]}" if number.startswith("−") else f"{unit[0]}{number}{unit[1:]}"
+    if unit[0].isdigit() or unit.startswith(_CURRENCIES):
+        return f"{number}\u00a0×\u00a0{unit}"
+    if unit in ("%", "°"):
+        return number + unit
+    return f"{number}\u00a0{singular(unit) if number == '1' else unit}"
+
+
+def difference_unit(unit: str | None) -> str | None:
+    """A difference between two percentages is not a percentage."""
+    return "percentage points" if unit in ("%", "percent", "per cent") else unit
+
+
+def singular(unit: str) -> str:
+    """As in "1 mile per gallon" and "1 square foot". Symbols stay as they are."""
+    head, *rest = re.split(r"( per | of | a |/)", unit, maxsplit=1)
+    words = head.split(" ")
+    for position in reversed(range(len(words))):
+        word = words[position]
+        if word in _IRREGULAR or not _NOT_PLURAL.fullmatch(word):
+            words[position] = _IRREGULAR.get(word, word[:-1])
+            break
+    return " ".join(words) + "".join(rest)
+
+
+def step_text(numbers: Numbers, step: float, unit: str) -> str:
+    """What follows "each additional": "year", "10 years" or "1000 lb"."""
+    if step == 1 and not unit.startswith(_CURRENCIES):
+        return singular(unit)
+    return unit if step == 1 and unit[1:2].isdigit() else with_unit(numbers.exact(step), unit)
+
+
+def ratio_text(numbers: Numbers, ratio: float) -> str:
+    """With digits enough to show how far it is from 1."""
+    distance = abs(ratio - 1)
+    if not 0 < distance < 0.1:
+        return numbers.number(ratio)
+    return numbers.number(ratio, min(8, max(numbers.digits, 1 - math.floor(math.log10(distance)) + (ratio > 1))))
+
+
+def value_text(context: Context, column: str, value: float, unit: bool = True) -> str:
+    variable, numbers = context.variable(column), context.numbers
+    if variable.kind == "date":
+        year, month, day = map(int, str(np.datetime64(math.floor(value), "D")).rsplit("-", 2))
+        return f"{day}\u00a0{_MONTHS.split()[month - 1]} {year}"
+    yearly = re.search(r"year|yr", f"{variable.name} {variable.label}", re.IGNORECASE)
+    if yearly and 1000 < value < 3000 and (variable.unit or "y").startswith("y"):
+        return f"{value:g}"
+    text = numbers.exact(value) if float(f"{value:.5g}") == value else numbers.number(value, numbers.digits + 1)
+    return with_unit(text, variable.unit) if unit else text
+
+
+def range_text(context: Context, column: str, low: float, high: float) -> str:
+    repeated = (context.variable(column).unit or "").startswith((*_CURRENCIES, "%"))
+    return f"{value_text(context, column, low, repeated)} to {value_text(context, column, high)}"
+
+
+def level_text(context: Context, column: str, level: str) -> str:
+    return context.variable(column).level_labels.get(level, level)
+
+
+def setting_text(context: Context, setting: Setting, unit: bool = True) -> str:
+    column, names = setting.column, [level_text(context, setting.column, name) for name in setting.names]
+    if len(names) > _LISTED_LEVELS:
+        return f"{names[0]}, {names[1]} or one of {len(names) - 2} others"
+    if names:
+        return listed(names, "or").unescape()
+    if setting.span:
+        return range_text(context, column, *setting.span)
+    if isinstance(setting.value, str):
+        return level_text(context, column, setting.value)
+    labelled = context.variable(column).level_labels.get(f"{setting.value:.15g}")
+    return labelled or value_text(context, column, setting.value, unit)
+
+
+def title(context: Context, column: str) -> str:
+    """A label where it stands first. A column's own name is never altered, nor is one like pH."""
+    label = context.variable(column).label
+    plain = label != column and label.split(" ")[0].islower()
+    return label[0].upper() + label[1:] if plain else label

@@ -1,0 +1,55 @@
+"""Which claims a failed check undermines."""
+
+from __future__ import annotations
+
+from reportgen.document.text import Text
+from reportgen.report.context import Context
+from reportgen.results.common import Finding
+from reportgen.results.effects import Effect
+
+# These leave the estimates standing and put the intervals in doubt.
+_INTERVALS = ("overdispersion", "serial_correlation", "non_constant_variance", "non_normality", "separation")
+# In the order in which a reader should hear them.
+_ESTIMATES = ("no_better_than_mean", "overfitting", "too_few_rows", "non_linearity", "influential_rows")
+
+
+def failed(context: Context, code: str) -> Finding | None:
+    """A note is borderline or harmless, and changes no claim."""
+    finding = context.analysis.finding(code)
+    return finding if finding and finding.severity != "note" else None
+
+
+def touches(context: Context, code: str, effect: Effect) -> bool:
+    finding = failed(context, code)
+    return bool(finding and {effect.column, *effect.carries} & set(finding.facts.get("columns", ())))
+
+
+def doubted_intervals(context: Context) -> str | None:
+    """The code of the check that the intervals rest on and that failed."""
+    model = context.analysis.reported
+    # With many rows the intervals of coefficients hold whatever the shape of the errors.
+    shape_matters = model.fit.df_residual < 100 and model.intervals != "bootstrap"
+    codes = (code for code in _INTERVALS if code != "non_normality" or shape_matters)
+    return next((code for code in codes if failed(context, code)), None)
+
+
+def withheld(context: Context, effect: Effect) -> str | None:
+    """The code of the check that makes this effect's size meaningless."""
+    if touches(context, "separation", effect):
+        return "separation"
+    return "non_convergence" if failed(context, "non_convergence") else None
+
+
+def doubts(context: Context, effects: list[Effect], short: bool = False) -> list[Text]:
+    """A sentence for each failed check that bears on these effects. `short` leaves out what the wording shows."""
+    sized = [effect for effect in effects if not withheld(context, effect)]
+    if not sized:
+        return []
+    slopes = any(effect.form in ("slope", "log_slope") for effect in sized)
+    said = [context.say(f"trust.{code}", slopes=slopes) for code in _ESTIMATES if failed(context, code)]
+    if overlapping := [effect.column for effect in sized if touches(context, "collinearity", effect)]:
+        names = [context.variable(column).label for column in overlapping]
+        said.append(context.say("trust.collinearity", names=names))
+    if (code := doubted_intervals(context)) and not short:
+        said.append(context.say(f"trust.{code}"))
+    return said

@@ -1,0 +1,152 @@
+"""The coefficient table, and the table of an interaction's slopes where they are too many for a sentence."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from reportgen.document.blocks import Tabular
+from reportgen.document.text import Text
+from reportgen.report.context import Item, OnRequest, sentences, tabular
+from reportgen.report.meaning.phrases import Phrases
+from reportgen.report.meaning.quantities import ratio_text, setting_text, title
+from reportgen.report.meaning.sentences import is_tabulated
+from reportgen.report.meaning.trust import failed
+from reportgen.report.numbers import MISSING
+from reportgen.report.sections.model import names
+from reportgen.results.effects import Factor, Layout
+from reportgen.results.model import Coefficient
+
+_LEVEL_ROWS = 12  # a term with more is folded into one row, where R's summary lists them anyway
+_NAMED_REFERENCES = 8
+_SHOWN_COMPARISONS = 12
+
+
+def ratio_name(words: Phrases) -> str | None:
+    """What the exponential of a coefficient is, where it has a name."""
+    if words.model.link == "logit":
+        return "Odds ratio"
+    if words.model.link == "log":
+        return "Rate ratio" if words.counts else "Risk ratio" if words.binary else "Ratio"
+    return None
+
+
+def is_basis(layout: Layout) -> bool:
+    """Whether a coefficient belongs to a curve, and so means nothing alone."""
+    return any(f.suffix or names.is_spline(f) or names.function_of(f) == "poly" for f in layout.factors)
+
+
+def exponential(value: float) -> float:
+    return math.inf if value > 700 else math.exp(value)
+
+
+def tables(words: Phrases, fold: bool) -> list[Item]:
+    layouts = words.found.layout
+    if not layouts:
+        return []
+    sizes = Counter(layout.term for layout in layouts)
+    smooths = {layout.term for layout in layouts if any(names.function_of(f) == "s" for f in layout.factors)}
+    folded = smooths | {term for term, size in sizes.items() if fold and size > _LEVEL_ROWS}
+    table = _table(words, "coefficients", {term: sizes[term] for term in folded})
+    whole = _table(words, "all_coefficients", {}) if folded else replace(table, id="all_coefficients")
+    return [table, OnRequest(whole)]
+
+
+def _table(words: Phrases, id: str, folded: dict[str, int]) -> Tabular:
+    context, model = words.context, words.model
+    ratio, standardized = ratio_name(words), context.job.spec.report.standardized
+    headers = ["Term", "Estimate", "Std. error", *filter(None, [ratio]), f"{context.level} CI", "p"]
+    rows, seen = [], set()
+    for layout, row in zip(words.found.layout, model.coefficients, strict=True):
+        if layout.term not in folded:
+            cells = [names.coefficient_name(context, layout), *_cells(words, layout, row)]
+            rows.append([*cells, context.numbers.number(row.standardized)] if standardized else cells)
+        elif layout.term not in seen:
+            seen.add(layout.term)
+            name = f"{names.term_name(context, layout)}, {folded[layout.term]} coefficients"
+            blank = [""] * (len(headers) - 2)
+            rows.append([name, *blank, _joint_p(words, layout.term), *[""] * standardized])
+    caption = words.say("model.coefficients", model=model, ratio=ratio)
+    table = tabular(id, caption, headers + ["Standardized"] * standardized, rows, note=_note(words, bool(folded)))
+    return centred_interval(table, len(headers) - 2)
+
+
+def centred_interval(table: Tabular, position: int) -> Tabular:
+    columns = list(table.columns)
+    columns[position] = replace(columns[position], align="center")
+    return replace(table, columns=tuple(columns))
+
+
+def _cells(words: Phrases, layout: Layout, row: Coefficient) -> list[str]:
+    numbers = words.numbers
+    cells = [numbers.number(row.estimate), numbers.number(row.std_error)]
+    show: Callable[[float], str] = numbers.number
+    limits = [row.conf_low, row.conf_high]
+    if ratio_name(words):
+        limits = list(map(exponential, limits))
+        show = partial(ratio_text, numbers)
+        if is_basis(layout):
+            return [*cells, "", "", numbers.p_value(row.p_value)]
+        cells.append(show(exponential(row.estimate)))
+    interval = MISSING if all(map(math.isnan, limits)) else "\u00a0to\u00a0".join(map(show, limits))
+    return [*cells, interval, numbers.p_value(row.p_value)]
+
+
+def _joint_p(words: Phrases, term: str) -> str:
+    rows = words.model.anova.type2 if words.model.anova else ()
+    return next((words.numbers.p_value(row.p_value) for row in rows if row.term == term), "")
+
+
+def _note(words: Phrases, folded: bool) -> Text:
+    context, found, model = words.context, words.found, words.model
+    factors = {Factor(f.expression): None for layout in found.layout for f in layout.factors if f.level is not None}
+    coded = {(f.expression, f.level) for layout in found.layout if len(layout.factors) == 1 for f in layout.factors}
+    references = [
+        (names.variable_name(context, factor, first=False), names.level_name(context, factor, level))
+        for factor in factors
+        if (level := found.references[factor.expression]) != "FALSE" and (factor.expression, level) not in coded
+    ]
+    curved = [layout for layout in found.layout if is_basis(layout)] or [e for e in found.effects if e.form == "curve"]
+    said = [
+        words.say("model.errors", model=model, cluster=words.label(found.cluster or ""), ratio=ratio_name(words)),
+        words.say("model.references", pairs=references if len(references) <= _NAMED_REFERENCES else [])
+        if references
+        else (),
+        words.say("model.conditional") if any(len(layout.factors) > 1 for layout in found.layout) else (),
+        words.say("model.curved") if curved else (),
+        words.say("model.folded") if folded else (),
+        words.say("model.aliased") if any(math.isnan(row.estimate) for row in model.coefficients) else (),
+        words.say("model.standardized") if context.job.spec.report.standardized else (),
+        words.say("model.unreliable") if failed(context, "separation") or failed(context, "non_convergence") else (),
+    ]
+    return sentences(said).text
+
+
+def comparisons(words: Phrases) -> list[Item]:
+    """The slopes or differences of the strongest interaction that has too many for a sentence."""
+    effect = next(filter(is_tabulated, words.found.effects), None)
+    if effect is None:
+        return []
+    context, by_group = words.context, effect.form == "groups"
+    show = partial(ratio_text, words.numbers) if words.ratios else words.numbers.number
+    rows = []
+    for change in effect.changes:
+        size, settings = change.size, (*change.where, *[change.end] * by_group)
+        interval = MISSING if math.isnan(size.low) else f"{show(size.low)}\u00a0to\u00a0{show(size.high)}"
+        rows.append([*(setting_text(context, setting) for setting in settings), show(size.value), interval])
+    columns = [*effect.partners, *[effect.column] * by_group]
+    headers = [*(title(context, column) for column in columns), "Ratio" if words.ratios else "Difference"]
+    caption = words.say(
+        "model.slopes",
+        step=None if by_group or words.found.scale == "prediction" else words.step(effect),
+        claim=words.claim(effect.changes[0]),
+        by_group=by_group,
+        name=words.label(effect.column),
+        ratios=words.ratios,
+    )
+    table = tabular("slopes", caption, [*headers, f"{context.level} CI"], rows, text_columns=len(columns))
+    table = centred_interval(table, len(headers))
+    return [table if len(rows) <= _SHOWN_COMPARISONS else OnRequest(table)]

@@ -1,0 +1,146 @@
+"""The fitted equation, with the words that say what its symbols stand for."""
+
+from __future__ import annotations
+
+import math
+from itertools import groupby
+
+from reportgen.document.blocks import Block, Equation
+from reportgen.document.text import Text
+from reportgen.formula import parse
+from reportgen.report.context import sentences
+from reportgen.report.meaning.phrases import Phrases
+from reportgen.report.sections.model import names
+from reportgen.report.tex import expression_tex, number_tex, text_tex
+from reportgen.results.effects import Factor, Layout
+
+_PARTS = 14
+_LEVELS = 6  # a term with more coefficients for levels is written as one symbol
+_LINKS = {
+    "identity": "{}",
+    "log": r"\log({})",
+    "logit": r"\operatorname{{logit}}({})",
+    "probit": r"\Phi^{{-1}}({})",
+    "cloglog": r"\log(-\log(1 - {}))",
+    "inverse": "1 / {}",
+    "sqrt": "{}^{{1/2}}",
+}
+
+
+def equation(words: Phrases) -> list[Block]:
+    writer = _Writer(words)
+    parts = writer.right_side()
+    blocks: list[Block] = [
+        sentences([_opening(words)]),
+        Equation(_joined(_left_side(words), parts[:_PARTS] + [r"+ \cdots"] * (len(parts) > _PARTS)), "equation"),
+    ]
+    said = writer.key(cut=len(parts) > _PARTS)
+    if powers := words.found.powers:
+        x = text_tex(words.label(powers.column))
+        terms = [
+            _product(value, powers.digits, [_power(x, k)] if k else []) for k, value in enumerate(powers.coefficients)
+        ]
+        blocks += [sentences([*said, words.say("model.plain_powers")])]
+        return [*blocks, Equation(_joined(_left_side(words), terms), "equation_in_powers")]
+    return [*blocks, sentences(said)] if said else blocks
+
+
+def _opening(words: Phrases) -> Text:
+    analysis = words.context.analysis
+    return words.say(
+        "model.opening",
+        model=words.model,
+        chosen=len(analysis.models) > 1,
+        rows="refit" if analysis.refit else "train" if words.found.training_only else "all",
+        weights=words.label(words.model.weights) if words.model.weights else None,
+    )
+
+
+def _left_side(words: Phrases) -> str:
+    outcome = expression_tex(parse(words.found.outcome), words.label)
+    return _LINKS[words.model.link].format(r"\hat{p}" if words.binary else rf"\widehat{{{outcome}}}")
+
+
+def _joined(left: str, parts: list[str]) -> tuple[str, ...]:
+    first, *rest = parts or ["0"]
+    return (f"{left} = {first.removeprefix('+ ')}", *rest)
+
+
+def _product(value: float, digits: int, factors: list[str]) -> str:
+    return " ".join(["-" if value < 0 else "+", r" \cdot ".join([number_tex(abs(value), digits), *factors])])
+
+
+def _power(base: str, degree: int) -> str:
+    return base if degree == 1 else f"{base}^{{{degree}}}"
+
+
+class _Writer:
+    def __init__(self, words: Phrases) -> None:
+        self.words = words
+        self.symbols: dict[str, int] = {}  # each kind of symbol, and the first part that uses it
+        self.curves: list[Layout] = []
+        self.parts: list[str] = []
+
+    def right_side(self) -> list[str]:
+        found = self.words.found
+        rows = zip(found.layout, self.words.model.coefficients, strict=True)
+        for _, group in groupby(rows, key=lambda row: row[0].term):
+            term = [(layout, row.estimate) for layout, row in group if not math.isnan(row.estimate)]
+            if len(self.parts) > _PARTS:
+                break
+            if term and not self.as_one_symbol(term[0][0], len(term)):
+                for layout, value in term:
+                    self.parts.append(_product(value, found.digits, list(map(self.factor, layout.factors))))
+        offsets = [expression_tex(parse(offset), self.words.label) for offset in found.offsets]
+        return [*self.parts, *(f"+ {offset}" for offset in offsets)]
+
+    def use(self, symbol: str) -> None:
+        self.symbols.setdefault(symbol, len(self.parts))
+
+    def as_one_symbol(self, layout: Layout, size: int) -> bool:
+        """Splines and long lists of levels, whose coefficients would be of no use here."""
+        levels = [self.name(factor) for factor in layout.factors if factor.level is not None]
+        if any(map(names.is_spline, layout.factors)):
+            self.use("spline")
+            self.curves.append(layout)
+            self.parts.append(f"+ f_{{{len(self.curves)}}}({', '.join(map(self.name, layout.factors))})")
+        elif levels and size > _LEVELS and all(factor.index is None for factor in layout.factors):
+            self.use("lookup")
+            numbers = [self.factor(factor) for factor in layout.factors if factor.level is None]
+            self.parts.append("+ " + r" \cdot ".join([f"b_{{{', '.join(levels)}}}", *numbers]))
+        else:
+            return False
+        return True
+
+    def name(self, factor: Factor, binding: int = 0) -> str:
+        return expression_tex(names.argument(factor), self.words.label, binding)
+
+    def factor(self, factor: Factor) -> str:
+        if factor.level is not None:
+            self.use("indicator")
+            if factor.level == "TRUE" and names.function_of(factor) not in (None, "factor"):
+                return f"[{self.name(factor)}]"
+            level = text_tex(names.level_name(self.words.context, factor, factor.level))
+            interval = names.function_of(factor) == "cut" and factor.level[:1] in "(["
+            return "[{} {} {}]".format(self.name(factor), r"\in" if interval else "=", level)
+        if factor.suffix:
+            return text_tex(factor.expression + factor.suffix)
+        if names.is_raw_power(factor):
+            return _power(self.name(factor, 4), factor.index or 1)
+        if names.is_orthogonal(factor):
+            self.use("orthogonal")
+            return f"P_{{{factor.index or 1}}}({self.name(factor)})"
+        variable = self.words.context.variable(factor.expression.strip("`"))
+        if variable.kind == "date":
+            self.use("date")
+        return self.name(factor, 2)
+
+    def key(self, cut: bool) -> list[Text]:
+        words = self.words
+        said = [words.say(f"model.link_{words.model.link}")] if words.model.link in ("logit", "probit") else []
+        if words.binary and not said:
+            said.append(words.say("model.link_other"))
+        said += [words.say(f"model.symbol_{symbol}") for symbol, part in self.symbols.items() if part < _PARTS]
+        if words.found.centre == "median":
+            said.append(words.say("model.medians"))
+        return [*said, words.say("model.cut")] if cut else said

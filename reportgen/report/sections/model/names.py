@@ -1,0 +1,109 @@
+"""Terms and coefficients in the user's labels, in place of R's names such as `factor(cyl)6:wt`."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+from reportgen.formula import Call, Name, Node, Number, deparse, names_in, parse
+from reportgen.report.context import Context
+from reportgen.report.meaning.quantities import level_text, title
+from reportgen.results.effects import Factor, Layout
+
+_AS_FACTOR = ("factor", "as.factor", "relevel", "ordered", "as.ordered", "as.character", "cut")
+_TRENDS = {".L": "linear", ".Q": "quadratic", ".C": "cubic"}
+_SPLINES = ("ns", "bs", "s")
+_SUPERSCRIPT = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+@lru_cache(maxsize=1024)
+def node_of(factor: Factor) -> Node:
+    return parse(factor.expression)
+
+
+def function_of(factor: Factor) -> str | None:
+    node = node_of(factor)
+    return node.function if isinstance(node, Call) else None
+
+
+def is_spline(factor: Factor) -> bool:
+    return function_of(factor) in _SPLINES
+
+
+def is_raw_power(factor: Factor) -> bool:
+    node = node_of(factor)
+    raw = dict(node.keywords).get("raw") if isinstance(node, Call) and node.function == "poly" else None
+    return raw is not None and deparse(raw) not in ("FALSE", "F", "0")
+
+
+def is_orthogonal(factor: Factor) -> bool:
+    return function_of(factor) == "poly" and not is_raw_power(factor)
+
+
+def argument(factor: Factor) -> Node:
+    """What a factor or a basis is made from."""
+    node = node_of(factor)
+    while isinstance(node, Call) and node.function in (*_AS_FACTOR, *_SPLINES, "poly") and node.args:
+        if names_in(node) != names_in(node.args[0]):
+            break
+        node = node.args[0]
+    return node
+
+
+def _expression(context: Context, node: Node, first: bool) -> str:
+    match node:
+        case Name(name):
+            return title(context, name) if first else context.variable(name).label
+        case Call("I", (inner,)):
+            return _expression(context, inner, first)
+        case Call("^", (Name() as base, Number(power))) if power.is_integer() and 0 < power < 100:
+            return _expression(context, base, first) + f"{power:.0f}".translate(_SUPERSCRIPT)
+        case Call(function, (Name(name),), ()) if function.isidentifier():
+            return f"{function}({context.variable(name).label})"
+    return deparse(node)
+
+
+def variable_name(context: Context, factor: Factor, first: bool = True) -> str:
+    return _expression(context, argument(factor), first)
+
+
+def level_name(context: Context, factor: Factor, level: str) -> str:
+    node = argument(factor)
+    return level_text(context, node.name, level) if isinstance(node, Name) else level
+
+
+def _factor_name(context: Context, factor: Factor, first: bool) -> str:
+    name = variable_name(context, factor, first)
+    if factor.level is not None:
+        return f"{name}: {level_name(context, factor, factor.level)}"
+    if factor.suffix:
+        return (
+            f"{name}, {_TRENDS[factor.suffix]} trend" if factor.suffix in _TRENDS else factor.expression + factor.suffix
+        )
+    index = factor.index or 1
+    if is_raw_power(factor) and isinstance(argument(factor), Name):
+        return name + (str(index).translate(_SUPERSCRIPT) if index > 1 else "")
+    if function_of(factor) == "poly":
+        return f"{name}, degree {index}"
+    if is_spline(factor):
+        return f"{name}, basis {index}"
+    node = node_of(factor)
+    one = context.variable(node.name).level_labels.get("1") if isinstance(node, Name) else None
+    zero_or_one = isinstance(node, Name) and set(context.variable(node.name).level_labels) == {"0", "1"}
+    return f"{name}: {one}" if zero_or_one else name
+
+
+def coefficient_name(context: Context, layout: Layout) -> str:
+    names = [_factor_name(context, factor, position == 0) for position, factor in enumerate(layout.factors)]
+    return " × ".join(names) or "Intercept"
+
+
+def term_name(context: Context, layout: Layout) -> str:
+    names = []
+    for position, factor in enumerate(layout.factors):
+        shape = " (polynomial)" if function_of(factor) == "poly" else " (spline)" if is_spline(factor) else ""
+        names.append(variable_name(context, factor, position == 0) + shape.replace("spline", _kind(factor)))
+    return " × ".join(names) or "Intercept"
+
+
+def _kind(factor: Factor) -> str:
+    return "smooth" if function_of(factor) == "s" else "spline"

@@ -1,0 +1,199 @@
+"""The fit over the data for one predictor, and effect and interaction plots for several."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from reportgen.arrays import Floats
+from reportgen.document.blocks import Figure
+from reportgen.document.plots import Axis, Band, Ink, Layer, Line, Panel, Plot, Points, Segments
+from reportgen.report.context import Item, OnRequest
+from reportgen.report.meaning.phrases import Phrases
+from reportgen.report.meaning.quantities import setting_text, title
+from reportgen.report.meaning.reading import worded
+from reportgen.report.meaning.trust import withheld
+from reportgen.results.effects import Effect, Trace, View
+
+_ACROSS = 3
+_UPRIGHT_GROUPS = 6  # with more, the names go down the side
+_BANDED_TRACES = 3
+_GOLDEN = 0.6180339887
+
+
+def effect_figures(words: Phrases) -> list[Item]:
+    drawn = [effect for effect in words.found.effects if effect.view and _has_fit(effect.view)]
+    if not drawn:
+        return []
+    if words.found.over_data:
+        return [_fit_figure(words, drawn[0])]
+    # A slope for each group reads better than a difference at each value, so numbers go on the axis first.
+    pairs: dict[frozenset[str], Effect] = {}
+    for effect in sorted((effect for effect in drawn if effect.partners), key=_axis_order):
+        pairs.setdefault(frozenset((effect.column, *effect.partners)), effect)
+    interactions = [effect for effect in drawn if effect in pairs.values()]
+    ordered = [effect for effect in (*worded(words), *drawn) if effect in drawn and not withheld(words.context, effect)]
+    plain = list({effect.column: effect for effect in ordered if not effect.partners}.values())
+    items: list[Item] = []
+    if leading := _leading(words, interactions, plain):
+        items.append(_figure(words, "effects", leading))
+    if plain:
+        items.append(OnRequest(_figure(words, "all_effects", [e for e in plain if not _is_tall(e)] or plain[:1])))
+    if interactions:
+        items.append(OnRequest(_figure(words, "interactions", _one_legend(interactions))))
+    return items
+
+
+def _has_fit(view: View) -> bool:
+    return any(np.isfinite(trace.fit).any() for trace in view.traces)
+
+
+def _axis_order(effect: Effect) -> tuple[bool, int]:
+    return bool(effect.groups), -effect.groups
+
+
+def _is_tall(effect: Effect) -> bool:
+    return effect.view is not None and len(effect.view.groups) > _UPRIGHT_GROUPS
+
+
+def _one_legend(interactions: list[Effect]) -> list[Effect]:
+    """As many as can share the figure's series without two meanings for one colour."""
+    series: set[object] = set()
+    kept = []
+    for effect in interactions:
+        more = series | {trace.where for trace in (effect.view.traces if effect.view else ())}
+        if len(more) <= 7:
+            series = more
+            kept.append(effect)
+    return kept
+
+
+def _leading(words: Phrases, interactions: list[Effect], plain: list[Effect]) -> list[Effect]:
+    """One row: first what words cannot replace, then the strongest. A tall panel would stretch the others."""
+    focus = words.found.effect(words.found.focus)
+    usable = [effect for effect in interactions if not withheld(words.context, effect)]
+    needed = [effect for effect in plain if effect.form in ("unworded", "curve") or effect is focus]
+    first = [*_one_legend(usable), *needed]
+    rest = [effect for effect in plain if effect not in needed and not _is_tall(effect)]
+    chosen = [*first, *rest][: _ACROSS if len(first) <= _ACROSS else 2 * _ACROSS]
+    return chosen or plain[:1]
+
+
+def response_axis(words: Phrases) -> Axis:
+    if words.binary:
+        return Axis("Probability", "percent")
+    if words.found.exposure:
+        return Axis(f"{words.response_title()} per {words.exposure().unescape()}")
+    return Axis(words.response_title() + (f" ({words.response.unit})" if words.response.unit else ""))
+
+
+def _panel(words: Phrases, effect: Effect, view: View, layers: list[Layer]) -> Panel:
+    context, variable = words.context, words.context.variable(effect.column)
+    name = title(context, effect.column)
+    if view.groups:
+        x = Axis(name, categories=tuple(setting_text(context, group) for group in view.groups))
+    else:
+        x = Axis(
+            f"{name} ({variable.unit})" if variable.unit else name, "date" if variable.kind == "date" else "linear"
+        )
+    if _is_tall(effect):
+        return Panel(response_axis(words), x, tuple(map(_turned, layers)))
+    return Panel(x, response_axis(words), tuple(layers))
+
+
+def _turned(layer: Layer) -> Layer:
+    if isinstance(layer, Segments):
+        return replace(layer, x=layer.y, y=layer.x, x_end=layer.y_end, y_end=layer.x_end)
+    return replace(layer, x=layer.y, y=layer.x) if isinstance(layer, Points | Line) else layer
+
+
+def _estimate(view: View, trace: Trace, ink: Ink, label: str | None, shift: float = 0) -> list[Layer]:
+    if view.groups:
+        x = trace.x + shift
+        return [Segments(x, trace.low, ink, x_end=x, y_end=trace.high), Points(x, trace.fit, ink, label, True)]
+    line = Line(trace.x, trace.fit, ink, label, prominent=True)
+    return [Band(trace.x, trace.low, ink, y_end=trace.high), line] if len(view.traces) <= _BANDED_TRACES else [line]
+
+
+def _figure(words: Phrases, id: str, effects: list[Effect]) -> Figure:
+    series: dict[str, int] = {}
+    panels, residuals = [], False
+    for effect in effects:
+        assert effect.view is not None
+        view = effect.view
+        behind: list[Layer] = []
+        layers: list[Layer] = []
+        for position, trace in enumerate(view.traces):
+            label = ", ".join(
+                f"{title(words.context, s.column)}: {setting_text(words.context, s)}" for s in trace.where
+            )
+            ink: Ink = series.setdefault(label, len(series)) if label else "fit"
+            if len(trace.rows_x):
+                behind.append(Points(trace.rows_x, trace.rows_y, ink if label else "muted"))
+            shift = (position - (len(view.traces) - 1) / 2) * min(0.15, 0.6 / len(view.traces))
+            layers += _estimate(view, trace, ink, label or None, shift)
+        residuals = residuals or bool(behind)
+        panels.append(_panel(words, effect, view, [*behind, *layers]))
+    columns = 2 if len(panels) == 4 else min(len(panels), _ACROSS)
+    plot = Plot(tuple(panels), columns, 1.8 if columns == _ACROSS else 2.1)
+    return words.context.figure(
+        id,
+        plot,
+        "plots.effects",
+        level_of=words.subject(),
+        names=[words.label(effect.column) for effect in effects],
+        others=len(words.found.predictors) > 1 + len(effects[0].partners) or len(effects) > 1,
+        residuals=residuals,
+        kind=words.interval_kind(from_table=False),
+        left_out=any(e.view and (e.view.groups_left_out or e.view.traces_left_out) for e in effects),
+    )
+
+
+def _spread(x: Floats) -> Floats:
+    """Rows of one group side by side, the same way every time."""
+    return x + 0.4 * ((np.arange(len(x)) * _GOLDEN) % 1 - 0.5)
+
+
+def _fit_figure(words: Phrases, effect: Effect) -> Figure:
+    assert effect.view is not None
+    view, trace = effect.view, effect.view.traces[0]
+    x, y, held = _spread(trace.rows_x) if view.groups else trace.rows_x, trace.rows_y, trace.held_out
+    layers: list[Layer] = []
+    if held is None:
+        layers.append(Points(x, y, "muted" if view.groups else "data"))
+    else:
+        layers += [Points(x[~held], y[~held], "muted", "Training rows"), Points(x[held], y[held], 1, "Held-out rows")]
+    layers += _estimate(view, trace, "fit", None if held is None else "Fit")
+    for limit in trace.prediction_limits or ():
+        layers.append(Line(trace.x, limit, "fit", dashed=True))
+    panel = _panel(words, effect, view, layers)
+    if not view.groups and not words.binary:
+        panel = replace(panel, y=replace(panel.y, limits=_window(trace)))
+    return words.context.figure(
+        "fit",
+        Plot((panel,), row_height=2.4),
+        "plots.fit",
+        level_of=words.subject(),
+        name=words.label(effect.column),
+        view=view,
+        drawn=len(x),
+        training=held is not None,
+        refit=words.context.analysis.refit is not None,
+        predictions=trace.prediction_limits is not None,
+        kind=words.interval_kind(from_table=False),
+    )
+
+
+def _window(trace: Trace) -> tuple[float, float] | None:
+    """A polynomial that runs away past its training rows must not flatten the data."""
+    seen = trace.rows_y[np.isfinite(trace.rows_y)]
+    room = 0.5 * float(np.ptp(seen)) if len(seen) else 0.0
+    lines = np.concatenate([trace.low, trace.high, trace.fit, *(trace.prediction_limits or ())])
+    if not room or not ((lines < seen.min() - room) | (lines > seen.max() + room)).any():
+        return None
+    known = lines[~np.isnan(lines)]
+    low, high = np.clip(
+        [min(known.min(), seen.min()), max(known.max(), seen.max())], seen.min() - room, seen.max() + room
+    )
+    return float(low - 0.08 * room), float(high + 0.08 * room)
