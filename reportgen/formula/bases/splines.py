@@ -41,7 +41,7 @@ def ns(
     splines = _b_splines(inner, ends, 3, intercept)
     curvature = np.column_stack([splines.derivative(2, 0, ends[0]), splines.derivative(2, -1, ends[1])])
     # Only three splines bend at each end. Rounding noise in the others would choose among equivalent bases.
-    curvature[2 + intercept :, 0] = curvature[:-3, 1] = 0
+    curvature[np.abs(curvature) < 1e-12 * np.abs(curvature).max(axis=0)] = 0
     straight_at_ends = np.linalg.qr(curvature, mode="complete").Q[:, 2:]
     natural = splines.combine(straight_at_ends).linear_beyond(*ends)
     return Basis(natural, numbered(len(natural.coefficients)), depends)
