@@ -2,42 +2,46 @@
 
 from __future__ import annotations
 
-import json
-import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import fields, is_dataclass
-from datetime import date
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pydantic_core
 
 from reportgen.results.common import Records
+from reportgen.version import __version__
 
 if TYPE_CHECKING:
     from reportgen.results.analysis import Analysis
 
+# Adding a field keeps the version. Removing one, or changing what one means, raises it.
 FORMAT = 1
+
+_BLOCK = 10_000
 
 
 def to_json(analysis: Analysis, extras: Mapping[str, Any] = {}) -> bytes:
-    stored = {"format": FORMAT, **plain(analysis), **plain(extras)}
-    return json.dumps(stored, ensure_ascii=False, allow_nan=False, indent=1).encode() + b"\n"
+    stored = {"format": FORMAT, "reportgen": __version__, **_plain(analysis), **_plain(extras)}
+    return pydantic_core.to_json(stored, indent=1, inf_nan_mode="null") + b"\n"
 
 
-def plain(value: Any) -> Any:
-    """The value in JSON's own types."""
+def _plain(value: Any) -> Any:
     if isinstance(value, np.ndarray | np.generic):
-        value = value.tolist()
-    if isinstance(value, float):
-        return value if math.isfinite(value) else None
+        return value.tolist()
     if isinstance(value, Records):
-        return [
-            dict(zip(value.columns, row, strict=True)) for row in zip(*map(plain, value.columns.values()), strict=True)
-        ]
+        return _rows(value)
     if is_dataclass(value):
-        return {f.name: plain(getattr(value, f.name)) for f in fields(value) if f.metadata.get("stored", True)}
+        return {f.name: _plain(getattr(value, f.name)) for f in fields(value) if f.metadata.get("stored", True)}
     if isinstance(value, Mapping):
-        return {str(key): plain(item) for key, item in value.items()}
+        return {str(key): _plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [plain(item) for item in value]
-    return value.isoformat() if isinstance(value, date) else value
+        return [_plain(item) for item in value]
+    return sorted(value) if isinstance(value, set | frozenset) else value
+
+
+def _rows(records: Records) -> Iterator[dict[str, Any]]:
+    """A block at a time, since a million rows as dicts would cost more memory than the whole analysis."""
+    for start in range(0, len(records), _BLOCK):
+        columns = (values[start : start + _BLOCK].tolist() for values in records.columns.values())
+        yield from (dict(zip(records.columns, row, strict=True)) for row in zip(*columns, strict=True))

@@ -1,0 +1,98 @@
+"""What changed since the last run, in words and as a trend."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from datetime import date
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from reportgen.document.blocks import Block, Bullets, Callout, Figure, Paragraph
+from reportgen.document.plots import Axis, Line, Panel, Plot
+from reportgen.document.text import Text, plain
+from reportgen.report.names import capitalized, finding_names, score_name
+from reportgen.report.numbers import Numbers
+from reportgen.report.prose import Prose
+from reportgen.results.changes import Changes
+from reportgen.results.scores import HIGHER_IS_BETTER
+
+if TYPE_CHECKING:
+    from reportgen.report.context import Context
+
+_ON_PAGE_ONE = 3  # coefficients, and factors; the results file has them all
+_LEVELS_NAMED = 5
+_TREND_FROM = 3  # two points say no more than the sentences do
+
+
+def build(context: Context, changes: Changes | None) -> tuple[Block, ...]:
+    if changes is None:
+        return (Callout("note", (), (context.paragraph("changes.first"),)),)
+    then = changes.dates.before
+    day = plain(context.say("titles.date", date=then)) if then else None
+    title = context.say("changes.title", day=day, same_day=not changes.dates.changed)
+    lines = statements(context.prose, context.numbers, changes, _ON_PAGE_ONE)
+    callout = Callout("note", title, (Bullets(tuple((Paragraph(line),) for line in lines)),))
+    return (callout, _trend(context, changes)) if len(changes.trend) >= _TREND_FROM else (callout,)
+
+
+def statements(prose: Prose, numbers: Numbers, changes: Changes, most: int | None) -> Iterator[Text]:
+    for name, value in changes.params.items():
+        yield prose.say("changes.param", name=name, **vars(value))
+    yield prose.say("changes.rows", same_data=changes.same_data, **vars(changes.rows))
+    if changes.response.changed:
+        yield prose.say("changes.response", **vars(changes.response))
+    yield from _winner(prose, changes)
+    yield from _score(prose, numbers, changes)
+    yield from _coefficients(prose, numbers, changes, most)
+    for factor in changes.levels[:most]:
+        for key, levels in (("new_levels", factor.new), ("vanished_levels", factor.vanished)):
+            if levels:
+                named = [f"“{level}”" for level in (levels[:_LEVELS_NAMED] if most else levels)]
+                yield prose.say(f"changes.{key}", label=factor.label, count=len(levels), levels=named)
+    for key, codes in (("new_findings", changes.new_findings), ("cleared_findings", changes.cleared_findings)):
+        if codes:
+            yield prose.say(f"changes.{key}", findings=finding_names(prose, codes))
+
+
+def _winner(prose: Prose, changes: Changes) -> Iterator[Text]:
+    if changes.winner.changed:
+        yield prose.say("changes.winner", **vars(changes.winner))
+    elif changes.formula.changed:
+        yield prose.say("changes.formula", name=changes.winner.after, **vars(changes.formula))
+    elif changes.candidates > 1:
+        yield prose.say("changes.same_winner", **vars(changes.winner))
+
+
+def _score(prose: Prose, numbers: Numbers, changes: Changes) -> Iterator[Text]:
+    if score := changes.score:
+        old, new = score.values.before, score.values.after
+        before, after = numbers.distinct((old, new))
+        share = abs(new / old - 1) if old > 0 and score.metric not in HIGHER_IS_BETTER else None
+        name = score_name(prose, score.set, score.metric)
+        yield prose.say("changes.score", score=name, before=before, after=after, rose=new > old, share=share)
+
+
+def _coefficients(prose: Prose, numbers: Numbers, changes: Changes, most: int | None) -> Iterator[Text]:
+    for shift in changes.shifts[:most]:
+        before, after = numbers.distinct((shift.estimates.before, shift.estimates.after))
+        yield prose.say("changes.shift", term=shift.term, before=before, after=after)
+    if most and len(changes.shifts) > most:
+        yield prose.say("changes.more_shifts", count=len(changes.shifts) - most)
+    if changes.obstacle == "basis":
+        yield prose.say("changes.no_other_shift", compared=changes.compared, moved=bool(changes.shifts))
+    elif changes.obstacle:
+        yield prose.say(f"changes.obstacle_{changes.obstacle}")
+    elif changes.compared and not changes.shifts:
+        yield prose.say("changes.no_shift")
+
+
+def _trend(context: Context, changes: Changes) -> Figure:
+    days = np.array([(point.as_of - date(1970, 1, 1)).days for point in changes.trend], dtype=float)
+    name = score_name(context.prose, changes.score.set, changes.score.metric) if changes.score else None
+    series = [(Axis("Rows used", "integer"), [float(point.rows) for point in changes.trend])]
+    if name:
+        series.insert(0, (Axis(capitalized(name)), [point.score for point in changes.trend]))
+    x = Axis("Run date", "date")
+    panels = tuple(Panel(x, y, (Line(days, np.array(values), "fit", markers=True),)) for y, values in series)
+    return context.figure("trend", Plot(panels, len(panels), 1.7), "changes.trend", score=name, count=len(days))

@@ -1,0 +1,1 @@
+"""Runs that repeat: expectations, history, batches and verification."""

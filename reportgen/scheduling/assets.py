@@ -1,0 +1,52 @@
+"""The files that a report is made from."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath, PureWindowsPath
+from urllib.parse import unquote
+
+from reportgen.errors import InputError, Key
+from reportgen.report.author.assets import read_text
+from reportgen.spec.job import Job
+
+
+def inputs_of(job: Job) -> list[Path]:
+    """What a run must never write over."""
+    data = [source.path for source in (job.spec.data, job.spec.predict) if source and source.path]
+    with job.locating():
+        return [*map(job.path, filter(None, (job.file, *data))), *(job.asset(*named) for named in _named_files(job))]
+
+
+def bundle(job: Job) -> dict[str, bytes]:
+    """Each file's content by the name that the spec uses, for a worker on another machine."""
+    files = {}
+    for name, key in _named_files(job):
+        if PureWindowsPath(name).anchor or ".." in PurePosixPath(name).parts:
+            raise InputError(f'on a cluster, give "{name}" as a plain path from the spec\'s folder.', key)
+        files[name] = job.asset(name, key).read_bytes()
+    return files
+
+
+def _named_files(job: Job) -> Iterator[tuple[str, Key]]:
+    report = job.spec.report
+    yield from ((name, ("report", key)) for key in ("logo", "css") if (name := getattr(report, key)))
+    if report.templates:
+        folder = job.asset(report.templates, ("report", "templates"))
+        for path in sorted(path.relative_to(folder) for path in folder.rglob("*") if path.is_file()):
+            if path.parts[0] in ("html", "prose", "fonts"):
+                yield f"{report.templates}/{path.as_posix()}", ("report", "templates")
+    yield from _images(job.spec.abstract, ("abstract",))
+    for index, section in enumerate(report.sections or ()):
+        key = ("report", "sections", index, "file" if section.file else "text")
+        if section.file:
+            yield section.file, key
+        yield from _images(read_text(job, section.file, key) if section.file else section.text, key)
+
+
+def _images(markdown: str | None, key: Key) -> Iterator[tuple[str, Key]]:
+    if markdown and "![" in markdown:
+        from reportgen.report.author.syntax import parse
+
+        images = (node for node in parse(markdown).walk() if node.type == "image")
+        yield from ((unquote(str(node.attrs["src"])).replace("\\", "/"), key) for node in images)

@@ -1,0 +1,63 @@
+"""Hold a run's data and results against the spec's `expect`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from reportgen.errors import InputError, did_you_mean
+from reportgen.results.analysis import Analysis
+from reportgen.results.expectations import Expectation
+from reportgen.spec.job import Job
+from reportgen.spec.rules import SETS, SEVERITIES
+
+
+def check_expectations(job: Job, analysis: Analysis) -> tuple[Expectation, ...]:
+    with job.locating():
+        return (*_on_data(job, analysis), *_on_scores(job, analysis), *_on_verdicts(job, analysis))
+
+
+def _on_data(job: Job, analysis: Analysis) -> Iterator[Expectation]:
+    expect, data = job.spec.expect, analysis.data
+    if expect.min_rows is not None:
+        yield Expectation("min_rows", data.rows_used >= expect.min_rows, expect.min_rows, data.rows_used)
+    if expect.max_missing is not None:
+        lost = sum(loss.rows for loss in data.losses if loss.reason == "missing")
+        share = lost / (lost + data.rows_used)
+        yield Expectation("max_missing", share <= expect.max_missing, expect.max_missing, share)
+    if limit := expect.max_age:
+        age = (job.as_of - data.newest).days if data.newest else None
+        yield Expectation("max_age", age is not None and age <= limit.days, limit.days, age, limit.column)
+
+
+def _on_scores(job: Job, analysis: Analysis) -> Iterator[Expectation]:
+    for name, ceiling in job.spec.expect.max.items():
+        score, metric, rows = _score(analysis, "max", name)
+        yield Expectation("max", score <= ceiling, ceiling, score, metric, rows)
+    for name, floor in job.spec.expect.min.items():
+        score, metric, rows = _score(analysis, "min", name)
+        yield Expectation("min", score >= floor, floor, score, metric, rows)
+
+
+def _score(analysis: Analysis, bound: str, name: str) -> tuple[float, str, str]:
+    """A bare metric is on the rows that the report leads with. A score that is NaN meets no bound."""
+    prefix, _, metric = name.partition("_")
+    rows, metric = (prefix, metric) if prefix in SETS else (analysis.performance.basis, name)
+    scores = getattr(analysis.winner.metrics, rows, None)
+    if scores is None:
+        key, missing = ("cross_validation", "cross-validation") if rows == "cv" else ("split", f"{rows} set")
+        problem = f"this run has no {missing}. Add one under evaluation.{key}, or write plain {metric}."
+        raise InputError(problem, ("expect", bound, name))
+    return scores.of(metric), metric, rows
+
+
+def _on_verdicts(job: Job, analysis: Analysis) -> Iterator[Expectation]:
+    expect = job.spec.expect
+    if expect.model is not None:
+        if expect.model not in (names := [model.name for model in analysis.models]):
+            hint = did_you_mean(expect.model, names)
+            raise InputError(f'"{expect.model}" is not a candidate.{hint}', ("expect", "model"))
+        yield Expectation("model", analysis.selected == expect.model, expect.model, analysis.selected)
+    for word in expect.no_findings:
+        barred = SEVERITIES[SEVERITIES.index(word) :] if word in SEVERITIES else ()
+        found = tuple(dict.fromkeys(f.code for f in analysis.findings if f.code == word or f.severity in barred))
+        yield Expectation("no_findings", not found, word, found)

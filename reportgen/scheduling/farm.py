@@ -1,0 +1,100 @@
+"""Run tasks on this machine's cores or on a Dask cluster, a few at a time, and outlive a worker's death."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from itertools import islice
+from typing import TypeVar
+
+from reportgen import workers
+from reportgen.errors import InputError, OutputError
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_CONNECT_SECONDS = 15
+
+
+@dataclass(frozen=True)
+class Farm:
+    executor: Executor
+    width: Callable[[], int]  # how many tasks can run at once; a cluster may grow and shrink
+
+
+@contextmanager
+def local(count: int) -> Iterator[Farm]:
+    with workers.pool(count) as executor:
+        yield Farm(executor, lambda: count)
+
+
+@contextmanager
+def cluster(address: str, tell: Callable[[str], None]) -> Iterator[Farm]:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise OutputError('--scheduler needs Dask. Install it with: pip install "distributed>=2025.1"') from None
+    try:
+        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError, TypeError, RuntimeError):
+        raise InputError(f"no Dask scheduler answers at {address}. Give its address, as in tcp://host:8786.") from None
+
+    def width() -> int:
+        if client.status != "running":
+            raise OutputError(f"the scheduler at {address} was lost. Run the batch again.")
+        return max(1, sum(client.nthreads().values()))
+
+    with client:
+        if not client.nthreads():
+            tell("Waiting for the cluster's first worker.")
+        yield Farm(client.get_executor(pure=False), width)
+
+
+def each(
+    function: Callable[[T], R], tasks: Iterable[T], open_farm: Callable[[], AbstractContextManager[Farm]]
+) -> Iterator[tuple[T, R | BaseException]]:
+    """Each task with its result or its exception, as they finish. Tasks are drawn only as workers fall free."""
+    waiting = iter(tasks)
+    while True:
+        suspects: list[T] = []
+        with open_farm() as farm:
+            yield from _until_broken(function, waiting, farm, suspects)
+        if not suspects:
+            return
+        # One death breaks a whole local pool. Running its tasks alone shows which one, if any, was the cause.
+        for task in suspects:
+            with open_farm() as farm:
+                outcome = _outcome(farm.executor.submit(function, task))
+            yield task, outcome
+
+
+def _until_broken(
+    function: Callable[[T], R], waiting: Iterator[T], farm: Farm, suspects: list[T]
+) -> Iterator[tuple[T, R | BaseException]]:
+    running: dict[Future[R], T] = {}
+    try:
+        while True:
+            for task in islice(waiting, 0 if suspects else max(0, 2 * farm.width() - len(running))):
+                try:
+                    running[farm.executor.submit(function, task)] = task
+                except BrokenExecutor:
+                    suspects.append(task)
+            if not running:
+                return
+            for future in wait(running, timeout=5, return_when=FIRST_COMPLETED).done:
+                task, outcome = running.pop(future), _outcome(future)
+                if isinstance(outcome, BrokenExecutor):
+                    suspects.append(task)
+                else:
+                    yield task, outcome
+    finally:
+        for future in running:
+            future.cancel()
+
+
+def _outcome(future: Future[R]) -> R | BaseException:
+    if future.cancelled():
+        raise OutputError("the scheduler was lost, or dropped the batch. Run it again.")
+    return future.exception() or future.result()

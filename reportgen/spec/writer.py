@@ -1,0 +1,52 @@
+"""A tree as compact YAML, which the reader turns back into the same tree."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+
+from reportgen.spec.reader import Tree
+
+_BARE_IN_BRACKETS = re.compile(r"(?!null$)-?[\w.][\w.+-]*+(?: [\w.+~*/^=<>-]++)*+")
+_BARE_ON_A_LINE = re.compile(r"(?!null$)-?[\w.](?:[^\s#:]|:(?=\S)| (?=[^ ]))*+")
+_WIDTH = 70
+
+
+def to_yaml(tree: Mapping[str, Tree]) -> str:
+    return "".join(f"{line}\n" for line in _block(tree, top=True))
+
+
+def without_long_columns(tree: Mapping[str, Tree], most_cells: int = 200) -> dict[str, Tree]:
+    """The tree with a few words in place of any long inline data."""
+    result = dict(tree)
+    for key in ("data", "predict"):
+        if isinstance(source := tree.get(key), dict) and isinstance(columns := source.get("columns"), dict):
+            lengths = [len(values) for values in columns.values() if isinstance(values, list)]
+            if sum(lengths) > most_cells:
+                note = f"{max(lengths):,} inline rows, left out here"
+                result[key] = {"path": note} | {name: value for name, value in source.items() if name != "columns"}
+    return result
+
+
+def _block(tree: Mapping[str, Tree], top: bool = False) -> Iterator[str]:
+    for name, value in tree.items():
+        inline = _inline(value)
+        if isinstance(value, dict) and value and (top or len(inline) > _WIDTH or "'" in inline):
+            yield f"{_inline(name)}:"
+            yield from (f"  {line}" for line in _block(value))
+        else:
+            bare = isinstance(value, str) and value.isprintable() and _BARE_ON_A_LINE.fullmatch(value)
+            yield f"{_inline(name)}: {value if bare else inline}"
+
+
+def _inline(tree: Tree) -> str:
+    if tree is None:
+        return "null"
+    if isinstance(tree, list):
+        return f"[{', '.join(map(_inline, tree))}]"
+    if isinstance(tree, dict):
+        return "{" + ", ".join(f"{_inline(name)}: {_inline(value)}" for name, value in tree.items()) + "}"
+    if _BARE_IN_BRACKETS.fullmatch(tree):
+        return tree
+    return "'" + tree.replace("'", "''") + "'" if tree.isprintable() else json.dumps(tree)
