@@ -1,0 +1,1 @@
+"""`reportgen watch`: the report in a browser, rebuilt on every save."""

@@ -1,0 +1,26 @@
+"""`reportgen init`: a first spec for a data file."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+from reportgen.data import peek
+from reportgen.errors import InputError
+from reportgen.output import write_files
+from reportgen.starter.draft import draft
+from reportgen.starter.text import spec_text
+
+
+def write_starter(data: Path, response: str | None, out: Path | None) -> tuple[Path, str]:
+    """Returns the spec's path and the column that it explains."""
+    out = out or Path(f"{Path(data.name.removesuffix('.gz')).stem}.yaml")
+    if os.path.lexists(out):
+        raise InputError(f"{out} exists already. Name another file with --out, or remove it.")
+    plan = draft(peek(data), response)
+    try:
+        path = Path(os.path.relpath(data, out.parent))
+    except ValueError:  # another drive on Windows
+        path = data.absolute()
+    write_files(out.parent, {out.name: spec_text(plan, path.as_posix()).encode()})
+    return out, plan.response

@@ -1,0 +1,55 @@
+"""What each column of an unknown file seems to be."""
+
+from __future__ import annotations
+
+import re
+
+import numpy as np
+
+from reportgen.arrays import Floats
+from reportgen.table import Column, Table
+
+MOST_LEVELS = 50
+_IDENTIFIER = re.compile(r"(?i:(^|[\s_.])(id|idcode|key|index|row)$)|[a-z]I[Dd]$")
+_CODE = re.compile(r"(?i)(^|[\s_.])(store|site|district|region|origin|group|type|class|code|zip|category)$|[a-z]class$")
+
+
+def known(column: Column) -> Floats:
+    return column.values[~column.missing]
+
+
+def distinct(column: Column) -> int:
+    return len(np.unique(known(column)))
+
+
+def is_whole(column: Column) -> bool:
+    return column.kind == "number" and bool((known(column) % 1 == 0).all())
+
+
+def is_identifier(name: str, column: Column) -> bool:
+    values = known(column)
+    if column.coded:
+        return distinct(column) > max(len(values) / 2, 5)
+    counting = name == "X" and bool((np.diff(values) > 0).all())  # the row names that R writes
+    return is_whole(column) and (counting or (bool(_IDENTIFIER.search(name)) and distinct(column) > 2))
+
+
+def is_code(name: str, column: Column) -> bool:
+    """Whole numbers that name groups, such as a store's number."""
+    return is_whole(column) and bool(_CODE.search(name)) and 2 < distinct(column) <= MOST_LEVELS
+
+
+def skewness(values: Floats) -> float:
+    return float((((values - values.mean()) / values.std()) ** 3).mean())
+
+
+def missing_codes(table: Table) -> list[float]:
+    """Values such as -999: round, negative, repeated, and well apart from the rest of their column."""
+    codes = set()
+    for column in table.columns.values():
+        if column.kind == "number" and distinct(column) > 10:
+            values, counts = np.unique(known(column), return_counts=True)
+            round_number = re.fullmatch(r"-(99+|[1-9]00+)", f"{values[0]:g}")
+            if round_number and counts[0] > 1 and values[1] > values[0] / 4:
+                codes.add(float(values[0]))
+    return sorted(codes)
