@@ -69,7 +69,7 @@ def _summary(model: Fit, spec: Spec, *, profile: bool) -> ModelResult:
 
 
 def _examined(model: Fit, dataset: Dataset, spec: Spec) -> tuple[ModelResult, Sequence[Finding]]:
-    diagnostics, findings = diagnose(model, dataset)
+    diagnostics, findings = diagnose(model, dataset, spec)
     return replace(_summary(model, spec, profile=True), anova=anova(model), diagnostics=diagnostics), findings
 
 

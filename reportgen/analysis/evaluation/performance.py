@@ -40,6 +40,7 @@ def measure(winner: Fit, sets: Mapping[SetName, Scored], confidence: float) -> P
         improvement=1 - _ratio(scores.of(loss), baseline.of(loss)),
         rmse_to_sd=_ratio(scores.rmse, scores.sd),
         error_factor=float(np.exp(min(scores.rmse_log, 700))),
+        medians=winner.transform is not None and not winner.candidate.options.smearing,
         leave_one_out=_leave_one_out(winner, sets["train"]) if basis == "train" else None,
         fold_coefficients=_fold_coefficients(sets.get("cv"), name),
         gain=gain_curve(*_bounded(outcome, predictions)),

@@ -1,0 +1,100 @@
+"""The names and units of scores, shared by the sections that quote them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+from reportgen.document.blocks import Paragraph
+from reportgen.report import findings
+from reportgen.report.context import Context, sentences
+from reportgen.results.data import Variable
+from reportgen.results.model import ModelResult
+from reportgen.results.scores import HIGHER_IS_BETTER, Metrics
+
+METRIC_NAMES = {
+    "rmse": "RMSE",
+    "mae": "MAE",
+    "r_squared": "R²",
+    "rmse_relative": "relative RMSE",
+    "rmse_log": "RMSE of logs",
+    "log_loss": "log loss",
+    "auc": "AUC",
+    "accuracy": "accuracy",
+    "brier": "Brier score",
+    "sd": "SD",
+}
+SET_NAMES = {"train": "Training", "validation": "Validation", "cv": "Cross-validated", "test": "Test"}
+
+_IN_UNITS = ("rmse", "mae", "sd")
+SHARES = ("accuracy", "rmse_relative")
+
+
+def heading(metric: str, rows: str | None = None) -> str:
+    """Such as "Log loss" or "Test log loss"."""
+    name = METRIC_NAMES[metric]
+    return f"{SET_NAMES[rows]} {name}" if rows else name[0].upper() + name[1:]
+
+
+def outcome(context: Context) -> Variable:
+    """What the scores are about: the response, or a left side that cannot be undone."""
+    scale = context.analysis.plan.scale
+    return Variable(scale, "number", scale) if scale else context.variable(context.analysis.data.response)
+
+
+def outcome_label(context: Context) -> str:
+    return context.analysis.plan.scale or context.axis_label(context.analysis.data.response)
+
+
+def unit_of(context: Context, metric: str) -> str | None:
+    return outcome(context).unit if metric in _IN_UNITS else None
+
+
+def cell(context: Context, metric: str, value: float) -> str:
+    numbers = context.numbers
+    if metric in SHARES:
+        return numbers.percent(value, numbers.digits)
+    # A near-perfect fit must not be rounded to a perfect one.
+    return numbers.distinct([value, 1])[0] if metric in HIGHER_IS_BETTER else numbers.number(value)
+
+
+def amount(context: Context, metric: str, value: float, digits: int | None = None, *, unit: bool = True) -> str:
+    """A score for a sentence."""
+    if metric not in _IN_UNITS:
+        return (
+            context.numbers.number(value, digits) if digits and metric not in SHARES else cell(context, metric, value)
+        )
+    text, name = context.numbers.rough(value, digits), unit_of(context, metric)
+    if not unit or not name:
+        return text
+    return f"{text}\u00a0percentage points" if name == "%" else f"{text}\u00a0{name}"
+
+
+def facts(context: Context) -> dict[str, Any]:
+    """What any passage about scores may use."""
+    plan = context.analysis.plan
+    return {
+        "plan": plan,
+        "outcome": outcome(context),
+        "metric": METRIC_NAMES[plan.metric],
+        "best_is": "highest" if plan.metric in HIGHER_IS_BETTER else "lowest",
+        "basis": SET_NAMES[plan.basis or "train"].lower(),
+        "winner": context.analysis.selected,
+        "event": context.analysis.winner.event,
+    }
+
+
+def metrics_of(model: ModelResult) -> Metrics:
+    assert model.metrics is not None
+    return model.metrics
+
+
+def warnings(context: Context, codes: Iterable[str]) -> list[Paragraph]:
+    """A paragraph for each of these findings that was made: what it means, and what to do."""
+    made = filter(None, map(context.analysis.finding, codes))
+    return [sentences([findings.summary(context, one), findings.remedy(context, one)]) for one in made]
+
+
+def models_named(context: Context, names: Iterable[str]) -> list[ModelResult]:
+    by_name = {model.name: model for model in context.analysis.models}
+    return [by_name[name] for name in names]

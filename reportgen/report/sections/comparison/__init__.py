@@ -1,0 +1,27 @@
+"""The candidates side by side, and why the winner won."""
+
+from __future__ import annotations
+
+from reportgen.report import scores
+from reportgen.report.context import Context, Item, Teaching
+from reportgen.report.sections.comparison import coefficients, plots, tables
+from reportgen.report.sections.comparison.verdict import headline, verdict
+
+__all__ = ["build", "headline"]
+
+
+def build(context: Context) -> list[Item]:
+    comparison = context.analysis.comparison
+    if comparison is None:
+        return []
+    return [
+        *verdict(context, comparison),
+        *scores.warnings(context, ["sweep_edge"]),
+        *tables.standings(context, comparison),
+        Teaching(context.paragraph("comparison.why_errors_differ", **scores.facts(context))),
+        plots.error_curve(context, comparison),
+        *plots.candidate_curves(context, comparison),
+        *tables.fold_scores(context, comparison),
+        *tables.nested_tests(context, comparison),
+        *coefficients.side_by_side(context, comparison),
+    ]

@@ -1,0 +1,59 @@
+"""The candidates' coefficients in one table, a column for each."""
+
+from __future__ import annotations
+
+import math
+import re
+
+from reportgen.report import scores
+from reportgen.report.context import Context, Item, tabular
+from reportgen.report.numbers import MISSING
+from reportgen.results.evaluation import Comparison
+from reportgen.results.model import Coefficient
+
+_MOST_TERMS = 24
+_MOST_MODELS_WITH_ERRORS = 4
+# A polynomial's first columns are the same whatever its degree, so they share their rows.
+_DEGREE = re.compile(r"(\bpoly\([^,]+, )(?:degree = )?\d+")
+_SPLINE = re.compile(r"(?:^|:)(?:ns|bs|s)\(")
+
+
+def side_by_side(context: Context, comparison: Comparison) -> list[Item]:
+    models = scores.models_named(context, comparison.shortlist)
+    names = {c.term for model in models for c in model.coefficients}
+    merge = len({match.group() for name in names if (match := _DEGREE.search(name))}) > 1
+    columns = [
+        {_DEGREE.sub(r"\1d", c.term) if merge else c.term: c for c in model.coefficients if not _SPLINE.search(c.term)}
+        for model in models
+    ]
+    terms = list(dict.fromkeys(term for column in columns for term in column))
+    if len(terms) < 2:
+        return []
+    errors = len(models) <= _MOST_MODELS_WITH_ERRORS
+    facts = {
+        "errors": errors,
+        "merged": merge,
+        "splines": any(map(_SPLINE.search, names)),
+        "more": max(len(terms) - _MOST_TERMS, 0),
+        "mixed_scales": len({(model.response_transform, model.link) for model in models}) > 1,
+        "shown": len(models),
+        "candidates": len(comparison.standings),
+        "plan": context.analysis.plan,
+    }
+    table = tabular(
+        "model_coefficients",
+        context.say("comparison.coefficients_caption", **facts),
+        ["Term", *(model.name for model in models)],
+        ([term, *(_cell(context, column.get(term), errors) for column in columns)] for term in terms[:_MOST_TERMS]),
+        note=context.say("comparison.coefficients_note", **facts),
+    )
+    return [table]
+
+
+def _cell(context: Context, coefficient: Coefficient | None, with_error: bool) -> str:
+    if coefficient is None:
+        return ""
+    if math.isnan(coefficient.estimate):
+        return MISSING
+    estimate = context.numbers.number(coefficient.estimate)
+    return f"{estimate}\u00a0({context.numbers.number(coefficient.std_error, 2)})" if with_error else estimate

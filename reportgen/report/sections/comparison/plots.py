@@ -1,0 +1,152 @@
+"""Error against complexity, the candidates' curves, and the spread of scores over the folds."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from reportgen.arrays import Floats
+from reportgen.document.blocks import Figure
+from reportgen.document.plots import Axis, Layer, Line, Panel, Plot, Points, Rule
+from reportgen.report import scores
+from reportgen.report.context import Context
+from reportgen.results.evaluation import Comparison, Curves
+from reportgen.results.model import ModelResult
+from reportgen.results.scores import HIGHER_IS_BETTER
+
+_MOST_PANELS = 4
+_MOST_MARKERS = 30
+_NAMES_ACROSS = 100  # characters that fit along an axis
+_LOG_AXIS_RATIO = 20
+
+
+def error_curve(context: Context, comparison: Comparison) -> Figure:
+    shown = scores.models_named(context, comparison.shortlist)
+    panels = _sweep_panels(context, comparison)
+    kind, height = "sweep", 2.2
+    if not panels and _is_ladder(comparison):
+        axis = Axis("Model", categories=comparison.shortlist)
+        kind, panels = "ladder", [_across(context, comparison, shown, np.arange(len(shown), dtype=float), axis)]
+    elif not panels:
+        kind, panels, height = "dots", [_dots(context, comparison, shown)], _list_height(len(shown))
+    plot = Plot(tuple(panels), columns=min(len(panels), 2), row_height=height)
+    facts = scores.facts(context) | {"kind": kind, "best": comparison.best, "along": [p.x.label for p in panels]}
+    return context.figure("error_curve", plot, "comparison.error_curve", **facts)
+
+
+def candidate_curves(context: Context, comparison: Comparison) -> list[Figure]:
+    curves = comparison.curves
+    if curves is None:
+        return []
+    analysis = context.analysis
+    others = [name for name in curves.lines if name != analysis.selected]
+    lines = [
+        Line(curves.grid, line, others.index(name) if name in others else "fit", name, prominent=name not in others)
+        for name, line in curves.lines.items()
+    ]
+    predictor = context.variable(curves.predictor)
+    x = Axis(context.axis_label(predictor.name), "date" if predictor.kind == "date" else "linear")
+    label = f"Probability of {analysis.winner.event}" if analysis.plan.binary else scores.outcome_label(context)
+    panel = Panel(x, Axis(label, limits=_in_view(curves)), (Points(curves.x, curves.y, "muted"), *lines))
+    facts = scores.facts(context) | {
+        "predictor": predictor,
+        "fixed": curves.others_fixed,
+        "shown": len(lines),
+        "candidates": len(comparison.standings),
+        "winner_shown": analysis.selected in curves.lines,
+        "sampled": len(curves.x) < analysis.plan.sizes["train"],
+    }
+    return [context.figure("candidate_curves", Plot((panel,), row_height=2.7), "comparison.curves", **facts)]
+
+
+def fold_spread(context: Context, values: Mapping[str, Sequence[float]]) -> Figure:
+    metric = context.analysis.plan.metric
+    x = np.concatenate(list(values.values()))
+    y = np.repeat(np.arange(len(values), dtype=float), len(x) // len(values))
+    pooled = [scores.metrics_of(model).sets["cv"].of(metric) for model in scores.models_named(context, values)]
+    layers = (
+        Points(x, y, "muted", "One fold"),
+        Points(np.array(pooled), np.arange(len(values), dtype=float), "fit", "All folds", prominent=True),
+    )
+    panel = Panel(_score_axis(context, x), Axis(categories=tuple(values)), layers)
+    plot = Plot((panel,), row_height=_list_height(len(values)))
+    return context.figure("fold_spread", plot, "comparison.fold_spread", **scores.facts(context))
+
+
+def _sweep_panels(context: Context, comparison: Comparison) -> list[Panel]:
+    """A panel for each swept name, with the other names of its sweep at their best values."""
+    panels = []
+    keys = dict.fromkeys(standing.key for standing in comparison.standings)
+    for key in keys:
+        family = [standing for standing in comparison.standings if standing.key == key]
+        members = scores.models_named(context, [standing.name for standing in family])
+        leader = members[int(np.argmin(np.nan_to_num([standing.gap for standing in family], nan=np.inf)))]
+        if len(members) == 1 and leader.name == comparison.best:
+            return []
+        for name in leader.sweep:
+            path = [model for model in members if {**model.sweep, name: leader.sweep[name]} == leader.sweep]
+            path.sort(key=lambda model: model.sweep[name])
+            x = np.array([model.sweep[name] for model in path], dtype=float)
+            if len(x) > 1:
+                axis = Axis(name, "integer" if (x == x.round()).all() else "linear")
+                panels.append(replace(_across(context, comparison, path, x, axis), title=key if len(keys) > 1 else ""))
+    return panels if len(panels) <= _MOST_PANELS else []
+
+
+def _is_ladder(comparison: Comparison) -> bool:
+    """Whether the models were written out in order of size, with names short enough for an axis."""
+    sizes = [standing.parameters for standing in comparison.standings]
+    room = max(map(len, comparison.shortlist)) * len(sizes) <= _NAMES_ACROSS
+    return 2 < len(sizes) == len(comparison.shortlist) and room and all(a < b for a, b in pairwise(sizes))
+
+
+def _series(context: Context, models: Sequence[ModelResult]) -> dict[str, Floats]:
+    metric, sets = context.analysis.plan.metric, [scores.metrics_of(model).sets for model in models]
+    names = [rows for rows in sets[0] if rows != "test"]
+    return {scores.SET_NAMES[rows]: np.array([own[rows].of(metric) for own in sets]) for rows in names}
+
+
+def _across(context: Context, comparison: Comparison, models: Sequence[ModelResult], x: Floats, axis: Axis) -> Panel:
+    series, names = _series(context, models), [model.name for model in models]
+    layers: list[Layer] = [
+        Line(x, y, ink, label, markers=len(x) <= _MOST_MARKERS) for ink, (label, y) in enumerate(series.items())
+    ]
+    best = comparison.standing(comparison.best)
+    layers.insert(0, Rule(x[names.index(best.name)] if best.name in names else None, best.score))
+    if (selected := context.analysis.selected) in names and selected != best.name:
+        y = np.array([comparison.standing(selected).score])
+        layers.append(Points(x[[names.index(selected)]], y, "alert", "Selected", prominent=True))
+    return Panel(axis, _score_axis(context, np.concatenate(list(series.values()))), tuple(layers))
+
+
+def _dots(context: Context, comparison: Comparison, models: Sequence[ModelResult]) -> Panel:
+    series, places = _series(context, models), np.arange(len(models), dtype=float)
+    dots = (Points(x, places, ink, label, prominent=True) for ink, (label, x) in enumerate(series.items()))
+    crosshair = Rule(comparison.standing(comparison.best).score, comparison.shortlist.index(comparison.best))
+    axis = _score_axis(context, np.concatenate(list(series.values())))
+    return Panel(axis, Axis(categories=comparison.shortlist), (crosshair, *dots))
+
+
+def _score_axis(context: Context, values: Floats) -> Axis:
+    metric = context.analysis.plan.metric
+    unit, values = scores.unit_of(context, metric), values[np.isfinite(values)]
+    label = scores.heading(metric) + (f" ({unit})" if unit else "")
+    if metric not in HIGHER_IS_BETTER and len(values) and 0 < _LOG_AXIS_RATIO * values.min() < values.max():
+        return Axis(label, "log")
+    return Axis(label, "percent" if metric in scores.SHARES else "linear")
+
+
+def _in_view(curves: Curves) -> tuple[float, float] | None:
+    """A curve that shoots off must not flatten the data."""
+    low, high = float(np.nanmin(curves.y)), float(np.nanmax(curves.y))
+    margin = 0.15 * (high - low)
+    drawn = np.concatenate(list(curves.lines.values()))
+    wild = np.nanmin(drawn) < low - margin or np.nanmax(drawn) > high + margin
+    return (low - margin, high + margin) if wild and margin else None
+
+
+def _list_height(rows: int) -> float:
+    return 0.8 + 0.2 * rows

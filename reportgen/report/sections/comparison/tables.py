@@ -1,0 +1,135 @@
+"""The candidates' scores, overall and by fold, and the tests between nested ones."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+from reportgen.document.blocks import Tabular
+from reportgen.report import scores
+from reportgen.report.context import Context, Item, OnRequest, Teaching, sentences, tabular
+from reportgen.report.sections.comparison.plots import fold_spread
+from reportgen.results.evaluation import Comparison, Standing
+
+_MOST_ROWS = 25
+_MOST_FOLD_COLUMNS = 10
+# Likelihoods compare only between distributions on the same kind of outcome.
+_OUTCOME_KINDS = {"gaussian": "amount", "gamma": "amount", "poisson": "count", "negative_binomial": "count"}
+
+
+def standings(context: Context, comparison: Comparison) -> list[Item]:
+    everyone = comparison.standings
+    if len(everyone) <= _MOST_ROWS:
+        return [_standings(context, comparison, everyone, "model_scores")]
+    leading = [comparison.standing(name) for name in comparison.shortlist]
+    return [
+        _standings(context, comparison, leading, "model_scores"),
+        OnRequest(_standings(context, comparison, everyone, "all_model_scores")),
+    ]
+
+
+def _standings(context: Context, comparison: Comparison, shown: Sequence[Standing], id: str) -> Tabular:
+    analysis, numbers, metric = context.analysis, context.numbers, context.analysis.plan.metric
+    models = scores.models_named(context, [standing.name for standing in shown])
+    columns = {
+        "Model": [standing.name for standing in shown],
+        "Coefficients": [numbers.exact(round(standing.parameters, 1)) for standing in shown],
+    }
+    for rows in scores.metrics_of(analysis.winner).sets:
+        if rows != "test":
+            values = [scores.metrics_of(model).sets[rows].of(metric) for model in models]
+            columns[scores.heading(metric, rows)] = _column(context, metric, values)
+    for header, field in (("Gap to best", "gap"), ("SE of gap", "gap_std_error")):
+        gaps = [(standing.name, getattr(standing, field)) for standing in shown]
+        columns[header] = ["" if name == comparison.best else _gap(context, gap) for name, gap in gaps]
+    if shown[0].wins is not None:
+        columns["Wins"] = [numbers.count(standing.wins or 0) for standing in shown]
+    same_scale = len({(model.formula.partition("~")[0], model.weights) for model in models}) == 1
+    kinds = {_OUTCOME_KINDS.get(model.family, model.family) for model in models}
+    if same_scale and len(kinds) == 1 and all(math.isfinite(model.fit.aic) for model in models):
+        columns["AIC"] = [f"{model.fit.aic:,.1f}".replace("-", "−") for model in models]
+    facts = scores.facts(context) | {
+        "unit": scores.unit_of(context, metric),
+        "shown": len(shown),
+        "candidates": len(comparison.standings),
+        "mixed_scales": len({model.response_transform for model in models}) > 1,
+        "columns": columns,
+    }
+    return tabular(
+        id,
+        context.say("comparison.scores_caption", **facts),
+        list(columns),
+        zip(*columns.values(), strict=True),
+        note=context.say("comparison.scores_note", **facts),
+        emphasized=[row for row, standing in enumerate(shown) if standing.name == analysis.selected],
+    )
+
+
+def _gap(context: Context, value: float) -> str:
+    if context.analysis.plan.metric in scores.SHARES:
+        return context.numbers.percent(value)
+    return context.numbers.number(value, 2)
+
+
+def _column(context: Context, metric: str, values: Sequence[float]) -> list[str]:
+    """With one more digit where that tells scores apart."""
+    cells = [scores.cell(context, metric, value) for value in values]
+    if metric in scores.SHARES or len(set(cells)) == len(cells):
+        return cells
+    finer = [context.numbers.number(value, context.numbers.digits + 1) for value in values]
+    return finer if len(set(finer)) > len(set(cells)) else cells
+
+
+def fold_scores(context: Context, comparison: Comparison) -> list[Item]:
+    plan = context.analysis.plan
+    models = scores.models_named(context, comparison.shortlist)
+    folds = {m.name: cv.folds for m in models if (cv := scores.metrics_of(m).cv) and cv.folds}
+    if not folds:
+        return []
+    values = {name: [fold.of(plan.metric) for fold in own] for name, own in folds.items()}
+    figure = fold_spread(context, values)
+    if plan.folds * plan.repeats > _MOST_FOLD_COLUMNS:
+        return [figure]
+    table = tabular(
+        "fold_scores",
+        context.say("comparison.folds_caption", unit=scores.unit_of(context, plan.metric), **scores.facts(context)),
+        ["Model", *(plan.fold_names or map(str, range(1, plan.folds * plan.repeats + 1)))],
+        ([name, *(scores.cell(context, plan.metric, value) for value in own)] for name, own in values.items()),
+        emphasized=[row for row, name in enumerate(values) if name == context.analysis.selected],
+    )
+    return [table, OnRequest(figure)]
+
+
+def nested_tests(context: Context, comparison: Comparison) -> list[Item]:
+    tests, numbers = comparison.nested, context.numbers
+    if not tests:
+        return []
+    level = 1 - context.analysis.confidence
+    facts = {
+        "tests": tests,
+        "clear": [test for test in tests if test.p_value < level],
+        "level_of_test": f"{100 * level:g}%",
+        "kinds": {test.test for test in tests},
+        "plan": context.analysis.plan,
+    }
+    rows = [
+        [
+            test.smaller,
+            test.larger,
+            numbers.exact(round(test.df, 2)),
+            numbers.number(test.statistic),
+            numbers.p_value(test.p_value),
+        ]
+        for test in tests
+    ]
+    statistic = "F" if facts["kinds"] == {"F"} else "Statistic"
+    caption = context.say("comparison.nested_caption", **facts)
+    table = tabular(
+        "nested_tests", caption, ["Smaller model", "Larger model", "df", statistic, "p"], rows, text_columns=2
+    )
+    words = context.say("comparison.nested_one" if len(tests) == 1 else "comparison.nested_several", **facts)
+    return [
+        sentences([words]),
+        Teaching(context.paragraph("comparison.why_nested", **facts)),
+        table if len(tests) > 1 else Teaching(table),
+    ]

@@ -1,0 +1,85 @@
+"""Who won and why, in sentences."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from markupsafe import Markup
+
+from reportgen.document.blocks import Paragraph
+from reportgen.document.text import Text
+from reportgen.report import scores
+from reportgen.report.context import Context, sentences
+from reportgen.report.prose import listed
+from reportgen.results.evaluation import Comparison, Standing
+
+_MOST_NAMED = 6
+
+
+def headline(context: Context) -> Text:
+    comparison = context.analysis.comparison
+    if comparison is None:
+        return ()
+    facts = _facts(context, comparison)
+    rule = context.analysis.plan.rule
+    tie = context.say("comparison.headline_tie", **facts) if rule == "best" and facts["tie"] else ()
+    return sentences([context.say(f"comparison.headline_{rule}", **facts), tie]).text
+
+
+def verdict(context: Context, comparison: Comparison) -> list[Paragraph]:
+    analysis, facts = context.analysis, _facts(context, comparison)
+    held_out = scores.metrics_of(analysis.winner).sets[analysis.plan.basis or "train"]
+    wanted = {
+        f"won_{analysis.plan.rule}": True,
+        "tie": facts["tie"],
+        "margin": facts["runner_up"] and not facts["tie"],
+        "wins": analysis.plan.repeats > 1 and facts["best"].wins is not None,
+        "same_rows": held_out.unpredicted,
+        "left_out": len(analysis.models) > len(comparison.standings),
+    }
+    facts |= {"unpredicted": held_out.unpredicted, "left_out": len(analysis.models) - len(comparison.standings)}
+    return [sentences(context.say(f"comparison.{name}", **facts) for name, applies in wanted.items() if applies)]
+
+
+def _facts(context: Context, comparison: Comparison) -> dict[str, Any]:
+    metric = context.analysis.plan.metric
+    best, chosen = comparison.standing(comparison.best), comparison.standing(context.analysis.selected)
+    runner_up = comparison.standing(comparison.runner_up) if comparison.runner_up else None
+    tied = [standing for standing in comparison.standings if standing.tied]
+    digits = _digits_to_tell_apart(context, best, runner_up if chosen is best else chosen)
+    return scores.facts(context) | {
+        "candidates": len(comparison.standings),
+        "best": best,
+        "chosen": chosen,
+        "runner_up": runner_up,
+        "comparison": comparison,
+        "tie": _names(context, comparison, tied) if len(tied) > 1 else None,
+        "equally_simple": len({standing.parameters for standing in tied}) == 1,
+        "score": lambda value, unit=True: scores.amount(context, metric, value, digits, unit=unit),
+        "margin": lambda value: scores.amount(context, metric, value, 2, unit=False),
+    }
+
+
+def _digits_to_tell_apart(context: Context, one: Standing, other: Standing | None) -> int | None:
+    numbers = context.numbers
+    if other is None or not other.score or numbers.rough(one.score) != numbers.rough(other.score):
+        return None
+    more = range(numbers.digits + 1, numbers.digits + 3)
+    return next((d for d in more if numbers.rough(one.score, d) != numbers.rough(other.score, d)), None)
+
+
+def _names(context: Context, comparison: Comparison, tied: list[Standing]) -> Markup:
+    """The tied models, as a run of a sweep where they make one."""
+    sweeps = {model.name: model.sweep for model in context.analysis.models}
+    family = [standing for standing in comparison.standings if standing.key == tied[0].key]
+    if all(standing in family for standing in tied) and len(sweeps[tied[0].name]) == 1:
+        (parameter,) = sweeps[tied[0].name]
+        values, tried = (sorted(sweeps[one.name][parameter] for one in group) for group in (tied, family))
+        run = len(values) > 2 and values == [value for value in tried if values[0] <= value <= values[-1]]
+        if run or len(values) <= 2 * _MOST_NAMED:
+            texts = list(map(context.numbers.exact, values))
+            return context.prose.markup("comparison.tied_sweep", key=tied[0].key, name=parameter, values=texts, run=run)
+    if len(tied) > _MOST_NAMED:
+        return context.prose.markup("comparison.tied_many", count=len(tied))
+    names = listed(Markup("<i>{}</i>").format(standing.name) for standing in tied)
+    return context.prose.markup("comparison.tied_named", names=names)

@@ -1,0 +1,87 @@
+"""How good the model is, in sentences and in the key figures of page one."""
+
+from __future__ import annotations
+
+from math import isfinite
+from typing import Any
+
+from reportgen.document.blocks import Block, Equation, Paragraph
+from reportgen.document.text import Text
+from reportgen.report import scores
+from reportgen.report.context import Context, sentences
+
+_R_SQUARED = r"R^2 = 1 - \frac{\sum_{i}(y_i - \hat{y}_i)^2}{\sum_{i}(y_i - \bar{y})^2}"
+
+
+def headline(context: Context) -> Text:
+    kind = "binary" if context.analysis.plan.binary else "numeric"
+    return context.say(f"performance.headline_{kind}", **passage_facts(context))
+
+
+def key_figures(context: Context) -> list[tuple[str, str]]:
+    analysis, performance = context.analysis, context.analysis.performance
+    rows = None if performance.basis == "train" else performance.basis
+    metrics = ["log_loss", "auc", "accuracy"] if analysis.plan.binary else ["rmse", "sd", "r_squared"]
+    figures = [("Rows used", context.numbers.count(analysis.data.rows_used))]
+    if analysis.comparison:
+        figures.append(("Selected model", analysis.selected))
+    for metric in dict.fromkeys([*metrics, analysis.plan.metric]):
+        if isfinite(value := performance.scores.of(metric)):
+            name = scores.heading(metric, rows)
+            if metric == "sd" and rows in (None, "cv"):
+                name = "SD of response"
+            elif metric == "r_squared" and rows is None and analysis.winner.response_transform:
+                name = "R², original scale"
+            figures.append((name, scores.amount(context, metric, value, unit=False)))
+    return figures
+
+
+def verdict(context: Context) -> list[Paragraph]:
+    analysis, performance, facts = context.analysis, context.analysis.performance, passage_facts(context)
+    transformed, binary = analysis.winner.response_transform, analysis.plan.binary
+    wanted = {
+        "numeric": not binary,
+        "explained": not binary and isfinite(performance.scores.r_squared),
+        "binary": binary,
+        "ranking": binary and isfinite(performance.scores.auc),
+        "threshold": performance.classification,
+        "medians": performance.medians,
+        "smeared": transformed and not performance.medians,
+        "relative": (transformed or analysis.plan.metric in ("rmse_relative", "rmse_log"))
+        and isfinite(performance.scores.rmse_relative),
+        "gain": performance.gain and performance.basis != "train",
+        "not_held_out": performance.basis == "train",
+        "chosen_here": analysis.comparison
+        and analysis.plan.rule != "named"
+        and performance.basis == analysis.plan.basis,
+        "few_rows": performance.basis in ("test", "validation") and performance.scores.n < 20,
+        "before_refit": analysis.refit,
+        "unpredicted": performance.scores.unpredicted,
+    }
+    return [sentences(context.say(f"performance.{name}", **facts) for name, applies in wanted.items() if applies)]
+
+
+def explanations(context: Context) -> list[Block]:
+    analysis, facts = context.analysis, passage_facts(context)
+    blocks: list[Block] = [context.paragraph(f"performance.why_{'binary' if analysis.plan.binary else 'numeric'}")]
+    if not analysis.plan.binary:
+        blocks.append(Equation((_R_SQUARED,), "r_squared_formula"))
+    if analysis.performance.medians:
+        blocks.append(context.paragraph("performance.why_medians", **facts))
+    if analysis.performance.gain and analysis.performance.basis != "train":
+        blocks.append(context.paragraph("performance.why_gain"))
+    return blocks
+
+
+def passage_facts(context: Context) -> dict[str, Any]:
+    analysis, performance = context.analysis, context.analysis.performance
+    return scores.facts(context) | {
+        "performance": performance,
+        "scores": performance.scores,
+        "baseline": performance.baseline,
+        "rows": context.prose.markup("performance.rows", performance=performance, plan=analysis.plan),
+        "transform": analysis.winner.response_transform,
+        "known": isfinite,
+        "amount": lambda value, unit=True: scores.amount(context, "rmse", value, unit=unit),
+        "cell": lambda metric, value: scores.cell(context, metric, value),
+    }

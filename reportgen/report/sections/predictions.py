@@ -1,0 +1,104 @@
+"""Predictions for new rows: a bounded table, what its intervals mean, and how far to trust it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from math import isfinite
+from typing import Any
+
+import numpy as np
+
+from reportgen.document.blocks import Tabular
+from reportgen.report import findings, scores
+from reportgen.report.context import Context, Item, Teaching, sentences, tabular
+from reportgen.report.numbers import MISSING
+from reportgen.results.common import Records
+from reportgen.results.evaluation import PredictionSummary
+
+_MOST_ROWS = 20
+_MOST_INPUTS = 5
+_MOST_INPUTS_IN_A_SENTENCE = 3
+
+
+def build(context: Context) -> list[Item]:
+    analysis = context.analysis
+    records, summary = analysis.predictions, analysis.prediction_summary
+    if records is None or summary is None or not summary.rows:
+        return []
+    facts = scores.facts(context) | {
+        "summary": summary,
+        "medians": analysis.performance.medians,
+        "individual": bool(np.isfinite(records.columns["pred_low"]).any()),
+        "known": isfinite,
+        "cell": lambda metric, value: scores.amount(context, metric, value),
+    }
+    example = _example(context, records, summary)
+    wanted = {
+        "example": example,
+        "overview": not example or summary.rows > 1,
+        "medians": facts["medians"],
+        "scored": summary.scores,
+        "unseen": summary.unseen_level,
+        "incomplete": summary.incomplete,
+    }
+    parts = [context.say(f"predictions.{name}", **facts, **example) for name, applies in wanted.items() if applies]
+    if finding := analysis.finding("extrapolation"):
+        parts += [findings.summary(context, finding), findings.remedy(context, finding)]
+    return [
+        sentences(parts),
+        Teaching(context.paragraph("predictions.why_two_intervals", **facts)),
+        _table(context, records, summary, facts),
+    ]
+
+
+def _example(context: Context, records: Records, summary: PredictionSummary) -> dict[str, Any]:
+    """The facts for a sentence about the first row, where that row can be put in a sentence."""
+    first = {name: values[0] for name, values in records.columns.items()}
+    if not isfinite(first["fit"]) or not 0 < len(summary.inputs) <= _MOST_INPUTS_IN_A_SENTENCE:
+        return {}
+    inputs = [(context.variable(name), _value(context, name, first[key])) for name, key in summary.inputs.items()]
+    return {"first": first, "inputs": inputs}
+
+
+def _table(context: Context, records: Records, summary: PredictionSummary, facts: dict[str, Any]) -> Tabular:
+    data = {name: values[:_MOST_ROWS].tolist() for name, values in records.columns.items()}
+    number = _writer(context)
+    inputs = list(summary.inputs.items()) if len(summary.inputs) <= _MOST_INPUTS else []
+    names = [
+        _value(context, "", value).replace(",", "") if not isinstance(value, str) else value
+        for value in data[summary.id or "row"]
+    ]
+    columns = [(summary.id or "Row", names)]
+    columns += [(context.variable(name).label, [_value(context, name, v) for v in data[key]]) for name, key in inputs]
+    columns.append(("Prediction", list(map(number, data["fit"]))))
+    for kind, header in (("conf", "Confidence interval"), ("pred", "Prediction interval")):
+        ends = list(zip(data[f"{kind}_low"], data[f"{kind}_high"], strict=True))
+        if any(isfinite(low) for low, _ in ends):
+            columns.append((header, [f"{number(a)} to {number(b)}" if isfinite(a) else MISSING for a, b in ends]))
+    if "observed" in data:
+        columns.append(("Actual", [_value(context, "", value) for value in data["observed"]]))
+    flags = [_flag(*row) for row in zip(data["fit"], data["unseen_level"], data["extrapolated"], strict=True)]
+    if any(flags):
+        columns.append(("Flag", flags))
+    facts = facts | {"shown": len(flags), "inputs_shown": len(inputs) == len(summary.inputs)}
+    headers, cells = zip(*columns, strict=True)
+    caption, note = context.say("predictions.caption", **facts), context.say("predictions.note", **facts)
+    return tabular("new_predictions", caption, headers, zip(*cells, strict=True), note=note)
+
+
+def _writer(context: Context) -> Callable[[float], str]:
+    numbers = context.numbers
+    return (lambda share: numbers.percent(share, numbers.digits)) if context.analysis.plan.binary else numbers.number
+
+
+def _value(context: Context, name: str, value: str | float | None) -> str:
+    if value is None:
+        return MISSING
+    if isinstance(value, str):
+        return context.variable(name).level_labels.get(value, value)
+    # Years take no comma.
+    return f"{value:.0f}" if 1000 <= value < 10_000 and value == round(value) else context.numbers.exact(value)
+
+
+def _flag(fit: float, unseen: bool, outside: bool) -> str:
+    return "unseen level" if unseen else "no prediction" if not isfinite(fit) else "extrapolated" if outside else ""
