@@ -1,0 +1,133 @@
+"""Runs reportgen and R Markdown in turn on the same work, as whole processes, and prints Markdown tables."""
+
+import argparse
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from features import FEATURES
+from measure import Cost, in_turn
+from simulate import FILES, make
+
+COMMAND = str(Path(sys.executable).with_name("reportgen"))
+API = "import sys, reportgen; reportgen.build(sys.argv[1]).save('api/report.' + sys.argv[2])"
+# Reading alone, after the imports: ours with every column typed, and pandas' fastest engine.
+READ = """
+import statistics, timeit, pathlib, pandas, reportgen.data, reportgen.spec.load
+job = reportgen.spec.load.load(pathlib.Path("large.yaml"))
+readers = lambda: reportgen.data.read(job), lambda: pandas.read_csv("large.csv", engine="pyarrow")
+times = [[timeit.timeit(reader, number=1) for reader in readers] for _ in range(7)]
+print(*map(statistics.median, zip(*times)))
+"""
+
+
+def build(spec: str, format: str, *options: str) -> list[str]:
+    return [COMMAND, "build", spec, "--format", format, "--out", "out", "--quiet", *options]
+
+
+def knit(file: str, format: str) -> list[str]:
+    return ["Rscript", "-e", f"rmarkdown::render('{file}', '{format}_document', quiet = TRUE)"]
+
+
+AGAINST_R = {
+    "300 rows, seven degrees, HTML": ("curve.csv", build("small.yaml", "html"), knit("small.Rmd", "html")),
+    "300 rows, seven degrees, PDF": ("curve.csv", build("small.yaml", "pdf"), knit("small.Rmd", "pdf")),
+    "24 PDFs": ("sites.csv", build("batch.yaml", "pdf"), ["Rscript", "batch.R", "sites.csv", "r-out"]),
+    "1,000,000 rows, four models, ten folds, HTML": (
+        "large.csv",
+        build("large.yaml", "html"),
+        knit("large.Rmd", "html"),
+    ),
+    "Logistic, 200,000 rows, 20 columns, ten folds": (
+        "logistic.csv",
+        build("logistic.yaml", "html"),
+        ["Rscript", "logistic.R"],
+    ),
+}
+
+ALONE = {
+    "1,000,000 rows from Parquet, HTML": ("large.parquet", "large.yaml", "html"),
+    "10,000,000 rows from Parquet, HTML": ("huge.parquet", "large.yaml", "html"),
+    "10,000,000 rows from Parquet, PDF": ("huge.parquet", "large.yaml", "pdf"),
+    "240 PDFs": ("many-sites.csv", "batch.yaml", "pdf"),
+}
+
+
+def against_r(folder: Path, options: argparse.Namespace) -> None:
+    header("Job", "reportgen", "Memory", "R", "Memory", "Times as fast")
+    for name, (data, *commands) in chosen(AGAINST_R, options):
+        make(data, folder, options.seed)
+        ours, theirs = in_turn(commands, folder, options.runs)
+        row(name, *cells(ours), *cells(theirs), f"{theirs.seconds / ours.seconds:.1f}")
+
+
+def scale(folder: Path, options: argparse.Namespace) -> None:
+    header("Job", "Time", "Memory", "File")
+    for name, (data, spec, format) in chosen(ALONE, options):
+        make(data, folder, options.seed)
+        (cost,) = in_turn([build(spec, format, "--data", data)], folder, options.runs)
+        report = folder / "out" / f"{Path(spec).stem}.{format}"
+        row(name, *cells(cost), f"{report.stat().st_size / 1e6:.2f} MB" if report.exists() else "")
+    row("`reportgen --help`", *cells(in_turn([[COMMAND, "--help"]], folder, 9)[0]), "")
+
+
+def reading(folder: Path, options: argparse.Namespace) -> None:
+    make("large.csv", folder, options.seed)
+    output = subprocess.run([sys.executable, "-c", READ], cwd=folder, capture_output=True, check=True).stdout
+    ours, theirs = map(float, output.split())
+    header("File", "reportgen", "pandas with pyarrow", "Ratio")
+    size = (folder / "large.csv").stat().st_size
+    row(f"{size / 1e6:.0f} MB of CSV", f"{ours:.2f} s", f"{theirs:.2f} s", f"{ours / theirs:.2f}")
+
+
+def features(folder: Path, options: argparse.Namespace) -> None:
+    header("Feature", "Command", "Memory", "Python API", "Memory")
+    for name, (format, spec) in chosen(FEATURES, options):
+        text = json.dumps(spec)
+        for data in (data for data in FILES if f'"{data}"' in text):
+            make(data, folder, options.seed)
+        (folder / "feature.yaml").write_text(text)
+        commands = [build("feature.yaml", format), [sys.executable, "-c", API, "feature.yaml", format]]
+        row(name, *(cell for cost in in_turn(commands, folder, options.runs) for cell in cells(cost)))
+
+
+def chosen(jobs: dict[str, Any], options: argparse.Namespace) -> list[tuple[str, Any]]:
+    return [(name, job) for name, job in jobs.items() if options.only.lower() in name.lower()]
+
+
+def cells(cost: Cost) -> tuple[str, str]:
+    return f"{cost.seconds:.2f} s", f"{cost.megabytes:,.0f} MB"
+
+
+def header(*names: str) -> None:
+    print()
+    row(*names)
+    row("---", *["--:"] * (len(names) - 1))
+
+
+def row(*texts: str) -> None:
+    print(f"| {' | '.join(texts)} |", flush=True)
+
+
+def main() -> None:
+    tables = {"r": against_r, "scale": scale, "reading": reading, "features": features}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--table", action="append", choices=tables, help="default: all")
+    parser.add_argument("--only", default="", help="run the jobs whose names hold this text")
+    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--folder", type=Path, help="keep the data here between runs")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = options.folder or Path(scratch)
+        shutil.copytree(Path(__file__).parent / "jobs", folder, dirs_exist_ok=True)
+        for name in options.table or tables:
+            tables[name](folder, options)
+
+
+if __name__ == "__main__":
+    main()
