@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
+from importlib import import_module
 from itertools import islice
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from reportgen import workers
 from reportgen.errors import InputError, OutputError
@@ -33,11 +34,11 @@ def local(count: int) -> Iterator[Farm]:
 @contextmanager
 def cluster(address: str, tell: Callable[[str], None]) -> Iterator[Farm]:
     try:
-        from distributed import Client
+        distributed: Any = import_module("distributed")
     except ImportError:
         raise OutputError('--scheduler needs Dask. Install it with: pip install "distributed>=2025.1"') from None
     try:
-        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError, RuntimeError):
         raise InputError(f"no Dask scheduler answers at {address}. Give its address, as in tcp://host:8786.") from None
 

@@ -44,7 +44,8 @@ def load(
 ) -> Job:
     """`data` replaces the spec's rows. With `has_frame` the caller brings the rows, so the spec need name none."""
     if isinstance(source, Path):
-        source, folder = _read(source), folder or source.parent
+        folder = folder or source.parent
+        source = _read(source)
     file, text, typed = _parsed(source)
     if not isinstance(tree := typed.tree, dict):
         problem = 'a spec needs at least two keys, as in "data: cars.csv" and "models: mpg ~ weight".'

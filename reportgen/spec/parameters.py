@@ -109,7 +109,7 @@ class Parameters:
             raise ValueError(f"{GROUP} can be used only in the title, subtitle and report.name of a batch.")
         if name not in self.values:
             hint = (
-                did_you_mean(name, [*self.values, "as_of"])
+                did_you_mean(name, [*self.defaults, "as_of"])
                 or f' Declare it under "params", or write $${{{name}}} to keep it.'
             )
             raise ValueError(f'"{name}" is not a parameter.{hint}')

@@ -9,7 +9,7 @@ from reportgen.spec.parameters import Parameters
 from reportgen.spec.reader import Tree
 
 _PATH_KEYS = ("data", "predict", "path", "file", "logo", "css", "templates")
-_ROOT = r"(?:[A-Za-z]:[/\\]|~\w*[/\\]|[/\\])"
+_ROOT = r"(?:\.\.[/\\]\.\.[/\\]|[A-Za-z]:[/\\]|~\w*[/\\]|[/\\])"  # a path that climbs far may pass through a home too
 _COMMENT = re.compile(r"(?<!\S)#.*")
 _FOLDERS = re.compile(rf"""(?<![^\s"'“(=#]){_ROOT}[/\\]*+(?:[^\s/\\][^/\\\n]{{0,80}}+[/\\]++)+""")
 _CREDENTIALS = re.compile(r"(?<=://)[^\s/:]{0,200}+:\S{1,200}@")

@@ -106,7 +106,7 @@ def _wording(problem: Mapping[str, Any]) -> str:
     if kind == "too_short":
         return "is empty. Give at least one."
     if kind == "too_long":
-        return f"lists {facts['actual_length']:,} candidates, and the limit is {facts['max_length']:,}."
+        return f"lists too many candidates: the limit is {facts['max_length']:,}."
     return f"{problem['msg'].replace('Input should', 'must').replace('String should', 'must')}."
 
 

@@ -25,7 +25,8 @@ def without_long_columns(tree: Mapping[str, Tree], most_cells: int = 200) -> dic
             lengths = [len(values) for values in columns.values() if isinstance(values, list)]
             if sum(lengths) > most_cells:
                 note = f"{max(lengths):,} inline rows, left out here"
-                result[key] = {"path": note} | {name: value for name, value in source.items() if name != "columns"}
+                rest: dict[str, Tree] = {name: value for name, value in source.items() if name != "columns"}
+                result[key] = {"path": note, **rest}
     return result
 
 
