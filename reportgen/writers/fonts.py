@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 import unicodedata
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -23,6 +24,7 @@ class Face:
     family: str
     weight: int = 400
     style: str = "normal"
+    used_by: str = ""  # a pattern that finds the markup which calls for it
 
     def rule(self, url: str) -> str:
         return (
@@ -35,18 +37,19 @@ FACES = (
     Face("serif-regular", "Report Serif"),
     Face("serif-italic", "Report Serif", style="italic"),
     Face("serif-bold", "Report Serif", weight=700),
-    Face("serif-bold-italic", "Report Serif", weight=700, style="italic"),
-    Face("mono-regular", "Report Mono"),
+    Face("serif-bold-italic", "Report Serif", 700, "italic", r"<(th|h\d|strong|tr class=.emphasized)\b[^\n]*<(i|em)>"),
+    Face("mono-regular", "Report Mono", used_by="<code|<pre"),
 )
 
 
-def embedded(page: str) -> str:
-    """CSS that holds the faces, in their small cut if that is enough for this page."""
+def embedded(page: str, css: str) -> str:
+    """CSS that holds the faces that the page uses, in their small cut if that is enough for its text."""
     metrics = _metrics()
-    beyond_core = set(page).difference(metrics["core"]) & metrics["widths"]["serif-regular"].keys()
+    beyond_core = any(map(covers, set(page).difference(metrics["core"])))
     cut = "" if beyond_core else "-core"
+    used = (face for face in FACES if css or re.search(face.used_by, page))
     return "".join(
-        face.rule(data_url("font/woff2", (FOLDER / f"{face.file}{cut}.woff2").read_bytes())) for face in FACES
+        face.rule(data_url("font/woff2", (FOLDER / f"{face.file}{cut}.woff2").read_bytes())) for face in used
     )
 
 

@@ -1,11 +1,8 @@
 """One HTML file that needs nothing else."""
 
 from reportgen.document.blocks import Document
-from reportgen.writers.page import page
-from reportgen.writers.templates import Templates
+from reportgen.writers.page import Page
 
 
 def write(document: Document, stem: str) -> dict[str, bytes]:
-    templates = Templates(document.look.templates)
-    sheets = templates.source("base.css") + templates.source("screen.css")
-    return {f"{stem}.html": page(document, templates, sheets, paged=False).encode()}
+    return {f"{stem}.html": Page(document, paged=False).html().encode()}

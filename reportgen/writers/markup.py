@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -23,15 +22,14 @@ from reportgen.document.blocks import (
 )
 from reportgen.document.text import Inline, Link, Math, Styled, Text, plain
 from reportgen.writers import tables, verbatim
-from reportgen.writers.maths.html import typeset
+from reportgen.writers.maths.html import typeset, typeset_parts
 from reportgen.writers.paper import TEXT_WIDTH
-from reportgen.writers.pictures import SVG, data_url, image_of
+from reportgen.writers.pictures import SVG, data_url, image_of, printed_size
 from reportgen.writers.templates import Templates
+from reportgen.writers.xml import escaped
 
 _TAGS = {"strong": "strong", "emphasis": "em", "code": "code", "subscript": "sub", "superscript": "sup"}
 INDENT = 22.0  # points that a list or a callout takes from the line, at most
-VERBATIM_PADDING = 12.0
-SHORT_TABLE, SHORT_VERBATIM = 12, 10  # rows and lines that are never split between pages
 
 
 class Cell(NamedTuple):
@@ -57,7 +55,7 @@ def html(text: Text) -> Markup:
 def _inline(inline: Inline) -> str:
     match inline:
         case str():
-            return escape(inline)
+            return escaped(inline)
         case Styled(style, content):
             return f"<{_TAGS[style]}>{html(content)}</{_TAGS[style]}>"
         case Link(target, content):
@@ -99,11 +97,11 @@ class Renderer:
             case Tabular():
                 return self._table(block, room)
             case Figure():
-                return self._figure(block)
+                return self._figure(block, room)
             case Verbatim():
                 text = verbatim.untabbed(block.text)
-                size = verbatim.fitted_size(text, self.look.font_size, room - VERBATIM_PADDING) / self.look.font_size
-                short = text.count("\n") < SHORT_VERBATIM
+                size = verbatim.fitted_size(text, self.look.font_size, room) / self.look.font_size
+                short = verbatim.is_short(text)
                 return render("verbatim.html", text=text, id=block.id, size=round(size, 3), short=short)
             case Equation():
                 return self._equation(block, room)
@@ -114,18 +112,20 @@ class Renderer:
         return self.blocks(blocks, room)
 
     def _equation(self, equation: Equation, room: float) -> Markup:
-        parts = [typeset(tex, display=True, continues=index > 0) for index, tex in enumerate(equation.parts)]
+        parts = typeset_parts(equation.parts)
         long = sum(part.width for part in parts) * self.look.font_size > 0.97 * room
         return self.templates.render("equation.html", parts=[Markup(p.html) for p in parts], id=equation.id, long=long)
 
-    def _figure(self, figure: Figure) -> Markup:
+    def _figure(self, figure: Figure, room: float) -> Markup:
         image = image_of(figure)
         if image.drawn and image.media_type == SVG:
             svg = image.content.decode()
             label = f'<svg role="img" aria-label="{escape(figure.alt)}" '
             picture = Markup(label + svg[svg.index("<svg") + 4 :])
         else:
-            picture = Markup('<img alt="{}" src="{}">').format(figure.alt, data_url(image.media_type, image.content))
+            rem = printed_size(image, figure.alt, room)[0] / self.look.font_size
+            tag = Markup('<img alt="{}" style="width:{:.2f}rem" src="{}">')
+            picture = tag.format(figure.alt, rem, data_url(image.media_type, image.content))
         caption = html(figure.caption)
         return self.templates.render(
             "figure.html", id=figure.id, number=figure.number, caption=caption, picture=picture, drawn=image.drawn
@@ -142,7 +142,7 @@ class Renderer:
             note=html(table.note),
             parts=[self._part(table, fitted, part) for part in fitted.parts],
             size=round(fitted.size, 2),
-            short=len(table.rows) <= SHORT_TABLE,
+            continued=tables.continued(table),
             paged=self.paged,
         )
 
@@ -150,31 +150,20 @@ class Renderer:
         headers, columns = [], []
         for index, width in zip(part.columns, part.widths, strict=True):
             column, measured = table.columns[index], fitted.measured[index]
-            align = "center" if measured.figures else column.align.replace("decimal", "right")
+            align = tables.alignment(column, measured)
             headers.append(Cell(html(column.header), align))
             classes = [align] * len(table.rows)
             if measured.figures:
-                # The lined-up numbers are centred under their header.
-                margin = (width - measured.figures) / 2
-                if not self.paged:
-                    margin -= (fitted.gutter - 1.2) / 2
-                pads = [int(100 * (pad + margin)) for pad in measured.pads]
+                pads = [int(100 * measured.padding(row, width)) for row in range(len(table.rows))]
                 self._pads.update(pads)
                 classes = [f"number p{pad}" for pad in pads]
             columns.append([Cell(html(row[index]), name) for row, name in zip(table.rows, classes, strict=True)])
         count = len(table.rows)
         rows = [
-            Row(list(cells), " ".join(["emphasized"] * (i in table.emphasized) + ["keep"] * _keeps(i, count)))
+            Row(
+                list(cells),
+                " ".join(["emphasized"] * (i in table.emphasized) + ["keep"] * tables.stays_with_next(i, count)),
+            )
             for i, cells in enumerate(zip(*columns, strict=True))
         ]
         return TablePart([round(width, 2) for width in part.widths], headers, rows)
-
-
-def _keeps(row: int, count: int) -> bool:
-    """Whether this row stays with the next, so that a page never gets only a row or two of a table."""
-    return row < count - 1 and (row < 2 or row >= count - 3)
-
-
-def style_sheet(css: str) -> Markup:
-    """CSS that cannot close the element that it is put in."""
-    return Markup(re.sub(r"<(?=/|!)", r"\\3c ", css))

@@ -2,67 +2,73 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from datetime import UTC
 
-from reportgen.document.blocks import Document, Heading
-from reportgen.document.text import plain
+from markupsafe import Markup
+
+from reportgen.document.blocks import Document
 from reportgen.writers import fonts
-from reportgen.writers.markup import Renderer, style_sheet
-from reportgen.writers.paper import BOTTOM, LEADING, TOP, Paper
-from reportgen.writers.pictures import data_url
+from reportgen.writers.markup import Renderer
+from reportgen.writers.outline import outline, running_title
+from reportgen.writers.paper import BOTTOM, LEADING, LOGO, TOP, Paper
+from reportgen.writers.pictures import data_url, printed_size
 from reportgen.writers.templates import Templates
 
-_RUNNING_TITLE = 60  # characters
 
+class Page:
+    def __init__(self, document: Document, paged: bool) -> None:
+        self._document = document
+        self._paged = paged
+        self._templates = Templates(document.look.templates)
+        self._renderer = Renderer(self._templates, document.look, paged)
+        self._blocks = [self._renderer.blocks([block]) for block in document.blocks]
+        self.sheets = "\n".join(map(self._templates.source, ("base.css", "print.css" if paged else "screen.css")))
 
-def page(document: Document, templates: Templates, sheets: str, paged: bool) -> str:
-    """`sheets` is the CSS to put in the page, ahead of the document's own settings."""
-    look = document.look
-    renderer = Renderer(templates, look, paged)
-    heading = templates.render(
-        "title.html",
-        title=document.title,
-        running_title=running_title(document),
-        subtitle=document.subtitle,
-        authors=document.authors,
-        details=document.details,
-        logo=data_url(look.logo.media_type, look.logo.content) if look.logo else "",
-        abstract=renderer.blocks(document.abstract),
-    )
-    entries = [
-        {"id": block.id, "number": block.number, "level": block.level, "text": plain(block.text)}
-        for block in document.blocks
-        if isinstance(block, Heading) and block.level <= 2 and block.id
-    ]
-    contents = templates.render("contents.html", entries=entries) if document.contents and entries else ""
-    body = renderer.blocks(document.blocks)
-    faces = "" if paged else fonts.embedded(heading + body)
-    return templates.render(
-        "page.html",
-        title=document.title,
-        authors=document.authors,
-        created=document.created.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
-        styles=style_sheet(faces + sheets + _settings(document, paged) + renderer.css() + "\n" + look.css),
-        heading=heading,
-        contents=contents,
-        body=body,
-    )
+    def html(self, order: Iterable[int] | None = None) -> str:
+        """With an `order`, each block is wrapped in an element by which its place on paper can be found."""
+        document, entries = self._document, outline(self._document)
+        blocks = self._blocks if order is None else [f'<div id="block:{i}">{self._blocks[i]}</div>' for i in order]
+        parts = {
+            "heading": self._heading(),
+            "contents": self._templates.render("contents.html", entries=entries) if entries else Markup(),
+            "body": Markup("\n".join(blocks)),
+        }
+        # The PDF is handed its fonts and shipped styles apart, so that it loads them once for many reports.
+        shipped = "" if self._paged else fonts.embedded("".join(parts.values()), document.look.css) + self.sheets
+        css = "\n".join((shipped, self._settings(), self._renderer.css(), document.look.css))
+        return self._templates.render(
+            "page.html",
+            title=document.title,
+            authors=document.authors,
+            created=document.created.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
+            styles=Markup(css.replace("</", "<\\/")),  # so that no CSS can close its element
+            **parts,
+        )
 
+    def _heading(self) -> Markup:
+        document, logo = self._document, self._document.look.logo
+        return self._templates.render(
+            "title.html",
+            title=document.title,
+            running_title=running_title(document),
+            subtitle=document.subtitle,
+            authors=document.authors,
+            details=document.details,
+            logo=data_url(logo.media_type, logo.content) if logo else "",
+            abstract=self._renderer.blocks(document.abstract),
+        )
 
-def running_title(document: Document) -> str:
-    title = document.title
-    return title if len(title) <= _RUNNING_TITLE else title[:_RUNNING_TITLE].rsplit(" ", 1)[0].rstrip(",;:") + "…"
-
-
-def _settings(document: Document, paged: bool) -> str:
-    look, paper = document.look, Paper.of(document.look)
-    printed = (
-        f"@page{{size:{look.paper};margin:{TOP}pt {paper.side:.3f}pt {BOTTOM}pt}}"
-        f"html{{font-size:{look.font_size}pt}}body{{line-height:{LEADING * look.line_spacing:.3f}}}"
-    )
-    if paged:
-        return printed
-    return (
-        f"html{{font-size:{look.font_size / 10.5 * 110:.1f}%}}"
-        f"body{{line-height:{max(1.45, LEADING * look.line_spacing):.3f}}}@media print{{{printed}}}"
-    )
+    def _settings(self) -> str:
+        look, paper = self._document.look, Paper.of(self._document.look)
+        logo = f".logo{{width:{printed_size(look.logo, 'logo', *LOGO)[0]:.1f}pt}}" if look.logo else ""
+        printed = (
+            f"@page{{size:{look.paper};margin:{TOP}pt {paper.side:.3f}pt {BOTTOM}pt}}"
+            f"html{{font-size:{look.font_size}pt}}body{{line-height:{LEADING * look.line_spacing:.3f}}}{logo}"
+        )
+        if self._paged:
+            return printed
+        return (
+            f"html{{font-size:{look.font_size / 10.5 * 110:.1f}%}}{logo}"
+            f"body{{line-height:{max(1.45, LEADING * look.line_spacing):.3f}}}@media print{{{printed}}}"
+        )

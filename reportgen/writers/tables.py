@@ -6,18 +6,19 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from reportgen.document.blocks import Tabular
+from reportgen.document.blocks import TableColumn, Tabular
 from reportgen.document.text import Text, plain
 from reportgen.writers.fonts import string_width, text_width
 
 TABLE_SIZE = 0.9  # of the body text, as in base.css
+SHORT_TABLE, _FEWEST_ROWS = 10, 3
 _SMALLEST = 7.5  # points
-_GUTTER, _ROOMY_GUTTER = 0.9, 2.0  # em between columns
+GUTTER, _ROOMY_GUTTER = 0.9, 2.0  # em between columns
 _SLACK = 0.12  # em; kerning can also widen
 _LONGEST_WORD = 13.0  # em; a longer word may be broken
 _LONGEST_NUMBER = 16.0  # em; a wider cell is treated as words
 _WHOLE_PART = re.compile(r"[(\[<>≤≥≈±+−\-$€£\s]*\d+(?:,\d{3})*")
-_SECOND_NUMBER = re.compile(r"\d[%)]?(?: to |, | ?– ?| of | and )[−\-+]?\d")
+_RANGE = re.compile(r".*?\d%?(?=\sto\s|,\s|\s?–|\sof\s)")
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,10 @@ class Measured:
     most: float  # with nothing wrapped
     pads: tuple[float, ...]  # space after each right-aligned cell that lines up the decimal points
     figures: float  # the width of the lined-up numbers; 0 in a column of words
+
+    def padding(self, row: int, width: float) -> float:
+        """The space after a number that centres the lined-up numbers in a column of this width."""
+        return self.pads[row] + (width - self.figures) / 2
 
 
 @dataclass(frozen=True)
@@ -42,7 +47,7 @@ class Part:
 @dataclass(frozen=True)
 class Fitted:
     size: float  # points
-    gutter: float  # em
+    shrunk: bool
     parts: tuple[Part, ...]
     measured: tuple[Measured, ...]
 
@@ -52,7 +57,7 @@ def fit(table: Tabular, font_size: float, room: float) -> Fitted:
     measured = measure(table)
     size, everything = font_size * TABLE_SIZE, tuple(range(len(measured)))
     smallest = min(size, _SMALLEST)
-    comfortable = sum(min(column.body, max(column.least, _LONGEST_WORD)) + _GUTTER for column in measured)
+    comfortable = sum(min(column.body, max(column.least, _LONGEST_WORD)) + GUTTER for column in measured)
     if _needed(measured, everything) * smallest <= room:
         wanted = max(smallest, min(size, room / comfortable), 0.9 * size)
         size = min(wanted, room / _needed(measured, everything))
@@ -61,9 +66,25 @@ def fit(table: Tabular, font_size: float, room: float) -> Fitted:
         size = max(smallest, 0.9 * size)
         groups = _split(measured, room / size)
     spare = min((room / size - sum(measured[i].most for i in group)) / len(group) for group in groups)
-    gutter = min(max(spare, _GUTTER), _ROOMY_GUTTER)
+    gutter = min(max(spare, GUTTER), _ROOMY_GUTTER)
     parts = (Part(group, _widths([measured[i] for i in group], gutter, room / size)) for group in groups)
-    return Fitted(size, gutter, tuple(parts), measured)
+    return Fitted(size, size < font_size * TABLE_SIZE, tuple(parts), measured)
+
+
+def alignment(column: TableColumn, measured: Measured) -> str:
+    """Of the header, and of the cells unless they are lined-up numbers."""
+    if measured.figures:
+        return "center"
+    return "left" if column.align == "decimal" else column.align
+
+
+def stays_with_next(row: int, count: int) -> bool:
+    """A short table is never split between pages, and a long one never leaves only a row or two."""
+    return row < count - 1 and (count <= SHORT_TABLE or row < _FEWEST_ROWS - 1 or row >= count - _FEWEST_ROWS)
+
+
+def continued(table: Tabular) -> str:
+    return f"Table {table.number}, continued" if table.number else "Continued"
 
 
 def measure(table: Tabular) -> tuple[Measured, ...]:
@@ -76,9 +97,7 @@ def _measure(table: Tabular, index: int) -> Measured:
     widths = [text_width(*cell) for cell in cells]
     pads, figures = [0.0] * len(cells), 0.0
     if column.align == "decimal" and max(widths, default=0) <= _LONGEST_NUMBER:
-        tails = [_tail(*cell) for cell in cells]
-        longest = max((tail for tail in tails if tail is not None), default=0)
-        pads = [0 if tail is None else longest - tail for tail in tails]
+        pads = _pads(cells, widths)
         figures = body = least = max(map(sum, zip(widths, pads, strict=True)), default=0)
     else:
         body = max(widths, default=0)
@@ -88,13 +107,20 @@ def _measure(table: Tabular, index: int) -> Measured:
     return Measured(max(least, word) + _SLACK, max(body, word) + _SLACK, most + _SLACK, tuple(pads), figures)
 
 
-def _tail(cell: Text, bold: bool) -> float | None:
-    """The width of what follows a number's whole part; None for words and ranges."""
-    words = plain(cell)
-    whole = _WHOLE_PART.match(words)
-    if not whole or _SECOND_NUMBER.search(words):
-        return None
-    return text_width(cell, bold) - string_width(whole.group(), bold)
+def _pads(cells: Sequence[tuple[Text, bool]], widths: Sequence[float]) -> list[float]:
+    """Numbers line up where their whole part ends, and ranges where their first number does. Words are centred."""
+    tails: list[float | None] = []
+    for (cell, bold), width in zip(cells, widths, strict=True):
+        words = plain(cell)
+        whole = _WHOLE_PART.match(words)
+        tails.append(width - string_width((_RANGE.match(words) or whole)[0], bold) if whole else None)
+    longest = max((tail for tail in tails if tail is not None), default=0)
+    numbers = max((w + longest - tail for w, tail in zip(widths, tails, strict=True) if tail is not None), default=0)
+    span = max([numbers, *widths])
+    return [
+        (span - width) / 2 if tail is None else longest - tail + (span - numbers) / 2
+        for width, tail in zip(widths, tails, strict=True)
+    ]
 
 
 def _longest_word(cell: Text, bold: bool) -> float:
@@ -109,13 +135,13 @@ def _longest_word(cell: Text, bold: bool) -> float:
 
 
 def _needed(measured: Sequence[Measured], group: Sequence[int]) -> float:
-    return sum(measured[index].least + _GUTTER for index in group)
+    return sum(measured[index].least + GUTTER for index in group)
 
 
 def _split(measured: Sequence[Measured], room: float) -> list[tuple[int, ...]]:
     """As few groups as will fit, as even as may be, each led by the first column."""
     rest = range(1, len(measured))
-    lead = min(measured[0].body, max(measured[0].least, _LONGEST_WORD)) + _GUTTER
+    lead = min(measured[0].body, max(measured[0].least, _LONGEST_WORD)) + GUTTER
     for count in range(max(int(_needed(measured, rest) / room), 1), len(rest)):
         step = -(-len(rest) // count)
         groups = [rest[start : start + step] for start in range(0, len(rest), step)]

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import math
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from xml.etree.ElementTree import Element
@@ -10,10 +12,9 @@ from xml.etree.ElementTree import Element
 from markupsafe import Markup, escape
 
 from reportgen.writers.fonts import covers, string_width
-from reportgen.writers.maths.mathml import parse
+from reportgen.writers.maths.mathml import LARGE_OPERATORS, RELATIONS, parse
 
-_RELATIONS = frozenset("=<>≤≥≈≠∼≃≅≡∝∈∉⊂⊆→←⇒⇐⇔↦∣≪≫")
-_BINARY = frozenset("+−±∓×÷⋅·∗∩∪⊕⊗")
+_BINARY = frozenset("+−±∓×÷⋅·\u2217∩\u222a⊕⊗")
 _OPENING = frozenset("([{,;")
 _NARROW = "\u202f"
 _ACCENTS = {"^": "hat", "¯": "bar", "―": "bar"}
@@ -46,6 +47,23 @@ def typeset(tex: str, display: bool = False, continues: bool = False) -> Typeset
     return Typeset(Markup(line.html.replace("</i><i>", "")), line.width)
 
 
+def typeset_parts(parts: Sequence[str]) -> list[Typeset]:
+    return [typeset(tex, display=True, continues=index > 0) for index, tex in enumerate(parts)]
+
+
+def lines_of(parts: Sequence[str], room: float) -> list[list[str]]:
+    """An equation's parts in lines of at most `room` em, for the formats that do not wrap maths themselves."""
+    lines: list[list[str]] = []
+    used = math.inf
+    for tex, part in zip(parts, typeset_parts(parts), strict=True):
+        if used + part.width > room:
+            lines.append([])
+            used = 0
+        lines[-1].append(tex)
+        used += part.width + string_width(" ")
+    return lines
+
+
 class _NotOneLine(Exception):
     pass
 
@@ -70,7 +88,7 @@ def _row(elements: list[Element], script: bool = False, continues: bool = False)
         piece = _element(element, script)
         if script:
             pass
-        elif sign in _RELATIONS or (sign in _BINARY and after_operand):
+        elif sign in RELATIONS or (sign in _BINARY and after_operand):
             piece = _literal("\u00a0" * bool(index) + sign + " " * (following is not None))
         elif sign in (",", ";") and following is not None:
             piece += _literal(_NARROW)
@@ -79,7 +97,7 @@ def _row(elements: list[Element], script: bool = False, continues: bool = False)
                 piece = _literal(_NARROW) + piece
             if following is not None and not _opens(following):
                 piece += _literal(_NARROW)
-        after_operand = not (sign in _RELATIONS or sign in _BINARY or sign in _OPENING or _is_function(element))
+        after_operand = not (sign in RELATIONS or sign in _BINARY or sign in _OPENING or _is_function(element))
         line += piece
     return line
 
@@ -114,7 +132,7 @@ def _element(element: Element, script: bool) -> Typeset:
 
 def _token(element: Element) -> Typeset:
     text, variant = element.text or "", element.get("mathvariant")
-    if "minsize" in element.attrib or text in ("∑", "∏", "∫"):
+    if "minsize" in element.attrib or text in LARGE_OPERATORS:
         raise _NotOneLine
     if element.tag != "mtext" and not covers(text):
         raise _NotOneLine

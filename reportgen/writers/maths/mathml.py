@@ -10,6 +10,8 @@ from latex2mathml.converter import convert_to_element
 
 from reportgen.errors import InputError
 
+RELATIONS = frozenset("=<>≤≥≈≠\u223c≃≅≡∝∈∉⊂⊆→←⇒⇐⇔↦\u2223≪≫")
+LARGE_OPERATORS = frozenset("∑∏∫∬∮\u22c3⋂")
 _LONGEST, _DEEPEST = 5000, 30
 # Elements, with the number of children of those that fix it.
 _ELEMENTS: dict[str, int | None] = {
@@ -76,13 +78,33 @@ def _parse(tex: str, display: bool) -> Element:
     _check_source(source)
     source = re.sub(r"\\(begin|end)\s*\{equation\*?\}", "", source).replace("{aligned}", "{split}")
     source = re.sub(r"\{align\}", "{align*}", source).replace("{gathered}", "{matrix}")
+    source = re.sub(r"\\sim(?![a-zA-Z])", "\u223c", source)
     try:
         root = convert_to_element(source.strip() or "{}", display="block" if display else "inline")
     except Exception:  # The converter's errors share no base class, and it trips over some bad input.
         raise _BadTex("a command lacks its argument or its partner") from None
     for element in root.iter():
         _clean(element, texts)
+    for element in root.iter():
+        if _ELEMENTS[element.tag] is None:
+            element[:] = _joined(list(element))
     return root
+
+
+def _joined(row: list[Element]) -> list[Element]:
+    r"""Make one token of 1{,}000, and of the letters of \mathrm{RMSE}."""
+    joined: list[Element] = []
+    for element in row:
+        last = joined[-1] if joined else Element("")
+        comma = element.tag == "mrow" and [child.text for child in element] == [","]
+        number = last.tag == "mn" and (comma or (element.tag == "mn" and (last.text or "").endswith(",")))
+        upright = all(e.tag in ("mi", "mtext") and e.attrib == {"mathvariant": "normal"} for e in (last, element))
+        if number or upright:
+            last.text = (last.text or "") + "".join(element.itertext())
+            last.tag = "mtext" if upright else "mn"
+        else:
+            joined.append(element)
+    return joined
 
 
 def _unescape(match: re.Match[str]) -> str:
@@ -125,3 +147,5 @@ def _clean(element: Element, texts: list[str]) -> None:
         raise _BadTex(f"{text} is not a known command")
     elif text:
         element.text = _ENTITY.sub(lambda match: chr(int(match[1], 16)), text)
+        if element.tag == "mi" and element.text in RELATIONS:
+            element.tag = "mo"

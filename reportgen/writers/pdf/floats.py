@@ -1,0 +1,105 @@
+"""A figure that does not fit on its page waits for the next one, while the text after it fills the gap."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from reportgen.document.blocks import Block, Equation, Figure, Heading, Paragraph
+from reportgen.document.text import plain
+from reportgen.writers.pdf.extents import Extent
+
+_HARMLESS_GAP = 0.14  # of a page; a figure keeps its place rather than fill so little
+_SAFETY = 4.0  # points by which an estimate may be short
+
+
+@dataclass(frozen=True)
+class _Position:
+    page: int
+    used: float
+    margin: float  # still to come under the last block
+
+
+def reading_order(blocks: Sequence[Block], extents: Sequence[Extent], front: float, page_height: float) -> list[int]:
+    """The blocks' indices as they should be printed. Figures stay in order, and never come before their place."""
+    flow = _Flow(extents, page_height, _Position(0, front % page_height, 11))
+    waiting: list[list[int]] = []
+    for run in _runs(blocks):
+        if _floats(blocks, run):
+            waiting.append(run)
+        else:
+            # If the page has to turn here anyway, the figures that wait go to the top of the next.
+            if waiting and not flow.fits(run) and (flow.nearly_full or not flow.starts(run)):
+                flow.place(waiting.pop(0))
+                flow.release(waiting)
+            flow.place(run)
+        flow.release(waiting)
+    for run in waiting:
+        flow.place(run)
+    return flow.order
+
+
+def _floats(blocks: Sequence[Block], run: list[int]) -> bool:
+    first = blocks[run[0]]
+    return isinstance(first, Figure) and first.number is not None
+
+
+def _runs(blocks: Sequence[Block]) -> list[list[int]]:
+    """Blocks that no figure may come between: a heading or a lead-in, and what follows it."""
+    runs: list[list[int]] = []
+    for index, block in enumerate(blocks):
+        if index and _leads_into(blocks[index - 1], block):
+            runs[-1].append(index)
+        else:
+            runs.append([index])
+    return runs
+
+
+def _leads_into(block: Block, following: Block) -> bool:
+    if isinstance(block, Paragraph):
+        return isinstance(following, Equation) or plain(block.text).endswith(":")
+    return isinstance(block, Heading)
+
+
+class _Flow:
+    def __init__(self, extents: Sequence[Extent], page_height: float, start: _Position) -> None:
+        self._extents = extents
+        self._height = page_height
+        self._at = start
+        self.order: list[int] = []
+
+    @property
+    def nearly_full(self) -> bool:
+        return self._height - self._at.used < _HARMLESS_GAP * self._height
+
+    def fits(self, run: list[int]) -> bool:
+        end = self._after(run)[-1]
+        return end.page == self._at.page and end.used <= self._height - _SAFETY
+
+    def starts(self, run: list[int]) -> bool:
+        return self._after(run)[0].page == self._at.page
+
+    def place(self, run: list[int]) -> None:
+        self._at = self._after(run)[-1]
+        self.order += run
+
+    def release(self, waiting: list[list[int]]) -> None:
+        while waiting and self.fits(waiting[0]):
+            self.place(waiting.pop(0))
+
+    def _after(self, run: list[int]) -> list[_Position]:
+        """Where each unbreakable piece of the run ends. A block's last piece stays with the next block's first."""
+        at, positions = self._at, []
+        gap, held = max(at.margin, self._extents[run[0]].above), 0.0
+        for index, following in zip(run, [*run[1:], None], strict=True):
+            extent = self._extents[index]
+            for number, piece in enumerate(extent.pieces, start=1):
+                held += piece
+                if following is not None and number == len(extent.pieces):
+                    held += max(extent.below, self._extents[following].above)
+                    continue
+                turns = at.used + gap + held > self._height
+                at = _Position(at.page + turns, held if turns else at.used + gap + held, extent.below)
+                positions.append(at)
+                gap = held = 0
+        return positions or [at]
