@@ -107,7 +107,8 @@ class ResidualViews:
     quantiles: Envelope
     binned: Envelope | None  # mean residuals in groups of similar fitted value, for discrete outcomes
     sequence: Succession
-    cooks_limit: Curve  # the standardized residual at which each leverage makes a row influential
+    cooks_limit: float
+    cooks_contour: Curve  # the standardized residual at which each leverage reaches that limit
 
 
 @dataclass(frozen=True)

@@ -92,6 +92,7 @@ class Exploration:
     sampled: int | None  # on large data, the random rows behind quartiles, correlations and figures
     outcome: Literal["number", "binary", "share"]
     event: str | None  # the level that a binary outcome counts
+    event_share: float
     ranked: tuple[str, ...]  # predictors, the most closely related to the response first
     relations: tuple[Relation, ...] = field(metadata=DRAWN)  # for the first of `ranked`
     pairs: Mapping[str, Floats] = field(metadata=DRAWN)  # a sample of rows, for a pairs plot

@@ -61,7 +61,7 @@ def diagnose(fit: Fit, dataset: Dataset, spec: Spec) -> tuple[Diagnostics, tuple
             evidence.outcomes[code] = outcome
             stored |= outcome.stored
     outcomes = evidence.outcomes.items()
-    checks = tuple(Check(code, outcome.verdict, outcome.facts) for code, outcome in outcomes)
+    checks = tuple(Check(code, outcome.verdict, outcome.facts) for code, outcome in outcomes if outcome.verdict)
     findings = tuple(
         Finding(code, outcome.severity if outcome.verdict == "failed" else "note", outcome.facts)
         for code, outcome in outcomes

@@ -40,7 +40,7 @@ def check(evidence: Evidence) -> Outcome | None:
         for label, group in groups.items()
     }
     if len(groups) < 2:
-        return Outcome("untested", {"single": True}, stored={"vif": as_written})
+        return Outcome(None, stored={"vif": as_written})
     grouped = _inflations(triangle, constant, members)
     high = sorted((item for item in grouped if item.widening**2 >= _HIGH), key=lambda item: -item.widening)
     worst = max(grouped, key=lambda item: item.widening)

@@ -105,8 +105,8 @@ class Evidence:
         return sample_rows(self.n, size=SAMPLE_ROWS)
 
     def root_weights(self, positions: Ints | slice) -> Floats | None:
-        weights = self.fit.working_weights
-        return None if weights is None else np.sqrt(weights[positions])
+        plain = self.fit.least_squares and self.fit.weights is None
+        return None if plain else np.sqrt(self.fit.working_weights[positions])
 
     def matrix(self, rows: Ints) -> Floats:
         """The kept columns at some rows, weighted as in the fit."""

@@ -45,7 +45,7 @@ def _name(evidence: Evidence, rows: int, moving: Bools) -> dict[str, object]:
     return {
         "rows": rows,
         "terms": [name for name, moves in zip(evidence.names, moving, strict=True) if moves],
-        "labels": [term.label for term in involved],
+        "involved": [term.label for term in involved],
         "columns": list(dict.fromkeys(name for term in involved for name in term.columns)),
         "levels": bool(involved) and all(term.label in design.levels for term in involved),
     }

@@ -10,7 +10,7 @@ from scipy import special
 from reportgen.analysis.checks.evidence import Evidence
 from reportgen.analysis.checks.verdicts import Outcome, judge
 from reportgen.arrays import Floats, Ints
-from reportgen.formula import find_column
+from reportgen.formula import Name, deparse, find_column
 from reportgen.results.diagnostics import Statistic
 
 _MATERIAL = 0.2  # a correlation between neighbours that makes standard errors about a fifth too small
@@ -83,9 +83,11 @@ def _advice(
     fit = evidence.fit
     factors = [name for name, column in fit.table.columns.items() if column.coded and len(column.levels) >= 15]
     options = [name for name in (unit, time, *factors) if name and name != fit.candidate.cluster]
+    untried = time and not fit.table[time].coded and time not in fit.candidate.formula.predictors
     return {
+        "conditional": time is None,
         "groups": next((name for name in options if _runs(evidence, name, order)), None),
-        "trend": time is not None and not fit.table[time].coded and time not in fit.candidate.formula.predictors,
+        "trend": deparse(Name(time)) if time and untried else None,
     }
 
 

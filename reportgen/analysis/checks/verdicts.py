@@ -17,7 +17,7 @@ FEW_ROWS = 20
 
 @dataclass(frozen=True)
 class Outcome:
-    verdict: Verdict
+    verdict: Verdict | None  # None where there are numbers to store, but nothing to judge
     facts: Mapping[str, Any] = field(default_factory=dict)
     severity: Severity = "warning"  # of a failure
     stored: Mapping[str, Any] = field(default_factory=dict)  # fields of `Diagnostics`

@@ -53,7 +53,8 @@ def residual_views(evidence: Evidence) -> ResidualViews | None:
         quantiles=_quantiles(standard),
         binned=_binned(evidence) if fit.family.counts or fit.family.quasi else None,
         sequence=_sequence(evidence, shown, residuals[at_shown]),
-        cooks_limit=_cooks_contour(evidence),
+        cooks_limit=cooks_limit(evidence),
+        cooks_contour=_cooks_contour(evidence),
     )
 
 

@@ -49,6 +49,7 @@ def explore(dataset: Dataset, sets: Ints | None) -> Exploration:
         sampled=len(rows) if len(rows) < n else None,
         outcome=outcome.kind,
         event=outcome.event,
+        event_share=float(outcome.values.mean()) if outcome.kind == "binary" else np.nan,
         ranked=tuple(ranked),
         relations=tuple(relate(name, columns[name], outcome, rows, sets) for name in ranked[:_RELATED]),
         pairs={name: np.asarray(columns[name].values[paired]) for name in numeric[:_PAIRED]},

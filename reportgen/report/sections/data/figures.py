@@ -1,0 +1,97 @@
+"""The exploratory figures: one row of panels by default, and the rest for coursework or on request."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from reportgen.document.blocks import Figure
+from reportgen.document.plots import Axis, Panel, Plot, Points
+from reportgen.report.context import Context, Item, OnRequest, Teaching
+from reportgen.report.sections.data.panels import event_label, histogram_panel, relation_panel, variable_axis
+from reportgen.results.exploration import Boxes, Relation, Scatter, Shares
+
+_ROW = 3
+_MOST_PANELS = 6
+
+
+def main_figure(context: Context) -> Iterator[Item]:
+    exploration, data = context.analysis.exploration, context.analysis.data
+    response = [n for n in exploration.numbers if n.name == data.response and exploration.outcome == "number"]
+    relations = _leading(context, _ROW - len(response))
+    panels = [*(histogram_panel(context, n) for n in response), *(relation_panel(context, r) for r in relations)]
+    if not panels:
+        return
+    scatters = [relation for relation in relations if isinstance(relation, Scatter)]
+    yield context.figure(
+        "data",
+        Plot(tuple(panels), columns=len(panels), row_height=1.8 if len(panels) == _ROW else 2.2),
+        "data.figure",
+        outcome=exploration.outcome,
+        event=event_label(context),
+        histogram=bool(response),
+        names=[context.variable(relation.name).label for relation in relations],
+        total=len(exploration.ranked),
+        strongest={relation.name for relation in relations} == set(exploration.ranked[: len(relations)]),
+        sets=any(scatter.sets is not None for scatter in scatters),
+        boxes=any(isinstance(relation, Boxes) for relation in relations),
+        ranges=any(isinstance(relation, Shares) and not relation.levels for relation in relations),
+        sampled=next((len(scatter.x) for scatter in scatters if len(scatter.x) < data.rows_used), None),
+    )
+
+
+def _leading(context: Context, count: int) -> list[Relation]:
+    """The author's focus, then the predictors most closely related to the response."""
+    focus = context.job.spec.report.focus
+    return sorted(context.analysis.exploration.relations, key=lambda relation: relation.name != focus)[:count]
+
+
+def further_figures(context: Context) -> Iterator[Item]:
+    exploration, response = context.analysis.exploration, context.analysis.data.response
+    drawn = _leading(context, _ROW - (exploration.outcome == "number"))
+    if paired := _pairs(context):
+        yield Teaching(paired) if len(exploration.pairs) > 2 else OnRequest(paired)
+    if boxes := [relation for relation in exploration.relations if isinstance(relation, Boxes)][:_MOST_PANELS]:
+        figure = _grid(context, "box_plots", [r.name for r in boxes], [relation_panel(context, r) for r in boxes])
+        yield OnRequest(figure) if all(relation in drawn for relation in boxes) else Teaching(figure)
+    by_name = {numbers.name: numbers for numbers in exploration.numbers}
+    if names := [name for name in (response, *exploration.ranked) if name in by_name][:_MOST_PANELS]:
+        figure = _grid(context, "histograms", names, [histogram_panel(context, by_name[name]) for name in names])
+        yield Teaching(figure) if len(names) > 2 else OnRequest(figure)
+    if relations := exploration.relations:
+        panels = [relation_panel(context, relation) for relation in relations]
+        yield OnRequest(_grid(context, "relations", [relation.name for relation in relations], panels))
+
+
+def _grid(context: Context, id: str, names: Sequence[str], panels: Sequence[Panel]) -> Figure:
+    plot = Plot(tuple(panels), columns=2 if len(panels) == 4 else min(len(panels), _ROW), row_height=1.7)
+    return context.figure(id, plot, f"data.{id}", names=[context.variable(name).label for name in names])
+
+
+def _pairs(context: Context) -> Figure | None:
+    """The lower triangle of a pairs plot, with titles only along its outer edges."""
+    exploration = context.analysis.exploration
+    pairs, correlations = exploration.pairs, exploration.correlations
+    if correlations is None or len(names := [name for name in pairs if name in correlations.names]) < 2:
+        return None
+
+    def panel(x: str, y: str) -> Panel:
+        r = correlations.matrix[correlations.names.index(x)][correlations.names.index(y)]
+        across, up = variable_axis(context, x), variable_axis(context, y)
+        return Panel(
+            across if y == names[-1] else replace(across, label=""),
+            up if x == names[0] else Axis(scale=up.scale),
+            (Points(pairs[x], pairs[y]),),
+            f"r = {r:z.2f}".replace("-", "−"),
+        )
+
+    size = len(names) - 1
+    panels = tuple(panel(names[j], names[i + 1]) if j <= i else None for i in range(size) for j in range(size))
+    rows = len(pairs[names[0]])
+    return context.figure(
+        "pairs",
+        Plot(panels, columns=size, row_height=1.5 if size > 1 else 2.4),
+        "data.pairs",
+        names=[context.variable(name).label for name in names],
+        sampled=rows if rows < context.analysis.data.rows_used else None,
+    )

@@ -1,0 +1,57 @@
+"""The account of the rows: how they were read, and how many were lost to what."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from markupsafe import Markup
+
+from reportgen.document.text import Text
+from reportgen.report.context import Context
+
+# What a plain file has, which needs no mention.
+_PLAIN = {
+    "separator": (",",),
+    "decimal": (".",),
+    "thousands": ("",),
+    "encoding": ("utf_8", "utf-8", "utf8", "utf_8_sig", "utf-8-sig", "ascii"),
+    "header_row": (1,),
+}
+_LONGEST_FILTER = 120
+
+
+def account(context: Context) -> Iterator[Text]:
+    data, source = context.analysis.data, context.job.spec.data
+    losses = [loss for loss in data.losses if loss.rows]
+    yield context.say(
+        "data.rows", source=data.source, sheet=data.reading.sheet, read=data.rows_read, used=data.rows_used
+    )
+    for index, loss in enumerate(losses):
+        counts = sorted(loss.columns.items(), key=lambda item: -item[1])
+        yield context.say(
+            f"data.loss_{loss.reason}",
+            rows=loss.rows,
+            further=index > 0,
+            columns=[(context.variable(name).label, count) for name, count in counts if count],
+            filter=source.filter if len(source.filter or "") <= _LONGEST_FILTER else None,
+            window=source.window,
+            window_label=context.variable(source.window.column).label if source.window else None,
+        )
+    if losses:
+        yield context.say("data.used", used=data.rows_used)
+    if choices := list(_choices(context)):
+        yield context.say("data.reading", choices=choices, file=data.source is not None)
+    used = {variable.name for variable in data.variables}
+    if derived := [(name, expression) for name, expression in source.derive.items() if name in used]:
+        yield context.say("data.derived", columns=derived)
+
+
+def _choices(context: Context) -> Iterator[Markup]:
+    reading = context.analysis.data.reading
+    for key, plain in _PLAIN.items():
+        value = getattr(reading, key)
+        if value is not None and value not in plain:
+            yield context.prose.markup(f"data.{key}", value=value)
+    for name, spelling in reading.date_formats.items():
+        if not spelling.startswith("%Y-%m-%d"):
+            yield context.prose.markup("data.date_format", name=context.variable(name).label, value=spelling)

@@ -1,0 +1,67 @@
+"""Diagnostics: a verdict for each check, a remedy for each failure, and the residual plots."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from reportgen.document.blocks import Equation, Paragraph
+from reportgen.document.text import Text, plain
+from reportgen.report.context import Context, Item, Teaching, sentences
+from reportgen.report.findings import passage
+from reportgen.report.sections.diagnostics.figures import residual_figures
+from reportgen.report.sections.diagnostics.tables import influence_table, verdict_table, vif_table, words
+from reportgen.results.diagnostics import Check, Diagnostics
+
+_REMEDIED = ("failed", "borderline")
+# These are listed only when they fail, and have no test to explain.
+_FAULTS = ("non_convergence", "perfect_fit", "too_few_rows", "aliased")
+_FOLLOW_FROM_SHAPE = ("non_constant_variance", "non_normality", "serial_correlation", "overdispersion")
+
+
+def build(context: Context) -> list[Item]:
+    diagnostics = context.analysis.reported.diagnostics
+    if diagnostics is None:
+        return []
+    # Lost rows are discussed with the data.
+    checks = [check for check in diagnostics.checks if check.code != "rows_lost"]
+    if not checks:
+        return []
+    return [
+        sentences([_opening(context, diagnostics, checks), *(_aside(context, check) for check in checks)]),
+        verdict_table(context, checks),
+        *(_failure(context, check) for check in checks if check.verdict in _REMEDIED),
+        *residual_figures(context, diagnostics),
+        *vif_table(context, diagnostics),
+        *influence_table(context, diagnostics),
+        *_lessons(context, checks),
+    ]
+
+
+def _opening(context: Context, diagnostics: Diagnostics, checks: Sequence[Check]) -> Text:
+    failed = [check.code for check in checks if check.verdict == "failed"]
+    verdicts = {check.verdict for check in checks}
+    if failed:
+        shape_first = "non_linearity" in failed and any(code in failed for code in _FOLLOW_FROM_SHAPE)
+        plotted = diagnostics.views is not None
+        return context.say("diagnostics.some_failed", failed=len(failed), shape_first=shape_first, plotted=plotted)
+    if verdicts & {"borderline", "slight", "handled"}:
+        return context.say("diagnostics.none_failed")
+    return context.say("diagnostics.all_clear_few" if "too_few" in verdicts else "diagnostics.all_clear")
+
+
+def _aside(context: Context, check: Check) -> Text:
+    """Why a small p-value is no failure, or why a test says nothing."""
+    explained = check.verdict in ("slight", "handled") or check.facts.get("sorted") or check.facts.get("lone")
+    return words(context, check, "detail") if explained and check.verdict not in _REMEDIED else ()
+
+
+def _failure(context: Context, check: Check) -> Paragraph:
+    lead_in = context.say("diagnostics.lead_in", name=plain(words(context, check, "name")))
+    return sentences([lead_in, words(context, check, "detail"), words(context, check, "remedy")])
+
+
+def _lessons(context: Context, checks: Sequence[Check]) -> Iterator[Item]:
+    facts = {"glm": context.analysis.reported.family != "gaussian"}
+    for code in (check.code for check in checks if check.code not in _FAULTS):
+        yield Teaching(Paragraph(passage(context, code, "explanation", facts)))
+        yield Teaching(Equation((plain(passage(context, code, "formula", {})),), f"{code}_formula"))

@@ -1,0 +1,156 @@
+"""The residual plots: one figure of six panels, and each panel alone for an author who asks for it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from reportgen.arrays import Floats
+from reportgen.document.plots import Axis, Band, Labels, Layer, Line, Panel, Plot, Points, Rule, Segments
+from reportgen.document.text import plain
+from reportgen.report.context import Context, Item, OnRequest
+from reportgen.report.sections.data.panels import histogram_bars
+from reportgen.results.diagnostics import Curve, Diagnostics, Envelope, ResidualSample, ResidualViews
+
+_STEM_ROWS = 60
+_NAMED = 3
+
+
+def residual_figures(context: Context, diagnostics: Diagnostics) -> Iterator[Item]:
+    views = diagnostics.views
+    if views is None:
+        return
+    panels, model = _panels(context, views), context.analysis.reported
+    serial = diagnostics.check("serial_correlation")
+    ordered = serial is not None and (serial.facts["time"] or serial.verdict == "failed")
+    last = "residual_order" if ordered else "cooks_distance"
+    second = "binned_residuals" if views.binned else "scale_location"
+    shown = [panels[id] for id in ("residuals_fitted", second, "leverage", "residual_histogram", "qq", last)]
+    facts = {"contour": bool(_contours(views)), "limit": views.cooks_limit}
+    yield context.figure(
+        "diagnostics",
+        Plot(tuple(shown), columns=3, row_height=1.7),
+        "diagnostics.figure",
+        selected=len(context.analysis.models) > 1,
+        rows=model.fit.n,
+        sampled=len(views.sample.rows) if len(views.sample.rows) < views.rows else None,
+        kind=views.kind,
+        titles=[panel.title for panel in shown],
+        **facts,
+    )
+    for id, panel in panels.items():
+        plot = Plot((replace(panel, title=""),), row_height=2.4)
+        yield OnRequest(context.figure(id, plot, f"diagnostics.{id}", **facts))
+
+
+def _panels(context: Context, views: ResidualViews) -> dict[str, Panel]:
+    analysis, sample, model = context.analysis, views.sample, context.analysis.reported
+    own_scale = views.kind == "plain" and model.response_transform is None
+    unit = context.variable(analysis.data.response).unit if own_scale else None
+    residual = Axis(plain(context.say("diagnostics.residual", kind=views.kind, unit=unit)))
+    score = residual if views.kind == "quantile" else Axis("Standardized residual")
+    binary = model.family in ("binomial", "quasibinomial")
+    scale = f" ({model.response_transform} scale)" if model.response_transform else ""
+    fitted = Axis("Fitted probability" if binary else f"Fitted value{scale}")
+    size = np.sqrt(np.abs(sample.score))
+    panels = {
+        "residuals_fitted": Panel(
+            fitted,
+            residual,
+            (*_about_zero(sample, sample.fitted, sample.residual), *_trend(views.trend)),
+            "Residuals against fitted",
+        ),
+        "scale_location": Panel(
+            fitted,
+            Axis("Root of |standardized residual|"),
+            (Points(sample.fitted, size), *_trend(views.spread)),
+            "Scale–location",
+        ),
+        "leverage": Panel(
+            Axis("Leverage"),
+            Axis("Standardized residual"),
+            (Rule(y=0), *_contours(views), *_scatter(sample, sample.leverage, sample.standardized, named=True)),
+            "Leverage",
+        ),
+        "residual_histogram": Panel(residual, Axis("Density"), _distribution(views), "Distribution"),
+        "qq": Panel(Axis("Normal quantile"), score, _quantiles(views.quantiles), "Normal Q–Q"),
+        "cooks_distance": _cooks_distance(views),
+        "residual_order": Panel(
+            _order_axis(context, views),
+            residual,
+            _about_zero(sample, views.sequence.x, views.sequence.y),
+            "Residuals in order",
+        ),
+    }
+    if binned := views.binned:
+        layers = (_band(binned), Rule(y=0), Points(binned.x, binned.y))
+        panels["binned_residuals"] = Panel(fitted, Axis("Mean residual"), layers, "Binned residuals")
+    return panels
+
+
+def _scatter(sample: ResidualSample, x: Floats, y: Floats, *, named: bool = False) -> tuple[Layer, ...]:
+    """Influential rows stand out in every panel."""
+    marked = sample.influential
+    if not marked.any():
+        return (Points(x, y),)
+    layers = (Points(x[~marked], y[~marked]), Points(x[marked], y[marked], "alert", prominent=True))
+    return (*layers, _names(sample, x, y)) if named else layers
+
+
+def _names(sample: ResidualSample, x: Floats, y: Floats) -> Labels:
+    first = np.argsort(-sample.cooks_distance[sample.influential], kind="stable")[:_NAMED]
+    rows = np.flatnonzero(sample.influential)[first]
+    return Labels(x[rows], y[rows], texts=tuple(sample.names[index] for index in first))
+
+
+def _about_zero(sample: ResidualSample, x: Floats, y: Floats) -> tuple[Layer, ...]:
+    stems = (Segments(x, np.zeros(len(x)), "muted", x_end=x, y_end=y),) if len(x) <= _STEM_ROWS else ()
+    return (*stems, *_scatter(sample, x, y), Rule(y=0))
+
+
+def _trend(curve: Curve | None) -> tuple[Layer, ...]:
+    return (Line(curve.x, curve.y, "fit", prominent=True),) if curve else ()
+
+
+def _band(envelope: Envelope) -> Band:
+    return Band(envelope.x, envelope.low, "fit", y_end=envelope.high)
+
+
+def _distribution(views: ResidualViews) -> tuple[Layer, ...]:
+    normal = Line(views.normal.x, views.normal.y, "reference", dashed=True)
+    return (histogram_bars(views.histogram, "muted"), normal, *_trend(views.density))
+
+
+def _quantiles(envelope: Envelope) -> tuple[Layer, ...]:
+    ends = envelope.x[[0, -1]]
+    return (_band(envelope), Line(ends, ends, "reference", dashed=True), Points(envelope.x, envelope.y))
+
+
+def _contours(views: ResidualViews) -> tuple[Layer, ...]:
+    """Only the part that is level with the points, so that it never stretches the axis."""
+    contour, sample = views.cooks_contour, views.sample
+    reach = max(1.15 * float(np.nanmax(np.abs(sample.standardized))), 2.5)
+    near = contour.y <= reach
+    if near.sum() < 3 or np.ptp(sample.leverage) < 1e-9:
+        return ()
+    return tuple(Line(contour.x[near], sign * contour.y[near], "reference", dashed=True) for sign in (1, -1))
+
+
+def _cooks_distance(views: ResidualViews) -> Panel:
+    sample = views.sample
+    x, y = sample.rows.astype(float), sample.cooks_distance
+    layers: list[Layer] = [Segments(x, np.zeros(len(x)), x_end=x, y_end=y)]
+    if np.nanmax(y) > views.cooks_limit / 2:
+        layers.append(Rule(y=views.cooks_limit))
+    if sample.influential.any():
+        layers += _scatter(sample, x, y, named=True)[1:]
+    return Panel(Axis("Row", "integer"), Axis("Cook’s distance"), tuple(layers), "Influence")
+
+
+def _order_axis(context: Context, views: ResidualViews) -> Axis:
+    time = views.sequence.time
+    if time is None:
+        return Axis("Row", "integer")
+    return Axis(context.axis_label(time), "date" if views.sequence.dates else "linear")
