@@ -123,7 +123,7 @@ def learn_arguments(call: Call, table: Table) -> tuple[Callable[..., Any], tuple
     operands = tuple(learn(node, table) for node in nodes)
     options = {name: learn(node, table) for name, node in named.items()}
     if call.function == "poly" and len(operands) == 2 and operands[1].fixed is not None:
-        operands, options = operands[:1], {"degree": operands[1], **options}
+        options, operands = {"degree": operands[1], **options}, operands[:1]
     values = {name: convert_option(function, name, option.fixed) for name, option in options.items()}
     depends = max((part.depends for part in (*operands, *options.values())), default=Depends.NOTHING)
     # A function of a centred column, such as its square, has a span that moves with the centre.

@@ -95,7 +95,9 @@ class _Parser:
                 self.tokens.pop()
         if name.kind != "name" or not self.accept("("):
             raise self.unexpected()
-        args, keywords, places = [], [], []
+        args: list[Node] = []
+        keywords: list[tuple[str, Node]] = []
+        places = []
         while self.sign != ")" and (not (args or keywords) or self.accept(",")):
             if (keyword := self.keyword()) is None:
                 args.append(self.expression(0, depth + 1))

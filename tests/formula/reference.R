@@ -47,9 +47,13 @@ value_of <- function(text) {
        values = if (length(value) == 1) rep(value, 16) else unname(value))
 }
 
+signs <- c(strsplit("aAbBeEoOsSzZ019 _-,;:!?.'()[]@*/&#%+<=>$éÉèêäÄåøØöñçß£€–’", "")[[1]], "ae", "ss")
+words <- unique(replicate(400, paste(sample(signs, sample(3, 1), replace = TRUE), collapse = "")))
+
 json <- function(x) jsonlite::toJSON(x, auto_unbox = TRUE, digits = I(11), na = "null", dataframe = "columns")
 listed <- function(entries) paste0("[\n", paste(sapply(entries, json), collapse = ",\n"), "\n]")
-writeLines(sprintf('{"fitted": %s,\n"new": %s,\n"gaps": %s,\n"written": %s,\n"expressions": %s,\n"random": %s}',
-  json(d), json(new), json(gaps), listed(lapply(readLines("formulas.txt"), matrix_of, replay = TRUE)),
+writeLines(sprintf('{"fitted": %s,\n"new": %s,\n"gaps": %s,\n"sorted": %s,\n"written": %s,\n"expressions": %s,\n"random": %s}',
+  json(d), json(new), json(gaps), json(sort(words)),
+  listed(lapply(readLines("formulas.txt"), matrix_of, replay = TRUE)),
   listed(lapply(readLines("expressions.txt"), value_of)), listed(random)),
   if (length(arguments) > 1) arguments[2] else "reference.json")

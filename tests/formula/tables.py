@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from reportgen.formula import Design, Formula
 from reportgen.formula.vectors import texts
 from reportgen.table import Column, Table
 
@@ -22,6 +23,10 @@ def column_of(name, cells):
 def table_of(**columns):
     made = {name: column_of(name, cells) for name, cells in columns.items()}
     return Table(made, np.arange(1, len(next(iter(made.values()))) + 1))
+
+
+def design_of(text, table, **options):
+    return Design.learn(Formula.parse(text, list(table.columns)), table, **options)
 
 
 FITTED, NEW, GAPS = (table_of(**REFERENCE[name]) for name in ("fitted", "new", "gaps"))

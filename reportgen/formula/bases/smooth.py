@@ -8,7 +8,6 @@ from reportgen import limits
 from reportgen.arrays import Floats
 from reportgen.formula.arguments import within
 from reportgen.formula.bases.piecewise import Piecewise
-from reportgen.formula.functions.summaries import quantiles
 from reportgen.formula.learning import Basis, Depends, count_distinct, finite_values
 from reportgen.formula.vectors import Misuse
 from reportgen.table import Column
@@ -47,7 +46,12 @@ def _knots(sample: Floats, values: Floats, k: int) -> Floats:
     if len(knots) < k:
         knots = np.unique(values)
     most = max(_KNOTS, 2 * k)
-    return knots if len(knots) <= most else quantiles(knots, np.linspace(0, 1, most))
+    if len(knots) <= most:
+        return knots
+    # Each knot is the mean of an equal share of the values, so that together they weigh as the values do.
+    totals = np.r_[0, np.cumsum(knots - knots[0])]
+    shares = np.diff(np.interp(np.linspace(0, len(knots), most + 1), np.arange(len(totals)), totals))
+    return np.asarray(knots[0] + shares * most / len(knots))
 
 
 def _leading_functions(knots: Floats, k: int) -> tuple[Floats, Floats]:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable
 from datetime import date, datetime, timedelta
 from functools import partial
+from operator import methodcaller
 
 import numpy as np
 
@@ -23,7 +24,7 @@ _FIELDS: dict[str, Callable[[date], str]] = {
     "Y": lambda day: str(day.year),
     "F": date.isoformat,
     "e": lambda day: f"{day.day:2}",
-    **{code: partial(date.strftime, format=f"%{code}") for code in "ymdjuwUWVG%"},
+    **{code: methodcaller("strftime", f"%{code}") for code in "ymdjuwUWVG%"},
 }
 _ISO = re.compile(r"\s*(\d{4})[-/](\d\d?)[-/](\d\d?)(?!\d)")
 

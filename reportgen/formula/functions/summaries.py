@@ -30,7 +30,7 @@ def _reduce(statistic: Callable[[Floats], ArrayLike], x: Column, na_rm: bool, *,
 def mean(x: Column, /, trim: float = 0, na_rm: bool = False) -> Column:
     def trimmed(values: Floats) -> ArrayLike:
         cut = min(int(len(values) * min(trim, 0.5)), (len(values) - 1) // 2)
-        return np.sort(values)[cut : len(values) - cut].mean()
+        return float(np.sort(values)[cut : len(values) - cut].mean())
 
     return _reduce(trimmed if trim > 0 else np.mean, x, na_rm, dated=True)
 
@@ -60,7 +60,8 @@ def quantiles(values: Floats, shares: Floats) -> Floats:
     low, high = np.floor(place).astype(int) - 1, np.ceil(place).astype(int) - 1
     ordered = np.partition(values, np.union1d(low, high)) if len(shares) else values
     part = place - np.floor(place)
-    return np.where(ordered[low] == ordered[high], ordered[low], (1 - part) * ordered[low] + part * ordered[high])
+    below, above = ordered[low], ordered[high]
+    return np.asarray(np.where(below == above, below, (1 - part) * below + part * above))
 
 
 def length(x: Column, /) -> Column:
