@@ -37,23 +37,54 @@ class FitStatistics:
     adj_r_squared: float = nan
     f_statistic: float = nan
     f_p_value: float = nan
+    f_df: float = nan
+    df_null: float = nan
+    log_likelihood: float = nan
     theta: float = nan
+    theta_std_error: float = nan
+
+
+@dataclass(frozen=True)
+class Smooth:
+    """An `s(x)` term as a whole. Its basis coefficients mean nothing one by one, and are in no table."""
+
+    term: str
+    edf: float
+    df: float  # of its approximate test
+    statistic: float  # F
+    p_value: float
+    smoothing: float  # the multiplier of its penalty
 
 
 @dataclass(frozen=True)
 class AnovaRow:
     term: str
     df: float
-    sum_sq: float  # a GLM's deviance
+    sum_sq: float  # a GLM's deviance; NaN in a GLM's Wald tests
     statistic: float
     p_value: float
 
 
 @dataclass(frozen=True)
 class Anova:
+    """Each table ends with the row "Residuals"."""
+
     test: str  # "F", "likelihood_ratio" or "wald"
     type1: tuple[AnovaRow, ...]
     type2: tuple[AnovaRow, ...]
+    statistic: str = "F"  # or "chi_squared"
+
+
+@dataclass(frozen=True)
+class NestedTest:
+    smaller: str
+    larger: str
+    test: str  # as in Anova
+    df: float
+    df_residual: float  # infinite where the statistic is a chi-squared
+    sum_sq: float  # the fall in the residual sum of squares or the deviance
+    statistic: float
+    p_value: float
 
 
 @dataclass(frozen=True)
@@ -68,6 +99,14 @@ class ModelResult:
     summary: str  # R's text
     coefficients: tuple[Coefficient, ...]
     fit: FitStatistics
+    intervals: str = "wald"  # estimate plus or minus so many standard errors; or "profile", or "bootstrap"
+    bootstrap: int | None = None  # resamples
+    cluster: str | None = None
+    clusters: int | None = None
+    df_test: float = nan  # of the t tests; NaN for z tests
+    smearing: bool = False  # predictions are means by Duan's smearing, where they would have been medians
+    scale: str | None = None  # what is predicted where that is not a column, such as "y/z"
+    smooths: tuple[Smooth, ...] = ()
     event: str | None = None  # the outcome whose probability a binomial model gives
     sweep: Mapping[str, float] = field(default_factory=dict)
     metrics: Metrics | None = None

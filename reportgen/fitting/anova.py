@@ -1,0 +1,119 @@
+"""Tests of whole terms: in order (Type I), and each after all that do not contain it (Type II)."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import cache
+from math import isinf, nan
+
+import numpy as np
+
+from reportgen.arrays import Bools, Floats
+from reportgen.errors import InputError
+from reportgen.fitting.covariance import coefficient_rows, wald
+from reportgen.fitting.irls import reweight
+from reportgen.fitting.model import Fit
+from reportgen.fitting.qr import solve, triangle
+from reportgen.fitting.tails import f_tail, ratio
+from reportgen.results.model import Anova, AnovaRow
+
+REFIT_BUDGET = 1e8  # terms times Problem.pass_cost; each term takes two refits of several rounds
+
+# A term's label, its columns, and the columns that are left out while it is tested.
+Question = tuple[str, Bools, Bools]
+
+
+def anova(fit: Fit) -> Anova:
+    plain = fit.std_errors == "classical" and fit.smoothed is None
+    if plain and not fit.least_squares and len(fit.edf) * fit.problem.pass_cost <= REFIT_BUDGET:
+        try:
+            return _tables(fit, "F" if fit.family.free_dispersion else "likelihood_ratio", _by_refitting(fit))
+        except InputError:  # a smaller model has no valid fit under this link
+            pass
+    return _tables(fit, "F" if plain and fit.least_squares else "wald", _from_triangle(fit))
+
+
+def _row(fit: Fit, label: str, df: float, sum_sq: float, chi_squared: float) -> AnovaRow:
+    if df <= 0:
+        return AnovaRow(label, 0, nan, nan, nan)
+    statistic = chi_squared if isinf(fit.df_test) else chi_squared / df
+    return AnovaRow(label, df, sum_sq, statistic, f_tail(chi_squared / df, df, fit.df_test))
+
+
+def _tables(fit: Fit, test: str, answer: Callable[[Question], AnovaRow]) -> Anova:
+    residuals = AnovaRow("Residuals", fit.df_residual, fit.deviance, nan, nan)
+    # A smooth's penalty was chosen with every other term present, so the terms have no order to be tested in.
+    type1 = () if fit.smoothed else (*(row for row in map(answer, _in_order(fit)) if row.df), residuals)
+    type2 = (*map(answer, _after_the_rest(fit)), residuals)
+    return Anova(test, type1, type2, "chi_squared" if isinf(fit.df_test) else "F")
+
+
+def _in_order(fit: Fit) -> Iterator[Question]:
+    assign = np.asarray(fit.design.assign)
+    for number, label in enumerate(fit.edf, 1):
+        yield label, assign == number, assign > number
+
+
+def _after_the_rest(fit: Fit) -> Iterator[Question]:
+    assign = np.asarray(fit.design.assign)
+    variables = [frozenset(term.variables) for term in fit.candidate.formula.terms]
+    for number, label in enumerate(fit.edf, 1):
+        contains = np.array([False, *(variables[number - 1] < other for other in variables)])
+        yield label, assign == number, contains[assign]
+
+
+def _by_refitting(fit: Fit) -> Callable[[Question], AnovaRow]:
+    problem = replace(fit.problem, family=fit.family).hold()
+
+    @cache
+    def refit(columns: tuple[int, ...]) -> tuple[int, float]:
+        if len(columns) == len(fit.kept):
+            return fit.rank, fit.deviance
+        result = reweight(replace(problem, columns=np.array(columns, dtype=int)))
+        return result.solution.rank, result.deviance
+
+    def answer(question: Question) -> AnovaRow:
+        label, own, absent = question
+        (rank, deviance), (less, more) = (refit(tuple(np.flatnonzero(~out))) for out in (absent, absent | own))
+        fall = max(more - deviance, 0.0)
+        return _row(fit, label, rank - less, fall, ratio(fall, fit.dispersion))
+
+    return answer
+
+
+def _from_triangle(fit: Fit) -> Callable[[Question], AnovaRow]:
+    """Every test is of some directions among the orthonormal columns, so no row is read again."""
+    solution = fit.estimate.solution
+    columns = np.zeros((fit.rank, len(fit.kept)))
+    columns[:, fit.kept], columns[:, ~fit.kept] = fit.triangle, fit.triangle @ solution.aliases
+    entangled = ~fit.kept
+    parts = np.abs(solution.aliases) * np.hypot.reduce(fit.triangle, axis=0, initial=0)[:, None]
+    entangled[fit.kept] = (parts > 1e-9 * parts.sum(axis=0)).any(axis=1) if (columns[:, ~fit.kept]).any() else False
+    smooth_terms = [penalty.term for penalty in fit.design.penalties]
+
+    def answer(question: Question) -> AnovaRow:
+        label, own, absent = question
+        if np.isin(np.asarray(fit.design.assign)[own], smooth_terms).any():
+            statistic, df, _ = fit.joint_test(own)
+            return _row(fit, label, df, nan, statistic * df)
+        if absent[own.argmax() :].sum() + own.sum() == len(own) - own.argmax() and not absent[: own.argmax()].any():
+            directions = np.eye(fit.rank)[own[fit.kept]]  # all that follows is left out: the triangle's own order
+        elif (entangled & (own | absent)).any():
+            directions = _added_directions(columns, own, absent, fit.problem.tolerances)
+        else:
+            stacked = np.vstack([coefficient_rows(fit, np.flatnonzero(part)) for part in (absent, own)])
+            directions = np.linalg.qr(stacked.T)[0].T[(absent & fit.kept).sum() :]
+        sum_sq = float(np.square(directions @ solution.effects).sum()) if fit.least_squares else nan
+        return _row(fit, label, len(directions), sum_sq, wald(fit, directions) if len(directions) else nan)
+
+    return answer
+
+
+def _added_directions(columns: Floats, own: Bools, absent: Bools, tolerances: Floats) -> Floats:
+    """What a term adds to the others, where leaving columns out may bring aliased ones back."""
+    order = np.concatenate([np.flatnonzero(~own & ~absent), np.flatnonzero(own)])
+    padded = np.column_stack([columns[:, order], np.zeros(len(columns))])
+    kept = order[solve(triangle([padded]), tolerances[order]).kept]
+    directions: Floats = np.linalg.qr(columns[:, kept])[0].T[own[kept]]
+    return directions
