@@ -27,7 +27,7 @@ _SEVERITIES = ("serious", "warning", "note")
 def analyse(spec: Spec, dataset: Dataset) -> Analysis:
     confidence = spec.report.confidence
     parts = partition(spec.evaluation, dataset.table, len(dataset.candidates))
-    fits = fit_all(dataset.candidates, parts.train)
+    fits = fit_all(dataset.candidates, parts.train, parts.folds[0] if parts.folds else None)
     contest = hold_contest(fits, parts, spec.evaluation, dataset.table)
     winner = contest.winner
     performance = measure(winner, contest.sets, confidence)

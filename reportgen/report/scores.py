@@ -25,6 +25,15 @@ METRIC_NAMES = {
     "sd": "SD",
 }
 SET_NAMES = {"train": "Training", "validation": "Validation", "cv": "Cross-validated", "test": "Test"}
+FORMULAS = {
+    "rmse": r"\mathrm{RMSE} = \sqrt{\frac{1}{n}\sum_{i=1}^{n}(y_i - \hat{y}_i)^2}",
+    "mae": r"\mathrm{MAE} = \frac{1}{n}\sum_{i=1}^{n}|y_i - \hat{y}_i|",
+    "r_squared": r"R^2 = 1 - \frac{\sum_{i}(y_i - \hat{y}_i)^2}{\sum_{i}(y_i - \bar{y})^2}",
+    "rmse_relative": r"\text{relative RMSE} = \sqrt{\frac{1}{n}\sum_{i=1}^{n}(1 - \hat{y}_i / y_i)^2}",
+    "rmse_log": r"\text{RMSE of logs} = \sqrt{\frac{1}{n}\sum_{i=1}^{n}(\log y_i - \log \hat{y}_i)^2}",
+    "log_loss": r"\text{log loss} = -\frac{1}{n}\sum_{i=1}^{n}[y_i \log \hat{p}_i + (1 - y_i)\log(1 - \hat{p}_i)]",
+    "brier": r"\text{Brier score} = \frac{1}{n}\sum_{i=1}^{n}(y_i - \hat{p}_i)^2",
+}
 
 _IN_UNITS = ("rmse", "mae", "sd")
 SHARES = ("accuracy", "rmse_relative")

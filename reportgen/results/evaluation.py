@@ -145,7 +145,7 @@ class Performance:
     improvement: float  # the share by which the RMSE, or the log loss, is below the baseline's
     rmse_to_sd: float
     error_factor: float  # exp(rmse_log)
-    medians: bool  # whether predictions are transformed back without smearing
+    back_transformed: Literal["median", "mean"] | None  # what the predictions of a transformed response estimate
     leave_one_out: Scores | None  # from the leverages, where no rows were held out
     fold_coefficients: tuple[Mapping[str, float], ...]
     gain: Gain | None

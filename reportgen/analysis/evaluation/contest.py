@@ -14,7 +14,7 @@ from reportgen.analysis.evaluation.partition import Partition, column, shares_of
 from reportgen.analysis.evaluation.scoring import chosen, score_predicted
 from reportgen.analysis.evaluation.selection import compare, pick, shortlist
 from reportgen.analysis.evaluation.units import by_quartile, numbered
-from reportgen.analysis.evaluation.yardstick import Yardstick, named_fit, rivals_of, yardstick_for
+from reportgen.analysis.evaluation.yardstick import Yardstick, named_fit, yardstick_for
 from reportgen.arrays import Ints
 from reportgen.fitting import Fit
 from reportgen.results.evaluation import Comparison, Plan
@@ -35,8 +35,7 @@ class Contest:
 
 def hold_contest(fits: Sequence[Fit], parts: Partition, settings: Evaluation, table: Table) -> Contest:
     named = named_fit(fits, settings)
-    rivals = rivals_of(fits, named)
-    yardstick = yardstick_for(rivals, settings)
+    yardstick = yardstick_for(fits, settings)
     plan = _plan(settings, parts, yardstick, table)
     outcome, groups = yardstick.outcome(parts.train), _groups(parts.train, settings)
     mean = outcome.take(chosen(outcome.counted)).mean
@@ -46,14 +45,14 @@ def hold_contest(fits: Sequence[Fit], parts: Partition, settings: Evaluation, ta
 
     sets: dict[SetName, Scored] = {}
     if "validation" in parts.tables:
-        sets["validation"] = hold_out(rivals, parts.tables["validation"])
+        sets["validation"] = hold_out(fits, parts.tables["validation"])
     if parts.folds:
-        sets["cv"] = score_folds(rivals, parts.train, outcome, groups, parts.folds)
-    comparison = compare(rivals, sets[plan.basis], sets.get("cv"), plan) if len(rivals) > 1 and plan.basis else None
-    selected = pick(comparison, plan) if comparison else rivals[0].candidate.name
-    winner = named or next(fit for fit in rivals if fit.candidate.name == selected)
+        sets["cv"] = score_folds(fits, parts.train, outcome, groups, parts.folds)
+    comparison = compare(fits, sets[plan.basis], sets.get("cv"), plan) if len(fits) > 1 and plan.basis else None
+    selected = pick(comparison, plan) if comparison else fits[0].candidate.name
+    winner = named or next(fit for fit in fits if fit.candidate.name == selected)
     if comparison:
-        comparison = _illustrated(comparison, rivals, winner, yardstick)
+        comparison = _illustrated(comparison, fits, winner, yardstick)
     if "test" in parts.tables:
         sets["test"] = hold_out([winner], parts.tables["test"])
     fitted = {winner.candidate.name: winner.to_response(winner.linear)}
@@ -64,8 +63,7 @@ def hold_contest(fits: Sequence[Fit], parts: Partition, settings: Evaluation, ta
         name = fit.candidate.name
         scores = {key: scored.scores[name] for key, scored in sets.items() if name in scored.scores}
         if fit is not winner:
-            own = outcome if fit in rivals else yardstick_for([fit], Evaluation()).outcome(parts.train)
-            scores["train"] = score_predicted(own, fit.to_response(fit.linear))
+            scores["train"] = score_predicted(outcome, fit.to_response(fit.linear))
         metrics[name] = Metrics(scores["train"], scores.get("validation"), scores.get("cv"), scores.get("test"))
     return Contest(plan, yardstick, winner, comparison, sets, metrics)
 
@@ -74,9 +72,9 @@ def _groups(table: Table, settings: Evaluation) -> Ints | None:
     return numbered(column(table, settings.group).values) if settings.group else None
 
 
-def _illustrated(comparison: Comparison, rivals: Sequence[Fit], winner: Fit, yardstick: Yardstick) -> Comparison:
+def _illustrated(comparison: Comparison, fits: Sequence[Fit], winner: Fit, yardstick: Yardstick) -> Comparison:
     names = shortlist(comparison, winner.candidate.name)
-    shown = [fit for fit in rivals if fit.candidate.name in names]
+    shown = [fit for fit in fits if fit.candidate.name in names]
     curves = candidate_curves(shown, yardstick, winner.table)
     return replace(comparison, shortlist=names, nested=nested_tests(shown), curves=curves)
 
@@ -91,7 +89,7 @@ def _plan(settings: Evaluation, parts: Partition, yardstick: Yardstick, table: T
         split_column=settings.split.column if settings.split else None,
         sizes={name: len(rows) for name, rows in parts.tables.items()},
         folds_kind=parts.folds_kind,
-        folds=int(folds.labels.max()) + (folds.kind != "rolling") if folds else 0,
+        folds=len(folds.predicted) if folds else 0,
         fold_column=settings.cross_validation.column if settings.cross_validation else None,
         fold_names=parts.fold_names,
         repeats=max(len(parts.folds), 1),

@@ -25,7 +25,7 @@ MANY_UNSEEN = 0.05
 
 def overfitting(winner: Fit, sets: Mapping[SetName, Scored], performance: Performance) -> Finding | None:
     name, train = winner.candidate.name, sets["train"]
-    size = winner.n - winner.df_residual
+    size = winner.df_model
     held = performance.leave_one_out if performance.basis == "train" else performance.scores
     if held is None or size <= 2 or winner.n > OVERFIT_ROWS_PER_COEFFICIENT * size:
         return None
@@ -82,7 +82,7 @@ def sweep_edge(winner: Candidate, candidates: Sequence[Candidate], comparison: C
         if len(values) < 2 or not (value == values[-1] or (value == values[0] and not at_floor)):
             continue
         flat = any(comparison.standing(one.name).tied for one in family if one.sweep[parameter] != value)
-        facts = {"model": winner.key, "parameter": parameter, "value": value, "largest": value == values[-1]}
+        facts = {"model": winner.key[-1], "parameter": parameter, "value": value, "largest": value == values[-1]}
         return Finding("sweep_edge", "note" if flat else "warning", facts | {"flat": flat})
     return None
 
@@ -110,7 +110,7 @@ def _loss_metric(performance: Performance) -> str:
 def _overall_p_value(fit: Fit) -> float:
     """Of the test that all the terms together explain nothing."""
     statistics = fit.fit_statistics
-    df = fit.n - fit.df_residual - fit.candidate.formula.intercept
+    df = fit.df_model - fit.candidate.formula.intercept
     if df <= 0 or not fit.dispersion > 0:
         return 0.0
     ratio = max(statistics.null_deviance - statistics.deviance, 0) / df / fit.dispersion

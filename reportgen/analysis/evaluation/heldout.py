@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from math import nan, sqrt
 
 import numpy as np
 
 from reportgen.analysis.evaluation.scoring import Outcome, chosen, score
 from reportgen.arrays import Floats, Ints
-from reportgen.fitting import Fit, Folds, cross_validate
+from reportgen.fitting import Fit, Folds, OutOfFold, cross_validate
 from reportgen.results.scores import Scores
 from reportgen.table import Table
 
@@ -24,9 +24,8 @@ class Scored:
     predictions: Mapping[str, Floats]
     scores: Mapping[str, Scores]
     baseline: Floats  # the mean of the rows that each prediction was learnt from
-    folds: Ints | None = None
     repeats: tuple[Mapping[str, Scores], ...] = ()
-    coefficients: Mapping[str, Sequence[Mapping[str, float]]] | None = None
+    out_of_fold: Mapping[str, OutOfFold] = field(default_factory=dict)
 
     @np.errstate(over="ignore", invalid="ignore")
     def std_error(self, losses: Floats) -> float:
@@ -56,13 +55,10 @@ def score_set(
     outcome = outcome if isinstance(rows, slice) else outcome.take(rows)
     predictions = {name: values[rows] for name, values in predictions.items()}
     scores = {name: replace(score(outcome, values), unpredicted=lost) for name, values in predictions.items()}
-    labels = None
     if folds is not None and folds.kind != "loo":
-        labels = folds.labels[rows]
-        numbers = range(int(folds.kind == "rolling"), int(folds.labels.max()) + 1)
-        by_fold = _fold_scores(predictions, outcome, labels, numbers)
+        by_fold = _fold_scores(predictions, outcome, folds.labels[rows], folds.predicted)
         scores = {name: replace(pooled, folds=tuple(by_fold[name])) for name, pooled in scores.items()}
-    return Scored(outcome, None if groups is None else groups[rows], predictions, scores, baseline[rows], labels)
+    return Scored(outcome, None if groups is None else groups[rows], predictions, scores, baseline[rows])
 
 
 def score_holdout(fits: Sequence[Fit], table: Table, outcome: Outcome, groups: Ints | None, mean: float) -> Scored:
@@ -82,10 +78,10 @@ def score_folds(
 
 def _score_repeat(fits: Sequence[Fit], table: Table, outcome: Outcome, groups: Ints | None, folds: Folds) -> Scored:
     candidates = [fit.candidate for fit in fits]
-    results = dict(zip((c.name for c in candidates), cross_validate(candidates, table, folds), strict=True))
+    results = dict(zip((c.name for c in candidates), cross_validate(candidates, table, folds, fits), strict=True))
     predictions = {name: result.predictions for name, result in results.items()}
     scored = score_set(predictions, outcome, groups, _means_without(outcome, folds), folds)
-    return replace(scored, coefficients={name: result.coefficients for name, result in results.items()})
+    return replace(scored, out_of_fold=results)
 
 
 def _fold_scores(
@@ -116,7 +112,7 @@ def _means_without(outcome: Outcome, folds: Folds) -> Floats:
 
 
 def _average(repeats: Sequence[Scores]) -> Scores:
-    names = [field.name for field in fields(Scores) if field.name not in ("n", "unpredicted", "folds")]
+    names = [one.name for one in fields(Scores) if one.name not in ("n", "unpredicted", "folds")]
     means = {name: sum(one.of(name) for one in repeats) / len(repeats) for name in names}
     folds = tuple(fold for one in repeats for fold in one.folds or ())
     fewest = min(repeats, key=lambda one: one.n)

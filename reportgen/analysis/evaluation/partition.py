@@ -112,14 +112,9 @@ def _require_whole_groups(units: Units, labels: Ints, name: str) -> None:
 
 def _refuse_conflicts(settings: Evaluation) -> None:
     folds = settings.cross_validation or CrossValidation()
-    fixed = "`column`" if folds.column else "`folds: loo`" if folds.folds == "loo" else None
-    if settings.time and (other := "`group`" if settings.group else "`stratify`" if settings.stratify else fixed):
+    others = {"group": settings.group, "cross_validation.column": folds.column, "folds: loo": folds.folds == "loo"}
+    if settings.time and (other := next((name for name, given in others.items() if given), None)):
         raise InputError(
-            f"with `time`, the order of the rows decides every set and fold, so {other} cannot apply. Remove one.",
+            f"with `time`, the order of the rows decides every set and fold, so `{other}` cannot apply. Remove one.",
             ("evaluation", "time"),
-        )
-    if folds.repeats > 1 and (cause := "`time`" if settings.time else fixed):
-        raise InputError(
-            f"with {cause} the folds are the same every time, so there is nothing to repeat. Remove `repeats`.",
-            ("evaluation", "cross_validation", "repeats"),
         )

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import replace
 from math import nan
+from typing import Literal
 
 import numpy as np
 
@@ -19,9 +20,12 @@ from reportgen.results.scores import Scores, SetName
 
 _MOST_TELLING: tuple[SetName, ...] = ("test", "validation", "cv")
 _MOST_FOLDS_LISTED = 100
+# A basis that is learnt in each fold would have to be refitted only to be listed.
+_MOST_ROWS_REFITTED = 100_000
 # Sorting every row of a huge set would move a curve by less than a hair.
 _MOST_ROWS_RANKED = 200_000
-_FEWEST_ROWS_PER_COEFFICIENT = 1_000
+# With more rows than this for each coefficient, leaving one out changes nothing that would show.
+_MOST_ROWS_PER_COEFFICIENT = 1_000
 
 
 def measure(winner: Fit, sets: Mapping[SetName, Scored], confidence: float) -> Performance:
@@ -40,13 +44,19 @@ def measure(winner: Fit, sets: Mapping[SetName, Scored], confidence: float) -> P
         improvement=1 - _ratio(scores.of(loss), baseline.of(loss)),
         rmse_to_sd=_ratio(scores.rmse, scores.sd),
         error_factor=float(np.exp(min(scores.rmse_log, 700))),
-        medians=winner.transform is not None and not winner.candidate.options.smearing,
+        back_transformed=_back_transformed(winner),
         leave_one_out=_leave_one_out(winner, sets["train"]) if basis == "train" else None,
-        fold_coefficients=_fold_coefficients(sets.get("cv"), name),
+        fold_coefficients=_fold_coefficients(sets.get("cv"), winner),
         gain=gain_curve(*_bounded(outcome, predictions)),
         classification=classification(outcome, predictions, confidence),
         pairs=_pairs(outcome, predictions),
     )
+
+
+def _back_transformed(fit: Fit) -> Literal["median", "mean"] | None:
+    if fit.transform is None or fit.transform.linear:
+        return None
+    return "mean" if fit.smearing else "median"
 
 
 def _ratio(top: float, bottom: float) -> float:
@@ -54,11 +64,9 @@ def _ratio(top: float, bottom: float) -> float:
 
 
 def _bounded(outcome: Outcome, predictions: Floats) -> tuple[Outcome, Floats]:
-    if len(outcome) <= _MOST_ROWS_RANKED or outcome.threshold is not None:
+    if len(outcome) <= _MOST_ROWS_RANKED or outcome.least < 0:
         return outcome, predictions
-    if outcome.least < 0:
-        return outcome, predictions
-    rows = np.random.default_rng(0).choice(len(outcome), _MOST_ROWS_RANKED, replace=False)
+    rows = sample_rows(len(outcome), size=_MOST_ROWS_RANKED)
     return outcome.take(rows), predictions[rows]
 
 
@@ -67,15 +75,17 @@ def _pairs(outcome: Outcome, predictions: Floats) -> Pairs:
     return Pairs(predictions[rows], outcome.values[rows])
 
 
-def _fold_coefficients(cv: Scored | None, name: str) -> tuple[Mapping[str, float], ...]:
-    if cv is None or cv.folds is None or cv.coefficients is None or len(cv.coefficients[name]) > _MOST_FOLDS_LISTED:
+def _fold_coefficients(cv: Scored | None, fit: Fit) -> tuple[Mapping[str, float], ...]:
+    name = fit.candidate.name
+    if cv is None or (fit.design.learns and len(fit.table) > _MOST_ROWS_REFITTED):
         return ()
-    return tuple(cv.coefficients[name])
+    coefficients = cv.out_of_fold[name].coefficients
+    return coefficients if len(coefficients) <= _MOST_FOLDS_LISTED else ()
 
 
 def _leave_one_out(fit: Fit, train: Scored) -> Scores | None:
     """What leaving out each row would give with the model's columns as they are. It needs no further fit."""
-    if not fit.least_squares or len(train.outcome) != len(fit.table) or fit.n > _FEWEST_ROWS_PER_COEFFICIENT * fit.rank:
+    if not fit.least_squares or len(train.outcome) != len(fit.table) or fit.n > _MOST_ROWS_PER_COEFFICIENT * fit.rank:
         return None
     free = 1 - fit.leverage
     if (free < 1e-8).any():

@@ -15,6 +15,7 @@ from reportgen.arrays import Bools, Floats
 from reportgen.errors import blame
 from reportgen.fitting import Fit
 from reportgen.formula import names_in
+from reportgen.formula.variables import Categorical
 from reportgen.results.common import Records
 from reportgen.results.evaluation import PredictionSummary
 from reportgen.table import Column, Table
@@ -27,8 +28,7 @@ def predict(
     fit: Fit, yardstick: Yardstick, new: Table, id: str | None, confidence: float
 ) -> tuple[Records, PredictionSummary]:
     formula = fit.candidate.formula
-    used = {name for node in (*formula.offsets, *_variables(fit)) for name in names_in(node)}
-    predictors = [name for name in formula.columns if name in used]
+    predictors = formula.predictors
     with blame("predict"):
         intervals = dict(fit.intervals(new, confidence))
         known = all(name in new for name in names_in(formula.response))
@@ -59,13 +59,10 @@ def predict(
     return Records(columns), summary
 
 
-def _variables(fit: Fit) -> list[Any]:
-    return [variable for term in fit.candidate.formula.terms for variable in term.variables]
-
-
 def _unseen(fit: Fit, new: Table) -> Bools:
-    complete = ~_any((new[name].missing for name in fit.candidate.formula.predictors), len(new))
-    return complete & bool(fit.design.levels)
+    factors = (variable for variable in fit.design.variables.values() if isinstance(variable, Categorical))
+    unknown = _any((factor.codes(new) < 0 for factor in factors), len(new))
+    return unknown & ~_any((new[name].missing for name in fit.candidate.formula.predictors), len(new))
 
 
 def _free_name(name: str) -> str:

@@ -38,7 +38,7 @@ def compare(fits: Sequence[Fit], held: Scored, cv: Scored | None, plan: Plan) ->
         if plan.rule == "named":
             return None
         raise _nothing_to_rank(held, plan.metric)
-    sizes = {fit.candidate.name: float(fit.n - fit.df_residual) for fit in fits}
+    sizes = {fit.candidate.name: fit.df_model for fit in fits}
     best = _best(errors, sizes, _floor(held, plan.metric))
     standings = _standings(fits, held, plan.metric, best, errors, sizes)
     std_error = _std_error(held, cv, plan, best)
@@ -114,7 +114,7 @@ def _standings(
             gap <= LARGEST_TIE * errors[best] and gap <= TIE_STD_ERRORS * spread
         )
         score, won = held.scores[name].of(metric), wins[name] if wins else None
-        standings.append(Standing(name, candidate.key, sizes[name], score, gap, spread, tied, won))
+        standings.append(Standing(name, str(candidate.key[-1]), sizes[name], score, gap, spread, tied, won))
     return tuple(standings)
 
 

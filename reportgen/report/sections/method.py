@@ -17,15 +17,6 @@ _FAMILIES = {
     "gamma": "gamma",
     "negative_binomial": "negative binomial",
 }
-_FORMULAS = {
-    "rmse": r"\mathrm{RMSE} = \sqrt{\frac{1}{n}\sum_{i=1}^{n}(y_i - \hat{y}_i)^2}",
-    "mae": r"\mathrm{MAE} = \frac{1}{n}\sum_{i=1}^{n}|y_i - \hat{y}_i|",
-    "r_squared": r"R^2 = 1 - \frac{\sum_{i}(y_i - \hat{y}_i)^2}{\sum_{i}(y_i - \bar{y})^2}",
-    "rmse_relative": r"\text{relative RMSE} = \sqrt{\frac{1}{n}\sum_{i=1}^{n}\left(\frac{y_i - \hat{y}_i}{y_i}\right)^2}",
-    "rmse_log": r"\text{RMSE of logs} = \sqrt{\frac{1}{n}\sum_{i=1}^{n}(\log y_i - \log \hat{y}_i)^2}",
-    "log_loss": r"\text{log loss} = -\frac{1}{n}\sum_{i=1}^{n}[y_i \log \hat{p}_i + (1 - y_i)\log(1 - \hat{p}_i)]",
-    "brier": r"\text{Brier score} = \frac{1}{n}\sum_{i=1}^{n}(y_i - \hat{p}_i)^2",
-}
 _MOST_LISTED = 25
 
 
@@ -44,7 +35,7 @@ def build(context: Context) -> list[Item]:
         return [Teaching(sentences([say(name)]))] if wanted else []
 
     several = len(analysis.models) > 1
-    transformed = any(model.response_transform for model in analysis.models)
+    transformed = any(model.response_transform not in (None, "expression") for model in analysis.models)
     design = [
         say(f"split_{plan.split}", plan.split),
         _fitting(context),
@@ -62,7 +53,9 @@ def build(context: Context) -> list[Item]:
         say("refit", plan.refit),
     ]
     paragraphs = [sentences(design), sentences(judging)] if plan.split or plan.folds else [sentences(design + judging)]
-    formula = [Teaching(Equation((_FORMULAS[plan.metric],), "score_formula"))] if plan.metric in _FORMULAS else []
+    formula = (
+        [Teaching(Equation((scores.FORMULAS[plan.metric],), "score_formula"))] if plan.metric in scores.FORMULAS else []
+    )
     return [
         *paragraphs,
         *([_candidates(context)] if len(context.job.spec.models) > 1 else []),

@@ -27,7 +27,7 @@ def build(context: Context) -> list[Item]:
         return []
     facts = scores.facts(context) | {
         "summary": summary,
-        "medians": analysis.performance.medians,
+        "medians": analysis.performance.back_transformed == "median",
         "individual": bool(np.isfinite(records.columns["pred_low"]).any()),
         "known": isfinite,
         "cell": lambda metric, value: scores.amount(context, metric, value),
@@ -69,7 +69,7 @@ def _table(context: Context, records: Records, summary: PredictionSummary, facts
         for value in data[summary.id or "row"]
     ]
     columns = [(summary.id or "Row", names)]
-    columns += [(context.variable(name).label, [_value(context, name, v) for v in data[key]]) for name, key in inputs]
+    columns += [(context.heading(name), [_value(context, name, v) for v in data[key]]) for name, key in inputs]
     columns.append(("Prediction", list(map(number, data["fit"]))))
     for kind, header in (("conf", "Confidence interval"), ("pred", "Prediction interval")):
         ends = list(zip(data[f"{kind}_low"], data[f"{kind}_high"], strict=True))

@@ -35,9 +35,8 @@ def verdict(context: Context, comparison: Comparison) -> list[Paragraph]:
         "margin": facts["runner_up"] and not facts["tie"],
         "wins": analysis.plan.repeats > 1 and facts["best"].wins is not None,
         "same_rows": held_out.unpredicted,
-        "left_out": len(analysis.models) > len(comparison.standings),
     }
-    facts |= {"unpredicted": held_out.unpredicted, "left_out": len(analysis.models) - len(comparison.standings)}
+    facts["unpredicted"] = held_out.unpredicted
     return [sentences(context.say(f"comparison.{name}", **facts) for name, applies in wanted.items() if applies)]
 
 

@@ -41,12 +41,12 @@ def figures(context: Context) -> list[Item]:
 def _predicted_actual(context: Context, pairs: Pairs) -> Panel:
     values = np.concatenate([pairs.predicted, pairs.actual])
     ends = np.array([values[np.isfinite(values)].min(), values[np.isfinite(values)].max()])
-    logged = (context.analysis.winner.response_transform or "").startswith("log")
+    logged = context.analysis.winner.response_transform == "log"
     wide = logged and 0 < _LOG_AXIS_RATIO * ends[0] < ends[1]
     unit = scores.outcome(context).unit
     x, y = (Axis(f"{name} ({unit})" if unit else name, "log" if wide else "linear") for name in ("Predicted", "Actual"))
     layers = (Line(ends, ends, "reference", dashed=True), Points(pairs.predicted, pairs.actual))
-    return Panel(x, y, layers, scores.outcome(context).label)
+    return Panel(x, y, layers, context.analysis.plan.scale or context.heading(context.analysis.data.response))
 
 
 def _gain(context: Context, gain: Gain) -> Panel:

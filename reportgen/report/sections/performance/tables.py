@@ -21,7 +21,7 @@ def scores_by_set(context: Context) -> Tabular:
     analysis, performance = context.analysis, context.analysis.performance
     sets = scores.metrics_of(analysis.winner).sets
     metrics = ["log_loss", "brier", "auc", "accuracy"] if analysis.plan.binary else ["rmse", "mae", "sd", "r_squared"]
-    if analysis.winner.response_transform:
+    if performance.back_transformed:
         metrics += ["rmse_relative", "rmse_log"]
     metrics = [m for m in dict.fromkeys([*metrics, analysis.plan.metric]) if isfinite(sets["train"].of(m))]
     rows = {_ROW_NAMES[name]: one for name, one in sets.items()}
@@ -60,8 +60,8 @@ def folds(context: Context) -> list[Item]:
     if cv is None or not cv.folds:
         return []
     names = list(plan.fold_names or map(str, range(1, plan.folds + 1)))
-    terms = [coefficient.term for coefficient in analysis.winner.coefficients] if fitted else []
-    overall = [number(coefficient.estimate) for coefficient in analysis.winner.coefficients][: len(terms)]
+    listed = [one for one in analysis.winner.coefficients if any(one.term in own for own in fitted)]
+    terms, overall = [one.term for one in listed], [number(one.estimate) for one in listed]
     estimates = [[number(own.get(term, nan)) for term in terms] for own in fitted] or [[]] * plan.folds
     across = len(terms) if len(terms) <= _MOST_TERMS_ACROSS else 0
     facts = passage_facts(context) | {"across": across, "more": max(len(terms) - _MOST_TERMS_DOWN, 0)}

@@ -10,8 +10,6 @@ from reportgen.document.text import Text
 from reportgen.report import scores
 from reportgen.report.context import Context, sentences
 
-_R_SQUARED = r"R^2 = 1 - \frac{\sum_{i}(y_i - \hat{y}_i)^2}{\sum_{i}(y_i - \bar{y})^2}"
-
 
 def headline(context: Context) -> Text:
     kind = "binary" if context.analysis.plan.binary else "numeric"
@@ -30,7 +28,7 @@ def key_figures(context: Context) -> list[tuple[str, str]]:
             name = scores.heading(metric, rows)
             if metric == "sd" and rows in (None, "cv"):
                 name = "SD of response"
-            elif metric == "r_squared" and rows is None and analysis.winner.response_transform:
+            elif metric == "r_squared" and rows is None and performance.back_transformed:
                 name = "R², original scale"
             figures.append((name, scores.amount(context, metric, value, unit=False)))
     return figures
@@ -38,15 +36,15 @@ def key_figures(context: Context) -> list[tuple[str, str]]:
 
 def verdict(context: Context) -> list[Paragraph]:
     analysis, performance, facts = context.analysis, context.analysis.performance, passage_facts(context)
-    transformed, binary = analysis.winner.response_transform, analysis.plan.binary
+    transformed, binary = performance.back_transformed, analysis.plan.binary
     wanted = {
         "numeric": not binary,
         "explained": not binary and isfinite(performance.scores.r_squared),
         "binary": binary,
         "ranking": binary and isfinite(performance.scores.auc),
         "threshold": performance.classification,
-        "medians": performance.medians,
-        "smeared": transformed and not performance.medians,
+        "medians": transformed == "median",
+        "smeared": transformed == "mean",
         "relative": (transformed or analysis.plan.metric in ("rmse_relative", "rmse_log"))
         and isfinite(performance.scores.rmse_relative),
         "gain": performance.gain and performance.basis != "train",
@@ -65,8 +63,8 @@ def explanations(context: Context) -> list[Block]:
     analysis, facts = context.analysis, passage_facts(context)
     blocks: list[Block] = [context.paragraph(f"performance.why_{'binary' if analysis.plan.binary else 'numeric'}")]
     if not analysis.plan.binary:
-        blocks.append(Equation((_R_SQUARED,), "r_squared_formula"))
-    if analysis.performance.medians:
+        blocks.append(Equation((scores.FORMULAS["r_squared"],), "r_squared_formula"))
+    if analysis.performance.back_transformed == "median":
         blocks.append(context.paragraph("performance.why_medians", **facts))
     if analysis.performance.gain and analysis.performance.basis != "train":
         blocks.append(context.paragraph("performance.why_gain"))
@@ -80,7 +78,7 @@ def passage_facts(context: Context) -> dict[str, Any]:
         "scores": performance.scores,
         "baseline": performance.baseline,
         "rows": context.prose.markup("performance.rows", performance=performance, plan=analysis.plan),
-        "transform": analysis.winner.response_transform,
+        "transform": performance.back_transformed and analysis.winner.response_transform,
         "known": isfinite,
         "amount": lambda value, unit=True: scores.amount(context, "rmse", value, unit=unit),
         "cell": lambda metric, value: scores.cell(context, metric, value),
