@@ -19,13 +19,13 @@ class Math:
 
 @dataclass(frozen=True)
 class Link:
-    target: str  # an http, https or mailto address, or "#" and a block's id
+    target: str  # an http, https or mailto address, "./" and a file's name, or "#" and a block's id
     content: Text
 
     @property
     def safe(self) -> bool:
         """Writers print the words of any other link without linking them."""
-        return self.target.lower().startswith(("http://", "https://", "mailto:", "#"))
+        return self.target.lower().startswith(("http://", "https://", "mailto:", "#", "./"))
 
 
 @dataclass(frozen=True)

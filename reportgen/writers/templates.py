@@ -61,14 +61,20 @@ class _Loader(BaseLoader):
 
 
 def _find(name: str, overrides: Path | None) -> Path:
-    folders = [overrides, _SHIPPED] if overrides and not name.startswith(_DEFAULT) else [_SHIPPED]
-    for folder in folders:
-        path = (folder / name.removeprefix(_DEFAULT)).resolve()
-        # A wheel's files may themselves be links, so ours are checked by name.
-        inside = path.is_relative_to(folder) if folder is overrides else "/" not in name.removeprefix(_DEFAULT)
-        if inside and "\\" not in name and path.is_file():
-            return path
+    if overrides and not name.startswith(_DEFAULT):
+        for folder in (overrides / "html", overrides):
+            # Resolving follows ".." and links, neither of which may lead out of the folder.
+            path = (folder / name).resolve()
+            if path.is_relative_to(overrides) and path.is_file():
+                return path
+    if (shipped := name.removeprefix(_DEFAULT)) in _shipped_names():
+        return _SHIPPED / shipped
     raise TemplateNotFound(name)
+
+
+@cache
+def _shipped_names() -> frozenset[str]:
+    return frozenset(path.name for path in _SHIPPED.iterdir())
 
 
 def _read(path: Path) -> str:

@@ -1,0 +1,241 @@
+import builtins
+import os
+import random
+import subprocess
+import sys
+from dataclasses import replace
+from io import BytesIO
+from itertools import pairwise
+
+import pdfplumber
+import pypdf
+import pytest
+
+from reportgen.document.blocks import Attachment, Bullets, Callout, Equation, Heading, Image, Look, Verbatim
+from reportgen.errors import InputError, OutputError
+from reportgen.writers import write
+from reportgen.writers.page import Page
+from reportgen.writers.paper import BOTTOM, TEXT_WIDTH, TOP, Paper
+from reportgen.writers.pdf import engine, lay_out, warm_up
+from reportgen.writers.pdf.extents import Estimator
+from tests.writers.samples import AWKWARD, SHAPES, document, everything, figure, paragraph, png, svg, table
+
+
+def pdf(source):
+    return write("pdf", source, "report")["report.pdf"]
+
+
+def pages(source):
+    return pdfplumber.open(BytesIO(pdf(source))).pages
+
+
+def body(page):
+    return [char for char in page.chars if TOP - 5 < char["top"] < page.height - BOTTOM]
+
+
+def squeezed(chars):
+    return "".join("".join(char if isinstance(char, str) else char["text"] for char in chars).split())
+
+
+def assert_inside_margins(printed):
+    for page in printed:
+        margin = (page.width - TEXT_WIDTH) / 2
+        assert all(
+            margin - 1 <= c["x0"] and c["x1"] <= page.width - margin + 1 for c in page.chars if c["text"].strip()
+        )
+        assert squeezed(c for c in page.chars if c["top"] >= page.height - BOTTOM) == str(page.page_number)
+
+
+@pytest.mark.parametrize("name", SHAPES)
+def test_every_cell_is_printed_inside_the_page(name):
+    shape = SHAPES[name]
+    printed = pages(document(paragraph(150), shape))
+    text = squeezed(char for page in printed for char in body(page))
+    for row in (*shape.rows, [column.header for column in shape.columns]):
+        assert [cell for (cell,) in row if squeezed(cell) not in text] == []
+    assert_inside_margins(printed)
+
+
+@pytest.mark.parametrize("name", ["twelve models", "long names", "extreme values"])
+def test_no_cell_runs_into_its_neighbour(name):
+    for page in pages(document(SHAPES[name], look=Look(font_size=12))):
+        chars = sorted((round(c["bottom"]), c["x0"], c["x1"]) for c in page.chars if c["text"].strip())
+        assert all(a[0] != b[0] or a[2] - b[1] < 1.5 for a, b in pairwise(chars))
+
+
+def test_a_long_table_repeats_its_header():
+    printed = pages(document(table(["Level", "Count"], [[f"row{n}", "1"] for n in range(70)])))
+    assert len(printed) == 2
+    assert squeezed(body(printed[1])).startswith("LevelCount")
+
+
+def test_decimal_points_line_up():
+    values = ["1,234.5", "−0.00123", "12.25", "<\u00a00.001", "1.23\u00a0×\u00a010¹⁴"]
+    source = replace(table(["Term", "Estimate"], [["a", v] for v in values], emphasized=frozenset({2})), caption=())
+    points = [char["x0"] for char in pages(document(source))[0].chars if char["text"] == "."]
+    assert len(points) == 5
+    assert max(points) - min(points) < 0.6
+
+
+@pytest.mark.parametrize("columns", [80, 130, 200])
+def test_verbatim_text_is_never_clipped(columns):
+    line = "".join(str(n % 10) for n in range(columns))
+    printed = pages(document(Verbatim(f"a\tb\n{line}")))
+    assert line in squeezed(printed[0].chars)
+    assert (line in printed[0].extract_text()) == (columns <= 130)
+    assert_inside_margins(printed)
+
+
+def test_long_words_and_equations_stay_inside_the_margins():
+    name = "Wide_name" * 20
+    parts = (r"\hat y = 1", *(rf"+ {n}.5 \times \text{{x{n}}}" for n in range(60)), rf"+ \text{{{'W' * 80}}}")
+    printed = pages(document(Heading((name,)), Equation(parts), title=name))
+    assert "59.5×x59" in squeezed(printed[0].chars)
+    assert_inside_margins(printed)
+
+
+def test_text_appears_as_typed_in_our_own_fonts():
+    printed = pages(everything(svg(2)))
+    text = squeezed(char for page in printed for char in page.chars)
+    assert all(text.count(squeezed(string)) >= 6 for string in AWKWARD)
+    assert all("Report-" in char["fontname"] for page in printed for char in page.chars)
+
+
+def test_bookmarks_contents_attachments_and_metadata():
+    blocks = (Heading(("Data",), 1, "data", "1"), paragraph(1200), Heading(("Fit",), 2, "fit", "1.1"), paragraph(9))
+    attachments = (Attachment("spec.yaml", b"data: a.csv", "The spec"),)
+    reader = pypdf.PdfReader(BytesIO(pdf(document(*blocks, contents=True, attachments=attachments, authors=("Ann",)))))
+    assert [reader.outline[0].title, reader.outline[1][0].title] == ["1 Data", "1.1 Fit"]
+    assert "Fit2" in squeezed(reader.pages[0].extract_text().replace(".", ""))
+    assert "Fuel economy" in reader.pages[1].extract_text()
+    assert reader.attachments["spec.yaml"] == [b"data: a.csv"]
+    assert (reader.metadata.author, reader.metadata.creation_date) == ("Ann", document().created)
+
+
+def test_the_look_is_followed():
+    look = Look("letter", 12, 2, logo=replace(png(1, 400), drawn=False), css="p { color: #f00 }")
+    (page,) = pages(document(paragraph(40), look=look))
+    first, second = [line for line in page.extract_text_lines() if line["chars"][0]["size"] == pytest.approx(12)][:2]
+    assert (page.width, page.height) == (612, 792)
+    assert second["top"] - first["top"] == pytest.approx(2 * 1.27 * 12, abs=0.1)
+    assert first["chars"][0]["non_stroking_color"] == (1, 0, 0)
+    assert len(page.images) == 1
+
+
+def random_report(seed, **fields):
+    rng, blocks = random.Random(seed), []
+    for section in range(1, 7):
+        blocks += [Heading((f"Section{section}",), 1, f"s{section}"), paragraph(rng.randint(20, 120), section)]
+        blocks += [figure(svg(rng.choice([2, 2.5, 4.5, 5.5])), section), paragraph(rng.randint(30, 150))]
+        blocks += [table(["Term", "b"], [["x", "1.5"]] * rng.randint(2, 14), f"t{section}"), paragraph(60)]
+    return document(*blocks, **fields)
+
+
+@pytest.mark.parametrize(("seed", "css"), [(1, ""), (2, ""), (3, ""), (4, ""), (5, "p { font-size: 13pt }")])
+def test_no_page_is_half_empty_and_no_heading_is_stranded(seed, css):
+    printed = pages(random_report(seed, look=Look(css=css)))
+    for page in printed[:-1]:
+        assert max(char["bottom"] for char in body(page)) - TOP > 0.66 * Paper.of(Look()).text_height
+        assert not squeezed(body(page))[:-1].endswith("Section")
+    text = squeezed(char for page in printed for char in body(page))
+    places = [text.index(f"Plotnumber{n}") for n in range(1, 7)]
+    assert places == sorted(places)
+    assert all(text.index(f"Section{n}") < place for n, place in enumerate(places, start=1))
+
+
+@pytest.mark.parametrize("look", [Look(), Look(font_size=12, line_spacing=1.5)])
+def test_estimates_agree_with_the_style_sheets(look):
+    items = ((paragraph(8),), (paragraph(40),))
+    blocks = [
+        Heading(("Data",)),
+        Heading(("Rows",), 2),
+        paragraph(90),
+        Bullets(items),
+        Callout("note", ("Note",), (Bullets(items),)),
+        table(["Term", "b"], [["x", "1.5"]] * 8, note=("A note.",)),
+        SHAPES["long names"],
+        figure(svg(2)),
+        Verbatim("a\n" * 8),
+        Equation((r"\hat y = 1", "+ x")),
+    ]
+    source = document(
+        *blocks, look=look, subtitle="Cars", authors=("Ann",), details=("2024",), abstract=(paragraph(50),)
+    )
+    layout = lay_out(Page(source, paged=True), range(len(blocks)), Paper.of(look).text_height)
+    estimator = Estimator(look)
+    whole = {index: spans[0][2] - spans[0][1] for index, spans in layout.spans.items() if len(spans) == 1}
+    assert len(whole) >= 8
+    assert {index: estimator.extent(blocks[index]).height for index in whole} == pytest.approx(whole, abs=3)
+    assert estimator.front(source) + 1.1 * look.font_size == pytest.approx(layout.spans[0][0][1], abs=3)
+
+
+def test_no_file_is_loaded(tmp_path):
+    (tmp_path / "private.png").write_bytes(png().content)
+    (tmp_path / "private.css").write_text("h1::after { content: 'PRIVATE' }")
+    picture, sheet = (tmp_path / "private.png").as_uri(), (tmp_path / "private.css").as_uri()
+    drawing = f'<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"><image href="{picture}"/></svg>'
+    look = Look(css=f"@import url({sheet}); h1::before {{ content: url({picture}) }}")
+    (page,) = pages(document(figure(Image("image/svg+xml", drawing.encode())), look=look))
+    assert page.images == []
+    assert "PRIVATE" not in page.extract_text()
+
+
+@pytest.mark.parametrize("format", ["html", "pdf", "docx", "md"])
+@pytest.mark.parametrize("media_type", ["image/png", "image/svg+xml"])
+def test_an_unreadable_image_is_the_input_s_fault(format, media_type):
+    with pytest.raises(InputError, match='"Description 1" cannot be read'):
+        write(format, document(figure(Image(media_type, b"not a picture"))), "report")
+
+
+_WRITE_ALL = """
+import hashlib
+from dataclasses import replace
+from reportgen.document.blocks import Attachment, Equation
+from reportgen.writers import write
+from tests.writers.samples import everything, png, svg
+
+def digests():
+    for format, picture in {"html": svg(2), "pdf": svg(2), "docx": png(), "md": png()}.items():
+        source = everything(picture, attachments=(Attachment("spec.yaml", b"a: 1", "The spec"),))
+        source = replace(source, blocks=(*source.blocks, Equation((r"\\frac{a}{b}",))))
+        yield hashlib.sha256(b"".join(write(format, source, "report").values())).hexdigest()
+"""
+
+
+def test_the_same_document_gives_the_same_bytes(pytestconfig):
+    warm_up()
+    here = {}
+    exec(_WRITE_ALL, here)
+    elsewhere = {**os.environ, "TZ": "Pacific/Auckland", "LC_ALL": "C", "LANGUAGE": "tr", "PYTHONHASHSEED": "7"}
+    command = [sys.executable, "-c", _WRITE_ALL + "print(*digests())"]
+    fresh = subprocess.run(
+        command, env=elsewhere, cwd=pytestconfig.rootpath, capture_output=True, text=True, check=True
+    )
+    assert fresh.stdout.split() == list(here["digests"]())
+    assert fresh.stderr == ""
+
+
+@pytest.mark.parametrize(
+    ("system", "release", "line"),
+    [
+        ("Darwin", {"ID": ""}, "brew install pango"),
+        ("Linux", {"ID": "linuxmint", "ID_LIKE": "ubuntu debian"}, "apt install libpango-1.0-0"),
+        ("Linux", {"ID": "rocky", "ID_LIKE": "rhel centos"}, "dnf install pango"),
+        ("Windows", {"ID": ""}, "MSYS2"),
+    ],
+)
+def test_without_pango_the_message_gives_the_install_line(monkeypatch, system, release, line):
+    real_import = builtins.__import__
+
+    def failing(name, *arguments):
+        if name == "weasyprint":
+            raise OSError("cannot load library 'libpango-1.0-0'")
+        return real_import(name, *arguments)
+
+    engine.library.cache_clear()
+    monkeypatch.setattr(builtins, "__import__", failing)
+    monkeypatch.setattr("platform.system", lambda: system)
+    monkeypatch.setattr("platform.freedesktop_os_release", lambda: release)
+    with pytest.raises(OutputError, match=line):
+        pdf(document())
+    assert write("html", document(), "report")

@@ -1,0 +1,75 @@
+import shutil
+import subprocess
+from io import BytesIO
+from zipfile import ZipFile
+
+import docx
+import pdfplumber
+import pytest
+
+from reportgen.document.blocks import Look, Paragraph
+from reportgen.writers import write
+from reportgen.writers.paper import TEXT_WIDTH
+from tests.writers.samples import AWKWARD, SHAPES, document, everything, png
+
+
+def word(source):
+    return write("docx", source, "report")["report.docx"]
+
+
+def opened(source):
+    return docx.Document(BytesIO(word(source)))
+
+
+def test_headings_tables_captions_and_equations_are_word_s_own():
+    report = opened(everything(png()))
+    styled = {paragraph.style.name: paragraph.text for paragraph in report.paragraphs}
+    assert styled["Title"] == " ".join(AWKWARD)
+    assert styled["Heading 2"].split() == ["1.1", "Results"]
+    assert styled["Caption"] == "Figure 1. Plot number 1."
+    assert [cell.text for cell in report.tables[0].columns[0].cells] == ["Term", *AWKWARD]
+    fields = [instruction.split()[:2] for instruction in report.element.xpath("//w:instrText/text()")]
+    assert [field for field in fields if field[0] == "SEQ"] == [["SEQ", "Table"], ["SEQ", "Figure"]]
+    assert report.element.xpath("//wp:docPr/@descr") == ["Description 1"]
+    assert report.element.xpath("//m:oMathPara//m:acc//m:t/text()") == ["mpg"]
+    assert len(report.element.xpath("//w:numPr")) == 3
+    assert "PAGE" in report.sections[0].footer.part.element.xml
+
+
+def test_every_style_and_cross_reference_exists():
+    report = opened(everything(png()))
+    used = report.element.xpath("//w:pStyle/@w:val | //w:rStyle/@w:val | //w:tblStyle/@w:val")
+    assert set(used) <= {style.style_id for style in report.styles}
+    references = [text.split()[1] for text in report.element.xpath("//w:instrText/text()") if "REF" in text]
+    targets = references + report.element.xpath("//w:hyperlink/@w:anchor")
+    assert len(targets) == 3
+    assert set(targets) <= set(report.element.xpath("//w:bookmarkStart/@w:name"))
+    assert not any(relationship.is_external for relationship in report.part.rels.values())
+
+
+@pytest.mark.parametrize("name", SHAPES)
+def test_every_cell_is_in_a_table_no_wider_than_the_text(name):
+    report = opened(document(SHAPES[name]))
+    cells = set(report.element.xpath("//w:tc//w:t/text()"))
+    assert {cell for row in SHAPES[name].rows for (cell,) in row} <= cells
+    assert all(sum(column.width.pt for column in table.columns) <= TEXT_WIDTH + 1 for table in report.tables)
+
+
+def test_the_look_is_followed_and_nothing_else_is_recorded():
+    source = document(Paragraph(("bell\x07",)), look=Look("letter", 12, 2), title="t" * 300)
+    report = opened(source)
+    assert report.sections[0].page_width.pt == 612
+    assert report.styles.element.xpath("w:docDefaults//w:sz/@w:val") == ["24"]
+    assert report.styles["Body Text"].paragraph_format.line_spacing > 2
+    assert (report.core_properties.author, report.core_properties.modified) == ("", source.created)
+    assert {entry.date_time[0] for entry in ZipFile(BytesIO(word(source))).infolist()} == {1980}
+
+
+@pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not on PATH")
+def test_libreoffice_opens_it(tmp_path):
+    (tmp_path / "report.docx").write_bytes(word(everything(png())))
+    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
+    command = ["soffice", profile, "--headless", "--convert-to", "pdf", "report.docx"]
+    subprocess.run(command, cwd=tmp_path, check=True, capture_output=True, timeout=120)
+    text = " ".join(page.extract_text() for page in pdfplumber.open(tmp_path / "report.pdf").pages)
+    assert all(string in text for string in (*AWKWARD, "See Table 1", "Figure 1. Plot number 1."))
