@@ -134,9 +134,8 @@ def _compared(attached: dict[str, Any], computed: dict[str, Any], without_new_ro
 
 def _values(attached: Any, computed: Any, place: str) -> Iterator[_Value]:
     if isinstance(attached, dict) and isinstance(computed, dict):
-        # A field that only a later release computes is no claim of the report's.
-        for key, value in attached.items():
-            yield from _values(value, computed.get(key), f"{place}.{key}")
+        for key in computed | attached:
+            yield from _values(attached.get(key), computed.get(key), f"{place}.{key}")
     elif isinstance(attached, list) and isinstance(computed, list) and len(attached) == len(computed):
         for index, (one, other) in enumerate(zip(attached, computed, strict=True)):
             name = other.get("name", other.get("term", index)) if isinstance(other, dict) else index

@@ -49,6 +49,7 @@ _SECOND_COLON = re.compile(rf"""({_LINE_KEY}[^\s"'\[{{&*|>#][^:,#\n]*+)(: [^,#\n
 
 
 def mask(text: str) -> str:
+    text = re.sub(r"^```\w* *$", "", text, flags=re.MULTILINE)  # copied along from a page of Markdown
     text = _PIECES.sub(_hide, _indent_with_spaces(text))
     return _SECOND_COLON.sub(lambda match: match[1] + match[2].replace(":", ":".translate(_HIDE)), text)
 

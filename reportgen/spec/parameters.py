@@ -6,8 +6,9 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date
+from itertools import pairwise
 
-from reportgen.errors import Fault, did_you_mean
+from reportgen.errors import Fault, InputError, did_you_mean
 from reportgen.spec.reader import Tree, control_faults
 
 _NAME = re.compile(r"[^\W\d]\w*")
@@ -15,7 +16,6 @@ GROUP = "${group}"  # stays in a batch's titles and output name until each group
 
 _REFERENCE = re.compile(rf"\$(\$)?\{{({_NAME.pattern})\}}")
 _NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?([eE][+-]?\d+)?", re.ASCII)  # 007 is a code, not a number
-_QUOTED = r"""("(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|“[^”]*+”|‘[^’]*+’|`[^`]*+`)"""
 _DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)  # Windows reserves these names
 _NAME_BYTES = 100
 
@@ -74,24 +74,29 @@ class Parameters:
         """A value becomes one number or one string, or a part of the string that it stands in."""
         if "${" not in text:
             return text
-        pieces = re.split(_QUOTED, text)
-        if any(piece.startswith("`") and _REFERENCE.search(piece) for piece in pieces):
-            raise ValueError("a parameter stands for a value, and cannot name a column. Remove the backticks.")
-        pieces[::2] = (
-            self._fill(re.sub(r"(?<=[\w.}])(?=\$\{)|(?<=\})(?=[\w.])", " ", p), _literal) for p in pieces[::2]
-        )
-        pieces[1::2] = (self._in_string(piece) for piece in pieces[1::2])
-        return "".join(pieces)
+        from reportgen.formula import quote
+        from reportgen.formula.tokens import tokenize
 
-    def _in_string(self, quoted: str) -> str:
-        if not _REFERENCE.search(quoted):
-            return quoted
-        if "\\$" in quoted:
-            raise ValueError("a backslash cannot stand before a parameter inside a string.")
-        quote, inner = quoted[0], quoted[1:-1]
-        if quote not in "\"'":
-            quote, inner = '"', _escaped(inner)
-        return quote + self._fill(inner, lambda value: _escaped(value, quote)) + quote
+        # The formulas' own tokenizer says where each reference stands, so the two cannot disagree about a quote.
+        marked = _REFERENCE.sub(lambda match: match[0] if match[1] else f"ǂǂ{match[2]}ǂ", text)
+        try:
+            tokens = tokenize(marked)
+        except InputError as error:
+            raise ValueError(_unmarked(str(error))) from None
+        pieces = []
+        for token, following in pairwise(tokens):
+            piece, typed = marked[token.start : following.start], _unmarked(token.text)
+            gap = " " * piece[-1].isspace()
+            if token.kind == "number" and following.text.startswith("ǂǂ"):
+                piece += " "  # or the value's digits would run on from these
+            elif token.kind == "string" and "${" in typed:
+                piece = quote(self.in_text(typed)) + gap
+            elif token.kind == "name" and _REFERENCE.fullmatch(typed):
+                piece = (_bare(value := self.in_text(typed)) or quote(value)) + gap
+            elif typed != token.text:
+                raise ValueError(f"{typed} would be a name, but a parameter stands only for a value.")
+            pieces.append(piece)
+        return "".join(pieces)
 
     def _fill(self, text: str, render: Callable[[str], str], per_group: bool = False) -> str:
         def replace(match: re.Match[str]) -> str:
@@ -124,11 +129,12 @@ def safe_name(text: str) -> str:
     return f"_{name}" if not name or _DEVICES.match(name) else name
 
 
-def _literal(value: str) -> str:
+def _bare(value: str) -> str | None:
+    """The literal for a value that needs no quotes."""
     if value in ("TRUE", "FALSE") or _NUMBER.fullmatch(value):
         return f"({value})" if value.startswith("-") else value
-    return f'"{_escaped(value)}"'
+    return None
 
 
-def _escaped(value: str, quote: str = '"') -> str:
-    return value.replace("\\", "\\\\").replace(quote, f"\\{quote}").replace("\n", "\\n")
+def _unmarked(text: str) -> str:
+    return re.sub(r"ǂǂ(\w+?)ǂ", r"${\1}", text)

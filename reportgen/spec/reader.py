@@ -24,6 +24,7 @@ _REMEDIES = {
     "mapping values are not allowed": f"a colon is out of place. {_ALIGN} Put text that holds a colon in quotes.",
     "could not find expected ':'": 'expected "key: value". Put a colon and a space after the key.',
     "<block end>": f"this line does not fit under the ones above it. {_ALIGN}",
+    "<document start>": f"this line is indented less than the first key. {_ALIGN}",
     "escape": "a backslash between double quotes starts an escape. Use single quotes here.",
     "quoted scalar": "a quotation mark opens here and is never closed.",
     "flow sequence": 'a list opens here with "[", but a comma or its "]" is missing.',

@@ -143,6 +143,10 @@ def test_encodings_and_line_ends(job_of, encoding, line_end):
     assert job.lines["models",] == 3
 
 
+def test_a_fence_copied_from_a_page(job_of):
+    assert job_of("```yaml\ndata: a.csv\nmodels: y ~ x\n```\n").lines["models",] == 3
+
+
 def test_json_is_a_spec(job_of):
     given = {"title": "A 😀 (b", "data": {"path": "c) d.csv"}, "models": {"a": "`y z` ~ x"}}
     assert job_of(json.dumps(given, indent="\t").encode()).spec == load(given).spec

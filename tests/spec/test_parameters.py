@@ -29,7 +29,9 @@ def test_parameters_fill_paths_filters_titles_and_names(job_of):
     assert job.params == {"region": "south", "days": "28"}
 
 
-@pytest.mark.parametrize("condition", ["g == ${p}", 'g == "${p}"', "g == '${p}'", "g == “${p}”"])
+@pytest.mark.parametrize(
+    "condition", ["g == ${p}", 'g == "${p}"', "g == '${p}'", "g == ”${p}”", "g == # it's\n ${p} # '"]
+)
 def test_a_value_is_only_ever_one_literal(condition):
     rng = random.Random(1)
     pieces = ['"', "'", "\\", "`", "”", " | TRUE", ")", "#", "\n", "${p}", "a", "é"]
@@ -44,7 +46,7 @@ def test_numbers_are_numbers_and_codes_are_text():
     assert _filter("${p}^2 > x", "-3") == parse("(-3)^2 > x")
 
 
-@pytest.mark.parametrize("condition", ["x${p} > 0", "${p}${p} > 0", "`${p}` > 0", 'g == "\\${p}"'])
+@pytest.mark.parametrize("condition", ["x${p} > 0", "${p}${p} > 0", "`${p}` > 0", "1${p} > 0"])
 def test_a_value_cannot_join_its_neighbours_or_name_a_column(condition):
     with pytest.raises(InputError, match=r"data\.filter"):
         _filter(condition, "1")

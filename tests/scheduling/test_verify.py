@@ -1,0 +1,93 @@
+import json
+import shutil
+
+import pytest
+from pypdf import PdfReader, PdfWriter
+
+from reportgen.errors import InputError
+from reportgen.scheduling.verify import verify
+from tests.scheduling.conftest import Project
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    """One group of a batch, with a parameter, a window, predictions and an absolute path."""
+    project = Project(tmp_path_factory.mktemp("verify"))
+    project.write_data({"one": 60, "two": 1})
+    data = f"{{path: {project.data}, filter: x > ${{least}}, window: {{column: day, days: 45}}}}"
+    more = "params: {least: 0}\nbatch: shop\npredict: sales.csv\nevaluation: {split: 0.8}\nexpect: {min_rows: 5}"
+    project.write_spec(f"{more}\nreport: {{preset: brief}}", data)
+    project.build("pdf", params={"least": 1})
+    return project
+
+
+@pytest.fixture
+def attached(built):
+    return {name: content for name, (content,) in PdfReader(built.out / "sales-one.pdf").attachments.items()}
+
+
+def _pdf(path, attachments):
+    writer = PdfWriter()
+    writer.add_blank_page(10, 10)
+    for name, content in attachments.items():
+        writer.add_attachment(name, content)
+    writer.write(path)
+    return path
+
+
+def test_a_report_follows_from_its_data_under_any_name(built, attached, tmp_path):
+    copy = tmp_path / "other.csv"
+    shutil.copy(built.data, copy)
+    verdict = verify(built.out / "sales-one.pdf", copy, copy)
+    assert verdict.agrees
+    assert "agrees: predictions" in verdict.text and "does not check the words" in verdict.text
+    assert str(built.folder).encode() not in b"".join(attached.values())
+
+
+def test_one_changed_cell_is_found(built, tmp_path):
+    lines = built.data.read_text().splitlines()
+    lines[50:60] = [line + "1" for line in lines[50:60]]
+    (changed := tmp_path / "sales.csv").write_text("\n".join(lines))
+    verdict = verify(built.out / "sales-one.pdf", changed)
+    assert not verdict.agrees
+    assert (
+        "DIFFERS: the SHA-256" in verdict.text and "DIFFERS: models" in verdict.text and "agrees: plan" in verdict.text
+    )
+
+
+def test_the_same_rows_in_another_file_are_told_apart(built, tmp_path):
+    (resaved := tmp_path / "sales.csv").write_text(built.data.read_text().replace(",", ";"))
+    verdict = verify(built.out / "sales-one.pdf", resaved)
+    assert not verdict.agrees and "but it is not the file" in verdict.text
+
+
+@pytest.mark.parametrize(
+    ("edit", "place"),
+    [
+        (lambda r: r["models"][0]["coefficients"][1].update(estimate=9.5), "coefficients[x].estimate: attached 9.5"),
+        (lambda r: r["models"][0]["coefficients"].pop(), "coefficients: attached 2 items"),
+        (lambda r: r.pop("performance"), "DIFFERS: performance"),
+        (lambda r: r["models"][0].pop("diagnostics"), "diagnostics: attached null"),
+    ],
+)
+def test_edited_results_are_found(built, attached, tmp_path, edit, place):
+    results = json.loads(attached["results.json"])
+    edit(results)
+    verdict = verify(_pdf(tmp_path / "a.pdf", attached | {"results.json": json.dumps(results).encode()}), built.data)
+    assert not verdict.agrees and place in verdict.text
+
+
+@pytest.mark.parametrize("predict", ["absent.csv", "{sql: {query: SELECT 1, url_env: UNSET_URL}}"])
+def test_nothing_that_the_spec_names_is_read(built, attached, tmp_path, predict):
+    """Each of these would be an error if it were opened."""
+    spec = attached["spec.yaml"].decode().replace("path: sales.csv", "sql: {query: SELECT 1, url_env: UNSET_URL}")
+    spec = spec.replace("predict: sales.csv", f"predict: {predict}").replace("preset: brief", "templates: absent")
+    verdict = verify(_pdf(tmp_path / "a.pdf", attached | {"spec.yaml": spec.encode()}), built.data)
+    assert verdict.agrees and "not checked: the predictions" in verdict.text
+
+
+def test_other_files_are_refused(built, tmp_path):
+    with pytest.raises(InputError, match="does not carry"):
+        verify(_pdf(tmp_path / "a.pdf", {}), built.data)
+    with pytest.raises(InputError, match="is not a PDF"):
+        verify(built.data, built.data)
