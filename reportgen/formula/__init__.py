@@ -8,7 +8,7 @@ from reportgen.formula.finite import check_finite
 from reportgen.formula.names import find_column, resolve
 from reportgen.formula.nodes import Call, Constant, Name, Node, Number, String, names_in, substitute, walk
 from reportgen.formula.parser import parse
-from reportgen.formula.terms import Formula, Term
+from reportgen.formula.terms import Formula, Term, check_formula
 from reportgen.formula.vectors import Ordered, as_factor, recode
 
 __all__ = [
@@ -27,6 +27,7 @@ __all__ = [
     "as_factor",
     "check_calls",
     "check_finite",
+    "check_formula",
     "deparse",
     "evaluate",
     "find_column",

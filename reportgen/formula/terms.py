@@ -49,11 +49,7 @@ class Formula:
     @classmethod
     def parse(cls, source: str | Node, columns: Sequence[str], reserved: Iterable[str] = ()) -> Formula:
         """The dot stands for the columns that are neither in the response nor `reserved`."""
-        typed = parse(source) if isinstance(source, str) else source
-        if not (isinstance(typed, Call) and typed.function == "~" and len(typed.args) == 2):
-            raise InputError("needs a response, a ~ and the predictors, as in y ~ x.")
-        for side in typed.args:
-            _check_functions(side)
+        typed = check_formula(parse(source) if isinstance(source, str) else source)
         response, right = (resolve(side, columns) for side in typed.args)
         if not names_in(response) or DOT.name in names_in(response):
             raise InputError("needs a column on the left of the ~.")
@@ -78,6 +74,15 @@ class Formula:
     @cached_property
     def columns(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys((*names_in(self.response), *self.predictors)))
+
+
+def check_formula(node: Node) -> Call:
+    """The checks that need no data."""
+    if not (isinstance(node, Call) and node.function == "~" and len(node.args) == 2):
+        raise InputError("needs a response, a ~ and the predictors, as in y ~ x.")
+    for side in node.args:
+        _check_functions(side)
+    return node
 
 
 def _check_functions(node: Node) -> None:
