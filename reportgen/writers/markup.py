@@ -74,6 +74,7 @@ class Renderer:
     def __post_init__(self) -> None:
         # Each padding that lines up a decimal point is a class, because a style for each cell is slow to lay out.
         self._pads: set[int] = set()
+        self.plots: dict[str, bytes] = {}  # those that a printed page names by address, and does not hold
 
     def blocks(self, blocks: Iterable[Block], room: float = TEXT_WIDTH) -> Markup:
         return Markup("\n").join(self._block(block, room) for block in blocks)
@@ -118,7 +119,12 @@ class Renderer:
 
     def _figure(self, figure: Figure, room: float) -> Markup:
         image = image_of(figure)
-        if image.drawn and image.media_type == SVG:
+        plot = image.drawn and image.media_type == SVG
+        if plot and self.paged:
+            url = f"plot:{len(self.plots)}"
+            self.plots[url] = image.content
+            picture = Markup('<img alt="{}" src="{}">').format(figure.alt, url)
+        elif plot:
             svg = image.content.decode()
             label = f'<svg role="img" aria-label="{escape(figure.alt)}" '
             picture = Markup(label + svg[svg.index("<svg") + 4 :])

@@ -3,17 +3,41 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from datetime import UTC
+from datetime import UTC, datetime
 
 from markupsafe import Markup
 
-from reportgen.document.blocks import Document
+from reportgen.document.blocks import (
+    Bullets,
+    Callout,
+    Document,
+    Equation,
+    Heading,
+    Paragraph,
+    TableColumn,
+    Tabular,
+    Verbatim,
+)
+from reportgen.document.text import Styled
 from reportgen.writers import fonts
 from reportgen.writers.markup import Renderer
 from reportgen.writers.outline import outline, running_title
 from reportgen.writers.paper import BOTTOM, LEADING, LOGO, TOP, Paper
 from reportgen.writers.pictures import data_url, printed_size
 from reportgen.writers.templates import Templates
+
+# Laying this out loads what nearly every report needs.
+SPECIMEN = Document(
+    "Specimen",
+    (
+        Heading(("a",)),
+        Paragraph((Styled("emphasis", ("a",)), Styled("code", ("a",)))),
+        Callout("note", ("a",), (Bullets(((Equation(("a",)),),)),)),
+        Tabular("", ("a",), (TableColumn(("a",)),), ((("1",),),)),
+        Verbatim("a"),
+    ),
+    datetime.fromtimestamp(0, UTC),
+)
 
 
 class Page:
@@ -23,6 +47,7 @@ class Page:
         self._templates = Templates(document.look.templates)
         self._renderer = Renderer(self._templates, document.look, paged)
         self._blocks = [self._renderer.blocks([block]) for block in document.blocks]
+        self.plots = self._renderer.plots
         self.sheets = "\n".join(map(self._templates.source, ("base.css", "print.css" if paged else "screen.css")))
 
     def html(self, order: Iterable[int] | None = None) -> str:

@@ -19,7 +19,7 @@ def drawn(root: Element, tex: str) -> tuple[Markup, float, float]:
     """An image that sits on the baseline, with its width and height in em."""
     try:
         svg = ziamath.Math(deepcopy(root), size=_SIZE).svgxml()
-    except (ArithmeticError, AttributeError, LookupError, ValueError):
+    except (ArithmeticError, AttributeError, LookupError, SyntaxError, ValueError):
         raise InputError(
             f'the maths "{tex}" cannot be typeset: it uses a construction that is not supported.'
         ) from None

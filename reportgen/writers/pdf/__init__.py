@@ -10,7 +10,7 @@ from typing import Any
 
 from reportgen.document.blocks import Document, Paragraph
 from reportgen.document.text import Styled
-from reportgen.writers.page import Page
+from reportgen.writers.page import SPECIMEN, Page
 from reportgen.writers.paper import TOP, Paper
 from reportgen.writers.pdf import engine
 from reportgen.writers.pdf.extents import Estimator
@@ -25,7 +25,7 @@ def write(document: Document, stem: str) -> dict[str, bytes]:
     attachments = [
         engine.library().Attachment(
             file_obj=BytesIO(attachment.content),
-            url_fetcher=engine.fetcher("data"),
+            url_fetcher=engine.fetcher(),
             name=attachment.name,
             description=attachment.description,
             created=created,
@@ -37,9 +37,8 @@ def write(document: Document, stem: str) -> dict[str, bytes]:
 
 
 def warm_up() -> None:
-    """Import WeasyPrint, and load the fonts and the styles, ahead of need."""
-    sample = Paragraph((Styled("emphasis", ("a",)), Styled("code", ("b",)), "c"))
-    _paginated(Document("d", (sample,), datetime.fromtimestamp(0, UTC)))
+    """Import WeasyPrint, and load the templates, the fonts and the styles, ahead of need."""
+    _paginated(SPECIMEN)
 
 
 @dataclass(frozen=True)
@@ -67,7 +66,7 @@ def _paginated(document: Document) -> Layout:
 
 
 def lay_out(page: Page, order: Sequence[int], height: float) -> Layout:
-    printed = engine.lay_out(page.html(order), page.sheets)
+    printed = engine.lay_out(page.html(order), page.sheets, page.plots)
     spans: dict[int, list[tuple[int, float, float]]] = {}
     feet = []
     for number, sheet in enumerate(printed.pages):

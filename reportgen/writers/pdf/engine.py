@@ -1,16 +1,22 @@
-"""WeasyPrint, imported late and allowed to load nothing but data: URLs and the shipped fonts."""
+"""WeasyPrint, imported late and given the shipped fonts, and allowed to load nothing but data: URLs."""
 
 from __future__ import annotations
 
 import contextlib
+import ctypes.util
 import io
+import os
 import platform
+import re
+from collections.abc import Iterator, Mapping
 from functools import cache, lru_cache
 from typing import Any
 
 from reportgen.errors import OutputError
 from reportgen.writers import fonts
+from reportgen.writers.pictures import SVG, data_url
 
+_LIBRARIES = re.compile("gobject|pango|harfbuzz|fontconfig")
 _DEBIAN = "sudo apt install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0"
 _INSTALL = {
     "Darwin": "brew install pango",
@@ -30,7 +36,7 @@ _INSTALL = {
 def library() -> Any:
     try:
         # Without Pango, the import also prints advice of its own.
-        with contextlib.redirect_stdout(io.StringIO()):
+        with contextlib.redirect_stdout(io.StringIO()), _no_library_search():
             import weasyprint
     except OSError:
         problem = "The PDF needs the Pango library, which was not found."
@@ -46,31 +52,58 @@ def install_line() -> str:
     return next((_INSTALL[name] for name in names if name in _INSTALL), "conda install -c conda-forge pango")
 
 
-def lay_out(html: str, css: str) -> Any:
+@contextlib.contextmanager
+def _no_library_search() -> Iterator[None]:
+    """Save a quarter of a second on Linux.
+
+    WeasyPrint tries each library under its Windows names first, and for each Python runs ldconfig, gcc and ld.
+    Its Linux names need no search.
+    """
+    search = ctypes.util.find_library
+    if platform.system() == "Linux":
+        ctypes.util.find_library = lambda name: None if _LIBRARIES.search(name) else search(name)
+    try:
+        yield
+    finally:
+        ctypes.util.find_library = search
+
+
+def lay_out(html: str, css: str, plots: Mapping[str, bytes]) -> Any:
     """WeasyPrint's document. The page's own styles, among them the author's, outrank `css`."""
-    source = library().HTML(string=html, url_fetcher=fetcher("data"))
+    weasyprint = library()
+    from reportgen.writers.pdf.plots import plain_plot
+
+    images = {}
+    for url, svg in plots.items():
+        if plot := plain_plot(svg):
+            images[url] = plot
+        else:
+            html = html.replace(f'src="{url}"', f'src="{data_url(SVG, svg)}"')
     # A font that the author's CSS declares must not stay on for the next report in this process.
     configuration = _new_fonts() if "font-face" in html + css else _shared_fonts()
-    return source.render(font_config=configuration, stylesheets=[style_sheet(css, configuration)])
+    source = weasyprint.HTML(string=html, url_fetcher=fetcher())
+    return source.render(font_config=configuration, stylesheets=[_style_sheet(css, configuration)], cache=images)
 
 
 @lru_cache(maxsize=2)
-def style_sheet(css: str, configuration: Any) -> Any:
-    return library().CSS(string=css, font_config=configuration, url_fetcher=fetcher("data"))
+def _style_sheet(css: str, configuration: Any) -> Any:
+    return library().CSS(string=css, font_config=configuration, url_fetcher=fetcher())
 
 
 @cache
-def fetcher(protocol: str) -> Any:
-    import ssl
-
-    # Left to itself, the fetcher may read the system's certificates, which nothing here will need.
-    return library().URLFetcher(allowed_protocols={protocol}, ssl_context=ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT))
+def fetcher() -> Any:
+    return library().URLFetcher(allowed_protocols={"data"})
 
 
 def _new_fonts() -> Any:
-    configuration = library().text.fonts.FontConfiguration()
-    rules = "".join(face.rule((fonts.FOLDER / f"{face.file}.ttf").as_uri()) for face in fonts.FACES)
-    library().CSS(string=rules, font_config=configuration, url_fetcher=fetcher("file"))
+    from weasyprint.text.ffi import ffi, fontconfig, pangoft2
+    from weasyprint.text.fonts import FontConfiguration
+
+    configuration = FontConfiguration()
+    # Its own way of adding a face copies the file to a temporary folder, which a killed process would leave behind.
+    for face in fonts.FACES:
+        fontconfig.FcConfigAppFontAddFile(configuration._config, os.fsencode(fonts.FOLDER / f"{face.file}.ttf"))
+    pangoft2.pango_fc_font_map_config_changed(ffi.cast("PangoFcFontMap *", configuration.font_map))
     return configuration
 
 
