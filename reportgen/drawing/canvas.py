@@ -8,7 +8,7 @@ from __future__ import annotations
 import io
 from collections.abc import Sequence
 from functools import cache, lru_cache
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -30,6 +30,8 @@ TEXT_SIZE = 8.5
 LINE_HEIGHT = 1.2 * TEXT_SIZE
 TEXT_COLOUR = "#222222"
 _FAMILY = "Report Serif"
+
+Alignment = Literal["left", "center", "right"]
 
 
 @cache
@@ -69,15 +71,18 @@ class Canvas:
         self._figure = Figure(figsize=(WIDTH / 72, height / 72), frameon=False)
         self._points = Affine2D().scale(1 / 72) + self._figure.dpi_scale_trans
 
-    def text(self, x: float, y: float, lines: Sequence[str], align: str = "center", angle: float = 0) -> None:
+    def text(self, x: float, y: float, lines: Sequence[str], align: Alignment = "center", angle: float = 0) -> None:
         """A block of lines whose middle is at the height `y`, turned about (x, y)."""
         across = np.array([-np.sin(np.radians(angle)), np.cos(np.radians(angle))])
         for index, line in enumerate(lines):
             baseline = ((len(lines) - 1) / 2 - index) * LINE_HEIGHT - 0.33 * TEXT_SIZE
             left, bottom = np.round((x, y) + baseline * across, 1)
             printable = "".join(c if c >= " " else " " for c in line)
-            text = Text(left, bottom, printable, TEXT_COLOUR, "baseline", align, fontproperties=_font(), rotation=angle)
-            text.set(rotation_mode="anchor", parse_math=False, transform=self._points, zorder=1)
+            text = Text(left, bottom, printable, color=TEXT_COLOUR, fontproperties=_font(), parse_math=False, zorder=1)
+            text.set_horizontalalignment(align)
+            text.set_rotation_mode("anchor")
+            text.set_rotation(angle)
+            text.set_transform(self._points)
             self._figure.add_artist(text, clip=False)
 
     def shapes(self, points: Floats, clip: Bbox | None = None, *, fill: str | None = None, **style: Any) -> None:

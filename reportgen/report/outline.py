@@ -11,31 +11,29 @@ from reportgen.document.walk import walk
 from reportgen.errors import Fault, InputError
 from reportgen.report.author.assets import read_text
 from reportgen.report.context import Context, Item, OnRequest, Teaching
-from reportgen.report.sections import appendix, summary
+from reportgen.report.sections import (
+    appendix,
+    comparison,
+    data,
+    diagnostics,
+    method,
+    model,
+    performance,
+    predictions,
+    summary,
+)
 from reportgen.spec.model import Section
-
-
-def _temp(name):  # TEMP
-    def build(context):
-        import importlib
-
-        try:
-            return importlib.import_module(f"reportgen.report.sections.{name}").build(context)
-        except ModuleNotFoundError:
-            return []
-
-    return build
 
 
 SECTIONS: dict[str, Callable[[Context], list[Item]]] = {
     "summary": summary.build,
-    "data": _temp("data"),
-    "method": _temp("method"),
-    "comparison": _temp("comparison"),
-    "model": _temp("model"),
-    "performance": _temp("performance"),
-    "diagnostics": _temp("diagnostics"),
-    "predictions": _temp("predictions"),
+    "data": data.build,
+    "method": method.build,
+    "comparison": comparison.build,
+    "model": model.build,
+    "performance": performance.build,
+    "diagnostics": diagnostics.build,
+    "predictions": predictions.build,
     "appendix": appendix.build,
 }
 

@@ -16,8 +16,9 @@ def build(context: Context) -> list[Item]:
     except ImportError:
         return []
     versions = {"reportgen": __version__, "numpy": numpy.__version__, "scipy": scipy.__version__}
+    settings = {**context.job.public_params, **({"as_of": context.job.as_of.isoformat()} if context.job.dated else {})}
     return [
-        context.paragraph("appendix.origin", data=context.analysis.data, versions=versions),
+        context.paragraph("appendix.origin", data=context.analysis.data, versions=versions, settings=settings),
         Verbatim(context.job.analysis_text.strip(), "spec", "yaml"),
         context.paragraph("appendix.script"),
         Verbatim(r_script(context.job, context.analysis).strip(), "r_script", "r"),

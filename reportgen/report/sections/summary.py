@@ -6,7 +6,9 @@ from collections.abc import Mapping
 
 from reportgen.document.blocks import Block, Bullets, Callout, Figure, Paragraph, TableColumn, Tabular
 from reportgen.document.plots import Plot
+from reportgen.report import findings, meaning
 from reportgen.report.context import Context, Item, sentences
+from reportgen.report.sections import comparison, performance
 
 _MOST_LIMITS = 5
 # What fits on two pages beside the summary.
@@ -15,13 +17,6 @@ _BRIEF_FIGURE_INCHES = 4.5
 
 
 def build(context: Context) -> list[Item]:
-    try:  # TEMP
-        from reportgen.report import meaning
-        from reportgen.report.sections import comparison, performance
-
-        meaning.headline
-    except (ImportError, AttributeError):
-        return []
     answer = sentences([comparison.headline(context), *meaning.headline(context), performance.headline(context)])
     names, values = zip(*performance.key_figures(context), strict=True)
     columns = tuple(TableColumn((name,), "center") for name in names)
@@ -29,8 +24,6 @@ def build(context: Context) -> list[Item]:
 
 
 def _limits(context: Context) -> Block:
-    from reportgen.report import findings  # TEMP
-
     limits = [finding for finding in context.analysis.findings if finding.severity != "note"]
     if not limits:
         return context.paragraph("summary.nothing_detected")
@@ -43,8 +36,6 @@ def _limits(context: Context) -> Block:
 
 def brief_exhibits(exhibits: Mapping[str, Block]) -> list[Figure | Tabular]:
     """The one figure and the one table that a brief report adds to its summary."""
-    from reportgen.report import meaning  # TEMP
-
     figures = (exhibits.get(id) for id in meaning.MAIN_FIGURES)
     shown: list[Figure | Tabular] = [f for f in figures if isinstance(f, Figure) and _is_small(f)][:1]
     tables = (exhibits.get(id) for id in ("coefficients", "anova"))
