@@ -105,6 +105,8 @@ def recode(column: Column, levels: tuple[str, ...]) -> Ints:
     """Each row's place among these levels, matched by its text; -1 where it has none."""
     if column.coded:
         return column.values if column.levels == levels else _translation(column.levels, levels)[column.values]
+    if column.kind == "logical":
+        return _translation(("FALSE", "TRUE"), levels)[np.fmin(column.values, 2).astype(np.intp)]
     values, codes = _level_values(column.kind, levels)
     nearest = np.searchsorted(values[:-1], column.values)
     result = codes[nearest]
@@ -129,8 +131,6 @@ def _level_values(kind: Kind, levels: tuple[str, ...]) -> tuple[Floats, Ints]:
 
 
 def _read(kind: Kind, level: str) -> float:
-    if kind == "logical":
-        return float(level == "TRUE")
     if kind == "number":
         return read_number(level)
     try:

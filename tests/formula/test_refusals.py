@@ -1,7 +1,9 @@
 """Bad formulas get a message with the cause and the remedy, never a traceback."""
 
 import random
+import re
 import tracemalloc
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -153,3 +155,8 @@ def test_any_string_gives_a_result_or_our_error():
             assert "\\0" in spelt or deparse(parse(spelt)) == spelt
             parsed += 1
     assert parsed > 300
+
+
+def test_the_manual_lists_every_function():
+    manual = (Path(__file__).parents[2] / "docs" / "formulas.md").read_text(encoding="utf-8")
+    assert [name for name in CALLS if not re.search(rf"[`(~ ]{re.escape(name)}[`(]", manual)] == []

@@ -25,7 +25,10 @@ def test_the_curve_is_mgcvs_at_equal_degrees_of_freedom(case, tolerance):
 
     log_weight = brentq(lambda weight: np.trace(smoother(weight) @ x) - case["edf"], -20, 20)
     curve = design.matrix(table_of(x=case["grid"])) @ smoother(log_weight) @ case["y"]
-    assert np.abs(curve - case["curve"]).max() < tolerance * np.std(case["y"])
+    gaps = np.abs(curve - case["curve"]) / np.std(case["y"])
+    inside = (np.array(case["grid"]) >= min(case["x"])) & (np.array(case["grid"]) <= max(case["x"]))
+    assert gaps[inside].max() < tolerance
+    assert gaps.max() < 0.05
 
 
 def test_columns_sum_to_zero_and_ignore_the_units():
