@@ -1,0 +1,96 @@
+import itertools
+from xml.etree import ElementTree
+
+import matplotlib
+import numpy as np
+import pytest
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.text import Text
+
+from reportgen.document.plots import Axis, Labels, Line, Panel, Plot, Points, Segments
+from reportgen.drawing import figure
+from reportgen.drawing.figure import draw_all
+from reportgen.drawing.scales import scale_for
+
+X = np.linspace(1, 9, 30)
+LONG = "a_very_long_column_name_" * 3 + "and_more"
+
+
+def scatter(x=X, y=X, x_axis=None, y_axis=None, **options):
+    return Panel(x_axis or Axis("x"), y_axis or Axis("y"), (Points(x, y, **options),))
+
+
+def categories(names, axis):
+    at = np.arange(len(names), dtype=float)
+    return scatter(at, at, **{axis: Axis(LONG, categories=tuple(names))})
+
+
+def words(plot):
+    (image,) = draw_all([plot], "svg")
+    return [node.text for node in ElementTree.fromstring(image.content).iter("{http://www.w3.org/2000/svg}text")]
+
+
+AWKWARD = {
+    "long labels": Plot((scatter(x_axis=Axis(LONG), y_axis=Axis(LONG), label=LONG),) * 3, columns=3, row_height=1.8),
+    "40 levels across": Plot((categories([f"level {i}" for i in range(40)], "x_axis"),) * 2, columns=2),
+    "40 levels down": Plot((categories([f"level {i}" for i in range(40)], "y_axis"),)),
+    "300 levels down": Plot((categories([f"level {i}" for i in range(300)], "y_axis"),)),
+    "long levels": Plot((categories([LONG + c for c in "abc"], "x_axis"), categories([LONG] * 5, "y_axis")), columns=2),
+    "huge and tiny": Plot((scatter(X * 1e14, X * 1e-9), scatter(1e14 + X * 1e3, X * 1e5), scatter()), columns=3),
+    "dates": Plot((scatter(X * 40 + 19000, x_axis=Axis("day", "date")),) * 3, columns=3),
+    "twelve series": Plot(
+        (Panel(Axis("x"), Axis("y"), tuple(Line(X, X * i, i, f"candidate number {i}") for i in range(12))),)
+    ),
+    "crowded names": Plot((Panel(Axis(), Axis(), (Labels(X, X * 0, texts=tuple(f"row {x:.2f}" for x in X)),)),)),
+}
+
+
+@pytest.mark.parametrize("name", AWKWARD)
+def test_no_label_overlaps_another_or_leaves_the_figure(name):
+    drawn = figure._draw(AWKWARD[name])._figure
+    drawn.set_dpi(200)
+    renderer = FigureCanvasAgg(drawn).get_renderer()
+    # A text's box is as tall as the font, which is a little more than its ink.
+    boxes = [(t.get_text(), t.get_window_extent(renderer).padded(-3)) for t in drawn.artists if isinstance(t, Text)]
+    assert [text for text, box in boxes if not (drawn.bbox.contains(*box.min) and drawn.bbox.contains(*box.max))] == []
+    assert [(a, b) for (a, one), (b, other) in itertools.combinations(boxes, 2) if one.overlaps(other)] == []
+
+
+def test_forty_levels_are_all_named():
+    assert {f"level {i}" for i in range(40)} <= set(words(AWKWARD["40 levels down"]))
+
+
+@pytest.mark.parametrize("text", ["<script>", "a*b*c", "$10-$20", "{{ x }}", "_base", r"$\frac$", "東京"])
+def test_labels_appear_as_typed(text):
+    assert words(Plot((scatter(x_axis=Axis(text), label=text),))).count(text) == 2
+
+
+@pytest.mark.parametrize("kind", ["svg", "png"])
+def test_bytes_do_not_depend_on_the_users_settings(kind):
+    plain = draw_all([AWKWARD["twelve series"]], kind)
+    with matplotlib.rc_context({"text.usetex": True, "patch.linewidth": 9, "savefig.dpi": 20, "font.size": 30}):
+        assert draw_all([AWKWARD["twelve series"]], kind) == plain
+
+
+@pytest.mark.parametrize("values", [[], [np.nan], [5.0], [0.0, 0.0], [np.inf, 1.0], [-1.0, 2.0]])
+@pytest.mark.parametrize("scale", ["linear", "log", "integer", "date", "percent"])
+def test_degenerate_values_still_draw(values, scale):
+    at = np.array(values)
+    layers = (Points(at, at), Line(at, at), Segments(at, at, x_end=at, y_end=at))
+    assert "x" in words(Plot((Panel(Axis("x", scale), Axis("y"), layers),)))
+
+
+@pytest.mark.parametrize(
+    ("values", "scale", "labels", "title"),
+    [
+        ([0, 10], "linear", ("0", "5", "10"), "v"),
+        ([1990, 2020], "linear", ("1990", "2000", "2010", "2020"), "v"),
+        ([-1e8, 2e8], "linear", ("−100", "0", "100", "200"), "v, millions"),
+        ([1e-9, 4e-9], "linear", ("1", "2", "3", "4"), "v, ×\u00a010⁻⁹"),
+        ([0, 1], "percent", ("0%", "50%", "100%"), "v"),
+        ([1, 1000], "log", ("1", "10", "100", "1,000"), "v"),
+    ],
+)
+def test_ticks_say_their_values(values, scale, labels, title):
+    found = scale_for(Axis("v", scale), np.array(values, dtype=float), 4)
+    assert (found.labels, found.title) == (labels, title)
