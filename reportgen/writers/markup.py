@@ -100,10 +100,9 @@ class Renderer:
             case Figure():
                 return self._figure(block, room)
             case Verbatim():
-                text = verbatim.untabbed(block.text)
-                size = verbatim.fitted_size(text, self.look.font_size, room) / self.look.font_size
-                short = verbatim.is_short(text)
-                return render("verbatim.html", text=text, id=block.id, size=round(size, 3), short=short)
+                listing = verbatim.fit(block.text, self.look.font_size, room)
+                size = round(listing.size / self.look.font_size, 3)
+                return render("verbatim.html", text=listing.text, id=block.id, size=size, short=listing.short)
             case Equation():
                 return self._equation(block, room)
 

@@ -62,7 +62,7 @@ class Page:
         # The PDF is handed its fonts and shipped styles apart, so that it loads them once for many reports.
         shipped = "" if self._paged else fonts.embedded("".join(parts.values()), document.look.css) + self.sheets
         css = "\n".join((shipped, self._settings(), self._renderer.css(), document.look.css))
-        return self._templates.render(
+        page = self._templates.render(
             "page.html",
             title=document.title,
             authors=document.authors,
@@ -70,6 +70,7 @@ class Page:
             styles=Markup(css.replace("</", "<\\/")),  # so that no CSS can close its element
             **parts,
         )
+        return str(page)
 
     def _heading(self) -> Markup:
         document, logo = self._document, self._document.look.logo

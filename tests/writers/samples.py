@@ -44,7 +44,7 @@ def svg(inches):
     height = 72 * inches
     content = (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="468pt" height="{height}pt" viewBox="0 0 468 {height}">'
-        f'<path d="M1 1H467V{height - 1}H1z" fill="#ddd"/>'
+        f'<path d="M 1 1 L 467 1 L 467 {height - 1} L 1 {height - 1} z" style="fill: #dddddd"/>'
         '<text x="20" y="20" style="font-size: 9px; font-family: \'Report Serif\'">Axis label</text></svg>'
     )
     return Image("image/svg+xml", content.encode(), drawn=True)

@@ -12,7 +12,7 @@ from reportgen.errors import InputError
 
 RELATIONS = frozenset("=<>≤≥≈≠\u223c≃≅≡∝∈∉⊂⊆→←⇒⇐⇔↦\u2223≪≫")
 LARGE_OPERATORS = frozenset("∑∏∫∬∮\u22c3⋂")
-_LONGEST, _DEEPEST = 5000, 30
+_LONGEST, _DEEPEST = 5000, 20  # characters, and levels of the tree
 # Elements, with the number of children of those that fix it.
 _ELEMENTS: dict[str, int | None] = {
     **dict.fromkeys(("mi", "mn", "mo", "mtext", "mspace"), 0),
@@ -45,6 +45,14 @@ _TEXT_SYMBOLS = {
     "ldots": "…",
     "quad": "\u2003",
 }
+# What the converter does not know, or gets wrong, in words that it does.
+_REWRITES = {
+    r"\\(begin|end)\s*\{equation\*?\}|\\label\s*\{[^}]*\}|\\(nonumber|notag)\b": "",
+    r"\\(begin|end)\s*\{(aligned|align\*?)\}": r"\\\1{split}",
+    r"\\(begin|end)\s*\{gathered\}": r"\\\1{matrix}",
+    r"\\tag\s*\{([^}]*)\}": r"\\qquad(\1)",
+    r"\\sim(?![a-zA-Z])": "\u223c",
+}
 _ENTITY = re.compile(r"&#x([0-9A-Fa-f]{1,5});")
 
 
@@ -76,15 +84,13 @@ def _parse(tex: str, display: bool) -> Element:
 
     source = _TEXT.sub(set_aside, tex)
     _check_source(source)
-    source = re.sub(r"\\(begin|end)\s*\{equation\*?\}", "", source).replace("{aligned}", "{split}")
-    source = re.sub(r"\{align\}", "{align*}", source).replace("{gathered}", "{matrix}")
-    source = re.sub(r"\\sim(?![a-zA-Z])", "\u223c", source)
+    for pattern, replacement in _REWRITES.items():
+        source = re.sub(pattern, replacement, source)
     try:
         root = convert_to_element(source.strip() or "{}", display="block" if display else "inline")
     except Exception:  # The converter's errors share no base class, and it trips over some bad input.
         raise _BadTex("a command lacks its argument or its partner") from None
-    for element in root.iter():
-        _clean(element, texts)
+    _clean(root, texts, 0)
     for element in root.iter():
         if _ELEMENTS[element.tag] is None:
             element[:] = _joined(list(element))
@@ -128,18 +134,24 @@ def _check_source(source: str) -> None:
         depth += (token == "{") - (token == "}")
         if token in "$`":
             raise _BadTex(f"it holds a stray {token}")
-        if not 0 <= depth <= _DEEPEST:
-            raise _BadTex("a } has no {" if depth < 0 else "its braces are nested too deeply")
+        if depth < 0:
+            raise _BadTex("a } has no {")
     if depth:
         raise _BadTex("a { is never closed")
 
 
-def _clean(element: Element, texts: list[str]) -> None:
+def _clean(element: Element, texts: list[str], depth: int) -> None:
+    if depth > _DEEPEST:
+        raise _BadTex("it is nested too deeply")
+    for child in element:
+        _clean(child, texts, depth + 1)
     if element.tag not in _ELEMENTS:
         raise _BadTex("it uses a command that is not supported")
     if _ELEMENTS[element.tag] not in (None, len(element)):
         raise _BadTex("a command lacks an argument")
     element.attrib = {k: v for k, v in element.attrib.items() if _ATTRIBUTES.fullmatch(k) and _VALUE.fullmatch(v)}
+    if element.tag == "mstyle" and not element.attrib:
+        element.tag = "mrow"
     text = element.text or ""
     if element.tag == "mtext" and text.isdecimal() and int(text) < len(texts):
         element.text = texts[int(text)]

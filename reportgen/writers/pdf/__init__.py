@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC
 from io import BytesIO
 from typing import Any
 
-from reportgen.document.blocks import Document, Paragraph
-from reportgen.document.text import Styled
+from reportgen.document.blocks import Document
 from reportgen.writers.page import SPECIMEN, Page
 from reportgen.writers.paper import TOP, Paper
 from reportgen.writers.pdf import engine

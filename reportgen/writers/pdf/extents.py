@@ -97,10 +97,8 @@ class Estimator:
                 picture = printed_size(image_of(block), block.alt, room)[1]
                 return Extent((picture + self._caption("Figure 1. ", block.caption, room, 0.25),), 0.8 * rem, 0.8 * rem)
             case Verbatim():
-                text = verbatim.untabbed(block.text)
-                size = verbatim.fitted_size(text, rem, room)
-                lines = [1.22 * size] * verbatim.printed_lines(text, size, room)
-                first, *rest = _grouped(lines, len(lines) if verbatim.is_short(text) else 4)
+                listing = verbatim.fit(block.text, rem, room)
+                first, *rest = _grouped([1.22 * listing.size] * listing.lines, listing.lines if listing.short else 4)
                 return Extent((first + 10, *rest), 0.7 * rem, 0.7 * rem)
             case Equation(parts):
                 tallest = (max(part.height for part in typeset_parts(line)) for line in lines_of(parts, room / rem - 3))

@@ -17,13 +17,23 @@ from docx.shared import Pt
 
 from reportgen.document.blocks import Document, Look
 from reportgen.resources import TEMPLATES
+from reportgen.writers import verbatim
 from reportgen.writers.outline import running_title
 from reportgen.writers.paper import BOTTOM, TOP, Paper
+from reportgen.writers.tables import TABLE_SIZE
 from reportgen.writers.word.body import Body
 from reportgen.writers.word.runs import field, paragraph, run
 from reportgen.writers.xml import printable
 
-_SIZES = {"normal": 1, "title": 1.8, "section": 1.25, "subsection": 1.1, "small": 0.9, "note": 0.82, "code": 0.76}
+_SIZES = {
+    "normal": 1,
+    "title": 1.8,
+    "section": 1.25,
+    "subsection": 1.1,
+    "small": TABLE_SIZE,
+    "note": 0.82,
+    "code": verbatim.SIZE,
+}
 _LONGEST_PROPERTY = 255
 
 

@@ -156,9 +156,9 @@ class Body:
         yield paragraph("TableNote" if table.note else "TableEnd", self._runs.text(table.note))
 
     def _verbatim(self, block: Verbatim, place: _Place) -> str:
-        text = verbatim.untabbed(block.text)
-        size = Format(size=verbatim.fitted_size(text, self._font_size, place.room))
-        lines = (run(line, size) for line in text.split("\n"))
+        listing = verbatim.fit(block.text, self._font_size, place.room)
+        size = Format(size=listing.size)
+        lines = (run(line, size) for line in listing.text.split("\n"))
         content = self._runs.bookmark(block.id, f"<w:r>{size.xml}<w:br/></w:r>".join(lines))
         return paragraph("SourceCode", content, place.indented)
 
