@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache
 from math import isinf, nan
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,8 +21,12 @@ from reportgen.results.model import Anova, AnovaRow
 
 REFIT_BUDGET = 1e8  # terms times Problem.pass_cost; each term takes two refits of several rounds
 
-# A term's label, its columns, and the columns that are left out while it is tested.
-Question = tuple[str, Bools, Bools]
+
+class Question(NamedTuple):
+    label: str
+    own: Bools  # the term's columns
+    absent: Bools  # those that are left out while it is tested
+    in_order: bool
 
 
 def anova(fit: Fit) -> Anova:
@@ -50,17 +55,17 @@ def _tables(fit: Fit, test: str, answer: Callable[[Question], AnovaRow]) -> Anov
 
 
 def _in_order(fit: Fit) -> Iterator[Question]:
-    assign = np.asarray(fit.design.assign)
+    assign = fit.design.assign
     for number, label in enumerate(fit.edf, 1):
-        yield label, assign == number, assign > number
+        yield Question(label, assign == number, assign > number, in_order=True)
 
 
 def _after_the_rest(fit: Fit) -> Iterator[Question]:
-    assign = np.asarray(fit.design.assign)
+    assign = fit.design.assign
     variables = [frozenset(term.variables) for term in fit.candidate.formula.terms]
     for number, label in enumerate(fit.edf, 1):
         contains = np.array([False, *(variables[number - 1] < other for other in variables)])
-        yield label, assign == number, contains[assign]
+        yield Question(label, assign == number, contains[assign], in_order=False)
 
 
 def _by_refitting(fit: Fit) -> Callable[[Question], AnovaRow]:
@@ -74,7 +79,7 @@ def _by_refitting(fit: Fit) -> Callable[[Question], AnovaRow]:
         return result.solution.rank, result.deviance
 
     def answer(question: Question) -> AnovaRow:
-        label, own, absent = question
+        label, own, absent, _ = question
         (rank, deviance), (less, more) = (refit(tuple(np.flatnonzero(~out))) for out in (absent, absent | own))
         fall = max(more - deviance, 0.0)
         return _row(fit, label, rank - less, fall, ratio(fall, fit.dispersion))
@@ -87,25 +92,25 @@ def _from_triangle(fit: Fit) -> Callable[[Question], AnovaRow]:
     solution = fit.estimate.solution
     columns = np.zeros((fit.rank, len(fit.kept)))
     columns[:, fit.kept], columns[:, ~fit.kept] = fit.triangle, fit.triangle @ solution.aliases
-    entangled = ~fit.kept
-    parts = np.abs(solution.aliases) * np.hypot.reduce(fit.triangle, axis=0, initial=0)[:, None]
-    entangled[fit.kept] = (parts > 1e-9 * parts.sum(axis=0)).any(axis=1) if (columns[:, ~fit.kept]).any() else False
-    smooth_terms = [penalty.term for penalty in fit.design.penalties]
+    entangled = ~fit.kept | solution.absorbing()
+    identity = np.eye(fit.rank)
 
     def answer(question: Question) -> AnovaRow:
-        label, own, absent = question
-        if np.isin(np.asarray(fit.design.assign)[own], smooth_terms).any():
+        label, own, absent, in_order = question
+        if (own & fit.problem.penalized).any():
             statistic, df, _ = fit.joint_test(own)
             return _row(fit, label, df, nan, statistic * df)
-        if absent[own.argmax() :].sum() + own.sum() == len(own) - own.argmax() and not absent[: own.argmax()].any():
-            directions = np.eye(fit.rank)[own[fit.kept]]  # all that follows is left out: the triangle's own order
+        given = 0
+        if in_order:
+            tested = identity[own[fit.kept]]
         elif (entangled & (own | absent)).any():
-            directions = _added_directions(columns, own, absent, fit.problem.tolerances)
+            tested = _added_directions(columns, own, absent, fit.problem.tolerances)
         else:
             stacked = np.vstack([coefficient_rows(fit, np.flatnonzero(part)) for part in (absent, own)])
-            directions = np.linalg.qr(stacked.T)[0].T[(absent & fit.kept).sum() :]
-        sum_sq = float(np.square(directions @ solution.effects).sum()) if fit.least_squares else nan
-        return _row(fit, label, len(directions), sum_sq, wald(fit, directions) if len(directions) else nan)
+            tested, given = np.linalg.qr(stacked.T)[0].T, int(absent.sum())
+        df = len(tested) - given
+        sum_sq = float(np.square(tested[given:] @ solution.effects).sum()) if fit.least_squares else nan
+        return _row(fit, label, df, sum_sq, wald(fit, tested, given) if df else nan)
 
     return answer
 

@@ -38,7 +38,7 @@ def _resample(fit: Fit, generator: np.random.Generator) -> Floats:
     units = fit.clusters or _single_rows(fit)
     if len(fit.table) > REFITTED_ROWS:
         return _one_step(fit, units, resamples, generator)
-    problem = fit.problem.hold()
+    problem = replace(fit.problem, family=fit.family).hold()
     draws = np.full((resamples, fit.rank), np.nan)
     for draw in draws:
         counts = _counts(units.count, generator)[units.codes]
@@ -58,14 +58,7 @@ def _counts(units: int, generator: np.random.Generator) -> Floats:
 
 def _identified(solution: Solution, whole: Solution) -> Floats:
     """Where a resample lacks a level, the coefficients that absorb its column mean something else: NaN for them."""
-    lost = whole.kept[~solution.kept]
-    parts = (
-        np.abs(solution.aliases[:, lost]) * np.hypot.reduce(solution.triangle, axis=0)[:, None] if lost.any() else None
-    )
-    coefficients = solution.coefficients.copy()
-    if parts is not None:
-        coefficients[np.flatnonzero(solution.kept)[(parts > 1e-7 * parts.sum(axis=0)).any(axis=1)]] = np.nan
-    return coefficients
+    return np.where(solution.absorbing(whole.kept[~solution.kept]), np.nan, solution.coefficients)
 
 
 def _one_step(fit: Fit, units: Clusters, resamples: int, generator: np.random.Generator) -> Floats:
@@ -73,6 +66,5 @@ def _one_step(fit: Fit, units: Clusters, resamples: int, generator: np.random.Ge
     if units.count > MOST_GROUPS:
         units = Clusters((generator.permutation(units.count) % MOST_GROUPS)[units.codes], MOST_GROUPS)
     pulls = group_scores(fit, units) @ fit.inverse_triangle.T
-    return fit.coefficients[fit.kept] + np.array(
-        [(_counts(units.count, generator) - 1) @ pulls for _ in range(resamples)]
-    )
+    steps: Floats = np.array([(_counts(units.count, generator) - 1) @ pulls for _ in range(resamples)])
+    return fit.coefficients[fit.kept] + steps

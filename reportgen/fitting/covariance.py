@@ -12,7 +12,7 @@ import numpy as np
 from reportgen.arrays import Floats, Ints
 from reportgen.errors import InputError
 from reportgen.fitting.problem import Problem
-from reportgen.fitting.qr import back_solve, row_squares, triangle
+from reportgen.fitting.qr import back_solve, column_norms, row_squares, triangle
 from reportgen.fitting.tails import f_tail, ratio
 
 if TYPE_CHECKING:
@@ -98,29 +98,30 @@ def contrast(fit: Fit, matrix: Floats) -> tuple[Floats, Floats]:
     if fit.kept.all():
         return estimates, errors
     # A combination is estimable when it treats each aliased column as the kept columns that make it up.
-    aliases, norms = fit.estimate.solution.aliases, np.hypot.reduce(fit.triangle, axis=0)
+    aliases, norms = fit.estimate.solution.aliases, column_norms(fit.triangle)
     gap = np.abs(kept @ aliases - matrix[:, ~fit.kept])
     size = np.outer((np.abs(kept) / norms).sum(axis=1), norms @ np.abs(aliases))
     estimable = (gap <= ESTIMABLE * size).all(axis=1)
     return np.where(estimable, estimates, nan), np.where(estimable, errors, nan)
 
 
-def wald(fit: Fit, hypothesis: Floats) -> float:
-    """The chi-squared for `hypothesis` @ R b = 0."""
+def wald(fit: Fit, hypothesis: Floats, given: int = 0) -> float:
+    """The chi-squared for `hypothesis` @ R b = 0, beyond what its first `given` rows account for."""
     # Orthonormal rows say the same, and keep collinear columns from passing for a singular covariance.
     rows = np.linalg.qr(hypothesis.T)[0].T
     values = rows @ fit.estimate.solution.effects
     if fit.std_errors == "classical":
-        return ratio(float(np.square(values).sum()), fit.dispersion)
+        return ratio(float(np.square(values[given:]).sum()), fit.dispersion)
     root = rows @ fit.effects_root
     if not np.isfinite(root).all() or np.linalg.matrix_rank(root, rtol=SINGULAR) < len(rows):
         return nan  # as with fewer clusters than coefficients
-    return float(np.square(back_solve(triangle([root.T]), values, transposed=True)).sum())
+    return float(np.square(back_solve(triangle([root.T]), values, transposed=True)[given:]).sum())
 
 
 def coefficient_rows(fit: Fit, columns: Ints) -> Floats:
     """The hypothesis, for `wald`, that the kept ones among these coefficients are zero."""
-    return fit.inverse_triangle[(np.cumsum(fit.kept) - 1)[columns[fit.kept[columns]]]]
+    places: Ints = (np.cumsum(fit.kept) - 1)[columns[fit.kept[columns]]]
+    return fit.inverse_triangle[places]
 
 
 def joint_test(fit: Fit, columns: Ints) -> tuple[float, float, float]:

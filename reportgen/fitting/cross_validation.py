@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import compress
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,12 +13,14 @@ from reportgen import limits
 from reportgen.arrays import Bools, Floats
 from reportgen.errors import InputError, blame
 from reportgen.fitting.candidates import fit_all
-from reportgen.fitting.estimate import estimate
+from reportgen.fitting.estimate import estimate, from_triangle
 from reportgen.fitting.folds import Coefficients, Folds, OutOfFold
+from reportgen.fitting.levels import factors, unsupported
 from reportgen.fitting.model import Fit
+from reportgen.fitting.prediction import withhold
 from reportgen.fitting.problem import Problem
-from reportgen.fitting.qr import solve
-from reportgen.fitting.shared import Union, shares_folds, unite
+from reportgen.fitting.qr import solve, triangle
+from reportgen.fitting.shared import Union, column_keys, shares_folds, unite
 from reportgen.table import Table
 
 if TYPE_CHECKING:
@@ -44,27 +48,40 @@ def cross_validate(
         yield result
 
 
-def refit(fit: Fit, rows: Bools) -> Fit:
-    """The same candidate on some of its rows, with everything that its terms learn learnt again."""
+def refit(fit: Fit, rows: Bools, upper: Floats | None = None) -> Fit:
+    """The same candidate on some of its rows, with everything that its terms learn learnt again.
+
+    `upper` is the triangle of the fit's own columns and response on those rows, if that is at hand.
+    """
     table = fit.table.select(fit.candidate.columns).take(np.flatnonzero(rows))
     problem = Problem.pose(fit.candidate, table, fit.problem.outcome)
-    # Newton's method on many rows ends at the same digits from any start. Elsewhere R's start is part of R's answer.
-    if len(table) >= WARM_ROWS and fit.family.canonical and fit.estimate.settled:
-        warm = estimate(problem, fit.linear[rows])
+    if upper is not None and not fit.design.learns and not any(factor.ordered for factor in factors(problem)):
+        # Treatment contrasts for fewer levels are some of the same columns, even if the baseline has gone.
+        places = {key: place for place, key in enumerate(column_keys(fit.design))}
+        columns = [*(places[key] for key in column_keys(problem.design)), -1]
+        return Fit(problem, from_triangle(problem, triangle([upper[:, columns]])))
+    # On many rows these end at the same digits from any start. Elsewhere R's start is part of R's answer.
+    any_start = fit.family.canonical or fit.family.name == "negative_binomial"
+    if len(table) >= WARM_ROWS and any_start and fit.estimate.settled:
+        warm = estimate(replace(problem, family=fit.family), fit.linear[rows])
         if warm.settled:
             return Fit(problem, warm)
     return Fit(problem, estimate(problem))
 
 
 def _named(fit: Fit, values: Floats) -> Coefficients:
-    smooth_terms = {penalty.term for penalty in fit.design.penalties}
-    rows = zip(fit.design.names, fit.design.assign, values.tolist(), strict=True)
-    return {name: value for name, term, value in rows if term not in smooth_terms}
+    return dict(compress(zip(fit.design.names, values.tolist(), strict=True), ~fit.problem.penalized))
 
 
-def _refit_fold(fit: Fit, folds: Folds, fold: int, predictions: Floats) -> Coefficients:
+def _refit_fold(fit: Fit, folds: Folds, fold: int, predictions: Floats, upper: Floats | None = None) -> Coefficients:
     held = np.flatnonzero(folds.labels == fold)
-    part = refit(fit, folds.training(fold))
+    try:
+        part = refit(fit, folds.training(fold), upper)
+    except InputError as error:
+        place = f"with row {fit.table.rows[fold]} left out" if folds.kind == "loo" else f"in fold {fold + 1}"
+        raise InputError(
+            replace(f, message=f"{place} of cross-validation, {f.message}") for f in error.faults
+        ) from None
     predictions[held] = part.predict(fit.table.select(fit.candidate.columns).take(held))
     return _named(part, part.coefficients)
 
@@ -77,20 +94,22 @@ def _by_refitting(fit: Fit, folds: Folds) -> OutOfFold:
 
 def _from_triangles(fit: Fit, folds: Folds, union: Union) -> OutOfFold:
     problem = fit.problem
-    solutions = {fold: solve(union.training(problem, fold), problem.tolerances) for fold in folds.predicted}
-    estimates = np.full((folds.count, problem.width), np.nan)
-    for fold, solution in solutions.items():
-        estimates[fold] = solution.filled
-    predictions = fit.to_response(_fold_linear(problem, folds, estimates))
+    estimates = np.zeros((folds.count, problem.width))
+    coefficients: dict[int, Coefficients] = {}
+    for fold in folds.predicted:
+        solution = solve(union.training(problem, fold), problem.tolerances)
+        if solution.rank == fit.rank:
+            estimates[fold], coefficients[fold] = solution.filled, _named(fit, solution.coefficients)
+    predictions = fit.to_response(withhold(fit, fit.table, _fold_linear(problem, folds, estimates)))
     predictions[folds.labels < folds.predicted.start] = np.nan
     # A fold that lacks a level loses rank. Its own design knows which rows then get no prediction.
-    coefficients = tuple(
-        _named(fit, solution.coefficients) if solution.rank == fit.rank else _refit_fold(fit, folds, fold, predictions)
-        for fold, solution in solutions.items()
+    in_order = tuple(
+        coefficients.get(fold) or _refit_fold(fit, folds, fold, predictions, union.training(problem, fold))
+        for fold in folds.predicted
     )
     if fit.design.learns:  # the same fits, but each fold has its own basis for them
         return OutOfFold(predictions, lambda: _by_refitting(fit, folds).coefficients)
-    return OutOfFold(predictions, lambda: coefficients)
+    return OutOfFold(predictions, lambda: in_order)
 
 
 def _fold_linear(problem: Problem, folds: Folds, estimates: Floats) -> Floats:
@@ -106,18 +125,21 @@ def _fold_linear(problem: Problem, folds: Folds, estimates: Floats) -> Floats:
 
 
 def _leave_one_out(fit: Fit) -> OutOfFold:
-    folds = Folds(np.arange(len(fit.table)), "loo")
-    predictions = np.full(len(fit.table), np.nan)
-    alone = np.ones(len(fit.table), dtype=bool)
+    n = len(fit.table)
+    predictions = np.full(n, np.nan)
+    unseen = unsupported(fit.problem, fit.table, leave_out=True)
+    pending = ~unseen
     if fit.problem.fixed_span:
-        alone = fit.leverage > 1 - 1e-7
-        predictions = fit.to_response(fit.response - fit.residuals() / np.where(alone, np.nan, 1 - fit.leverage))
-    elif len(fit.table) > limits.REFITTED_LOO_ROWS:
+        pending &= fit.leverage > 1 - 1e-7  # such a row fixes a coefficient by itself, and the formula divides by zero
+        spare = np.where(pending | unseen, np.nan, 1 - fit.leverage)
+        predictions = fit.to_response(fit.response - fit.residuals() / spare)
+    if pending.sum() * n > limits.REFITTED_LOO_ROWS**2:
         raise InputError(
-            f"leave-one-out would fit this model {len(fit.table):,} times, and the limit is "
-            f"{limits.REFITTED_LOO_ROWS:,}: only least squares without learnt knots, smooths or smearing has a "
-            "shortcut. Use `cross_validation: {folds: 10}`."
+            f"leave-one-out would fit this model {pending.sum():,} times on {n:,} rows, and the limit is the work of "
+            f"{limits.REFITTED_LOO_ROWS:,} times on {limits.REFITTED_LOO_ROWS:,} rows. Only least squares without "
+            "learnt knots, smooths or smearing has a shortcut. Use `cross_validation: {folds: 10}`."
         )
-    for row in np.flatnonzero(alone):
+    folds = Folds(np.arange(n), "loo")
+    for row in np.flatnonzero(pending):
         _refit_fold(fit, folds, int(row), predictions)
     return OutOfFold(predictions)

@@ -142,7 +142,8 @@ class Gamma(Distribution):
         return mu * mu
 
     def deviance(self, y: Floats, mu: Floats) -> Floats:
-        return 2 * ((y - mu) / mu - np.log(y / mu))
+        half: Floats = (y - mu) / mu - np.log(y / mu)
+        return 2 * half
 
     def log_likelihood(self, y: Floats, mu: Floats, weights: Floats, trials: Floats | None, deviance: float) -> float:
         if deviance <= 0:

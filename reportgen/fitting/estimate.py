@@ -4,7 +4,10 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+import numpy as np
+
 from reportgen.arrays import Floats
+from reportgen.errors import InputError
 from reportgen.fitting.distributions import NegativeBinomial
 from reportgen.fitting.irls import Estimate, reweight
 from reportgen.fitting.negative_binomial import alternate
@@ -12,6 +15,8 @@ from reportgen.fitting.problem import Problem, augment
 from reportgen.fitting.qr import solve, triangle
 from reportgen.fitting.refinement import refine
 from reportgen.fitting.smoothing import smooth
+
+EXTREME = 1e140
 
 
 def estimate(problem: Problem, start: Floats | None = None) -> Estimate:
@@ -27,6 +32,7 @@ def estimate(problem: Problem, start: Floats | None = None) -> Estimate:
 
 def from_triangle(problem: Problem, upper: Floats) -> Estimate:
     """Least squares, given the triangle of the weighted columns and the response."""
+    _check_range(problem, upper)
     if problem.design.penalties:
         smoothed = smooth(problem, upper, problem.tolerances)
         return Estimate(smoothed, problem.family, smoothed.sse)
@@ -35,3 +41,10 @@ def from_triangle(problem: Problem, upper: Floats) -> Estimate:
         solution = replace(solution, sse=0.0)
     solution = refine(problem, solution)
     return Estimate(solution, problem.family, solution.sse)
+
+
+def _check_range(problem: Problem, upper: Floats) -> None:
+    sizes = np.abs(upper).max(axis=0)
+    if (bad := ~(sizes < EXTREME) | ((sizes > 0) & (sizes < 1 / EXTREME))).any():
+        name = (*problem.design.names, "the response")[bad.argmax()]
+        raise InputError(f"the values of {name} are too far from 1 in size to be squared. Put them in other units.")

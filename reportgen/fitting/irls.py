@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +11,7 @@ from reportgen.arrays import Floats
 from reportgen.errors import InputError
 from reportgen.fitting.families import Family
 from reportgen.fitting.problem import Problem, augment
-from reportgen.fitting.qr import Solution, absorb, solve
+from reportgen.fitting.qr import Solution, quick_triangle, solve, triangle
 from reportgen.fitting.smoothing import Smoothed, smooth
 
 ROUNDS = 25
@@ -19,6 +20,7 @@ CONVERGED = 1e-8
 ALIASED = 1e-11  # glm() is stricter than lm(), as tiny weights make columns look dependent
 SETTLED = 0.1
 HALVINGS = 40
+QUICK_COST = 1e6
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,11 +50,17 @@ def reweight(problem: Problem, start: Floats | None = None) -> Estimate:
 def _iterate(problem: Problem, point: _Point) -> Estimate:
     tolerances = np.minimum(problem.tolerances, ALIASED)
     smooths = bool(problem.design.penalties) and problem.columns is None
+    quick = problem.pass_cost > QUICK_COST and not smooths
+    weights = np.empty_like(point.eta)
     solution: Solution | None = None
     rounds, converged = 0, False
     while not converged and rounds < (SMOOTH_ROUNDS if smooths else ROUNDS):
         rounds += 1
-        upper, weights = _working_triangle(problem, point)
+        upper = quick_triangle(_working_blocks(problem, point, weights)) if quick else None
+        if upper is None:
+            upper, quick = triangle(_working_blocks(problem, point, weights)), False
+        if not np.isfinite(upper).all():
+            raise _no_valid_fit(problem)
         last, before = solution, point
         if smooths:
             solution = smooth(problem, upper, tolerances, last if isinstance(last, Smoothed) else None)
@@ -69,9 +77,8 @@ def _iterate(problem: Problem, point: _Point) -> Estimate:
 def _starting_point(problem: Problem, start: Floats | None) -> _Point:
     family = problem.family
     if start is None:
-        start = family.link.forward(
-            family.distribution.start(problem.y, 1.0 if problem.weights is None else problem.weights)
-        )
+        sizes = problem.weights if problem.trials is None else problem.trials
+        start = family.link.forward(family.distribution.start(problem.y, 1.0 if sizes is None else sizes))
     point = _point_at(problem, start)
     if not np.isfinite(start).all() or np.isnan(point.deviance):
         point = _point_at(problem, problem.linear(_flat(problem)))
@@ -90,9 +97,9 @@ def _point_at(problem: Problem, eta: Floats) -> _Point:
     return _Point(eta, mu, float(deviance) if np.isfinite(deviance) and family.allows(eta, mu) else np.nan)
 
 
-def _working_triangle(problem: Problem, point: _Point) -> tuple[Floats, Floats]:
-    family, upper = problem.family, None
-    weights = np.empty_like(point.eta)
+def _working_blocks(problem: Problem, point: _Point, weights: Floats) -> Iterator[Floats]:
+    """The weighted least-squares problem of one round. Its weights are written to `weights`."""
+    family = problem.family
     for rows, matrix in problem.blocks():
         eta, mu = point.eta[rows], point.mu[rows]
         slope = family.link.slope(eta, mu)
@@ -100,10 +107,7 @@ def _working_triangle(problem: Problem, point: _Point) -> tuple[Floats, Floats]:
         if problem.offset is not None:
             working -= problem.offset[rows]
         weights[rows] = problem.weigh(slope * (slope / family.variance(mu)), rows)
-        upper = absorb(upper, augment(matrix, working, weights[rows]))
-    if upper is None or not np.isfinite(upper).all():
-        raise _no_valid_fit(problem)
-    return upper, weights
+        yield augment(matrix, working, weights[rows])
 
 
 def _advance(problem: Problem, solution: Solution, last: Solution | None) -> _Point:

@@ -98,14 +98,14 @@ class Fit:
 
     def columns_of(self, term: int) -> Ints:
         """Terms count from 1, and 0 is the intercept."""
-        return np.flatnonzero(np.asarray(self.design.assign) == term)
+        return np.flatnonzero(self.design.assign == term)
 
     @cached_property
     def edf(self) -> dict[str, float]:
         """Effective degrees of freedom by term label: the count of kept columns, or less for a smooth."""
         terms = self.candidate.formula.terms
         each = self.smoothed.shrinkage.diagonal() if self.smoothed else np.ones(self.rank)
-        totals = np.bincount(np.asarray(self.design.assign, dtype=int)[self.kept], each, len(terms) + 1)
+        totals = np.bincount(self.design.assign[self.kept], each, len(terms) + 1)
         return {term.label: float(total) for term, total in zip(terms, totals[1:], strict=True)}
 
     @property
@@ -228,9 +228,9 @@ class Fit:
         return Smearing.of(self)
 
     def linear_predictor(self, table: Table) -> Floats:
-        if table is self.table:
-            return self.linear
-        return prediction.linear_predictor(self.design, self.estimate.solution.filled, table)
+        filled = self.estimate.solution.filled
+        eta = self.linear if table is self.table else prediction.linear_predictor(self.design, filled, table)
+        return prediction.withhold(self, table, eta)
 
     def to_response(self, eta: Floats) -> Floats:
         mu = self.family.inverse_link(eta)

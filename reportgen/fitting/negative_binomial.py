@@ -18,16 +18,22 @@ STEADY = 1e-9
 
 
 def alternate(problem: Problem, start: Floats | None) -> Estimate:
-    result = reweight(replace(problem, family=replace(problem.family, distribution=Poisson())), start)
-    counts = _Counts(problem)
-    distribution = NegativeBinomial(1.0)
-    for turn in range(2 * ROUNDS):
+    """Given a `start`, and a theta in the problem's family, it goes on from those. Otherwise from a Poisson fit."""
+
+    def under(distribution: Poisson, linear: Floats | None) -> tuple[Estimate, Floats]:
+        result = reweight(replace(problem, family=replace(problem.family, distribution=distribution)), linear)
         assert result.linear is not None
-        before, last = distribution.theta, result.linear
-        distribution = counts.best_theta(problem.family.inverse_link(result.linear), before)
-        result = reweight(replace(problem, family=replace(problem.family, distribution=distribution)), last)
-        if turn and abs(1 / distribution.theta - 1 / before) < STEADY * (1 + 1 / before):
+        return result, result.linear
+
+    counts, theta = _Counts(problem), problem.family.theta
+    if start is None or np.isnan(theta):
+        start, theta = under(Poisson(), start)[1], 1.0
+    for turn in range(2 * ROUNDS):
+        distribution = counts.best_theta(problem.family.inverse_link(start), theta)
+        result, start = under(distribution, start)
+        if turn and result.converged and abs(1 / distribution.theta - 1 / theta) < STEADY * (1 + 1 / theta):
             return result
+        theta = distribution.theta
     return replace(result, converged=False)
 
 
@@ -56,7 +62,7 @@ class _Counts:
             curvature = theta * information - slope
             step = float(np.clip(slope / curvature, -1, 1) if curvature > 0 else np.sign(slope))
             theta = min(theta * np.exp(step), LARGEST_THETA)
-            if abs(step) < 1e-7 or theta == LARGEST_THETA:
+            if abs(step) < 1e-6 or theta == LARGEST_THETA:
                 break
         known = information > 0 and theta < LARGEST_THETA
         return NegativeBinomial(float(theta), information**-0.5 if known else np.nan)

@@ -60,13 +60,23 @@ def _restriction(small: Fit, large: Fit) -> Floats | None:
     if shared.sum() == len(wanted):
         return coefficient_rows(large, np.flatnonzero(~shared))
     table = large.table
-    if len(table) > 4 * PROBE_ROWS and _combinations(small, large, table.take(slice(PROBE_ROWS))) is None:
-        return None  # what fails on some rows fails on all
-    combinations = _combinations(small, large, table)
+    stride = len(table) // PROBE_ROWS + 1
+    combinations = _combinations(small, large, table.take(slice(None, None, stride)))
+    # What fails on some rows fails on all. What holds on some may not, as where they lack a rare level.
+    if combinations is not None and stride > 1 and not _holds_throughout(small, large, combinations):
+        combinations = _combinations(small, large, table)
     if combinations is None:
         return None
     directions: Floats = np.linalg.qr(large.triangle @ combinations, mode="complete")[0].T[small.rank :]
     return directions
+
+
+def _holds_throughout(small: Fit, large: Fit, combinations: Floats) -> bool:
+    """Whether the combinations have the cross products of the smaller fit's columns over all the rows."""
+    if not large.least_squares or large.smoothed or small.smoothed:
+        return False
+    rotation = large.triangle @ combinations @ small.inverse_triangle
+    return np.allclose(rotation.T @ rotation, np.eye(small.rank), rtol=0, atol=1e-10)
 
 
 def _combinations(small: Fit, large: Fit, table: Table) -> Floats | None:

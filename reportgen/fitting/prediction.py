@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from reportgen.arrays import Floats
+from reportgen.fitting.levels import unsupported
 from reportgen.fitting.problem import matrix_blocks
 from reportgen.fitting.qr import row_squares
 from reportgen.formula import Design
@@ -26,6 +27,13 @@ def linear_predictor(design: Design, coefficients: Floats, table: Table) -> Floa
             eta += offset
     eta[np.isinf(eta)] = np.nan  # such as from log(0) in a new row
     return eta
+
+
+def withhold(fit: Fit, table: Table, values: Floats) -> Floats:
+    """A level seen only at weight zero is as good as unseen: its rows would be predicted as the baseline."""
+    if fit.n == len(fit.table) or fit.kept.all():
+        return values
+    return np.where(unsupported(fit.problem, table), np.nan, values)
 
 
 def intervals(fit: Fit, table: Table, confidence: float) -> dict[str, Floats]:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from reportgen.arrays import Floats, Ints
+from reportgen.arrays import Bools, Floats, Ints
 from reportgen.errors import InputError
 from reportgen.fitting.families import Family, family_of
 from reportgen.fitting.outcome import Outcome, prior_weights
@@ -34,6 +34,7 @@ class Problem:
     y: Floats
     weights: Floats | None
     offset: Floats | None
+    trials: Floats | None  # of cbind(successes, failures); they are part of `weights`
     columns: Ints | None = None  # of the design, where only some are fitted
     held: tuple[tuple[slice, Floats], ...] = ()
 
@@ -51,7 +52,7 @@ class Problem:
         if outcome is None:
             learnt.check(y, weights, table, family)
         design = Design.learn(candidate.formula, table, fold=outcome is not None)
-        return cls(candidate, table, design, family, learnt, y, weights, design.offset(table)).hold(SMALL_CELLS)
+        return cls(candidate, table, design, family, learnt, y, weights, design.offset(table), trials).hold(SMALL_CELLS)
 
     @property
     def width(self) -> int:
@@ -59,18 +60,23 @@ class Problem:
 
     @property
     def tolerances(self) -> Floats:
-        tolerances = np.asarray(self.design.tolerances, dtype=float)
+        tolerances = self.design.tolerances
         return tolerances if self.columns is None else tolerances[self.columns]
 
     @property
     def intercept(self) -> bool:
-        return bool(self.candidate.formula.intercept)
+        return self.candidate.formula.intercept
 
     @property
     def fixed_span(self) -> bool:
         """Whether this is plain least squares in which nothing learnt from the rows changes a prediction."""
         learns = self.design.span_learns or self.design.penalties or self.outcome.learns
         return self.family.least_squares and not learns and not self.candidate.options.smearing
+
+    @cached_property
+    def penalized(self) -> Bools:
+        """The design's columns that belong to smooths."""
+        return np.isin(self.design.assign, [penalty.term for penalty in self.design.penalties])
 
     @cached_property
     def n(self) -> int:

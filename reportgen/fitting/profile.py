@@ -10,8 +10,10 @@ from dataclasses import replace
 from math import inf
 
 import numpy as np
+from scipy.linalg import lapack
 
 from reportgen.arrays import Floats
+from reportgen.fitting.families import Family
 from reportgen.fitting.model import Fit
 from reportgen.fitting.qr import row_squares
 from reportgen.fitting.tails import critical
@@ -61,25 +63,32 @@ class _Surface:
                 eta = moves @ matrix.T + fit.linear[tile]
                 mu, y = family.link.inverse(eta), problem.y[tile]
                 deviance += problem.weigh(family.distribution.deviance(y, mu), tile).sum(axis=1)
-                pulls = mu - y
                 if not family.canonical:
-                    pulls *= family.link.slope(eta, mu) / family.variance(mu)
                     deviance[(mu.min(axis=1) <= low) | (mu.max(axis=1) >= high)] = np.nan
-                slope += problem.weigh(pulls, tile) @ matrix
+                slope += problem.weigh(_pulls(family, y, eta, mu), tile) @ matrix
         return (deviance - fit.deviance) / fit.dispersion, slope @ self.scale / fit.dispersion
 
     def curvature(self, point: Floats) -> Floats:
+        """The observed information, or the expected where the surface does not curve upwards."""
         fit, family = self.fit, self.fit.family
-        total = np.zeros((fit.rank, fit.rank))
+        observed, expected = np.zeros((2, fit.rank, fit.rank))
         for rows, matrix in self.problem.blocks():
             whitened = fit.kept_columns(matrix) @ self.scale
-            eta = fit.linear[rows] + whitened @ point
+            eta, y = fit.linear[rows] + whitened @ point, self.problem.y[rows]
             mu = family.link.inverse(eta)
-            whitened *= np.sqrt(self.problem.weigh(family.link.slope(eta, mu) ** 2 / family.variance(mu), rows))[
-                :, None
-            ]
-            total += whitened.T @ whitened
-        return total / fit.dispersion + 1e-12 * np.eye(fit.rank)
+            weights = family.link.slope(eta, mu) ** 2 / family.variance(mu)
+            expected += (whitened.T * self.problem.weigh(weights, rows)) @ whitened
+            if not family.canonical:
+                nudge = 1e-6 * np.sqrt(row_squares(whitened)) + 1e-300
+                moved = _pulls(family, y, eta + nudge, family.link.inverse(eta + nudge)) - _pulls(family, y, eta, mu)
+                observed += (whitened.T * self.problem.weigh(moved / nudge, rows)) @ whitened
+        upward = np.isfinite(observed).all() and np.linalg.eigvalsh(observed)[0] > 0
+        return (observed if upward else expected) / fit.dispersion + 1e-12 * np.eye(fit.rank)
+
+
+def _pulls(family: Family, y: Floats, eta: Floats, mu: Floats) -> Floats:
+    """The slope of half of each row's deviance against its linear predictor."""
+    return mu - y if family.canonical else (mu - y) * family.link.slope(eta, mu) / family.variance(mu)
 
 
 def _search(surface: _Surface, directions: Floats, target: float) -> Floats | None:
@@ -95,11 +104,11 @@ def _search(surface: _Surface, directions: Floats, target: float) -> Floats | No
         safe[active] = points[active] * 0.9
         newton, along = slope.copy(), directions[active]
         if turn >= SHARED_ROUNDS:
-            if (spent := spent + 2 * len(pending) * surface.problem.pass_cost) > BUDGET:
+            if (spent := spent + 4 * len(pending) * surface.problem.pass_cost) > BUDGET:
                 return None
             for place, point in enumerate(points[active]):
                 both = np.column_stack([slope[place], along[place]])
-                newton[place], along[place] = np.linalg.solve(surface.curvature(point), both).T
+                newton[place], along[place] = lapack.dposv(surface.curvature(point), both)[1].T
         step, size = _step(points[active], directions[active], rise, slope, newton, along, target)
         points[active] += step
         pending = np.setdiff1d(pending, active[size < CLOSE])

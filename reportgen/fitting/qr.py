@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 from scipy.linalg import lapack, solve_triangular
@@ -11,6 +12,7 @@ from scipy.linalg import lapack, solve_triangular
 from reportgen.arrays import Bools, Floats
 
 BLOCK_CELLS = 1 << 19
+QUICK_CONDITION = 3e4
 
 
 def block_rows(width: int) -> int:
@@ -39,6 +41,23 @@ def triangle(blocks: Iterable[Floats]) -> Floats:
     return upper
 
 
+def quick_triangle(blocks: Iterable[Floats]) -> Floats | None:
+    """The triangle by way of the cross products, which is several times as fast. None where that would cost digits.
+
+    The last diagonal element, the root of the residual sum of squares, is not computed.
+    """
+    products = reduce(np.add, (block.T @ block for block in blocks))
+    products[-1, -1] = 2 * products[-1, -1] + 1
+    upper: Floats
+    upper, failed = lapack.dpotrf(products)
+    return None if failed or not condition(upper) < QUICK_CONDITION else upper
+
+
+def condition(upper: Floats) -> float:
+    """An estimate of the condition number, whatever the units of the columns."""
+    return 1 / max(float(lapack.dtrcon(upper / column_norms(upper))[0]), 1e-300)
+
+
 def back_solve(upper: Floats, right: Floats, *, transposed: bool = False) -> Floats:
     solved: Floats = solve_triangular(upper, right, trans="T" if transposed else "N", check_finite=False)
     return solved
@@ -46,6 +65,10 @@ def back_solve(upper: Floats, right: Floats, *, transposed: bool = False) -> Flo
 
 def invert(upper: Floats) -> Floats:
     return back_solve(upper, np.eye(len(upper)))
+
+
+def column_norms(matrix: Floats) -> Floats:
+    return np.sqrt(row_squares(matrix.T))
 
 
 def row_squares(matrix: Floats) -> Floats:
@@ -71,12 +94,19 @@ class Solution:
         """The coefficients that predict: an aliased column counts for nothing."""
         return np.where(self.kept, self.coefficients, 0.0)
 
+    def absorbing(self, aliased: Bools | slice = slice(None)) -> Bools:
+        """The columns that take part in making up the aliased ones, or some of those."""
+        parts = np.abs(self.aliases[:, aliased]) * column_norms(self.triangle)[:, None]
+        found = np.zeros(len(self.kept), dtype=bool)
+        found[self.kept] = (parts > 1e-8 * parts.sum(axis=0)).any(axis=1)
+        return found
+
 
 def solve(upper: Floats, tolerances: Floats | float) -> Solution:
     """Regress a triangle's last column on the others, dropping each that those before it explain, as R does."""
     upper = np.array(upper, order="F")
     width = len(upper) - 1
-    floors = tolerances * np.hypot.reduce(upper[:, :width], axis=0)
+    floors = tolerances * column_norms(upper[:, :width])
     kept = np.ones(width, dtype=bool)
     start = 0
     while (weak := np.flatnonzero(np.abs(upper.diagonal()[start:width]) <= floors[start:])).size:

@@ -5,11 +5,10 @@ from __future__ import annotations
 from dataclasses import replace
 
 import numpy as np
-from scipy.linalg import lapack
 
 from reportgen.arrays import Floats
 from reportgen.fitting.problem import Problem
-from reportgen.fitting.qr import Solution, back_solve
+from reportgen.fitting.qr import Solution, back_solve, condition
 
 WELL_CONDITIONED = 1e3
 HOPELESS = 1e12
@@ -21,7 +20,7 @@ def refine(problem: Problem, solution: Solution) -> Solution:
     if not 0 < len(problem.y) * solution.rank <= MOST_CELLS:
         return solution
     upper = solution.triangle
-    if not 1 / HOPELESS < lapack.dtrcon(upper / np.hypot.reduce(upper, axis=0))[0] < 1 / WELL_CONDITIONED:
+    if not WELL_CONDITIONED < condition(upper) < HOPELESS:
         return solution
     matrix = np.vstack([block[:, solution.kept] for _, block in problem.blocks()])
     estimates = solution.coefficients[solution.kept]

@@ -45,7 +45,7 @@ def log_likelihood(fit: Fit) -> float:
         return nan
     weights = np.ones(fit.n) if fit.weights is None else fit.weights
     used = slice(None) if fit.n == len(weights) else weights > 0
-    trials = fit.trials(fit.table)
+    trials = fit.problem.trials
     return fit.family.distribution.log_likelihood(
         fit.response[used], fit.fitted[used], weights[used], None if trials is None else trials[used], fit.deviance
     )
@@ -80,6 +80,8 @@ def _with_variance_explained(fit: Fit, common: FitStatistics) -> FitStatistics:
     if problem.offset is not None and not fit.smoothed:  # R 4.2 counts the offset as part of what is explained
         centre = np.average(fit.fitted, weights=problem.weights) if problem.intercept else 0.0
         explained = float(problem.weigh(np.square(fit.fitted - centre)).sum())
+    if explained + fit.deviance <= 1e-28 * np.square(fit.estimate.solution.effects).sum():
+        return replace(common, r_squared=nan, adj_r_squared=nan, f_df=df)  # a constant response: all else is rounding
     r_squared = ratio(explained, explained + fit.deviance)
     if fit.std_errors == "classical" and not fit.smoothed:
         statistic = ratio(explained / df, fit.dispersion)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import compress
 from math import isinf, nan
 
 import numpy as np
@@ -55,12 +56,8 @@ def _coefficients(fit: Fit, low: Floats, high: Floats, standardized: bool) -> tu
         statistics = estimates / errors
         scaled = estimates * (_standard_units(fit) if standardized else nan)
     rows = np.column_stack([estimates, errors, statistics, two_sided(statistics, fit.df_test), low, high, scaled])
-    smooth_terms = {penalty.term for penalty in fit.design.penalties}
-    return tuple(
-        Coefficient(name, *row)
-        for name, term, row in zip(fit.design.names, fit.design.assign, rows.tolist(), strict=True)
-        if term not in smooth_terms
-    )
+    named = zip(fit.design.names, rows.tolist(), strict=True)
+    return tuple(Coefficient(name, *row) for name, row in compress(named, ~fit.problem.penalized))
 
 
 def _standard_units(fit: Fit) -> Floats:
@@ -70,7 +67,7 @@ def _standard_units(fit: Fit) -> Floats:
     means = sum(shares[rows] @ matrix for rows, matrix in fit.problem.blocks())
     variances = sum(shares[rows] @ np.square(matrix - means) for rows, matrix in fit.problem.blocks())
     unit = shares @ np.square(fit.response - shares @ fit.response) if fit.least_squares else (fit.n - 1) / fit.n
-    return np.where(np.asarray(fit.design.assign) > 0, np.sqrt(variances / unit), nan)
+    return np.where(fit.design.assign > 0, np.sqrt(variances / unit), nan)
 
 
 def _smooths(fit: Fit) -> tuple[Smooth, ...]:

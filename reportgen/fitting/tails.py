@@ -10,8 +10,7 @@ from reportgen.arrays import Floats
 
 def two_sided(statistics: Floats, df: float) -> Floats:
     below = -np.abs(statistics)
-    area: Floats = special.ndtr(below) if isinf(df) else special.stdtr(df, below)
-    return 2 * area
+    return 2 * np.asarray(special.ndtr(below) if isinf(df) else special.stdtr(df, below), dtype=np.float64)
 
 
 def critical(confidence: float, df: float) -> float:

@@ -28,11 +28,17 @@ def _style(values: Sequence[float], digits: int) -> str:
     shapes = [_shape(value, digits) for value in values]
     decimals = max(0, *(significant - exponent - 1 for exponent, significant in shapes))
     places = max(significant for _, significant in shapes) - 1
-    fixed, scientific = f".{decimals}f", f".{places}e"
-    fixed_width = max(len(format(value, fixed)) for value in values)
+    before = max(_whole_places(value, power, digits) for value, (power, _) in zip(values, shapes, strict=True))
+    fixed_width = before + (decimals + 1 if decimals else 0)
     long_exponent = any(exponent >= 100 or exponent <= -99 for exponent, _ in shapes)
     width = (min(values) < 0) + 5 + (places + 1 if places else 0) + long_exponent
-    return fixed if fixed_width <= width else f">{width}{scientific}"
+    return f">{fixed_width}.{decimals}f" if fixed_width <= width else f">{width}.{places}e"
+
+
+def _whole_places(value: float, power: int, digits: int) -> int:
+    """Room for the sign and the whole part. A value just under a power of ten is given that power's room."""
+    rounded_up = 0 < power < 23 and abs(value) < 10**power - 0.5 / 10 ** max(digits - power, 0)
+    return (value < 0) + max(power + 1 - rounded_up, 1)
 
 
 def _shape(value: float, digits: int) -> tuple[int, int]:

@@ -59,6 +59,7 @@ def _residuals(fit: Fit) -> list[str]:
         return [heading, *named_values(QUARTILES, zap_small(quartiles, DIGITS + 1), 1 if fit.least_squares else 2)]
     names = [str(row) for row in fit.table.rows]
     if fit.least_squares:
+        residuals[np.abs(residuals) < 1e-10 * np.abs(residuals).max()] = 0  # R prints its rounding noise here
         return [heading, *named_values(names, residuals.tolist())]
     return [heading, *named_values(names, zap_small(residuals.tolist(), DIGITS + 1), 2)]
 
@@ -118,7 +119,7 @@ def _generalized(fit: Fit) -> list[str]:
         f"Residual deviance: {residual}  on {residual_df}  degrees of freedom",
         f"AIC: {'NA' if isnan(whole.aic) else number(whole.aic, DIGITS + 1)}",
         "",
-        f"Number of Fisher Scoring iterations: {fit.estimate.rounds}",
+        f"Number of Fisher Scoring iterations: {fit.estimate.rounds if len(fit.kept) else 0}",
     ]
 
 
