@@ -45,6 +45,7 @@ class Change:
 class Stretch:
     trend: Literal["rises", "falls", "flat", "unclear"]
     change: Change
+    share: float = nan  # of the rows, that lie in it
 
 
 @dataclass(frozen=True)
@@ -159,8 +160,6 @@ class Interpretation:
     typical: Mapping[str, float | str]
     over_data: bool  # nothing else varies, so the one effect is drawn over the rows themselves
     training_only: bool  # some rows were held out of this fit
-    predicts: str | None = None  # what predictions are of, where the left side cannot be undone
-    cluster: str | None = None
     typical_is_row: bool = False  # the medians were not estimable, so the nearest row stands in
     exposure: str | None = None  # predictions are rates per unit of this column
     offsets: tuple[str, ...] = ()
@@ -169,6 +168,7 @@ class Interpretation:
     powers: Powers | None = None
     digits: int = 4  # what the equation needs to reproduce the fit
     layout: tuple[Layout, ...] = field(default=(), metadata=DRAWN)  # for each coefficient
+    smooths: tuple[Layout, ...] = field(default=(), metadata=DRAWN)  # for each smooth, which has no coefficients
     references: Mapping[str, str] = field(default_factory=dict)  # each factor's reference level, by its expression
     added_variables: tuple[AddedVariable, ...] = field(default=(), metadata=DRAWN)
 

@@ -36,11 +36,12 @@ def interpret(
     with np.errstate(all="ignore"):
         inputs = Inputs(fit, spec.data.derive)
         exact = fit.df_residual <= 0 or any(finding.code == "perfect_fit" for finding in findings)
-        probe = Probe(inputs, model.coefficients, spec.report.confidence, exact)
+        probe = Probe(inputs, model, spec.report.confidence, spec.evaluation.seed, exact)
         ranked = sorted(inputs.terms, key=lambda name: -_strength(inputs, name))
         focus = _focus(spec, dataset)
         wanted = inputs.roots((focus,)) if focus else ()
         chosen = [name for rank, name in enumerate(ranked) if rank < _DESCRIBED or name in wanted]
+        layouts = lay_out(fit.design)
         return Interpretation(
             scale=probe.scale,
             outcome=deparse(inputs.formula.response),
@@ -50,16 +51,15 @@ def interpret(
             typical={name: inputs.setting(name, value).value for name, value in probe.typical.items()},
             over_data=probe.one_predictor,
             training_only=len(fit.table) < len(dataset.table),
-            predicts=fit.transform.scale if fit.transform and not fit.transform.invertible else None,
-            cluster=fit.candidate.cluster,
             typical_is_row=probe.typical_is_row,
             exposure=probe.exposure,
             offsets=tuple(map(deparse, inputs.formula.offsets)),
             focus=focus,
-            intercept=find_intercept(probe, model.coefficients[0]) if model.coefficients else None,
+            intercept=find_intercept(probe),
             powers=plain_powers(probe),
             digits=equation_digits(probe),
-            layout=lay_out(fit.design),
+            layout=tuple(layouts[column] for column in probe.table),
+            smooths=tuple(layouts[penalty.columns.start] for penalty in fit.design.penalties),
             references={label: levels[0] for label, levels in fit.design.levels.items()},
             added_variables=added_variables(inputs, ranked),
         )
@@ -114,7 +114,7 @@ def _effect(probe: Probe, name: str, dataset: Dataset, spec: Spec, model: ModelR
         interaction=_test(probe, shared, model) if shared else None,
         carries=inputs.carried(name),
         made_from=inputs.made_from.get(name, ()),
-        edf=sum(probe.fit.edf[label] for label in labels if label.startswith("s(")) or nan,
+        edf=sum(smooth.edf for smooth in model.smooths if smooth.term in labels) or nan,
     )
     effect, groups, conditions = describe(probe, effect, _step(spec, dataset, name))
     if probe.one_predictor:

@@ -45,7 +45,7 @@ def _choices(probe: Probe, partner: str, name: str, own: list[Group], count: int
     if inputs.grouped(partner) and (groups := find_groups(probe, partner)):
         return [Condition((group.setting,), group.holds(values)) for group in groups]
     shared = _overlap(values, [group.holds(inputs.sample[name].values) for group in own])
-    stated = stated_values(shared, count, inputs.observed_only(partner))
+    stated = stated_values(values, shared, count, inputs.observed_only(partner))
     return [Condition((inputs.setting(partner, value),), np.ones(len(values), dtype=bool)) for value in stated]
 
 

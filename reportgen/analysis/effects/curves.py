@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from itertools import pairwise
 from typing import Literal
 
@@ -17,12 +18,16 @@ _LONG = 0.2  # of the predictor's range: the least that a flat end must cover
 _JUMP = 0.3  # of its height, between neighbouring points
 
 
-def trace_course(probe: Probe, name: str, x: Floats, where: Where) -> Course | None:
+def trace_course(probe: Probe, name: str, x: Floats, where: Where, seen: Floats) -> Course | None:
     """None for a curve with a gap, a pole or a jump, which words would misdescribe."""
     curve = _Curve(probe, name, x, where)
     if len(x) < 2 or not np.isfinite(curve.linear).all() or curve.jumps():
         return None
-    return curve.course()
+    course = curve.course()
+    ends = [(float(part.change.start.value), float(part.change.end.value)) for part in course.stretches]
+    shares = [float(np.mean((low <= seen) & (seen <= high))) if len(seen) else np.nan for low, high in ends]
+    stretches = (replace(part, share=share) for part, share in zip(course.stretches, shares, strict=True))
+    return replace(course, stretches=tuple(stretches))
 
 
 class _Curve:
@@ -58,7 +63,7 @@ class _Curve:
 
     def change(self, i: int, j: int) -> Change:
         start, end = (self.probe.inputs.setting(self.name, self.x[k]) for k in (i, j))
-        return self.probe.change((start, end, self.where), self.rows[[i, j]])
+        return self.probe.compare([(start, end, self.where)])[0]
 
     def course(self) -> Course:
         knots = self.turns()

@@ -56,7 +56,7 @@ def _counted(probe: Probe, name: str) -> tuple[Floats, Floats]:
     """Every level is counted in all the rows, because a sample may miss a rare one."""
     inputs = probe.inputs
     if inputs.table[name].coded:
-        counts = np.bincount(inputs.values(name))  # type: ignore[arg-type]
+        counts = np.bincount(inputs.values(name))
         return np.flatnonzero(counts).astype(float), counts[counts > 0].astype(float)
     values, counts = np.unique(inputs.sample[name].values, return_counts=True)
     everything = inputs.values(name)
@@ -65,7 +65,7 @@ def _counted(probe: Probe, name: str) -> tuple[Floats, Floats]:
         missed = everything[~np.isin(everything, values)] if len(values) <= levels else everything[:0]
         rare = np.setdiff1d(np.append(missed, [everything.min(), everything.max()]), values)
         values, first = np.unique(np.append(values, rare), return_index=True)
-        counts = np.append(counts, np.ones(len(rare)))[first]
+        counts = np.append(counts, np.ones(len(rare), dtype=int))[first]
     return values, counts.astype(float)
 
 

@@ -8,12 +8,11 @@ from reportgen.analysis.effects.groups import find_groups
 from reportgen.analysis.effects.probe import Probe
 from reportgen.results.common import Estimate
 from reportgen.results.effects import Intercept, Setting
-from reportgen.results.model import Coefficient
 
 _NAMED = 4  # predictors: a point with more cannot be said in a sentence
 
 
-def find_intercept(probe: Probe, row: Coefficient) -> Intercept | None:
+def find_intercept(probe: Probe) -> Intercept | None:
     inputs, fit = probe.inputs, probe.fit
     if not inputs.formula.intercept or len(inputs.terms) > _NAMED or (inputs.formula.offsets and not probe.exposure):
         return None
@@ -27,6 +26,7 @@ def find_intercept(probe: Probe, row: Coefficient) -> Intercept | None:
     # Each value may be in range while their combination is far from every row.
     if not probe.estimate(point)[1][0] <= 1.5 * np.nanmax(fit.contrast(seen)[1]) and not probe.exact:
         return None
+    row = probe.table[0]
     value, one, other = fit.to_response(np.array([row.estimate, row.conf_low, row.conf_high])).tolist()
     low, high = sorted([one, other])
     if probe.exact or not low <= value <= high:

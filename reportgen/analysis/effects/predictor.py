@@ -80,8 +80,8 @@ def _slope(probe: Probe, effect: Effect, conditions: list[Condition], step: floa
 def _curve(probe: Probe, effect: Effect, conditions: list[Condition]) -> Effect:
     if len(conditions) > _LISTED_COURSES:
         return effect
-    name = effect.column
-    courses = [trace_course(probe, name, own_grid(probe, name, c), c.where) for c in conditions]
+    name, values = effect.column, probe.inputs.sample[effect.column].values
+    courses = [trace_course(probe, name, own_grid(probe, name, c), c.where, values[c.rows]) for c in conditions]
     if None in courses:
         return effect
     return replace(effect, form="curve", courses=tuple(filter(None, courses)))

@@ -11,26 +11,30 @@ import numpy as np
 from reportgen.analysis.effects.inputs import Inputs
 from reportgen.analysis.effects.scale import find_scale
 from reportgen.arrays import Floats
+from reportgen.fitting import contrast_limits
 from reportgen.formula import Call, Name
 from reportgen.results.common import Estimate
 from reportgen.results.effects import Change, Direction, Setting
-from reportgen.results.model import Coefficient
+from reportgen.results.model import ModelResult
 from reportgen.table import Table
 
 Where = tuple[Setting, ...]
 Pair = tuple[Setting, Setting, Where]
 
+_PROFILED_CELLS = 2e7  # contrasts by rows by columns; where there are more, Wald limits are about the same
+
 
 class Probe:
     """A design row here has the offset as its last entry."""
 
-    def __init__(self, inputs: Inputs, table: Sequence[Coefficient], confidence: float, exact: bool) -> None:
+    def __init__(self, inputs: Inputs, model: ModelResult, confidence: float, seed: int, exact: bool) -> None:
         self.inputs, self.fit = inputs, inputs.fit
-        self.confidence = confidence
+        self.confidence, self.seed, self.method = confidence, seed, model.intervals
         self.critical = self.fit.critical(confidence)
         self.exact = exact  # the fit is perfect, so its standard errors are rounding noise
         self.scale, self.worth = find_scale(self.fit)
-        self._table = table
+        smooth = np.isin(self.fit.design.assign, [penalty.term for penalty in self.fit.design.penalties])
+        self.table = dict(zip(np.flatnonzero(~smooth).tolist(), model.coefficients, strict=True))  # by design column
         self.exposure = self._find_exposure()
         self.one_predictor = len(inputs.terms) == 1 and set(inputs.free) - {self.exposure} == set(inputs.terms)
         self.typical = {name: inputs.typical(name) for name in inputs.free}
@@ -87,7 +91,7 @@ class Probe:
 
     def estimate(self, rows: Floats) -> tuple[Floats, Floats]:
         """The linear predictor of design rows, or of differences between them, with standard errors."""
-        known = np.isfinite(rows).all(axis=1)
+        known = np.asarray(np.isfinite(rows).all(axis=1))
         value, error = self.fit.contrast(np.where(known[:, None], rows[:, :-1], 0.0))
         return np.where(known, value + rows[:, -1], nan), np.where(known, error, nan)
 
@@ -104,11 +108,10 @@ class Probe:
         """Pairs must all set the same predictors."""
         held = [self.held((*where, side)) for start, end, where in pairs for side in (start, end)]
         rows = self.design({name: np.array([row[name] for row in held]) for name in held[0]})
-        return tuple(self.change(pair, rows[2 * i : 2 * i + 2]) for i, pair in enumerate(pairs))
+        differences = self._differences(rows[1::2] - rows[::2])
+        return tuple(self._change(pair, rows[2 * i : 2 * i + 2], *differences[i]) for i, pair in enumerate(pairs))
 
-    def change(self, pair: Pair, rows: Floats) -> Change:
-        """The comparison of two design rows."""
-        linear, coefficient = self._difference(rows[1] - rows[0])
+    def _change(self, pair: Pair, rows: Floats, linear: Estimate, coefficient: str | None) -> Change:
         before, after = self.fit.to_response(self.estimate(rows)[0])
         if self.scale == "prediction":
             size = self._predicted_difference(rows, float(after - before), linear)
@@ -119,17 +122,28 @@ class Probe:
             size = Estimate(*np.exp([size.value, size.low, size.high]).tolist())
         return Change(*pair, size, direction, float(before), float(after), linear, coefficient)
 
-    def _difference(self, row: Floats) -> tuple[Estimate, str | None]:
-        value, error = (float(part[0]) for part in self.estimate(row[None]))
-        moved = np.flatnonzero(row)
-        single = self._table[moved[0]] if len(moved) == 1 and moved[0] < len(self._table) else None
+    def _differences(self, rows: Floats) -> list[tuple[Estimate, str | None]]:
+        """Each with limits made as the table's are, and with the coefficient that it is a multiple of, if any."""
+        values, errors = self.estimate(rows)
+        limits = values + self.critical * errors * np.array([[-1], [1]])
+        moved = [np.flatnonzero(row) for row in rows]
+        singles = [self.table.get(int(columns[0])) if len(columns) == 1 else None for columns in moved]
+        own = np.isfinite(values) & np.array([single is None for single in singles])
+        affordable = own.sum() * self.fit.n * self.fit.rank <= _PROFILED_CELLS
         if self.exact:
-            noise = 1e-9 * float(np.ptp(self.fit.linear))
-            return Estimate(0.0 if abs(value) < noise else value, nan, nan), single.term if single else None
-        if single and np.isfinite(value):
-            # The table's interval may be a profile or a bootstrap, and a sentence must not differ from it.
-            return _times(Estimate(single.estimate, single.conf_low, single.conf_high), row[moved[0]]), single.term
-        return Estimate(value, value - self.critical * error, value + self.critical * error), None
+            values[np.abs(values) < 1e-9 * np.ptp(self.fit.linear) + 1e-13 * np.abs(self.fit.linear).max()] = 0
+            limits[:] = nan
+        elif own.any() and (self.method == "bootstrap" or (self.method == "profile" and affordable)):
+            limits[:, own] = contrast_limits(self.fit, rows[own, :-1], self.confidence, seed=self.seed) + rows[own, -1]
+        estimates = [Estimate(*numbers) for numbers in np.vstack([values, limits]).T.tolist()]
+        for i, single in enumerate(singles):
+            if single and np.isfinite(values[i]) and not self.exact:
+                estimates[i] = _times(
+                    Estimate(single.estimate, single.conf_low, single.conf_high), rows[i, moved[i][0]]
+                )
+        return [
+            (estimate, single.term if single else None) for estimate, single in zip(estimates, singles, strict=True)
+        ]
 
     def _predicted_difference(self, rows: Floats, value: float, linear: Estimate) -> Estimate:
         """By the delta method. Limits that contradict those on the coefficients' own scale are withheld."""

@@ -13,7 +13,7 @@ _FEW_VALUES = 12
 
 
 def round_to(values: Floats, step: float) -> Floats:
-    return np.array([float(f"{value:.15g}") for value in np.round(values / step) * step]) + 0.0
+    return np.array([float(f"{value:.15g}") + 0.0 for value in np.round(values / step) * step])
 
 
 def _power_below(size: float, values: Floats) -> float:
@@ -52,14 +52,18 @@ def multiplier_start(values: Floats, factor: float) -> float:
     return max(float(values.min()), float(f"{start:.{2 if factor > 1.05 else 3}g}"))
 
 
-def stated_values(values: Floats, count: int, observed_only: bool) -> Floats:
-    """The quartiles, with the median if three are wanted, rounded; the extremes where those are all alike."""
+def stated_values(values: Floats, allowed: Floats, count: int, observed_only: bool) -> Floats:
+    """The quartiles, with the median if three are wanted: rounded, and kept within the `allowed` values."""
+    low, high = allowed.min(), allowed.max()
     chosen = np.quantile(values, [0.25, 0.5, 0.75] if count > 2 else [0.25, 0.75], method="inverted_cdf")
+    chosen = np.clip(chosen, low, high)
     if chosen[0] == chosen[-1]:
-        return np.unique([values.min(), values.max()])
-    if not observed_only:
-        rounded = round_to(chosen, _power_below((chosen[-1] - chosen[0]) / 4, values))
-        chosen = np.where((values.min() <= rounded) & (rounded <= values.max()), rounded, chosen)
+        chosen = np.array([low, high])
+    if not observed_only and low < high:
+        step = _power_below((chosen[-1] - chosen[0]) / 4, values)
+        rounded = round_to(chosen, step)
+        rounded = round_to(rounded + step * (rounded < low) - step * (rounded > high), step)
+        chosen = np.where((low <= rounded) & (rounded <= high), rounded, chosen)
     return np.unique(chosen)
 
 
@@ -74,5 +78,5 @@ def grid(values: Floats, low: float, high: float, observed_only: bool) -> Floats
     dense = np.quantile(values, np.linspace(0.02, 0.9, 23))
     if (dense[-1] - dense[0]) < 20 * step:
         points.append(round_to(dense, _power_below((dense[-1] - dense[0]) / 40, values)))
-    merged = np.unique(np.concatenate(points))
-    return merged[(low <= merged) & (merged <= high)]
+    merged: Floats = np.unique(np.concatenate(points))
+    return np.extract((low <= merged) & (merged <= high), merged)

@@ -29,7 +29,10 @@ def headline(context: Context) -> list[Text]:
     about = [lead]
     own = describe(words, lead, alone=True)
     said += own[:2] if len(own) > 1 else [*own, *dependence(words, lead), *unadjusted(words, lead)]
-    second = next((e for e in clear if e is not lead and not e.partners and not withheld(context, e)), None)
+    second = next(
+        (e for e in clear if e is not lead and len(e.changes) <= 1 and not e.partners and not withheld(context, e)),
+        None,
+    )
     if not focus and second and len(said) < _SENTENCES - bool(doubts(context, [lead, second], short=True)):
         about.append(second)
         said.append(describe(words, second, alone=True, again=True)[0])

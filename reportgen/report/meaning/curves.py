@@ -12,17 +12,18 @@ from reportgen.report.meaning.quantities import range_text, setting_text
 from reportgen.results.effects import Course, Effect, Stretch
 
 _LISTED_MOVES = 4
+_THIN = 0.08  # of the rows
 
 
 def curve(words: Phrases, effect: Effect, held: Markup) -> list[Text]:
-    said = []
+    said: list[Text] = []
     for course in effect.courses:
         said.append(_shape(words, effect, course, Markup() if said else held))
         moves = [stretch for stretch in course.stretches if stretch.trend in ("rises", "falls")]
         if len(moves) > _LISTED_MOVES or (moves and len(effect.courses) > 1):
             moves = [max(moves, key=lambda stretch: abs(stretch.change.linear.value))]
         if moves:
-            said.append(_sizes(words, effect, moves))
+            said.append(_sizes(words, moves))
     return said
 
 
@@ -39,20 +40,15 @@ def _shape(words: Phrases, effect: Effect, course: Course, held: Markup) -> Text
         turns = [setting_text(words.context, stretch.change.end) for stretch in stretches[:-1]]
         return words.say("curves.wavy", turns=turns, **facts)
     legs = [(stretch.trend, setting_text(words.context, stretch.change.end)) for stretch in stretches]
-    return words.say("curves.turning", legs=legs, **facts)
+    # A polynomial has to turn somewhere, and may do so where few rows can object.
+    ends = {"first": stretches[0], "last": stretches[-1]}
+    thin = [(end, part.share) for end, part in ends.items() if part.trend in ("rises", "falls") and part.share < _THIN]
+    turns = sum(stretch.trend in ("rises", "falls") for stretch in stretches) > 1
+    return words.say("curves.turning", legs=legs, thin=thin if turns else [], **facts)
 
 
-def _sizes(words: Phrases, effect: Effect, moves: list[Stretch]) -> Text:
-    legs = [
-        {
-            "trend": stretch.trend,
-            "span": range_text(words.context, effect.column, float(change.start.value), float(change.end.value)),
-            "claim": words.claim(change),
-            "known": math.isfinite(change.before + change.after),
-        }
-        for stretch in moves
-        for change in [stretch.change]
-    ]
+def _sizes(words: Phrases, moves: list[Stretch]) -> Text:
+    legs = [(move.trend, words.claim(move.change), math.isfinite(move.change.before)) for move in moves]
     return words.say("curves.sizes_odds" if words.found.scale == "odds" else "curves.sizes", legs=legs)
 
 

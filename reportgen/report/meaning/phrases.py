@@ -12,7 +12,7 @@ from markupsafe import Markup
 from reportgen.document.text import Text
 from reportgen.formula import Call, Name, deparse, parse
 from reportgen.report.context import Context
-from reportgen.report.meaning.quantities import difference_unit, ratio_text, setting_text, step_text, title, with_unit
+from reportgen.report.meaning.quantities import difference_unit, ratio_text, setting_text, step_text, with_unit
 from reportgen.report.meaning.trust import doubted_intervals
 from reportgen.results.effects import Change, Effect, Setting
 
@@ -44,7 +44,7 @@ class Phrases:
         self.found = context.analysis.interpretation
         self.model = context.analysis.reported
         # A left side such as y / z cannot be undone, so the predictions are of that expression.
-        self.response = context.variable(self.found.predicts or context.analysis.data.response)
+        self.response = context.variable(self.model.scale or context.analysis.data.response)
         self.least_squares = self.model.family == "gaussian" and self.model.link == "identity"
         self.binary = self.model.family in ("binomial", "quasibinomial")
         self.counts = self.model.family in _COUNTS
@@ -65,7 +65,7 @@ class Phrases:
         return {**subjects, "response": self.response, "outcome": self.found.outcome}
 
     def response_title(self) -> str:
-        return title(self.context, self.response.name)
+        return self.context.heading(self.response.name)
 
     def label(self, column: str) -> str:
         return self.context.variable(column).label
@@ -138,13 +138,24 @@ class Phrases:
         texts = texts if len(set(texts)) == len(texts) else self.numbers.distinct(values)
         return [with_unit(text, self.response.unit if unit else None) for text in texts]
 
-    def claim(self, change: Change, again: bool = False) -> Claim:
+    def claims(self, changes: list[Change], again: bool = False) -> tuple[list[Claim], Markup]:
+        """For one sentence, with its closing clause: that several directions are unclear is said only once."""
+        unclear = sum(self._unclear(change) for change in changes)
+        claims = [self.claim(change, again and i > 0, quiet=unclear > 1) for i, change in enumerate(changes)]
+        return claims, self.phrase(
+            "unclear", every=unclear == len(changes), ratios=self._ratio_name()
+        ) if unclear > 1 else Markup()
+
+    def _unclear(self, change: Change) -> bool:
+        return change.direction == "unclear" and self._sign(change.size.value) != 0
+
+    def claim(self, change: Change, again: bool = False, quiet: bool = False) -> Claim:
         value = change.size.value
         times = self.ratios and value >= _TIMES
         size, amount = self._whole_size(value), self.amount(value)
         start, end = (setting_text(self.context, setting) for setting in (change.start, change.end))
         before, after = self.predictions(change.before, change.after)
-        unclear = change.direction == "unclear" and self._sign(value) != 0
+        unclear = self._unclear(change) and not quiet
         when, interval = self.when(change.where, again), self._interval(change, times)
         aside = " " + self.phrase("aside", interval=interval, unclear=unclear) if interval or unclear else Markup()
         return Claim(size, amount, interval, aside, unclear, times, start, end, when, before, after)
@@ -166,9 +177,12 @@ class Phrases:
         size = self.numbers.rough(abs(value) * (100 if self.binary else 1))
         return with_unit(size, difference_unit("%" if self.binary else self.response.unit)) if unit else size
 
+    def _ratio_name(self) -> str | None:
+        return "odds" if self.found.scale == "odds" else "rate" if self.ratios and self.counts else None
+
     def _interval(self, change: Change, times: bool) -> Markup:
         size = change.size
-        name = "odds" if self.found.scale == "odds" else "rate" if self.ratios and self.counts else None
+        name = self._ratio_name()
         ratio = self.phrase("ratio", name=name, value=ratio_text(self.numbers, size.value)) if name else None
         if math.isnan(size.low) or math.isnan(size.high):
             return ratio if ratio else Markup()
@@ -179,7 +193,7 @@ class Phrases:
             limits = [self.phrase("amount", size=self._size(end), times=False, sign=self._sign(end)) for end in ends]
         else:
             limits = [self._size(end) for end in (ends if self._sign(size.value) > 0 else ends[::-1])]
-        kind = self.interval_kind(from_table=change.coefficient is not None and self.found.scale != "prediction")
+        kind = self.interval_kind(from_table=self.found.scale != "prediction")
         return self.phrase("interval", ratio=ratio, kind=kind, limits=limits)
 
     def interval_kind(self, from_table: bool = True) -> str:

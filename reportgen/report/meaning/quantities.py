@@ -58,7 +58,7 @@ def step_text(numbers: Numbers, step: float, unit: str) -> str:
 def ratio_text(numbers: Numbers, ratio: float) -> str:
     """With digits enough to show how far it is from 1."""
     distance = abs(ratio - 1)
-    if not 0 < distance < 0.1:
+    if not 0 < distance < 0.02:
         return numbers.number(ratio)
     return numbers.number(ratio, min(8, max(numbers.digits, 1 - math.floor(math.log10(distance)) + (ratio > 1))))
 
@@ -96,10 +96,3 @@ def setting_text(context: Context, setting: Setting, unit: bool = True) -> str:
         return level_text(context, column, setting.value)
     labelled = context.variable(column).level_labels.get(f"{setting.value:.15g}")
     return labelled or value_text(context, column, setting.value, unit)
-
-
-def title(context: Context, column: str) -> str:
-    """A label where it stands first. A column's own name is never altered, nor is one like pH."""
-    label = context.variable(column).label
-    plain = label != column and label.split(" ")[0].islower()
-    return label[0].upper() + label[1:] if plain else label

@@ -9,7 +9,6 @@ from reportgen.document.text import Styled, Text
 from reportgen.report.context import sentences
 from reportgen.report.meaning.curves import remarks
 from reportgen.report.meaning.phrases import Phrases
-from reportgen.report.meaning.quantities import title
 from reportgen.report.meaning.sentences import dependence, describe, tested, unadjusted
 from reportgen.report.meaning.trust import doubts, withheld
 from reportgen.results.effects import Effect
@@ -63,7 +62,7 @@ def reading(words: Phrases) -> list[Block]:
 def _bullet(words: Phrases, effect: Effect, earlier: list[Effect]) -> Paragraph:
     group = {effect.column, *effect.partners}
     repeated = any({other.column, *other.partners} == group for other in earlier)
-    lead: Text = (Styled("strong", (f"{title(words.context, effect.column)}.",)),)
+    lead: Text = (Styled("strong", (f"{words.context.heading(effect.column)}.",)),)
     said = [*describe(words, effect), *([] if repeated else dependence(words, effect))]
     return sentences([lead, *said, *unadjusted(words, effect), *remarks(words, effect)])
 

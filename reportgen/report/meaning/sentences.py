@@ -64,8 +64,8 @@ def _slope(words: Phrases, effect: Effect, held: Markup) -> list[Text]:
 
 def _conditional(words: Phrases, changes: list[Change], held: Markup, step: Markup) -> Text:
     if len(changes) <= _LISTED_SLOPES:
-        claims = [words.claim(change, again=position > 0) for position, change in enumerate(changes)]
-        return words.say("meaning.conditional", held=held, step=step, claims=claims)
+        claims, closing = words.claims(changes, again=True)
+        return words.say("meaning.conditional", held=held, step=step, claims=claims, closing=closing)
     low, high = (words.claim(pick(changes, key=lambda change: change.size.value)) for pick in (min, max))
     return words.say("meaning.conditional_range", held=held, step=step, low=low, high=high, count=len(changes))
 
@@ -94,8 +94,8 @@ def _groups(words: Phrases, effect: Effect, held: Markup) -> list[Text]:
     if len(by_condition) > _LISTED_CONDITIONS:
         return [_overall(words, "meaning.groups_vary", effect, held)]
     said = [
-        words.say("meaning.groups", held=Markup() if i else held, name=name, claims=list(map(words.claim, group)))
-        for i, group in enumerate(by_condition)
+        words.say("meaning.groups", held=Markup() if i else held, name=name, claims=claims, closing=closing)
+        for i, (claims, closing) in enumerate(map(words.claims, by_condition))
     ]
     if effect.partners:
         return said

@@ -16,7 +16,7 @@ _REPEATED_TERMS = 12  # tests of single coefficients repeat the coefficient tabl
 
 def tables(words: Phrases) -> list[Item]:
     anova = words.model.anova
-    terms = {layout.term for layout in words.found.layout if layout.factors}
+    terms = {layout.term for layout in (*words.found.layout, *words.found.smooths) if layout.factors}
     if anova is None or not anova.type2 or not terms:
         return []
     second = _table(words, anova, anova.type2, "anova", "model.anova")
@@ -33,7 +33,7 @@ def tables(words: Phrases) -> list[Item]:
 
 def _table(words: Phrases, anova: Anova, rows: tuple[AnovaRow, ...], id: str, key: str) -> Tabular:
     numbers = words.numbers
-    layouts = {layout.term: layout for layout in words.found.layout}
+    layouts = {layout.term: layout for layout in (*words.found.layout, *words.found.smooths)}
 
     def cell(value: float) -> str:
         return "" if math.isnan(value) else numbers.number(value)
@@ -43,7 +43,7 @@ def _table(words: Phrases, anova: Anova, rows: tuple[AnovaRow, ...], id: str, ke
     statistic = any(not math.isnan(row.statistic) and not math.isclose(row.statistic, row.sum_sq) for row in rows)
     statistic = statistic or words.least_squares
     headers = ["Term", "df", *["Sum of squares" if words.least_squares else "Deviance"] * spread]
-    headers += ["F" if anova.test != "likelihood_ratio" else "χ²"] * statistic
+    headers += ["F" if anova.statistic == "F" else "χ²"] * statistic
     body = [
         [
             term_name(words.context, layouts[row.term]) if row.term in layouts else row.term,

@@ -12,9 +12,9 @@ from reportgen.document.blocks import Tabular
 from reportgen.document.text import Text
 from reportgen.report.context import Item, OnRequest, sentences, tabular
 from reportgen.report.meaning.phrases import Phrases
-from reportgen.report.meaning.quantities import ratio_text, setting_text, title
+from reportgen.report.meaning.quantities import ratio_text, setting_text
 from reportgen.report.meaning.sentences import is_tabulated
-from reportgen.report.meaning.trust import failed
+from reportgen.report.meaning.trust import doubted_intervals, failed
 from reportgen.report.numbers import MISSING
 from reportgen.report.sections.model import names
 from reportgen.results.effects import Factor, Layout
@@ -45,11 +45,10 @@ def exponential(value: float) -> float:
 
 def tables(words: Phrases, fold: bool) -> list[Item]:
     layouts = words.found.layout
-    if not layouts:
+    if not layouts and not words.found.smooths:
         return []
     sizes = Counter(layout.term for layout in layouts)
-    smooths = {layout.term for layout in layouts if any(names.function_of(f) == "s" for f in layout.factors)}
-    folded = smooths | {term for term, size in sizes.items() if fold and size > _LEVEL_ROWS}
+    folded = {term for term, size in sizes.items() if fold and size > _LEVEL_ROWS}
     table = _table(words, "coefficients", {term: sizes[term] for term in folded})
     whole = _table(words, "all_coefficients", {}) if folded else replace(table, id="all_coefficients")
     return [table, OnRequest(whole)]
@@ -59,18 +58,22 @@ def _table(words: Phrases, id: str, folded: dict[str, int]) -> Tabular:
     context, model = words.context, words.model
     ratio, standardized = ratio_name(words), context.job.spec.report.standardized
     headers = ["Term", "Estimate", "Std. error", *filter(None, [ratio]), f"{context.level} CI", "p"]
-    rows, seen = [], set()
+    rows, seen, blank = [], set(), [""] * (len(headers) - 2)
     for layout, row in zip(words.found.layout, model.coefficients, strict=True):
         if layout.term not in folded:
-            cells = [names.coefficient_name(context, layout), *_cells(words, layout, row)]
+            cells = [names.coefficient_name(context, layout, unit=True), *_cells(words, layout, row)]
             rows.append([*cells, context.numbers.number(row.standardized)] if standardized else cells)
         elif layout.term not in seen:
             seen.add(layout.term)
             name = f"{names.term_name(context, layout)}, {folded[layout.term]} coefficients"
-            blank = [""] * (len(headers) - 2)
             rows.append([name, *blank, _joint_p(words, layout.term), *[""] * standardized])
-    caption = words.say("model.coefficients", model=model, ratio=ratio)
-    table = tabular(id, caption, headers + ["Standardized"] * standardized, rows, note=_note(words, bool(folded)))
+    for layout, smooth in zip(words.found.smooths, model.smooths, strict=True):
+        name = f"{names.term_name(context, layout)}, {context.numbers.number(smooth.edf)} effective df"
+        rows.append([name, *blank, context.numbers.p_value(smooth.p_value), *[""] * standardized])
+    caption = words.say("model.coefficients", binary=words.binary, model=model, ratio=ratio)
+    table = tabular(
+        id, caption, headers + ["Standardized"] * standardized, rows, note=_note(words, bool(folded or model.smooths))
+    )
     return centred_interval(table, len(headers) - 2)
 
 
@@ -109,9 +112,18 @@ def _note(words: Phrases, folded: bool) -> Text:
         for factor in factors
         if (level := found.references[factor.expression]) != "FALSE" and (factor.expression, level) not in coded
     ]
-    curved = [layout for layout in found.layout if is_basis(layout)] or [e for e in found.effects if e.form == "curve"]
+    curved = any(is_basis(layout) for layout in found.layout) or any(
+        effect.form == "curve" and len(effect.terms) > 1 for effect in found.effects
+    )
     said = [
-        words.say("model.errors", model=model, cluster=words.label(found.cluster or ""), ratio=ratio_name(words)),
+        words.say(
+            "model.errors",
+            model=model,
+            doubted=doubted_intervals(context),
+            cluster=words.label(model.cluster or ""),
+            ratio=ratio_name(words),
+        ),
+        words.say("model.baseline") if ratio_name(words) and found.layout and not found.layout[0].factors else (),
         words.say("model.references", pairs=references if len(references) <= _NAMED_REFERENCES else [])
         if references
         else (),
@@ -138,7 +150,7 @@ def comparisons(words: Phrases) -> list[Item]:
         interval = MISSING if math.isnan(size.low) else f"{show(size.low)}\u00a0to\u00a0{show(size.high)}"
         rows.append([*(setting_text(context, setting) for setting in settings), show(size.value), interval])
     columns = [*effect.partners, *[effect.column] * by_group]
-    headers = [*(title(context, column) for column in columns), "Ratio" if words.ratios else "Difference"]
+    headers = [*(context.heading(column) for column in columns), "Ratio" if words.ratios else "Difference"]
     caption = words.say(
         "model.slopes",
         step=None if by_group or words.found.scale == "prediction" else words.step(effect),

@@ -63,7 +63,7 @@ def _left_side(words: Phrases) -> str:
 
 def _joined(left: str, parts: list[str]) -> tuple[str, ...]:
     first, *rest = parts or ["0"]
-    return (f"{left} = {first.removeprefix('+ ')}", *rest)
+    return (f"{left} = {first.removeprefix('+ ').replace('- ', '-', first.startswith('-'))}", *rest)
 
 
 def _product(value: float, digits: int, factors: list[str]) -> str:
@@ -91,6 +91,8 @@ class _Writer:
             if term and not self.as_one_symbol(term[0][0], len(term)):
                 for layout, value in term:
                     self.parts.append(_product(value, found.digits, list(map(self.factor, layout.factors))))
+        for layout in found.smooths:
+            self.as_one_symbol(layout, 1)
         offsets = [expression_tex(parse(offset), self.words.label) for offset in found.offsets]
         return [*self.parts, *(f"+ {offset}" for offset in offsets)]
 
@@ -130,6 +132,9 @@ class _Writer:
         if names.is_orthogonal(factor):
             self.use("orthogonal")
             return f"P_{{{factor.index or 1}}}({self.name(factor)})"
+        if one := names.label_of_one(self.words.context, factor):
+            self.use("indicator")
+            return f"[{self.name(factor)} = {text_tex(one)}]"
         variable = self.words.context.variable(factor.expression.strip("`"))
         if variable.kind == "date":
             self.use("date")

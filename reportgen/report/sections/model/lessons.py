@@ -9,21 +9,20 @@ from reportgen.report.context import sentences
 from reportgen.report.meaning.phrases import Phrases
 from reportgen.report.meaning.trust import failed
 from reportgen.report.sections.model.coefficients import is_basis
-from reportgen.report.sections.model.names import coefficient_name, function_of
+from reportgen.report.sections.model.names import coefficient_name
 
 _PREDICTOR = r"\beta_0 + \beta_1 x_{i1} + \cdots + \beta_k x_{ik}"
 
 
 def estimation(words: Phrases) -> list[Block]:
     model, found = words.model, words.found
-    smooth = any(function_of(factor) == "s" for layout in found.layout for factor in layout.factors)
     if words.least_squares:
         general = Equation((f"y_i = {_PREDICTOR}", r"+ \varepsilon_i"), "general_form")
         said = [words.say("lessons.least_squares", weighted=model.weights is not None)]
     else:
         general = Equation((rf"g(\mu_i) = {_PREDICTOR}",), "general_form")
         said = [words.say("lessons.likelihood", model=model), words.say(f"lessons.link_{model.link}")]
-    said.append(words.say("lessons.smooth") if smooth else ())
+    said.append(words.say("lessons.smooth") if found.smooths else ())
     said.append(words.say("lessons.offset") if found.exposure else ())
     logged = found.scale == "ratio" and model.response_transform is not None
     said.append(words.say("lessons.logged_response") if logged else ())

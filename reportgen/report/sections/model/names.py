@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from reportgen.formula import Call, Name, Node, Number, deparse, names_in, parse
 from reportgen.report.context import Context
-from reportgen.report.meaning.quantities import level_text, title
+from reportgen.report.meaning.quantities import level_text
 from reportgen.results.effects import Factor, Layout
 
 _AS_FACTOR = ("factor", "as.factor", "relevel", "ordered", "as.ordered", "as.character", "cut")
@@ -52,7 +52,7 @@ def argument(factor: Factor) -> Node:
 def _expression(context: Context, node: Node, first: bool) -> str:
     match node:
         case Name(name):
-            return title(context, name) if first else context.variable(name).label
+            return context.heading(name) if first else context.variable(name).label
         case Call("I", (inner,)):
             return _expression(context, inner, first)
         case Call("^", (Name() as base, Number(power))) if power.is_integer() and 0 < power < 100:
@@ -86,13 +86,21 @@ def _factor_name(context: Context, factor: Factor, first: bool) -> str:
         return f"{name}, degree {index}"
     if is_spline(factor):
         return f"{name}, basis {index}"
+    return f"{name}: {one}" if (one := label_of_one(context, factor)) else name
+
+
+def label_of_one(context: Context, factor: Factor) -> str | None:
+    """What a 1 stands for in a column of zeros and ones that the user has labelled."""
     node = node_of(factor)
-    one = context.variable(node.name).level_labels.get("1") if isinstance(node, Name) else None
-    zero_or_one = isinstance(node, Name) and set(context.variable(node.name).level_labels) == {"0", "1"}
-    return f"{name}: {one}" if zero_or_one else name
+    labels = context.variable(node.name).level_labels if isinstance(node, Name) else {}
+    return labels["1"] if set(labels) == {"0", "1"} else None
 
 
-def coefficient_name(context: Context, layout: Layout) -> str:
+def coefficient_name(context: Context, layout: Layout, unit: bool = False) -> str:
+    match layout.factors:
+        case (Factor(level=None, suffix="") as only,) if unit and not label_of_one(context, only):
+            if isinstance(node := node_of(only), Name):
+                return context.axis_label(node.name)
     names = [_factor_name(context, factor, position == 0) for position, factor in enumerate(layout.factors)]
     return " × ".join(names) or "Intercept"
 

@@ -11,7 +11,7 @@ from reportgen.document.blocks import Figure
 from reportgen.document.plots import Axis, Band, Ink, Layer, Line, Panel, Plot, Points, Segments
 from reportgen.report.context import Item, OnRequest
 from reportgen.report.meaning.phrases import Phrases
-from reportgen.report.meaning.quantities import setting_text, title
+from reportgen.report.meaning.quantities import setting_text
 from reportgen.report.meaning.reading import worded
 from reportgen.report.meaning.trust import withheld
 from reportgen.results.effects import Effect, Trace, View
@@ -90,7 +90,7 @@ def response_axis(words: Phrases) -> Axis:
 
 def _panel(words: Phrases, effect: Effect, view: View, layers: list[Layer]) -> Panel:
     context, variable = words.context, words.context.variable(effect.column)
-    name = title(context, effect.column)
+    name = context.heading(effect.column)
     if view.groups:
         x = Axis(name, categories=tuple(setting_text(context, group) for group in view.groups))
     else:
@@ -126,7 +126,7 @@ def _figure(words: Phrases, id: str, effects: list[Effect]) -> Figure:
         layers: list[Layer] = []
         for position, trace in enumerate(view.traces):
             label = ", ".join(
-                f"{title(words.context, s.column)}: {setting_text(words.context, s)}" for s in trace.where
+                f"{words.context.heading(s.column)}: {setting_text(words.context, s)}" for s in trace.where
             )
             ink: Ink = series.setdefault(label, len(series)) if label else "fit"
             if len(trace.rows_x):

@@ -1,0 +1,167 @@
+"""If a sentence says that a step in x goes with a change d, two predicted rows differ by d.
+
+The number is read from the sentence, and the rows go through the spec's `predict`, which shares no code with it.
+"""
+
+import re
+
+import numpy as np
+import pytest
+
+from tests.effects.shop import answer, context_for, number, rows
+
+ANYWHERE = {"x": 2.5, "z": 41.0, "g": "c", "flag": 1, "k": 6, "hours": 3.0, "day": "2021-03-01"}
+AMOUNT = r"(?P<size>[\d.,]+)(?P<kind>%| percentage points| times as high|)(?: (?P<way>higher|lower))?"
+
+
+def ask(formula, focus, points, base=ANYWHERE, spec=None, **options):
+    """The answer about `focus`, and the predictions at these points."""
+    new = {name: [{**base, **point}[name] for point in points] for name in base}
+    spec = {"predict": {"columns": new}, "report": {"focus": focus, "digits": 5}, **(spec or {})}
+    context = context_for(formula, spec=spec, **options)
+    return answer(context), context.analysis.predictions.columns["fit"]
+
+
+def assert_said(text, phrase, before, after):
+    match = re.search(f"{AMOUNT} {re.escape(phrase)}", text)
+    assert match, text
+    size = number(match["size"]) * (-1 if match["way"] == "lower" else 1)
+    if "the odds" in text.lower():
+        before, after = before / (1 - before), after / (1 - after)
+    actual = {
+        "": after - before,
+        "%": 100 * (after / before - 1),
+        " percentage points": 100 * (after - before),
+        " times as high": after / before,
+    }
+    assert size == pytest.approx(actual[match["kind"]], rel=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("formula", "family", "focus", "phrase", "start", "end"),
+    [
+        ("y ~ x + z", "gaussian", "x", "for each increase of 1 in x", 2, 3),
+        ("y ~ x + z", "gaussian", "z", "for each increase of 10 in z", 33, 43),
+        ("y ~ 0 + x + z", "gaussian", "x", "for each increase of 1 in x", 2, 3),
+        ("y ~ scale(x) + I(z / 1000)", "gaussian", "x", "for each increase of 1 in x", 7, 8),
+        ("y ~ poly(x, 1) + z", "gaussian", "x", "for each increase of 1 in x", 7, 8),
+        ("y ~ x + offset(2 * x) + z", "gaussian", "x", "for each increase of 1 in x", 7, 8),
+        ("I(-y / 10) ~ x + z", "gaussian", "x", "for each increase of 1 in x", 7, 8),
+        ("y ~ flag + x", "gaussian", "flag", "where flag is 1 rather than 0", 0, 1),
+        ("y ~ g + x", "gaussian", "g", "where g is b rather than a", "a", "b"),
+        ("y ~ g + x", "gaussian", "g", "where it is c", "a", "c"),
+        ("y ~ 0 + g + x", "gaussian", "g", "where it is c", "a", "c"),
+        ("y ~ ordered(g) + x", "gaussian", "g", "where it is c", "a", "c"),
+        ("y ~ relevel(factor(g), 'c') + x", "gaussian", "g", "where g is a rather than c", "c", "a"),
+        ("y ~ I(g == 'b') + x", "gaussian", "g", "where g is b rather than a or c", "c", "b"),
+        ("y ~ factor(k) + x", "gaussian", "k", "where it is 8", 4, 8),
+        ("y ~ I(k > 5) + x", "gaussian", "k", "where k is 6 to 8 rather than 4", 4, 8),
+        ("y ~ cut(x, c(0, 4, 10), c('low', 'high')) + z", "gaussian", "x", "where x is high rather than low", 2, 5),
+        ("y ~ day + z", "gaussian", "day", "for each year", "2020-06-01", "2024-06-01"),
+        ("y ~ log(x) + z", "gaussian", "x", "for each doubling of x", 3, 6),
+        ("y ~ log10(x) + z", "gaussian", "x", "for each doubling of x", 3, 6),
+        ("y ~ x + log2(z)", "gaussian", "z", "for each 10% increase in z", 40, 44),
+        ("log(y) ~ x + z", "gaussian", "x", "for each increase of 1 in x", 2, 3),
+        ("log10(y) ~ g + z", "gaussian", "g", "where it is c", "a", "c"),
+        ("log2(y) ~ log(x, 3) + z", "gaussian", "x", "for each doubling of x", 2, 4),
+        ("won ~ x + z", "binomial", "x", "for each increase of 1 in x", 2, 3),
+        ("won ~ log(x) + g", "binomial", "x", "for each doubling of x", 2, 4),
+        ("won ~ x + g", "binomial", "g", "where g is b rather than a", "a", "b"),
+        ("count ~ x + g + offset(log(hours))", "poisson", "x", "for each increase of 1 in x", 2, 3),
+        ("count ~ x + g", "negative_binomial", "g", "where it is c", "a", "c"),
+    ],
+)
+def test_a_step_is_worth_what_the_sentence_says_wherever_the_others_are(formula, family, focus, phrase, start, end):
+    text, (before, after) = ask(formula, focus, [{focus: start}, {focus: end}], family=family)
+    years = 4 if focus == "day" else 1
+    assert_said(text, phrase, before, before + (after - before) / years)
+
+
+def test_the_users_step_and_units_are_used():
+    variables = {"z": {"label": "shelf space", "unit": "metres", "step": 2.5}}
+    text, predicted = ask("y ~ x + z", "z", [{"z": 40}, {"z": 42.5}], spec={"variables": variables})
+    assert_said(text, "for each additional 2.5 metres of shelf space", *predicted)
+
+
+@pytest.mark.parametrize("formula", ["y ~ x * g + z", "y ~ g / x + z", "log(y) ~ scale(x) * g + z"])
+def test_an_interaction_gives_each_groups_slope(formula):
+    text, predicted = ask(formula, "x", [{"g": g, "x": x} for g in "abc" for x in (4, 5)])
+    for position, phrase in enumerate(["when g is a", "when it is b", "when it is c"]):
+        assert_said(text, phrase, *predicted[2 * position : 2 * position + 2])
+
+
+@pytest.mark.parametrize(("formula", "derive"), [("y ~ x * z", {}), ("y ~ x + z + both", {"both": "x * z"})])
+def test_an_interaction_of_numbers_gives_slopes_at_stated_values(formula, derive):
+    spec = {"data": {"derive": derive}}
+    text, _ = ask(formula, "x", [{}], spec=spec)
+    stated = re.findall(r"when (?:z|it) is (\d+)", text)
+    assert len(stated) == 3
+    _, predicted = ask(formula, "x", [{"z": float(z), "x": x} for z in stated for x in (4, 5)], spec=spec)
+    for position, z in enumerate(stated):
+        assert_said(text, f"when {'it' if position else 'z'} is {z}", *predicted[2 * position : 2 * position + 2])
+
+
+@pytest.mark.parametrize(
+    ("formula", "options"),
+    [
+        ("won ~ x + z", {"family": "binomial", "link": "probit"}),
+        ("won ~ x + z", {"family": "binomial", "link": "cloglog"}),
+        ("size ~ x + z", {"family": "gamma"}),
+        ("sqrt(y) ~ x + z", {}),
+        ("I(1 / y) ~ x + z", {}),
+        ("log(count + 1) ~ x + z", {}),
+    ],
+)
+def test_other_links_and_transforms_are_worded_at_stated_and_typical_values(formula, options):
+    text, _ = ask(formula, "x", [{}], **options)
+    assert "z held at its typical value" in text
+    end, start = re.search(r"where x is ([\d.]+) rather than (\d+)", text).groups()
+    typical = {"x": 0, "z": np.median(rows()["z"])}
+    _, predicted = ask(formula, "x", [{"x": float(start)}, {"x": float(end)}], typical, **options)
+    assert_said(text, f"where x is {end} rather than {start}", *predicted)
+
+
+def test_an_odds_ratio_is_followed_by_the_probabilities_that_it_amounts_to():
+    text, _ = ask("won ~ x + z", "x", [{}], family="binomial")
+    before, start, after, end = re.search(r"([\d.]+)% where x is (\d+) and ([\d.]+)% where it is (\d+)", text).groups()
+    typical = {"x": 0, "z": np.median(rows()["z"])}
+    _, predicted = ask("won ~ x + z", "x", [{"x": int(start)}, {"x": int(end)}], typical, family="binomial")
+    assert "the odds that won is yes" in text
+    assert [float(before), float(after)] == pytest.approx(100 * predicted, abs=0.5)
+
+
+@pytest.mark.parametrize(
+    ("terms", "derive"),
+    [
+        ("poly(x, 2)", {}),
+        ("poly(x, 5, raw = TRUE)", {}),
+        ("x + I(x^2)", {}),
+        ("ns(x, df = 4)", {}),
+        ("bs(x, df = 5)", {}),
+        ("s(x)", {}),
+        ("x + square", {"square": "x^2"}),
+        ("x + square", {"square": "(x - mean(x))^2"}),
+        ("x + square", {"half": "x / 2", "square": "half * half"}),
+    ],
+)
+def test_a_curve_rises_and_falls_as_said(terms, derive):
+    formula, spec = f"hill ~ {terms} + z", {"data": {"derive": derive}}
+    text, _ = ask(formula, "x", [{}], spec=spec)
+    turn = float(re.search(r"rises until x reaches about ([\d.]+), then falls", text)[1])
+    assert turn == pytest.approx(6, abs=0.3)
+    legs = re.findall(r"[Bb]etween ([\d.]+) and ([\d.]+) it (rises|falls) by ([\d.]+)", text)
+    assert len(legs) == 2
+    points = [{"x": float(x)} for leg in legs for x in leg[:2]] + [{"x": turn - 0.1}, {"x": turn + 0.1}]
+    _, predicted = ask(formula, "x", points, spec=spec)
+    for (_, _, way, size), change in zip(legs, predicted[1:4:2] - predicted[:4:2], strict=True):
+        assert float(size) * (1 if way == "rises" else -1) == pytest.approx(change, rel=1e-4)
+    assert predicted[1] >= predicted[4:].max()
+
+
+def test_the_intercept_is_the_prediction_at_the_point_named():
+    new = {"predict": {"columns": {"g": ["a"], "flag": [0]}}}
+    analysis = context_for("log(y) ~ g + flag", spec=new).analysis
+    point, predicted = analysis.interpretation.intercept, analysis.predictions.columns
+    assert {setting.column: setting.value for setting in point.at} == {"g": "a", "flag": 0}
+    said = [point.prediction.value, point.prediction.low, point.prediction.high]
+    assert said == pytest.approx([predicted[name][0] for name in ("fit", "conf_low", "conf_high")])
