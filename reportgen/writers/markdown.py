@@ -24,7 +24,6 @@ from reportgen.document.text import Inline, Link, Math, Styled, Text, plain
 from reportgen.writers.maths.html import lines_of
 from reportgen.writers.maths.mathml import parse
 from reportgen.writers.outline import outline
-from reportgen.writers.paper import TEXT_WIDTH
 from reportgen.writers.pictures import extension, image_of, printed_size
 from reportgen.writers.verbatim import untabbed
 
@@ -95,7 +94,7 @@ class _Writer:
                 return _fenced(_equation(parts), "math")
 
     def _image(self, image: Image, id: str, alt: str) -> str:
-        printed_size(image, alt, TEXT_WIDTH)
+        printed_size(image, alt, 1, 1)  # refuses what is not a picture
         name = f"{self.stem}-{re.sub(r'[^a-z0-9]+', '-', id.lower())}"
         if f"{name}.{extension(image)}" in self.files:
             name += f"-{len(self.files) + 1}"

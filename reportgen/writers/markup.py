@@ -24,7 +24,7 @@ from reportgen.document.text import Inline, Link, Math, Styled, Text, plain
 from reportgen.writers import tables, verbatim
 from reportgen.writers.maths.html import typeset, typeset_parts
 from reportgen.writers.paper import TEXT_WIDTH
-from reportgen.writers.pictures import SVG, data_url, image_of, printed_size
+from reportgen.writers.pictures import SVG, data_url, figure_size, image_of
 from reportgen.writers.templates import Templates
 from reportgen.writers.xml import escaped
 
@@ -88,7 +88,9 @@ class Renderer:
         indent = INDENT * self.look.font_size / 10.5
         match block:
             case Heading(text, level, id, number):
-                return render("heading.html", text=html(text), words=plain(text), level=level, id=id, number=number)
+                return render(
+                    "heading.html", text=html(text), words=plain(text), level=min(level, 5), id=id, number=number
+                )
             case Paragraph(text):
                 return render("paragraph.html", text=html(text))
             case Bullets(items, numbered):
@@ -117,24 +119,29 @@ class Renderer:
         return self.templates.render("equation.html", parts=[Markup(p.html) for p in parts], id=equation.id, long=long)
 
     def _figure(self, figure: Figure, room: float) -> Markup:
+        return self.templates.render(
+            "figure.html",
+            id=figure.id,
+            number=figure.number,
+            caption=html(figure.caption),
+            picture=self._picture(figure, room),
+            drawn=image_of(figure).drawn,
+        )
+
+    def _picture(self, figure: Figure, room: float) -> Markup:
         image = image_of(figure)
         plot = image.drawn and image.media_type == SVG
-        if plot and self.paged:
+        if plot and not self.paged:
+            # Inside the page, a plot's labels can use the page's fonts.
+            svg = image.content.decode()
+            return Markup(f'<svg role="img" aria-label="{escaped(figure.alt)}"{svg[svg.index("<svg") + 4 :]}')
+        if plot:
             url = f"plot:{len(self.plots)}"
             self.plots[url] = image.content
-            picture = Markup('<img alt="{}" src="{}">').format(figure.alt, url)
-        elif plot:
-            svg = image.content.decode()
-            label = f'<svg role="img" aria-label="{escape(figure.alt)}" '
-            picture = Markup(label + svg[svg.index("<svg") + 4 :])
         else:
-            rem = printed_size(image, figure.alt, room)[0] / self.look.font_size
-            tag = Markup('<img alt="{}" style="width:{:.2f}rem" src="{}">')
-            picture = tag.format(figure.alt, rem, data_url(image.media_type, image.content))
-        caption = html(figure.caption)
-        return self.templates.render(
-            "figure.html", id=figure.id, number=figure.number, caption=caption, picture=picture, drawn=image.drawn
-        )
+            url = data_url(image.media_type, image.content)
+        rem = figure_size(figure, self.look, room)[0] / self.look.font_size
+        return Markup('<img alt="{}" style="width:{:.3f}rem" src="{}">').format(figure.alt, rem, url)
 
     def _table(self, table: Tabular, room: float) -> Markup:
         # A screen scrolls where a page has to split.
@@ -149,6 +156,7 @@ class Renderer:
             size=round(fitted.size, 2),
             continued=tables.continued(table),
             paged=self.paged,
+            strip=tables.is_strip(table),
         )
 
     def _part(self, table: Tabular, fitted: tables.Fitted, part: tables.Part) -> TablePart:

@@ -7,11 +7,11 @@ from base64 import b64encode
 from io import BytesIO
 from xml.etree import ElementTree
 
-from reportgen.document.blocks import Figure, Image
+from reportgen.document.blocks import Figure, Image, Look
 from reportgen.errors import InputError
+from reportgen.writers.paper import Paper
 
 SVG = "image/svg+xml"
-TALLEST = 480.0  # points, for an author's picture
 _POINTS = {"": 0.75, "px": 0.75, "pt": 1.0, "pc": 12.0, "in": 72.0, "cm": 72 / 2.54, "mm": 72 / 25.4}
 _EXTENSIONS = {SVG: "svg", "image/jpeg": "jpg"}
 
@@ -30,11 +30,17 @@ def extension(image: Image) -> str:
     return _EXTENSIONS.get(image.media_type, image.media_type.rpartition("/")[2])
 
 
-def printed_size(image: Image, name: str, room: float, tallest: float = TALLEST) -> tuple[float, float]:
+def figure_size(figure: Figure, look: Look, room: float) -> tuple[float, float]:
+    """A plot may take a page but for its caption; an author's picture is kept smaller."""
+    image, page = image_of(figure), Paper.of(look).text_height
+    return printed_size(image, figure.alt, room, page - 7 * look.font_size if image.drawn else 0.66 * page)
+
+
+def printed_size(image: Image, name: str, room: float, tallest: float) -> tuple[float, float]:
     """Width and height in points: the picture's own, reduced to fit. `name` says which picture is unreadable."""
     try:
         width, height = _svg_size(image) if image.media_type == SVG else _bitmap_size(image)
-        scale = min(1, room / width, 1 if image.drawn else tallest / height)
+        scale = min(1, room / width, tallest / height)
     except (OSError, SyntaxError, ValueError, ZeroDivisionError):
         raise InputError(f'the image "{name}" cannot be read. Save it again as PNG, JPEG or SVG.') from None
     return width * scale, height * scale

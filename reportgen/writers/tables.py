@@ -54,21 +54,22 @@ class Fitted:
 
 def fit(table: Tabular, font_size: float, room: float) -> Fitted:
     """Wrap, then shrink, then split by columns, until the table is no wider than `room` points."""
-    measured = measure(table)
-    size, everything = font_size * TABLE_SIZE, tuple(range(len(measured)))
-    smallest = min(size, _SMALLEST)
-    comfortable = sum(min(column.body, max(column.least, _LONGEST_WORD)) + GUTTER for column in measured)
-    if _needed(measured, everything) * smallest <= room:
-        wanted = max(smallest, min(size, room / comfortable), 0.9 * size)
-        size = min(wanted, room / _needed(measured, everything))
-        groups = [everything]
-    else:
-        size = max(smallest, 0.9 * size)
+    measured, usual = measure(table), font_size * TABLE_SIZE
+    groups = [tuple(range(len(measured)))]
+    comfortable = sum(_comfortable(column) for column in measured)
+    size = max(min(usual, room / comfortable), 0.9 * usual, min(usual, _SMALLEST))
+    if _needed(measured, groups[0]) * min(usual, _SMALLEST) > room:
         groups = _split(measured, room / size)
+    size = min(size, *(room / _needed(measured, group) for group in groups))
     spare = min((room / size - sum(measured[i].most for i in group)) / len(group) for group in groups)
-    gutter = min(max(spare, GUTTER), _ROOMY_GUTTER)
+    gutter = max(spare if is_strip(table) else min(spare, _ROOMY_GUTTER), GUTTER)
     parts = (Part(group, _widths([measured[i] for i in group], gutter, room / size)) for group in groups)
-    return Fitted(size, size < font_size * TABLE_SIZE, tuple(parts), measured)
+    return Fitted(size, size < usual, tuple(parts), measured)
+
+
+def is_strip(table: Tabular) -> bool:
+    """One centred row without a caption is a strip of key figures, which spans the page."""
+    return not table.caption and len(table.rows) == 1 and all(column.align == "center" for column in table.columns)
 
 
 def alignment(column: TableColumn, measured: Measured) -> str:
@@ -93,7 +94,7 @@ def measure(table: Tabular) -> tuple[Measured, ...]:
 
 def _measure(table: Tabular, index: int) -> Measured:
     column = table.columns[index]
-    cells = [(row[index], number in table.emphasized) for number, row in enumerate(table.rows)]
+    cells = [(row[index], number in table.emphasized or is_strip(table)) for number, row in enumerate(table.rows)]
     widths = [text_width(*cell) for cell in cells]
     pads, figures = [0.0] * len(cells), 0.0
     if column.align == "decimal" and max(widths, default=0) <= _LONGEST_NUMBER:
@@ -134,6 +135,10 @@ def _longest_word(cell: Text, bold: bool) -> float:
     return min(longest, _LONGEST_WORD)
 
 
+def _comfortable(column: Measured) -> float:
+    return min(column.body, max(column.least, _LONGEST_WORD)) + GUTTER
+
+
 def _needed(measured: Sequence[Measured], group: Sequence[int]) -> float:
     return sum(measured[index].least + GUTTER for index in group)
 
@@ -141,7 +146,7 @@ def _needed(measured: Sequence[Measured], group: Sequence[int]) -> float:
 def _split(measured: Sequence[Measured], room: float) -> list[tuple[int, ...]]:
     """As few groups as will fit, as even as may be, each led by the first column."""
     rest = range(1, len(measured))
-    lead = min(measured[0].body, max(measured[0].least, _LONGEST_WORD)) + GUTTER
+    lead = _comfortable(measured[0])
     for count in range(max(int(_needed(measured, rest) / room), 1), len(rest)):
         step = -(-len(rest) // count)
         groups = [rest[start : start + step] for start in range(0, len(rest), step)]

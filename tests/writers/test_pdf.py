@@ -94,6 +94,12 @@ def test_long_words_and_equations_stay_inside_the_margins():
     assert_inside_margins(printed)
 
 
+def test_a_figure_taller_than_the_page_is_reduced():
+    (page,) = pages(document(figure(svg(14)), title=""))[-1:]
+    assert "Axislabel" in squeezed(body(page))
+    assert "Figure1.Plotnumber1." in squeezed(body(page))
+
+
 def test_text_appears_as_typed_in_our_own_fonts():
     printed = pages(everything(svg(2)))
     text = squeezed(char for page in printed for char in page.chars)
@@ -110,6 +116,12 @@ def test_bookmarks_contents_attachments_and_metadata():
     assert "Fuel economy" in reader.pages[1].extract_text()
     assert reader.attachments["spec.yaml"] == [b"data: a.csv"]
     assert (reader.metadata.author, reader.metadata.creation_date) == ("Ann", document().created)
+
+
+def test_figures_have_alt_text():
+    reader = pypdf.PdfReader(BytesIO(pdf(document(figure(svg(2))))))
+    objects = (reader.get_object(number) for number in range(1, reader.trailer["/Size"] - 1))
+    assert [item["/Alt"] for item in objects if isinstance(item, dict) and "/Alt" in item] == ["Description 1"]
 
 
 def test_the_look_is_followed():

@@ -32,7 +32,7 @@ def write(document: Document, stem: str) -> dict[str, bytes]:
         )
         for attachment in document.attachments
     ]
-    return {f"{stem}.pdf": _paginated(document).printed.write_pdf(attachments=attachments)}
+    return {f"{stem}.pdf": _paginated(document).printed.write_pdf(attachments=attachments, pdf_tags=True)}
 
 
 def warm_up() -> None:

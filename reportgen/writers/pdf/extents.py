@@ -29,7 +29,7 @@ from reportgen.writers.fonts import string_width, text_width
 from reportgen.writers.maths.html import lines_of, typeset_parts
 from reportgen.writers.outline import outline
 from reportgen.writers.paper import LEADING, LOGO, TEXT_WIDTH
-from reportgen.writers.pictures import image_of, printed_size
+from reportgen.writers.pictures import figure_size, printed_size
 
 _KERNING = 0.996
 _WORD = re.compile(r"[^ -]*-(?=[^\W\d])|[^ ]+| ")
@@ -54,6 +54,7 @@ class Extent:
 
 class Estimator:
     def __init__(self, look: Look) -> None:
+        self._look = look
         self._rem = look.font_size
         self._line = look.font_size * LEADING * look.line_spacing
 
@@ -94,7 +95,7 @@ class Estimator:
             case Tabular():
                 return Extent(tuple(self._table(block, room)), 0.8 * rem, 0.8 * rem)
             case Figure():
-                picture = printed_size(image_of(block), block.alt, room)[1]
+                picture = figure_size(block, self._look, room)[1]
                 return Extent((picture + self._caption("Figure 1. ", block.caption, room, 0.25),), 0.8 * rem, 0.8 * rem)
             case Verbatim():
                 listing = verbatim.fit(block.text, rem, room)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from copy import deepcopy
 from datetime import UTC
 from io import BytesIO
 from string import Template
@@ -49,7 +50,9 @@ def write(document: Document, stem: str) -> dict[str, bytes]:
 
 
 def _fill(element: BaseOxmlElement, xml: str) -> None:
-    element[:] = parse_xml(f"<w:root {nsdecls('w', 'm', 'r', 'wp', 'a', 'pic')}>{xml}</w:root>")[:]
+    root = parse_xml(f"<w:root {nsdecls('w', 'm', 'r', 'wp', 'a', 'pic')}>{xml}</w:root>")
+    # A copy declares its own namespaces. Without them, lxml moves a large table in quadratic time.
+    element[:] = [deepcopy(child) for child in root]
 
 
 def _set_styles(word: WordDocument, look: Look) -> None:

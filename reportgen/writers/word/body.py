@@ -25,7 +25,7 @@ from reportgen.writers.maths.html import lines_of
 from reportgen.writers.maths.omml import omml
 from reportgen.writers.outline import outline
 from reportgen.writers.paper import LOGO, TEXT_WIDTH
-from reportgen.writers.pictures import image_of, printed_size
+from reportgen.writers.pictures import figure_size, image_of, printed_size
 from reportgen.writers.word.lists import INDENT, Lists
 from reportgen.writers.word.pictures import picture_xml
 from reportgen.writers.word.runs import (
@@ -118,7 +118,7 @@ class Body:
                 return "".join(self._table(block, place))
             case Figure():
                 image = image_of(block)
-                picture = picture_xml(self._part, image, block.alt, printed_size(image, block.alt, place.room))
+                picture = picture_xml(self._part, image, block.alt, figure_size(block, self._document.look, place.room))
                 return paragraph("Figure", picture, _KEEP * bool(block.caption)) + self._caption(block)
             case Verbatim():
                 return self._verbatim(block, place)
