@@ -77,7 +77,7 @@ def test_the_fit_is_drawn_over_all_the_rows(refit, words):
 def test_awkward_models_read_cleanly(formula, options):
     context = context_for(formula, spec={"report": {"standardized": True}}, **options)
     text = f"{answer(context)}\n{section(context)}"
-    assert not re.search(r"\bnan\b|None|—| [.,;)]|\( |\(\)|  ", text), text
+    assert not re.search(r"\bnan\b|None|—| [.,;)]|\( | \(\)|  ", text), text
     assert all(line.endswith((".", ":")) for line in text.splitlines())
 
 

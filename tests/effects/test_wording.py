@@ -78,7 +78,7 @@ def test_many_levels_are_tested_as_a_whole():
     columns = {"town": [f"t{i:02}" for i in town], "x": rng.normal(size=800), "y": town + rng.normal(0, 0.1, 800)}
     context = context_for("y ~ town + x", columns)
     assert "differs among the 40 groups of town" in answer(context)
-    assert set(re.findall(r"t\d\d", section(context))) == {"t00", "t39"}
+    assert set(re.findall(r"t\d\d", answer(context))) == {"t00", "t39"}
     assert len(exhibit(context, "coefficients").rows) == 3
     assert len(exhibit(context, "all_coefficients").rows) == 41
 
@@ -103,7 +103,7 @@ def test_noise_is_seldom_read_as_turns():
             lambda x: 5 * np.sin(x / 1.3),
             r"rises until x reaches about [12][.\d]*, then falls until about [56][.\d]* and then rises",
         ),
-        (lambda x: -10 * np.sqrt(x), "falls as x increases, steeply at first"),
+        (lambda x: -10 * np.sqrt(x), "falls by .* as x goes from 0 to 10 .*, steeply at first"),
         (lambda x: 0 * x, "is unclear"),
     ],
 )
@@ -200,3 +200,16 @@ def test_row_order_and_units_do_not_change_what_is_found():
     assert one.predictors == other.predictors
     for first, second in zip(one.effects, other.effects, strict=True):
         assert [c.size.value for c in first.changes] == pytest.approx([c.size.value for c in second.changes])
+
+
+@pytest.mark.parametrize(("formula", "usual"), [("y ~ 0 + g + z", "y ~ g + z"), ("y ~ g / x", "y ~ g * x")])
+def test_another_coding_of_the_same_fit_gets_the_same_tests(formula, usual):
+    one, other = (context_for(f"{text} + hours").analysis.interpretation for text in (formula, usual))
+    column, test = ("x", "interaction") if "x" in formula else ("g", "test")
+    first, second = (getattr(found.effect(column), test) for found in (one, other))
+    assert (first.df, np.log(first.p_value)) == pytest.approx((second.df, np.log(second.p_value)))
+
+
+def test_a_sum_of_two_columns_is_no_interaction():
+    effect = context_for("y ~ I(x + hours) + z").analysis.interpretation.effect("x")
+    assert (effect.form, effect.partners, len(effect.changes)) == ("slope", (), 1)

@@ -10,9 +10,12 @@ from math import nan
 import numpy as np
 
 from reportgen.analysis.effects.added import added_variables
+from reportgen.analysis.effects.conditions import find_conditions
 from reportgen.analysis.effects.equation import equation_digits, lay_out, plain_powers
+from reportgen.analysis.effects.groups import find_groups
 from reportgen.analysis.effects.inputs import Inputs
 from reportgen.analysis.effects.intercept import find_intercept
+from reportgen.analysis.effects.joint import additive, interaction_test, overall_test
 from reportgen.analysis.effects.predictor import describe, unadjusted
 from reportgen.analysis.effects.probe import Probe
 from reportgen.analysis.effects.views import data_view, effect_view
@@ -21,7 +24,7 @@ from reportgen.errors import InputError, blame
 from reportgen.fitting import Fit
 from reportgen.formula import deparse, find_column
 from reportgen.results.common import Finding
-from reportgen.results.effects import Effect, Interpretation, TermTest
+from reportgen.results.effects import Effect, Interpretation
 from reportgen.results.model import ModelResult
 from reportgen.spec.model import Spec
 
@@ -93,30 +96,27 @@ def _strength(inputs: Inputs, name: str) -> float:
     return -np.inf if np.isnan(excess) else float(excess)
 
 
-def _test(probe: Probe, terms: list[int], model: ModelResult) -> TermTest:
-    """One term is tested as in the table of Type II tests."""
-    label = probe.inputs.formula.terms[terms[0] - 1].label
-    rows = [row for row in model.anova.type2 if row.term == label] if model.anova and len(terms) == 1 else []
-    df, p = (rows[0].df, rows[0].p_value) if rows else probe.fit.joint_test(probe.inputs.columns(terms))[1:]
-    return TermTest(float(df), nan if probe.exact else float(p))
-
-
 def _effect(probe: Probe, name: str, dataset: Dataset, spec: Spec, model: ModelResult, focus: bool) -> Effect:
     inputs = probe.inputs
-    terms, shared = inputs.terms[name], inputs.shared_terms(name)
-    labels = tuple(inputs.formula.terms[number - 1].label for number in terms)
+    labels = tuple(inputs.formula.terms[number - 1].label for number in inputs.terms[name])
+    groups = find_groups(probe, name) if inputs.grouped(name) else []
+    partners = inputs.partners(name)
+    conditions = find_conditions(probe, name, partners, groups)
+    interaction = interaction_test(probe, name, groups, conditions, model.anova)
+    if len(partners) == 1 and conditions[1:] and additive(probe, name, groups, conditions):
+        partners, interaction, conditions = (), None, find_conditions(probe, name, (), groups)
     effect = Effect(
         column=name,
         form="unworded",
         terms=labels,
-        test=_test(probe, terms, model),
-        partners=inputs.partners(name),
-        interaction=_test(probe, shared, model) if shared else None,
+        test=overall_test(probe, name, groups, conditions, model.anova),
+        partners=partners,
+        interaction=interaction,
         carries=inputs.carried(name),
         made_from=inputs.made_from.get(name, ()),
         edf=sum(smooth.edf for smooth in model.smooths if smooth.term in labels) or nan,
     )
-    effect, groups, conditions = describe(probe, effect, _step(spec, dataset, name))
+    effect = describe(probe, effect, groups, conditions, _step(spec, dataset, name))
     if probe.one_predictor:
         view = data_view(probe, name, groups, dataset.table)
     else:

@@ -22,10 +22,9 @@ class Condition:
     rows: Bools  # the sampled rows in its groups
 
 
-def find_conditions(probe: Probe, name: str, own: list[Group], count: int) -> list[Condition]:
+def find_conditions(probe: Probe, name: str, partners: tuple[str, ...], own: list[Group]) -> list[Condition]:
     """Every combination if there are few. Otherwise the first partner varies, and the rest stay at typical values."""
-    partners = probe.inputs.partners(name)
-    count = count if len(partners) == 1 else 2
+    count = 3 if len(partners) == 1 and len(own) <= 2 else 2
     choices = [_choices(probe, partner, name, own, count) for partner in partners]
     if prod(map(len, choices)) > _CROSSED:
         choices[1:] = [[_typical(probe, options)] for options in choices[1:]]

@@ -46,6 +46,7 @@ def _origin(probe: Probe, name: str) -> Setting | None:
     margin = 0.0 if inputs.grouped(name) else 0.05 * (high - low)
     x = np.array([value for value in (0.0, 1.0, values.mean()) if low - margin <= value <= high + margin])
     own = inputs.columns([number for number in inputs.terms[name] if number not in inputs.shared_terms(name)])
+    x = x if len(own) else x[x == 0]
     rows = np.abs(probe.along(name, np.append(x, [low, high]))[:, own])
     vanish = (rows[:-2] <= 1e-9 * rows[-2:].max(axis=0)).all(axis=1)
     return inputs.setting(name, x[vanish.argmax()]) if vanish.any() else None

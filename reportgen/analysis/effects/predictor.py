@@ -8,9 +8,9 @@ from math import nan
 import numpy as np
 
 from reportgen.analysis.effects import steps
-from reportgen.analysis.effects.conditions import Condition, find_conditions
+from reportgen.analysis.effects.conditions import Condition
 from reportgen.analysis.effects.curves import trace_course
-from reportgen.analysis.effects.groups import Group, find_groups
+from reportgen.analysis.effects.groups import Group
 from reportgen.analysis.effects.probe import Probe
 from reportgen.analysis.effects.scale import straight
 from reportgen.arrays import Floats
@@ -21,12 +21,11 @@ _LISTED_COURSES = 4
 _SOLID_GROUP = 5  # rows that a group needs to be named as the highest or the lowest
 
 
-def describe(probe: Probe, effect: Effect, step: float | None) -> tuple[Effect, list[Group], list[Condition]]:
-    """The effect filled in, with the groups and conditions that it was stated for."""
+def describe(
+    probe: Probe, effect: Effect, groups: list[Group], conditions: list[Condition], step: float | None
+) -> Effect:
+    """The effect with its form and its sizes filled in, or unchanged where it cannot be worded."""
     name = effect.column
-    grouped = probe.inputs.grouped(name)
-    groups = find_groups(probe, name) if grouped else []
-    conditions = find_conditions(probe, name, groups, 2 if len(groups) > 2 else 3)
     if len(groups) > LISTED_GROUPS:
         effect = _many_groups(probe, effect, groups, conditions)
     elif len(groups) > 1:
@@ -34,9 +33,9 @@ def describe(probe: Probe, effect: Effect, step: float | None) -> tuple[Effect, 
         effect = replace(effect, form="groups", groups=len(groups), changes=probe.compare(pairs))
     elif groups:
         effect = replace(effect, form="groups", groups=1)
-    elif not grouped and not probe.inputs.factors(name):
+    elif not probe.inputs.grouped(name) and not probe.inputs.factors(name):
         effect = _slope(probe, effect, conditions, step) or _curve(probe, effect, conditions)
-    return effect, groups, conditions
+    return effect
 
 
 def _many_groups(probe: Probe, effect: Effect, groups: list[Group], conditions: list[Condition]) -> Effect:
@@ -81,6 +80,8 @@ def _curve(probe: Probe, effect: Effect, conditions: list[Condition]) -> Effect:
     if len(conditions) > _LISTED_COURSES:
         return effect
     name, values = effect.column, probe.inputs.sample[effect.column].values
+    if len(conditions) == 3 and all(condition.rows.all() for condition in conditions):
+        conditions = conditions[::2]  # the two quartiles say enough
     courses = [trace_course(probe, name, own_grid(probe, name, c), c.where, values[c.rows]) for c in conditions]
     if None in courses:
         return effect

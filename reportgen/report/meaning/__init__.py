@@ -8,6 +8,7 @@ from reportgen.report.meaning.phrases import Phrases
 from reportgen.report.meaning.reading import intercept, is_clear
 from reportgen.report.meaning.sentences import dependence, describe, unadjusted
 from reportgen.report.meaning.trust import doubts, withheld
+from reportgen.results.effects import Effect
 
 MAIN_FIGURES = ("fit", "effects", "coefficient_plot")
 
@@ -25,15 +26,22 @@ def headline(context: Context) -> list[Text]:
     clear = [effect for effect in found.effects if is_clear(words, effect) or withheld(context, effect)]
     if not focus and not clear and len(found.predictors) > 1:
         return [*said, words.say("meaning.none_clear", count=len(found.predictors))]
-    lead = focus or (clear or found.effects)[0]
+    lead = focus or _best_told(context, (clear or found.effects)[0])
     about = [lead]
     own = describe(words, lead, alone=True)
-    said += own[:2] if len(own) > 1 else [*own, *dependence(words, lead), *unadjusted(words, lead)]
-    second = next(
-        (e for e in clear if e is not lead and len(e.changes) <= 1 and not e.partners and not withheld(context, e)),
-        None,
-    )
+    # Half of an interaction's cases would mislead, so they may all take the room.
+    said += own if lead.partners else own[:2]
+    if len(own) == 1:
+        said += [*dependence(words, lead), *unadjusted(words, lead)]
+    simple = (e for e in clear if e is not lead and len(e.changes) <= 1 and not e.partners and e.form != "unworded")
+    second = next((effect for effect in simple if not withheld(context, effect)), None)
     if not focus and second and len(said) < _SENTENCES - bool(doubts(context, [lead, second], short=True)):
         about.append(second)
         said.append(describe(words, second, alone=True, again=True)[0])
-    return [*said, *doubts(context, about, short=True)][:_SENTENCES]
+    return [*said, *doubts(context, about, short=True)[:1]]
+
+
+def _best_told(context: Context, effect: Effect) -> Effect:
+    """An interaction is clearest as a slope, or a difference of two groups, in each of the partner's cases."""
+    sides = [other for other in context.analysis.interpretation.effects if other.column in effect.partners]
+    return min([effect, *sides], key=lambda side: (side.form == "unworded", side.groups))

@@ -22,7 +22,7 @@ def curve(words: Phrases, effect: Effect, held: Markup) -> list[Text]:
         moves = [stretch for stretch in course.stretches if stretch.trend in ("rises", "falls")]
         if len(moves) > _LISTED_MOVES or (moves and len(effect.courses) > 1):
             moves = [max(moves, key=lambda stretch: abs(stretch.change.linear.value))]
-        if moves:
+        if moves and len(course.stretches) > 1 and len(effect.courses) <= 2:
             said.append(_sizes(words, moves))
     return said
 
@@ -33,9 +33,17 @@ def _shape(words: Phrases, effect: Effect, course: Course, held: Markup) -> Text
     if len(stretches) == 1:
         change = stretches[0].change
         span = range_text(words.context, effect.column, float(change.start.value), float(change.end.value))
+        known = math.isfinite(change.before)
         if stretches[0].trend == "unclear":
             return words.say("curves.unclear", span=span, **facts)
-        return words.say("curves.monotone", trend=stretches[0].trend, bend=course.bend, **facts)
+        return words.say(
+            "curves.monotone",
+            trend=stretches[0].trend,
+            bend=course.bend,
+            claim=words.claim(change),
+            known=known,
+            **facts,
+        )
     if sum(stretch.trend in ("rises", "falls") for stretch in stretches) > _LISTED_MOVES:
         turns = [setting_text(words.context, stretch.change.end) for stretch in stretches[:-1]]
         return words.say("curves.wavy", turns=turns, **facts)

@@ -38,10 +38,15 @@ def _known(effect: Effect) -> list[Change]:
     return [change for change in effect.changes if change.direction != "inestimable"]
 
 
-def is_tabulated(effect: Effect) -> bool:
-    """Whether an interaction has more cases than its sentences list."""
-    cases = len({change.where for change in effect.changes})
-    return cases > (_LISTED_CONDITIONS if effect.groups > 2 else _LISTED_SLOPES)
+def case_tables(words: Phrases) -> dict[str, str]:
+    """A table's id for each predictor whose interaction has more cases than its sentences list. Slopes come first."""
+    long = [
+        effect
+        for effect in sorted(words.found.effects, key=lambda effect: effect.groups)
+        if len({change.where for change in effect.changes})
+        > (_LISTED_CONDITIONS if effect.groups > 2 else _LISTED_SLOPES)
+    ]
+    return {effect.column: f"slopes_{number}" if number > 1 else "slopes" for number, effect in enumerate(long, 1)}
 
 
 def tested(words: Phrases, test: TermTest | None) -> bool | None:
@@ -58,16 +63,19 @@ def _slope(words: Phrases, effect: Effect, held: Markup) -> list[Text]:
     local = words.found.scale == "prediction"
     step = words.phrase("instead", name=name, claim=first) if local else words.phrase("each", step=words.step(effect))
     if effect.partners:
-        return [_conditional(words, changes, held, step)]
+        return [_conditional(words, effect, held, step)]
     return [words.say("meaning.change", held=held, claim=first, step=step), *_probability(words, effect, held)]
 
 
-def _conditional(words: Phrases, changes: list[Change], held: Markup, step: Markup) -> Text:
+def _conditional(words: Phrases, effect: Effect, held: Markup, step: Markup) -> Text:
+    changes, table = _known(effect), case_tables(words).get(effect.column)
     if len(changes) <= _LISTED_SLOPES:
         claims, closing = words.claims(changes, again=True)
         return words.say("meaning.conditional", held=held, step=step, claims=claims, closing=closing)
     low, high = (words.claim(pick(changes, key=lambda change: change.size.value)) for pick in (min, max))
-    return words.say("meaning.conditional_range", held=held, step=step, low=low, high=high, count=len(changes))
+    return words.say(
+        "meaning.conditional_range", held=held, step=step, low=low, high=high, count=len(changes), table=table
+    )
 
 
 def _probability(words: Phrases, effect: Effect, held: Markup) -> list[Text]:
@@ -88,7 +96,7 @@ def _groups(words: Phrases, effect: Effect, held: Markup) -> list[Text]:
         first = words.claim(changes[0])
         step = words.phrase("instead", name=name, claim=first)
         if effect.partners:
-            return [_conditional(words, changes, held, step)]
+            return [_conditional(words, effect, held, step)]
         return [words.say("meaning.change", held=held, claim=first, step=step), *_probability(words, effect, held)]
     by_condition = [list(group) for _, group in groupby(changes, key=lambda change: change.where)]
     if len(by_condition) > _LISTED_CONDITIONS:
@@ -106,7 +114,15 @@ def _groups(words: Phrases, effect: Effect, held: Markup) -> list[Text]:
 def _overall(words: Phrases, key: str, effect: Effect, held: Markup) -> Text:
     name, clear = words.label(effect.column), tested(words, effect.test)
     partners = list(map(words.label, effect.partners))
-    return words.say(key, held=held, name=name, effect=effect, clear=clear, partners=partners)
+    return words.say(
+        key,
+        held=held,
+        name=name,
+        effect=effect,
+        clear=clear,
+        partners=partners,
+        table=case_tables(words).get(effect.column),
+    )
 
 
 def _many_groups(words: Phrases, effect: Effect, held: Markup) -> list[Text]:

@@ -13,16 +13,16 @@ from reportgen.document.text import Text
 from reportgen.report.context import Item, OnRequest, sentences, tabular
 from reportgen.report.meaning.phrases import Phrases
 from reportgen.report.meaning.quantities import ratio_text, setting_text
-from reportgen.report.meaning.sentences import is_tabulated
+from reportgen.report.meaning.sentences import case_tables
 from reportgen.report.meaning.trust import doubted_intervals, failed
 from reportgen.report.numbers import MISSING
 from reportgen.report.sections.model import names
-from reportgen.results.effects import Factor, Layout
+from reportgen.results.effects import Effect, Factor, Layout
 from reportgen.results.model import Coefficient
 
 _LEVEL_ROWS = 12  # a term with more is folded into one row, where R's summary lists them anyway
 _NAMED_REFERENCES = 8
-_SHOWN_COMPARISONS = 12
+_SHOWN_COMPARISONS = 30
 
 
 def ratio_name(words: Phrases) -> str | None:
@@ -138,10 +138,12 @@ def _note(words: Phrases, folded: bool) -> Text:
 
 
 def comparisons(words: Phrases) -> list[Item]:
-    """The slopes or differences of the strongest interaction that has too many for a sentence."""
-    effect = next(filter(is_tabulated, words.found.effects), None)
-    if effect is None:
-        return []
+    ids = case_tables(words)
+    made = [_cases(words, effect, ids[effect.column]) for effect in words.found.effects if effect.column in ids]
+    return [t if t.id == "slopes" and len(t.rows) <= _SHOWN_COMPARISONS else OnRequest(t) for t in made]
+
+
+def _cases(words: Phrases, effect: Effect, id: str) -> Tabular:
     context, by_group = words.context, effect.form == "groups"
     show = partial(ratio_text, words.numbers) if words.ratios else words.numbers.number
     rows = []
@@ -159,6 +161,5 @@ def comparisons(words: Phrases) -> list[Item]:
         name=words.label(effect.column),
         ratios=words.ratios,
     )
-    table = tabular("slopes", caption, [*headers, f"{context.level} CI"], rows, text_columns=len(columns))
-    table = centred_interval(table, len(headers))
-    return [table if len(rows) <= _SHOWN_COMPARISONS else OnRequest(table)]
+    table = tabular(id, caption, [*headers, f"{context.level} CI"], rows, text_columns=len(columns))
+    return centred_interval(table, len(headers))
