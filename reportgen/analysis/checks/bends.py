@@ -10,10 +10,10 @@ import numpy as np
 from scipy import special
 
 from reportgen.analysis.checks.evidence import Evidence
-from reportgen.analysis.checks.verdicts import DETECTED
+from reportgen.analysis.checks.verdicts import CLEAR, DETECTED
 from reportgen.arrays import Floats, Ints
 from reportgen.fitting.qr import row_squares
-from reportgen.formula import Call, Name, Term, deparse
+from reportgen.formula import Call, Name, Term, quote_name
 
 _CURVED, _PAIRED = 30, 5  # how many of the strongest terms are tried
 _SMOOTH_VALUES = 15  # the distinct values that a smooth needs
@@ -23,6 +23,35 @@ _SMOOTH_VALUES = 15  # the distinct values that a smooth needs
 class _Addition:
     facts: dict[str, object]
     columns: Floats
+
+
+def hidden_bend(evidence: Evidence, material: float) -> dict[str, object] | None:
+    """The clearest curve in a single predictor. RESET misses one whose straight line is nearly flat.
+
+    Each square gets a score test that uneven spread cannot mislead, with Bonferroni's allowance for their number.
+    """
+    fit, rows = evidence.fit, evidence.sample
+    names = [
+        node.name
+        for term in fit.design.formula.terms
+        if len(term.variables) == 1 and isinstance(node := term.variables[0], Name)
+        if not fit.table[node.name].categorical
+    ]
+    if not names or len(fit.design.formula.predictors) < 2 or len(rows) < 2 * fit.rank:
+        return None
+    positions = evidence.positions(rows)
+    squares = np.column_stack([_standard(fit.table[name].values[positions]) ** 2 for name in names])
+    if (root := evidence.root_weights(positions)) is not None:
+        squares *= root[:, None]
+    basis, residual = evidence.sample_basis, evidence.residual[rows]
+    left = squares - basis @ (basis.T @ squares)
+    lengths, along = row_squares(left.T), residual @ left
+    shares = along**2 / (lengths * (residual @ residual))
+    scores = np.abs(along) / np.sqrt(residual**2 @ left**2)
+    scores = np.where((lengths > 1e-12 * row_squares(squares.T)) & (shares >= material), scores, 0)
+    best = int(np.argmax(scores))
+    p_value = float(2 * special.ndtr(-scores[best]) * len(names))
+    return {"column": names[best], "share": float(shares[best]), "p_value": p_value} if p_value < CLEAR else None
 
 
 def best_addition(evidence: Evidence) -> dict[str, object]:
@@ -38,7 +67,7 @@ def best_addition(evidence: Evidence) -> dict[str, object]:
         if (own := evidence.terms == number).any() and len(term.columns) == 1
     }
     strongest = sorted(parts, key=lambda term: -float(parts[term] @ parts[term]))
-    basis = np.linalg.qr(matrix)[0]
+    basis = evidence.sample_basis
     residual = residual - basis @ (basis.T @ residual)
     best: dict[str, object] = {"change": None, "column": None}
     best_gain = 0.0
@@ -56,7 +85,7 @@ def _curves(evidence: Evidence, terms: list[Term], rows: Ints) -> Iterator[_Addi
         if column.categorical or any(term.label in evidence.fit.design.levels for term in own):
             continue
         values = column.values[evidence.positions(rows)]
-        distinct, x, spelt = np.unique(_standard(values)), _standard(values), deparse(Name(name))
+        distinct, x, spelt = np.unique(_standard(values)), _standard(values), quote_name(name)
         node = own[0].variables[0]
         facts: dict[str, object] = {"change": "replace", "column": name, "old": " + ".join(t.label for t in own)}
         if len(own) == 1 and node == Name(name) and column.kind == "number":

@@ -10,7 +10,7 @@ import numpy as np
 from reportgen.analysis.checks.evidence import Evidence
 from reportgen.analysis.checks.verdicts import Outcome
 from reportgen.arrays import Floats, Ints
-from reportgen.fitting.qr import invert
+from reportgen.fitting.qr import absorb, invert
 from reportgen.formula import names_in, parse
 from reportgen.results.diagnostics import Inflation, Verdict
 
@@ -74,12 +74,12 @@ def _inflations(triangle: Floats, constant: Ints, terms: Mapping[str, Ints]) -> 
 
 def _centred(triangle: Floats, constant: Ints, columns: Ints) -> Floats:
     """The triangle of these columns, once centred and scaled to length 1."""
-    upper = np.linalg.qr(triangle[:, np.concatenate([constant, columns])], mode="r")[len(constant) :, len(constant) :]
+    upper = absorb(None, triangle[:, np.concatenate([constant, columns])])[len(constant) :, len(constant) :]
     return np.asarray(upper / np.hypot.reduce(upper, axis=0))
 
 
 def _log_volume(columns: Floats) -> float:
-    return 2 * float(np.log(np.abs(np.linalg.qr(columns, mode="r").diagonal())).sum())
+    return 2 * float(np.log(np.abs(absorb(None, columns).diagonal())).sum())
 
 
 def _with_constant(evidence: Evidence) -> tuple[Floats, Ints]:

@@ -116,6 +116,14 @@ class Evidence:
         return matrix if root is None else matrix * root[:, None]
 
     @cached_property
+    def sample_basis(self) -> Floats:
+        """Orthonormal columns that span the model at the sampled rows, where some levels may be absent."""
+        whitened = self.matrix(self.sample) @ self.fit.inverse_triangle
+        squares, directions = np.linalg.eigh(whitened.T @ whitened)
+        present = squares > 1e-9 * squares.max(initial=0)
+        return np.asarray(whitened @ (directions[:, present] / np.sqrt(squares[present])))
+
+    @cached_property
     def products(self) -> Products:
         fit, linear = self.fit, self._scaled_linear()
         width, spread = len(fit.kept), np.sqrt(self.squares / self.n)

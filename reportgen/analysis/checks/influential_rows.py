@@ -7,15 +7,15 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.analysis.checks.evidence import FULL_LEVERAGE, Evidence
-from reportgen.analysis.checks.verdicts import DETECTED, Outcome
+from reportgen.analysis.checks.verdicts import CLEAR, DETECTED, Outcome
 from reportgen.arrays import Bools, Floats, Ints
 from reportgen.errors import InputError
 from reportgen.fitting import Fit, fit
 from reportgen.fitting.qr import back_solve, row_squares
 from reportgen.fitting.tails import two_sided
-from reportgen.formula import Name, Number, String, deparse
+from reportgen.formula import deparse, quote, quote_name
 from reportgen.results.diagnostics import InfluentialRow, Verdict
-from reportgen.table import Column
+from reportgen.table import Column, number_text
 
 _NAMED = 5
 _LONE_ROWS = 200  # how many rows of leverage 1 are looked into
@@ -30,50 +30,56 @@ def cooks_limit(evidence: Evidence) -> float:
 def check(evidence: Evidence) -> Outcome | None:
     if not evidence.testable or evidence.fit.rank == 0:
         return None
-    distances = evidence.cooks_distance
-    largest = float(np.fmax.reduce(distances))
-    high = np.flatnonzero(distances > cooks_limit(evidence))
-    high = high[np.argsort(-distances[high], kind="stable")]
-    # Among few rows, one is bound to weigh heavily; it must then be an outlier as well.
-    rows = high[_outlying(evidence, high) | ((distances[high] > 1) & (not evidence.few))]
+    largest = float(np.fmax.reduce(evidence.cooks_distance))
+    verdict, rows = _judge(evidence)
     lone = np.flatnonzero(evidence.leverage > FULL_LEVERAGE)
     props = lone[:_LONE_ROWS][_hold_up_a_slope(evidence, lone[:_LONE_ROWS])]
-    verdict: Verdict = "failed" if len(rows) or (len(props) and not evidence.few) else "too_few"
-    if verdict == "too_few" and not evidence.few:
-        rows = high[distances[high] > 0.5]
-        verdict = "borderline" if len(rows) else "passed"
-    elif len(props) and not len(rows):
-        verdict = "failed"
-    count = len(rows)
-    rows = rows[:_NAMED]
-    facts: dict[str, object] = {"largest": largest, "limit": cooks_limit(evidence), "lone": len(lone) - len(props)}
-    change = _without(evidence, rows) if count else None
-    if verdict in ("failed", "borderline"):
-        named = rows if count else props[:_NAMED]
-        facts |= {
-            "names": [evidence.row_name(row) for row in named],
-            "count": count or len(props),
-            "props": not count,
-            "id": evidence.dataset.id,
-            "filter": _filter(evidence, named),
-            "change": change,
-        }
-    stored = {"max_cooks_distance": largest, "influential_rows": tuple(_describe(evidence, row) for row in rows)}
+    facts: dict[str, object] = {"largest": largest, "lone": len(lone) - len(props)}
+    stored = {
+        "max_cooks_distance": largest,
+        "influential_rows": tuple(_describe(evidence, row) for row in rows[:_NAMED]),
+    }
+    if len(props) and verdict != "failed":
+        return Outcome("failed", {**facts, **_name(evidence, props), "props": True, "change": None}, stored=stored)
+    if not len(rows):
+        return Outcome(verdict, facts, stored=stored)
+    change = _without(evidence, rows[:_NAMED])
+    facts |= {**_name(evidence, rows), "props": False, "change": change}
     return Outcome(verdict, facts, "serious" if change and change["reversed"] else "warning", stored)
 
 
-def _outlying(evidence: Evidence, rows: Ints) -> Bools:
-    """Whether each row's studentized residual is extreme for the largest of n (Bonferroni)."""
-    model, standardized = evidence.fit, evidence.standardized[rows]
-    if not model.family.free_dispersion:
-        # A rare outcome has a huge Pearson residual, which its deviance does not exaggerate.
-        deviance = model.residuals("deviance")[evidence.positions(rows)] if len(rows) else standardized
-        studentized = np.sqrt(deviance**2 + evidence.leverage[rows] * standardized**2)
-        spread = max(1.0, float(np.sqrt(model.deviance / model.df_residual)))  # overdispersion is another check's
-        return two_sided(studentized / spread, np.inf) * evidence.n < DETECTED
-    df = model.df_residual
-    studentized = standardized * np.sqrt((df - 1) / np.maximum(df - standardized**2, 0))
-    return two_sided(studentized, df - 1) * evidence.n < DETECTED
+def _judge(evidence: Evidence) -> tuple[Verdict, Ints]:
+    """The verdict, and the rows behind it, strongest first.
+
+    Among tens of rows one often weighs heavily by chance, so a row must also be out of line with the others.
+    """
+    rows = np.flatnonzero(evidence.cooks_distance > cooks_limit(evidence))
+    rows = rows[np.argsort(-evidence.cooks_distance[rows], kind="stable")]
+    distances, p_values = evidence.cooks_distance[rows], _outlier_p_values(evidence, rows)
+    failed = p_values * evidence.n < DETECTED  # Bonferroni's allowance for having picked the worst of n
+    if not evidence.few:
+        failed |= (distances > 1) & (p_values < DETECTED)
+    if failed.any() or evidence.few:
+        return "failed" if failed.any() else "too_few", rows[failed]
+    borderline = (distances > 1) | (p_values < CLEAR)
+    return "borderline" if borderline.any() else "passed", rows[borderline]
+
+
+def _outlier_p_values(evidence: Evidence, rows: Ints) -> Floats:
+    """Of each row's studentized residual."""
+    model, standardized, df = evidence.fit, evidence.standardized[rows], evidence.fit.df_residual
+    if model.family.name == "gaussian" or not len(rows):
+        return two_sided(standardized * np.sqrt((df - 1) / np.maximum(df - standardized**2, 0)), df - 1)
+    # A rare outcome has a huge Pearson residual, which its deviance does not exaggerate.
+    deviance = model.residuals("deviance")[evidence.positions(rows)]
+    squares = deviance**2 + evidence.leverage[rows] * standardized**2 * model.dispersion
+    dispersion = np.maximum(model.deviance - squares, 0) / (df - 1)  # of the other rows
+    return two_sided(np.sqrt(squares / (dispersion if model.family.free_dispersion else dispersion.clip(1))), df - 1)
+
+
+def _name(evidence: Evidence, rows: Ints) -> dict[str, object]:
+    names = [evidence.row_name(row) for row in rows[:_NAMED]]
+    return {"names": names, "count": len(rows), "id": evidence.dataset.id, "filter": _filter(evidence, rows[:_NAMED])}
 
 
 def _hold_up_a_slope(evidence: Evidence, rows: Ints) -> Bools:
@@ -107,8 +113,8 @@ def _filter(evidence: Evidence, rows: Ints) -> str | None:
     values = column.values[evidence.positions(rows)]
     if np.isin(column.values, values).sum() > len(rows) or column.take(evidence.positions(rows)).missing.any():
         return None
-    nodes = (String(column.levels[value]) if column.coded else Number(float(value)) for value in values)
-    return " & ".join(f"{deparse(Name(id))} != {deparse(node)}" for node in nodes)
+    texts = (quote(column.levels[value]) if column.coded else number_text(value) for value in values)
+    return " & ".join(f"{quote_name(id)} != {text}" for text in texts)
 
 
 def _without(evidence: Evidence, rows: Ints) -> dict[str, object] | None:

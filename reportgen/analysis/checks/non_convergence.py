@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from reportgen.analysis.checks.evidence import Evidence
 from reportgen.analysis.checks.verdicts import Outcome
-from reportgen.fitting.families import FAMILIES
 
 
 def check(evidence: Evidence) -> Outcome | None:
@@ -12,7 +11,7 @@ def check(evidence: Evidence) -> Outcome | None:
     separation = evidence.outcomes.get("separation")
     if evidence.fit.converged or (separation and separation.verdict == "failed"):
         return None  # separation is the cause, and has its own finding
-    steady = "logit" if family.binary else "log" if family.name != "gaussian" else FAMILIES[family.name].link_name
+    steady = "logit" if family.binary else "identity" if family.name == "gaussian" else "log"
     facts = {
         "link": steady if family.link_name != steady else None,
         # Where counts vary no more than Poisson ones, theta grows without end.

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from reportgen.analysis.checks.bends import best_addition
+from reportgen.analysis.checks.bends import best_addition, hidden_bend
 from reportgen.analysis.checks.evidence import FITTED_2, FITTED_3, RESIDUAL, Evidence, Products
 from reportgen.analysis.checks.verdicts import Outcome, judge
 from reportgen.fitting.tails import f_tail, ratio
@@ -15,6 +15,7 @@ from reportgen.results.diagnostics import Statistic
 
 # Shares of the residual variation. Nearly all of a yes-or-no outcome's is chance, so less of it counts.
 _MATERIAL, _MATERIAL_BINARY, _SERIOUS = 0.02, 0.005, 0.5
+_BEYOND_DOUBT = 1e-4
 
 
 def check(evidence: Evidence) -> Outcome | None:
@@ -27,14 +28,17 @@ def check(evidence: Evidence) -> Outcome | None:
     spare = fit.df_residual - df
     if spare < 1:
         return Outcome("too_few")
-    statistic = ratio(share / df, max(1 - share, 0) / spare)
-    p_value = f_tail(statistic, df, spare)
-    verdict = judge(p_value, material=share >= (_MATERIAL_BINARY if fit.family.binary else _MATERIAL), few=evidence.few)
-    facts: dict[str, object] = {"statistic": statistic, "p_value": p_value, "share": share}
+    # A score test takes its dispersion from the model as fitted.
+    statistic = ratio(share / df, (1 - share) / spare if fit.least_squares else 1 / fit.df_residual)
+    p_value, material = f_tail(statistic, df, spare), _MATERIAL_BINARY if fit.family.binary else _MATERIAL
+    verdict = judge(p_value, material=share >= material, few=evidence.few)
+    facts: dict[str, object] = {"statistic": statistic, "p_value": p_value, "share": share, "hidden": None}
+    if verdict != "failed" and (hidden := hidden_bend(evidence, material)):
+        verdict, facts["hidden"] = "failed", hidden
     if verdict in ("failed", "borderline"):
         facts |= {**best_addition(evidence), "loggable": evidence.loggable, "glm": not fit.least_squares}
-    stored = {"reset": Statistic(statistic, p_value, df)}
-    return Outcome(verdict, facts, "serious" if share >= _SERIOUS else "warning", stored)
+    serious = share >= _SERIOUS and p_value < _BEYOND_DOUBT
+    return Outcome(verdict, facts, "serious" if serious else "warning", {"reset": Statistic(statistic, p_value, df)})
 
 
 def _explained(products: Products) -> tuple[float, int]:

@@ -37,7 +37,7 @@ def _poisson(fit: Fit, y: Floats, mean: Floats, weights: Floats) -> tuple[Floats
 
 def _negative_binomial(fit: Fit, y: Floats, mean: Floats, weights: Floats) -> tuple[Floats, Floats]:
     theta = fit.family.theta
-    return _counted(lambda k: special.betainc(theta, k + 1, theta / (theta + mean)), y)
+    return _counted(lambda k: np.asarray(special.betainc(theta, k + 1, theta / (theta + mean)), dtype=float), y)
 
 
 def _gamma(fit: Fit, y: Floats, mean: Floats, weights: Floats) -> tuple[Floats, Floats]:

@@ -99,10 +99,9 @@ def _widest_direction(moves: Floats) -> Floats:
     count, width = moves.shape
     if not count:
         return np.zeros(width)
-    solved = optimize.linprog(
-        np.concatenate([np.zeros(width), -np.ones(count)]),
-        A_ub=sparse.hstack([sparse.csr_array(-moves), sparse.eye_array(count)]),
-        b_ub=np.zeros(count),
-        bounds=[(None, None)] * width + [(0, 1)] * count,
-    )
+    # The unknowns are the direction, and for each row a credit of at most 1 that its move must cover.
+    credit = np.arange(width + count) >= width
+    covered = sparse.csr_array(sparse.hstack([sparse.csr_array(moves), -sparse.eye_array(count)]))
+    bounds = optimize.Bounds(np.where(credit, 0, -np.inf), np.where(credit, 1, np.inf))
+    solved = optimize.milp(-1.0 * credit, bounds=bounds, constraints=optimize.LinearConstraint(covered, lb=0))
     return np.zeros(width) if solved.x is None else np.asarray(solved.x[:width])

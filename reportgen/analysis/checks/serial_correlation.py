@@ -10,7 +10,7 @@ from scipy import special
 from reportgen.analysis.checks.evidence import Evidence
 from reportgen.analysis.checks.verdicts import Outcome, judge
 from reportgen.arrays import Floats, Ints
-from reportgen.formula import Name, deparse, find_column
+from reportgen.formula import find_column, quote_name
 from reportgen.results.diagnostics import Statistic
 
 _MATERIAL = 0.2  # a correlation between neighbours that makes standard errors about a fifth too small
@@ -87,7 +87,7 @@ def _advice(
     return {
         "conditional": time is None,
         "groups": next((name for name in options if _runs(evidence, name, order)), None),
-        "trend": deparse(Name(time)) if time and untried else None,
+        "trend": quote_name(time) if time and untried else None,
     }
 
 

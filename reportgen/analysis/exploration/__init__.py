@@ -67,7 +67,5 @@ def _columns(dataset: Dataset) -> dict[str, Column]:
         if not any(isinstance(arg, Call) and arg.function not in (*_FACTOR_MAKERS, "c") for arg in node.args)
     }
     table = dataset.table
-    names = [variable.name for variable in dataset.summary.variables]
-    return {
-        name: as_factor(table[name]) if name in wrapped and not table[name].coded else table[name] for name in names
-    }
+    used = [variable.name for variable in dataset.summary.variables]
+    return {name: as_factor(table[name]) if name in wrapped and not table[name].coded else table[name] for name in used}

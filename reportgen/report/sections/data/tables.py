@@ -64,12 +64,12 @@ def levels_table(context: Context) -> Iterator[Item]:
     shown = _foremost(context, factors, _FACTOR_ROWS)
     caption = context.say("data.levels", count=len(factors))
     note = context.say("data.levels_note", omitted=len(factors) - len(shown)) if len(shown) < len(factors) else ()
-    rows = [(context.variable(factor.name).label, _level_list(context, factor)) for factor in shown]
+    rows = [(context.heading(factor.name), _level_list(context, factor)) for factor in shown]
     yield tabular("levels", caption, ("Variable", "Levels (rows)"), rows, text_columns=2, note=note)
     if sum(len(factor.levels) for factor in factors) <= _LEVEL_ROWS:
         numbers, total = context.numbers, context.analysis.data.rows_used
         each = [
-            (context.variable(factor.name).label, level, numbers.count(count), numbers.percent(count / total))
+            (context.heading(factor.name), level, numbers.count(count), numbers.percent(count / total))
             for factor in factors
             for level, count in _labelled(context, factor)
         ]
@@ -100,7 +100,7 @@ def correlation_table(context: Context) -> Iterator[Item]:
     shown = [index for index, name in enumerate(names) if name in foremost]
     rows = [
         [
-            f"({place}) {context.variable(names[i]).label}",
+            f"({place}) {context.heading(names[i])}",
             *(f"{matrix[i][j]:z.2f}".replace("-", "−") if j < i else "" for j in shown[:-1]),
         ]
         for place, i in enumerate(shown, 1)
