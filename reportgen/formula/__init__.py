@@ -3,7 +3,7 @@
 from reportgen.formula.collation import sort_levels
 from reportgen.formula.deparser import deparse, quote, quote_name
 from reportgen.formula.design import Design, Penalty
-from reportgen.formula.expression import Expression, check_calls, evaluate, learn
+from reportgen.formula.expression import Expression, check_calls, evaluate, learn, parse_expression
 from reportgen.formula.finite import check_finite
 from reportgen.formula.names import find_column, resolve
 from reportgen.formula.nodes import Call, Constant, Name, Node, Number, String, names_in, substitute, walk
@@ -34,6 +34,7 @@ __all__ = [
     "learn",
     "names_in",
     "parse",
+    "parse_expression",
     "quote",
     "quote_name",
     "recode",

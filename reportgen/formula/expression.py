@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
@@ -17,6 +17,7 @@ from reportgen.formula.deparser import deparse
 from reportgen.formula.learning import Depends
 from reportgen.formula.names import resolve
 from reportgen.formula.nodes import DOT, Call, Constant, Name, Node, Number, String, walk
+from reportgen.formula.parser import parse
 from reportgen.formula.vectors import Misuse, numbers, texts
 from reportgen.table import Column, Table
 
@@ -59,6 +60,13 @@ class Expression:
         operands = [operand.value(table) for operand in self.operands]
         with calling(self.node):
             return self.function(*operands)
+
+
+def parse_expression(text: str, columns: Iterable[str]) -> Node:
+    """A checked tree whose names are these columns'."""
+    node = parse(text)
+    check_calls(node)
+    return resolve(node, columns)
 
 
 def evaluate(node: Node, table: Table) -> Column:

@@ -1,0 +1,65 @@
+"""A short R script that repeats the analysis, with the same rows, sets and numbers."""
+
+from __future__ import annotations
+
+from reportgen.report.rscript import plan as plans
+from reportgen.report.rscript import results, scores
+from reportgen.report.rscript.code import wrap
+from reportgen.report.rscript.formulas import Rewriter
+from reportgen.report.rscript.models import Models, RModel
+from reportgen.report.rscript.rows import Rows
+from reportgen.results.analysis import Analysis
+from reportgen.spec.job import Job
+
+
+def r_script(job: Job, analysis: Analysis, *, printed: bool = False) -> str:
+    """A script that is `printed` in a report leaves out long inline data."""
+    plan, summary = analysis.plan, analysis.prediction_summary
+    rows = Rows(job, analysis.data, printed)
+    models = _models(rows, analysis)
+    winner = next(model for model in models.members if model.result.name == analysis.selected)
+    sets = (scored for model in analysis.models if model.metrics for scored in model.metrics.sets.values())
+    unseen = any(scored.unpredicted for scored in sets)
+    unseen_new = bool(summary and summary.unseen_level)
+
+    choice = _choice(analysis, models, winner, unseen)
+    final = [f"fit <- {'models[[best]]' if len(models.members) > 1 else 'model'}(d)"] * plan.refit
+    final += results.inference(analysis, winner, "d" if plan.refit else plans.training(plan))
+    new = (
+        rows.new(analysis.selected, summary.rows) + results.predictions(analysis, winner, unseen=unseen_new)
+        if summary
+        else []
+    )
+    helpers = models.predictor(unseen=unseen or unseen_new) + scores.scorer(plan, winner, rows.find)
+    helpers += [scores.SCORE_KNOWN] * any("score_known(" in line for line in choice)
+    parts = [models.preamble() + rows.fitted(), plans.partition(plan, rows.find), helpers, choice, final, new]
+    return "\n\n".join("\n".join(row for line in part for row in wrap(line)) for part in parts if part) + "\n"
+
+
+def _models(rows: Rows, analysis: Analysis) -> Models:
+    frame = "d"
+    while frame in rows.kept:  # inside a formula, a column would hide the data frame
+        frame += "d"
+    texts, factors = ({v.name for v in analysis.data.variables if v.kind == kind} for kind in ("text", "factor"))
+    replays = bool(analysis.plan.split or analysis.plan.folds_kind or analysis.prediction_summary)
+    rewrite = Rewriter(frame, texts, factors, replays)
+    pairs = zip(rows.candidates, analysis.models, strict=True)
+    return Models([RModel.of(candidate, result, rows.kept, rewrite) for candidate, result in pairs], frame)
+
+
+def _choice(analysis: Analysis, models: Models, winner: RModel, unseen: bool) -> list[str]:
+    """Fit, compare, and score the winner, which is left in `fit`."""
+    plan, frame = analysis.plan, plans.training(analysis.plan)
+    held_out = scores.held_out(analysis, unseen=unseen)
+    if len(models.members) > 1:
+        lines = [*models.listing(), f"fits <- lapply(models, function(model) model({frame}))", *held_out]
+        lines += [*scores.selection(analysis, unseen=unseen), "fit <- fits[[best]]"]
+    elif plan.folds_kind or plan.refit or not models.shared_inverse or winner.rewrite(winner.formula) != winner.formula:
+        lines = [f"model <- {models.fitter(winner)}", f"fit <- model({frame})", *held_out]
+    else:
+        lines = [f"fit <- {winner.fitting(frame)}", *held_out]
+    if "test" in plan.sizes:
+        lines.append(f"(test_scores <- {scores.score_rows('test', unseen=unseen)})")
+    elif not plan.basis:
+        lines.append(f"(train_scores <- {scores.score_rows(frame, unseen=False)})")
+    return lines

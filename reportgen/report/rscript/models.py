@@ -1,0 +1,166 @@
+"""Each candidate as a call of lm, glm, glm.nb or gam, and the way from its fit to predictions."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import groupby
+
+from reportgen.candidates import Candidate
+from reportgen.formula import Call, Name, Node, deparse, names_in, parse, quote, quote_name, resolve, substitute
+from reportgen.formula.nodes import DOT
+from reportgen.report.rscript.code import call, function, raw, vector
+from reportgen.report.rscript.formulas import EVEN_BREAKS, Rewriter, functions_in, has_high_powers, spelt_for, undo
+from reportgen.results.model import ModelResult
+from reportgen.table import number_text
+
+_LISTED = 8  # members of a sweep that are written out; more become a loop
+
+# R stops at a level that a fit never saw. Such rows are blanked, and so get no prediction.
+_BLANK_UNSEEN = [
+    "terms <- model.frame(delete.response(terms(fit)), rows, na.action = na.pass)",
+    "seen <- Reduce(`&`, Map(`%in%`, terms[names(fit$xlevels)], fit$xlevels), TRUE)",
+    "rows[!seen, ] <- NA",
+]
+
+
+@dataclass(frozen=True)
+class RModel:
+    candidate: Candidate
+    result: ModelResult
+    formula: Node
+    rewrite: Rewriter
+
+    @classmethod
+    def of(cls, candidate: Candidate, result: ModelResult, columns: Sequence[str], rewrite: Rewriter) -> RModel:
+        return cls(candidate, result, spelt_for(candidate.formula, columns), rewrite)
+
+    @cached_property
+    def smooth(self) -> bool:
+        return "s" in functions_in(self.formula)
+
+    @property
+    def least_squares(self) -> bool:
+        return (self.result.family, self.result.link) == ("gaussian", "identity") and not self.smooth
+
+    @cached_property
+    def _undone(self) -> tuple[str, Node]:
+        response = self.candidate.formula.response
+        return undo(response, self.result.scale, self.rewrite) if self.result.response_transform else ("p", response)
+
+    @property
+    def outcome(self) -> Node:
+        return self._undone[1]
+
+    @property
+    def inverse(self) -> str:
+        """Code for the outcome, given the left side's value `p`."""
+        return self._undone[0]
+
+    def fitting(self, frame: str) -> str:
+        assert isinstance(self.formula, Call)
+        left, right = self.formula.args
+        if isinstance(left, Call) and left.function != "cbind" and self.result.event not in (None, "TRUE", "1"):
+            left = Call("factor", (left,))
+        text = deparse(replace(self.rewrite, frame=frame)(Call("~", (left, right))))
+        family, link = self.result.family, self.candidate.options.link
+        options = {"data": frame, "weights": self.candidate.weights and quote_name(self.candidate.weights)}
+        if self.least_squares:
+            return call("lm", text, **options, tol="1e-13" if has_high_powers(right) else None)
+        if family == "negative_binomial" and not self.smooth:
+            return call("MASS::glm.nb", text, **options, link=link)
+        name = {"gamma": "Gamma", "negative_binomial": "mgcv::nb"}.get(family, family)
+        spelt = call(name, link=link and quote(link)) if link or name == "mgcv::nb" else name
+        if self.smooth:
+            return call("mgcv::gam", text, family=None if spelt == "gaussian" else spelt, **options, method='"REML"')
+        return call("glm", text, family=spelt, **options)
+
+
+@dataclass(frozen=True)
+class Models:
+    members: Sequence[RModel]
+    frame: str  # the parameter of the functions that fit
+
+    def preamble(self) -> list[str]:
+        used = set[str]().union(*(functions_in(model.rewrite(model.formula)) for model in self.members))
+        lines = ["library(splines)"] * bool(used & {"ns", "bs"}) + [EVEN_BREAKS] * ("even_breaks" in used)
+        return lines + ["# mgcv's smooths agree closely with the report's, though not to the last digit."] * (
+            "s" in used
+        )
+
+    @cached_property
+    def shared_inverse(self) -> str | None:
+        """The way back to the outcome, where one serves every fit. Otherwise each fit carries its own."""
+        inverses = {model.inverse for model in self.members}
+        simple = len(inverses) == 1 and not any(model.result.smearing for model in self.members)
+        return inverse if simple and "$" not in (inverse := inverses.pop()) else None
+
+    def fitter(self, model: RModel) -> str:
+        """A function from rows to a fit."""
+        code = model.fitting(self.frame)
+        if self.shared_inverse is None:
+            smear = "TRUE" if model.result.smearing else None
+            code = call("structure", code, back=f"function(p) {model.inverse}", smear=smear)
+        return f"function({self.frame}) {code}"
+
+    def listing(self) -> Iterator[str]:
+        yield "models <- list()"
+        for _, group in groupby(self.members, lambda model: model.candidate.key):
+            sweep = list(group)
+            if len(sweep) > _LISTED and (loop := self._loop(sweep[0])):
+                yield from loop
+            else:
+                yield from (f"{_entry(model.candidate.name)} <- {self.fitter(model)}" for model in sweep)
+
+    def _loop(self, first: RModel) -> list[str]:
+        """A sweep as a loop, unless its values reach what had to be rewritten."""
+        candidate = first.candidate
+        slots = {name: f"value{number}" if number else "value" for number, name in enumerate(candidate.sweep)}
+        typed = substitute(parse(candidate.options.formula), {name: raw(f".({slot})") for name, slot in slots.items()})
+        assert isinstance(typed, Call)
+        if first.formula != candidate.formula.node or typed.args[0] != candidate.formula.response:
+            return []
+        if "cut" in functions_in(typed):
+            return []
+        template = replace(first, formula=resolve(typed, [n for n in names_in(first.formula) if n != DOT.name]))
+        loops = " ".join(
+            f"for ({slots[name]} in {_values(values)})" for name, values in candidate.options.sweep.items()
+        )
+        parts = [
+            part
+            for n, name in enumerate(slots)
+            for part in (quote(f"{', ' if n else f'{candidate.key[-1]} ('}{name} "), slots[name])
+        ]
+        name = call("paste0", *parts, '")"')
+        return [loops, f"  models[[{name}]] <- eval(bquote({self.fitter(template)}))"]
+
+    def predictor(self, *, unseen: bool) -> list[str]:
+        """The definition of `predicted(fit, rows)`."""
+        body = list(_BLANK_UNSEEN) if unseen else []
+        plain = all(model.least_squares for model in self.members)
+        value = "predict(fit, rows)" if plain else 'c(predict(fit, rows, type = "response"))'
+        if self.shared_inverse is not None:
+            once = len(re.findall(r"\bp\b", self.shared_inverse)) == 1
+            direct = re.sub(r"\bp\b", value, self.shared_inverse)
+            body += [direct] if once else [f"p <- {value}", self.shared_inverse]
+        elif any(model.result.smearing for model in self.members):
+            body += [
+                'e <- if (is.null(attr(fit, "smear"))) 0 else resid(fit)  # Duan\'s smearing',
+                "w <- if (length(e) > 1 && !is.null(weights(fit))) weights(fit) else rep(1, length(e))",
+                f'sapply({value}, function(p) weighted.mean(attr(fit, "back")(p + e), w))',
+            ]
+        else:
+            body.append(f'attr(fit, "back")({value})')
+        return function("predicted", "fit, rows", body)
+
+
+def _entry(name: str) -> str:
+    return f"models${name}" if deparse(Name(name)) == name else f"models[[{quote(name)}]]"
+
+
+def _values(values: Sequence[float]) -> str:
+    if len(values) > 2 and values[0] % 1 == 0 and all(v == values[0] + step for step, v in enumerate(values)):
+        return f"{number_text(values[0])}:{number_text(values[-1])}"
+    return vector(map(number_text, values))

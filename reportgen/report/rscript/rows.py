@@ -1,0 +1,149 @@
+"""From the rows read to the rows used: derived columns, filters, factors and complete cases."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from datetime import timedelta
+
+from reportgen.candidates import expand_candidates
+from reportgen.errors import InputError
+from reportgen.formula import Node, deparse, find_column, names_in, parse, parse_expression, quote, sort_levels
+from reportgen.report.rscript.code import column, strings, within
+from reportgen.report.rscript.formulas import Rewriter, functions_in
+from reportgen.report.rscript.reading import Reader
+from reportgen.results.data import DataSummary, Variable
+from reportgen.spec.job import Job
+from reportgen.spec.model import Source
+
+
+class Rows:
+    def __init__(self, job: Job, data: DataSummary, printed: bool) -> None:
+        self.job, self.data, self.printed = job, data, printed
+        self.names = list(dict.fromkeys((*data.reading.names, *job.spec.data.derive)))
+        self.candidates = expand_candidates(job.spec, self.names)
+        plan = job.spec.evaluation
+        roles = (plan.split and plan.split.column, plan.cross_validation and plan.cross_validation.column)
+        used = {self.find(name) for name in (*roles, plan.stratify, plan.group, plan.time) if isinstance(name, str)}
+        used.update(*(candidate.columns for candidate in self.candidates))
+        self.kept = [name for name in self.names if name in used]
+        self.by = self.find(job.spec.batch.by) if job.spec.batch and job.group is not None else None
+
+    def find(self, name: str) -> str:
+        return find_column(name, self.names)
+
+    def fitted(self) -> list[str]:
+        """The definition of `d`."""
+        source, reading = self.job.spec.data, self.data.reading
+        conditions = self._conditions(source, self.names)
+        needed = [*self.kept, *(name for condition in conditions for name in names_in(condition))]
+        steps, inputs = _derivations(source.derive.items(), reading.names, needed)
+        grouping, group_inputs = _derivations(source.derive.items(), reading.names, [self.by] if self.by else [])
+        inputs = [name for name in reading.names if name in {*inputs, *group_inputs}]
+        # Without a filter or a derived column, every gap in a column has cost a row and been counted.
+        gaps = (
+            inputs if conditions or steps or self.by else [name for loss in self.data.losses for name in loss.columns]
+        )
+        lines = self._locale([*conditions, *(node for _, node in steps)])
+        lines += Reader("d", source, reading, self.data.source, inputs, gaps, self.data.rows_read, self.printed).lines()
+        lines += self._derived("d", grouping, replays=False) + self._own_group("d", self.by)
+        lines += self._derived("d", steps, replays=False)
+        if self.job.spec.predict and self._derived("d", steps, replays=True) != self._derived(
+            "d", steps, replays=False
+        ):
+            lines.append("every_row <- d")
+        lines += [f"d <- subset(d, {deparse(condition)})" for condition in conditions]
+        lines += [line for variable in self.data.variables for line in self._declare(variable)]
+        whole = self.kept == (inputs if source.columns and not steps else self.names)
+        return [*lines, f"d <- na.omit({'d' if whole else f'd[{strings(self.kept)}]'})"]
+
+    def new(self, winner: str, rows: int) -> list[str]:
+        """The definition of `new`."""
+        data, source, reading = self.job.spec.data, self.job.spec.predict, self.data.new_reading
+        assert source and reading
+        predictors = next(c for c in self.candidates if c.name == winner).formula.predictors
+        derive = [*source.derive.items(), *(step for step in data.derive.items() if step[0] not in source.derive)]
+        own = {_spelling(name, self.names): name for name in reading.names}
+        conditions = self._conditions(source, [*own, *dict(derive)])
+        by = self.by if self.by in own else None
+        needed = [*predictors, *filter(None, [by]), *(name for node in conditions for name in names_in(node))]
+        steps, inputs = _derivations([*derive, *source.derive.items()], list(own), needed, self.names)
+        source = source.model_copy(update={"missing": [*data.missing, *source.missing]})
+        read = [own[name] for name in inputs]
+        lines = Reader("new", source, reading, source.path, read, read, rows, self.printed).lines()
+        lines += [f"{column('new', name)} <- {column('new', own[name])}" for name in inputs if own[name] != name]
+        lines += self._own_group("new", by)
+        for step in steps:
+            lines += self._derived("new", [step], replays=step[0] not in source.derive)
+        lines += [f"new <- subset(new, {deparse(condition)})" for condition in conditions]
+        factors = [v.name for v in self.data.variables if v.name in predictors and v.kind == "factor"]
+        return lines + [f"{column('new', f)} <- factor({column('new', f)}, levels({column('d', f)}))" for f in factors]
+
+    def _derived(self, frame: str, steps: Sequence[tuple[str, Node]], *, replays: bool) -> list[str]:
+        kinds = self.data.reading.kinds
+        texts, factors = ({name for name in kinds if kinds[name] == kind} for kind in ("text", "factor"))
+        rewrite = Rewriter("every_row", texts, factors, replays)
+        return [f"{column(frame, name)} <- {within(frame, rewrite(node, term=False))}" for name, node in steps]
+
+    def _own_group(self, frame: str, by: str | None) -> list[str]:
+        if by is None or self.job.group is None:
+            return []
+        return [f"{frame} <- {frame}[paste({column(frame, by)}) == {quote(self.job.group)}, ]"]
+
+    def _conditions(self, source: Source, names: Sequence[str]) -> list[Node]:
+        conditions = [parse_expression(source.filter, names)] if source.filter else []
+        if window := source.window:
+            day, last = quote(find_column(window.column, names), "`"), self.job.as_of
+            first = last - timedelta(min(window.days, last.toordinal()) - 1)
+            conditions.append(parse(f'{day} >= "{first}" & {day} <= "{last}"'))
+        return conditions
+
+    def _locale(self, expressions: list[Node]) -> list[str]:
+        """Settings without which R's levels would depend on the machine."""
+        used = set[str]().union(*map(functions_in, (*expressions, *(c.formula.node for c in self.candidates))))
+        formats = "".join(self.data.reading.date_formats.values()).lower()
+        lines = []
+        if used & {"months", "weekdays", "format"} or "%b" in formats:
+            lines.append('invisible(Sys.setlocale("LC_TIME", "C"))  # English months and days')
+        levels = [v.levels for v in self.data.variables if v.kind in ("text", "factor")]
+        if any(sorted(some) != sort_levels(some) for some in levels):
+            lines.append('icuSetCollate(locale = "en_US")  # levels in dictionary order')
+        return lines
+
+    def _declare(self, variable: Variable) -> Iterator[str]:
+        target, levels = column("d", variable.name), variable.levels
+        declared = next(
+            (v for k, v in self.job.spec.variables.items() if _spelling(k, self.names) == variable.name), None
+        )
+        if variable.kind == "text" and variable.name == self.data.response:
+            yield f"{target} <- factor({target})"
+        elif variable.kind == "factor" and declared and declared.levels:
+            yield f"{target} <- factor({target}, {strings(levels)})"
+        elif variable.kind == "factor" and declared and declared.reference is not None:
+            yield f"{target} <- relevel(factor({target}), {quote(levels[0])})"
+        elif variable.kind == "factor" and declared and declared.type:
+            yield f"{target} <- factor({target})"
+
+
+def _spelling(name: str, columns: Sequence[str]) -> str:
+    with suppress(InputError):
+        return find_column(name, columns)
+    return name
+
+
+def _derivations(
+    derive: Iterable[tuple[str, str]], read: Sequence[str], needed: Iterable[str], usual: Sequence[str] = ()
+) -> tuple[list[tuple[str, Node]], list[str]]:
+    """The derived columns that lead to those needed, in order, and the columns that must be read for them.
+
+    New rows may lack some of the `usual` columns, and may bring a derived column ready made.
+    """
+    derive, wanted, steps = list(derive), set(needed), []
+    for place, (name, text) in reversed(list(enumerate(derive))):
+        if name in wanted:
+            earlier = {*read, *dict(derive[:place])}
+            node = parse_expression(text, [*dict.fromkeys((*usual, *read, *dict(derive[:place])))])
+            if earlier.issuperset(names_in(node)):
+                steps.append((name, node))
+                wanted = (wanted - {name}) | set(names_in(node))
+    return steps[::-1], [name for name in read if name in wanted]
