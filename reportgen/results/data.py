@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import date
 from typing import Literal
 
+from reportgen.results.common import DRAWN
 from reportgen.table import Kind
 
 
@@ -13,21 +15,27 @@ from reportgen.table import Kind
 class Reading:
     """How a file was read. A field is None where it does not apply."""
 
-    format: str
+    format: str  # text, workbook, parquet, json, stata, spss, rds, sql, inline or frame
     sheet: str | None = None
     encoding: str | None = None
     separator: str | None = None
     decimal: str | None = None
     thousands: str | None = None
-    header_row: int | None = None
-    date_formats: Mapping[str, str] = field(default_factory=dict)
+    header_row: int | None = None  # a line, or a row of the sheet, from 1; 0 where there is no header
+    footer_rows: int = 0  # rows of totals or notes that were left out below the table
+    date_formats: Mapping[str, str] = field(default_factory=dict)  # as strptime spells them
+    symbols: Mapping[str, str] = field(default_factory=dict)  # the currency or percent sign that a column had
+    # For the R script, which must read the file in the same way.
+    names: tuple[str, ...] = field(default=(), metadata=DRAWN)  # every column, in order
+    kinds: Mapping[str, Kind] = field(default_factory=dict, metadata=DRAWN)  # before `derive` and `variables`
+    dressed: tuple[str, ...] = field(default=(), metadata=DRAWN)  # numbers with separators, signs or brackets
 
 
 @dataclass(frozen=True)
 class Loss:
-    reason: Literal["filter", "window", "missing"]
+    reason: Literal["filter", "window", "levels", "missing"]  # "levels": not among a variable's declared levels
     rows: int
-    columns: Mapping[str, int] = field(default_factory=dict)  # for missing values, each column's count
+    columns: Mapping[str, int] = field(default_factory=dict)  # for levels and missing values, each column's count
 
 
 @dataclass(frozen=True)
@@ -52,3 +60,5 @@ class DataSummary:
     losses: tuple[Loss, ...]
     response: str
     variables: tuple[Variable, ...]  # the response first
+    newest: date | None = None  # of the column that `expect.max_age` names, after the filter and the window
+    new_reading: Reading | None = field(default=None, metadata=DRAWN)  # of the rows to predict

@@ -1,0 +1,133 @@
+"""Data that would fit without complaint and give a wrong report."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+
+from reportgen.candidates import Candidate
+from reportgen.data.levels import folded, lookalikes
+from reportgen.data.plan import Plan
+from reportgen.errors import Fault, InputError
+from reportgen.formula import Call, Name, Node, String, names_in, quote, quote_name, walk
+from reportgen.table import Column, Table
+
+_IDENTIFIER_SHARE = 0.7  # levels per row
+_FEW_ROWS = 5
+_MANY_LEVELS = 20
+_MEASUREMENT = re.compile(r"[-+]?[0-9][0-9.,]* ?([^\s0-9.,][^0-9]{0,9}[23]?)")
+
+
+def refuse_totals_row(table: Table, names: Sequence[str], line: Callable[[int], int]) -> None:
+    """A last row without a telltale label gives itself away by holding the sums, or means, of the others."""
+    columns = [table[name] for name in names if name in table]
+    numbers = [column.values for column in columns if column.kind == "number"]
+    if len(table) <= _FEW_ROWS or not numbers or any(column.take(slice(-1, None)).missing[0] for column in columns):
+        return
+    kinds = []
+    for values in numbers:
+        kinds.append(_summary_kind(values[:-1], values[-1]))
+        if kinds[-1] is None and len(kinds) - sum(map(bool, kinds)) > len(numbers) // 2:
+            return
+    sums = kinds.count("sum")
+    if sums > 1 or (all(kinds) and (sums or (len(kinds) > 1 and len(table) > 2 * _FEW_ROWS))):
+        raise InputError(
+            f"the last row holds the {'totals' if sums else 'means'} of the rows above it. Leave it out with "
+            "`footer_rows: 1` under `data`, or keep it with `footer_rows: 0`.",
+            line=line(len(table) - 1),
+        )
+
+
+def _summary_kind(above: np.ndarray, last: float) -> str | None:
+    with np.errstate(all="ignore"):
+        total, count = np.nansum(above), np.count_nonzero(~np.isnan(above))
+        # Twice the last row is the sum where subtotals stand among the rows. One 1 among zeros is its own sum.
+        adds_up = any(abs(total - share * last) <= 5e-4 * abs(last) for share in (1, 2))
+        if adds_up and abs(last) > np.nanmax(np.abs(above), initial=0):
+            return "sum"
+        return "mean" if count and abs(total / count - last) < 1e-3 * min(abs(last), np.nanstd(above) * 10) else None
+
+
+def level_faults(table: Table, plan: Plan) -> Iterator[Fault]:
+    """The table's columns have no unused levels."""
+    seen: set[str] = set()
+    for candidate in plan.candidates:
+        for name in _as_categories(candidate):
+            if not table[name].coded:
+                continue
+            if fault := _identifier(candidate, name, table[name]):
+                yield fault
+            elif name not in seen and (name not in plan.variables or plan.variables[name][1].levels is None):
+                yield from _spelling_faults(candidate, name, table[name])
+            seen.add(name)
+    for key, name in plan.roles.items():
+        if key[-1] in ("group", "stratify") and name not in seen and (twins := _twins(table[name].levels)):
+            yield Fault(_two_spellings(name, twins, table[name]), key)
+
+
+def _as_categories(candidate: Candidate) -> Iterator[str]:
+    """The columns whose own levels a model takes as groups, rather than those of a function of them."""
+    for node in (candidate.formula.response, *candidate.formula.variables):
+        while isinstance(node, Call) and node.function in ("factor", "as.factor", "relevel", "(") and node.args:
+            node = node.args[0]
+        if isinstance(node, Name):
+            yield node.name
+    yield from filter(None, [candidate.cluster])
+
+
+def _identifier(candidate: Candidate, name: str, column: Column) -> Fault | None:
+    swept_in = name not in names_in(candidate.formula.node) and name != candidate.cluster
+    if not swept_in or len(column.levels) < max(_FEW_ROWS, _IDENTIFIER_SHARE * len(column)):
+        return None
+    return Fault(
+        f'the dot takes in "{name}", which has {len(column.levels):,} different values in {len(column):,} rows, so '
+        f"it names rows and explains nothing. Leave it out: {candidate.formula.text} - {quote_name(name)}",
+        candidate.key,
+    )
+
+
+def _spelling_faults(candidate: Candidate, name: str, column: Column) -> Iterator[Fault]:
+    if twins := _twins(column.levels):
+        yield Fault(_two_spellings(name, twins, column), candidate.key)
+    elif column.kind == "text" and len(column.levels) > _MANY_LEVELS and name != candidate.cluster:
+        units = {match and match[1] for match in map(_MEASUREMENT.fullmatch, column.levels)}
+        if None not in units and len(units) == 1:
+            yield Fault(
+                f'"{name}" holds numbers with a unit, such as "{column.levels[0]}", and would be fitted as '
+                f"{len(column.levels):,} groups. Remove the unit from its cells, or give it `type: factor` under "
+                "`variables`.",
+                candidate.key,
+            )
+
+
+def _twins(levels: Sequence[str]) -> list[str]:
+    return next((group for group in lookalikes(levels) if len(group) > 1), [])
+
+
+def _two_spellings(name: str, twins: Sequence[str], column: Column) -> str:
+    rows = dict(zip(column.levels, np.bincount(column.values, minlength=len(column.levels)), strict=True))
+    usual = [max(group, key=rows.__getitem__) for group in lookalikes(column.levels)]
+    example = ", ".join(map(quote, usual[:12])) + (", …" if len(usual) > 12 else "")
+    return (
+        f'"{name}" has the levels "{twins[0]}" and "{twins[1]}", which differ only by case or spacing. To merge them, '
+        f"list one spelling of each level under `variables`, as in `{name}: {{levels: [{example}]}}`. "
+        "To keep them apart, list both."
+    )
+
+
+def refuse_misspelt_matches(condition: Node, table: Table) -> None:
+    """A filter on "Male" would silently lose the rows that say "male"."""
+    for call in walk(condition):
+        if isinstance(call, Call) and call.function in ("==", "!=", "%in%") and isinstance(call.args[0], Name):
+            name, asked = call.args[0].name, {part.value for part in walk(call) if isinstance(part, String)}
+            loose = {folded(value): value for value in sorted(asked)}
+            for level in table[name].levels:
+                if level not in asked and folded(level) in loose:
+                    raise InputError(
+                        f'compares "{name}" with "{loose[folded(level)]}", but some rows spell that "{level}". '
+                        f"Compare tolower({quote_name(name)}) to match both, or as.character({quote_name(name)}) "
+                        "to match this spelling alone.",
+                        ("data", "filter"),
+                    )

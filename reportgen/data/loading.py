@@ -1,0 +1,65 @@
+"""Typing the wanted columns of an opened source, with each fault at its line."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import numpy as np
+
+from reportgen.data.kinds import type_column
+from reportgen.data.raw import CellError, Raw, RawTable, Typed
+from reportgen.data.wishes import Style, Wish
+from reportgen.errors import Fault, InputError
+from reportgen.results.data import Reading
+from reportgen.table import Table
+
+_MOST_FAULTS = 10
+
+
+def load(raw: RawTable, wishes: Mapping[str, Wish], style: Style, optional: bool = False) -> tuple[Table, Reading]:
+    """With `optional`, a column that cannot be typed is left out."""
+    spelled = {name for name, wish in wishes.items() if wish.kind in ("label", "text", "date", "logical")}
+    columns = raw.load(list(wishes) or raw.names[:1], spelled)
+    count = max((len(column) for column in columns.values() if not isinstance(column, CellError)), default=0)
+
+    def attempt(name: str) -> Typed | CellError:
+        return _type(columns.pop(name), name, wishes[name], style)
+
+    with ThreadPoolExecutor(None if count > 100_000 else 1) as pool:
+        results = dict(zip(wishes, pool.map(attempt, wishes), strict=True))
+    errors = [(name, error) for name, error in results.items() if isinstance(error, CellError)]
+    if errors and not optional:
+        raise InputError([_fault(raw, name, error) for name, error in errors[:_MOST_FAULTS]])
+    typed = {name: result for name, result in results.items() if isinstance(result, Typed)}
+    table = Table({name: one.column for name, one in typed.items()}, np.arange(1, count + 1, dtype=np.int32))
+    return table, _reading(raw, typed)
+
+
+def _type(column: Raw | CellError, name: str, wish: Wish, style: Style) -> Typed | CellError:
+    try:
+        return column if isinstance(column, CellError) else type_column(column, name, wish, style)
+    except CellError as error:
+        return error
+
+
+def _fault(raw: RawTable, name: str, error: CellError) -> Fault:
+    if error.row is None:
+        return Fault(f'column "{name}" {error}')
+    if raw.line:
+        return Fault(f'column "{name}" {error}', line=raw.line(error.row))
+    return Fault(f'in row {error.row + 1}, column "{name}" {error}')
+
+
+def _reading(raw: RawTable, typed: Mapping[str, Typed]) -> Reading:
+    return replace(
+        raw.reading,
+        decimal=next((one.decimal for one in typed.values() if one.decimal == ","), raw.reading.decimal),
+        thousands=next((one.thousands for one in typed.values() if one.thousands), None),
+        date_formats={name: one.date_format for name, one in typed.items() if one.date_format},
+        symbols={name: one.symbol for name, one in typed.items() if one.symbol},
+        names=tuple(raw.names),
+        kinds={name: one.column.kind for name, one in typed.items()},
+        dressed=tuple(name for name, one in typed.items() if one.dressed),
+    )

@@ -1,0 +1,165 @@
+"""The rows to predict. They are read, derived and coded as the training rows were."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from reportgen.data import levels, rows
+from reportgen.data.loading import load
+from reportgen.data.plan import BATCH, ID, WINDOW, Derivation, Plan, parse_steps, trace
+from reportgen.data.readers import faults_of, open_source
+from reportgen.data.wishes import Style, Wish
+from reportgen.errors import Fault, InputError, Key, blame, did_you_mean
+from reportgen.formula import Expression, Node, as_factor, find_column, learn, names_in
+from reportgen.results.data import Reading
+from reportgen.spec.job import Job
+from reportgen.spec.model import Source
+from reportgen.table import Column, Table
+
+
+@dataclass(frozen=True)
+class NewRows:
+    table: Table  # its columns have the names that they have in the training data
+    reading: Reading
+    derivations: tuple[Derivation, ...]
+    filter: Node | None
+
+    def of_group(self, by: str, group: Column) -> NewRows:
+        column = self.table[by]
+        if column.coded and group.coded:
+            own = levels.places(group.levels, column.levels)[group.values[0]]
+            mine = (column.values == own) & (own >= 0 or bool(group.missing[0]))
+        else:
+            mine = column.missing if group.missing[0] else column.values == group.values[0]
+        return replace(self, table=levels.without_unused_levels(self.table.take(mine)))
+
+
+def read_new_rows(job: Job, plan: Plan, training: Reading) -> NewRows:
+    source = job.spec.predict
+    assert source is not None
+    source = source.model_copy(update={"missing": [*job.spec.data.missing, *source.missing]})
+    raw, file = open_source(job, "predict", source)
+    spellings = _spellings(raw.names, [*plan.wishes, *(step.name for step in plan.derivations)], training.names)
+    derivations, condition = _steps(source, plan, list(spellings))
+    required = [name for candidate in plan.candidates for name in candidate.formula.predictors]
+    required += [*(names_in(condition) if condition else ()), *([source.window.column] if source.window else ())]
+    _refuse_absent(trace(derivations, required)[1] - spellings.keys(), plan, raw.names)
+    derivations, inputs = trace(derivations, [*required, *_optional(source, plan)])
+    essential = trace(derivations, required)[1]
+    wishes = {spellings[name]: _wish(name, plan, training, name in essential) for name in spellings if name in inputs}
+    style = Style.of(source, "predict", raw.decimal or (training.decimal if file else None), raw.reading.separator)
+    with faults_of("predict", source if file else None):
+        table, reading = load(raw, wishes, style)
+        if not len(table):
+            raise InputError("has no rows to predict.")
+    columns = {name: table[own] for name, own in spellings.items() if own in table}
+    return NewRows(Table(columns, table.rows), reading, derivations, condition)
+
+
+def _spellings(own: Sequence[str], wanted: Sequence[str], training: Sequence[str]) -> dict[str, str]:
+    """Each column's name in the training data, where it has one, and its name here."""
+    renamed = {}
+    strangers = [name for name in own if name not in training and name not in wanted]
+    for name in wanted:
+        if name not in own:
+            with suppress(InputError):
+                renamed[find_column(name, strangers)] = name
+    return {renamed.get(name, name): name for name in own}
+
+
+def _steps(source: Source, plan: Plan, names: Sequence[str]) -> tuple[tuple[Derivation, ...], Node | None]:
+    """The derivations whose inputs are there. Those of `predict` come before or after the data's, as they can."""
+    faults: list[Fault] = []
+    own, condition = parse_steps(source, "predict", [*names, *(step.name for step in plan.derivations)], faults)
+    if faults:
+        raise InputError(faults)
+    inherited = [step for step in plan.derivations if step.name not in source.derive]
+    pending = {step.name for step in inherited}
+    present, steps = set(names), []
+    early = [step for step in own if not pending & set(names_in(step.node))]
+    for step in (*early, *inherited, *own):
+        if step not in steps and present.issuperset(names_in(step.node)):
+            steps.append(step)
+            present.add(step.name)
+    return tuple(steps), condition
+
+
+def _optional(source: Source, plan: Plan) -> list[str]:
+    """The columns that are used where the new rows have them, the response among them."""
+    models = [name for c in plan.candidates for name in (*names_in(c.formula.response), c.weights)]
+    return [name for name in (*models, source.id, plan.roles.get(ID), plan.roles.get(BATCH)) if name]
+
+
+def _refuse_absent(absent: set[str], plan: Plan, names: Sequence[str]) -> None:
+    faults = []
+    for name in sorted(absent):
+        inputs = sorted(trace(plan.derivations, [name])[1] - {name})
+        either = f", nor all of {levels.listed(inputs)}, from which it is derived" if inputs else ""
+        hint = did_you_mean(name, names) or f" Its columns are {levels.listed(names)}."
+        faults.append(Fault(f'has no column "{name}"{either}, and a model needs it.{hint}', ("predict",)))
+    if faults:
+        raise InputError(faults)
+
+
+def _wish(name: str, plan: Plan, training: Reading, essential: bool) -> Wish:
+    kind = training.kinds.get(name)
+    if kind is None:
+        return Wish.declared(plan.variables[name][1]) if name in plan.variables else Wish()
+    if kind == "date":
+        day_first = {"%d": True, "%m": False}.get(training.date_formats.get(name, "")[:2])
+        return Wish("date", plan.wishes[name].date_format, day_first)
+    if kind in ("text", "factor"):
+        return Wish("text")
+    return Wish(kind) if essential and plan.wishes[name].kind != "label" else Wish("label")  # type: ignore[arg-type]
+
+
+def prepare_new_rows(job: Job, new: NewRows, plan: Plan, learnt: Mapping[Key, Expression], training: Table) -> Table:
+    """No row is dropped for a missing value or an unseen level: it stays, and gets no prediction."""
+    source, table = job.spec.predict, new.table
+    assert source is not None
+    for step in new.derivations:
+        if all(name in table for name in names_in(step.node)):
+            with blame(*step.key):
+                expression = learnt.get(step.key) or learn(step.node, table)
+                table = table.assign({step.name: expression.run(table)})
+    kept = rows.passing(table, new.filter, "predict")
+    if source.window:
+        days = rows.days_of(table, source.window.column, ("predict", *WINDOW[1:]))
+        kept &= rows.in_window(days, source.window.days, job.as_of)
+    if len(table) and not kept.any():
+        raise InputError("leaves no rows to predict.", ("predict", "filter" if new.filter else "window"))
+    if source.id and ID in plan.roles and source.id in table:
+        table = table.assign({plan.roles[ID]: table[source.id]})
+    table = table if kept.all() else table.take(kept)
+    return Table(dict(_like_training(table, plan, training)), table.rows)
+
+
+def _like_training(table: Table, plan: Plan, training: Table) -> list[tuple[str, Column]]:
+    predictors = {name for candidate in plan.candidates for name in candidate.formula.predictors}
+    columns = []
+    for name in filter(table.__contains__, training.columns):
+        column, model = table[name], training[name]
+        if name in plan.variables:
+            with blame(*plan.variables[name][0]):
+                column = levels.retyped(column, name, plan.variables[name][1])
+        if name not in plan.required:
+            columns.append((name, column))
+        elif model.coded:
+            columns.append((name, _with_training_levels(as_factor(column), model)))
+        elif column.kind == model.kind or column.missing.all():
+            columns.append((name, replace(model, values=np.where(column.missing, np.nan, column.values))))
+        elif name in predictors:
+            raise InputError(f'"{name}" is of kind {column.kind} here, but {model.kind} in the data.', ("predict",))
+    return columns
+
+
+def _with_training_levels(factor: Column, model: Column) -> Column:
+    """Unseen levels come after the training rows' own."""
+    places = levels.places(factor.levels, model.levels)
+    unseen = np.flatnonzero(places[:-1] < 0)
+    places[unseen] = len(model.levels) + np.arange(len(unseen))
+    return replace(model, values=places[factor.values], levels=(*model.levels, *(factor.levels[i] for i in unseen)))

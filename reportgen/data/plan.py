@@ -1,0 +1,151 @@
+"""What a spec asks of a table with these columns, worked out before any cell is read."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from reportgen.candidates import Candidate, expand_candidates
+from reportgen.data.wishes import Wish
+from reportgen.errors import Fault, InputError, Key, blame
+from reportgen.formula import Node, check_calls, find_column, names_in, parse, resolve
+from reportgen.spec.model import Source, Spec, Variable
+
+ID = ("data", "id")
+WINDOW = ("data", "window", "column")
+AGE = ("expect", "max_age", "column")
+BATCH = ("batch", "by")
+TIME = ("evaluation", "time")
+
+
+@dataclass(frozen=True)
+class Derivation:
+    name: str
+    node: Node
+    key: Key
+
+
+@dataclass(frozen=True)
+class Plan:
+    candidates: tuple[Candidate, ...]
+    derivations: tuple[Derivation, ...]  # only those that something uses
+    filter: Node | None
+    roles: Mapping[Key, str]  # the columns that other keys of the spec name
+    variables: Mapping[str, tuple[Key, Variable]]
+    wishes: Mapping[str, Wish]  # the columns to read, and no others
+
+    @property
+    def modelled(self) -> list[str]:
+        """The columns of the formulas, the response first."""
+        columns = (name for candidate in self.candidates for name in candidate.formula.columns)
+        return list(dict.fromkeys((self.candidates[0].response, *columns)))
+
+    @property
+    def required(self) -> list[str]:
+        """The columns in which a row must have a value."""
+        columns = (name for candidate in self.candidates for name in candidate.columns)
+        evaluation = (name for key, name in self.roles.items() if key[0] == "evaluation")
+        return list(dict.fromkeys((*self.modelled, *columns, *evaluation)))
+
+
+@contextmanager
+def collecting(faults: list[Fault], key: Key = ()) -> Iterator[None]:
+    """Note a fault and go on, so that all are reported together."""
+    try:
+        with blame(*key):
+            yield
+    except InputError as error:
+        faults += error.faults
+
+
+def make_plan(spec: Spec, names: Sequence[str]) -> Plan:
+    faults: list[Fault] = []
+    derivations, condition = parse_steps(spec.data, "data", names, faults)
+    columns = list(dict.fromkeys((*names, *spec.data.derive)))
+    candidates: tuple[Candidate, ...] = ()
+    roles, variables = {}, {}
+    with collecting(faults):
+        candidates = expand_candidates(spec, columns)
+    for key, name in _roles(spec):
+        with collecting(faults, key):
+            roles[key] = find_column(name, columns)
+    for name, variable in spec.variables.items():
+        with collecting(faults, ("variables", name)):
+            variables[find_column(name, columns)] = (("variables", name), variable)
+    if faults:
+        raise InputError(faults)
+    computed = [name for c in candidates for name in (*c.formula.columns, c.weights) if name is not None]
+    computed += names_in(condition) if condition else ()
+    wanted = [*computed, *(c.cluster for c in candidates if c.cluster), *roles.values()]
+    derivations, inputs = trace(derivations, wanted)
+    computed += [name for derivation in derivations for name in names_in(derivation.node)]
+    wishes = _wishes([name for name in names if name in inputs], set(computed), roles, variables, derivations)
+    return Plan(candidates, derivations, condition, roles, variables, wishes)
+
+
+def parse_steps(
+    source: Source, key: str, names: Sequence[str], faults: list[Fault]
+) -> tuple[tuple[Derivation, ...], Node | None]:
+    """A source's `derive` and `filter`."""
+    columns, derivations, condition = list(names), [], None
+    for name, text in source.derive.items():
+        with collecting(faults, (key, "derive", name)):
+            derivations.append(Derivation(name, _expression(text, columns), (key, "derive", name)))
+        columns += [] if name in columns else [name]
+    if source.filter is not None:
+        with collecting(faults, (key, "filter")):
+            condition = _expression(source.filter, columns)
+    return tuple(derivations), condition
+
+
+def _expression(text: str, columns: Sequence[str]) -> Node:
+    node = parse(text)
+    check_calls(node)
+    return resolve(node, columns)
+
+
+def trace(derivations: Sequence[Derivation], wanted: Iterable[str]) -> tuple[tuple[Derivation, ...], set[str]]:
+    """The derivations that lead to these columns, and the columns that must be there beforehand."""
+    needed, live = set(wanted), []
+    for derivation in reversed(derivations):
+        if derivation.name in needed:
+            needed = (needed - {derivation.name}) | set(names_in(derivation.node))
+            live.append(derivation)
+    return tuple(reversed(live)), needed
+
+
+def _roles(spec: Spec) -> list[tuple[Key, str]]:
+    plan = spec.evaluation
+    roles: dict[Key, object] = {
+        ID: spec.data.id,
+        WINDOW: spec.data.window and spec.data.window.column,
+        AGE: spec.expect and spec.expect.max_age and spec.expect.max_age.column,
+        BATCH: spec.batch and spec.batch.by,
+        TIME: plan.time,
+        ("evaluation", "split", "column"): plan.split and plan.split.column,
+        ("evaluation", "cross_validation", "column"): plan.cross_validation and plan.cross_validation.column,
+        ("evaluation", "stratify"): plan.stratify,
+        ("evaluation", "group"): plan.group,
+    }
+    return [(key, name) for key, name in roles.items() if isinstance(name, str)]
+
+
+def _wishes(
+    names: Sequence[str],
+    computed: set[str],
+    roles: Mapping[Key, str],
+    variables: Mapping[str, tuple[Key, Variable]],
+    derivations: Sequence[Derivation],
+) -> dict[str, Wish]:
+    replaced = {derivation.name for derivation in derivations}
+    ordered = {roles.get(key) for key in (TIME, WINDOW, AGE)}
+    wishes = {}
+    for name in names:
+        wish = Wish.declared(variables[name][1]) if name in variables else Wish()
+        if name in replaced and not wish.date_format:
+            wish = Wish()  # the declaration is about the column that `derive` puts in its place
+        elif wish.kind == "any" and name not in computed and name not in ordered:
+            wish = Wish("label")
+        wishes[name] = wish
+    return wishes

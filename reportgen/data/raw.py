@@ -1,0 +1,166 @@
+"""What every reader hands over: named columns, either typed by the file or still text."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime, time
+from decimal import Decimal
+from typing import Any
+from unicodedata import normalize
+
+import numpy as np
+import pyarrow as pa
+
+from reportgen.arrays import Bools, Ints
+from reportgen.data import arrow
+from reportgen.results.data import Reading
+from reportgen.table import Column
+
+SECONDS_A_DAY = 86_400
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """A column of text, held as its distinct spellings so that each is interpreted once."""
+
+    codes: Ints  # -1 where there is no cell
+    texts: pa.Array
+    label: str | None = None
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def text(self, row: int) -> str:
+        return "" if self.codes[row] < 0 else tidy(self.texts[int(self.codes[row])].as_py())
+
+    def spread(self, values: Any, missing: float) -> Any:
+        """From a value for each spelling to a value for each row."""
+        return np.append(values, np.array(missing, values.dtype))[self.codes]
+
+    def first(self, spellings: Bools) -> int:
+        return int(self.spread(spellings, False).argmax())
+
+
+@dataclass(frozen=True)
+class Typed:
+    """A column, and the conventions that its cells turned out to follow."""
+
+    column: Column
+    decimal: str | None = None
+    thousands: str | None = None
+    symbol: str | None = None
+    dressed: bool = False  # whether any number had more than its sign and digits
+    date_format: str | None = None
+
+
+class CellError(Exception):
+    """A cell cannot be read. The text follows 'Column "name" ' in a message; the caller knows the place."""
+
+    def __init__(self, problem: str, row: int | None = None) -> None:
+        super().__init__(problem)
+        self.row = row
+
+
+Raw = Column | Cells
+
+
+@dataclass(frozen=True)
+class RawTable:
+    names: Sequence[str]
+    # Takes the names wanted, and those among them whose spelling matters, as that of the code 007 does.
+    load: Callable[[Sequence[str], Collection[str]], dict[str, Raw | CellError]]
+    reading: Reading
+    line: Callable[[int], int] | None = None  # a row's line in a text file, or its number in a sheet
+    decimal: str | None = None  # the decimal mark that the file's numbers show beyond doubt
+
+
+def tidy(text: str) -> str:
+    """Text without padding, and with one spelling for each accented letter."""
+    return text.strip() if text.isascii() else normalize("NFC", text).strip().strip("\ufeff\u200b")
+
+
+def column_names(header: Iterable[str]) -> list[str]:
+    """Distinct names as R makes them: X for a column with none, and x.1 for a second x."""
+    typed = [" ".join(part.strip() for part in tidy(name).splitlines()) for name in header]
+    taken, seen, names = set(typed), Counter[str](), []
+    for name in typed:
+        stem = unique = name or "X"
+        if seen[stem] or not name:
+            while unique in taken:
+                seen[stem] += unique != stem or not seen[stem]
+                unique = f"{stem}.{seen[stem]}"
+        seen[stem] = seen[stem] or 1
+        taken.add(unique)
+        names.append(unique)
+    return names
+
+
+def spell(value: object) -> str:
+    """A typed value as a text file would hold it."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, bool | np.bool_):
+        return "TRUE" if value else "FALSE"
+    if isinstance(value, float):
+        return "" if value != value else repr(float(value)).removesuffix(".0")
+    if isinstance(value, datetime) and value.time() == time() and not value.tzinfo:
+        return value.date().isoformat()
+    if isinstance(value, date):
+        return value.isoformat()
+    return "" if value is None else str(value)
+
+
+def from_values(values: Sequence[object]) -> Raw:
+    """A column from Python values, as a sheet, a query or JSON gives them."""
+    types = set(map(type, values)) - {type(None)}
+    if str in types and len(types) > 1:
+        values = [None if value == "" else value for value in values]
+        types = set(map(type, values)) - {type(None)}
+    exact = int not in types or all(abs(value) < 2**53 for value in values if isinstance(value, int))
+    if types and types <= {float, int, Decimal} and exact:
+        return Column("number", np.array(values, np.float64))
+    spellings: dict[str, int] = {}
+    texts = values if types == {str} and None not in values else map(spell, values)
+    codes = [spellings.setdefault(text, len(spellings)) for text in texts]  # type: ignore[arg-type]
+    return Cells(np.array(codes, np.int32), arrow.from_strings(list(spellings)))
+
+
+def from_arrow(column: pa.ChunkedArray) -> Raw:
+    kind = column.type
+    if pa.types.is_dictionary(kind):
+        chunks = column.unify_dictionaries().chunks
+        texts = chunks[0].dictionary if chunks else arrow.from_strings([])
+        if texts.type != pa.string():
+            texts = arrow.from_strings([spell(value) for value in texts.to_pylist()])
+        return Cells(arrow.to_numpy([chunk.indices for chunk in chunks], -1, np.int32), texts)
+    if pa.types.is_string(kind) or pa.types.is_large_string(kind):
+        return from_arrow(column.dictionary_encode())
+    if pa.types.is_boolean(kind):
+        return Column("logical", arrow.to_numpy(column.chunks))
+    if pa.types.is_integer(kind) or pa.types.is_floating(kind):
+        return Column("number", arrow.to_numpy(column.chunks))
+    if pa.types.is_date(kind) or pa.types.is_timestamp(kind):
+        return Column("date", _days(column))
+    if pa.types.is_nested(kind):
+        raise CellError("holds lists or records, not single values. Leave it out of the models.")
+    return from_values(column.to_pylist())
+
+
+def _days(column: pa.ChunkedArray) -> Any:
+    if getattr(column.type, "tz", None):
+        import pyarrow.compute as pc
+
+        column = pc.local_timestamp(column)
+    unit = "ms" if pa.types.is_date64(column.type) else getattr(column.type, "unit", "day")
+    per_second = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
+    return arrow.to_numpy(column.chunks) / (1 if unit == "day" else SECONDS_A_DAY * per_second[unit])
+
+
+def as_factor_in_order(cells: Cells) -> Column:
+    """A factor whose levels the file stored, in the file's order."""
+    texts = [tidy(text) for text in cells.texts.to_pylist()]
+    levels = {text: code for code, text in enumerate(dict.fromkeys(filter(None, texts)))}
+    codes = np.array([levels.get(text, -1) for text in texts], np.int32)
+    return Column("factor", cells.spread(codes, -1), tuple(levels), cells.label)

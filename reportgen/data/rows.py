@@ -1,0 +1,65 @@
+"""Derived columns, and the choice of rows by a filter or a trailing window."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import date
+
+import numpy as np
+
+from reportgen.arrays import Bools, Floats
+from reportgen.data.plan import Derivation
+from reportgen.errors import InputError, Key, blame
+from reportgen.formula import Expression, Node, evaluate, learn, names_in
+from reportgen.table import Column, Table
+
+_EPOCH = date(1970, 1, 1)
+
+
+def derive(table: Table, derivations: Iterable[Derivation]) -> tuple[Table, dict[Key, Expression]]:
+    """The table with its new columns, and what each expression learnt from it, such as mean(x)."""
+    learnt = {}
+    for derivation in derivations:
+        with blame(*derivation.key):
+            learnt[derivation.key] = learn(derivation.node, table)
+            table = table.assign({derivation.name: replace(learnt[derivation.key].run(table), label=None)})
+    return table, learnt
+
+
+def passing(table: Table, condition: Node | None, key: str) -> Bools:
+    """As in R's subset(), a row for which the condition is NA does not pass."""
+    if condition is None:
+        return np.ones(len(table), np.bool_)
+    with blame(key, "filter"):
+        verdict = evaluate(condition, table)
+        if verdict.kind != "logical":
+            example = next(iter(names_in(condition)), "x")
+            raise InputError(f"must be true or false for each row. Write a comparison, such as {example} > 0.")
+    return np.asarray(verdict.values == 1)
+
+
+def days_of(table: Table, name: str, key: Key) -> Floats:
+    """A date column's days, without the time."""
+    column = table[name]
+    if column.kind != "date":
+        raise InputError(
+            f'needs dates, but "{name}" holds values such as "{column.text(int(column.missing.argmin()))}". '
+            f'Under `variables`, give it `type: date` and, if need be, a `format` such as "%Y%m%d".',
+            key,
+        )
+    return np.asarray(np.floor(column.values))
+
+
+def in_window(days: Floats, length: int, last: date) -> Bools:
+    """A window of 7 days is the last day and the six before it."""
+    end = (last - _EPOCH).days
+    return (days > end - length) & (days <= end)
+
+
+def date_range(days: Floats) -> tuple[date, date] | None:
+    known = days[~np.isnan(days)]
+    if not len(known):
+        return None
+    first, last = (Column("date", np.clip([day], -719_162, 2_932_896)).text(0) for day in (known.min(), known.max()))
+    return date.fromisoformat(first), date.fromisoformat(last)
