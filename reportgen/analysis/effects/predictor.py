@@ -35,6 +35,10 @@ def describe(
         effect = replace(effect, form="groups", groups=1)
     elif not probe.inputs.grouped(name) and not probe.inputs.factors(name):
         effect = _slope(probe, effect, conditions, step) or _curve(probe, effect, conditions)
+    # A prediction past the range of a transformed response has no size to quote.
+    changes = [*effect.changes, *(stretch.change for course in effect.courses for stretch in course.stretches)]
+    if probe.scale == "prediction" and any(np.isinf([change.before, change.after]).any() for change in changes):
+        return replace(effect, form="unworded", changes=(), courses=())
     return effect
 
 

@@ -72,7 +72,7 @@ class Probe:
         columns = {}
         for name, value in {**self.typical, **values}.items():
             column = self.inputs.sample[name]
-            columns[name] = replace(column, values=np.full(count, value).astype(column.values.dtype))
+            columns[name] = replace(column, values=np.full(count, value, dtype=column.values.dtype))
         table = Table(columns, np.arange(1, count + 1))
         for name, tie in self.inputs.ties.items():
             table = table.assign({name: tie.follow(table)})
@@ -109,12 +109,17 @@ class Probe:
         held = [self.held((*where, side)) for start, end, where in pairs for side in (start, end)]
         rows = self.design({name: np.array([row[name] for row in held]) for name in held[0]})
         differences = self._differences(rows[1::2] - rows[::2])
-        return tuple(self._change(pair, rows[2 * i : 2 * i + 2], *differences[i]) for i, pair in enumerate(pairs))
+        linear = self.estimate(rows)[0]
+        both = (slice(2 * i, 2 * i + 2) for i in range(len(pairs)))
+        return tuple(
+            self._change(pair, rows[two], linear[two], *difference)
+            for pair, two, difference in zip(pairs, both, differences, strict=True)
+        )
 
-    def _change(self, pair: Pair, rows: Floats, linear: Estimate, coefficient: str | None) -> Change:
-        before, after = self.fit.to_response(self.estimate(rows)[0])
+    def _change(self, pair: Pair, rows: Floats, at: Floats, linear: Estimate, coefficient: str | None) -> Change:
+        before, after = self.fit.to_response(at)
         if self.scale == "prediction":
-            size = self._predicted_difference(rows, float(after - before), linear)
+            size = self._predicted_difference(rows, at, float(after - before), linear)
         else:
             size = _times(linear, self.worth)
         direction = _direction(size.value, linear)
@@ -145,9 +150,8 @@ class Probe:
             (estimate, single.term if single else None) for estimate, single in zip(estimates, singles, strict=True)
         ]
 
-    def _predicted_difference(self, rows: Floats, value: float, linear: Estimate) -> Estimate:
+    def _predicted_difference(self, rows: Floats, at: Floats, value: float, linear: Estimate) -> Estimate:
         """By the delta method. Limits that contradict those on the coefficients' own scale are withheld."""
-        at = self.estimate(rows)[0]
         nudge = 1e-6 * max(float(np.abs(at).max()), 1e-300)
         slopes = (self.fit.to_response(at + nudge) - self.fit.to_response(at - nudge)) / (2 * nudge)
         half = self.critical * float(self.estimate((slopes[1] * rows[1] - slopes[0] * rows[0])[None])[1][0])

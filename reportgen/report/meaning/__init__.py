@@ -7,7 +7,7 @@ from reportgen.report.context import Context
 from reportgen.report.meaning.phrases import Phrases
 from reportgen.report.meaning.reading import intercept, is_clear
 from reportgen.report.meaning.sentences import dependence, describe, unadjusted
-from reportgen.report.meaning.trust import doubts, withheld
+from reportgen.report.meaning.trust import doubts, overlap, withheld
 from reportgen.results.effects import Effect
 
 MAIN_FIGURES = ("fit", "effects", "coefficient_plot")
@@ -25,7 +25,8 @@ def headline(context: Context) -> list[Text]:
         return said + (intercept(words) or [words.say("meaning.no_predictors")])
     clear = [effect for effect in found.effects if is_clear(words, effect) or withheld(context, effect)]
     if not focus and not clear and len(found.predictors) > 1:
-        return [*said, words.say("meaning.none_clear", count=len(found.predictors))]
+        said.append(words.say("meaning.none_clear", count=len(found.predictors)))
+        return said + overlap(context, list(found.effects))
     lead = focus or _best_told(context, (clear or found.effects)[0])
     about = [lead]
     own = describe(words, lead, alone=True)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+from decimal import Decimal
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from reportgen.results.effects import Setting
 _CURRENCIES = ("$", "£", "€", "¥", "₹")
 _IRREGULAR = {"feet": "foot", "inches": "inch", "people": "person", "children": "child", "pence": "penny"}
 _NOT_PLURAL = re.compile(r".{0,3}|.*(ss|us|is|ies|ches|shes|xes)|.*[^a-z].*|.*[^s]|siemens")
+_SCALED = re.compile(r"(?P<currency>[$£€¥₹]?)(?P<size>1[0,]*0)(?P<rest>(?: \D.*)?)")
 _MONTHS = "January February March April May June July August September October November December"
 _LISTED_LEVELS = 4
 
@@ -22,6 +24,11 @@ _LISTED_LEVELS = 4
 def with_unit(number: str, unit: str | None) -> str:
     if not unit:
         return number
+    if (scaled := _SCALED.fullmatch(unit)) and re.fullmatch(r"−?[\d,.]+", number):
+        # 2.5 in units of "1000 lb" is 2,500 lb.
+        whole = Decimal(number.replace(",", "").replace("−", "-")) * Decimal(scaled["size"].replace(",", ""))
+        text = f"{whole.normalize():,f}".replace("-", "−")
+        return with_unit(text, (scaled["currency"] + scaled["rest"]).strip())
     if unit.startswith(_CURRENCIES) and (len(unit) == 1 or unit[1] in " /"):
         return f"−{unit[0]}{number[1:]}{unit[1:]}" if number.startswith("−") else f"{unit[0]}{number}{unit[1:]}"
     if unit[0].isdigit() or unit.startswith(_CURRENCIES):
@@ -49,10 +56,9 @@ def singular(unit: str) -> str:
 
 
 def step_text(numbers: Numbers, step: float, unit: str) -> str:
-    """What follows "each additional": "year", "10 years" or "1000 lb"."""
-    if step == 1 and not unit.startswith(_CURRENCIES):
-        return singular(unit)
-    return unit if step == 1 and unit[1:2].isdigit() else with_unit(numbers.exact(step), unit)
+    """What follows "each additional": "year", "10 years" or "1,000 lb"."""
+    bare = step == 1 and not unit.startswith(_CURRENCIES) and not _SCALED.fullmatch(unit)
+    return singular(unit) if bare else with_unit(numbers.exact(step), unit)
 
 
 def ratio_text(numbers: Numbers, ratio: float) -> str:

@@ -40,15 +40,24 @@ def worded(words: Phrases) -> list[Effect]:
     others = [effect for effect in found.effects if effect is not focus]
     if len(found.predictors) > _ALL_WORDED:
         others = [effect for effect in others if not _is_unclear(words, effect)]
-    return [*filter(None, [focus]), *others][: _WORDED_IF_LONG if len(found.predictors) > _LONG_MODEL else _MOST_WORDED]
+    ordered = [*filter(None, [focus]), *_paired(others)]
+    return ordered[: _WORDED_IF_LONG if len(found.predictors) > _LONG_MODEL else _MOST_WORDED]
+
+
+def _paired(effects: list[Effect]) -> list[Effect]:
+    """The sides of an interaction go together, with its slopes first."""
+    first: dict[frozenset[str], int] = {}
+    places = [first.setdefault(frozenset((e.column, *e.partners)), place) for place, e in enumerate(effects)]
+    return [effect for _, effect in sorted(zip(places, effects, strict=True), key=lambda p: (p[0], p[1].groups))]
 
 
 def reading(words: Phrases) -> list[Block]:
     found, effects = words.found, worded(words)
-    closing = [*intercept(words), *doubts(words.context, effects)]
+    closing = [*intercept(words), *doubts(words.context, effects or list(found.effects))]
     if len(found.predictors) <= 1:
         own = [text for effect in effects for text in (*describe(words, effect), *remarks(words, effect))]
-        said = [*own, *([words.say("meaning.association")] if own else []), *closing]
+        claimed = any(is_clear(words, effect) and not withheld(words.context, effect) for effect in effects)
+        said = [*own, *[words.say("meaning.association")] * claimed, *closing]
         return [sentences(said or [words.say("meaning.no_predictors")])]
     levels = words.binary or found.scale == "prediction" or any(effect.form == "curve" for effect in effects)
     blocks: list[Block] = []

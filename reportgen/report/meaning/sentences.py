@@ -25,6 +25,8 @@ def describe(words: Phrases, effect: Effect, alone: bool = False, again: bool = 
         return [words.say(f"trust.withheld_{code}", name=name)]
     if effect.groups == 1 or (effect.changes and not _known(effect)):
         return [words.say("meaning.inestimable", name=name)]
+    if effect.changes and all(change.linear.value == 0 for change in effect.changes):
+        return [words.say("meaning.no_change", name=name, held=words.held(effect, False, again) if alone else "")]
     typical = words.found.scale == "prediction" or effect.form == "curve"
     said = _FORMS[effect.form](words, effect, words.held(effect, typical, again) if alone else Markup())
     if len(_known(effect)) < len(effect.changes):

@@ -40,6 +40,11 @@ def withheld(context: Context, effect: Effect) -> str | None:
     return "non_convergence" if failed(context, "non_convergence") else None
 
 
+def overlap(context: Context, effects: list[Effect]) -> list[Text]:
+    names = [context.variable(effect.column).label for effect in effects if touches(context, "collinearity", effect)]
+    return [context.say("trust.collinearity", names=names)] if names else []
+
+
 def doubts(context: Context, effects: list[Effect], short: bool = False) -> list[Text]:
     """A sentence for each failed check that bears on these effects. `short` leaves out what the wording shows."""
     sized = [effect for effect in effects if not withheld(context, effect)]
@@ -47,9 +52,7 @@ def doubts(context: Context, effects: list[Effect], short: bool = False) -> list
         return []
     slopes = any(effect.form in ("slope", "log_slope") for effect in sized)
     said = [context.say(f"trust.{code}", slopes=slopes) for code in _ESTIMATES if failed(context, code)]
-    if overlapping := [effect.column for effect in sized if touches(context, "collinearity", effect)]:
-        names = [context.variable(column).label for column in overlapping]
-        said.append(context.say("trust.collinearity", names=names))
+    said += overlap(context, sized)
     if (code := doubted_intervals(context)) and not short:
         said.append(context.say(f"trust.{code}"))
     return said

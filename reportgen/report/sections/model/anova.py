@@ -38,7 +38,7 @@ def _table(words: Phrases, anova: Anova, rows: tuple[AnovaRow, ...], id: str, ke
     def cell(value: float) -> str:
         return "" if math.isnan(value) else numbers.number(value)
 
-    spread = any(not math.isnan(row.sum_sq) for row in rows)
+    spread = any(not math.isnan(row.sum_sq) for row in rows if row.term in layouts)
     # A likelihood-ratio statistic is the change in deviance itself, unless a dispersion scales it.
     statistic = any(not math.isnan(row.statistic) and not math.isclose(row.statistic, row.sum_sq) for row in rows)
     statistic = statistic or words.least_squares
@@ -54,5 +54,7 @@ def _table(words: Phrases, anova: Anova, rows: tuple[AnovaRow, ...], id: str, ke
         ]
         for row in rows
     ]
-    caption = words.say(key, test=anova.test, least_squares=words.least_squares)
+    caption = words.say(
+        key, test=anova.test, least_squares=words.least_squares, robust=words.model.std_errors != "classical"
+    )
     return tabular(id, caption, [*headers, "p"], body)

@@ -58,10 +58,13 @@ def _table(words: Phrases, id: str, folded: dict[str, int]) -> Tabular:
     context, model = words.context, words.model
     ratio, standardized = ratio_name(words), context.job.spec.report.standardized
     headers = ["Term", "Estimate", "Std. error", *filter(None, [ratio]), f"{context.level} CI", "p"]
+    # Billions would be in powers of ten, and the millions beside them in full.
+    huge = any(1e9 <= abs(row.estimate) < 1e15 for row in model.coefficients)
+    number = context.numbers.rough if huge else context.numbers.number
     rows, seen, blank = [], set(), [""] * (len(headers) - 2)
     for layout, row in zip(words.found.layout, model.coefficients, strict=True):
         if layout.term not in folded:
-            cells = [names.coefficient_name(context, layout, unit=True), *_cells(words, layout, row)]
+            cells = [names.coefficient_name(context, layout, unit=True), *_cells(words, layout, row, number)]
             rows.append([*cells, context.numbers.number(row.standardized)] if standardized else cells)
         elif layout.term not in seen:
             seen.add(layout.term)
@@ -83,10 +86,10 @@ def centred_interval(table: Tabular, position: int) -> Tabular:
     return replace(table, columns=tuple(columns))
 
 
-def _cells(words: Phrases, layout: Layout, row: Coefficient) -> list[str]:
+def _cells(words: Phrases, layout: Layout, row: Coefficient, number: Callable[[float], str]) -> list[str]:
     numbers = words.numbers
-    cells = [numbers.number(row.estimate), numbers.number(row.std_error)]
-    show: Callable[[float], str] = numbers.number
+    cells = [number(row.estimate), number(row.std_error)]
+    show = number
     limits = [row.conf_low, row.conf_high]
     if ratio_name(words):
         limits = list(map(exponential, limits))
@@ -131,6 +134,7 @@ def _note(words: Phrases, folded: bool) -> Text:
         words.say("model.curved") if curved else (),
         words.say("model.folded") if folded else (),
         words.say("model.aliased") if any(math.isnan(row.estimate) for row in model.coefficients) else (),
+        words.say("model.exact") if context.analysis.finding("perfect_fit") else (),
         words.say("model.standardized") if context.job.spec.report.standardized else (),
         words.say("model.unreliable") if failed(context, "separation") or failed(context, "non_convergence") else (),
     ]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from itertools import groupby
 
 from reportgen.document.blocks import Block, Equation
@@ -78,7 +79,7 @@ class _Writer:
     def __init__(self, words: Phrases) -> None:
         self.words = words
         self.symbols: dict[str, int] = {}  # each kind of symbol, and the first part that uses it
-        self.curves: list[Layout] = []
+        self.letters: Counter[str] = Counter()
         self.parts: list[str] = []
 
     def right_side(self) -> list[str]:
@@ -99,17 +100,20 @@ class _Writer:
     def use(self, symbol: str) -> None:
         self.symbols.setdefault(symbol, len(self.parts))
 
+    def next(self, letter: str) -> str:
+        self.letters[letter] += 1
+        return f"{letter}_{{{self.letters[letter]}}}"
+
     def as_one_symbol(self, layout: Layout, size: int) -> bool:
         """Splines and long lists of levels, whose coefficients would be of no use here."""
         levels = [self.name(factor) for factor in layout.factors if factor.level is not None]
         if any(map(names.is_spline, layout.factors)):
             self.use("spline")
-            self.curves.append(layout)
-            self.parts.append(f"+ f_{{{len(self.curves)}}}({', '.join(map(self.name, layout.factors))})")
+            self.parts.append(f"+ {self.next('f')}({', '.join(map(self.name, layout.factors))})")
         elif levels and size > _LEVELS and all(factor.index is None for factor in layout.factors):
             self.use("lookup")
             numbers = [self.factor(factor) for factor in layout.factors if factor.level is None]
-            self.parts.append("+ " + r" \cdot ".join([f"b_{{{', '.join(levels)}}}", *numbers]))
+            self.parts.append("+ " + r" \cdot ".join([f"{self.next('b')}({', '.join(levels)})", *numbers]))
         else:
             return False
         return True

@@ -8,7 +8,7 @@ import numpy as np
 
 from reportgen.arrays import Floats
 from reportgen.document.blocks import Figure
-from reportgen.document.plots import Axis, Band, Ink, Layer, Line, Panel, Plot, Points, Segments
+from reportgen.document.plots import Axis, Band, Ink, Layer, Line, Mark, Panel, Plot, Points, Segments
 from reportgen.report.context import Item, OnRequest
 from reportgen.report.meaning.phrases import Phrases
 from reportgen.report.meaning.quantities import setting_text
@@ -89,14 +89,13 @@ def response_axis(words: Phrases) -> Axis:
 
 
 def _panel(words: Phrases, effect: Effect, view: View, layers: list[Layer]) -> Panel:
-    context, variable = words.context, words.context.variable(effect.column)
-    name = context.heading(effect.column)
+    context, column = words.context, effect.column
     if view.groups:
-        x = Axis(name, categories=tuple(setting_text(context, group) for group in view.groups))
+        x = Axis(context.heading(column), categories=tuple(setting_text(context, group) for group in view.groups))
+    elif context.variable(column).kind == "date":
+        x = Axis(context.heading(column), "date")
     else:
-        x = Axis(
-            f"{name} ({variable.unit})" if variable.unit else name, "date" if variable.kind == "date" else "linear"
-        )
+        x = Axis(context.axis_label(column))
     if _is_tall(effect):
         return Panel(response_axis(words), x, tuple(map(_turned, layers)))
     return Panel(x, response_axis(words), tuple(layers))
@@ -136,18 +135,46 @@ def _figure(words: Phrases, id: str, effects: list[Effect]) -> Figure:
         residuals = residuals or bool(behind)
         panels.append(_panel(words, effect, view, [*behind, *layers]))
     columns = 2 if len(panels) == 4 else min(len(panels), _ACROSS)
-    plot = Plot(tuple(panels), columns, 1.8 if columns == _ACROSS else 2.1)
+    plot = Plot(_on_one_scale(panels, columns), columns, 1.8 if columns == _ACROSS else 2.1)
     return words.context.figure(
         id,
         plot,
         "plots.effects",
         level_of=words.subject(),
-        names=[words.label(effect.column) for effect in effects],
+        names=[
+            words.phrase("by", name=words.label(e.column), partners=list(map(words.label, e.partners))) for e in effects
+        ],
         others=len(words.found.predictors) > 1 + len(effects[0].partners) or len(effects) > 1,
         residuals=residuals,
         kind=words.interval_kind(from_table=False),
         left_out=any(e.view and (e.view.groups_left_out or e.view.traces_left_out) for e in effects),
     )
+
+
+def _on_one_scale(panels: list[Panel], columns: int) -> tuple[Panel, ...]:
+    """So that a steeper line is a stronger association. Stray rows may fall outside, but no estimate does."""
+    upright = [panel for panel in panels if not panel.y.categories]
+    marks = [layer for panel in upright for layer in panel.layers if isinstance(layer, Mark)]
+    ends = [getattr(mark, "y_end", mark.y) for mark in marks if not isinstance(mark, Points) or mark.prominent]
+    ends += [mark.y for mark in marks if not isinstance(mark, Points)]
+    estimates, everything = (_extent(arrays) for arrays in (ends, [*ends, *(mark.y for mark in marks)]))
+    if len(upright) < 2 or not estimates[0] < estimates[1]:
+        return tuple(panels)
+    room = estimates[1] - estimates[0]
+    low, high = max(everything[0], estimates[0] - room), min(everything[1], estimates[1] + room)
+    limits = (low - 0.04 * (high - low), high + 0.04 * (high - low))
+    return tuple(
+        replace(panel, y=replace(panel.y, limits=limits, label="" if place % columns else panel.y.label))
+        if panel in upright
+        else panel
+        for place, panel in enumerate(panels)
+    )
+
+
+def _extent(arrays: list[Floats]) -> tuple[float, float]:
+    values = np.concatenate([np.empty(0), *arrays])
+    values = values[np.isfinite(values)]
+    return float(values.min(initial=np.inf)), float(values.max(initial=-np.inf))
 
 
 def _spread(x: Floats) -> Floats:
