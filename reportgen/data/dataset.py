@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 
@@ -50,7 +50,7 @@ def prepare(job: Job, sources: Sources) -> Dataset:
         rows_used=len(used),
         losses=tuple(loss for loss in losses if loss.rows),
         response=plan.candidates[0].response,
-        variables=tuple(_variable(name, used[name], plan) for name in plan.modelled),
+        variables=tuple(_variable(name, used[name], table[name].levels, plan) for name in plan.modelled),
         newest=newest,
         new_reading=sources.new_rows.reading if sources.new_rows else None,
     )
@@ -143,10 +143,12 @@ def _check(table: Table, plan: Plan) -> None:
         raise InputError(dict.fromkeys(faults))
 
 
-def _variable(name: str, column: Column, plan: Plan) -> Variable:
+def _variable(name: str, column: Column, spellings: Sequence[str], plan: Plan) -> Variable:
     in_use = ("FALSE", "TRUE") if column.kind == "logical" else column.levels
     if name not in plan.variables:
         return Variable(name, column.kind, column.label or name, None, in_use)
     variable = plan.variables[name][1]
-    labels = levels.labels_of(column, variable)
-    return Variable(name, column.kind, variable.label or column.label or name, variable.unit, in_use, labels)
+    label, labels = variable.label or column.label or name, levels.labels_of(column, variable)
+    respelt = set(spellings) - set(variable.levels or spellings)
+    merged = bool((levels.places(respelt, in_use) >= 0).any())
+    return Variable(name, column.kind, label, variable.unit, in_use, labels, merged)

@@ -82,7 +82,7 @@ def _each(texts: pa.Array, parse: Callable[[str], float]) -> Floats:
     """Parse each distinct text once: a million timestamps have few distinct days and times."""
     coded = texts.dictionary_encode()
     values = np.array([parse(text) for text in coded.dictionary.to_pylist()], np.float64)
-    return values[arrow.to_numpy([coded.indices], -1, np.int32)]
+    return np.take(values, arrow.to_numpy([coded.indices], -1, np.int32))
 
 
 def _usual(cells: Cells, texts: pa.Array, usual: Bools, name: str, wish: Wish) -> Dates:

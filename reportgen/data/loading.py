@@ -61,5 +61,6 @@ def _reading(raw: RawTable, typed: Mapping[str, Typed]) -> Reading:
         symbols={name: one.symbol for name, one in typed.items() if one.symbol},
         names=tuple(raw.names),
         kinds={name: one.column.kind for name, one in typed.items()},
+        gaps=tuple(name for name, one in typed.items() if one.column.kind == "number" and one.column.missing.any()),
         dressed=tuple(name for name, one in typed.items() if one.dressed),
     )

@@ -114,7 +114,7 @@ def _wish(name: str, plan: Plan, training: Reading, essential: bool) -> Wish:
         return Wish("date", plan.wishes[name].date_format, day_first)
     if kind in ("text", "factor"):
         return Wish("text")
-    return Wish(kind) if essential and plan.wishes[name].kind != "label" else Wish("label")  # type: ignore[arg-type]
+    return Wish(kind) if essential and plan.wishes[name].kind != "label" else Wish("label")
 
 
 def prepare_new_rows(job: Job, new: NewRows, plan: Plan, learnt: Mapping[Key, Expression], training: Table) -> Table:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from reportgen.candidates import Candidate, expand_candidates
 from reportgen.data.wishes import Wish
 from reportgen.errors import Fault, InputError, Key, blame
-from reportgen.formula import Node, check_calls, find_column, names_in, parse, resolve
+from reportgen.formula import Node, find_column, names_in, parse_expression
 from reportgen.spec.model import Source, Spec, Variable
 
 ID = ("data", "id")
@@ -91,18 +91,12 @@ def parse_steps(
     columns, derivations, condition = list(names), [], None
     for name, text in source.derive.items():
         with collecting(faults, (key, "derive", name)):
-            derivations.append(Derivation(name, _expression(text, columns), (key, "derive", name)))
+            derivations.append(Derivation(name, parse_expression(text, columns), (key, "derive", name)))
         columns += [] if name in columns else [name]
     if source.filter is not None:
         with collecting(faults, (key, "filter")):
-            condition = _expression(source.filter, columns)
+            condition = parse_expression(source.filter, columns)
     return tuple(derivations), condition
-
-
-def _expression(text: str, columns: Sequence[str]) -> Node:
-    node = parse(text)
-    check_calls(node)
-    return resolve(node, columns)
 
 
 def trace(derivations: Sequence[Derivation], wanted: Iterable[str]) -> tuple[tuple[Derivation, ...], set[str]]:

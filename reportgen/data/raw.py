@@ -19,6 +19,7 @@ from reportgen.results.data import Reading
 from reportgen.table import Column
 
 SECONDS_A_DAY = 86_400
+_NESTED = "holds lists or records, not single values. Leave it out of the models."
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,6 +116,8 @@ def spell(value: object) -> str:
 def from_values(values: Sequence[object]) -> Raw:
     """A column from Python values, as a sheet, a query or JSON gives them."""
     types = set(map(type, values)) - {type(None)}
+    if types & {list, dict}:
+        raise CellError(_NESTED)
     if str in types and len(types) > 1:
         values = [None if value == "" else value for value in values]
         types = set(map(type, values)) - {type(None)}
@@ -144,7 +147,7 @@ def from_arrow(column: pa.ChunkedArray) -> Raw:
     if pa.types.is_date(kind) or pa.types.is_timestamp(kind):
         return Column("date", _days(column))
     if pa.types.is_nested(kind):
-        raise CellError("holds lists or records, not single values. Leave it out of the models.")
+        raise CellError(_NESTED)
     return from_values(column.to_pylist())
 
 

@@ -46,7 +46,7 @@ class Sources:
     def take(self, rows: Ints) -> Sources:
         """One group of a batch, with no trace of the others."""
         table, new = without_unused_levels(self.table.take(rows)), self.new_rows
-        if new and self.by in table.columns and self.by in new.table.columns and len(rows):
+        if new and self.by and self.by in table and self.by in new.table and len(rows):
             new = new.of_group(self.by, table[self.by])
         return replace(self, table=table, new_rows=new)
 

@@ -28,6 +28,8 @@ class Reading:
     # For the R script, which must read the file in the same way.
     names: tuple[str, ...] = field(default=(), metadata=DRAWN)  # every column, in order
     kinds: Mapping[str, Kind] = field(default_factory=dict, metadata=DRAWN)  # before `derive` and `variables`
+    places: Mapping[str, int] = field(default_factory=dict, metadata=DRAWN)  # only if rows outrun the header; from 0
+    gaps: tuple[str, ...] = field(default=(), metadata=DRAWN)  # number columns with a missing cell
     dressed: tuple[str, ...] = field(default=(), metadata=DRAWN)  # numbers with separators, signs or brackets
 
 
@@ -48,6 +50,7 @@ class Variable:
     unit: str | None = None
     levels: tuple[str, ...] = ()  # those in use, the reference first
     level_labels: Mapping[str, str] = field(default_factory=dict)
+    merged: bool = field(default=False, metadata=DRAWN)  # whether a declared level took in other spellings
 
 
 @dataclass(frozen=True)

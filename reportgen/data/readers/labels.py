@@ -28,13 +28,13 @@ def labelled_table(
 ) -> RawTable:
     def fetch(place: int) -> Raw:
         name = frame.columns[place]
-        column = _labelled(from_series(frame.iloc[:, place]), value_labels.get(name, {}), source.missing)
+        column = with_labels(from_series(frame.iloc[:, place]), value_labels.get(name, {}), source.missing)
         return replace(column, label=tidy(variable_labels.get(name) or "") or None)
 
     return by_column(frame.columns, fetch, reading)
 
 
-def _labelled(column: Raw, labels: Mapping[Any, str], missing: Iterable[str]) -> Raw:
+def with_labels(column: Raw, labels: Mapping[Any, str], missing: Iterable[str]) -> Raw:
     """Value labels as levels, in the order of their codes. A value with no label is a level too, as in R's haven.
 
     Where most values have none, the labels only annotate a quantity, as "97 or older" does, and it stays one.

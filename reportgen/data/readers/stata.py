@@ -20,7 +20,7 @@ def read(file: DataFile, source: Source) -> RawTable:
         warnings.catch_warnings(action="ignore"),
         StataReader(io.BytesIO(file.content()), convert_categoricals=False) as reader,
     ):
-        frame, sets = reader.read(), reader.value_labels()
+        frame, sets = reader.read(), reader.value_labels()  # type: ignore[attr-defined]
         # pandas has no public way to tell which set of labels a column uses.
         set_names = zip(frame.columns, reader._lbllist, strict=True)  # type: ignore[attr-defined]
         value_labels = {name: sets[set_name] for name, set_name in set_names if set_name in sets}

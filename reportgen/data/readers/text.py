@@ -36,6 +36,7 @@ def read(file: DataFile, source: Source) -> RawTable:
         decimal=text.decimal if text.decimal == "," else None,
         header_row=text.header_line,
         footer_rows=text.footer_rows,
+        places=text.places if text.header and max(map(len, text.sample), default=0) > len(text.header) else {},
     )
     return RawTable(list(text.places), text.load, reading, text.line, text.decimal)
 
@@ -205,7 +206,7 @@ class _Text:
     def _check_quotes(self) -> None:
         """A quotation mark that is never closed would swallow the rows below it into one cell."""
         lines = _lines(self.data[self.start : self.end])
-        opened, record = 0, []
+        opened, record = 0, list[str]()
         for number, line in enumerate(lines, self.lines_above + 1):
             if not record and not line.count('"') % 2:
                 continue
