@@ -1,4 +1,4 @@
-# One report per shop, every Monday. The data ends on 1 March 2026, so give a run date:
+# One report per shop, every Monday. The data ends on 2 March 2026, so give a run date:
 #   reportgen build weekly.yaml --as-of 2026-03-02 --history history --out reports
 title: Daily sales at ${group}
 subtitle: The ${days} days to ${as_of}
@@ -13,8 +13,10 @@ data:
   id: date
 
 variables:
-  sales: {label: Daily sales, unit: euros}
+  sales: {label: Daily revenue, unit: euros}
   temperature: {label: Temperature, unit: °C}
+  promotion: Promotion
+  day: Type of day
   shop: Shop
 
 models: log(sales) ~ promotion + day + temperature

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 from urllib.parse import quote
 
-from reportgen.document.blocks import Block, Bullets, Callout, Document, Paragraph, TableColumn, Tabular
+from reportgen.document.blocks import Block, Bullets, Callout, Document, Heading, Paragraph, TableColumn, Tabular
 from reportgen.document.text import Inline, Link, Text, plain
 from reportgen.report.assemble import look_of
 from reportgen.report.names import capitalized, finding_names, score_name
@@ -16,7 +16,7 @@ from reportgen.results.groups import GroupSummary
 from reportgen.spec.job import Job
 from reportgen.spec.parameters import GROUP
 
-_PROBLEMS_LISTED = 10
+_PROBLEMS_ON_TOP = 6
 
 
 def index_of(job: Job, groups: Sequence[GroupSummary]) -> Document:
@@ -38,29 +38,41 @@ def index_of(job: Job, groups: Sequence[GroupSummary]) -> Document:
         subtitle=" · ".join(subtitles),
         authors=tuple(spec.author),
         details=tuple(filter(None, (spec.affiliation, date))),
-        blocks=(Paragraph(overview), *_attention(job, prose, groups), _table(job, prose, numbers, groups)),
+        blocks=(
+            Paragraph(overview),
+            *_around(_table(job, prose, numbers, groups), prose, _problems(job, prose, groups)),
+        ),
         created=job.created,
         look=look,
     )
 
 
-def _attention(job: Job, prose: Prose, groups: Sequence[GroupSummary]) -> Iterator[Block]:
-    if not (troubled := [group for group in groups if group.problems]):
-        return
-    lines = [
-        prose.say("index.problem", group=job.group_label(group.group), problem=" ".join(group.problems))
-        for group in troubled[:_PROBLEMS_LISTED]
+def _problems(job: Job, prose: Prose, groups: Sequence[GroupSummary]) -> list[tuple[Block, ...]]:
+    """One item for each reason, with the groups that share it. Failed groups come first."""
+    sharing: dict[str, list[str]] = {}
+    for group in sorted(groups, key=lambda group: group.status != "failed"):
+        for problem in group.problems:
+            sharing.setdefault(problem, []).append(job.group_label(group.group))
+    return [
+        (Paragraph(prose.say("index.problem", groups=names, everyone=len(names) == len(groups) > 1, problem=problem)),)
+        for problem, names in sharing.items()
     ]
-    blocks: list[Block] = [Bullets(tuple((Paragraph(line),) for line in lines))]
-    if len(troubled) > _PROBLEMS_LISTED:
-        blocks.append(Paragraph(prose.say("index.more_problems", count=len(troubled) - _PROBLEMS_LISTED)))
-    yield Callout("failure", prose.say("index.attention", count=len(troubled)), tuple(blocks))
+
+
+def _around(table: Tabular, prose: Prose, problems: list[tuple[Block, ...]]) -> Iterator[Block]:
+    """A long list of problems must not push the table out of sight."""
+    first, rest = tuple(problems[:_PROBLEMS_ON_TOP]), tuple(problems[_PROBLEMS_ON_TOP:])
+    if first:
+        more = (Paragraph(prose.say("index.more_problems", count=len(rest))),) if rest else ()
+        yield Callout("failure", prose.say("index.attention"), (Bullets(first), *more))
+    yield table
+    if rest:
+        yield from (Heading(prose.say("index.further"), id="problems"), Bullets(rest))
 
 
 def _table(job: Job, prose: Prose, numbers: Numbers, groups: Sequence[GroupSummary]) -> Tabular:
     headlines = [group.headline for group in groups]
     scored = dict.fromkeys((headline.set, headline.metric) for headline in headlines if headline)
-    explained = {group.group for group in [group for group in groups if group.problems][_PROBLEMS_LISTED:]}
     columns: dict[TableColumn, list[Text]] = {}
 
     def add(header: str, cells: Sequence[Text | str | None], numeric: bool = False) -> None:
@@ -73,10 +85,10 @@ def _table(job: Job, prose: Prose, numbers: Numbers, groups: Sequence[GroupSumma
     add("Rows", [h and numbers.count(h.rows) for h in headlines], numeric=True)
     for key in scored:
         cells = [numbers.number(h.score) if h and (h.set, h.metric) == key else None for h in headlines]
-        add(capitalized(score_name(prose, *key)), cells, numeric=True)
+        add(capitalized(score_name(*key)), cells, numeric=True)
     add("Selected model", [h and h.winner for h in headlines])
     add("Findings", [h and capitalized(", ".join(finding_names(prose, h.findings))) for h in headlines])
-    add("Status", [_status(prose, group, group.group in explained) for group in groups])
+    add("Status", [prose.say(f"index.{group.status}") for group in groups])
     add("Files", [tuple(_links(group))[1:] for group in groups])
     return Tabular("groups", (), tuple(columns), tuple(zip(*columns.values(), strict=True)))
 
@@ -84,11 +96,6 @@ def _table(job: Job, prose: Prose, numbers: Numbers, groups: Sequence[GroupSumma
 def _name(job: Job, group: GroupSummary) -> Text:
     label = (job.group_label(group.group),)
     return (Link(_address(group.files[0]), label),) if group.files else label
-
-
-def _status(prose: Prose, group: GroupSummary, with_reasons: bool) -> Text:
-    status = prose.say(f"index.{group.status}")
-    return (*status, ": ", " ".join(group.problems)) if with_reasons else status
 
 
 def _links(group: GroupSummary) -> Iterator[Inline]:

@@ -6,10 +6,12 @@ from collections.abc import Iterable
 
 from reportgen.document.text import plain
 from reportgen.report.prose import Prose
+from reportgen.report.scores import METRIC_NAMES, SET_NAMES
 
 
-def score_name(prose: Prose, rows: str | None, metric: str | None) -> str:
-    return plain(prose.say("names.score", set=rows, metric=metric))
+def score_name(rows: str, metric: str) -> str:
+    """A stored run may name a metric that this release lacks."""
+    return f"{SET_NAMES[rows].lower()} {METRIC_NAMES.get(metric, metric)}"
 
 
 def finding_names(prose: Prose, codes: Iterable[str]) -> list[str]:

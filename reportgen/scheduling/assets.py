@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from urllib.parse import unquote
 
+from reportgen.data import input_paths
 from reportgen.errors import InputError, Key
 from reportgen.report.author.assets import read_text
 from reportgen.spec.job import Job
@@ -13,9 +14,9 @@ from reportgen.spec.job import Job
 
 def inputs_of(job: Job) -> list[Path]:
     """What a run must never write over."""
-    data = [source.path for source in (job.spec.data, job.spec.predict) if source and source.path]
+    spec = [job.path(job.file)] if job.file else []
     with job.locating():
-        return [*map(job.path, filter(None, (job.file, *data))), *(job.asset(*named) for named in _named_files(job))]
+        return [*spec, *input_paths(job), *(job.asset(*named) for named in _named_files(job))]
 
 
 def bundle(job: Job) -> dict[str, bytes]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import traceback
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from dataclasses import replace
@@ -54,8 +55,10 @@ class Batch:
         with self._folder.held(tell):
             with meter(len(self._rows), progress) as advance:
                 for task, made in farm.each(make, self._tasks(assets, advance), open_farm):
-                    group = task.job.group or ""
-                    advance(self._keep(made if isinstance(made, Made) else failed(group, _crash(made))))
+                    if not isinstance(made, Made):
+                        tell("".join(traceback.format_exception_only(made)).strip())
+                        made = failed(task.job.group or "", _crash(made))
+                    advance(self._keep(made))
             summaries = [self._summaries[group] for group in self._rows]
             written = self._finish(summaries)
         failures = [f"{self._by} {s.group}: {problem}" for s in summaries for problem in s.problems]

@@ -65,10 +65,12 @@ def each(
         if not suspects:
             return
         # One death breaks a whole local pool. Running its tasks alone shows which one, if any, was the cause.
-        for task in suspects:
+        while suspects:
             with open_farm() as farm:
-                outcome = _outcome(farm.executor.submit(function, task))
-            yield task, outcome
+                outcome = None
+                while suspects and not isinstance(outcome, BrokenExecutor):
+                    task = suspects.pop()
+                    yield task, (outcome := _outcome(farm.executor.submit(function, task)))
 
 
 def _until_broken(

@@ -57,6 +57,7 @@ def verify(pdf: Path, data: Path, new: Path | None = None) -> Verdict:
     computed = json.loads(to_json(analysis, {"expectations": check_expectations(job, analysis)}))
     attached = json.loads(results)
     skipped = attached.get("predictions") is not None and job.spec.predict is None
+    release = attached.get("reportgen")
     parts = _compared(attached, computed, skipped)
 
     prose = Prose(Numbers(), {})
@@ -75,7 +76,7 @@ def verify(pdf: Path, data: Path, new: Path | None = None) -> Verdict:
             shown = {"attached": _shown(value.attached), "computed": _shown(value.computed)}
             lines.append("    " + say("value", place=_shown(value.place).strip('"'), **shown))
     lines += [say("skipped")] if skipped else []
-    if (release := attached.get("reportgen")) != __version__:
+    if release != __version__:
         lines.append(say("release", theirs=_shown(release), ours=__version__))
     lines += ["", say("verdict", results=same_results, same=same_file, pdf=pdf.name, file=data.name), say("scope")]
     return Verdict("\n".join(lines), same_results and same_file is not False)

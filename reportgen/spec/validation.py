@@ -63,14 +63,12 @@ class _Context:
             raise _Broken(faults)
 
     def check_syntax(self, text: str, is_formula: bool) -> None:
-        from reportgen.formula import parse
+        from reportgen.formula import check_calls, check_formula, parse
 
         try:
-            node = parse(text)
+            (check_formula if is_formula else check_calls)(parse(text))
         except InputError as error:
             raise _Broken(error.faults) from None
-        if is_formula and getattr(node, "function", None) != "~":
-            raise ValueError('a formula needs a "~" between the response and the predictors, as in y ~ x.')
 
 
 def validate(tree: Tree, parameters: Parameters) -> Spec:

@@ -27,7 +27,7 @@ def diff(project):
 
 def test_no_change(diff):
     text = diff({}, {})
-    assert "unchanged, at 40" in text and "identical" in text and "No coefficient moved" in text
+    assert "unchanged, at 40" in text and "the same data" in text and "No coefficient moved" in text
 
 
 def test_rows_coefficients_and_levels(diff):

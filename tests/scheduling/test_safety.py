@@ -1,4 +1,4 @@
-"""Earlier reports and the history survive a kill, a full disk and a rival run; and the bytes depend on the input alone."""
+"""Earlier files survive a kill, a full disk and a rival run; and the bytes depend on the input alone."""
 
 import errno
 import itertools

@@ -39,7 +39,7 @@ def test_a_report_follows_from_its_data_under_any_name(built, attached, tmp_path
     copy = tmp_path / "other.csv"
     shutil.copy(built.data, copy)
     verdict = verify(built.out / "sales-one.pdf", copy, copy)
-    assert verdict.agrees
+    assert verdict.agrees and "was built by" not in verdict.text
     assert "agrees: predictions" in verdict.text and "does not check the words" in verdict.text
     assert str(built.folder).encode() not in b"".join(attached.values())
 

@@ -2,23 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date
-from typing import TYPE_CHECKING
+from typing import Literal
 
 import numpy as np
 
+from reportgen.arrays import Floats
 from reportgen.document.blocks import Block, Bullets, Callout, Figure, Paragraph
 from reportgen.document.plots import Axis, Line, Panel, Plot
 from reportgen.document.text import Text, plain
+from reportgen.report.context import Context
 from reportgen.report.names import capitalized, finding_names, score_name
 from reportgen.report.numbers import Numbers
 from reportgen.report.prose import Prose
 from reportgen.results.changes import Changes
 from reportgen.results.scores import HIGHER_IS_BETTER
-
-if TYPE_CHECKING:
-    from reportgen.report.context import Context
 
 _ON_PAGE_ONE = 3  # coefficients, and factors; the results file has them all
 _LEVELS_NAMED = 5
@@ -69,7 +68,7 @@ def _score(prose: Prose, numbers: Numbers, changes: Changes) -> Iterator[Text]:
         old, new = score.values.before, score.values.after
         before, after = numbers.distinct((old, new))
         share = abs(new / old - 1) if old > 0 and score.metric not in HIGHER_IS_BETTER else None
-        name = score_name(prose, score.set, score.metric)
+        name = score_name(score.set, score.metric)
         yield prose.say("changes.score", score=name, before=before, after=after, rose=new > old, share=share)
 
 
@@ -89,10 +88,16 @@ def _coefficients(prose: Prose, numbers: Numbers, changes: Changes, most: int | 
 
 def _trend(context: Context, changes: Changes) -> Figure:
     days = np.array([(point.as_of - date(1970, 1, 1)).days for point in changes.trend], dtype=float)
-    name = score_name(context.prose, changes.score.set, changes.score.metric) if changes.score else None
-    series = [(Axis("Rows used", "integer"), [float(point.rows) for point in changes.trend])]
+    name = score_name(changes.score.set, changes.score.metric) if changes.score else None
+    panels = [_panel(days, "Rows used", "integer", [point.rows for point in changes.trend])]
     if name:
-        series.insert(0, (Axis(capitalized(name)), [point.score for point in changes.trend]))
-    x = Axis("Run date", "date")
-    panels = tuple(Panel(x, y, (Line(days, np.array(values), "fit", markers=True),)) for y, values in series)
-    return context.figure("trend", Plot(panels, len(panels), 1.7), "changes.trend", score=name, count=len(days))
+        panels.insert(0, _panel(days, capitalized(name), "linear", [point.score for point in changes.trend]))
+    return context.figure("trend", Plot(tuple(panels), len(panels), 1.7), "changes.trend", score=name, count=len(days))
+
+
+def _panel(days: Floats, label: str, scale: Literal["linear", "integer"], values: Sequence[float]) -> Panel:
+    """The axis takes in zero, so that a small change looks small."""
+    y = np.array(values, dtype=float)
+    low, high = 1.1 * float(np.nanmin(y, initial=0)), 1.1 * float(np.nanmax(y, initial=0))
+    axis = Axis(label, scale, limits=(low, high) if low < high else None)
+    return Panel(Axis("Run date", "date"), axis, (Line(days, y, "fit", markers=True),))

@@ -29,7 +29,7 @@ def failure(context: Context, expectation: Expectation) -> Text:
     scale = 100 if kind == "max_missing" else 1
     return context.say(
         f"expectations.{'no_score' if math.isnan(found) else kind}",
-        score=score_name(context.prose, expectation.set, expectation.subject) if expectation.set else None,
+        score=score_name(expectation.set, expectation.subject) if expectation.set and expectation.subject else None,
         expected_text=context.numbers.exact(scale * expected),
         found_text=context.numbers.distinct((scale * found, scale * expected))[0],
         **facts,
