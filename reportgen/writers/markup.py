@@ -22,14 +22,16 @@ from reportgen.document.blocks import (
 )
 from reportgen.document.text import Inline, Link, Math, Styled, Text, plain
 from reportgen.writers import tables, verbatim
+from reportgen.writers.fonts import text_width
 from reportgen.writers.maths.html import typeset, typeset_parts
-from reportgen.writers.paper import TEXT_WIDTH
+from reportgen.writers.paper import CAPTION_SIZE, NOTE_SIZE, TEXT_WIDTH
 from reportgen.writers.pictures import SVG, data_url, figure_size, image_of
 from reportgen.writers.templates import Templates
 from reportgen.writers.xml import escaped
 
 _TAGS = {"strong": "strong", "emphasis": "em", "code": "code", "subscript": "sub", "superscript": "sup"}
-INDENT = 22.0  # points that a list or a callout takes from the line, at most
+_LABEL = "Figure 1. "
+_INDENT = 22.0  # points that a list or a callout takes from the line, at most
 
 
 class Cell(NamedTuple):
@@ -85,7 +87,7 @@ class Renderer:
 
     def _block(self, block: Block, room: float) -> Markup:
         render = self.templates.render
-        indent = INDENT * self.look.font_size / 10.5
+        indent = _INDENT * self.look.font_size / 10.5
         match block:
             case Heading(text, level, id, number):
                 return render(
@@ -124,9 +126,14 @@ class Renderer:
             id=figure.id,
             number=figure.number,
             caption=html(figure.caption),
+            long_caption=self._wraps((_LABEL, *figure.caption), CAPTION_SIZE, room),
             picture=self._picture(figure, room),
             drawn=image_of(figure).drawn,
         )
+
+    def _wraps(self, text: Text, size: float, room: float) -> bool:
+        """A caption of one line is centred, and a longer one is set as a paragraph."""
+        return text_width(text) * size * self.look.font_size > room
 
     def _picture(self, figure: Figure, room: float) -> Markup:
         image = image_of(figure)
@@ -151,7 +158,9 @@ class Renderer:
             id=table.id,
             number=table.number,
             caption=html(table.caption),
+            long_caption=self._wraps((_LABEL, *table.caption), CAPTION_SIZE, room),
             note=html(table.note),
+            long_note=self._wraps(table.note, NOTE_SIZE, room),
             parts=[self._part(table, fitted, part) for part in fitted.parts],
             size=round(fitted.size, 2),
             continued=tables.continued(table),

@@ -28,7 +28,7 @@ from reportgen.writers import tables, verbatim
 from reportgen.writers.fonts import string_width, text_width
 from reportgen.writers.maths.html import lines_of, typeset_parts
 from reportgen.writers.outline import outline
-from reportgen.writers.paper import LEADING, LOGO, TEXT_WIDTH
+from reportgen.writers.paper import CAPTION_SIZE, LEADING, LOGO, NOTE_SIZE, TEXT_WIDTH
 from reportgen.writers.pictures import figure_size, printed_size
 
 _KERNING = 0.996
@@ -113,7 +113,7 @@ class Estimator:
 
     def _caption(self, label: str, caption: Text, room: float, margin: float) -> float:
         text = (Styled("strong", (label,)), *caption)
-        return self._text(text, 0.9, 1.22, room) + margin * self._rem if caption else 0
+        return self._text(text, CAPTION_SIZE, 1.22, room) + margin * self._rem if caption else 0
 
     def _table(self, table: Tabular, room: float) -> Iterator[float]:
         fitted = tables.fit(table, self._rem, room)
@@ -127,7 +127,7 @@ class Estimator:
                 if number < len(table.rows) - 1 and not tables.stays_with_next(number, len(table.rows)):
                     pieces.append(0)
         if table.note:
-            pieces[-1] += self._text(table.note, 0.82, 1.22, room) + 0.3 * self._rem
+            pieces[-1] += self._text(table.note, NOTE_SIZE, 1.22, room) + 0.3 * self._rem
         yield from pieces
 
 

@@ -20,7 +20,7 @@ from reportgen.document.blocks import Document, Look
 from reportgen.resources import TEMPLATES
 from reportgen.writers import verbatim
 from reportgen.writers.outline import running_title
-from reportgen.writers.paper import BOTTOM, TOP, Paper
+from reportgen.writers.paper import BOTTOM, NOTE_SIZE, TOP, Paper
 from reportgen.writers.tables import TABLE_SIZE
 from reportgen.writers.word.body import Body
 from reportgen.writers.word.runs import field, paragraph, run
@@ -32,7 +32,7 @@ _SIZES = {
     "section": 1.25,
     "subsection": 1.1,
     "small": TABLE_SIZE,
-    "note": 0.82,
+    "note": NOTE_SIZE,
     "code": verbatim.SIZE,
 }
 _LONGEST_PROPERTY = 255
