@@ -1,7 +1,7 @@
 title: Firing temperature and tile strength
 data: kiln.csv
 variables:
-  strength: {label: strength, unit: MPa}
+  strength: {label: tile strength, unit: MPa}
   temperature: {label: firing temperature, unit: °C}
 models:
   polynomial:

@@ -21,9 +21,8 @@ class Legend:
         self._keys: dict[str, list[Layer]] = {}
         for layer in (layer for panel in plot.panels if panel for layer in panel.layers):
             if not isinstance(layer, Rule | Labels) and layer.label is not None:
-                key, keys = _key(layer), self._keys.setdefault(layer.label, [])
-                if not any(type(other) is type(key) for other in keys):
-                    keys.append(key)
+                keys = self._keys.setdefault(layer.label, [])
+                keys += [key for key in _keys(layer) if not any(type(other) is type(key) for other in keys)]
         if self._keys and plot.legend_title:
             self._keys = {f"{plot.legend_title}:": [], **self._keys}
         self._lines = {label: wrap(label, WIDTH - _KEY - 2 * _GAP) for label in self._keys}
@@ -54,17 +53,18 @@ class Legend:
         return max(1, *(len(self._lines[label]) for label in row)) * LINE_HEIGHT + 2
 
 
-def _key(layer: Points | Line | Band | Segments | Bars) -> Layer:
+def _keys(layer: Points | Line | Band | Segments | Bars) -> list[Layer]:
     """The layer in miniature, in a unit square."""
-    zero, one, across = np.zeros(1), np.ones(1), np.array([0, 0.5, 1])
+    zero, one, across = np.zeros(1), np.ones(1), np.array([0.0, 1.0])
     match layer:
         case Points():
-            return replace(layer, x=0.7 * one, y=one / 2, prominent=True)
+            return [replace(layer, x=0.7 * one, y=one / 2, prominent=True)]
         case Line():
-            return replace(layer, x=across, y=np.full(3, 0.5))
+            line = replace(layer, x=across, y=np.full(2, 0.5), markers=False)
+            return [line, Points(one / 2, one / 2, layer.ink, prominent=True)] if layer.markers else [line]
         case Band():
-            return replace(layer, x=across, y=np.zeros(3), y_end=np.ones(3))
+            return [replace(layer, x=across, y=np.zeros(2), y_end=np.ones(2))]
         case Segments():
-            return replace(layer, x=zero, y=one / 2, x_end=one, y_end=one / 2)
+            return [replace(layer, x=zero, y=one / 2, x_end=one, y_end=one / 2)]
         case Bars():
-            return replace(layer, x=zero, y=zero, x_end=one, y_end=one)
+            return [replace(layer, x=zero, y=zero, x_end=one, y_end=one)]

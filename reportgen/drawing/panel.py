@@ -24,14 +24,14 @@ class PanelLayout:
 
     def __init__(self, panel: Panel, width: float, height: float) -> None:
         self._panel = panel
-        self._y = scale_for(panel.y, _values(panel, "y"), max(3, int(height / 30)), downwards=True)
+        self._y = scale_for(panel.y, _values(panel, "y"), max(4, int(height / 28)), downwards=True)
         self._y_labels = [wrap(label, 0.42 * width) for label in self._y.labels]
         self._y_title = wrap(self._y.title, height - 2.5 * LINE_HEIGHT)
         self._y_room = _widest(self._y_labels)
         self.left = len(self._y_title) * LINE_HEIGHT + self._y_room + _TICK + 2 * _PAD + 2
         inner = max(width - self.left - _RIGHT, 20)
 
-        self._x = scale_for(panel.x, _values(panel, "x"), min(9, max(3, int(inner / 36))))
+        self._x = scale_for(panel.x, _values(panel, "x"), min(9, max(4, int(inner / 34))))
         self._x_labels, self._angle = self._fit_x_labels(inner)
         self._x_room = _widest(self._x_labels) if self._angle else _tallest(self._x_labels)
         self._x_title = wrap(self._x.title, inner + _RIGHT)

@@ -71,7 +71,8 @@ class Context:
     def heading(self, name: str) -> str:
         """A variable's label where it starts a cell or a line. A column's own name keeps its case."""
         label = self.variable(name).label
-        return label[0].upper() + label[1:] if label != name and _LOWER_WORD.match(label) else label
+        given = label != name or getattr(self.job.spec.variables.get(name), "label", None)
+        return label[0].upper() + label[1:] if given and _LOWER_WORD.match(label) else label
 
     def axis_label(self, name: str) -> str:
         unit = self.variable(name).unit

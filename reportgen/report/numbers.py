@@ -75,12 +75,15 @@ class Numbers:
         """For a table: 0.23, 0.0041, < 0.001."""
         if value < 0.001:
             return "<\u00a00.001"
+        if value > 0.99:
+            return ">\u00a00.99"
         # Rounding must not carry a value onto the usual threshold.
         return self.number(value, 3 if f"{value:.2g}" == "0.05" else 2)
 
     def p(self, value: float) -> str:
         """For a sentence: p = 0.23, p < 0.001."""
-        return f"p\u00a0{self.p_value(value)}" if value < 0.001 else f"p\u00a0=\u00a0{self.p_value(value)}"
+        text = self.p_value(value)
+        return f"p\u00a0{text}" if text[0] in "<>" else f"p\u00a0=\u00a0{text}"
 
 
 def _fixed(value: float, decimals: int) -> str:
