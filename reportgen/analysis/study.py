@@ -7,17 +7,16 @@ from dataclasses import replace
 
 from reportgen.analysis.checks import diagnose
 from reportgen.analysis.effects import interpret
-from reportgen.analysis.evaluation import findings as found
-from reportgen.analysis.evaluation.contest import Contest, hold_contest
+from reportgen.analysis.evaluation.contest import hold_contest
+from reportgen.analysis.evaluation.findings import findings_of
 from reportgen.analysis.evaluation.partition import partition
 from reportgen.analysis.evaluation.performance import measure
 from reportgen.analysis.evaluation.predictions import predict
 from reportgen.analysis.exploration import explore
 from reportgen.data import Dataset
-from reportgen.fitting import Fit, anova, fit, fit_all, summarize
+from reportgen.fitting import Fit, anova, fit, summarize
 from reportgen.results.analysis import Analysis
 from reportgen.results.common import Finding
-from reportgen.results.evaluation import Performance, PredictionSummary
 from reportgen.results.model import ModelResult
 from reportgen.spec.model import Spec
 
@@ -27,13 +26,12 @@ _SEVERITIES = ("serious", "warning", "note")
 def analyse(spec: Spec, dataset: Dataset) -> Analysis:
     confidence = spec.report.confidence
     parts = partition(spec.evaluation, dataset.table, len(dataset.candidates))
-    fits = fit_all(dataset.candidates, parts.train, parts.folds[0] if parts.folds else None)
-    contest = hold_contest(fits, parts, spec.evaluation, dataset.table)
+    contest = hold_contest(dataset.candidates, parts, spec.evaluation, dataset.table)
     winner = contest.winner
     performance = measure(winner, contest.sets, confidence)
 
     chosen, checks = _examined(winner, dataset, spec)
-    models = [chosen if one is winner else _summary(one, spec, profile=False) for one in fits]
+    models = [chosen if one is winner else _summary(one, spec, profile=False) for one in contest.fits]
     reported, refit = winner, None
     if contest.plan.refit:
         reported = fit(winner.candidate, dataset.table)
@@ -42,7 +40,7 @@ def analyse(spec: Spec, dataset: Dataset) -> Analysis:
     predictions, new = None, None
     if dataset.new is not None:
         predictions, new = predict(reported, contest.yardstick, dataset.new, dataset.id, confidence)
-    findings = [*checks, *_findings(contest, dataset, performance, new)]
+    findings = [*checks, *findings_of(contest, dataset.candidates, performance, new)]
     findings.sort(key=lambda finding: _SEVERITIES.index(finding.severity))
     return Analysis(
         data=dataset.summary,
@@ -71,15 +69,3 @@ def _summary(model: Fit, spec: Spec, *, profile: bool) -> ModelResult:
 def _examined(model: Fit, dataset: Dataset, spec: Spec) -> tuple[ModelResult, Sequence[Finding]]:
     diagnostics, findings = diagnose(model, dataset, spec)
     return replace(_summary(model, spec, profile=True), anova=anova(model), diagnostics=diagnostics), findings
-
-
-def _findings(
-    contest: Contest, dataset: Dataset, performance: Performance, new: PredictionSummary | None
-) -> list[Finding]:
-    winner, sets, comparison = contest.winner, contest.sets, contest.comparison
-    findings = [found.no_better_than_mean(winner, sets, performance), found.overfitting(winner, sets, performance)]
-    if comparison and contest.plan.rule != "named":
-        findings.append(found.near_tie(comparison, winner.candidate.name))
-        findings.append(found.sweep_edge(winner.candidate, dataset.candidates, comparison))
-    findings += [found.unseen_levels(winner.candidate.name, sets, new), found.extrapolation(new)]
-    return [finding for finding in findings if finding]

@@ -3,7 +3,15 @@
 import numpy as np
 import pytest
 
-RUNS = 20
+from reportgen.analysis.evaluation.contest import hold_contest
+from reportgen.analysis.evaluation.findings import findings_of
+from reportgen.analysis.evaluation.partition import partition
+from reportgen.analysis.evaluation.performance import measure
+from reportgen.candidates import expand_candidates
+from reportgen.spec.load import load
+from reportgen.table import Column, Table
+
+RUNS = 50
 HOLD_OUT = {"split": {"train": 0.7, "test": 0.3}}
 FOLDS = {"cross_validation": {"folds": 5}}
 
@@ -12,39 +20,43 @@ def sweep(values):
     return {"curve": {"formula": "y ~ poly(x0, degree)", "sweep": {"degree": values}}}
 
 
-def rate(analyse, code, spec, signal, n=80, predictors=3):
-    """The share of seeded data sets in which the finding is made."""
-    fired = 0
+def rate(code, spec, signal, n=80, predictors=3):
+    """The share of seeded data sets in which the finding is made. Only the evaluation runs, for speed."""
+    spec, names = load({"data": "unused.csv", **spec}).spec, ["y", *(f"x{number}" for number in range(predictors))]
+    candidates, fired = expand_candidates(spec, names), 0
     for seed in range(RUNS):
         rng = np.random.default_rng(seed)
         x = rng.uniform(-2, 2, (predictors, n))
-        columns = {f"x{number}": values for number, values in enumerate(x)}
-        fired += analyse(spec, y=signal(x[0]) + rng.normal(size=n), **columns).finding(code) is not None
+        columns = zip(names, [signal(x[0]) + rng.normal(size=n), *x], strict=True)
+        table = Table({name: Column("number", values) for name, values in columns}, np.arange(1, n + 1))
+        contest = hold_contest(candidates, partition(spec.evaluation, table, len(candidates)), spec.evaluation, table)
+        findings = findings_of(contest, candidates, measure(contest.winner, contest.sets, 0.95), None)
+        fired += code in [finding.code for finding in findings]
     return fired / RUNS
 
 
 @pytest.mark.parametrize("evaluation", [HOLD_OUT, FOLDS, {}])
-def test_overfitting(analyse, evaluation):
+def test_overfitting(evaluation):
     spec = {"models": {"all": "y ~ ."}, "evaluation": evaluation}
-    assert rate(analyse, "overfitting", spec, lambda x: x, n=36, predictors=18) >= 0.8
-    assert rate(analyse, "overfitting", spec, lambda x: x) <= 0.1
+    assert rate("overfitting", spec, lambda x: x, n=36, predictors=18) >= 0.8
+    assert rate("overfitting", spec, lambda x: x, n=40) <= 0.1
 
 
 @pytest.mark.parametrize("evaluation", [HOLD_OUT, FOLDS, {}])
-def test_no_better_than_mean(analyse, evaluation):
+def test_no_better_than_mean(evaluation):
     spec = {"models": {"all": "y ~ ."}, "evaluation": evaluation}
-    assert rate(analyse, "no_better_than_mean", spec, lambda x: 0 * x) >= 0.8
-    assert rate(analyse, "no_better_than_mean", spec, lambda x: x) <= 0.1
+    assert rate("no_better_than_mean", spec, lambda x: 0 * x) >= 0.8
+    assert rate("no_better_than_mean", spec, lambda x: x) <= 0.1
 
 
-def test_near_tie(analyse):
-    assert rate(analyse, "near_tie", {"models": sweep([1, 2, 3]), "evaluation": FOLDS}, lambda x: x**2) >= 0.8
-    assert rate(analyse, "near_tie", {"models": sweep([1, 2]), "evaluation": FOLDS}, lambda x: x**2) <= 0.1
+def test_near_tie():
+    assert rate("near_tie", {"models": sweep([1, 2, 3]), "evaluation": FOLDS}, lambda x: x**2) >= 0.8
+    assert rate("near_tie", {"models": sweep([1, 2]), "evaluation": FOLDS}, lambda x: x**2) <= 0.1
 
 
-def test_sweep_edge(analyse):
-    assert rate(analyse, "sweep_edge", {"models": sweep("1..3"), "evaluation": FOLDS}, lambda x: np.sin(2 * x)) >= 0.8
-    assert rate(analyse, "sweep_edge", {"models": sweep("1..6"), "evaluation": FOLDS}, lambda x: x**2) <= 0.1
+def test_sweep_edge():
+    assert rate("sweep_edge", {"models": sweep("1..3"), "evaluation": FOLDS}, lambda x: np.sin(2 * x)) >= 0.8
+    assert rate("sweep_edge", {"models": sweep("1..6"), "evaluation": FOLDS}, lambda x: x**2) <= 0.1
 
 
 def test_degree_one_is_no_edge_but_the_start_of_a_higher_range_is(analyse):
@@ -56,13 +68,19 @@ def test_degree_one_is_no_edge_but_the_start_of_a_higher_range_is(analyse):
     assert (edge.facts["value"], edge.facts["largest"]) == (2, False)
 
 
-def test_extrapolation(analyse):
-    inside, outside = ({"models": {"m": "y ~ x0"}, "predict": {"columns": {"x0": [0, x]}}} for x in (1.5, 2.5))
-    assert rate(analyse, "extrapolation", outside, lambda x: x) == 1
-    assert rate(analyse, "extrapolation", inside, lambda x: x) <= 0.1
+@pytest.mark.parametrize("seed", range(3))
+def test_extrapolation_counts_the_new_rows_beyond_the_fitted_ones(analyse, seed):
+    x, y = np.random.default_rng(seed).normal(size=(2, 30))
+    inside = [x.min(), 0, x.max()]
+    specs = (
+        {"models": {"m": "y ~ x"}, "predict": {"columns": {"x": [*map(float, inside), *more]}}}
+        for more in ([], [-9, 9])
+    )
+    clean, beyond = (analyse(spec, x=x, y=y).finding("extrapolation") for spec in specs)
+    assert (clean, beyond.facts) == (None, {"rows": 2, "total": 5})
 
 
-def test_unseen_levels(analyse):
+def test_unseen_levels():
     many, few = ({"models": {"m": f"y ~ factor(round({by} * x0))"}, "evaluation": FOLDS} for by in (10, 1))
-    assert rate(analyse, "unseen_levels", many, lambda x: x) >= 0.8
-    assert rate(analyse, "unseen_levels", few, lambda x: x) <= 0.1
+    assert rate("unseen_levels", many, lambda x: x) >= 0.8
+    assert rate("unseen_levels", few, lambda x: x) <= 0.1

@@ -1,11 +1,13 @@
 """What may and may not decide the winner."""
 
+import json
+
 import numpy as np
 import pytest
 
 from reportgen.analysis.evaluation.partition import partition
 from reportgen.errors import InputError
-from reportgen.results.store import plain
+from reportgen.results.store import to_json
 from reportgen.spec.model import Evaluation
 from reportgen.table import Column, Table
 
@@ -16,6 +18,11 @@ def curved(seed, n=120):
     rng = np.random.default_rng(seed)
     x = rng.uniform(1, 5, n)
     return {"x": x, "y": 20 + (x - 3) ** 2 + rng.normal(0, 0.6, n), "g": rng.choice(["a", "b", "c"], n)}
+
+
+def stored_apart_from_test(analysis):
+    stored = json.loads(to_json(analysis))
+    return stored["comparison"], [(m["coefficients"], m["metrics"] | {"test": None}) for m in stored["models"]]
 
 
 def parts_of(n, candidates=1, columns=None, **settings):
@@ -34,12 +41,9 @@ def test_test_rows_change_neither_the_selection_nor_any_other_score(analyse, see
     changed["g"] = np.where(test & (data["g"] == "a"), "_first", data["g"])
     before, after = (analyse({"models": models, "evaluation": settings}, **rows) for rows in (data, changed))
 
-    assert plain(after.comparison) == plain(before.comparison)
     assert after.selected == before.selected
-    for one, other in zip(before.models, after.models, strict=True):
-        assert plain(one.metrics) | {"test": None} == plain(other.metrics) | {"test": None}
-        assert plain(one.coefficients) == plain(other.coefficients)
-        assert (one.metrics.test is not None) == (one.name == before.selected)
+    assert stored_apart_from_test(after) == stored_apart_from_test(before)
+    assert [model.name for model in before.models if model.metrics.test] == [before.selected]
     assert after.winner.metrics.test.rmse > 10 * before.winner.metrics.test.rmse
 
 

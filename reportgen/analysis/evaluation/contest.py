@@ -11,12 +11,13 @@ from reportgen.analysis.evaluation.curves import candidate_curves
 from reportgen.analysis.evaluation.heldout import Scored, score_folds, score_holdout, score_set
 from reportgen.analysis.evaluation.nesting import nested_tests
 from reportgen.analysis.evaluation.partition import Partition, column, shares_of
-from reportgen.analysis.evaluation.scoring import chosen, score_predicted
+from reportgen.analysis.evaluation.scoring import Outcome, chosen, score_predicted
 from reportgen.analysis.evaluation.selection import compare, pick, shortlist
 from reportgen.analysis.evaluation.units import by_quartile, numbered
 from reportgen.analysis.evaluation.yardstick import Yardstick, named_fit, yardstick_for
 from reportgen.arrays import Ints
-from reportgen.fitting import Fit
+from reportgen.candidates import Candidate
+from reportgen.fitting import Fit, fit_all
 from reportgen.results.evaluation import Comparison, Plan
 from reportgen.results.scores import Metrics, SetName
 from reportgen.spec.model import Evaluation
@@ -27,13 +28,15 @@ from reportgen.table import Table
 class Contest:
     plan: Plan
     yardstick: Yardstick
+    fits: Sequence[Fit]
     winner: Fit
     comparison: Comparison | None
     sets: Mapping[SetName, Scored]
     metrics: Mapping[str, Metrics]
 
 
-def hold_contest(fits: Sequence[Fit], parts: Partition, settings: Evaluation, table: Table) -> Contest:
+def hold_contest(candidates: Sequence[Candidate], parts: Partition, settings: Evaluation, table: Table) -> Contest:
+    fits = fit_all(candidates, parts.train, parts.folds[0] if parts.folds else None)
     named = named_fit(fits, settings)
     yardstick = yardstick_for(fits, settings)
     plan = _plan(settings, parts, yardstick, table)
@@ -57,15 +60,14 @@ def hold_contest(fits: Sequence[Fit], parts: Partition, settings: Evaluation, ta
         sets["test"] = hold_out([winner], parts.tables["test"])
     fitted = {winner.candidate.name: winner.to_response(winner.linear)}
     sets["train"] = score_set(fitted, outcome, groups, np.broadcast_to(mean, len(outcome)))
+    metrics = {fit.candidate.name: _metrics(fit, sets, outcome) for fit in fits}
+    return Contest(plan, yardstick, fits, winner, comparison, sets, metrics)
 
-    metrics = {}
-    for fit in fits:
-        name = fit.candidate.name
-        scores = {key: scored.scores[name] for key, scored in sets.items() if name in scored.scores}
-        if fit is not winner:
-            scores["train"] = score_predicted(outcome, fit.to_response(fit.linear))
-        metrics[name] = Metrics(scores["train"], scores.get("validation"), scores.get("cv"), scores.get("test"))
-    return Contest(plan, yardstick, winner, comparison, sets, metrics)
+
+def _metrics(fit: Fit, sets: Mapping[SetName, Scored], outcome: Outcome) -> Metrics:
+    scores = {rows: scored.scores.get(fit.candidate.name) for rows, scored in sets.items()}
+    train = scores["train"] or score_predicted(outcome, fit.to_response(fit.linear))
+    return Metrics(train, scores.get("validation"), scores.get("cv"), scores.get("test"))
 
 
 def _groups(table: Table, settings: Evaluation) -> Ints | None:

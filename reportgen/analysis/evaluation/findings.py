@@ -3,24 +3,36 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from math import hypot, isfinite
+from math import isfinite, log, sqrt
 
 from scipy.special import fdtrc
 
+from reportgen.analysis.evaluation.contest import Contest
 from reportgen.analysis.evaluation.heldout import Scored
 from reportgen.analysis.evaluation.scoring import row_losses
 from reportgen.candidates import Candidate
 from reportgen.fitting import Fit
-from reportgen.results.common import Finding
+from reportgen.results.common import Finding, Severity
 from reportgen.results.evaluation import Comparison, Performance, PredictionSummary
 from reportgen.results.scores import SetName
 
 OVERFIT_RATIO, SERIOUS_OVERFIT_RATIO = 1.25, 2.0
 OVERFIT_STD_ERRORS = 2.5
 # With more rows than this for each coefficient, a gap between two sets is luck or drift, not overfitting.
-OVERFIT_ROWS_PER_COEFFICIENT = 30
+OVERFIT_ROWS_PER_COEFFICIENT = 10
 SLIGHT_IMPROVEMENT = 0.025
-MANY_UNSEEN = 0.05
+MANY_ROWS = 0.05
+
+
+def findings_of(
+    contest: Contest, candidates: Sequence[Candidate], performance: Performance, new: PredictionSummary | None
+) -> list[Finding]:
+    winner, sets, comparison = contest.winner, contest.sets, contest.comparison
+    findings = [no_better_than_mean(winner, sets, performance), overfitting(winner, sets, performance)]
+    if comparison and contest.plan.rule != "named":
+        findings += [near_tie(comparison, winner.candidate.name), sweep_edge(winner.candidate, candidates, comparison)]
+    findings += [unseen_levels(winner.candidate.name, sets, new), extrapolation(new)]
+    return [finding for finding in findings if finding]
 
 
 def overfitting(winner: Fit, sets: Mapping[SetName, Scored], performance: Performance) -> Finding | None:
@@ -33,11 +45,8 @@ def overfitting(winner: Fit, sets: Mapping[SetName, Scored], performance: Perfor
     seen, unseen = train.scores[name].of(metric), held.of(metric)
     if not unseen > max(OVERFIT_RATIO * seen, 1e-8 * performance.baseline.of(metric)):
         return None
-    # If the model did not overfit, held-out losses would vary as the training losses do.
-    spread = train.std_error(row_losses(metric, train.outcome, train.predictions[name]))
-    if performance.basis in ("validation", "test"):
-        spread = hypot(spread, spread * (len(train.outcome) / held.n) ** 0.5)
-    if (unseen**2 - seen**2 if metric == "rmse" else unseen - seen) <= OVERFIT_STD_ERRORS * spread:
+    power = 2 if metric == "rmse" else 1
+    if seen and power * log(unseen / seen) <= OVERFIT_STD_ERRORS * _luck(train, name, metric, performance):
         return None
     facts = {"metric": metric, "train": seen, "held_out": unseen, "rows": winner.n, "coefficients": winner.rank}
     return Finding("overfitting", "serious" if unseen > SERIOUS_OVERFIT_RATIO * seen else "warning", facts)
@@ -92,15 +101,27 @@ def unseen_levels(name: str, sets: Mapping[SetName, Scored], new: PredictionSumm
     held_out, new_rows = sum(one.unpredicted for one in scores), new.unseen_level if new else 0
     if not held_out and not new_rows:
         return None
-    many = any(one.unpredicted > MANY_UNSEEN * (one.n + one.unpredicted) for one in scores)
+    many = any(one.unpredicted > MANY_ROWS * (one.n + one.unpredicted) for one in scores)
     return Finding("unseen_levels", "warning" if many or new_rows else "note", {"held_out": held_out, "new": new_rows})
 
 
 def extrapolation(new: PredictionSummary | None) -> Finding | None:
     if new is None or not new.extrapolated:
         return None
-    severity = "warning" if new.extrapolated > MANY_UNSEEN * new.rows else "note"
-    return Finding("extrapolation", severity, {"rows": new.extrapolated, "total": new.rows})  # type: ignore[arg-type]
+    severity: Severity = "warning" if new.extrapolated > MANY_ROWS * new.rows else "note"
+    return Finding("extrapolation", severity, {"rows": new.extrapolated, "total": new.rows})
+
+
+def _luck(train: Scored, name: str, metric: str, performance: Performance) -> float:
+    """The standard error of the log of the ratio of held-out loss to training loss.
+
+    It comes from the training losses alone, so that a few wild predictions cannot hide behind their own spread.
+    """
+    losses, n = row_losses(metric, train.outcome, train.predictions[name]), len(train.outcome)
+    relative = train.std_error(losses) / train.outcome.average(losses)
+    if metric == "rmse":
+        relative = max(relative, sqrt(2 / n))  # as for normal errors; a few rows often show less
+    return relative * sqrt(1 + n / performance.scores.n) if performance.basis in ("validation", "test") else relative
 
 
 def _loss_metric(performance: Performance) -> str:

@@ -34,7 +34,7 @@ class Scored:
         parts = losses - self.outcome.average(losses)
         parts *= 1 / len(parts) if weights is None else weights / weights.sum()
         if self.groups is not None:
-            parts = np.bincount(self.groups, parts)[np.bincount(self.groups) > 0]
+            parts = np.bincount(self.groups, parts).astype(float)[np.bincount(self.groups) > 0]
         return sqrt(float(parts @ parts) * len(parts) / (len(parts) - 1)) if len(parts) > 1 else nan
 
 

@@ -88,7 +88,7 @@ def _cells(column: Column) -> NDArray[Any]:
     if column.kind == "number":
         return column.values
     if column.coded:
-        return np.array([*column.levels, None], dtype=object)[column.values]
+        return np.array([*column.levels, None], dtype=object).take(column.values)
     values, codes = np.unique(column.values, return_inverse=True)
     distinct = Column(column.kind, values)
     return np.array([None if np.isnan(v) else distinct.text(i) for i, v in enumerate(values)], dtype=object)[codes]

@@ -47,12 +47,12 @@ def sets_from_column(name: str, column: Column) -> Ints:
         )
     if "train" not in words:
         raise InputError(f'no row has "train" in "{name}", so there is nothing to fit. Mark the training rows so.')
-    return np.array([SETS.index(word) for word in words], dtype=np.int8)[factor.values]
+    return np.array([SETS.index(word) for word in words], dtype=np.int8).take(factor.values)
 
 
 def _cuts(shares: dict[str, float], count: int, noun: str) -> Ints:
     # The small addition keeps 0.7 + 0.1 of 10 rows from falling just short of 8.
-    cuts = np.floor(count * np.cumsum([shares.get(name, 0.0) for name in SETS]) + 1e-9).astype(np.intp)
+    cuts: Ints = np.floor(count * np.cumsum([shares.get(name, 0.0) for name in SETS]) + 1e-9).astype(np.intp)
     cuts[SETS.index(list(shares)[-1]) :] = count
     for name, size in zip(SETS, np.diff(cuts, prepend=0), strict=True):
         if size == 0 and (name in shares or name == "train"):

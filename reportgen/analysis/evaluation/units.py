@@ -55,7 +55,7 @@ class Units:
 
 def numbered(values: Floats | Ints) -> Ints:
     """R's `match(values, unique(values))`, counting from 0."""
-    codes = values if values.dtype.kind == "i" else np.searchsorted(np.unique(values), values)
+    codes: Ints = values.astype(np.intp) if values.dtype.kind == "i" else np.searchsorted(np.unique(values), values)
     first = np.full(int(codes.max()) + 1, len(codes))
     np.minimum.at(first, codes, np.arange(len(codes)))
     return np.argsort(np.argsort(first, kind="stable")).astype(np.int32)[codes]

@@ -1,0 +1,90 @@
+"""What the method, comparison, performance and predictions sections say."""
+
+import numpy as np
+import pytest
+
+RNG = np.random.default_rng(11)
+X = RNG.uniform(1, 5, 150)
+DATA = {
+    "x": X,
+    "y": np.exp(1 + 0.6 * X + RNG.normal(0, 0.2, 150)),
+    "bent": (X - 3) ** 3 + RNG.normal(0, 1, 150),
+    "won": np.where(RNG.random(150) < 1 / (1 + np.exp(6 - 2 * X)), "yes", "no"),
+    "g": RNG.choice(["a", "b", "c"], 150),
+    "site": RNG.integers(0, 12, 150),
+}
+THREE_SETS = {"split": {"train": 0.5, "validation": 0.25, "test": 0.25}}
+
+
+def text_of(report_text, models, evaluation=None, preset="review", **more):
+    spec = {"models": models, "evaluation": evaluation or {}, "report": {"preset": preset}} | more
+    return report_text(spec, **DATA).replace("\u00a0", " ")
+
+
+def test_a_sweep_names_its_winner_its_tie_and_its_test_ratio(analyse, report_text):
+    models = {"curve": {"formula": "bent ~ poly(x, degree)", "sweep": {"degree": "1..5"}}}
+    text = text_of(report_text, models, THREE_SETS)
+    analysis = analyse({"models": models, "evaluation": THREE_SETS}, **DATA)
+    test = analysis.winner.metrics.test
+    assert "75 for training, 37 for validation and 38 for testing" in text
+    assert f"{analysis.selected} was selected because it has the lowest validation RMSE" in text
+    assert "near tie among the curve models with degree 3 to 5" in text
+    assert f"the ratio of RMSE to SD is {test.rmse / test.sd:.3f}" in text
+
+
+def test_a_logged_response_is_never_ranked_by_aic_and_predicts_medians(report_text):
+    new = {"columns": {"x": [3, 9]}}
+    text = text_of(report_text, {"plain": "y ~ x", "logged": "log(y) ~ x"}, predict=new)
+    assert "AIC and the fits’ own R² are left out" in text
+    assert "medians, not means" in text
+    assert "The relative error is" in text
+    assert "Where x is 3, the predicted median of y is" in text
+    assert "extrapolated" in text
+    assert "AIC is from the fit itself" in text_of(report_text, {"line": "y ~ x", "more": "y ~ x + g"})
+
+
+def test_smeared_predictions_are_not_called_medians(report_text):
+    text = text_of(report_text, {"m": {"formula": "log(y) ~ x", "smearing": True}}, predict={"columns": {"x": [3]}})
+    assert "the predicted mean of y" in text
+    assert "medians, not means" not in text
+
+
+def test_a_single_model_lists_the_coefficients_of_each_fold(analyse, report_text):
+    evaluation = {"cross_validation": {"folds": 3}}
+    text = text_of(report_text, {"m": "bent ~ x"}, evaluation)
+    folds = analyse({"models": {"m": "bent ~ x"}, "evaluation": evaluation}, **DATA).performance.fold_coefficients
+    assert len(folds) == 3
+    assert all(f"{fold['x']:.2f}" in text for fold in folds)
+
+
+def test_many_candidates_and_many_new_rows_give_bounded_tables(report_text):
+    models = {"power": {"formula": "y ~ I(x^p)", "sweep": {"p": [step / 10 for step in range(1, 61)]}}}
+    text = text_of(report_text, models, THREE_SETS, predict={"columns": {"x": X.tolist()}})
+    assert "The leading 12 of 60 candidates" in text
+    assert "the first 20 of 150 new rows" in text
+    assert "power (p 0.1)" not in text
+
+
+@pytest.mark.parametrize(
+    ("evaluation", "phrase"),
+    [
+        ({"group": "site", **THREE_SETS}, "keeping together the rows that share a value of site"),
+        ({"group": "site", "cross_validation": {"folds": "loo"}}, "each of the 12 values of site"),
+        ({"stratify": "x", **THREE_SETS, "refit": True}, "fitted again to all 150 rows"),
+        ({"time": "x", **THREE_SETS, "cross_validation": {"folds": 3}}, "4 consecutive periods of x"),
+        ({"cross_validation": {"folds": 4, "repeats": 3}}, "Over the 3 repeats"),
+        ({"cross_validation": {"column": "g"}, "select": {"rule": "one_se"}}, "within one standard error"),
+        ({"select": {"model": "flat", "metric": "mae"}}, "chosen in advance"),
+    ],
+)
+def test_each_design_is_described(report_text, evaluation, phrase):
+    assert phrase in text_of(report_text, {"flat": "y ~ 1", "line": "y ~ x"}, evaluation, "coursework")
+
+
+@pytest.mark.parametrize("metric", ["log_loss", "auc", "accuracy", "brier"])
+def test_a_binary_report_names_the_event_and_the_threshold(report_text, metric):
+    models = {name: {"formula": f"won ~ {name}", "family": "binomial"} for name in ("g", "x")}
+    text = text_of(report_text, models, {"threshold": 0.4, "select": {"metric": metric}}, "coursework")
+    assert "The model x was selected" in text
+    assert "at a threshold of 0.4" in text
+    assert "The event is “yes”" in text
