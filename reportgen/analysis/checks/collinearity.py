@@ -49,6 +49,7 @@ def check(evidence: Evidence) -> Outcome | None:
         "vif": worst.widening**2,
         "widening": worst.widening,
         "df": worst.df,
+        "products": sum(len(group.labels) for group in groups.values()) < len(terms),
     }
     verdict: Verdict = "failed" if worst.widening**2 >= _TOO_HIGH else "borderline" if high else "passed"
     if high:

@@ -47,6 +47,7 @@ def check(evidence: Evidence) -> Outcome | None:
         "shape": shape,
         "many": many,
         "bootstrap": bootstrap,
+        "qualified": many or bootstrap,
         "loggable": evidence.loggable if shape == "right" else None,
         "family": _better_family(evidence),
     }

@@ -8,6 +8,7 @@ import numpy as np
 from scipy import special
 
 from reportgen.analysis.checks.evidence import Evidence
+from reportgen.analysis.checks.too_few_rows import CLUSTERS
 from reportgen.analysis.checks.verdicts import Outcome, judge
 from reportgen.arrays import Floats, Ints
 from reportgen.formula import find_column, quote_name
@@ -22,7 +23,8 @@ _MOMENT_CELLS = 500_000
 def check(evidence: Evidence) -> Outcome | None:
     if not evidence.testable:
         return None
-    time, unit = order_columns(evidence)
+    time = time_column(evidence)
+    unit = time and _unit(evidence, time)
     order = _order(evidence, time, unit)
     steps = np.diff(evidence.residual[order])
     statistic = float(steps @ steps / evidence.squares)
@@ -41,15 +43,29 @@ def check(evidence: Evidence) -> Outcome | None:
     return Outcome(verdict, {**facts, "cluster": cluster}, "warning" if warns else "note", stored)
 
 
-def order_columns(evidence: Evidence) -> tuple[str | None, str | None]:
-    """The time column, and the column that tells apart the series of a panel."""
-    plan, columns = evidence.spec.evaluation, list(evidence.fit.table.columns)
-    if plan.time is None:
-        return None, None
-    time = find_column(plan.time, columns)
-    unit = find_column(plan.group, columns) if plan.group else evidence.fit.candidate.cluster
+def time_column(evidence: Evidence) -> str | None:
+    time = evidence.spec.evaluation.time
+    return time and find_column(time, list(evidence.fit.table.columns))
+
+
+def _unit(evidence: Evidence, time: str) -> str | None:
+    """In a panel, the cluster or factor that tells the series apart: it has one row at each time."""
     times = _values(evidence, time)[evidence.sample]
-    return time, unit if unit != time and len(np.unique(times)) < len(times) else None
+    if len(np.unique(times)) == len(times):
+        return None
+    for name in _groupings(evidence):
+        pairs = times + 1j * _values(evidence, name)[evidence.sample]
+        if name != time and len(np.unique(pairs)) == len(pairs):
+            return name
+    return None
+
+
+def _groupings(evidence: Evidence) -> list[str]:
+    fit = evidence.fit
+    factors = [term.columns[0] for term in fit.design.formula.terms if term.label in fit.design.levels]
+    group = evidence.spec.evaluation.group
+    named = (fit.candidate.cluster, group and find_column(group, list(fit.table.columns)), evidence.dataset.id)
+    return [name for name in (*named, *factors) if name]
 
 
 def _values(evidence: Evidence, column: str) -> Floats:
@@ -81,11 +97,16 @@ def _advice(
 ) -> dict[str, float | str | None]:
     """A column to cluster on, in whose groups the neighbours lie; and whether a trend in time is yet to be tried."""
     fit = evidence.fit
-    factors = [name for name, column in fit.table.columns.items() if column.coded and len(column.levels) >= 15]
-    options = [name for name in (unit, time, *factors) if name and name != fit.candidate.cluster]
+    options = [
+        name
+        for name in (unit, time, *_groupings(evidence))
+        if name
+        and name != fit.candidate.cluster
+        and len(np.unique(_values(evidence, name)[evidence.sample])) >= CLUSTERS
+    ]
     untried = time and not fit.table[time].coded and time not in fit.candidate.formula.predictors
     return {
-        "conditional": time is None,
+        "qualified": time is None,
         "groups": next((name for name in options if _runs(evidence, name, order)), None),
         "trend": quote_name(time) if time and untried else None,
     }

@@ -10,7 +10,7 @@ from reportgen.analysis.checks.verdicts import Outcome
 _SPARE_ROWS = 8
 _ROWS_EACH = 3
 _EVENTS_EACH = 5
-_CLUSTERS = 15
+CLUSTERS = 15
 
 
 def check(evidence: Evidence) -> Outcome | None:
@@ -26,7 +26,7 @@ def check(evidence: Evidence) -> Outcome | None:
         # Weights that are shares of a whole say nothing about the number of events.
         if events < _EVENTS_EACH * max(size - 1, 1) and np.array_equal(trials, np.round(trials)):
             return Outcome("failed", {**facts, "short": "events", "events": events})
-    if fit.candidate.cluster and fit.df_test + 1 < _CLUSTERS:
+    if fit.candidate.cluster and fit.df_test + 1 < CLUSTERS:
         return Outcome("failed", {**facts, "short": "clusters", "clusters": int(fit.df_test) + 1})
     return None
 

@@ -10,7 +10,7 @@ from scipy import special
 from reportgen.analysis.checks.evidence import FULL_LEVERAGE, Evidence
 from reportgen.analysis.checks.influential_rows import cooks_limit
 from reportgen.analysis.checks.quantile_residuals import BOUNDS, quantile_residuals
-from reportgen.analysis.checks.serial_correlation import order_columns
+from reportgen.analysis.checks.serial_correlation import time_column
 from reportgen.analysis.checks.smoothing import density, normal_density, trend
 from reportgen.analysis.histograms import histogram
 from reportgen.analysis.sampling import sample_rows
@@ -128,7 +128,7 @@ def _binned(evidence: Evidence) -> Envelope:
 
 def _sequence(evidence: Evidence, rows: Ints, residuals: Floats) -> Succession:
     table, positions = evidence.fit.table, evidence.positions(rows)
-    time = order_columns(evidence)[0]
+    time = time_column(evidence)
     if time is None or table[time].categorical:
         return Succession(table.rows[positions].astype(float), residuals)
     return Succession(table[time].values[positions], residuals, time, table[time].kind == "date")

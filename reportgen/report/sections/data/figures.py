@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from reportgen.document.blocks import Figure
 from reportgen.document.plots import Axis, Panel, Plot, Points
@@ -25,7 +26,7 @@ def main_figure(context: Context) -> Iterator[Item]:
     scatters = [relation for relation in relations if isinstance(relation, Scatter)]
     yield context.figure(
         "data",
-        Plot(tuple(panels), columns=len(panels), row_height=1.8 if len(panels) == _ROW else 2.2),
+        Plot(_titled_once(panels), columns=len(panels), row_height=1.8 if len(panels) == _ROW else 2.2),
         "data.figure",
         outcome=exploration.outcome,
         event=event_label(context),
@@ -38,6 +39,12 @@ def main_figure(context: Context) -> Iterator[Item]:
         ranges=any(isinstance(relation, Shares) and not relation.levels for relation in relations),
         sampled=next((len(scatter.x) for scatter in scatters if len(scatter.x) < data.rows_used), None),
     )
+
+
+def _titled_once(panels: Sequence[Panel]) -> tuple[Panel, ...]:
+    """A panel needs no title on an upright axis that its neighbour has just named."""
+    later = (replace(b, y=replace(b.y, label="")) if a.y == b.y else b for a, b in pairwise(panels))
+    return (panels[0], *later)
 
 
 def _leading(context: Context, count: int) -> list[Relation]:

@@ -48,7 +48,9 @@ def _outcome_axis(context: Context) -> Axis:
     exploration, response = context.analysis.exploration, context.analysis.data.response
     if exploration.outcome == "number":
         return variable_axis(context, response)
-    return Axis(plain(context.say("data.share_axis", event=event_label(context))), "percent")
+    shares = [relation for relation in exploration.relations if isinstance(relation, Shares)]
+    limits = (min(s.low.min() for s in shares), max(s.high.max() for s in shares)) if shares else None
+    return Axis(plain(context.say("data.share_axis", event=event_label(context))), "percent", limits=limits)
 
 
 def event_label(context: Context) -> str | None:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from datetime import date, timedelta
+from math import floor
 
 from markupsafe import Markup
 
@@ -14,10 +16,11 @@ _PLAIN = {
     "separator": (",",),
     "decimal": (".",),
     "thousands": ("",),
-    "encoding": ("utf_8", "utf-8", "utf8", "utf_8_sig", "utf-8-sig", "ascii"),
+    "encoding": ("utf-8", "utf-8-sig", "ascii"),
     "header_row": (1,),
 }
 _LONGEST_FILTER = 120
+_DATES = 3
 
 
 def account(context: Context) -> Iterator[Text]:
@@ -26,6 +29,10 @@ def account(context: Context) -> Iterator[Text]:
     yield context.say(
         "data.rows", source=data.source, sheet=data.reading.sheet, read=data.rows_read, used=data.rows_used
     )
+    if choices := list(_choices(context)):
+        yield context.say("data.reading", choices=choices, file=data.source is not None)
+    if data.reading.footer_rows:
+        yield context.say("data.footer", rows=data.reading.footer_rows)
     for index, loss in enumerate(losses):
         counts = sorted(loss.columns.items(), key=lambda item: -item[1])
         yield context.say(
@@ -39,11 +46,15 @@ def account(context: Context) -> Iterator[Text]:
         )
     if losses:
         yield context.say("data.used", used=data.rows_used)
-    if choices := list(_choices(context)):
-        yield context.say("data.reading", choices=choices, file=data.source is not None)
     used = {variable.name for variable in data.variables}
     if derived := [(name, expression) for name, expression in source.derive.items() if name in used]:
         yield context.say("data.derived", columns=derived)
+    dates = [
+        numbers for numbers in context.analysis.exploration.numbers if context.variable(numbers.name).kind == "date"
+    ]
+    for numbers in dates[:_DATES]:
+        first, last = (date(1970, 1, 1) + timedelta(days=floor(day)) for day in (numbers.minimum, numbers.maximum))
+        yield context.say("data.dates", name=context.variable(numbers.name).label, first=first, last=last)
 
 
 def _choices(context: Context) -> Iterator[Markup]:
@@ -52,6 +63,11 @@ def _choices(context: Context) -> Iterator[Markup]:
         value = getattr(reading, key)
         if value is not None and value not in plain:
             yield context.prose.markup(f"data.{key}", value=value)
+    if symbols := {
+        v.name: reading.symbols[v.name] for v in context.analysis.data.variables if v.name in reading.symbols
+    }:
+        names = [context.variable(name).label for name in symbols]
+        yield context.prose.markup("data.symbols", signs=list(dict.fromkeys(symbols.values())), names=names)
     for name, spelling in reading.date_formats.items():
         if not spelling.startswith("%Y-%m-%d"):
             yield context.prose.markup("data.date_format", name=context.variable(name).label, value=spelling)

@@ -18,17 +18,13 @@ _LEVEL_ROWS = 500
 
 def descriptives_table(context: Context) -> Iterator[Item]:
     exploration = context.analysis.exploration
-    # The share of events already describes a response of zeros and ones.
-    numbers = [n for n in exploration.numbers if n.name != context.analysis.data.response or not exploration.event]
+    # Dates, and a response of zeros and ones, are described in words.
+    binary = context.analysis.data.response if exploration.event else None
+    numbers = [n for n in exploration.numbers if n.name != binary and context.variable(n.name).kind != "date"]
     if not numbers:
         return
     shown = _foremost(context, numbers, _NUMBER_ROWS)
-    note = context.say(
-        "data.descriptives_note",
-        omitted=len(numbers) - len(shown),
-        sampled=exploration.sampled,
-        dates=any(context.variable(n.name).kind == "date" for n in shown),
-    )
+    note = context.say("data.descriptives_note", omitted=len(numbers) - len(shown), sampled=exploration.sampled)
     yield tabular(
         "descriptives",
         context.say("data.descriptives", rows=context.analysis.data.rows_used),
@@ -39,22 +35,15 @@ def descriptives_table(context: Context) -> Iterator[Item]:
 
 
 def _described(context: Context, n: Descriptives) -> list[str]:
-    values = (n.mean, n.minimum, n.lower_quartile, n.median, n.upper_quartile, n.maximum)
-    if context.variable(n.name).kind == "date":
-        mean, *five = (str(np.datetime64(int(np.floor(value)), "D")) for value in values)
-    else:
-        # Values far from zero need more digits before their differences show.
-        size = max(abs(n.minimum), abs(n.maximum))
-        far = int(np.clip(np.log10(size / n.sd) - 0.5, 0, 9)) if 0 < n.sd < np.inf else 0
-        digits = context.numbers.digits + far
-        years = n.minimum >= 1000 and n.maximum <= 2200 and n.minimum % 1 == n.maximum % 1 == 0
-        whole = all(value % 1 == 0 for value in values[1:]) and size < 1e9
-        mean = context.numbers.number(n.mean, digits)
-        five = [
-            context.numbers.count(value) if whole else context.numbers.number(value, digits) for value in values[1:]
-        ]
-        mean, *five = (text.replace(",", "") if years else text for text in (mean, *five))
-    return [context.axis_label(n.name), mean, context.numbers.number(n.sd), *five]
+    numbers, five = context.numbers, (n.minimum, n.lower_quartile, n.median, n.upper_quartile, n.maximum)
+    # Values far from zero need more digits before their differences show.
+    size = max(abs(n.minimum), abs(n.maximum))
+    digits = numbers.digits + (int(np.clip(np.log10(size / n.sd) - 0.5, 0, 9)) if 0 < n.sd < np.inf else 0)
+    whole = size < 1e9 and all(value % 1 == 0 for value in five)
+    cells = [numbers.number(n.mean, digits), *(numbers.count(v) if whole else numbers.number(v, digits) for v in five)]
+    if n.minimum >= 1000 and n.maximum <= 2200 and n.minimum % 1 == n.maximum % 1 == 0:
+        cells = [cell.replace(",", "") for cell in cells]  # these may well be years
+    return [context.axis_label(n.name), cells[0], numbers.number(n.sd), *cells[1:]]
 
 
 def levels_table(context: Context) -> Iterator[Item]:

@@ -15,7 +15,9 @@ from reportgen.results.diagnostics import Check, Diagnostics
 _REMEDIED = ("failed", "borderline")
 # These are listed only when they fail, and have no test to explain.
 _FAULTS = ("non_convergence", "perfect_fit", "too_few_rows", "aliased")
-_FOLLOW_FROM_SHAPE = ("non_constant_variance", "non_normality", "serial_correlation", "overdispersion")
+_CAUSES = ("influential_rows", "non_linearity")
+_SYMPTOMS = {"non_linearity", "non_constant_variance", "non_normality", "overdispersion"}
+_COUNTS = ("", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
 
 
 def build(context: Context) -> list[Item]:
@@ -27,7 +29,7 @@ def build(context: Context) -> list[Item]:
     if not checks:
         return []
     return [
-        sentences([_opening(context, diagnostics, checks), *(_aside(context, check) for check in checks)]),
+        sentences([*_opening(context, diagnostics, checks), *(_aside(context, check) for check in checks)]),
         verdict_table(context, checks),
         *(_failure(context, check) for check in checks if check.verdict in _REMEDIED),
         *residual_figures(context, diagnostics),
@@ -37,16 +39,18 @@ def build(context: Context) -> list[Item]:
     ]
 
 
-def _opening(context: Context, diagnostics: Diagnostics, checks: Sequence[Check]) -> Text:
-    failed = [check.code for check in checks if check.verdict == "failed"]
-    verdicts = {check.verdict for check in checks}
-    if failed:
-        shape_first = "non_linearity" in failed and any(code in failed for code in _FOLLOW_FROM_SHAPE)
-        plotted = diagnostics.views is not None
-        return context.say("diagnostics.some_failed", failed=len(failed), shape_first=shape_first, plotted=plotted)
-    if verdicts & {"borderline", "slight", "handled"}:
-        return context.say("diagnostics.none_failed")
-    return context.say("diagnostics.all_clear_few" if "too_few" in verdicts else "diagnostics.all_clear")
+def _opening(context: Context, diagnostics: Diagnostics, checks: Sequence[Check]) -> Iterator[Text]:
+    verdicts = [check.verdict for check in checks]
+    if not {"failed", "borderline", "slight", "handled"}.intersection(verdicts):
+        yield context.say("diagnostics.all_clear_few" if "too_few" in verdicts else "diagnostics.all_clear")
+        return
+    if failed := [check.code for check in checks if check.verdict == "failed"]:
+        causes = [code for code in _CAUSES if code in failed and any(other in failed for other in _SYMPTOMS - {code})]
+        yield context.say("diagnostics.some_failed", failed=_COUNTS[len(failed)], first=next(iter(causes), None))
+    else:
+        yield context.say("diagnostics.none_failed", borderline=_COUNTS[verdicts.count("borderline")])
+    if diagnostics.views:
+        yield context.say("diagnostics.plotted")
 
 
 def _aside(context: Context, check: Check) -> Text:

@@ -31,7 +31,7 @@ def residual_figures(context: Context, diagnostics: Diagnostics) -> Iterator[Ite
     facts = {"contour": bool(_contours(views)), "limit": views.cooks_limit}
     yield context.figure(
         "diagnostics",
-        Plot(tuple(shown), columns=3, row_height=1.7),
+        Plot(tuple(shown), columns=3, row_height=1.8),
         "diagnostics.figure",
         selected=len(context.analysis.models) > 1,
         rows=model.fit.n,
@@ -50,7 +50,8 @@ def _panels(context: Context, views: ResidualViews) -> dict[str, Panel]:
     own_scale = views.kind == "plain" and model.response_transform is None
     unit = context.variable(analysis.data.response).unit if own_scale else None
     residual = Axis(plain(context.say("diagnostics.residual", kind=views.kind, unit=unit)))
-    score = residual if views.kind == "quantile" else Axis("Standardized residual")
+    upright = Axis(plain(context.say("diagnostics.residual", kind=views.kind, unit=None)))  # a unit would not fit
+    score = upright if views.kind == "quantile" else Axis("Standardized residual")
     binary = model.family in ("binomial", "quasibinomial")
     scale = f" ({model.response_transform} scale)" if model.response_transform else ""
     fitted = Axis("Fitted probability" if binary else f"Fitted value{scale}")
@@ -58,13 +59,13 @@ def _panels(context: Context, views: ResidualViews) -> dict[str, Panel]:
     panels = {
         "residuals_fitted": Panel(
             fitted,
-            residual,
+            upright,
             (*_about_zero(sample, sample.fitted, sample.residual), *_trend(views.trend)),
             "Residuals against fitted",
         ),
         "scale_location": Panel(
             fitted,
-            Axis("Root of |standardized residual|"),
+            Axis("√|Standardized residual|"),
             (Points(sample.fitted, size), *_trend(views.spread)),
             "Scale–location",
         ),
@@ -79,7 +80,7 @@ def _panels(context: Context, views: ResidualViews) -> dict[str, Panel]:
         "cooks_distance": _cooks_distance(views),
         "residual_order": Panel(
             _order_axis(context, views),
-            residual,
+            upright,
             _about_zero(sample, views.sequence.x, views.sequence.y),
             "Residuals in order",
         ),

@@ -23,12 +23,19 @@ def verdict_table(context: Context, checks: Sequence[Check]) -> Tabular:
         (
             words(context, check, "name"),
             words(context, check, "evidence"),
-            context.say(f"diagnostics.{check.verdict}", conditional=check.facts.get("conditional", False)),
+            _verdict(context, check),
         )
         for check in checks
     ]
     caption = context.say("diagnostics.table", selected=len(analysis.models) > 1, rows=analysis.reported.fit.n)
     return tabular("checks", caption, ("Check", "Evidence", "Verdict"), rows, text_columns=3)
+
+
+def _verdict(context: Context, check: Check) -> Text:
+    """A failure that matters only in part has words of its own."""
+    if check.verdict == "failed" and check.facts.get("qualified"):
+        return words(context, check, "qualified")
+    return context.say(f"diagnostics.{check.verdict}")
 
 
 def vif_table(context: Context, diagnostics: Diagnostics) -> Iterator[Item]:

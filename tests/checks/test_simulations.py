@@ -1,0 +1,88 @@
+"""Each check fires on data built to fail it, and seldom on clean data."""
+
+from collections import Counter
+
+import numpy as np
+import pytest
+from scipy.special import expit
+
+LINEAR = "y ~ x + z + g"
+MODELS = {family: {"formula": LINEAR, "family": family} for family in ("gaussian", "binomial", "poisson")}
+MODELS["gamma"] = {"formula": LINEAR, "family": "gamma", "link": "log"}
+
+
+def clean(rng, n, family="gaussian"):
+    x, z, g = rng.normal(size=n), rng.normal(size=n), rng.permutation(np.resize(["a", "b", "c"], n))
+    mean = 0.6 * x + 0.3 * z + 0.3 * (g == "b")
+    draw = {
+        "gaussian": lambda: 3 * mean + rng.normal(size=n),
+        "binomial": lambda: rng.binomial(1, expit(mean)),
+        "poisson": lambda: rng.poisson(np.exp(1 + mean)),
+        "gamma": lambda: rng.gamma(4, np.exp(mean) / 4),
+    }
+    return {"x": x, "z": z, "g": g, "y": draw[family]()}
+
+
+def autoregressive(rng, n, correlation):
+    errors = rng.normal(size=n)
+    for row in range(1, n):
+        errors[row] += correlation * errors[row - 1]
+    return errors
+
+
+def with_outlier(data):
+    data["x"][0], data["y"][0] = 6, -15
+    return data
+
+
+# Each takes a generator and clean data of its family.
+FAULTS = {
+    "non_linearity": ("gaussian", lambda rng, d: {**d, "y": d["y"] + 0.7 * d["x"] ** 2}),
+    "non_constant_variance": (
+        "gaussian",
+        lambda rng, d: {**d, "y": d["x"] + np.exp(d["x"] / 2) * rng.normal(size=200)},
+    ),
+    "non_normality": ("gaussian", lambda rng, d: {**d, "y": d["x"] + rng.exponential(size=200)}),
+    "serial_correlation": ("gaussian", lambda rng, d: {**d, "y": d["x"] + autoregressive(rng, 200, 0.6)}),
+    "collinearity": ("gaussian", lambda rng, d: {**d, "z": d["x"] + d["z"] / 5}),
+    "influential_rows": ("gaussian", lambda rng, d: with_outlier(d)),
+    "aliased": ("gaussian", lambda rng, d: {**d, "z": 2 * d["x"] + 1}),
+    "perfect_fit": ("gaussian", lambda rng, d: {**d, "y": d["x"] - d["z"]}),
+    "rows_lost": ("gaussian", lambda rng, d: {**d, "z": np.where(rng.random(200) < 0.3, np.nan, d["z"])}),
+    "too_few_rows": ("gaussian", lambda rng, d: {name: values[:11] for name, values in d.items()}),
+    "separation": ("binomial", lambda rng, d: {**d, "y": d["y"] * (d["g"] != "c")}),
+    "overdispersion": ("poisson", lambda rng, d: {**d, "y": rng.poisson(rng.gamma(2, np.exp(1 + d["x"] / 2)))}),
+}
+
+
+@pytest.mark.parametrize("code", FAULTS)
+def test_fires_on_data_built_to_fail(examine, rng, code):
+    family, spoil = FAULTS[code]
+    fired = [examine(MODELS[family], spoil(rng, clean(rng, 200, family)))[0].check(code) for _ in range(10)]
+    assert sum(check is not None and check.verdict == "failed" for check in fired) >= 9
+
+
+@pytest.mark.parametrize(
+    ("family", "n"), [("gaussian", 25), ("gaussian", 200), ("binomial", 200), ("poisson", 100), ("gamma", 100)]
+)
+def test_seldom_fires_on_clean_data(examine, rng, family, n):
+    runs = [examine(MODELS[family], clean(rng, n, family))[1] for _ in range(200)]
+    fired = Counter(code for findings in runs for code in findings)
+    assert max(fired.values(), default=0) <= len(runs) / 10, fired
+    assert sum(any(finding.severity != "note" for finding in findings.values()) for findings in runs) <= len(runs) / 10
+
+
+def test_many_rows_are_judged_by_the_size_of_the_departure(examine, rng):
+    n = 30_000
+    x = rng.normal(size=n)
+    errors = (autoregressive(rng, n, 0.06) + 0.4 * rng.exponential(size=n) ** 1.3) * (1 + x / 25)
+    diagnostics, findings = examine("y ~ x", {"x": x, "y": x + 0.04 * x**2 + errors})
+    codes = ("non_linearity", "non_constant_variance", "non_normality", "serial_correlation")
+    assert [diagnostics.check(code).verdict for code in codes] == ["slight"] * 4
+    assert diagnostics.check("non_normality").facts["sampled"] == 5000
+    assert not findings
+
+
+def test_few_rows_never_pass(examine, rng):
+    diagnostics, _ = examine("y ~ x", {"x": np.arange(12), "y": rng.normal(size=12)})
+    assert {check.verdict for check in diagnostics.checks} == {"too_few"}

@@ -1,0 +1,178 @@
+"""Verdicts and remedies suit the model, and do not depend on what should not matter."""
+
+import numpy as np
+import pytest
+from scipy.special import expit
+
+from tests.checks.test_simulations import autoregressive, clean, with_outlier
+
+STATISTICS = ("reset", "breusch_pagan", "shapiro_wilk", "durbin_watson")
+
+
+def numbers(diagnostics, names=STATISTICS):
+    tests = [getattr(diagnostics, name) for name in names]
+    values = [value for test in tests for value in (test.statistic, test.p_value)]
+    return [*values, diagnostics.max_cooks_distance, *(item.gvif for item in diagnostics.vif)]
+
+
+def test_units_change_nothing(examine, rng):
+    data = clean(rng, 80)
+    scaled = {**data, "x": 1e-9 * data["x"], "z": 1e4 + data["z"], "y": 1e14 * (data["y"] + 50)}
+    assert numbers(examine("y ~ x + z + g", scaled)[0]) == pytest.approx(numbers(examine("y ~ x + z + g", data)[0]))
+
+
+def test_row_order_changes_nothing_once_time_is_named(examine, rng):
+    data, order = {**clean(rng, 80), "t": np.arange(80)}, rng.permutation(80)
+    shuffled = {name: values[order] for name, values in data.items()}
+    first, second = (examine("y ~ x + g", rows, evaluation={"time": "t"})[0] for rows in (data, shuffled))
+    assert numbers(second) == pytest.approx(numbers(first))
+
+
+def test_rows_of_zero_weight_count_for_nothing(examine, rng):
+    data = {**with_outlier(clean(rng, 80)), "w": np.where(np.arange(80) % 5, rng.uniform(1, 2, 80), 0)}
+    without = {name: values[data["w"] > 0] for name, values in data.items()}
+    model = {"formula": "y ~ x + z", "weights": "w"}
+    assert numbers(examine(model, data)[0]) == pytest.approx(numbers(examine(model, without)[0]))
+
+
+def test_cell_means_are_checked_like_contrasts(examine, rng):
+    data = clean(rng, 80)
+    data["x"] += 100
+    contrasts, means = (examine(formula, data)[0] for formula in ("y ~ g + x + z", "y ~ 0 + g + x + z"))
+    assert numbers(means)[:9] == pytest.approx(numbers(contrasts)[:9])
+    assert [item.gvif for item in means.collinearity] == pytest.approx([item.gvif for item in contrasts.collinearity])
+
+
+@pytest.mark.parametrize("formula", ["y ~ x + I(x^2) + z", "y ~ x + square + z", "y ~ x * z", "y ~ x * g + z"])
+def test_powers_and_products_are_no_collinearity(examine, rng, formula):
+    data = clean(rng, 100)
+    diagnostics, findings = examine(formula, {**data, "x": data["x"] + 20}, data={"derive": {"square": "x^2"}})
+    assert max(item.gvif for item in diagnostics.vif) > 50
+    assert "collinearity" not in findings
+
+
+def test_collinearity_names_the_pair(examine, rng):
+    data = clean(rng, 100)
+    facts = examine("y ~ x + g + z", {**data, "z": data["x"] + data["z"] / 9})[1]["collinearity"].facts
+    assert {facts["term"], facts["partner"]} == set(facts["columns"]) == {"x", "z"}
+
+
+def test_remedies_for_uneven_spread_work_and_are_not_repeated(examine, rng):
+    x = rng.uniform(0, 3, 300)
+    data = {"x": x, "y": np.exp(x + rng.normal(size=300) / 3), "w": np.exp(-2 * x)}
+    assert examine("y ~ poly(x, 3)", data)[1]["non_constant_variance"].facts["loggable"] == "y"
+    assert "non_constant_variance" not in examine("log(y) ~ x", data)[1]
+    assert "non_constant_variance" not in examine({"formula": "y ~ poly(x, 3)", "weights": "w"}, data)[1]
+    assert examine("sqrt(y) ~ poly(x, 3)", data)[1]["non_constant_variance"].facts["loggable"] is None
+    robust, findings = examine({"formula": "y ~ poly(x, 3)", "std_errors": "HC3"}, data)
+    assert robust.check("non_constant_variance").verdict == "handled"
+    assert "non_constant_variance" not in findings
+
+
+@pytest.mark.parametrize(
+    ("formula", "missed", "new"),
+    [
+        ("y ~ x + z", lambda x, z: z**2, "poly(z, 2)"),
+        ("y ~ x + z", lambda x, z: 3 * x + x * z, "x:z"),
+        ("y ~ x + z", lambda x, z: 9 * x - 3 * z + z**2, "poly(z, 2)"),
+        ("y ~ x + poly(z, 2)", lambda x, z: 3 * np.tanh(3 * z), "s(z)"),
+    ],
+)
+def test_the_advised_term_removes_the_curvature(examine, rng, formula, missed, new):
+    x, z = rng.normal(size=(2, 400))
+    data = {"x": x, "z": z, "y": x + 3 * z + missed(x, z) + rng.normal(size=400)}
+    facts = examine(formula, data)[1]["non_linearity"].facts
+    assert facts["new"] == new
+    mended = formula.replace(facts["old"], new) if facts["change"] == "replace" else f"{formula} + {new}"
+    assert "non_linearity" not in examine(mended, data)[1]
+
+
+def test_clustered_errors_allow_for_correlation_within_groups(examine, rng):
+    shop = np.repeat([f"shop {number}" for number in range(30)], 10)
+    x = rng.normal(size=300)
+    data = {"x": x, "shop": shop, "y": x + np.repeat(rng.normal(size=30), 10) * 2 + rng.normal(size=300)}
+    assert examine("y ~ x", data)[1]["serial_correlation"].facts["qualified"]
+    clustered, _ = examine({"formula": "y ~ x", "std_errors": {"cluster": "shop"}}, data)
+    assert clustered.check("serial_correlation").verdict == "handled"
+
+
+def test_a_panel_is_followed_through_time_within_each_group(examine, rng):
+    errors = np.column_stack([autoregressive(rng, 20, 0.8) for _ in range(20)]).ravel()
+    x = rng.normal(size=400)
+    data = {"x": x, "y": x + errors, "week": np.repeat(np.arange(20), 20), "shop": np.tile(np.arange(20), 20)}
+    assert "serial_correlation" not in examine("y ~ x", data)[1]
+    _, findings = examine("y ~ x + factor(shop)", data, evaluation={"time": "week"})
+    assert findings["serial_correlation"].facts["groups"] == "shop"
+
+
+def test_rows_sorted_by_the_response_say_nothing_of_independence(examine, rng):
+    diagnostics, findings = examine("y ~ x", {"x": rng.normal(size=90), "y": np.sort(rng.normal(size=90))})
+    assert diagnostics.check("serial_correlation").verdict == "untested"
+    assert "serial_correlation" not in findings
+
+
+def test_the_advised_filter_gives_the_promised_coefficient(examine, analyse, rng):
+    data = {**with_outlier(clean(rng, 60)), "plot name": [f'plot "{row}"' for row in range(60)]}
+    facts = examine("y ~ x + z", data, data={"id": "plot name"})[1]["influential_rows"].facts
+    assert facts["names"] == ['plot "0"']
+    refitted = analyse({"models": {"main": "y ~ x + z"}, "data": {"filter": facts["filter"]}}, **data)
+    estimates = {row.term: row.estimate for row in refitted.reported.coefficients}
+    assert estimates[facts["change"]["term"]] == pytest.approx(facts["change"]["after"])
+
+
+def test_rows_are_numbered_as_read(examine, rng):
+    data = {name: values[::-1].copy() for name, values in with_outlier(clean(rng, 60)).items()}
+    data["z"][:3] = np.nan
+    assert examine("y ~ x + z", data)[1]["influential_rows"].facts["names"] == ["60"]
+
+
+def test_leverage_of_one_matters_for_a_slope_but_not_for_a_lone_level(examine, rng):
+    data = clean(rng, 40)
+    data["g"][0] = "d"
+    assert examine("y ~ x + g", data)[0].check("influential_rows").facts["lone"] == 1
+    _, findings = examine("y ~ x + z", {**data, "z": np.eye(40)[4]})
+    assert findings["influential_rows"].facts["names"] == ["5"]
+
+
+@pytest.mark.parametrize("link", ["logit", "probit", "cloglog"])
+def test_separation_complete_partial_and_absent(examine, rng, link):
+    model = {"formula": "y ~ x + z", "family": "binomial", "link": link}
+    x, z = np.resize(np.arange(-4.0, 5), 90), rng.normal(size=90)
+    complete = examine(model, {"x": x, "z": z, "y": x > 0})[1]
+    assert list(complete) == ["separation"]
+    assert complete["separation"].facts["complete"]
+    partial = examine(model, {"x": x, "z": z, "y": np.where(x == 0, np.arange(90) % 2, x > 0)})[1]["separation"]
+    assert (partial.facts["rows"], partial.facts["terms"]) == (80, ["x"])
+    far = np.where(np.arange(90) == 0, -40, x)
+    assert "separation" not in examine(model, {"x": far, "z": z, "y": rng.random(90) < expit(far)})[1]
+
+
+def test_a_level_of_zero_counts_is_separation(examine, rng):
+    data = clean(rng, 90, "poisson")
+    _, findings = examine({"formula": "y ~ x + g", "family": "poisson"}, {**data, "y": data["y"] * (data["g"] != "b")})
+    assert findings["separation"].facts["terms"] == ["gb"]
+
+
+def test_the_advised_families_allow_for_overdispersion(examine, rng):
+    x = rng.normal(size=300)
+    data = {"x": x, "y": rng.poisson(rng.gamma(2, np.exp(1 + x / 2)))}
+    families = ("poisson", "quasipoisson", "negative_binomial")
+    checks = [examine({"formula": "y ~ x", "family": name}, data)[0].check("overdispersion") for name in families]
+    assert [check.verdict for check in checks] == ["failed", "handled", "passed"]
+
+
+@pytest.mark.parametrize("family", ["binomial", "poisson", "gamma", "negative_binomial"])
+def test_quantile_residuals_of_a_right_model_are_standard_normal(examine, rng, family):
+    x = rng.normal(size=1500)
+    mean = np.exp(x / 2)
+    y = {
+        "binomial": rng.binomial(6, expit(x)),
+        "poisson": rng.poisson(mean),
+        "gamma": rng.gamma(3, mean / 3),
+        "negative_binomial": rng.poisson(rng.gamma(2, mean / 2)),
+    }[family]
+    model = {"formula": "y ~ x", "family": family, "link": "log"}
+    if family == "binomial":
+        model = {"formula": "cbind(y, 6 - y) ~ x", "family": family}
+    quantiles = examine(model, {"x": x, "y": y})[0].views.quantiles
+    assert np.abs(quantiles.y - quantiles.x)[50:-50].max() < 0.15
