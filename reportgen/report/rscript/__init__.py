@@ -21,16 +21,17 @@ def r_script(job: Job, analysis: Analysis, *, printed: bool = False) -> str:
     sets = (scored for model in analysis.models if model.metrics for scored in model.metrics.sets.values())
     unseen = any(scored.unpredicted for scored in sets)
     unseen_new = bool(summary and summary.unseen_level)
+    predictor = models.predictor(unseen=unseen or unseen_new)
+    predict = "predicted" if predictor else "predict"
 
-    choice = _choice(analysis, models, winner, unseen)
+    choice = _choice(analysis, models, winner, predict, unseen)
     final = [f"fit <- {'models[[best]]' if len(models.members) > 1 else 'model'}(d)"] * plan.refit
     final += results.inference(analysis, winner, "d" if plan.refit else plans.training(plan))
-    new = (
-        rows.new(analysis.selected, summary.rows) + results.predictions(analysis, winner, unseen=unseen_new)
-        if summary
-        else []
-    )
-    helpers = models.predictor(unseen=unseen or unseen_new) + scores.scorer(plan, winner, rows.find)
+    new = []
+    if summary:
+        new = rows.new(winner.candidate.formula.predictors)
+        new += results.predictions(analysis, winner, predict, unseen=unseen_new)
+    helpers = predictor + scores.scorer(plan, winner, rows.find)
     helpers += [scores.SCORE_KNOWN] * any("score_known(" in line for line in choice)
     parts = [models.preamble() + rows.fitted(), plans.partition(plan, rows.find), helpers, choice, final, new]
     return "\n\n".join("\n".join(row for line in part for row in wrap(line)) for part in parts if part) + "\n"
@@ -47,10 +48,10 @@ def _models(rows: Rows, analysis: Analysis) -> Models:
     return Models([RModel.of(candidate, result, rows.kept, rewrite) for candidate, result in pairs], frame)
 
 
-def _choice(analysis: Analysis, models: Models, winner: RModel, unseen: bool) -> list[str]:
+def _choice(analysis: Analysis, models: Models, winner: RModel, predict: str, unseen: bool) -> list[str]:
     """Fit, compare, and score the winner, which is left in `fit`."""
     plan, frame = analysis.plan, plans.training(analysis.plan)
-    held_out = scores.held_out(analysis, unseen=unseen)
+    held_out = scores.held_out(analysis, predict, unseen=unseen)
     if len(models.members) > 1:
         lines = [*models.listing(), f"fits <- lapply(models, function(model) model({frame}))", *held_out]
         lines += [*scores.selection(analysis, unseen=unseen), "fit <- fits[[best]]"]
@@ -59,7 +60,7 @@ def _choice(analysis: Analysis, models: Models, winner: RModel, unseen: bool) ->
     else:
         lines = [f"fit <- {winner.fitting(frame)}", *held_out]
     if "test" in plan.sizes:
-        lines.append(f"(test_scores <- {scores.score_rows('test', unseen=unseen)})")
+        lines.append(f"(test_scores <- {scores.score_rows('test', predict, unseen=unseen)})")
     elif not plan.basis:
-        lines.append(f"(train_scores <- {scores.score_rows(frame, unseen=False)})")
+        lines.append(f"(train_scores <- {scores.score_rows(frame, predict, unseen=False)})")
     return lines

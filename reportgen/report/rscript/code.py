@@ -7,9 +7,10 @@ from collections.abc import Iterable, Iterator
 
 from reportgen.formula import Constant, Name, Node, deparse, quote, quote_name
 
-WIDTH = 92
+WIDTH = 94
 
-_PIECE = re.compile(r""""(?:[^"\\]|\\.)*"|`(?:[^`\\]|\\.)*`|#.*|(?:,|[-+*~&|]|<-|%in%) |.""")
+_COSTS = {"<-": 4, "*": 1, "~": 1}  # of a break after these, counted in brackets
+_PIECE = re.compile(r""""(?:[^"\\]|\\.)*"|`(?:[^`\\]|\\.)*`|#.*|(?:,|[-+*~&|]|<-|%in%|function\(\w+\)) |.""")
 
 
 def raw(code: str) -> Node:
@@ -56,7 +57,7 @@ def wrap(line: str) -> Iterator[str]:
     for piece in _PIECE.finditer(line) if len(line) > WIDTH else ():
         depth += (piece[0] == "(") - (piece[0] == ")")
         if len(piece[0]) > 1 and piece[0].endswith(" "):
-            breaks.append((piece.end(), depth))
+            breaks.append((piece.end(), depth + _COSTS.get(piece[0].strip(), 0)))
     start, lead, first = 0, "", 0
     while len(lead) + len(line) - start > WIDTH and first < len(breaks):
         limit, last = start + WIDTH - len(lead) + 1, first

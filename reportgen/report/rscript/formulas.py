@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
-from reportgen.formula import Call, Formula, Name, Node, Number, deparse, names_in, parse, substitute, walk
+from reportgen.formula import Call, Constant, Formula, Name, Node, Number, deparse, names_in, parse, substitute, walk
 from reportgen.formula.arguments import match_arguments
 from reportgen.formula.catalogue import FUNCTIONS, SUMMARIES
 from reportgen.formula.nodes import DOT
@@ -24,9 +24,10 @@ _INVERSES |= {"exp": "log(pmax(p, 0))", "-": "-p", **dict.fromkeys(("(", "I", "+
 
 def spelt_for(formula: Formula, columns: Sequence[str]) -> Node:
     """The formula as typed if it means the same on just these columns; else with a dot, or term by term."""
-    if set(names_in(formula.node)) <= {*columns, DOT.name}:
-        if Formula.parse(formula.node, columns).terms == formula.terms:
-            return formula.node
+    typed, dot_works = set(names_in(formula.node)), "s" not in functions_in(formula.node)  # mgcv has no dot
+    known = typed <= {*columns, *[DOT.name] * dot_works}
+    if known and Formula.parse(formula.node, columns).terms == formula.terms:
+        return formula.node
     rest = [(Name(name),) for name in columns if name not in names_in(formula.response)]
     parts: list[Node] = [Call(":", t.variables) if len(t.variables) > 1 else t.variables[0] for t in formula.terms]
     if len(parts) > 3 and [term.variables for term in formula.terms] == rest:
@@ -133,6 +134,8 @@ def has_high_powers(node: Node) -> bool:
     for part in walk(node):
         match part:
             case Call("I", (Call("^", (Name(), Number(power))),)) if power >= 3:
+                return True
+            case Call("I", (Call("^", (Name(), Constant())),)):  # a sweep's value
                 return True
             case Call("poly") if "raw" in match_arguments(part, FUNCTIONS["poly"])[1]:
                 return True

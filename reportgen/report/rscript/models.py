@@ -10,13 +10,13 @@ from itertools import groupby
 
 from reportgen.candidates import Candidate
 from reportgen.formula import Call, Name, Node, deparse, names_in, parse, quote, quote_name, resolve, substitute
-from reportgen.formula.nodes import DOT
 from reportgen.report.rscript.code import call, function, raw, vector
 from reportgen.report.rscript.formulas import EVEN_BREAKS, Rewriter, functions_in, has_high_powers, spelt_for, undo
 from reportgen.results.model import ModelResult
 from reportgen.table import number_text
 
-_LISTED = 8  # members of a sweep that are written out; more become a loop
+_LISTED = 2  # members of a sweep that are written out; more become a loop
+_FREE_NAMES = ("degree", "df", "k", "power")  # as loop variables, these overwrite nothing in the script
 
 # R stops at a level that a fit never saw. Such rows are blanked, and so get no prediction.
 _BLANK_UNSEEN = [
@@ -109,35 +109,31 @@ class Models:
         yield "models <- list()"
         for _, group in groupby(self.members, lambda model: model.candidate.key):
             sweep = list(group)
-            if len(sweep) > _LISTED and (loop := self._loop(sweep[0])):
+            if len(sweep) > _LISTED and (loop := self._loop(sweep)):
                 yield from loop
             else:
                 yield from (f"{_entry(model.candidate.name)} <- {self.fitter(model)}" for model in sweep)
 
-    def _loop(self, first: RModel) -> list[str]:
-        """A sweep as a loop, unless its values reach what had to be rewritten."""
-        candidate = first.candidate
-        slots = {name: f"value{number}" if number else "value" for number, name in enumerate(candidate.sweep)}
-        typed = substitute(parse(candidate.options.formula), {name: raw(f".({slot})") for name, slot in slots.items()})
-        assert isinstance(typed, Call)
-        if first.formula != candidate.formula.node or typed.args[0] != candidate.formula.response:
+    def _loop(self, sweep: Sequence[RModel]) -> list[str]:
+        """A sweep as a loop, unless its values reach what had to be rewritten. bquote keeps the terms' names."""
+        first, candidate = sweep[0], sweep[0].candidate
+        slots = {name: name if name in _FREE_NAMES else f"value{n}" for n, name in enumerate(candidate.sweep, 1)}
+        typed = parse(candidate.options.formula)
+        if any(model.formula != model.candidate.formula.node or model.inverse != first.inverse for model in sweep):
             return []
         if "cut" in functions_in(typed):
             return []
-        template = replace(first, formula=resolve(typed, [n for n in names_in(first.formula) if n != DOT.name]))
-        loops = " ".join(
-            f"for ({slots[name]} in {_values(values)})" for name, values in candidate.options.sweep.items()
-        )
-        parts = [
-            part
-            for n, name in enumerate(slots)
-            for part in (quote(f"{', ' if n else f'{candidate.key[-1]} ('}{name} "), slots[name])
-        ]
-        name = call("paste0", *parts, '")"')
-        return [loops, f"  models[[{name}]] <- eval(bquote({self.fitter(template)}))"]
+        typed = substitute(typed, {name: raw(f".({slot})") for name, slot in slots.items()})
+        template = replace(first, formula=resolve(typed, names_in(first.formula)))
+        loops = (f"for ({slots[name]} in {_values(values)})" for name, values in candidate.options.sweep.items())
+        parts = []
+        for name, slot in slots.items():
+            parts += [quote(f", {name} " if parts else f"{candidate.key[-1]} ({name} "), slot]
+        label = call("paste0", *parts, quote(")"))
+        return [f"{' '.join(loops)} models[[{label}]] <-", f"  eval(bquote({self.fitter(template)}))"]
 
     def predictor(self, *, unseen: bool) -> list[str]:
-        """The definition of `predicted(fit, rows)`."""
+        """The definition of `predicted(fit, rows)`; nothing where R's own `predict` will do."""
         body = list(_BLANK_UNSEEN) if unseen else []
         plain = all(model.least_squares for model in self.members)
         value = "predict(fit, rows)" if plain else 'c(predict(fit, rows, type = "response"))'
@@ -153,7 +149,7 @@ class Models:
             ]
         else:
             body.append(f'attr(fit, "back")({value})')
-        return function("predicted", "fit, rows", body)
+        return [] if body == ["predict(fit, rows)"] else function("predicted", "fit, rows", body)
 
 
 def _entry(name: str) -> str:

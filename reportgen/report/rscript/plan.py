@@ -30,7 +30,7 @@ def partition(plan: Plan, find: Finder) -> list[str]:
             lines.append(f"stratum <- {quartile if plan.stratify_quartiles else values}")
     if plan.split:
         lines += _sets(plan, find)
-        lines += [f"{name} <- d[set == {quote(name)}, , drop = FALSE]" for name in plan.sizes]
+        lines += [f"{name} <- d[set == {quote(name)}, ]" for name in plan.sizes]
     return lines + _folds(plan, find)
 
 
@@ -71,7 +71,7 @@ def _folds(plan: Plan, find: Finder) -> list[str]:
         return [f"fold <- {column(frame, find(plan.fold_column))}"]
     if plan.time:
         return [
-            f"time <- as.integer(factor({column(frame, find(plan.time))}))",
+            f"time <- as.integer(factor(xtfrm({column(frame, find(plan.time))})))",
             f"fold <- ((time - 1) * {plan.folds + 1}) %/% max(time)  # 0 is only trained on",
         ]
     lines = [_groups(frame, find(plan.group))] if plan.group else []

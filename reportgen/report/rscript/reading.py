@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from reportgen.formula import quote, quote_name
 from reportgen.formula.vectors import read_number
 from reportgen.report.rscript.code import call, column, strings, vector
-from reportgen.results.data import Reading
+from reportgen.results.data import Reading, Variable
 from reportgen.spec.model import Source
 from reportgen.spec.privacy import last_part
 
@@ -33,8 +33,7 @@ class Reader:
     reading: Reading
     file: str | None  # the name of the file, where there is one
     columns: Sequence[str]  # those of the source that the script needs
-    gaps: Sequence[str]  # those that may hold a marker such as ? or N/A
-    rows: int
+    variables: Sequence[Variable]
     printed: bool
 
     def lines(self) -> list[str]:
@@ -42,7 +41,7 @@ class Reader:
 
     def _load(self) -> list[str]:
         cells = self.source.columns
-        if cells and not (self.printed and len(self.columns) * self.rows > _PRINTED_CELLS):
+        if cells and not (self.printed and len(self.columns) * max(map(len, cells.values())) > _PRINTED_CELLS):
             parts = (f"{quote_name(name)} = {self._inline(name, cells)}" for name in self.columns)
             return [f"{self.frame} <- {call('data.frame', *parts, check_names='FALSE')}"]
         if self.file is None:
@@ -55,14 +54,14 @@ class Reader:
         if format in _READERS:
             return [f"{self.frame} <- as.data.frame({_READERS[format].format(file)})"]
         code = self._text(file) if format == "text" else f"as.data.frame({self._sheet(file)})"
-        return [f"{self.frame} <- {code}", *self._renaming()]
+        return [f"{self.frame} <- {code}", *self._table_rows(), *self._renaming()]
 
     def _inline(self, name: str, cells: dict[str, list[str | None]]) -> str:
         values = [(cell or "").strip() for cell in list(cells.values())[self.reading.names.index(name)]]
         absent = {"", "NA", *self.source.missing}
         kind = self.reading.kinds.get(name)
         if kind == "number" and name not in self.reading.dressed and self.reading.decimal != ",":
-            return vector("NA" if math.isnan(read_number(value)) else value for value in values)
+            return vector(value if _is_number(value) else "NA" for value in values)
         code = vector("NA" if value in absent else quote(value) for value in values)
         return f"as.logical({code})" if kind == "logical" else code
 
@@ -75,13 +74,12 @@ class Reader:
         return call(
             "read.csv",
             file,
-            header="FALSE" if reading.header_row == 0 else None,
+            header="FALSE" if reading.header_row == 0 or reading.places else None,
             sep=None if reading.separator in (",", None) else quote((reading.separator or "").strip(" ")),
             dec='","' if reading.decimal == "," else None,
             skip=self._skip(),
-            nrows=str(self.rows) if reading.footer_rows else None,
             fileEncoding=encoding and quote(encoding),
-            colClasses='"character"' if reading.dressed else None,
+            colClasses=self._classes(),
             check_names="FALSE",
             strip_white="TRUE",
             na_strings=self._na_strings(),
@@ -94,17 +92,34 @@ class Reader:
             file,
             *([f"sheet = {quote(reading.sheet)}"] if reading.sheet else []),
             *(["col_names = FALSE"] if reading.header_row == 0 else []),
-            *([f"n_max = {self.rows}"] if reading.footer_rows else []),
             skip=self._skip(),
             na=self._na_strings(),
         )
 
+    def _classes(self) -> str | None:
+        """Text that R would take for numbers or logicals, such as postcodes, or a column of F for female."""
+        texts = [v for v in self.variables if v.name in self._of_kind("text")]
+        codes = [v.name for v in texts if all(_is_number(level) or level in ("T", "F") for level in v.levels)]
+        if places := self.reading.places:
+            codes = [f"V{places[name] + 1}" for name in codes]
+        return call("c", *(f'{quote_name(name)} = "character"' for name in codes)) if codes else None
+
+    def _table_rows(self) -> list[str]:
+        frame, count = self.frame, self.reading.footer_rows
+        units = f"{frame} <- {frame}[-1, ]  # the row of units"
+        notes = f"{frame} <- head({frame}[rowSums(!is.na({frame})) > 0, ], -{count})  # notes below the table"
+        return [units] * self.reading.units_row + [notes] * (count > 0)
+
     def _skip(self) -> str | None:
-        return str(row - 1) if (row := self.reading.header_row or 0) > 1 else None
+        lines = (self.reading.header_row or 0) - (not self.reading.places)
+        return str(lines) if lines > 0 else None
 
     def _renaming(self) -> list[str]:
         """The names that the report gave to unnamed and repeated columns."""
         names, frame = self.reading.names, self.frame
+        if self.reading.places:  # R would shift every name along rows that are longer than the header
+            places = vector(str(self.reading.places[name] + 1) for name in self.columns)
+            return [f"{frame} <- setNames({frame}[{places}], {strings(self.columns)})"]
         if self.reading.header_row == 0:
             return [f'names({frame}) <- paste0("V", seq_along({frame}))'] * (self.reading.format != "text")
         made = (name for name in self.columns if name == "X" or re.sub(r"\.\d+$", "", name) in {*names} - {name})
@@ -119,30 +134,26 @@ class Reader:
         """Replace these columns by some code in `{x}`."""
         if len(names) <= 2:
             return [f"{target} <- {code.format(x=target)}" for target in (column(self.frame, name) for name in names)]
-        code = code.format(x="x")
-        return [
-            f"columns <- {strings(names)}",
-            f"{self.frame}[columns] <- lapply({self.frame}[columns], function(x) {code})",
-        ]
+        target = f"{self.frame}[columns]"
+        return [f"columns <- {strings(names)}", f"{target} <- lapply({target}, function(x) {code.format(x='x')})"]
 
     def _numbers(self) -> list[str]:
-        numbers, comma = self._of_kind("number"), self.reading.decimal == ","
-        lines = []
-        if set(numbers) & set(self.reading.dressed) or (self.reading.dressed and self.reading.format == "text"):
-            mark = "," if comma else "."
-            digits = f'gsub("[^0-9{mark}e-]|e$|^e", "", x)'
-            lines.append(
-                f'number <- function(x) ifelse(grepl("^[^0-9]*[-−–(]|-$", x), -1, 1) * '
-                f'suppressWarnings(as.numeric(gsub("^-|-$", "", chartr(",", ".", {digits}))))'
-            )
-            lines += self._each(numbers, "number({x})") + self._each(self._of_kind("logical"), "as.logical({x})")
-        elif self.reading.format in ("text", "workbook", "json"):
+        reading, numbers = self.reading, self._of_kind("number")
+        comma = reading.decimal == "," or reading.thousands == "."
+        lines, dressed = [], [name for name in numbers if name in reading.dressed]
+        if dressed:
+            digits = 'chartr(",", ".", gsub("[^0-9,]", "", x))' if comma else 'gsub("[^0-9.]", "", x)'
+            sign = r'ifelse(grepl("[-(\u2212\u2013]", x), -1, 1)'
+            lines += [f"number <- function(x) {sign} * as.numeric({digits})", *self._each(dressed, "number({x})")]
+        if reading.format in ("text", "workbook", "json") or (comma and self.source.columns):
+            texts = numbers if reading.footer_rows or reading.units_row or self.source.columns else reading.gaps
             plain = 'chartr(",", ".", {x})' if comma else "{x}"
-            marked = [name for name in numbers if name in self.gaps]
+            marked = [name for name in numbers if name in texts and name not in dressed]
             lines += self._each(marked, f"suppressWarnings(as.numeric({plain}))")
         codes = [code.strip().replace(",", ".") for code in self.source.missing]
-        if codes := [code for code in codes if not math.isnan(read_number(code))]:
-            lines += self._each(numbers, f"replace({{x}}, {{x}} %in% {vector(codes)}, NA)")
+        if codes := list(filter(_is_number, dict.fromkeys(codes))):
+            replacing = self._each(numbers, f"replace({{x}}, {{x}} %in% {vector(codes)}, NA)")
+            lines += [line for line in replacing if line not in lines[-2:]]
         return lines
 
     def _dates(self) -> list[str]:
@@ -152,8 +163,15 @@ class Reader:
             if format is None or format == "%Y-%m-%d":
                 lines.append(f"{target} <- as.Date({target})")
                 continue
+            if format == "excel":
+                lines.append(f'{target} <- as.Date(as.numeric({target}), origin = "1899-12-30")')
+                continue
             # R reads only whole dates.
             lacking = [code for code, signs in ((" %m", "%[mbBj]"), (" %d", "%[dej]")) if not re.search(signs, format)]
-            text = f"paste({target}{', 1' * len(lacking)})"
+            text = f"paste({target}{', 1' * len(lacking)})" if lacking or re.fullmatch("(%.)+", format) else target
             lines.append(f"{target} <- as.Date({text}, {quote(format + ''.join(lacking))})")
         return lines
+
+
+def _is_number(text: str) -> bool:
+    return not math.isnan(read_number(text))

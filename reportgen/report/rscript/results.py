@@ -33,11 +33,11 @@ def inference(analysis: Analysis, model: RModel, frame: str) -> list[str]:
     ]
 
 
-def predictions(analysis: Analysis, model: RModel, *, unseen: bool) -> list[str]:
+def predictions(analysis: Analysis, model: RModel, predict: str, *, unseen: bool) -> list[str]:
     """Base R has these intervals only for least squares with classical errors."""
     result = analysis.reported
     if unseen or not model.least_squares or result.std_errors != "classical" or result.smearing or "$" in model.inverse:
-        return ["(predictions <- cbind(fit = predicted(fit, new)))"]
+        return [f"(predictions <- cbind(fit = {predict}(fit, new)))"]
     level = _level(analysis)
     mean = call("predict", "fit", "new", interval='"confidence"', level=level)
     single = call("predict", "fit", "new", interval='"prediction"', level=level, weights=result.weights and "1")

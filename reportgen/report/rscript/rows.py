@@ -40,12 +40,8 @@ class Rows:
         steps, inputs = _derivations(source.derive.items(), reading.names, needed)
         grouping, group_inputs = _derivations(source.derive.items(), reading.names, [self.by] if self.by else [])
         inputs = [name for name in reading.names if name in {*inputs, *group_inputs}]
-        # Without a filter or a derived column, every gap in a column has cost a row and been counted.
-        gaps = (
-            inputs if conditions or steps or self.by else [name for loss in self.data.losses for name in loss.columns]
-        )
         lines = self._locale([*conditions, *(node for _, node in steps)])
-        lines += Reader("d", source, reading, self.data.source, inputs, gaps, self.data.rows_read, self.printed).lines()
+        lines += Reader("d", source, reading, self.data.source, inputs, self.data.variables, self.printed).lines()
         lines += self._derived("d", grouping, replays=False) + self._own_group("d", self.by)
         lines += self._derived("d", steps, replays=False)
         if self.job.spec.predict and self._derived("d", steps, replays=True) != self._derived(
@@ -54,14 +50,17 @@ class Rows:
             lines.append("every_row <- d")
         lines += [f"d <- subset(d, {deparse(condition)})" for condition in conditions]
         lines += [line for variable in self.data.variables for line in self._declare(variable)]
-        whole = self.kept == (inputs if source.columns and not steps else self.names)
-        return [*lines, f"d <- na.omit({'d' if whole else f'd[{strings(self.kept)}]'})"]
+        whole = self.kept == ([*inputs, *dict(steps)] if source.columns or reading.places else self.names)
+        lines.append(f"d <- na.omit({'d' if whole else f'd[{strings(self.kept)}]'})")
+        plan = self.job.spec.evaluation
+        if len(self.kept) == 1 and (plan.split or plan.cross_validation or len(self.candidates) > 1):
+            lines.append("d$.row <- seq_len(nrow(d))  # R turns a subset of one column into a vector")
+        return lines
 
-    def new(self, winner: str, rows: int) -> list[str]:
+    def new(self, predictors: Sequence[str]) -> list[str]:
         """The definition of `new`."""
         data, source, reading = self.job.spec.data, self.job.spec.predict, self.data.new_reading
         assert source and reading
-        predictors = next(c for c in self.candidates if c.name == winner).formula.predictors
         derive = [*source.derive.items(), *(step for step in data.derive.items() if step[0] not in source.derive)]
         own = {_spelling(name, self.names): name for name in reading.names}
         conditions = self._conditions(source, [*own, *dict(derive)])
@@ -70,7 +69,7 @@ class Rows:
         steps, inputs = _derivations([*derive, *source.derive.items()], list(own), needed, self.names)
         source = source.model_copy(update={"missing": [*data.missing, *source.missing]})
         read = [own[name] for name in inputs]
-        lines = Reader("new", source, reading, source.path, read, read, rows, self.printed).lines()
+        lines = Reader("new", source, reading, source.path, read, self.data.variables, self.printed).lines()
         lines += [f"{column('new', name)} <- {column('new', own[name])}" for name in inputs if own[name] != name]
         lines += self._own_group("new", by)
         for step in steps:
@@ -117,6 +116,8 @@ class Rows:
         )
         if variable.kind == "text" and variable.name == self.data.response:
             yield f"{target} <- factor({target})"
+        elif variable.merged:
+            yield f"{target} <- factor(tolower({target}), tolower({strings(levels)}), {strings(levels)})"
         elif variable.kind == "factor" and declared and declared.levels:
             yield f"{target} <- factor({target}, {strings(levels)})"
         elif variable.kind == "factor" and declared and declared.reference is not None:

@@ -24,7 +24,7 @@ _METRICS = {
     "auc": "(mean(rank(round(p, 12))[y == 1]) - (sum(y) + 1) / 2) / sum(y == 0)",
 }
 _WEIGHTED_AUC = "sum(yes * (cumsum(no) - no / 2)) / sum(yes) / sum(no)"
-SCORE_KNOWN = "score_known <- function(p, rows) score(p[!is.na(p)], rows[!is.na(p), , drop = FALSE])"
+SCORE_KNOWN = "score_known <- function(p, rows) score(p[!is.na(p)], rows[!is.na(p), ])"
 
 
 def scorer(plan: Plan, model: RModel, find: Finder) -> list[str]:
@@ -51,7 +51,7 @@ def scorer(plan: Plan, model: RModel, find: Finder) -> list[str]:
     return function("score", "p, rows", [*body, call("c", *(f"{name} = {code}" for name, code in metrics.items()))])
 
 
-def held_out(analysis: Analysis, *, unseen: bool) -> list[str]:
+def held_out(analysis: Analysis, predict: str, *, unseen: bool) -> list[str]:
     """Validation and cross-validation scores: a vector for one model, a row for each of several."""
     plan, several = analysis.plan, len(analysis.models) > 1
     frame, lines = training(plan), []
@@ -59,15 +59,15 @@ def held_out(analysis: Analysis, *, unseen: bool) -> list[str]:
     among = f"[{strings(rivals)}]" if len(rivals) < len(analysis.models) else ""
     gaps = unseen or plan.folds_kind == "rolling"
     if plan.basis and several:
-        scored = "t(apply(p[known, , drop = FALSE], 2, score, rows[known, , drop = FALSE]))"
+        scored = "t(apply(p[known, , drop = FALSE], 2, score, rows[known, ]))"
         body = ["known <- complete.cases(p)", scored] if gaps else ["t(apply(p, 2, score, rows))"]
         lines += function("compare", "p, rows", body)
     if "validation" in plan.sizes:
-        one = score_rows("validation", unseen=unseen)
-        scores = f"compare(sapply(fits{among}, predicted, validation), validation)" if several else one
+        one = score_rows("validation", predict, unseen=unseen)
+        scores = f"compare(sapply(fits{among}, {predict}, validation), validation)" if several else one
         lines.append(f"(validation_scores <- {scores})")
     if plan.folds_kind:
-        lines += _out_of_fold(plan)
+        lines += _out_of_fold(plan, predict)
         if several:
             scores = f"compare(sapply(models{among}, out_of_fold, fold), {frame})"
         else:
@@ -79,21 +79,21 @@ def held_out(analysis: Analysis, *, unseen: bool) -> list[str]:
     return lines
 
 
-def score_rows(frame: str, *, unseen: bool) -> str:
-    return _score(f"predicted(fit, {frame})", frame, unseen)
+def score_rows(frame: str, predict: str, *, unseen: bool) -> str:
+    return _score(f"{predict}(fit, {frame})", frame, unseen)
 
 
 def _score(predictions: str, frame: str, gaps: bool) -> str:
     return f"{'score_known' if gaps else 'score'}({predictions}, {frame})"
 
 
-def _out_of_fold(plan: Plan) -> list[str]:
+def _out_of_fold(plan: Plan, predict: str) -> list[str]:
     frame = training(plan)
     folds, others = (f"1:{plan.folds}", "<") if plan.folds_kind == "rolling" else ("unique(fold)", "!=")
     body = [
         f"p <- rep(NA, nrow({frame}))",
         f"for (k in {folds})",
-        f"  p[fold == k] <- predicted(model({frame}[fold {others} k, ]), {frame}[fold == k, ])",
+        f"  p[fold == k] <- {predict}(model({frame}[fold {others} k, ]), {frame}[fold == k, ])",
         "p",
     ]
     return function("out_of_fold", "model, fold", body)
@@ -105,10 +105,10 @@ def selection(analysis: Analysis, *, unseen: bool) -> list[str]:
     if plan.rule == "named" or comparison is None:
         return [named]
     scores = f"{plan.basis}_scores[, {quote(plan.metric)}]"
-    loss = f"-{scores}" if plan.metric in HIGHER_IS_BETTER else scores
+    loss, which = (f"-{scores}", "which.max") if plan.metric in HIGHER_IS_BETTER else (scores, "which.min")
     if plan.rule == "best":
         level = [s for s in comparison.standings if s.gap <= 1e-8 * abs(s.score) + 1e-12]
-        return [f"(best <- names(which.min({loss})))" if len(level) == 1 else f"{named}  # the simplest of the best"]
+        return [f"(best <- names({which}({scores})))" if len(level) == 1 else f"{named}  # the simplest of the best"]
     if plan.folds_kind not in ("random", "column") or plan.repeats > 1 or unseen:
         return [f"{named}  # the simplest within one standard error of the best"]
     frame = training(plan)
