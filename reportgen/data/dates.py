@@ -19,6 +19,7 @@ from reportgen.data.wishes import Style, Wish
 
 _ISO = "%Y-%m-%d"
 _EPOCH = datetime(1970, 1, 1)
+_EXCEL_EPOCH = 25_569  # the serial number that spreadsheets give 1 January 1970
 _MONTHS = "january february march april may june july august september october november december"
 _YEAR_LAST = re.compile(r"[0-9]{1,2}([-/.] ?)[0-9]{1,2}[-/.] ?([0-9]+)")
 _ORDINAL = "(?<=[0-9])(st|nd|rd|th)"
@@ -67,6 +68,11 @@ def _strptime(text: str, form: str) -> float:
 
 
 def _formatted(texts: pa.Array, filled: Bools, form: str) -> Dates:
+    if form.lower() == "excel":
+        values = np.full(len(texts), np.nan)
+        serial = filled & matches(texts, r"^[0-9]{1,6}(\.[0-9]*)?$")
+        values[serial] = arrow.to_numpy([arrow.keep(texts, serial).cast(pa.float64())]) - _EXCEL_EPOCH
+        return Dates(values, "excel")
     if "%" not in form:  # as a spreadsheet spells it: DD/MM/YYYY
         form = re.sub("y+|m+|d+", lambda letters: _LETTERS.get(letters[0], letters[0]), form.lower())
     values = np.full(len(texts), np.nan)

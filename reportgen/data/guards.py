@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
+from reportgen.arrays import Floats
 from reportgen.candidates import Candidate
 from reportgen.data.levels import folded, lookalikes
 from reportgen.data.plan import Plan
@@ -29,7 +30,7 @@ def refuse_totals_row(table: Table, names: Sequence[str], line: Callable[[int], 
     kinds = []
     for values in numbers:
         kinds.append(_summary_kind(values[:-1], values[-1]))
-        if kinds[-1] is None and len(kinds) - sum(map(bool, kinds)) > len(numbers) // 2:
+        if kinds.count(None) > min(len(numbers) // 2, 2):
             return
     sums = kinds.count("sum")
     if sums > 1 or (all(kinds) and (sums or (len(kinds) > 1 and len(table) > 2 * _FEW_ROWS))):
@@ -40,14 +41,15 @@ def refuse_totals_row(table: Table, names: Sequence[str], line: Callable[[int], 
         )
 
 
-def _summary_kind(above: np.ndarray, last: float) -> str | None:
+def _summary_kind(above: Floats, last: float) -> str | None:
     with np.errstate(all="ignore"):
         total, count = np.nansum(above), np.count_nonzero(~np.isnan(above))
         # Twice the last row is the sum where subtotals stand among the rows. One 1 among zeros is its own sum.
         adds_up = any(abs(total - share * last) <= 5e-4 * abs(last) for share in (1, 2))
         if adds_up and abs(last) > np.nanmax(np.abs(above), initial=0):
             return "sum"
-        return "mean" if count and abs(total / count - last) < 1e-3 * min(abs(last), np.nanstd(above) * 10) else None
+        gap = abs(total / count - last)
+        return "mean" if gap < 1e-3 * abs(last) and gap < 1e-2 * np.nanstd(above) else None
 
 
 def level_faults(table: Table, plan: Plan) -> Iterator[Fault]:

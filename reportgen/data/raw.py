@@ -78,8 +78,10 @@ class RawTable:
 
 
 def tidy(text: str) -> str:
-    """Text without padding, and with one spelling for each accented letter."""
-    return text.strip() if text.isascii() else normalize("NFC", text).strip().strip("\ufeff\u200b")
+    """Text without padding, and with one spelling for each accented letter and for a space."""
+    if not text.isascii():
+        text = normalize("NFC", text).replace("\u00a0", " ")
+    return text.strip().strip("\0\ufeff\u200b ")
 
 
 def column_names(header: Iterable[str]) -> list[str]:

@@ -45,7 +45,7 @@ def days_of(table: Table, name: str, key: Key) -> Floats:
     if column.kind != "date":
         raise InputError(
             f'needs dates, but "{name}" holds values such as "{column.text(int(column.missing.argmin()))}". '
-            f'Under `variables`, give it `type: date` and, if need be, a `format` such as "%Y%m%d".',
+            f'Under `variables`, give it `type: date` and, if need be, a `format` such as "%Y%m%d" or "excel".',
             key,
         )
     return np.asarray(np.floor(column.values))

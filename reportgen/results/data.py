@@ -22,6 +22,7 @@ class Reading:
     decimal: str | None = None
     thousands: str | None = None
     header_row: int | None = None  # a line, or a row of the sheet, from 1; 0 where there is no header
+    units_row: bool = False  # whether a row of units below the header was left out
     footer_rows: int = 0  # rows of totals or notes that were left out below the table
     date_formats: Mapping[str, str] = field(default_factory=dict)  # as strptime spells them
     symbols: Mapping[str, str] = field(default_factory=dict)  # the currency or percent sign that a column had

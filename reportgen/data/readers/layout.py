@@ -21,6 +21,7 @@ _TOTAL = re.compile(
     r"( (général|general|result|of .*|\(.*\)))?:?"
 )
 _STATISTIC = re.compile(r"(?i)(mean|average|avg|median|min(imum)?|max(imum)?|count|sd|std\.? ?dev|overall|all)\.?:?")
+_UNIT = re.compile(r"[(\[].*[)\]]|[^0-9].{0,24}")
 _NOTE = re.compile(
     r"(?i)(sources?|notes?|footnotes?|quelle|fuente|fonte)\b ?[0-9]*:|[*†©]+ ?\w|# |\(?[0-9,]+ (rows?|records?)\b"
     r"|(generated|exported|downloaded|printed|last updated|data from|end of) \w"
@@ -100,6 +101,20 @@ def find_header(rows: Sequence[Row], shape: Shape) -> int | None:
     return None if all(_is_value(cell) for cell in rows[first] if cell) else first
 
 
+def is_units_row(rows: Sequence[Row], shape: Shape) -> bool:
+    """Whether the first of the rows below the header gives units, such as "kg" or "(years)", in place of values."""
+    if len(rows) < 3 or shape.values(rows[0]):
+        return False
+    row = rows[0]
+    units = [row[place] for place in _filled(row) & shape.valued if row[place] not in spelling.MARKERS]
+    if not all(_UNIT.fullmatch(unit) and not any(unit in other for other in rows[1:]) for unit in units):
+        return False
+    # A single word may be a typing error instead, and a row that shares a category with others is data.
+    texts = {row[place] for place in _filled(row) - shape.valued}
+    marked = any(unit[0] in "([%°$€£" for unit in units)
+    return bool(units) and (marked or len(set(units)) > 1) and not any(text in r for text in texts for r in rows[1:])
+
+
 def name_columns(header: Row | None, body: Sequence[Row]) -> dict[str, int]:
     """Each column's name and place, without those that have neither a name nor a value."""
     filled = set[int]().union(*map(_filled, body))
@@ -133,7 +148,7 @@ def _is_total(row: Row, is_unique: Callable[[str], bool]) -> bool:
 
 def _is_footer(row: Row, shape: Shape, is_unique: Callable[[str], bool]) -> bool:
     label, filled = _label(row), _filled(row)
-    if _is_total(row, is_unique) or label == "\x1a":  # the end-of-file mark of DOS
+    if _is_total(row, is_unique) or label in ("\x1a", "```"):  # DOS's end of file, and the end of pasted text
         return True
     if _NOTE.match(label):
         return not shape.is_data(row) or min(filled) in shape.valued

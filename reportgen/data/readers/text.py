@@ -35,6 +35,7 @@ def read(file: DataFile, source: Source) -> RawTable:
         separator=text.separator,
         decimal=text.decimal if text.decimal == "," else None,
         header_row=text.header_line,
+        units_row=text.units_row,
         footer_rows=text.footer_rows,
         places=text.places if text.header and max(map(len, text.sample), default=0) > len(text.header) else {},
     )
@@ -62,9 +63,10 @@ class _Text:
         self.header = None if place is None else rows[place]
         self.header_line = 0 if place is None else starts[place]
         first = 0 if place is None else place + 1
-        self.lines_above = starts[first] - 1
-        self.start = sum(len(_bytes(line)) for line in islice(_lines(self.data), self.lines_above))
         self.shape = layout.Shape.of(rows[first:])
+        self.units_row = place is not None and layout.is_units_row(rows[first:], self.shape)
+        self.lines_above = starts[first + self.units_row] - 1
+        self.start = sum(len(_bytes(line)) for line in islice(_lines(self.data), self.lines_above))
 
     def _find_footer(self) -> None:
         tail = _last_records(self.data, self.start, layout.TAIL_ROWS + 2 * (self.source.footer_rows or 0))

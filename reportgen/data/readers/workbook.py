@@ -5,8 +5,9 @@ from __future__ import annotations
 import io
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
-from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from reportgen.data.raw import RawTable, spell
 from reportgen.data.readers import layout
@@ -20,14 +21,18 @@ Grid = Sequence[Sequence[object]]
 
 
 def read(file: DataFile, source: Source) -> RawTable:
-    with damage_reported("a workbook"), CalamineWorkbook.from_filelike(io.BytesIO(file.content())) as book:
+    content = io.BytesIO(file.content())
+    with damage_reported("a workbook"), CalamineWorkbook.from_filelike(content, load_merged_cells=True) as book:
         sheet = book.get_sheet_by_name(_stated_sheet(book, source.sheet) if source.sheet else _first_table(book))
         grid, above = sheet.to_python(), sheet.start[0] if sheet.start else 0
         named = sheet.name if len(book.sheet_names) > 1 else None
     head = _spelled(grid[: layout.HEAD_ROWS + (source.header_row or 0)])
     place = layout.choose_header(head, range(above + 1, above + 1 + len(head)), source.header_row)
     first = 0 if place is None else place + 1
-    numbers = [number for number, row in enumerate(grid[first:], first) if not _is_empty(row)]
+    _fill_merged_cells(grid, sheet, first)
+    shape = layout.Shape.of(head[first:])
+    units_row = place is not None and layout.is_units_row(head[first:], shape)
+    numbers = [number for number in range(first + units_row, len(grid)) if not _is_empty(grid[number])]
     # The gaps among the last rows help to tell notes from data.
     start = numbers[-layout.TAIL_ROWS - (source.footer_rows or 0) :][0] if numbers else first
     tail = _spelled(grid[start : numbers[-1] + 1 if numbers else first])
@@ -35,16 +40,29 @@ def read(file: DataFile, source: Source) -> RawTable:
     def is_unique(label: str) -> bool:
         return sum(row.count(label) for row in grid[first:]) < 2
 
-    end = start + layout.choose_footer(tail, layout.Shape.of(head[first:]), is_unique, source.footer_rows)
+    end = start + layout.choose_footer(tail, shape, is_unique, source.footer_rows)
     body = [number for number in numbers if number < end]
     columns = list(zip(*(grid[number] for number in body), strict=True)) or [()] * len(head[0])
     filled = ["x" if not _is_empty(column) else "" for column in columns]
     places = layout.name_columns(None if place is None else head[place], [filled])
     reading = Reading(
-        "workbook", named, header_row=0 if place is None else above + first, footer_rows=len(numbers) - len(body)
+        "workbook",
+        named,
+        header_row=0 if place is None else above + first,
+        units_row=units_row,
+        footer_rows=len(numbers) - len(body),
     )
     table = from_columns(places, [columns[place] for place in places.values()], reading)
     return replace(table, line=lambda row: above + body[row] + 1)
+
+
+def _fill_merged_cells(grid: list[list[Any]], sheet: CalamineSheet, first: int) -> None:
+    """A cell that is merged down over several rows of the table holds the value of them all."""
+    top, left = sheet.start or (0, 0)
+    for (start, column), (end, last_column) in sheet.merged_cell_ranges or ():
+        if column == last_column and start - top >= first and 0 <= column - left < len(grid[0]):
+            for row in grid[start - top + 1 : end - top + 1]:
+                row[column - left] = grid[start - top][column - left]
 
 
 def _is_empty(cells: Sequence[object]) -> bool:
