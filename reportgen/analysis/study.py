@@ -14,7 +14,7 @@ from reportgen.analysis.evaluation.performance import measure
 from reportgen.analysis.evaluation.predictions import predict
 from reportgen.analysis.exploration import explore
 from reportgen.data import Dataset
-from reportgen.fitting import Fit, anova, fit, summarize
+from reportgen.fitting import Fit, anova, check_responses, fit, summarize
 from reportgen.results.analysis import Analysis
 from reportgen.results.common import Finding
 from reportgen.results.model import ModelResult
@@ -26,6 +26,8 @@ _SEVERITIES = ("serious", "warning", "note")
 def analyse(spec: Spec, dataset: Dataset) -> Analysis:
     confidence = spec.report.confidence
     parts = partition(spec.evaluation, dataset.table, len(dataset.candidates))
+    if parts.sets is not None:
+        check_responses(dataset.candidates, dataset.table)
     contest = hold_contest(dataset.candidates, parts, spec.evaluation, dataset.table)
     winner = contest.winner
     performance = measure(winner, contest.sets, confidence)

@@ -8,6 +8,8 @@ from typing import Any
 from reportgen.document.blocks import Paragraph
 from reportgen.report import findings
 from reportgen.report.context import Context, sentences
+from reportgen.report.meaning.phrases import Phrases
+from reportgen.report.meaning.quantities import difference_unit, with_unit
 from reportgen.results.data import Variable
 from reportgen.results.model import ModelResult
 from reportgen.results.scores import HIGHER_IS_BETTER, Metrics
@@ -56,15 +58,19 @@ def outcome_label(context: Context) -> str:
 
 
 def unit_of(context: Context, metric: str) -> str | None:
-    return outcome(context).unit if metric in _IN_UNITS else None
+    return difference_unit(outcome(context).unit) if metric in _IN_UNITS else None
 
 
 def cell(context: Context, metric: str, value: float) -> str:
     numbers = context.numbers
     if metric in SHARES:
         return numbers.percent(value, numbers.digits)
-    # A near-perfect fit must not be rounded to a perfect one.
-    return numbers.distinct([value, 1])[0] if metric in HIGHER_IS_BETTER else numbers.number(value)
+    return near_one(context, value) if metric in HIGHER_IS_BETTER else numbers.number(value)
+
+
+def near_one(context: Context, value: float) -> str:
+    """A near-perfect score must not be rounded to a perfect one."""
+    return context.numbers.distinct([value, 1])[0]
 
 
 def amount(context: Context, metric: str, value: float, digits: int | None = None, *, unit: bool = True) -> str:
@@ -73,10 +79,7 @@ def amount(context: Context, metric: str, value: float, digits: int | None = Non
         return (
             context.numbers.number(value, digits) if digits and metric not in SHARES else cell(context, metric, value)
         )
-    text, name = context.numbers.rough(value, digits), unit_of(context, metric)
-    if not unit or not name:
-        return text
-    return f"{text}\u00a0percentage points" if name == "%" else f"{text}\u00a0{name}"
+    return with_unit(context.numbers.rough(value, digits), unit_of(context, metric) if unit else None)
 
 
 def facts(context: Context) -> dict[str, Any]:
@@ -89,7 +92,7 @@ def facts(context: Context) -> dict[str, Any]:
         "best_is": "highest" if plan.metric in HIGHER_IS_BETTER else "lowest",
         "basis": SET_NAMES[plan.basis or "train"].lower(),
         "winner": context.analysis.selected,
-        "event": context.analysis.winner.event,
+        "event": Phrases(context).event() if plan.binary else None,
     }
 
 

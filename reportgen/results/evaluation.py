@@ -98,6 +98,8 @@ class Trace:
 class Gain:
     relative_gini: float
     top_share: float  # of the total outcome, in the fifth of the rows with the highest predictions
+    ideal_top_share: float  # the same for a perfect order
+    floor: float  # outcomes are counted from here: zero, or the least of them if that is negative
     model: Trace = field(metadata=DRAWN)
     ideal: Trace = field(metadata=DRAWN)
 
@@ -119,6 +121,7 @@ class Confusion:
     true_negative: float
     sensitivity: float
     specificity: float
+    false_alarm_rate: float
     precision: float
 
 

@@ -28,7 +28,7 @@ def test_a_sweep_names_its_winner_its_tie_and_its_test_ratio(analyse, report_tex
     test = analysis.winner.metrics.test
     assert "75 for training, 37 for validation and 38 for testing" in text
     assert f"{analysis.selected} was selected because it has the lowest validation RMSE" in text
-    assert "near tie among the curve models with degree 3 to 5" in text
+    assert "The models with degree 3 to 5 are in a near tie" in text
     assert f"the ratio of RMSE to SD is {test.rmse / test.sd:.3f}" in text
 
 
@@ -38,7 +38,7 @@ def test_a_logged_response_is_never_ranked_by_aic_and_predicts_medians(report_te
     assert "AIC and the fits’ own R² are left out" in text
     assert "medians, not means" in text
     assert "The relative error is" in text
-    assert "Where x is 3, the predicted median of y is" in text
+    assert "where x is 3, the predicted median of y is" in text
     assert "extrapolated" in text
     assert "AIC is from the fit itself" in text_of(report_text, {"line": "y ~ x", "more": "y ~ x + g"})
 
@@ -72,7 +72,7 @@ def test_many_candidates_and_many_new_rows_give_bounded_tables(report_text):
         ({"group": "site", "cross_validation": {"folds": "loo"}}, "each of the 12 values of site"),
         ({"stratify": "x", **THREE_SETS, "refit": True}, "fitted again to all 150 rows"),
         ({"time": "x", **THREE_SETS, "cross_validation": {"folds": 3}}, "4 consecutive periods of x"),
-        ({"cross_validation": {"folds": 4, "repeats": 3}}, "Over the 3 repeats"),
+        ({"cross_validation": {"folds": 4, "repeats": 3}}, "scored best in all 3 repeats"),
         ({"cross_validation": {"column": "g"}, "select": {"rule": "one_se"}}, "within one standard error"),
         ({"select": {"model": "flat", "metric": "mae"}}, "chosen in advance"),
     ],
@@ -87,4 +87,4 @@ def test_a_binary_report_names_the_event_and_the_threshold(report_text, metric):
     text = text_of(report_text, models, {"threshold": 0.4, "select": {"metric": metric}}, "coursework")
     assert "The model x was selected" in text
     assert "at a threshold of 0.4" in text
-    assert "The event is “yes”" in text
+    assert "the probability that won is yes" in text

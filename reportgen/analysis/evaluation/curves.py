@@ -38,13 +38,14 @@ def candidate_curves(fits: Sequence[Fit], yardstick: Yardstick, train: Table) ->
 
 
 def _varied(fits: Sequence[Fit], predictors: Sequence[str]) -> str | None:
-    """The only predictor, or the only one whose terms are not the same in all the candidates."""
+    """The only predictor, or the only one that all the candidates use in terms that are not the same."""
     if len(predictors) == 1:
         return predictors[0]
     terms = [{term.label: term for term in fit.candidate.formula.terms} for fit in fits]
     shared = set(terms[0]).intersection(*terms)
     varied = {name for own in terms for label, term in own.items() if label not in shared for name in term.columns}
-    return varied.pop() if len(varied) == 1 else None
+    in_all = all(varied <= set(fit.candidate.formula.predictors) for fit in fits)
+    return varied.pop() if len(varied) == 1 and in_all else None
 
 
 def _typical(column: Column) -> Column:

@@ -64,7 +64,7 @@ def _ratio(top: float, bottom: float) -> float:
 
 
 def _bounded(outcome: Outcome, predictions: Floats) -> tuple[Outcome, Floats]:
-    if len(outcome) <= _MOST_ROWS_RANKED or outcome.least < 0:
+    if len(outcome) <= _MOST_ROWS_RANKED:
         return outcome, predictions
     rows = sample_rows(len(outcome), size=_MOST_ROWS_RANKED)
     return outcome.take(rows), predictions[rows]

@@ -35,7 +35,7 @@ def predict(
         outcome = yardstick.outcome(new) if known else None
     lacking = np.isnan(intervals["fit"])
     unseen = lacking & _unseen(fit, new)
-    outside = _any((_outside(new[name], fit.table[name]) for name in predictors), len(new))
+    outside = ~lacking & _any((_outside(new[name], fit.table[name]) for name in predictors), len(new))
     inputs = {name: _free_name(name) for name in predictors}
     labels = {_free_name(id): id} if id and id in new else {}
     columns: dict[str, NDArray[Any]] = {"row": new.rows}

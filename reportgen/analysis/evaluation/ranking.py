@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from math import nan
 
 import numpy as np
@@ -17,9 +18,11 @@ _BINS, _FEWEST_BINS, _ROWS_PER_BIN = 10, 3, 20
 
 
 def gain_curve(outcome: Outcome, predictions: Floats) -> Gain | None:
-    """None where the outcome has no total to be shared out: it is negative somewhere, or constant."""
-    if len(outcome) < 2 or outcome.least < 0 or not outcome.variance or not np.isfinite(predictions).all():
+    if len(outcome) < 2 or not outcome.variance or not np.isfinite(predictions).all():
         return None
+    # A shift changes neither the order nor the relative Gini, and gives negative outcomes a total to share out.
+    floor = min(outcome.least, 0.0)
+    outcome = replace(outcome, values=outcome.values - floor)
     model = _gains(outcome, predictions)
     if outcome.threshold is None:
         ideal = _gains(outcome, outcome.values)
@@ -28,7 +31,8 @@ def gain_curve(outcome: Outcome, predictions: Floats) -> Gain | None:
     model_area, ideal_area = (float(np.trapezoid(trace.y, trace.x)) - 0.5 for trace in (model, ideal))
     if ideal_area <= 0:
         return None
-    return Gain(model_area / ideal_area, float(np.interp(_TOP, model.x, model.y)), _thinned(model), _thinned(ideal))
+    top, ideal_top = (float(np.interp(_TOP, trace.x, trace.y)) for trace in (model, ideal))
+    return Gain(model_area / ideal_area, top, ideal_top, floor, _thinned(model), _thinned(ideal))
 
 
 def classification(outcome: Outcome, predictions: Floats, confidence: float) -> Classification | None:
@@ -64,7 +68,9 @@ def _confusion(outcome: Outcome, flagged: Bools) -> Confusion:
     hit, miss = float(events[flagged].sum()), float(events[~flagged].sum())
     alarm, clear = float(others[flagged].sum()), float(others[~flagged].sum())
     precision = hit / (hit + alarm) if hit + alarm else nan
-    return Confusion(hit, alarm, miss, clear, hit / (hit + miss), clear / (clear + alarm), precision)
+    return Confusion(
+        hit, alarm, miss, clear, hit / (hit + miss), clear / (clear + alarm), alarm / (clear + alarm), precision
+    )
 
 
 def _calibration(outcome: Outcome, predictions: Floats, confidence: float) -> tuple[CalibrationBin, ...]:

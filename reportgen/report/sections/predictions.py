@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from functools import partial
 from math import isfinite
 from typing import Any
 
@@ -11,11 +12,13 @@ import numpy as np
 from reportgen.document.blocks import Tabular
 from reportgen.report import findings, scores
 from reportgen.report.context import Context, Item, Teaching, sentences, tabular
+from reportgen.report.meaning.quantities import with_unit
 from reportgen.report.numbers import MISSING
 from reportgen.results.common import Records
 from reportgen.results.evaluation import PredictionSummary
 
 _MOST_ROWS = 20
+_YEARS = frozenset(range(1800, 2201))  # they take no comma
 _MOST_INPUTS = 5
 _MOST_INPUTS_IN_A_SENTENCE = 3
 
@@ -29,13 +32,14 @@ def build(context: Context) -> list[Item]:
         "summary": summary,
         "medians": analysis.performance.back_transformed == "median",
         "individual": bool(np.isfinite(records.columns["pred_low"]).any()),
+        "weighted": analysis.winner.weights,
         "known": isfinite,
         "cell": lambda metric, value: scores.amount(context, metric, value),
     }
     example = _example(context, records, summary)
     wanted = {
-        "example": example,
         "overview": not example or summary.rows > 1,
+        "example": example,
         "medians": facts["medians"],
         "scored": summary.scores,
         "unseen": summary.unseen_level,
@@ -57,17 +61,29 @@ def _example(context: Context, records: Records, summary: PredictionSummary) -> 
     if not isfinite(first["fit"]) or not 0 < len(summary.inputs) <= _MOST_INPUTS_IN_A_SENTENCE:
         return {}
     inputs = [(context.variable(name), _value(context, name, first[key])) for name, key in summary.inputs.items()]
-    return {"first": first, "inputs": inputs}
+    digits, unit = _digits(context, first), scores.outcome(context).unit
+
+    def quantity(value: float, named: bool = True) -> str:
+        number = context.numbers.rough(value, digits)
+        text = with_unit(number, unit)
+        # A unit that only follows its number need not be said each time.
+        return number if not named and text.startswith(f"{number}\u00a0") else text
+
+    return {"first": first, "inputs": inputs, "quantity": quantity, "with_unit": with_unit}
+
+
+def _digits(context: Context, row: Mapping[str, Any]) -> int:
+    """Enough to tell a prediction from the ends of its confidence interval."""
+    values, usual = [row[name] for name in ("conf_low", "fit", "conf_high")], context.numbers.digits
+    enough = (d for d in range(usual, usual + 4) if len({f"{value:.{d}g}" for value in values}) == len(values))
+    return next(enough, usual)
 
 
 def _table(context: Context, records: Records, summary: PredictionSummary, facts: dict[str, Any]) -> Tabular:
     data = {name: values[:_MOST_ROWS].tolist() for name, values in records.columns.items()}
-    number = _writer(context)
+    number = _writer(context, {name: values[0] for name, values in data.items()})
     inputs = list(summary.inputs.items()) if len(summary.inputs) <= _MOST_INPUTS else []
-    names = [
-        _value(context, "", value).replace(",", "") if not isinstance(value, str) else value
-        for value in data[summary.id or "row"]
-    ]
+    names = [MISSING if v is None else v if isinstance(v, str) else f"{v:.15g}" for v in data[summary.id or "row"]]
     columns = [(summary.id or "Row", names)]
     columns += [(context.heading(name), [_value(context, name, v) for v in data[key]]) for name, key in inputs]
     columns.append(("Prediction", list(map(number, data["fit"]))))
@@ -86,9 +102,9 @@ def _table(context: Context, records: Records, summary: PredictionSummary, facts
     return tabular("new_predictions", caption, headers, zip(*cells, strict=True), note=note)
 
 
-def _writer(context: Context) -> Callable[[float], str]:
-    numbers = context.numbers
-    return (lambda share: numbers.percent(share, numbers.digits)) if context.analysis.plan.binary else numbers.number
+def _writer(context: Context, first: Mapping[str, Any]) -> Callable[[float], str]:
+    write = context.numbers.percent if context.analysis.plan.binary else context.numbers.number
+    return partial(write, digits=_digits(context, first))
 
 
 def _value(context: Context, name: str, value: str | float | None) -> str:
@@ -96,8 +112,7 @@ def _value(context: Context, name: str, value: str | float | None) -> str:
         return MISSING
     if isinstance(value, str):
         return context.variable(name).level_labels.get(value, value)
-    # Years take no comma.
-    return f"{value:.0f}" if 1000 <= value < 10_000 and value == round(value) else context.numbers.exact(value)
+    return f"{value:.0f}" if value in _YEARS else context.numbers.exact(value)
 
 
 def _flag(fit: float, unseen: bool, outside: bool) -> str:

@@ -6,8 +6,9 @@ import math
 import re
 
 from reportgen.report import scores
-from reportgen.report.context import Context, Item, tabular
+from reportgen.report.context import Context, Item, OnRequest, tabular
 from reportgen.report.numbers import MISSING
+from reportgen.report.sections.comparison.names import short_names
 from reportgen.results.evaluation import Comparison
 from reportgen.results.model import Coefficient
 
@@ -23,14 +24,16 @@ def side_by_side(context: Context, comparison: Comparison) -> list[Item]:
     names = {c.term for model in models for c in model.coefficients}
     merge = len({match.group() for name in names if (match := _DEGREE.search(name))}) > 1
     columns = [
-        {_DEGREE.sub(r"\1d", c.term) if merge else c.term: c for c in model.coefficients if not _SPLINE.search(c.term)}
+        {_merged(c.term) if merge else c.term: c for c in model.coefficients if not _SPLINE.search(c.term)}
         for model in models
     ]
     terms = list(dict.fromkeys(term for column in columns for term in column))
     if len(terms) < 2:
         return []
     errors = len(models) <= _MOST_MODELS_WITH_ERRORS
+    title, labels = short_names(context, comparison)
     facts = {
+        "swept": title,
         "errors": errors,
         "merged": merge,
         "splines": any(map(_SPLINE.search, names)),
@@ -43,11 +46,18 @@ def side_by_side(context: Context, comparison: Comparison) -> list[Item]:
     table = tabular(
         "model_coefficients",
         context.say("comparison.coefficients_caption", **facts),
-        ["Term", *(model.name for model in models)],
+        ["Term", *(labels[model.name] for model in models)],
         ([term, *(_cell(context, column.get(term), errors) for column in columns)] for term in terms[:_MOST_TERMS]),
         note=context.say("comparison.coefficients_note", **facts),
     )
-    return [table]
+    # The members of an orthogonal sweep only repeat one another.
+    repeats = all(len({_cell(context, one[term], False) for one in columns if term in one}) == 1 for term in terms)
+    return [OnRequest(table) if repeats and title else table]
+
+
+def _merged(term: str) -> str:
+    """R gives the one column of a first degree no number."""
+    return re.sub(r"(\bpoly\([^,]+, d[^)]*\))(?!\d)", r"\g<1>1", _DEGREE.sub(r"\1d", term))
 
 
 def _cell(context: Context, coefficient: Coefficient | None, with_error: bool) -> str:
@@ -55,5 +65,5 @@ def _cell(context: Context, coefficient: Coefficient | None, with_error: bool) -
         return ""
     if math.isnan(coefficient.estimate):
         return MISSING
-    estimate = context.numbers.number(coefficient.estimate)
-    return f"{estimate}\u00a0({context.numbers.number(coefficient.std_error, 2)})" if with_error else estimate
+    estimate = context.numbers.rough(coefficient.estimate)
+    return f"{estimate}\u00a0({context.numbers.rough(coefficient.std_error, 2)})" if with_error else estimate

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import count, pairwise
 
 import numpy as np
 
 from reportgen.arrays import Floats
 from reportgen.document.blocks import Figure
 from reportgen.document.plots import Axis, Layer, Line, Panel, Plot, Points, Rule
+from reportgen.document.text import plain
 from reportgen.report import scores
 from reportgen.report.context import Context
+from reportgen.report.sections.comparison.names import short_names
 from reportgen.results.evaluation import Comparison, Curves
 from reportgen.results.model import ModelResult
 from reportgen.results.scores import HIGHER_IS_BETTER
@@ -21,6 +23,7 @@ _MOST_PANELS = 4
 _MOST_MARKERS = 30
 _NAMES_ACROSS = 100  # characters that fit along an axis
 _LOG_AXIS_RATIO = 20
+_BLACK = 6  # the last series colour, kept for the winner
 
 
 def error_curve(context: Context, comparison: Comparison) -> Figure:
@@ -42,14 +45,25 @@ def candidate_curves(context: Context, comparison: Comparison) -> list[Figure]:
     if curves is None:
         return []
     analysis = context.analysis
-    others = [name for name in curves.lines if name != analysis.selected]
+    title, labels = short_names(context, comparison)
+    inks = (ink for ink in count() if ink % (_BLACK + 1) != _BLACK)
     lines = [
-        Line(curves.grid, line, others.index(name) if name in others else "fit", name, prominent=name not in others)
+        Line(
+            curves.grid,
+            line,
+            _BLACK if name == analysis.selected else next(inks),
+            labels[name],
+            name == analysis.selected,
+        )
         for name, line in curves.lines.items()
     ]
     predictor = context.variable(curves.predictor)
     x = Axis(context.axis_label(predictor.name), "date" if predictor.kind == "date" else "linear")
-    label = f"Probability of {analysis.winner.event}" if analysis.plan.binary else scores.outcome_label(context)
+    label = (
+        plain(context.say("comparison.probability", **scores.facts(context)))
+        if analysis.plan.binary
+        else scores.outcome_label(context)
+    )
     panel = Panel(x, Axis(label, limits=_in_view(curves)), (Points(curves.x, curves.y, "muted"), *lines))
     facts = scores.facts(context) | {
         "predictor": predictor,
@@ -59,7 +73,11 @@ def candidate_curves(context: Context, comparison: Comparison) -> list[Figure]:
         "winner_shown": analysis.selected in curves.lines,
         "sampled": len(curves.x) < analysis.plan.sizes["train"],
     }
-    return [context.figure("candidate_curves", Plot((panel,), row_height=2.7), "comparison.curves", **facts)]
+    return [
+        context.figure(
+            "candidate_curves", Plot((panel,), row_height=2.7, legend_title=title), "comparison.curves", **facts
+        )
+    ]
 
 
 def fold_spread(context: Context, values: Mapping[str, Sequence[float]]) -> Figure:

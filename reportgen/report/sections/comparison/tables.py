@@ -110,6 +110,7 @@ def nested_tests(context: Context, comparison: Comparison) -> list[Item]:
         "clear": [test for test in tests if test.p_value < level],
         "level_of_test": f"{100 * level:g}%",
         "kinds": {test.test for test in tests},
+        "by_f": all(math.isfinite(test.df_residual) for test in tests),
         "plan": context.analysis.plan,
     }
     rows = [
@@ -122,7 +123,7 @@ def nested_tests(context: Context, comparison: Comparison) -> list[Item]:
         ]
         for test in tests
     ]
-    statistic = "F" if facts["kinds"] == {"F"} else "Statistic"
+    statistic = "F" if facts["by_f"] else "Statistic" if "F" in {test.test for test in tests} else "Chi-squared"
     caption = context.say("comparison.nested_caption", **facts)
     table = tabular(
         "nested_tests", caption, ["Smaller model", "Larger model", "df", statistic, "p"], rows, text_columns=2

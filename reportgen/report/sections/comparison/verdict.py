@@ -4,16 +4,12 @@ from __future__ import annotations
 
 from typing import Any
 
-from markupsafe import Markup
-
 from reportgen.document.blocks import Paragraph
 from reportgen.document.text import Text
 from reportgen.report import scores
 from reportgen.report.context import Context, sentences
-from reportgen.report.prose import listed
+from reportgen.report.sections.comparison.names import tied_names
 from reportgen.results.evaluation import Comparison, Standing
-
-_MOST_NAMED = 6
 
 
 def headline(context: Context) -> Text:
@@ -52,10 +48,10 @@ def _facts(context: Context, comparison: Comparison) -> dict[str, Any]:
         "chosen": chosen,
         "runner_up": runner_up,
         "comparison": comparison,
-        "tie": _names(context, comparison, tied) if len(tied) > 1 else None,
+        "tie": tied_names(context, comparison, tied) if len(tied) > 1 else None,
         "equally_simple": len({standing.parameters for standing in tied}) == 1,
-        "score": lambda value, unit=True: scores.amount(context, metric, value, digits, unit=unit),
-        "margin": lambda value: scores.amount(context, metric, value, 2, unit=False),
+        "score": lambda value: scores.amount(context, metric, value, digits),
+        "margin": lambda value: scores.amount(context, metric, value, 2),
     }
 
 
@@ -65,20 +61,3 @@ def _digits_to_tell_apart(context: Context, one: Standing, other: Standing | Non
         return None
     more = range(numbers.digits + 1, numbers.digits + 3)
     return next((d for d in more if numbers.rough(one.score, d) != numbers.rough(other.score, d)), None)
-
-
-def _names(context: Context, comparison: Comparison, tied: list[Standing]) -> Markup:
-    """The tied models, as a run of a sweep where they make one."""
-    sweeps = {model.name: model.sweep for model in context.analysis.models}
-    family = [standing for standing in comparison.standings if standing.key == tied[0].key]
-    if all(standing in family for standing in tied) and len(sweeps[tied[0].name]) == 1:
-        (parameter,) = sweeps[tied[0].name]
-        values, tried = (sorted(sweeps[one.name][parameter] for one in group) for group in (tied, family))
-        run = len(values) > 2 and values == [value for value in tried if values[0] <= value <= values[-1]]
-        if run or len(values) <= 2 * _MOST_NAMED:
-            texts = list(map(context.numbers.exact, values))
-            return context.prose.markup("comparison.tied_sweep", key=tied[0].key, name=parameter, values=texts, run=run)
-    if len(tied) > _MOST_NAMED:
-        return context.prose.markup("comparison.tied_many", count=len(tied))
-    names = listed(Markup("<i>{}</i>").format(standing.name) for standing in tied)
-    return context.prose.markup("comparison.tied_named", names=names)

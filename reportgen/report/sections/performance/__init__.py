@@ -13,9 +13,11 @@ __all__ = ["build", "headline", "key_figures"]
 def build(context: Context) -> list[Item]:
     held_out = context.analysis.performance.basis != "train"
     table = tables.scores_by_set(context)
+    unseen = context.analysis.finding("unseen_levels")
+    codes = ["no_better_than_mean", "overfitting", *(["unseen_levels"] if unseen and unseen.facts["held_out"] else [])]
     return [
         *verdict(context),
-        *scores.warnings(context, ["no_better_than_mean", "overfitting"]),
+        *scores.warnings(context, codes),
         *map(Teaching, explanations(context)),
         table if held_out else Teaching(table),
         *plots.figures(context),

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
 from reportgen.document.plots import Axis, Line, Panel, Plot, Points, Segments
 from reportgen.report import scores
-from reportgen.report.context import Context, Item, OnRequest
-from reportgen.report.sections.performance.verdict import passage_facts
+from reportgen.report.context import Context, Item, OnRequest, Teaching
+from reportgen.report.sections.performance.verdict import gain_matters, passage_facts
 from reportgen.results.evaluation import Classification, Gain, Pairs
 
 _LOG_AXIS_RATIO = 30
+_LONGEST_AXIS_NAME = 20
 _DIAGONAL = Line(np.array([0.0, 1.0]), np.array([0.0, 1.0]), "reference", dashed=True)
 
 
@@ -27,12 +30,15 @@ def figures(context: Context) -> list[Item]:
     shown = list(panels)
     if performance.gain:
         panels["gain_curve"] = _gain(context, performance.gain)
-        shown += ["gain_curve"] if performance.basis != "train" else []
+        shown += ["gain_curve"] if gain_matters(context) else []
     facts = passage_facts(context) | {"sampled": len(performance.pairs.actual) < performance.scores.n}
 
     def figure(id: str, names: list[str]) -> Item:
-        plot = Plot(tuple(panels[name] for name in names), columns=len(names), row_height=2.1)
+        row = tuple(panels[name] if len(names) > 1 else replace(panels[name], title="") for name in names)
+        plot = Plot(row, columns=len(names), row_height=2.1)
         made = context.figure(id, plot, "performance.figure", panels=names, **facts)
+        if id == "gain_curve" and id not in shown and performance.basis != "train":
+            return Teaching(made)
         return made if id == "performance_plots" else OnRequest(made)
 
     return [figure("performance_plots", shown), *(figure(name, [name]) for name in panels)]
@@ -43,10 +49,13 @@ def _predicted_actual(context: Context, pairs: Pairs) -> Panel:
     ends = np.array([values[np.isfinite(values)].min(), values[np.isfinite(values)].max()])
     logged = context.analysis.winner.response_transform == "log"
     wide = logged and 0 < _LOG_AXIS_RATIO * ends[0] < ends[1]
-    unit = scores.outcome(context).unit
-    x, y = (Axis(f"{name} ({unit})" if unit else name, "log" if wide else "linear") for name in ("Predicted", "Actual"))
+    outcome = scores.outcome(context)
+    # The axes of half a page have no room for a long name, which the caption gives.
+    what = outcome.label + (f" ({outcome.unit})" if outcome.unit else "")
+    what = what if len(what) <= _LONGEST_AXIS_NAME else f"({outcome.unit})" if outcome.unit else ""
+    x, y = (Axis(f"{name} {what}".strip(), "log" if wide else "linear") for name in ("Predicted", "Actual"))
     layers = (Line(ends, ends, "reference", dashed=True), Points(pairs.predicted, pairs.actual))
-    return Panel(x, y, layers, context.analysis.plan.scale or context.heading(context.analysis.data.response))
+    return Panel(x, y, layers, "Actual against predicted")
 
 
 def _gain(context: Context, gain: Gain) -> Panel:

@@ -10,6 +10,9 @@ from reportgen.document.text import Text
 from reportgen.report import scores
 from reportgen.report.context import Context, sentences
 
+_LONGEST_SYMBOL = 8
+_CONCENTRATED = 1 / 3  # of the total, in the largest fifth of the outcomes
+
 
 def headline(context: Context) -> Text:
     kind = "binary" if context.analysis.plan.binary else "numeric"
@@ -30,7 +33,7 @@ def key_figures(context: Context) -> list[tuple[str, str]]:
                 name = "SD of response"
             elif metric == "r_squared" and rows is None and performance.back_transformed:
                 name = "R², original scale"
-            figures.append((name, scores.amount(context, metric, value, unit=False)))
+            figures.append((name, scores.amount(context, metric, value, unit=_is_symbol(context))))
     return figures
 
 
@@ -47,14 +50,13 @@ def verdict(context: Context) -> list[Paragraph]:
         "smeared": transformed == "mean",
         "relative": (transformed or analysis.plan.metric in ("rmse_relative", "rmse_log"))
         and isfinite(performance.scores.rmse_relative),
-        "gain": performance.gain and performance.basis != "train",
+        "gain": gain_matters(context),
         "not_held_out": performance.basis == "train",
         "chosen_here": analysis.comparison
         and analysis.plan.rule != "named"
         and performance.basis == analysis.plan.basis,
         "few_rows": performance.basis in ("test", "validation") and performance.scores.n < 20,
         "before_refit": analysis.refit,
-        "unpredicted": performance.scores.unpredicted,
     }
     return [sentences(context.say(f"performance.{name}", **facts) for name, applies in wanted.items() if applies)]
 
@@ -67,8 +69,23 @@ def explanations(context: Context) -> list[Block]:
     if analysis.performance.back_transformed == "median":
         blocks.append(context.paragraph("performance.why_medians", **facts))
     if analysis.performance.gain and analysis.performance.basis != "train":
-        blocks.append(context.paragraph("performance.why_gain"))
+        quoted = () if gain_matters(context) else context.say("performance.gain", **facts)
+        blocks.append(sentences([context.say("performance.why_gain"), quoted]))
     return blocks
+
+
+def gain_matters(context: Context) -> bool:
+    """Whether a reader would ask where the total lies: for events, counts and skewed amounts, on held-out rows."""
+    performance = context.analysis.performance
+    gain = performance.gain
+    if gain is None or gain.floor or performance.basis == "train":
+        return False
+    return context.analysis.winner.family != "gaussian" or gain.ideal_top_share >= _CONCENTRATED
+
+
+def _is_symbol(context: Context) -> bool:
+    """Whether the unit is short enough to stand among the key figures."""
+    return len(scores.unit_of(context, "rmse") or "") <= _LONGEST_SYMBOL
 
 
 def passage_facts(context: Context) -> dict[str, Any]:
@@ -80,6 +97,8 @@ def passage_facts(context: Context) -> dict[str, Any]:
         "rows": context.prose.markup("performance.rows", performance=performance, plan=analysis.plan),
         "transform": performance.back_transformed and analysis.winner.response_transform,
         "known": isfinite,
-        "amount": lambda value, unit=True: scores.amount(context, "rmse", value, unit=unit),
+        "unit": scores.unit_of(context, "rmse"),
+        "near_one": lambda value: scores.near_one(context, value),
+        "amount": lambda value: scores.amount(context, "rmse", value),
         "cell": lambda metric, value: scores.cell(context, metric, value),
     }
