@@ -1,12 +1,13 @@
 """Fitting candidates to rows: estimates, tests, intervals and out-of-fold predictions, with R's numbers."""
 
 from reportgen.fitting.anova import anova
-from reportgen.fitting.candidates import fit, fit_all
-from reportgen.fitting.cross_validation import cross_validate, refit
+from reportgen.fitting.candidates import check_responses, fit, fit_all
+from reportgen.fitting.cross_validation import cross_validate
 from reportgen.fitting.folds import Folds, OutOfFold
 from reportgen.fitting.intervals import contrast_limits
 from reportgen.fitting.model import Fit
 from reportgen.fitting.nested import compare_nested
+from reportgen.fitting.refitting import refit
 from reportgen.fitting.summary import summarize
 
 __all__ = [
@@ -14,6 +15,7 @@ __all__ = [
     "Folds",
     "OutOfFold",
     "anova",
+    "check_responses",
     "compare_nested",
     "contrast_limits",
     "cross_validate",

@@ -15,6 +15,7 @@ from reportgen.fitting.model import Fit
 from reportgen.fitting.qr import Solution
 
 REFITTED_ROWS = 10_000
+REFITTED_COST = 5e6
 MOST_GROUPS = 10_000
 
 
@@ -36,7 +37,7 @@ def _resample(fit: Fit, generator: np.random.Generator) -> Floats:
     """The kept coefficients of each resample. The columns, knots included, stay those of the fit."""
     resamples = fit.candidate.options.bootstrap or 0
     units = fit.clusters or _single_rows(fit)
-    if len(fit.table) > REFITTED_ROWS:
+    if len(fit.table) > REFITTED_ROWS or fit.problem.pass_cost > REFITTED_COST:
         return _one_step(fit, units, resamples, generator)
     problem = replace(fit.problem, family=fit.family).hold()
     draws = np.full((resamples, fit.rank), np.nan)

@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING
 
 from reportgen.errors import InputError, blame
 from reportgen.fitting.estimate import estimate, from_triangle
+from reportgen.fitting.families import family_of
 from reportgen.fitting.folds import Folds
 from reportgen.fitting.model import Fit
+from reportgen.fitting.outcome import Outcome
 from reportgen.fitting.problem import Problem
 from reportgen.fitting.shared import shares_folds, unite
 from reportgen.formula import deparse
@@ -36,6 +38,17 @@ def fit_all(candidates: Sequence[Candidate], table: Table, splits: Folds | None 
             result = from_triangle(problem, union.whole(problem)) if union else estimate(problem)
         fits.append(Fit(problem, result, {"union": union} if union and union.folds else {}))
     return fits
+
+
+def check_responses(candidates: Sequence[Candidate], table: Table) -> None:
+    """Refuse what fitting would, in rows that will only be scored."""
+    alike = {(c.formula.response, c.options.family, c.weights): c for c in reversed(candidates)}
+    for candidate in alike.values():
+        with blame(*candidate.key):
+            family = family_of(candidate.options)
+            outcome = Outcome.learn(candidate.formula.response, table, family)
+            y, weights, _ = outcome.weighted(candidate, table)
+            outcome.check(y, weights, table, family)
 
 
 def _pose(candidate: Candidate, table: Table) -> Problem:

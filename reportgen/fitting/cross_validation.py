@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import compress
 from typing import TYPE_CHECKING
@@ -10,23 +11,22 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from reportgen import limits
-from reportgen.arrays import Bools, Floats
+from reportgen.arrays import Floats
 from reportgen.errors import InputError, blame
 from reportgen.fitting.candidates import fit_all
-from reportgen.fitting.estimate import estimate, from_triangle
 from reportgen.fitting.folds import Coefficients, Folds, OutOfFold
-from reportgen.fitting.levels import factors, unsupported
+from reportgen.fitting.levels import unsupported
 from reportgen.fitting.model import Fit
 from reportgen.fitting.prediction import withhold
 from reportgen.fitting.problem import Problem
-from reportgen.fitting.qr import solve, triangle
-from reportgen.fitting.shared import Union, column_keys, shares_folds, unite
+from reportgen.fitting.qr import solve
+from reportgen.fitting.refitting import estimate_near, refit
+from reportgen.fitting.shared import Union, shares_folds, unite
 from reportgen.table import Table
 
 if TYPE_CHECKING:
     from reportgen.candidates import Candidate
 
-WARM_ROWS = 10_000
 FEW_FOLDS = 32
 
 
@@ -43,30 +43,11 @@ def cross_validate(
                 result = _leave_one_out(fit)
             elif fit.problem in unions:
                 result = _from_triangles(fit, splits, unions[fit.problem])
+            elif fit.family.unbounded and not (fit.design.learns or fit.smoothed or fit.problem.outcome.learns):
+                result = _by_reweighting(fit, splits)
             else:
                 result = _by_refitting(fit, splits)
         yield result
-
-
-def refit(fit: Fit, rows: Bools, upper: Floats | None = None) -> Fit:
-    """The same candidate on some of its rows, with everything that its terms learn learnt again.
-
-    `upper` is the triangle of the fit's own columns and response on those rows, if that is at hand.
-    """
-    table = fit.table.select(fit.candidate.columns).take(np.flatnonzero(rows))
-    problem = Problem.pose(fit.candidate, table, fit.problem.outcome)
-    if upper is not None and not fit.design.learns and not any(factor.ordered for factor in factors(problem)):
-        # Treatment contrasts for fewer levels are some of the same columns, even if the baseline has gone.
-        places = {key: place for place, key in enumerate(column_keys(fit.design))}
-        columns = [*(places[key] for key in column_keys(problem.design)), -1]
-        return Fit(problem, from_triangle(problem, triangle([upper[:, columns]])))
-    # On many rows these end at the same digits from any start. Elsewhere R's start is part of R's answer.
-    any_start = fit.family.canonical or fit.family.name == "negative_binomial"
-    if len(table) >= WARM_ROWS and any_start and fit.estimate.settled:
-        warm = estimate(replace(problem, family=fit.family), fit.linear[rows])
-        if warm.settled:
-            return Fit(problem, warm)
-    return Fit(problem, estimate(problem))
 
 
 def _named(fit: Fit, values: Floats) -> Coefficients:
@@ -90,6 +71,24 @@ def _by_refitting(fit: Fit, folds: Folds) -> OutOfFold:
     predictions = np.full(len(fit.table), np.nan)
     coefficients = tuple(_refit_fold(fit, folds, fold, predictions) for fold in folds.predicted)
     return OutOfFold(predictions, lambda: coefficients)
+
+
+def _by_reweighting(fit: Fit, folds: Folds) -> OutOfFold:
+    """A GLM's matrix is made once, and a fold's rows are held out by a weight of zero."""
+    whole = fit.problem.hold()
+    predictions = np.full(len(fit.table), np.nan)
+    coefficients = []
+    for fold in folds.predicted:
+        result = None
+        with suppress(InputError):  # the refit below says which fold is at fault
+            result = estimate_near(fit, replace(whole, weights=whole.weigh(folds.training(fold).astype(float))))
+        if result and result.linear is not None and result.solution.rank == fit.rank:
+            held = np.flatnonzero(folds.labels == fold)
+            predictions[held] = fit.to_response(result.linear[held])
+            coefficients.append(_named(fit, result.solution.coefficients))
+        else:
+            coefficients.append(_refit_fold(fit, folds, fold, predictions))
+    return OutOfFold(withhold(fit, fit.table, predictions), lambda: tuple(coefficients))
 
 
 def _from_triangles(fit: Fit, folds: Folds, union: Union) -> OutOfFold:

@@ -128,7 +128,7 @@ class NegativeBinomial(Poisson):
         return float(weights @ (ways + xlogy(y, mu / (mu + theta)) - theta * np.log1p(mu / theta)))
 
     def start(self, y: Floats, weights: Floats | float) -> Floats:
-        return y + (y == 0) / 6
+        return np.where(y == 0, 1 / 6, y)
 
 
 class Gamma(Distribution):

@@ -44,6 +44,11 @@ class Family:
         return (type(self.distribution), self.link_name) in ((Binomial, "logit"), (Poisson, "log"))
 
     @property
+    def unbounded(self) -> bool:
+        """Whether this is a GLM in which every linear predictor gives a mean that the family allows."""
+        return self.link_name in (("logit", "probit", "cloglog") if self.binary else ("log",))
+
+    @property
     def theta(self) -> float:
         return self.distribution.theta if isinstance(self.distribution, NegativeBinomial) else nan
 

@@ -66,11 +66,12 @@ def _iterate(problem: Problem, point: _Point) -> Estimate:
             solution = smooth(problem, upper, tolerances, last if isinstance(last, Smoothed) else None)
         else:
             solution = solve(upper, tolerances)
-        point = _advance(problem, solution, last)
+        point, pulled_back = _advance(problem, solution, last)
         converged = abs(point.deviance - before.deviance) / (abs(point.deviance) + 0.1) < CONVERGED
     assert solution is not None
+    converged = converged and not pulled_back  # it stopped at the edge of the family's range, not at a peak
     moved = np.abs(point.eta - before.eta)[weights > 0].max(initial=0)
-    settled = converged and (moved < SETTLED or problem.family.link_name in ("identity", "inverse", "sqrt"))
+    settled = converged and bool(moved < SETTLED or problem.family.link_name in ("identity", "inverse", "sqrt"))
     return Estimate(solution, problem.family, max(point.deviance, 0.0), converged, rounds, point.eta, weights, settled)
 
 
@@ -110,12 +111,12 @@ def _working_blocks(problem: Problem, point: _Point, weights: Floats) -> Iterato
         yield augment(matrix, working, weights[rows])
 
 
-def _advance(problem: Problem, solution: Solution, last: Solution | None) -> _Point:
+def _advance(problem: Problem, solution: Solution, last: Solution | None) -> tuple[_Point, bool]:
     """Move to the solution. Where its means are not allowed, pull it back, in place, towards the last one."""
-    for _ in range(HALVINGS):
+    for halvings in range(HALVINGS):
         point = _point_at(problem, problem.linear(solution.filled))
         if not np.isnan(point.deviance):
-            return point
+            return point, halvings > 0
         solution.coefficients[:] = (solution.coefficients + (last.filled if last else _flat(problem))) / 2
     raise _no_valid_fit(problem)
 

@@ -49,8 +49,14 @@ class Outcome:
         """What predictions are predictions of."""
         return self.transform.inner if self.transform else self.node
 
-    def modelled(self, table: Table) -> Floats:
-        return self._values(self.node, table)
+    def weighted(self, candidate: Candidate, table: Table) -> tuple[Floats, Floats | None, Floats | None]:
+        """The response on the model's scale, its weights, and any trials, which are part of the weights."""
+        y, weights, trials = self._values(self.node, table), _prior_weights(candidate, table), self.trials(table)
+        if trials is not None:
+            y, weights = np.where(trials > 0, y, 0.0), trials if weights is None else trials * weights
+        if weights is not None and not weights.any():
+            raise InputError("no row to fit has a weight above zero. Check the weights, the filter and the split.")
+        return y, weights, trials
 
     def observed(self, table: Table) -> Floats:
         return self._values(self.scale, table)
@@ -81,7 +87,7 @@ class Outcome:
                 f'the {family.name} family takes {family.distribution.takes}, but the response "{name}" is '
                 f"{_example(y, bad, table)}. {_remedy(name, y, family)}"
             )
-        if family.counts and (bad := _fractional(y, weights, family)).any():
+        if family.counts and not _is_pair(self.node) and (bad := _fractional(y, weights, family)).any():
             other = "give the number of trials as `weights`, write cbind(successes, failures), or use quasibinomial"
             raise InputError(
                 f'the {family.name} family takes whole counts, but the response "{name}" is '
@@ -101,7 +107,7 @@ class Outcome:
             )
 
 
-def prior_weights(candidate: Candidate, table: Table) -> Floats | None:
+def _prior_weights(candidate: Candidate, table: Table) -> Floats | None:
     if candidate.weights is None:
         return None
     column = table[candidate.weights]
@@ -173,10 +179,10 @@ def _not_whole(values: Floats) -> Bools:
 
 
 def _fractional(y: Floats, weights: Floats | None, family: Family) -> Bools:
-    if not family.binary or weights is None or not np.array_equal(weights, np.round(weights)):
-        return _not_whole(y) if weights is None or not family.binary else np.zeros(len(y), dtype=bool)
+    if not family.binary or weights is None:
+        return _not_whole(y)
     # A proportion of a known number of trials may have been rounded when it was written down.
-    return np.abs(y * weights - np.round(y * weights)) > 0.005 * weights
+    return _not_whole(y) & (np.abs(y * weights - np.round(y * weights)) > 0.005 * weights)
 
 
 def _remedy(name: str, y: Floats, family: Family) -> str:

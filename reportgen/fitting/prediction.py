@@ -43,7 +43,10 @@ def intervals(fit: Fit, table: Table, confidence: float) -> dict[str, Floats]:
         for rows, matrix in matrix_blocks(fit.design, table):
             variance[rows] = row_squares(fit.kept_columns(matrix) @ fit.covariance_root)
         critical = fit.critical(confidence)
-        conf_low, conf_high = _ends(fit.to_response, eta, critical * np.sqrt(variance))
+        floor = 0.0 if fit.family.link.positive else -np.inf
+        conf_low, conf_high = _ends(
+            lambda end: fit.to_response(np.maximum(end, floor)), eta, critical * np.sqrt(variance)
+        )
         noise = fit.dispersion if fit.least_squares else np.nan
         back = fit.transform.inverse if fit.transform else np.asarray  # quantiles need no smearing
         pred_low, pred_high = _ends(back, eta, critical * np.sqrt(variance + noise))

@@ -10,9 +10,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from reportgen.arrays import Bools, Floats, Ints
-from reportgen.errors import InputError
 from reportgen.fitting.families import Family, family_of
-from reportgen.fitting.outcome import Outcome, prior_weights
+from reportgen.fitting.outcome import Outcome
 from reportgen.fitting.qr import block_rows
 from reportgen.formula import Design
 from reportgen.table import Table
@@ -42,13 +41,8 @@ class Problem:
     def pose(cls, candidate: Candidate, table: Table, outcome: Outcome | None = None) -> Problem:
         """A fold passes the whole's `outcome`, which was checked there and names the same event."""
         family = family_of(candidate.options)
-        weights = prior_weights(candidate, table)
         learnt = outcome if outcome and not outcome.learns else Outcome.learn(candidate.formula.response, table, family)
-        y = learnt.modelled(table)
-        if (trials := learnt.trials(table)) is not None:
-            y, weights = np.where(trials > 0, y, 0.0), trials if weights is None else trials * weights
-        if weights is not None and not weights.any():
-            raise InputError("no row to fit has a weight above zero. Check the weights, the filter and the split.")
+        y, weights, trials = learnt.weighted(candidate, table)
         if outcome is None:
             learnt.check(y, weights, table, family)
         design = Design.learn(candidate.formula, table, fold=outcome is not None)

@@ -73,8 +73,8 @@ class Transform:
             return "linear"
         if self.multiplicative:
             return "log"
-        if kinds == ["log", "shift"]:
-            return "log1p" if self.steps[1][1] == 1 else "shifted_log"
+        if kinds[0] == "log" and set(kinds[1:]) == {"shift"}:
+            return "log1p" if self.steps[1:] == (("shift", 1),) else "shifted_log"
         if kinds == ["power"]:
             return {0.5: "sqrt", -1: "reciprocal"}.get(self.steps[0][1], "power")
         return "other"

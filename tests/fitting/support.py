@@ -1,6 +1,10 @@
 """Fits made straight from arrays, without a spec or a file."""
 
+import json
+from pathlib import Path
+
 import numpy as np
+import pytest
 
 from reportgen.candidates import expand_candidates
 from reportgen.fitting import fit
@@ -29,3 +33,21 @@ def candidates_of(table, *formulas, **options):
 
 def fitted(table, formula, **options):
     return fit(candidates_of(table, formula, **options)[0], table)
+
+
+EXPECTED = json.loads(Path(__file__).with_name("expected.json").read_text(encoding="utf-8"))
+DATA = {name: np.array(values) for name, values in EXPECTED["data"].items()}
+TABLE = table_of(**DATA)
+
+
+def cases(group):
+    """Run a test on each of R's cases in one group of expected.json."""
+    return pytest.mark.parametrize("case", EXPECTED[group], ids=lambda case: f"{case['formula']} {case['options']}")
+
+
+def fit_case(case, formula=None):
+    return fitted(TABLE.take(slice(case["rows"])), formula or case["formula"], **dict(case["options"]))
+
+
+def close(got, want, rtol=1e-6, atol=0.0):
+    np.testing.assert_allclose(np.array(got, dtype=float), np.array(want, dtype=float), rtol=rtol, atol=atol)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from decimal import Decimal
 from math import floor, inf, isfinite, log10
 
 from reportgen.fitting.links import EPSILON
@@ -52,11 +53,18 @@ def compact(value: float) -> str:
     return (f"{value:.4g}" if isfinite(value) else SPECIAL.get(value, "NaN")).rjust(5)
 
 
+def rounded(value: float, decimals: int) -> float:
+    """A tie, as the mean of a few short decimals often is, goes to the even digit whatever its rounding error."""
+    if not isfinite(value) or not value or log10(abs(value)) + decimals > 9:
+        return round(value, decimals)
+    return float(round(Decimal(f"{value:.12g}"), decimals))
+
+
 def zap_small(values: Sequence[float], digits: int) -> list[float]:
     """Round away what is negligible beside the largest value."""
     largest = max(map(abs, values))
     decimals = floor(max(0, digits - log10(largest)) + 0.5) if 0 < largest < inf else digits
-    return [round(value, decimals) for value in values]
+    return [rounded(value, decimals) for value in values]
 
 
 def p_values(values: Sequence[float], digits: int) -> list[str]:

@@ -1,0 +1,116 @@
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+from reportgen.errors import InputError
+from reportgen.fitting import anova, compare_nested, summarize
+from reportgen.fitting.qr import quick_triangle, solve, triangle
+from tests.fitting.support import DATA, TABLE, close, fitted, table_of
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+def exact_solution(matrix, y):
+    """The normal equations in rational arithmetic."""
+    columns = [[Fraction(value) for value in column] for column in (*matrix.T, y)]
+    rows = [[sum(a * b for a, b in zip(one, other, strict=True)) for other in columns] for one in columns[:-1]]
+    for i in range(len(rows)):
+        pivot = [value / rows[i][i] for value in rows[i]]
+        rows = [[value - row[i] * p for value, p in zip(row, pivot, strict=True)] for row in rows]
+        rows[i] = pivot
+    return [float(row[-1]) for row in rows]
+
+
+@pytest.mark.parametrize(("start", "degree", "noise"), [(0, 6, 0), (0, 5, 1e7), (1990, 3, 10), (20, 7, 1)])
+def test_raw_powers_keep_their_terms_and_digits(start, degree, noise):
+    x = start + np.arange(30.0)
+    y = np.polyval(np.ones(degree + 1), x - start) + np.round(noise * np.random.default_rng(1).normal(size=30))
+    fit = fitted(table_of(x=x, y=y), f"y ~ poly(x, {degree}, raw = TRUE)")
+    close(fit.coefficients, exact_solution(fit.design.matrix(fit.table), y), rtol=1e-9)
+
+
+def test_blocks_give_the_triangle_of_the_whole():
+    matrix = np.random.default_rng(2).normal(size=(100, 6))
+    upper = triangle([matrix[:3], triangle([matrix[3:50]]), matrix[50:50], matrix[50:]])
+    close(np.abs(upper), np.abs(np.linalg.qr(matrix, mode="r")), rtol=1e-10)
+
+
+def test_later_columns_are_the_ones_dropped():
+    a, b, c, y = np.random.default_rng(3).normal(size=(4, 20))
+    solution = solve(triangle([np.column_stack([a, 0 * a, b, a - 2 * b, c, c, y])]), 1e-7)
+    assert solution.kept.tolist() == [True, False, True, False, True, False]
+    want, sse, *_ = np.linalg.lstsq(np.column_stack([a, b, c]), y)
+    close([*solution.coefficients[solution.kept], solution.sse], [*want, *sse], rtol=1e-10)
+    close(solution.aliases.T, [[0, 0, 0], [1, -2, 0], [0, 0, 1]], atol=1e-12)
+
+
+def test_cross_products_are_declined_where_they_would_cost_digits():
+    matrix = np.random.default_rng(4).normal(size=(50, 4)) * [1, 1e9, 1e-9, 1]
+    close(solve(quick_triangle([matrix]), 0).coefficients, solve(triangle([matrix]), 0).coefficients, rtol=1e-10)
+    matrix[:, 1] = matrix[:, 0] + 1e3 * matrix[:, 2]
+    assert quick_triangle([matrix]) is None
+
+
+def test_more_columns_than_rows():
+    fit = fitted(TABLE.take(slice(4)), "y ~ x + z + w + trials + count", std_errors="HC3")
+    assert (fit.rank, fit.df_residual) == (4, 0)
+    assert "ALL 4 residuals are 0" in summarize(fit, 0.95).summary
+    assert np.isnan([row.p_value for row in anova(fit).type2]).all()
+
+
+def test_perfect_fit_and_constant_response():
+    table = table_of(x=np.arange(10), y=3 + 2 * np.arange(10), zero=np.zeros(10), seven=np.full(10, 7))
+    assert summarize(fitted(table, "y ~ x"), 0.95).fit.r_squared == pytest.approx(1)
+    for response in ("zero", "seven"):
+        fit = fitted(table, f"{response} ~ x")
+        assert np.isnan(summarize(fit, 0.95, standardized=True).fit.r_squared)
+        assert len(anova(fit).type1) == 2
+
+
+@pytest.mark.parametrize("size", [1e200, 1e-200])
+def test_values_that_cannot_be_squared_are_refused(size):
+    with pytest.raises(InputError, match="values of x are too far"):
+        fitted(table_of(x=DATA["x"] * size, y=DATA["y"]), "y ~ x")
+
+
+def test_type_two_is_the_comparison_of_two_fits():
+    rows = {row.term: row.sum_sq for row in anova(fitted(TABLE, "y ~ x * z * h")).type2}
+    for term, rest in {"x": "z * h", "z": "x * h", "x:h": "x * z + z * h"}.items():
+        close(rows[term], fitted(TABLE, f"y ~ {rest}").deviance - fitted(TABLE, f"y ~ {rest} + {term}").deviance)
+
+
+def test_standardized_coefficients_are_those_of_scaled_columns():
+    rows = summarize(fitted(TABLE, "y ~ x + z"), 0.95, standardized=True).coefficients
+    scaled = fitted(TABLE, "scale(y) ~ scale(x) + scale(z)").coefficients
+    close([row.standardized for row in rows], [np.nan, *scaled[1:]])
+
+
+@pytest.mark.parametrize("other", ["y ~ z + g", "log(y) ~ x + z", "y ~ z", "y ~ x + z + offset(w)"])
+def test_fits_that_are_not_nested(other):
+    assert compare_nested(fitted(TABLE, "y ~ x"), fitted(TABLE, other)) is None
+
+
+def test_nesting_that_fails_on_one_row_of_many():
+    x, y = np.random.default_rng(5).normal(size=(2, 9000))
+    table = table_of(x=x, y=y, bent=x + (np.arange(9000) == 1))
+    large = fitted(table, "y ~ poly(x, 2)")
+    assert compare_nested(fitted(table, "y ~ x"), large).df == 1
+    assert compare_nested(fitted(table, "y ~ bent"), large) is None
+
+
+def test_long_call_is_broken_after_an_operator():
+    text = summarize(
+        fitted(TABLE, "y ~ x + z + g + h + trials + count + wins + wave + site + fold + yes"), 0.95
+    ).summary
+    assert text.startswith(
+        "Call:\nlm(formula = y ~ x + z + g + h + trials + count + wins + wave +\n    site + fold + yes, data = data)\n"
+    )
+
+
+def test_a_tie_is_printed_the_same_whatever_the_order_of_the_rows():
+    y = np.array([7.1, 7.9, 7.3, 8.355, 7.2, 8.1275, 2.66375, 12.66375])  # the mean is 7.66375
+    orders = (np.random.default_rng(seed).permutation(8) for seed in range(20))
+    assert all(
+        "(Intercept)   7.6638" in summarize(fitted(table_of(y=y[order]), "y ~ 1"), 0.95).summary for order in orders
+    )
