@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from reportgen.errors import InputError
-from reportgen.report.meaning.quantities import ratio_text, singular, with_unit
+from reportgen.report.meaning.quantities import ratio_texts, singular, with_unit
 from reportgen.report.numbers import Numbers
 from tests.effects.shop import answer, cells, context_for, exhibit, rows, section
 
@@ -43,7 +43,9 @@ def test_only_plural_words_become_singular():
 
 
 def test_a_ratio_near_one_keeps_its_distance_from_one():
-    assert [ratio_text(Numbers(), ratio) for ratio in (1.00042, 0.9987, 2.345)] == ["1.00042", "0.9987", "2.35"]
+    assert ratio_texts(Numbers(), 1.00042, 0.9987, 1.0021) == ["1.00042", "0.99870", "1.00210"]
+    assert ratio_texts(Numbers(), 1.5, 1.0012, 2.25) == ["1.500", "1.001", "2.250"]
+    assert ratio_texts(Numbers(), 2.346, 0.8123, 12.34) == ["2.35", "0.812", "12.3"]
 
 
 def test_labels_units_and_what_is_held_fixed():
@@ -215,3 +217,10 @@ def test_another_coding_of_the_same_fit_gets_the_same_tests(formula, usual):
 def test_a_sum_of_two_columns_is_no_interaction():
     effect = context_for("y ~ I(x + hours) + z").analysis.interpretation.effect("x")
     assert (effect.form, effect.partners, len(effect.changes)) == ("slope", (), 1)
+
+
+def test_a_square_derived_first_does_not_pass_for_the_source():
+    derive = {"square": "(x - 5.0013)^2", "centred": "x - 5"}
+    context = context_for("hill ~ square + centred", spec={"data": {"derive": derive}})
+    assert context.analysis.interpretation.predictors == ("centred",)
+    assert "then falls" in answer(context)

@@ -14,6 +14,7 @@ from reportgen.analysis.effects.conditions import Condition
 from reportgen.analysis.effects.groups import Group
 from reportgen.analysis.effects.predictor import own_grid
 from reportgen.analysis.effects.probe import Probe
+from reportgen.analysis.effects.steps import spaced
 from reportgen.arrays import Floats
 from reportgen.fitting.covariance import wald
 from reportgen.fitting.tails import f_tail
@@ -57,7 +58,9 @@ def additive(probe: Probe, name: str, groups: list[Group], conditions: list[Cond
 
 def _has_margins(probe: Probe, numbers: list[int]) -> bool:
     formula = probe.inputs.formula
-    present = {frozenset(term.variables) for term in formula.terms} | ({frozenset()} if formula.intercept else set())
+    present = {frozenset(term.variables) for term in formula.terms}
+    if formula.intercept:
+        present.add(frozenset())
     chosen = (frozenset(formula.terms[number - 1].variables) for number in numbers)
     return all(term - {variable} in present for term in chosen for variable in term)
 
@@ -74,9 +77,7 @@ def _moves(probe: Probe, name: str, groups: list[Group], conditions: list[Condit
     if groups:
         x = np.array([probe.inputs.stored(group.setting) for group in groups])
     else:
-        x = own_grid(probe, name, conditions[0], whole=True)
-        count = max(2, min(len(x), 30, _MOST_ROWS // len(conditions)))
-        x = x[np.linspace(0, len(x) - 1, count).astype(int)]
+        x = spaced(own_grid(probe, name, conditions[0], whole=True), max(2, min(30, _MOST_ROWS // len(conditions))))
     rows = np.array([probe.along(name, x, condition.where) for condition in conditions])
     return rows[:, 1:] - rows[:, :1]
 

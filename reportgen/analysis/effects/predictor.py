@@ -62,7 +62,7 @@ def _slope(probe: Probe, effect: Effect, conditions: list[Condition], step: floa
     x = own_grid(probe, name, conditions[0], whole=True)
     if len(x) < 2:
         return None
-    x = x[np.unique(np.linspace(0, len(x) - 1, 12).round().astype(int))]
+    x = steps.spaced(x, 12)
     tried = conditions if len(conditions) <= 6 else conditions[:3] + conditions[-3:]
     rows = np.hstack([probe.along(name, x, condition.where) for condition in tried])
     date = inputs.table[name].kind == "date"

@@ -67,11 +67,17 @@ def stated_values(values: Floats, allowed: Floats, count: int, observed_only: bo
     return np.unique(chosen)
 
 
+def spaced(values: Floats, most: int) -> Floats:
+    """At most so many of the values, evenly through them, with both ends."""
+    chosen: Floats = values[np.unique(np.linspace(0, len(values) - 1, most).round().astype(int))]
+    return chosen
+
+
 def grid(values: Floats, low: float, high: float, observed_only: bool) -> Floats:
     """Round values from `low` to `high`, closer together where the data are dense."""
     seen = np.unique(values)
     if observed_only or len(seen) <= _FEW_VALUES:
-        return seen[np.unique(np.linspace(0, len(seen) - 1, 200).round().astype(int))]
+        return spaced(seen, 200)
     step = _power_below((high - low) / 40, values)
     step *= next(times for times in (1, 2, 5, 10) if (high - low) / (step * times) <= 200)
     points = [np.array([low, high]), round_to(np.arange(low, high, step), step)]

@@ -12,6 +12,7 @@ from reportgen.errors import InputError
 from reportgen.formula import Expression, Name, Node, find_column, learn, names_in, parse, resolve, substitute
 from reportgen.table import Column, Table
 
+_MOST_SWINGS = 4
 _CONSTANTS = ("pi", "T", "F")
 
 
@@ -48,7 +49,11 @@ def find_ties(derive: Mapping[str, str], predictors: Sequence[str], sample: Tabl
             tie = tie or (_by_pairs(name, sources[0], sample) if len(sources) == 1 else None)
         elif len(read) == 1 and first_from.setdefault(read, name) != name:
             # Both come from a column that the model does not use, such as x / 100 and x^2.
-            tie = _by_pairs(name, first_from[read], sample)
+            first = first_from[read]
+            tie = _by_pairs(name, first, sample)
+            unused = all(first not in other.sources for other in ties.values())
+            if tie is None and unused and (reverse := _by_pairs(first, name, sample)):
+                ties[first], first_from[read] = reverse, name
         if tie:
             ties[name] = tie
     return ties
@@ -90,4 +95,7 @@ def _by_pairs(name: str, source: str, sample: Table) -> Tie | None:
         return None
     x, first, which = np.unique(sample[source].values, return_index=True, return_inverse=True)
     y = sample[name].values[first]
-    return Tie((source,), pairs=(x, y.astype(float))) if np.array_equal(y[which], sample[name].values) else None
+    # Where no value repeats, anything passes for a function; but x as a function of x^2 would zigzag.
+    steady = np.abs(np.diff(y)).sum() <= _MOST_SWINGS * np.ptp(y) or sample[name].categorical
+    determined = np.array_equal(y[which], sample[name].values)
+    return Tie((source,), pairs=(x, y.astype(float))) if determined and steady else None

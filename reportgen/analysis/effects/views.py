@@ -8,7 +8,7 @@ import numpy as np
 
 from reportgen.analysis.effects.conditions import Condition
 from reportgen.analysis.effects.groups import Group
-from reportgen.analysis.effects.predictor import own_grid
+from reportgen.analysis.effects.predictor import LISTED_GROUPS, own_grid
 from reportgen.analysis.effects.probe import Probe
 from reportgen.analysis.sampling import sample_rows
 from reportgen.arrays import Floats
@@ -22,7 +22,7 @@ _NONE = np.empty(0)
 
 def effect_view(probe: Probe, name: str, groups: list[Group], conditions: list[Condition]) -> View:
     """Predictions with the other predictors at typical values. Least squares also gets its partial residuals."""
-    shown = _largest(groups)
+    shown = _shown(probe, name, groups)
     largest = sorted(conditions, key=lambda condition: -int(condition.rows.sum()))[:_TRACES]
     traces = []
     for condition in (c for c in conditions if c in largest):
@@ -56,7 +56,7 @@ def data_view(probe: Probe, name: str, groups: list[Group], everything: Table) -
     rows_x, rows_y = drawn[name].values.astype(float), fit.observed(drawn)
     if probe.exposure:
         rows_y = rows_y / drawn[probe.exposure].values
-    shown = _largest(groups)
+    shown = _shown(probe, name, groups)
     if groups:
         x = _stored(probe, shown)
         rows_x = np.select([group.holds(rows_x) for group in shown], list(map(float, range(len(shown)))), np.nan)
@@ -74,9 +74,14 @@ def data_view(probe: Probe, name: str, groups: list[Group], everything: Table) -
     return View((trace,), tuple(group.setting for group in shown), len(groups) - len(shown), rows=len(everything))
 
 
-def _largest(groups: list[Group]) -> list[Group]:
+def _shown(probe: Probe, name: str, groups: list[Group]) -> list[Group]:
+    """The largest groups. A long list of names with no order of their own runs from the highest to the lowest."""
     largest = sorted(groups, key=lambda group: -group.rows)[:_GROUPS]
-    return [group for group in groups if group in largest]
+    shown = [group for group in groups if group in largest]
+    if len(shown) <= LISTED_GROUPS or probe.inputs.table[name].kind != "text":
+        return shown
+    predicted = probe.predict(probe.along(name, _stored(probe, shown)))[0]
+    return [shown[position] for position in np.argsort(-predicted, kind="stable")]
 
 
 def _stored(probe: Probe, groups: list[Group]) -> Floats:

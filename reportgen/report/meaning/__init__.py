@@ -5,7 +5,7 @@ from __future__ import annotations
 from reportgen.document.text import Text
 from reportgen.report.context import Context
 from reportgen.report.meaning.phrases import Phrases
-from reportgen.report.meaning.reading import intercept, is_clear
+from reportgen.report.meaning.reading import intercept, is_clear, is_directed, is_unclear
 from reportgen.report.meaning.sentences import dependence, describe, unadjusted
 from reportgen.report.meaning.trust import doubts, overlap, withheld
 from reportgen.results.effects import Effect
@@ -25,21 +25,30 @@ def headline(context: Context) -> list[Text]:
         return said + (intercept(words) or [words.say("meaning.no_predictors")])
     clear = [effect for effect in found.effects if is_clear(words, effect) or withheld(context, effect)]
     if not focus and not clear and len(found.predictors) > 1:
+        if not any(is_unclear(words, effect) for effect in found.effects):
+            return said + describe(words, found.effects[0])
         said.append(words.say("meaning.none_clear", count=len(found.predictors)))
         return said + overlap(context, list(found.effects))
     lead = focus or _best_told(context, (clear or found.effects)[0])
     about = [lead]
-    own = describe(words, lead, alone=True)
-    # Half of an interaction's cases would mislead, so they may all take the room.
-    said += own if lead.partners else own[:2]
-    if len(own) == 1:
-        said += [*dependence(words, lead), *unadjusted(words, lead)]
+    said += _about(words, lead)
+    room = _SENTENCES - (len(context.analysis.models) > 1)  # the comparison has its say too
     simple = (e for e in clear if e is not lead and len(e.changes) <= 1 and not e.partners and e.form != "unworded")
     second = next((effect for effect in simple if not withheld(context, effect)), None)
-    if not focus and second and len(said) < _SENTENCES - bool(doubts(context, [lead, second], short=True)):
+    if not focus and second and len(said) < room - bool(doubts(context, [lead, second], short=True)):
         about.append(second)
         said.append(describe(words, second, alone=True, again=True)[0])
     return [*said, *doubts(context, about, short=True)[:1]]
+
+
+def _about(words: Phrases, effect: Effect) -> list[Text]:
+    own = describe(words, effect, alone=True)
+    if len(own) == 1:
+        return [*own, *dependence(words, effect), *unadjusted(words, effect)]
+    if effect.partners:
+        return own  # half of an interaction's cases would mislead
+    # Beside a clear difference between groups, their joint test adds nothing.
+    return own[: 1 if effect.form == "groups" and not words.binary and is_directed(effect) else 2]
 
 
 def _best_told(context: Context, effect: Effect) -> Effect:

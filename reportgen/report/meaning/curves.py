@@ -51,8 +51,8 @@ def _shape(words: Phrases, effect: Effect, course: Course, held: Markup) -> Text
     # A polynomial has to turn somewhere, and may do so where few rows can object.
     ends = {"first": stretches[0], "last": stretches[-1]}
     thin = [(end, part.share) for end, part in ends.items() if part.trend in ("rises", "falls") and part.share < _THIN]
-    turns = sum(stretch.trend in ("rises", "falls") for stretch in stretches) > 1
-    return words.say("curves.turning", legs=legs, thin=thin if turns else [], **facts)
+    turning = sum(stretch.trend in ("rises", "falls") for stretch in stretches) > 1
+    return words.say("curves.turning", legs=legs, thin=thin if turning else [], **facts)
 
 
 def _sizes(words: Phrases, moves: list[Stretch]) -> Text:

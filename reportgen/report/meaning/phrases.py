@@ -12,7 +12,7 @@ from markupsafe import Markup
 from reportgen.document.text import Text
 from reportgen.formula import Call, Name, deparse, parse
 from reportgen.report.context import Context
-from reportgen.report.meaning.quantities import difference_unit, ratio_text, setting_text, step_text, with_unit
+from reportgen.report.meaning.quantities import difference_unit, ratio_texts, setting_text, step_text, with_unit
 from reportgen.report.meaning.trust import doubted_intervals
 from reportgen.results.effects import Change, Effect, Setting
 
@@ -183,12 +183,13 @@ class Phrases:
     def _interval(self, change: Change, times: bool) -> Markup:
         size = change.size
         name = self._ratio_name()
-        ratio = self.phrase("ratio", name=name, value=ratio_text(self.numbers, size.value)) if name else None
+        value, *ratio_limits = ratio_texts(self.numbers, size.value, size.low, size.high)
+        ratio = self.phrase("ratio", name=name, value=value) if name else None
         if math.isnan(size.low) or math.isnan(size.high):
             return ratio if ratio else Markup()
         ends = [size.low, size.high]
         if ratio or times:
-            limits = [ratio_text(self.numbers, end) for end in ends]
+            limits = ratio_limits
         elif change.direction == "unclear":
             limits = [self.phrase("amount", size=self._size(end), times=False, sign=self._sign(end)) for end in ends]
         else:

@@ -61,12 +61,16 @@ def step_text(numbers: Numbers, step: float, unit: str) -> str:
     return singular(unit) if bare else with_unit(numbers.exact(step), unit)
 
 
-def ratio_text(numbers: Numbers, ratio: float) -> str:
-    """With digits enough to show how far it is from 1."""
-    distance = abs(ratio - 1)
-    if not 0 < distance < 0.02:
-        return numbers.number(ratio)
-    return numbers.number(ratio, min(8, max(numbers.digits, 1 - math.floor(math.log10(distance)) + (ratio > 1))))
+def ratio_texts(numbers: Numbers, *ratios: float) -> list[str]:
+    """A ratio and then its limits, with decimals enough to show how far each is from 1."""
+    near = [abs(ratio - 1) for ratio in ratios[1:] if 0 < abs(ratio - 1) < 0.005]
+    decimals = [-math.floor(math.log10(distance)) for distance in near]
+    if 0 < abs(ratios[0] - 1) < 0.02:
+        decimals.append(1 - math.floor(math.log10(abs(ratios[0] - 1))))
+    if not decimals:
+        return [numbers.number(ratio) for ratio in ratios]
+    places = min(7, max(numbers.digits, *decimals))
+    return [f"{ratio:.{places}f}" if 0.1 <= ratio < 10 else numbers.number(ratio) for ratio in ratios]
 
 
 def value_text(context: Context, column: str, value: float, unit: bool = True) -> str:

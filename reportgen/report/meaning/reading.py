@@ -18,9 +18,13 @@ _MOST_WORDED = 10
 _LONG_MODEL, _WORDED_IF_LONG = 12, 6
 
 
+def is_directed(effect: Effect) -> bool:
+    return any(change.direction in ("higher", "lower") for change in effect.changes)
+
+
 def is_clear(words: Phrases, effect: Effect) -> bool:
     """Whether the data establish anything about this predictor."""
-    directed = any(change.direction in ("higher", "lower") for change in effect.changes)
+    directed = is_directed(effect)
     if (effect.form in ("slope", "log_slope") or effect.groups == 2) and not effect.partners:
         return directed
     return (directed and effect.form != "many_groups") or (
@@ -28,7 +32,7 @@ def is_clear(words: Phrases, effect: Effect) -> bool:
     )
 
 
-def _is_unclear(words: Phrases, effect: Effect) -> bool:
+def is_unclear(words: Phrases, effect: Effect) -> bool:
     estimable = effect.test.df > 0 and all(change.direction != "inestimable" for change in effect.changes)
     return estimable and not is_clear(words, effect) and not withheld(words.context, effect)
 
@@ -39,7 +43,7 @@ def worded(words: Phrases) -> list[Effect]:
     focus = found.effect(found.focus)
     others = [effect for effect in found.effects if effect is not focus]
     if len(found.predictors) > _ALL_WORDED:
-        others = [effect for effect in others if not _is_unclear(words, effect)]
+        others = [effect for effect in others if not is_unclear(words, effect)]
     ordered = [*filter(None, [focus]), *_paired(others)]
     return ordered[: _WORDED_IF_LONG if len(found.predictors) > _LONG_MODEL else _MOST_WORDED]
 
@@ -79,7 +83,7 @@ def _bullet(words: Phrases, effect: Effect, earlier: list[Effect]) -> Paragraph:
 def _the_rest(words: Phrases, effects: list[Effect]) -> list[Text]:
     found = words.found
     left = [effect for effect in found.effects if effect not in effects]
-    if len(found.predictors) == len(found.effects) and all(_is_unclear(words, effect) for effect in left):
+    if len(found.predictors) == len(found.effects) and all(is_unclear(words, effect) for effect in left):
         return [words.say("meaning.unclear", names=[words.label(effect.column) for effect in left])] if left else []
     if not effects:
         return [words.say("meaning.none_clear", count=len(found.predictors))]

@@ -22,7 +22,7 @@ def describe(words: Phrases, effect: Effect, alone: bool = False, again: bool = 
     """With `alone` no introduction precedes them, so they say themselves what is held fixed (`again`: briefly)."""
     name = words.label(effect.column)
     if code := withheld(words.context, effect):
-        return [words.say(f"trust.withheld_{code}", name=name)]
+        return [words.say(f"trust.withheld_{code}", binary=words.binary, name=name)]
     if effect.groups == 1 or (effect.changes and not _known(effect)):
         return [words.say("meaning.inestimable", name=name)]
     if effect.changes and all(change.linear.value == 0 for change in effect.changes):

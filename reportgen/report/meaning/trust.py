@@ -50,8 +50,18 @@ def doubts(context: Context, effects: list[Effect], short: bool = False) -> list
     sized = [effect for effect in effects if not withheld(context, effect)]
     if not sized:
         return []
-    slopes = any(effect.form in ("slope", "log_slope") for effect in sized)
-    said = [context.say(f"trust.{code}", slopes=slopes) for code in _ESTIMATES if failed(context, code)]
+    bent = failed(context, "non_linearity")
+    column = bent.facts.get("column") if bent else None
+    slopes = any(effect.form in ("slope", "log_slope") and column in (None, effect.column) for effect in sized)
+    facts = {
+        "slopes": slopes,
+        "name": context.variable(column).label
+        if column and len(context.analysis.interpretation.predictors) > 1
+        else None,
+    }
+    few = failed(context, "too_few_rows")
+    lacking = few.facts["short"] if few else None
+    said = [context.say(f"trust.{code}", lacking=lacking, **facts) for code in _ESTIMATES if failed(context, code)]
     said += overlap(context, sized)
     if (code := doubted_intervals(context)) and not short:
         said.append(context.say(f"trust.{code}"))

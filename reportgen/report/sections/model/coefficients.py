@@ -6,13 +6,12 @@ import math
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 
 from reportgen.document.blocks import Tabular
 from reportgen.document.text import Text
 from reportgen.report.context import Item, OnRequest, sentences, tabular
 from reportgen.report.meaning.phrases import Phrases
-from reportgen.report.meaning.quantities import ratio_text, setting_text
+from reportgen.report.meaning.quantities import ratio_texts, setting_text
 from reportgen.report.meaning.sentences import case_tables
 from reportgen.report.meaning.trust import doubted_intervals, failed
 from reportgen.report.numbers import MISSING
@@ -39,7 +38,7 @@ def is_basis(layout: Layout) -> bool:
     return any(f.suffix or names.is_spline(f) or names.function_of(f) == "poly" for f in layout.factors)
 
 
-def exponential(value: float) -> float:
+def _exponential(value: float) -> float:
     return math.inf if value > 700 else math.exp(value)
 
 
@@ -77,28 +76,27 @@ def _table(words: Phrases, id: str, folded: dict[str, int]) -> Tabular:
     table = tabular(
         id, caption, headers + ["Standardized"] * standardized, rows, note=_note(words, bool(folded or model.smooths))
     )
-    return centred_interval(table, len(headers) - 2)
+    return _centred(table, len(headers) - 2)
 
 
-def centred_interval(table: Tabular, position: int) -> Tabular:
+def _centred(table: Tabular, position: int) -> Tabular:
     columns = list(table.columns)
     columns[position] = replace(columns[position], align="center")
     return replace(table, columns=tuple(columns))
 
 
 def _cells(words: Phrases, layout: Layout, row: Coefficient, number: Callable[[float], str]) -> list[str]:
-    numbers = words.numbers
-    cells = [number(row.estimate), number(row.std_error)]
-    show = number
-    limits = [row.conf_low, row.conf_high]
-    if ratio_name(words):
-        limits = list(map(exponential, limits))
-        show = partial(ratio_text, numbers)
-        if is_basis(layout):
-            return [*cells, "", "", numbers.p_value(row.p_value)]
-        cells.append(show(exponential(row.estimate)))
-    interval = MISSING if all(map(math.isnan, limits)) else "\u00a0to\u00a0".join(map(show, limits))
-    return [*cells, interval, numbers.p_value(row.p_value)]
+    cells, p = [number(row.estimate), number(row.std_error)], words.numbers.p_value(row.p_value)
+    if not ratio_name(words):
+        return [*cells, _limits(number(row.conf_low), number(row.conf_high)), p]
+    if is_basis(layout):
+        return [*cells, "", "", p]
+    ratio, *limits = ratio_texts(words.numbers, *map(_exponential, (row.estimate, row.conf_low, row.conf_high)))
+    return [*cells, ratio, _limits(*limits), p]
+
+
+def _limits(low: str, high: str) -> str:
+    return MISSING if low == high == MISSING else f"{low}\u00a0to\u00a0{high}"
 
 
 def _joint_p(words: Phrases, term: str) -> str:
@@ -149,12 +147,12 @@ def comparisons(words: Phrases) -> list[Item]:
 
 def _cases(words: Phrases, effect: Effect, id: str) -> Tabular:
     context, by_group = words.context, effect.form == "groups"
-    show = partial(ratio_text, words.numbers) if words.ratios else words.numbers.number
     rows = []
     for change in effect.changes:
         size, settings = change.size, (*change.where, *[change.end] * by_group)
-        interval = MISSING if math.isnan(size.low) else f"{show(size.low)}\u00a0to\u00a0{show(size.high)}"
-        rows.append([*(setting_text(context, setting) for setting in settings), show(size.value), interval])
+        numbers = (size.value, size.low, size.high)
+        value, *limits = ratio_texts(words.numbers, *numbers) if words.ratios else map(words.numbers.number, numbers)
+        rows.append([*(setting_text(context, setting) for setting in settings), value, _limits(*limits)])
     columns = [*effect.partners, *[effect.column] * by_group]
     headers = [*(context.heading(column) for column in columns), "Ratio" if words.ratios else "Difference"]
     caption = words.say(
@@ -166,4 +164,4 @@ def _cases(words: Phrases, effect: Effect, id: str) -> Tabular:
         ratios=words.ratios,
     )
     table = tabular(id, caption, [*headers, f"{context.level} CI"], rows, text_columns=len(columns))
-    return centred_interval(table, len(headers))
+    return _centred(table, len(headers))

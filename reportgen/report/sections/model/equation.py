@@ -6,16 +6,17 @@ import math
 from collections import Counter
 from itertools import groupby
 
-from reportgen.document.blocks import Block, Equation
+from reportgen.document.blocks import Equation
 from reportgen.document.text import Text
-from reportgen.formula import parse
-from reportgen.report.context import sentences
+from reportgen.formula import Call, Name, Number, parse, quote_name
+from reportgen.report.context import Item, OnRequest, sentences
 from reportgen.report.meaning.phrases import Phrases
 from reportgen.report.sections.model import names
 from reportgen.report.tex import expression_tex, number_tex, text_tex
 from reportgen.results.effects import Factor, Layout
 
 _PARTS = 14
+_READABLE_DIGITS = 8
 _LEVELS = 6  # a term with more coefficients for levels is written as one symbol
 _LINKS = {
     "identity": "{}",
@@ -28,22 +29,20 @@ _LINKS = {
 }
 
 
-def equation(words: Phrases) -> list[Block]:
+def equation(words: Phrases) -> list[Item]:
     writer = _Writer(words)
     parts = writer.right_side()
-    blocks: list[Block] = [
-        sentences([_opening(words)]),
-        Equation(_joined(_left_side(words), parts[:_PARTS] + [r"+ \cdots"] * (len(parts) > _PARTS)), "equation"),
-    ]
+    shown = parts[:_PARTS] + [r"+ \cdots"] * (len(parts) > _PARTS)
+    items: list[Item] = [sentences([_opening(words)]), Equation(_joined(_left_side(words), shown), "equation")]
     said = writer.key(cut=len(parts) > _PARTS)
-    if powers := words.found.powers:
-        x = text_tex(words.label(powers.column))
-        terms = [
-            _product(value, powers.digits, [_power(x, k)] if k else []) for k, value in enumerate(powers.coefficients)
-        ]
-        blocks += [sentences([*said, words.say("model.plain_powers")])]
-        return [*blocks, Equation(_joined(_left_side(words), terms), "equation_in_powers")]
-    return [*blocks, sentences(said)] if said else blocks
+    if (powers := words.found.powers) is None:
+        return [*items, sentences(said)] if said else items
+    x = writer.name(Factor(quote_name(powers.column)))
+    terms = [_product(value, powers.digits, [_power(x, k)] if k else []) for k, value in enumerate(powers.coefficients)]
+    written = Equation(_joined(_left_side(words), terms), "equation_in_powers")
+    if powers.digits > _READABLE_DIGITS:
+        return [*items, sentences(said), OnRequest(written)]
+    return [*items, sentences([*said, words.say("model.plain_powers")]), written]
 
 
 def _opening(words: Phrases) -> Text:
@@ -81,6 +80,12 @@ class _Writer:
         self.symbols: dict[str, int] = {}  # each kind of symbol, and the first part that uses it
         self.letters: Counter[str] = Counter()
         self.parts: list[str] = []
+        # A long label in every term of a polynomial would bury the numbers.
+        lone = words.found.predictors[0] if len(words.found.predictors) == 1 else None
+        repeated = (
+            sum(f.level is None and not names.is_spline(f) for row in words.found.layout for f in row.factors) > 2
+        )
+        self.x = lone if lone and repeated and len(words.label(lone)) > 6 else None
 
     def right_side(self) -> list[str]:
         found = self.words.found
@@ -119,6 +124,8 @@ class _Writer:
         return True
 
     def name(self, factor: Factor, binding: int = 0) -> str:
+        if self.x and names.argument(factor) == Name(self.x):
+            return "x"
         return expression_tex(names.argument(factor), self.words.label, binding)
 
     def factor(self, factor: Factor) -> str:
@@ -142,6 +149,9 @@ class _Writer:
         variable = self.words.context.variable(factor.expression.strip("`"))
         if variable.kind == "date":
             self.use("date")
+        match names.node_of(factor):
+            case Call("I", (Call("^", (Name(name), Number(power))),)) if name == self.x and power.is_integer():
+                return _power("x", int(power))
         return self.name(factor, 2)
 
     def key(self, cut: bool) -> list[Text]:
@@ -149,6 +159,8 @@ class _Writer:
         said = [words.say(f"model.link_{words.model.link}")] if words.model.link in ("logit", "probit") else []
         if words.binary and not said:
             said.append(words.say("model.link_other"))
+        if self.x:
+            said.append(words.say("model.symbol_x", variable=words.context.variable(self.x), again=bool(said)))
         said += [words.say(f"model.symbol_{symbol}") for symbol, part in self.symbols.items() if part < _PARTS]
         if words.found.centre == "median":
             said.append(words.say("model.medians"))

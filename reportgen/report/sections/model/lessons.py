@@ -8,7 +8,6 @@ from reportgen.document.blocks import Block, Equation, Paragraph
 from reportgen.report.context import sentences
 from reportgen.report.meaning.phrases import Phrases
 from reportgen.report.meaning.trust import failed
-from reportgen.report.sections.model.coefficients import is_basis
 from reportgen.report.sections.model.names import coefficient_name
 
 _PREDICTOR = r"\beta_0 + \beta_1 x_{i1} + \cdots + \beta_k x_{ik}"
@@ -36,7 +35,8 @@ def table(words: Phrases) -> list[Block]:
         return []
     said = [words.say("lessons.table", model=model, least_squares=words.least_squares)]
     pairs = zip(found.layout, model.coefficients, strict=True)
-    usable = [(layout, row) for layout, row in pairs if layout.factors and not is_basis(layout)]
+    curved = {term for effect in found.effects if effect.form == "curve" for term in effect.terms}
+    usable = [(layout, row) for layout, row in pairs if layout.factors and layout.term not in curved]
     example = next(((layout, row) for layout, row in usable if math.isfinite(row.statistic)), None)
     if example and not failed(words.context, "perfect_fit"):
         said.append(words.say("lessons.example", name=coefficient_name(words.context, example[0]), row=example[1]))
@@ -48,7 +48,9 @@ def table(words: Phrases) -> list[Block]:
 def summary(words: Phrases) -> Paragraph:
     fit = words.model.fit
     if not words.least_squares:
-        return Paragraph(words.say("lessons.summary_deviance", fit=fit))
+        return Paragraph(words.say("lessons.summary_deviance", fit=fit, null=math.isfinite(fit.null_deviance)))
+    if fit.df_residual <= 0:
+        return Paragraph(words.say("lessons.summary_saturated"))
     known = math.isfinite(fit.f_p_value) and math.isfinite(fit.r_squared)
     centred = bool(words.found.layout) and not words.found.layout[0].factors
     return Paragraph(words.say("lessons.summary", fit=fit, known=known, centred=centred))

@@ -74,7 +74,9 @@ def _leading(words: Phrases, interactions: list[Effect], plain: list[Effect]) ->
     focus = words.found.effect(words.found.focus)
     usable = [effect for effect in interactions if not withheld(words.context, effect)]
     needed = [effect for effect in plain if effect.form in ("unworded", "curve") or effect is focus]
-    first = [*_one_legend(usable), *needed]
+    if focus and _is_tall(focus):
+        return [focus]
+    first = [*_one_legend(usable), *(effect for effect in needed if not _is_tall(effect))]
     rest = [effect for effect in plain if effect not in needed and not _is_tall(effect)]
     chosen = [*first, *rest][: _ACROSS if len(first) <= _ACROSS else 2 * _ACROSS]
     return chosen or plain[:1]
@@ -110,7 +112,9 @@ def _turned(layer: Layer) -> Layer:
 def _estimate(view: View, trace: Trace, ink: Ink, label: str | None, shift: float = 0) -> list[Layer]:
     if view.groups:
         x = trace.x + shift
-        return [Segments(x, trace.low, ink, x_end=x, y_end=trace.high), Points(x, trace.fit, ink, label, True)]
+        # Lines that are not parallel are how an interaction is seen.
+        joined: list[Layer] = [Line(x, trace.fit, ink)] if len(view.traces) > 1 else []
+        return [*joined, Segments(x, trace.low, ink, x_end=x, y_end=trace.high), Points(x, trace.fit, ink, label, True)]
     line = Line(trace.x, trace.fit, ink, label, prominent=True)
     return [Band(trace.x, trace.low, ink, y_end=trace.high), line] if len(view.traces) <= _BANDED_TRACES else [line]
 
@@ -164,7 +168,12 @@ def _on_one_scale(panels: list[Panel], columns: int) -> tuple[Panel, ...]:
     low, high = max(everything[0], estimates[0] - room), min(everything[1], estimates[1] + room)
     limits = (low - 0.04 * (high - low), high + 0.04 * (high - low))
     return tuple(
-        replace(panel, y=replace(panel.y, limits=limits, label="" if place % columns else panel.y.label))
+        replace(
+            panel,
+            y=replace(
+                panel.y, limits=limits, label="" if place % columns and panels[place - 1] in upright else panel.y.label
+            ),
+        )
         if panel in upright
         else panel
         for place, panel in enumerate(panels)
