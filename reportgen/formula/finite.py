@@ -23,7 +23,8 @@ def check_finite(formula: Formula, table: Table) -> None:
     """Raise if any variable, on either side, is infinite or undefined in any of these rows, which are complete."""
     for node in (formula.response, *formula.variables, *formula.offsets):
         for expression in _inputs(node, table):
-            found = [rows.start + _bad_rows(expression.run(block)) for rows, block in table.blocks(_BLOCK)]
+            blocks = table.select(names_in(node)).blocks(_BLOCK)
+            found = [rows.start + _bad_rows(expression.run(block)) for rows, block in blocks]
             if any(map(len, found)):
                 raise _refusal(expression, table.take(np.concatenate(found)))
 
@@ -72,6 +73,7 @@ def _remedy(origin: Expression) -> str:
         **dict.fromkeys(("log", "log2", "log10"), f"{leave}, as in {first} > 0, or use log1p() for counts with zeros."),
         "sqrt": f"{leave}, as in {first} >= 0.",
         "/": f"{leave}, as in {last} != 0.",
+        "as.numeric": f"To number the levels of text, write as.numeric(factor({first})).",
         "cut": f"Widen the breaks, or add include.lowest = TRUE. Or {leave.lower()}.",
         **dict.fromkeys(("factor", "ordered"), f"List every level, or {leave.lower()}."),
     }

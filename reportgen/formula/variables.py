@@ -14,7 +14,7 @@ from reportgen.formula.bases.polynomial import Orthogonal
 from reportgen.formula.catalogue import BASES
 from reportgen.formula.expression import Expression, brief, calling, learn, learn_arguments
 from reportgen.formula.learning import Basis, Depends
-from reportgen.formula.nodes import Call, Name, Node
+from reportgen.formula.nodes import Call, Name, Node, names_in
 from reportgen.formula.vectors import Misuse, Ordered, levels_of, numeric, recode
 from reportgen.table import Table
 
@@ -83,7 +83,7 @@ def learn_variable(node: Node, table: Table) -> Variable:
     if isinstance(node, Call) and node.function in BASES:
         return _learn_basis(node, table)
     expression = learn(node, table)
-    example = expression.run(table.take(slice(0, 1)))
+    example = expression.run(table.select(names_in(node)).take(slice(0, 1)))
     if not example.categorical:
         # A number made from levels, as by as.numeric(factor(x)), changes with the levels that occur.
         return Numeric(

@@ -106,7 +106,7 @@ def recode(column: Column, levels: tuple[str, ...]) -> Ints:
     if column.coded:
         return column.values if column.levels == levels else _translation(column.levels, levels)[column.values]
     if column.kind == "logical":
-        return _translation(("FALSE", "TRUE"), levels).take(np.fmin(column.values, 2).astype(np.intp), axis=0)
+        return np.asarray(_translation(("FALSE", "TRUE"), levels)[np.fmin(column.values, 2).astype(np.intp)])
     values, codes = _level_values(column.kind, levels)
     nearest = np.searchsorted(values[:-1], column.values)
     result = codes[nearest]

@@ -33,7 +33,8 @@ matrix_of <- function(text, replay) suppressWarnings({
   x <- model.matrix(terms, frame)
   entry <- list(formula = text, names = I(as.character(colnames(x))), assign = I(attr(x, "assign")), digest = digest(x))
   # R takes mean(x) and the like afresh from new rows, where we keep the fitted rows' value.
-  if (!replay || grepl("mean|quantile|cut\\(x, 4|labels = \"L", text)) return(entry)
+  # With a knot beyond the fitted rows, R has no value for rows beyond them too.
+  if (!replay || grepl("c(5, 10)", text, fixed = TRUE) || grepl("mean|quantile|cut\\(x, 4|labels = \"L", text)) return(entry)
   frame <- model.frame(terms, factors(new), xlev = .getXlevels(terms, frame))
   c(entry, list(new = digest(model.matrix(terms, frame))))
 })

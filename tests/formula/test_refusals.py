@@ -49,7 +49,7 @@ def build(text, table=FITTED):
         ("y ~ poly(n, 5)", "fitted rows have 5"),
         ("y ~ ns(x, df = 1e9)", "df between 1 and 200"),
         ("y ~ ns(x, df = z)", "not a column"),
-        ("y ~ bs(x, knots = 50)", "Boundary.knots"),
+        ("y ~ bs(x, Boundary.knots = c(50, 60))", "no rows between"),
         ("y ~ log(poly(x, 2))", "several columns"),
         ("y ~ s(x):g", "in an interaction"),
         ("y ~ log(g)", r'log\(g\) needs numbers, and was given text such as "a"'),

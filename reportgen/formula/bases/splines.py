@@ -66,17 +66,13 @@ def _place_knots(
         knots, learns = quantiles(inside, np.linspace(0, 1, count + 2)[1:-1]), learns or count > 0
     if len(knots) > limits.SPLINE_DF or not np.isfinite(knots).all():
         raise Misuse(f"needs at most {limits.SPLINE_DF} knots, all finite.")
-    if ((knots < ends[0]) | (knots > ends[1])).any():
-        raise Misuse(
-            f"has a knot outside the fitted rows' range, {ends[0]:g} to {ends[1]:g}. "
-            "Move the knot, or give Boundary.knots that enclose it."
-        )
-    return np.sort(knots), ends, Depends.ROWS if learns else Depends.NOTHING
+    # A given knot may lie beyond an end, as in a fold that lacks the extreme rows. As in R, a column is then aliased.
+    return np.clip(knots, *ends), ends, Depends.ROWS if learns else Depends.NOTHING
 
 
 def _b_splines(inner: Floats, ends: Floats, degree: int, intercept: bool) -> Piecewise:
     """The Cox-de Boor recursion, run once on polynomial coefficients in place of once for each row."""
-    knots = np.r_[[ends[0]] * (degree + 1), inner, [ends[1]] * (degree + 1)]
+    knots = np.sort(np.r_[np.repeat(ends, degree + 1), inner])
     starts = np.flatnonzero(np.diff(knots) > 0)
     centres, units = (knots[starts + 1] + knots[starts]) / 2, (knots[starts + 1] - knots[starts]) / 2
     splines = np.zeros((len(knots) - 1, degree + 1, len(starts)))

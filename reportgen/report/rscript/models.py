@@ -126,7 +126,7 @@ class Models:
         typed = substitute(typed, {name: raw(f".({slot})") for name, slot in slots.items()})
         template = replace(first, formula=resolve(typed, names_in(first.formula)))
         loops = (f"for ({slots[name]} in {_values(values)})" for name, values in candidate.options.sweep.items())
-        parts = []
+        parts: list[str] = []
         for name, slot in slots.items():
             parts += [quote(f", {name} " if parts else f"{candidate.key[-1]} ({name} "), slot]
         label = call("paste0", *parts, quote(")"))
