@@ -85,3 +85,9 @@ def test_a_saturated_fit_claims_no_intervals():
     context = context_for("y ~ x + z", {"x": [1, 2, 4], "z": [3, 1, 2], "y": [2, 3, 9]})
     assert "CI" not in answer(context)
     assert "for each increase of 1" in answer(context)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_level_for_every_row_gives_no_warning():
+    context = context_for("y ~ name", {"name": ["a", "b", "c"], "y": [2, 3, 9]})
+    assert context.analysis.interpretation.intercept.prediction.value == pytest.approx(2)

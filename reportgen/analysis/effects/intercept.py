@@ -24,7 +24,7 @@ def find_intercept(probe: Probe) -> Intercept | None:
     if not (np.abs(point[0, 1:-1]) <= 1e-9 * np.abs(seen[:, 1:]).max(axis=0)).all():
         return None
     # Each value may be in range while their combination is far from every row.
-    if not probe.estimate(point)[1][0] <= 1.5 * np.nanmax(fit.contrast(seen)[1]) and not probe.exact:
+    if not probe.exact and not probe.estimate(point)[1][0] <= 1.5 * np.fmax.reduce(fit.contrast(seen)[1]):
         return None
     row = probe.table[0]
     value, one, other = fit.to_response(np.array([row.estimate, row.conf_low, row.conf_high])).tolist()

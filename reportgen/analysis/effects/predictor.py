@@ -87,7 +87,8 @@ def _curve(probe: Probe, effect: Effect, conditions: list[Condition]) -> Effect:
     if len(conditions) == 3 and all(condition.rows.all() for condition in conditions):
         conditions = conditions[::2]  # the two quartiles say enough
     courses = [trace_course(probe, name, own_grid(probe, name, c), c.where, values[c.rows]) for c in conditions]
-    if None in courses:
+    sizes = [stretch.change.size.value for course in courses if course for stretch in course.stretches]
+    if None in courses or np.isnan(sizes).any():
         return effect
     return replace(effect, form="curve", courses=tuple(filter(None, courses)))
 
