@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Executor, Future, wait
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from importlib import import_module
@@ -44,13 +44,18 @@ def cluster(address: str, tell: Callable[[str], None]) -> Iterator[Farm]:
 
     def width() -> int:
         if client.status != "running":
-            raise OutputError(f"the scheduler at {address} was lost. Run the batch again.")
+            raise ConnectionError
         return max(1, sum(client.nthreads().values()))
 
     with client:
-        if not client.nthreads():
-            tell("Waiting for the cluster's first worker.")
-        yield Farm(client.get_executor(pure=False), width)
+        try:
+            if not client.nthreads():
+                tell("Waiting for the cluster's first worker.")
+            yield Farm(client.get_executor(pure=False), width)
+        except Exception as error:
+            if client.status == "running" and not isinstance(error, OSError | CancelledError):
+                raise
+            raise OutputError(f"the scheduler at {address} was lost in mid-run. Run the batch again.") from None
 
 
 def each(
@@ -98,6 +103,7 @@ def _until_broken(
 
 
 def _outcome(future: Future[R]) -> R | BaseException:
-    if future.cancelled():
-        raise OutputError("the scheduler was lost, or dropped the batch. Run it again.")
-    return future.exception() or future.result()
+    error = future.exception()
+    if isinstance(error, CancelledError):  # the fault is the cluster's, and not the task's
+        raise error
+    return error or future.result()

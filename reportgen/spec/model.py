@@ -348,8 +348,8 @@ class Spec(Keys):
     """The authors' institution or team."""
     course: Words | None = None
     """The course or assignment."""
-    date: Words | None = None
-    """The date in the title block, as typed. `${as_of}` gives the run date."""
+    date: Annotated[Words | None, AfterValidator(lambda text: None if text == "today" else text)] = None
+    """The date in the title block, as typed. The default, or `today`, is the run date."""
     abstract: str | None = None
     """An abstract, in Markdown."""
     params: dict[str, str | None] = {}

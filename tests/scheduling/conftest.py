@@ -1,5 +1,6 @@
 import csv
 import json
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import date, timedelta
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from reportgen import workers
 from reportgen.scheduling.run import run
 from reportgen.spec.load import load
 
@@ -53,6 +55,12 @@ class Project:
         paths = (path for folder in folders or (self.out, self.history) for path in sorted(folder.rglob("*")))
         names = {path.relative_to(self.folder).as_posix(): path for path in paths if path.is_file()}
         return {name: path.read_bytes() for name, path in names.items() if "/." not in name}
+
+
+@pytest.fixture
+def in_threads(monkeypatch):
+    """For tests of what a batch writes, which need not wait for processes to start."""
+    monkeypatch.setattr(workers, "pool", ThreadPoolExecutor)
 
 
 @pytest.fixture

@@ -43,7 +43,7 @@ def test_each_group_gets_its_own_report_and_a_line_in_the_index(project):
     assert len(project.files(project.history)) == 6
 
 
-def test_no_old_file_passes_for_todays(project):
+def test_no_old_file_passes_for_todays(project, in_threads):
     project.write_spec("batch: shop")
     project.write_data({"fails": 20, "leaves": 20, "stays": 20})
     project.build("json", "r")

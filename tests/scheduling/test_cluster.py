@@ -9,7 +9,7 @@ import time
 
 import pytest
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, OutputError
 from reportgen.scheduling import farm
 
 LOGO = '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"><rect width="9" height="9"/></svg>'
@@ -43,16 +43,16 @@ def cluster(tmp_path):
         address = json.loads(address_file.read_text())["address"]
         with Client(address, set_as_default=False) as client:
             client.wait_for_workers(2, timeout=120)
-        yield address, processes[1:]
+        yield address, processes
     finally:
         for process in processes:
             process.kill()
             process.wait()
 
 
-def test_a_cluster_that_loses_a_worker_gives_the_same_bytes(project, cluster):
-    address, workers = cluster
-    project.write_data({f"shop{number}": 20 for number in range(8)})
+def test_a_cluster_that_loses_a_worker_or_its_scheduler(project, cluster, in_threads):
+    address, (scheduler, worker, _) = cluster
+    project.write_data({f"shop{number}": 20 for number in range(6)})
     project.write_spec(SPEC)
     files = {"art/logo.svg": LOGO, "art/map.svg": LOGO, "notes.md": "![Map](art/map.svg)"}
     for name, text in (files | {"own/prose/titles.txt": "## summary\nIn short"}).items():
@@ -64,18 +64,24 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_bytes(project, cluster):
     shutil.rmtree(project.history)
 
     def after_a_group(line):
-        if line.startswith("[1/8]"):
-            workers[0].kill()
+        if line.startswith("[1/6]"):
+            worker.kill()
             # From here on, no worker can be leaning on our disk.
             (project.folder / "notes.md").unlink()
             (project.folder / "art" / "map.svg").unlink()
             project.data.unlink()
 
     outcome = project.build("html", "json", history=project.history, scheduler=address, progress=after_a_group)
-    assert workers[0].poll() is not None
+    assert worker.poll() is not None
     assert (outcome.failures, outcome.errors) == ([], [])
     assert project.files() == expected
-    assert b"In short" in expected["out/sales-shop7.html"]
+    assert b"In short" in expected["out/sales-shop5.html"]
+
+    project.write_data({f"shop{number}": 20 for number in range(6)})
+    project.write_spec("batch: shop")
+    with pytest.raises(OutputError, match="was lost"):
+        project.build(scheduler=address, progress=lambda line: (scheduler.kill(), scheduler.wait()))
+    assert project.files().keys() == expected.keys()
 
 
 def test_a_scheduler_that_does_not_answer(project, monkeypatch):

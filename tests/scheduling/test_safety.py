@@ -25,7 +25,7 @@ from reportgen.spec.load import load
 
 start = Path(sys.argv[1])
 workers.pool = ThreadPoolExecutor  # so that a killed child leaves no worker behind
-import reportgen.scheduling.batch, reportgen.writers.html
+run(load(start / "sales.yaml"), ["json"], start.with_name("warm"), workers=1)  # so that no child need import
 
 for point in itertools.count():
     folder = shutil.copytree(start, start.with_name(f"killed-{point}"))
@@ -49,7 +49,7 @@ for point in itertools.count():
 
 
 @pytest.fixture(params=["", "batch: shop"], ids=["single", "batch"])
-def second_week(request, project):
+def second_week(request, project, in_threads):
     """A project with one run behind it and new data; gives that run's files."""
     project.write_spec(request.param)
     project.build(history=project.history)

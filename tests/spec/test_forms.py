@@ -39,6 +39,7 @@ SAME = [
     ("evaluation: {split: {train: 3/4, test: 1/4}}", "evaluation: {split: 0.75}"),
     ("variables: {y: Yield}", "variables: {y: {label: Yield}}"),
     ("data: {path: a.csv, missing: -200}", "data: {path: a.csv, missing: ['-200']}"),
+    ("date: today", ""),
     ("batch: store", "batch: {by: store}"),
     ("evaluation:\nreport:\n  digits:", ""),
     (

@@ -65,4 +65,4 @@ def test_the_reference_gives_every_choice_and_default():
 
 def test_the_reference_states_every_limit():
     stated = REFERENCE.partition("\n## Limits\n")[2]
-    assert all(f"| {value:,} |" in stated for name, value in vars(limits).items() if name.isupper())
+    assert [name for name, value in vars(limits).items() if name.isupper() and f"| {value:,} |" not in stated] == []
