@@ -14,8 +14,9 @@ import pyarrow.compute as pc
 from reportgen.arrays import Bools, Floats
 from reportgen.data import arrow, spelling
 from reportgen.data.numbers import matches
-from reportgen.data.raw import SECONDS_A_DAY, CellError, Cells
+from reportgen.data.raw import SECONDS_A_DAY, CellError, Cells, Typed
 from reportgen.data.wishes import Style, Wish
+from reportgen.table import Column
 
 _ISO = "%Y-%m-%d"
 _EPOCH = datetime(1970, 1, 1)
@@ -34,7 +35,8 @@ class Dates:
     format: str  # as strptime spells it, without the time
 
 
-def parse_dates(cells: Cells, name: str, wish: Wish, style: Style) -> Dates:
+def parse_dates(cells: Cells, name: str, wish: Wish, style: Style) -> Typed | None:
+    """None where the cells only look like dates, as the time 18.00.00 and the version 1.20.45 do."""
     texts = pc.utf8_trim_whitespace(cells.texts)
     filled = ~matches(texts, f"^{spelling.any_of(spelling.MARKERS | style.missing)}$")
     usual = matches(texts, spelling.DATE) & filled
@@ -49,14 +51,17 @@ def parse_dates(cells: Cells, name: str, wish: Wish, style: Style) -> Dates:
         first = arrow.keep(texts, filled)[0].as_py()
         fitting = (form for form in _DECLARED_FORMATS if not np.isnan(_strptime(first, form)))
         dates = _formatted(texts, filled, next(fitting, _ISO))
-    if (strays := filled & np.isnan(dates.values)).any():
+    strays = filled & np.isnan(dates.values)
+    if wish.kind == "any" and 2 * strays.sum() > filled.sum():
+        return None
+    if strays.any():
         row = cells.first(strays)
         raise CellError(
             f'should hold dates, but "{cells.text(row)[:60]}" is not one in the form "{dates.format}". '
-            f"Correct it, list it in `{style.key}.missing`, or give the column a `format` under `variables`.",
+            f"Correct it, list it in `{style.key}.missing`, or give the column a `format` or `type: factor` under `variables`.",
             row,
         )
-    return dates
+    return Typed(Column("date", cells.spread(dates.values, np.nan)), date_format=dates.format)
 
 
 def _strptime(text: str, form: str) -> float:

@@ -11,11 +11,12 @@ from reportgen.arrays import Floats
 from reportgen.candidates import Candidate
 from reportgen.data.levels import folded, lookalikes
 from reportgen.data.plan import Plan
+from reportgen.data.spelling import MARKERS
 from reportgen.errors import Fault, InputError
 from reportgen.formula import Call, Name, Node, String, names_in, quote, quote_name, walk
 from reportgen.table import Column, Table
 
-_IDENTIFIER_SHARE = 0.7  # levels per row
+_IDENTIFIER_SHARE = 2 / 3  # levels per row
 _FEW_ROWS = 5
 _MANY_LEVELS = 20
 _MEASUREMENT = re.compile(r"[-+]?[0-9][0-9.,]* ?([^\s0-9.,][^0-9]{0,9}[23]?)")
@@ -79,9 +80,14 @@ def _as_categories(candidate: Candidate) -> Iterator[str]:
     yield from filter(None, [candidate.cluster])
 
 
+def _unique(column: Column) -> bool:
+    """Whether nearly every row has a level of its own."""
+    return len(column.levels) > max(_FEW_ROWS - 1, _IDENTIFIER_SHARE * len(column))
+
+
 def _identifier(candidate: Candidate, name: str, column: Column) -> Fault | None:
     swept_in = name not in names_in(candidate.formula.node) and name != candidate.cluster
-    if not swept_in or len(column.levels) < max(_FEW_ROWS, _IDENTIFIER_SHARE * len(column)):
+    if not swept_in or not _unique(column):
         return None
     return Fault(
         f'the dot takes in "{name}", which has {len(column.levels):,} different values in {len(column):,} rows, so '
@@ -93,8 +99,8 @@ def _identifier(candidate: Candidate, name: str, column: Column) -> Fault | None
 def _spelling_faults(candidate: Candidate, name: str, column: Column) -> Iterator[Fault]:
     if twins := _twins(column.levels):
         yield Fault(_two_spellings(name, twins, column), candidate.key)
-    elif column.kind == "text" and len(column.levels) > _MANY_LEVELS and name != candidate.cluster:
-        units = {match and match[1] for match in map(_MEASUREMENT.fullmatch, column.levels)}
+    elif column.kind == "text" and name != candidate.cluster and (len(column.levels) > _MANY_LEVELS or _unique(column)):
+        units = {match and match[1] for match in map(_MEASUREMENT.fullmatch, set(column.levels) - MARKERS)}
         if None not in units and len(units) == 1:
             yield Fault(
                 f'"{name}" holds numbers with a unit, such as "{column.levels[0]}", and would be fitted as '

@@ -9,22 +9,24 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.data import spelling
-from reportgen.data.raw import CellError, Cells, Raw, Typed, from_values, tidy
+from reportgen.data.raw import CellError, Cells, Labelled, Raw, Typed, from_values, spell, tidy
 from reportgen.data.wishes import Style, Wish
 from reportgen.formula import sort_levels
-from reportgen.table import Column, number_text
+from reportgen.table import Column
 
 _SAMPLE = 2_000  # spellings looked at to see what kind of parsing is worth trying
 _FEW_LEVELS = 20
 _UNSORTED_LEVELS = 100_000  # beyond any model's reach: identifiers, whose order nothing depends on
 _BIN = re.compile(r"[<>≤≥]=? ?[0-9.]+|[0-9.]+ ?(\+|plus|(or |and )?(more|less|over|under))|[0-9.]+ ?[-–] ?[0-9.]+|more")
-_CODE = re.compile("0[0-9]+|[0-9]{16,}")  # a leading zero or a sixteenth digit is lost in a number
 
 
 def type_column(raw: Raw, name: str, wish: Wish, style: Style) -> Typed:
+    if isinstance(raw, Labelled):
+        coded = Column("factor", raw.values, raw.levels, raw.label)
+        raw = Column("number", raw.numbers, label=raw.label) if wish.kind == "number" else coded
     if isinstance(raw, Column):
         raw = _mark_missing(raw, style.missing)
-        if wish.kind in ("any", "label", raw.kind) or (wish.kind == "text" and raw.coded):
+        if wish.kind in ("any", "label", "category", raw.kind) or (wish.kind == "text" and raw.coded):
             return Typed(raw)
         raw, style = _respell(raw, wish), replace(style, decimal=".", thousands=None)
     typed = _type_cells(raw, name, wish, style)
@@ -35,8 +37,8 @@ def _respell(column: Column, wish: Wish) -> Cells:
     """The cells of a column that the file stored as one kind and the spec wants as another."""
     values, first, codes = np.unique(column.values, return_index=True, return_inverse=True)
     texts = [column.text(row) for row in first]
-    if column.kind != "number" and not column.coded and wish.kind == "number":
-        texts = [number_text(value) for value in values]
+    if column.kind == "number" or (wish.kind == "number" and not column.coded):
+        texts = [spell(value) for value in values.tolist()]
     cells = from_values(texts)
     assert isinstance(cells, Cells)
     return Cells(cells.codes[codes], cells.texts, column.label)
@@ -45,8 +47,8 @@ def _respell(column: Column, wish: Wish) -> Cells:
 def _type_cells(cells: Cells, name: str, wish: Wish, style: Style) -> Typed:
     sample = {tidy(text) for text in cells.texts[:_SAMPLE].to_pylist()} - style.missing
     if wish.kind == "text":
-        return Typed(_text(cells, style))
-    if wish.kind == "label":
+        return _text(cells, style)
+    if wish.kind in ("label", "category"):
         return _label(cells, name, sample, wish, style)
     filled = sample - spelling.MARKERS
     if wish.kind == "logical" or (wish.kind == "any" and _logical(filled)):
@@ -54,20 +56,21 @@ def _type_cells(cells: Cells, name: str, wish: Wish, style: Style) -> Typed:
     if wish.kind == "date" or (wish.kind == "any" and 2 * sum(map(spelling.is_date, filled)) > len(filled)):
         from reportgen.data.dates import parse_dates
 
-        dates = parse_dates(cells, name, wish, style)
-        return Typed(Column("date", cells.spread(dates.values, np.nan)), date_format=dates.format)
+        return parse_dates(cells, name, wish, style) or _text(cells, style)
     if wish.kind == "number" or not filled or any(map(spelling.is_number, filled)):
-        return _numbers(cells, filled, wish, style) or Typed(_text(cells, style))
-    return Typed(_text(cells, style))
+        return _numbers(cells, filled, wish, style) or _text(cells, style)
+    return _text(cells, style)
 
 
 def _label(cells: Cells, name: str, sample: set[str], wish: Wish, style: Style) -> Typed:
-    if not any(_CODE.fullmatch(text) or spelling.is_date(text) for text in sample):
+    # A leading zero or a sixteenth digit is lost in a number. A factor's terms lose the zero, as they do in R.
+    code = re.compile("0[0-9]+|[0-9]{16,}" if wish.kind == "label" else "[0-9]{16,}")
+    if not any(code.fullmatch(text) or spelling.is_date(text) for text in sample):
         with suppress(CellError):
             typed = _type_cells(cells, name, replace(wish, kind="any"), style)
             if not typed.symbol:
                 return typed
-    return Typed(_text(cells, style))
+    return _text(cells, style)
 
 
 def _numbers(cells: Cells, sample: set[str], wish: Wish, style: Style) -> Typed | None:
@@ -98,14 +101,16 @@ def _logicals(cells: Cells, style: Style) -> Column:
     return Column("logical", cells.spread(values, np.nan))
 
 
-def _text(cells: Cells, style: Style) -> Column:
-    texts = [tidy(text) for text in cells.texts.to_pylist()]
+def _text(cells: Cells, style: Style) -> Typed:
+    typed = cells.texts.to_pylist()
+    texts = list(map(tidy, typed))
     absent = spelling.TEXT_MARKERS | style.missing
     levels = [text for text in dict.fromkeys(texts) if text not in absent]
     if len(levels) <= _UNSORTED_LEVELS:
         levels = sort_levels(levels)
     position = {level: code for code, level in enumerate(levels)}
-    return Column("text", cells.spread(np.array([position.get(t, -1) for t in texts], np.int32), -1), tuple(levels))
+    codes = cells.spread(np.array([position.get(text, -1) for text in texts], np.int32), -1)
+    return Typed(Column("text", codes, tuple(levels)), padded=texts != typed)
 
 
 def missing_numbers(codes: frozenset[str]) -> list[float]:

@@ -20,7 +20,7 @@ _MOST_FAULTS = 10
 
 def load(raw: RawTable, wishes: Mapping[str, Wish], style: Style, optional: bool = False) -> tuple[Table, Reading]:
     """With `optional`, a column that cannot be typed is left out."""
-    spelled = {name for name, wish in wishes.items() if wish.kind in ("label", "text", "date", "logical")}
+    spelled = {name for name, wish in wishes.items() if wish.kind not in ("any", "number")}
     columns = raw.load(list(wishes) or raw.names[:1], spelled)
     count = max((len(column) for column in columns.values() if not isinstance(column, CellError)), default=0)
 
@@ -62,5 +62,7 @@ def _reading(raw: RawTable, typed: Mapping[str, Typed]) -> Reading:
         names=tuple(raw.names),
         kinds={name: one.column.kind for name, one in typed.items()},
         gaps=tuple(name for name, one in typed.items() if one.column.kind == "number" and one.column.missing.any()),
+        padded=tuple(name for name, one in typed.items() if one.padded),
+        timed=tuple(name for name, one in typed.items() if one.date_format and (one.column.values % 1 > 0).any()),
         dressed=tuple(name for name, one in typed.items() if one.dressed),
     )

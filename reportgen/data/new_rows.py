@@ -109,12 +109,14 @@ def _wish(name: str, plan: Plan, training: Reading, essential: bool) -> Wish:
     kind = training.kinds.get(name)
     if kind is None:
         return Wish.declared(plan.variables[name][1]) if name in plan.variables else Wish()
+    if plan.wishes[name].kind == "label":
+        return plan.wishes[name]
     if kind == "date":
         day_first = {"%d": True, "%m": False}.get(training.date_formats.get(name, "")[:2])
         return Wish("date", plan.wishes[name].date_format, day_first)
     if kind in ("text", "factor"):
         return Wish("text")
-    return Wish(kind) if essential and plan.wishes[name].kind != "label" else Wish("label")
+    return Wish(kind) if essential and plan.wishes[name].kind != "category" else Wish("category")
 
 
 def prepare_new_rows(job: Job, new: NewRows, plan: Plan, learnt: Mapping[Key, Expression], training: Table) -> Table:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, datetime, time
 from decimal import Decimal
 from typing import Any
@@ -13,7 +13,7 @@ from unicodedata import normalize
 import numpy as np
 import pyarrow as pa
 
-from reportgen.arrays import Bools, Ints
+from reportgen.arrays import Bools, Floats, Ints
 from reportgen.data import arrow
 from reportgen.results.data import Reading
 from reportgen.table import Column
@@ -53,7 +53,15 @@ class Typed:
     thousands: str | None = None
     symbol: str | None = None
     dressed: bool = False  # whether any number had more than its sign and digits
+    padded: bool = False  # whether any text had to be tidied
     date_format: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Labelled(Column):
+    """A factor made from value labels, with the numbers that they stand for."""
+
+    numbers: Floats = field(kw_only=True)
 
 
 class CellError(Exception):

@@ -12,11 +12,11 @@ from reportgen.spec.model import Source, Variable
 class Wish:
     """How a column is to be typed.
 
-    "any" lets the cells decide. "label" is for categories and identifiers: it never fails, and gives numbers or
-    dates only where nothing is lost by that.
+    "any" lets the cells decide. "category" is for declared factors and "label" for columns that only name rows or
+    groups: these two never fail, and give text unless the cells are plain numbers or logicals.
     """
 
-    kind: Literal["any", "number", "logical", "date", "text", "label"] = "any"
+    kind: Literal["any", "number", "logical", "date", "text", "category", "label"] = "any"
     date_format: str | None = None
     day_first: bool | None = None  # for dates that do not show it themselves
 
@@ -26,7 +26,11 @@ class Wish:
             return cls("date", variable.format)
         if variable.type == "number":
             return cls("number")
-        return cls("label" if is_factor(variable) else "any")
+        return cls("category" if is_factor(variable) else "any")
+
+
+def stated_decimal(source: Source) -> str | None:
+    return source.decimal or {",": ".", ".": ","}.get(source.thousands or "")
 
 
 def is_factor(variable: Variable) -> bool:
@@ -46,6 +50,5 @@ class Style:
 
     @classmethod
     def of(cls, source: Source, key: str, decimal_shown: str | None, separator: str | None) -> Style:
-        decimal = source.decimal or {",": ".", ".": ","}.get(source.thousands or "")
         missing = frozenset(code.strip() for code in source.missing)
-        return cls(key, missing, decimal, source.thousands, decimal_shown, separator)
+        return cls(key, missing, stated_decimal(source), source.thousands, decimal_shown, separator)

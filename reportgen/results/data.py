@@ -31,6 +31,8 @@ class Reading:
     kinds: Mapping[str, Kind] = field(default_factory=dict, metadata=DRAWN)  # before `derive` and `variables`
     places: Mapping[str, int] = field(default_factory=dict, metadata=DRAWN)  # only if rows outrun the header; from 0
     gaps: tuple[str, ...] = field(default=(), metadata=DRAWN)  # number columns with a missing cell
+    padded: tuple[str, ...] = field(default=(), metadata=DRAWN)  # text columns whose cells were trimmed
+    timed: tuple[str, ...] = field(default=(), metadata=DRAWN)  # date columns with a time of day
     dressed: tuple[str, ...] = field(default=(), metadata=DRAWN)  # numbers with separators, signs or brackets
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import csv
+import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -14,8 +15,11 @@ from reportgen.data import spelling
 from reportgen.errors import InputError
 
 SEPARATORS = "\t;|,"  # a tie goes to the earlier
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _NAMED = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "space": " ", "whitespace": " "}
 _SAMPLE_LINES = 100
+# The least scores at which a separator, or whitespace, is more likely than a table of one column.
+_SPLIT, _SPACED = 0.1, 0.35
 
 csv.field_size_limit(2**31 - 1)
 
@@ -23,10 +27,11 @@ csv.field_size_limit(2**31 - 1)
 def to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
     """The text as UTF-8 without a byte-order mark, and the name of the encoding that it had."""
     if encoding is None:
-        match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-        if match is None:
+        # Without a threshold, the matches are the encodings in which the bytes are valid, however odd the text looks.
+        matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf)
+        encoding = min((match.encoding for match in matches), key=_ENCODINGS.index, default=None)
+        if encoding is None:
             raise InputError("is not text in UTF-8, UTF-16 or Windows-1252. Name its `encoding` or its `format`.")
-        encoding = match.encoding
     try:
         encoding = codecs.lookup(encoding).name
         data = data if encoding == "utf-8" else data.decode(encoding).encode()
@@ -52,26 +57,31 @@ def stated_separator(separator: str) -> str:
 def find_separator(lines: list[str]) -> str:
     lines = [line for line in lines if line.strip()]
     lines = ([line for line in lines if not line.startswith("# ")] or lines)[:_SAMPLE_LINES]
-    present = [mark for mark in SEPARATORS if 2 * sum(mark in line for line in lines) >= len(lines)]
-    present = present or [mark for mark in SEPARATORS if mark in lines[0] and '"' in "".join(lines)]
-    best = max(present, key=lambda mark: _score(lines, mark)) if len(present) > 1 else "".join(present)
-    if best and best in lines[0]:
-        return best
-    widths = Counter(len(row) for _, row in records((" ".join(line.split()) for line in lines), " "))
-    width, count = widths.most_common(1)[0]
-    if best:  # "x y" above "1,5 2,5" is not a title above a comma-separated table
-        return " " if len(widths) == 1 and not re.search("[^0-9],|,[^0-9]|[\t;|]", "".join(lines)) else best
-    return " " if width > 1 and 2 * count >= len(lines) and len(lines[0].split()) > 1 else ","
+    cells = [line.strip().strip('"') for line in lines[1:]]
+    if not re.search(f"[{SEPARATORS}]", lines[0]) and all(
+        spelling.is_number(c) or c in spelling.MARKERS for c in cells
+    ):
+        spaced = " " in lines[0].strip() and any(" " in cell for cell in cells)
+        return " " if spaced else "\t" if "," in "".join(cells) else ","  # one column, perhaps with decimal commas
+    scores = {mark: _score(lines, mark) for mark in SEPARATORS if any(mark in line for line in lines)}
+    scores[" "] = 0.9 * _score([re.sub("[ \t]+", " ", line.strip()) + "\n" for line in lines], " ")
+    best = max(scores, key=scores.__getitem__)
+    return best if scores[best] >= (_SPACED if best == " " else _SPLIT) else ","
 
 
 def _score(lines: list[str], separator: str) -> float:
-    """High where the rows are of one length and no other separator is left inside the cells."""
+    """From 0 to 1: high where rows are of one length, begin with names, and have no other separator in their cells."""
     rows = [row for _, row in records(lines, separator)]
     widths = Counter(len(row) for row in rows if len(row) > 1)
+    if not widths:
+        return 0
+    width, count = widths.most_common(1)[0]
     leftover = re.compile(f'[{SEPARATORS}"]')
     cells = [cell for row in rows for cell in row[:50]]
-    clean = sum(not leftover.search(cell) or spelling.is_number(cell) for cell in cells)
-    return (widths.total() + max(widths.values(), default=0)) / len(rows) * (1 + 2 * clean / len(cells))
+    clean = sum(not leftover.search(cell) or spelling.is_number(cell) or spelling.is_date(cell) for cell in cells)
+    names = [not re.search('^[0-9]|[\t;|"]', cell) for cell in next(row for row in rows if len(row) == width)]
+    even = (widths.total() + count) / (2 * len(rows))
+    return even * (1 + 2 * clean / len(cells)) / 3 * (1 + sum(names) / width) / 2
 
 
 def single_spaced(data: bytes) -> bytes:

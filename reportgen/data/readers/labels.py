@@ -10,7 +10,7 @@ import numpy as np
 
 from reportgen.data.arrow import from_strings
 from reportgen.data.kinds import missing_numbers
-from reportgen.data.raw import Cells, Raw, RawTable, as_factor_in_order, spell, tidy
+from reportgen.data.raw import Cells, Labelled, Raw, RawTable, as_factor_in_order, spell, tidy
 from reportgen.data.readers.memory import by_column, from_series
 from reportgen.results.data import Reading
 from reportgen.spec.model import Source
@@ -54,4 +54,5 @@ def with_labels(column: Raw, labels: Mapping[Any, str], missing: Iterable[str]) 
     if 2 * unlabelled > len(distinct) or (unlabelled and len(distinct) > 20):
         return replace(column, values=values)
     codes = np.where(np.isnan(values), -1, np.searchsorted(distinct, values)).astype(np.int32)
-    return as_factor_in_order(Cells(codes, from_strings([labels.get(v) or spell(v) for v in distinct.tolist()])))
+    factor = as_factor_in_order(Cells(codes, from_strings([labels.get(v) or spell(v) for v in distinct.tolist()])))
+    return Labelled("factor", factor.values, factor.levels, numbers=values)

@@ -48,7 +48,8 @@ class Shape:
         rows = [row for row in rows if any(row)]
         widest = max(map(len, map(_filled, rows)), default=0)
         body = [row for row in rows if len(_filled(row)) >= min(widest, 2)]
-        body = body[len(body) // 3 :]  # clear of the titles
+        body = [row for row in body if not _NOTE.match(_label(row)) and not _is_summary(_label(row))] or body
+        body = body[(len(body) + 1) // 3 :]  # clear of the titles
         used, valued = set(), set()
         for place, column in enumerate(zip_longest(*body[:: len(body) // 20 + 1], fillvalue="")):
             cells = [cell for cell in column if cell not in spelling.MARKERS]
@@ -142,8 +143,13 @@ def _label(row: Row) -> str:
     return next(filter(None, row))
 
 
+def _is_summary(label: str) -> bool:
+    return bool(_TOTAL.fullmatch(label) or _STATISTIC.fullmatch(label))
+
+
 def _is_total(row: Row, is_unique: Callable[[str], bool]) -> bool:
-    return bool(_TOTAL.fullmatch(_label(row))) and is_unique(_label(row))
+    label = next((cell for cell in row if cell and not _is_value(cell)), "")
+    return bool(_TOTAL.fullmatch(label)) and is_unique(label)
 
 
 def _is_footer(row: Row, shape: Shape, is_unique: Callable[[str], bool]) -> bool:

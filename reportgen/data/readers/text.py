@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import csv
 import io
 import re
 from collections.abc import Collection, Iterator, Sequence
@@ -14,10 +13,10 @@ import pyarrow as pa
 import pyarrow.csv
 
 from reportgen.data import spelling
-from reportgen.data.raw import CellError, Cells, Raw, RawTable, from_arrow, from_values
-from reportgen.data.readers import dialect, layout
+from reportgen.data.raw import CellError, Cells, Raw, RawTable, from_arrow
+from reportgen.data.readers import dialect, layout, uneven
 from reportgen.data.readers.files import DataFile
-from reportgen.data.wishes import Style
+from reportgen.data.wishes import stated_decimal
 from reportgen.errors import InputError
 from reportgen.results.data import Reading
 from reportgen.spec.model import Source
@@ -67,6 +66,11 @@ class _Text:
         self.units_row = place is not None and layout.is_units_row(rows[first:], self.shape)
         self.lines_above = starts[first + self.units_row] - 1
         self.start = sum(len(_bytes(line)) for line in islice(_lines(self.data), self.lines_above))
+        if place is not None and len(rows[place]) > 1:
+            # Files that were joined end to end repeat the header. An empty line keeps the others' numbers.
+            header = b"\n" + _bytes("".join(islice(_lines(self.data), starts[place] - 1, starts[first] - 1)))
+            if self.data.find(header, self.start) >= 0:
+                self.data = self.data[: self.start] + self.data[self.start :].replace(header, b"\n\n")
 
     def _find_footer(self) -> None:
         tail = _last_records(self.data, self.start, layout.TAIL_ROWS + 2 * (self.source.footer_rows or 0))
@@ -88,7 +92,7 @@ class _Text:
         self.places = layout.name_columns(self.header, self.sample + self.last_rows)
         self.width = len(self.sample[0]) if self.sample else 0
         columns = (self._sampled(place)[:100] for place in self.places.values())
-        self.decimal = Style.of(self.source, "", None, None).decimal or spelling.decimal_shown(columns)
+        self.decimal = stated_decimal(self.source) or spelling.decimal_shown(columns)
 
     def _has_row_names(self, names: int) -> bool:
         """R's write.table gives the column of row names no cell in the header."""
@@ -177,57 +181,12 @@ class _Text:
         return columns
 
     def _parse_uneven(self, places: Sequence[int]) -> list[Raw]:
-        """The columns of a file whose rows differ in length, unless that puts a cell's column in doubt."""
         self._check_quotes()
-        header = self.header or self.sample[0]
-        named = 1 + max((place for place, name in enumerate(header) if name), default=0)
-        columns: list[list[str]] = [[] for _ in places]
-        short, ends_empty = [], False
-        for line, row in self._records():
-            if len(row) > len(header) and any(row[named:]):
-                raise self._uneven(line, row, named, "Put quotes around a value that contains the separator.")
-            if len(row) < named:
-                short.append((line, row))
-            ends_empty = ends_empty or not row[-1]
-            for column, place in zip(columns, places, strict=True):
-                column.append(row[place] if place < len(row) else "")
-        # Some programs leave out the empty cells that end a row. They do so every time, and whitespace cannot show it.
-        if short and (len(short) == 1 or ends_empty or self.separator == " "):
-            remedy = "Mark each missing value with NA, or leave out notes below the table with `footer_rows`."
-            raise self._uneven(*short[0], named, remedy)
-        return [from_values(column) for column in columns]
-
-    def _uneven(self, line: int, row: list[str], named: int, remedy: str) -> InputError:
-        shown = self.separator.join(row)
-        return InputError(
-            f"this row has {len(row)} field{'s' * (len(row) != 1)} but the header has {named}, so its values cannot "
-            f'be matched to their columns: "{shown[:80]}{"…" * (len(shown) > 80)}". {remedy}',
-            line=line,
-        )
+        return uneven.parse(self._records(), self.header or self.sample[0], places, self.separator)
 
     def _check_quotes(self) -> None:
-        """A quotation mark that is never closed would swallow the rows below it into one cell."""
-        lines = _lines(self.data[self.start : self.end])
-        opened, record = 0, list[str]()
-        for number, line in enumerate(lines, self.lines_above + 1):
-            if not record and not line.count('"') % 2:
-                continue
-            opened, record = opened or number, [*record, line]
-            if len(record) == 1 or '"' in line:
-                fault = self._quote_fault(record)
-                if fault and "end of data" not in fault and len(record) > 1:
-                    break
-                if not fault or "end of data" not in fault:
-                    opened, record = 0, []
-        if len(record) > 1:
-            raise InputError("a quotation mark opens here and is not closed. Close it, or remove it.", line=opened)
-
-    def _quote_fault(self, lines: list[str]) -> str | None:
-        try:
-            list(csv.reader(lines, delimiter=self.separator, skipinitialspace=True, strict=True))
-        except csv.Error as error:
-            return str(error)
-        return None
+        lines = enumerate(_lines(self.data[self.start : self.end]), self.lines_above + 1)
+        uneven.refuse_open_quote(lines, self.separator)
 
 
 def _bytes(text: str) -> bytes:

@@ -4,10 +4,18 @@ from __future__ import annotations
 
 import io
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineSheet,
+    CalamineWorkbook,
+    MergedCellsNotLoaded,
+    MergedCellsNotSupported,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from reportgen.data.raw import RawTable, spell
 from reportgen.data.readers import layout
@@ -22,17 +30,20 @@ Grid = Sequence[Sequence[object]]
 
 def read(file: DataFile, source: Source) -> RawTable:
     content = io.BytesIO(file.content())
-    with damage_reported("a workbook"), CalamineWorkbook.from_filelike(content, load_merged_cells=True) as book:
-        sheet = book.get_sheet_by_name(_stated_sheet(book, source.sheet) if source.sheet else _first_table(book))
+    with damage_reported("a workbook"), CalamineWorkbook.from_filelike(content) as book:
+        name = _stated_sheet(book, source.sheet) if source.sheet else _first_table(book)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=file.suffix != ".ods")
         grid, above = sheet.to_python(), sheet.start[0] if sheet.start else 0
         named = sheet.name if len(book.sheet_names) > 1 else None
     head = _spelled(grid[: layout.HEAD_ROWS + (source.header_row or 0)])
     place = layout.choose_header(head, range(above + 1, above + 1 + len(head)), source.header_row)
     first = 0 if place is None else place + 1
-    _fill_merged_cells(grid, sheet, first)
+    with suppress(MergedCellsNotLoaded, MergedCellsNotSupported):  # they are not, in OpenDocument
+        _fill_merged_cells(grid, sheet, first)
     shape = layout.Shape.of(head[first:])
     units_row = place is not None and layout.is_units_row(head[first:], shape)
     numbers = [number for number in range(first + units_row, len(grid)) if not _is_empty(grid[number])]
+    numbers = [number for number in numbers if place is None or grid[number] != grid[place]]  # a header on each page
     # The gaps among the last rows help to tell notes from data.
     start = numbers[-layout.TAIL_ROWS - (source.footer_rows or 0) :][0] if numbers else first
     tail = _spelled(grid[start : numbers[-1] + 1 if numbers else first])
@@ -90,7 +101,7 @@ def _first_table(book: CalamineWorkbook) -> str:
     shown = (s for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible)
     names = [sheet.name for sheet in shown if sheet.typ == SheetTypeEnum.WorkSheet] or book.sheet_names
     for name in names if len(names) > 1 else ():
-        rows = _spelled(book.get_sheet_by_name(name).to_python(nrows=layout.HEAD_ROWS))
+        rows = _spelled(book.get_sheet_by_name(name, load_merged_cells=False).to_python(nrows=layout.HEAD_ROWS))
         shape = layout.Shape.of(rows)
         if shape.valued and len(shape.used) > 1 and sum(map(shape.is_data, rows)) > 2:
             return name
