@@ -39,7 +39,7 @@ SPECS = {
     },
     "dates": {
         "data": {"filter": 'day > "2023-01-20"', "window": {"column": "day", "days": 200}},
-        "models": {"m": "y ~ day + months(day)"},
+        "models": {"m": "y ~ day + months(day) + log(max(day) - day + 1) + sqrt(day - as.Date('2022-01-01'))"},
     },
     "sweep": {
         "models": {"curve": {"formula": "y ~ poly(x, d)", "sweep": {"d": "1..10"}}, "spline": "y ~ ns(x, 3)"},

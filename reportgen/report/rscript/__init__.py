@@ -41,9 +41,8 @@ def _models(rows: Rows, analysis: Analysis) -> Models:
     frame = "d"
     while frame in rows.kept:  # inside a formula, a column would hide the data frame
         frame += "d"
-    texts, factors = ({v.name for v in analysis.data.variables if v.kind == kind} for kind in ("text", "factor"))
     replays = bool(analysis.plan.split or analysis.plan.folds_kind or analysis.prediction_summary)
-    rewrite = Rewriter(frame, texts, factors, replays)
+    rewrite = Rewriter(frame, {variable.name: variable.kind for variable in analysis.data.variables}, replays)
     pairs = zip(rows.candidates, analysis.models, strict=True)
     return Models([RModel.of(candidate, result, rows.kept, rewrite) for candidate, result in pairs], frame)
 

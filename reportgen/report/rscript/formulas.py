@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from reportgen.formula import Call, Constant, Formula, Name, Node, Number, deparse, names_in, parse, substitute, walk
@@ -10,6 +10,7 @@ from reportgen.formula.arguments import match_arguments
 from reportgen.formula.catalogue import FUNCTIONS, SUMMARIES
 from reportgen.formula.nodes import DOT
 from reportgen.report.rscript.code import column, raw
+from reportgen.table import Kind
 
 # R's cut(x, n), with the breaks made explicit.
 EVEN_BREAKS = (
@@ -39,8 +40,7 @@ def spelt_for(formula: Formula, columns: Sequence[str]) -> Node:
 @dataclass(frozen=True)
 class Rewriter:
     frame: str  # the fitted rows' name in the script
-    texts: Collection[str]  # columns that R holds as text, not as factors
-    factors: Collection[str]
+    kinds: Mapping[str, Kind]  # of the columns
     replays: bool  # whether other rows are predicted, for which R would take mean(x) and the like afresh
 
     def __call__(self, node: Node, *, term: bool = True) -> Node:
@@ -53,11 +53,22 @@ class Rewriter:
         call = node.map(lambda child: self(child, term=inner))
         if call.function == "s":
             return replace(call, package=None)
+        if not inner and call.function == "-" and [self.kind(part) for part in node.args] == ["date", "date"]:
+            return Call("as.numeric", (call,))  # R takes no logs or powers of a difference of dates
         if call.function == "ifelse":
-            return call.map(lambda part: Call("as.character", (part,)) if _among(part, self.factors) else part)
-        if call.function == "relevel" and call.args and _among(call.args[0], self.texts):
+            return call.map(lambda part: Call("as.character", (part,)) if self.kind(part) == "factor" else part)
+        if call.function == "relevel" and call.args and self.kind(call.args[0]) == "text":
             return replace(call, args=(self(Call("factor", call.args[:1]), term=False), *call.args[1:]))
         return self._remembering(call, term) if self.replays and not inner else call
+
+    def kind(self, node: Node) -> Kind | None:
+        """Where it is plain from the tree."""
+        match node:
+            case Call("as.Date"):
+                return "date"
+            case Call("min" | "max" | "median" | "mean", (first,)):
+                return self.kind(first)
+        return self.kinds.get(node.name) if isinstance(node, Name) else None
 
     def fitted(self, node: Node) -> Node:
         return substitute(node, {name: raw(column(self.frame, name)) for name in names_in(node)})
@@ -75,10 +86,6 @@ class Rewriter:
             levels = ("levels", Call("levels", (Call("factor", (fitted,)),)))
             return Call(call.function.removeprefix("as."), (x,), (levels, *options.items()))
         return call
-
-
-def _among(node: Node, names: Collection[str]) -> bool:
-    return isinstance(node, Name) and node.name in names
 
 
 def undo(response: Node, scale: str | None, rewrite: Rewriter) -> tuple[str, Node]:

@@ -15,6 +15,8 @@ from reportgen.spec.model import Source
 from reportgen.spec.privacy import last_part
 
 _PRINTED_CELLS = 200
+_ISO = "%Y-%m-%d"
+_TIMES = (" %I:%M:%S %p", " %I:%M %p", "T%H:%M:%OS", " %H:%M:%OS", " %H:%M")
 _ENCODINGS = {"utf-8": None, "ascii": None, "cp1252": "CP1252"}
 _READERS = {
     "parquet": "arrow::read_parquet({})",
@@ -37,7 +39,9 @@ class Reader:
     printed: bool
 
     def lines(self) -> list[str]:
-        return [*self._load(), *self._numbers(), *self._dates()]
+        padded = [name for name in self.columns if name in self.reading.padded]
+        dates = (f"{column(self.frame, name)} <- {self._date(name)}" for name in self._of_kind("date"))
+        return [*self._load(), *self._each(padded, "trimws({x})"), *self._numbers(), *dates]
 
     def _load(self) -> list[str]:
         cells = self.source.columns
@@ -156,21 +160,18 @@ class Reader:
             lines += [line for line in replacing if line not in lines[-2:]]
         return lines
 
-    def _dates(self) -> list[str]:
-        lines = []
-        for name in self._of_kind("date"):
-            target, format = column(self.frame, name), self.reading.date_formats.get(name)
-            if format is None or format == "%Y-%m-%d":
-                lines.append(f"{target} <- as.Date({target})")
-                continue
-            if format == "excel":
-                lines.append(f'{target} <- as.Date(as.numeric({target}), origin = "1899-12-30")')
-                continue
-            # R reads only whole dates.
-            lacking = [code for code, signs in ((" %m", "%[mbBj]"), (" %d", "%[dej]")) if not re.search(signs, format)]
-            text = f"paste({target}{', 1' * len(lacking)})" if lacking or re.fullmatch("(%.)+", format) else target
-            lines.append(f"{target} <- as.Date({text}, {quote(format + ''.join(lacking))})")
-        return lines
+    def _date(self, name: str) -> str:
+        text, format = column(self.frame, name), self.reading.date_formats.get(name, _ISO)
+        if format == "excel":
+            return f'as.Date(as.numeric({text}), origin = "1899-12-30")'
+        if name in self.reading.timed:  # the time is a fraction of a day
+            formats = strings([format] if re.search("%[HI]", format) else (format + time for time in _TIMES))
+            return f'.Date(as.numeric(as.POSIXct({text}, "UTC", tryFormats = {formats})) / 86400)'
+        # R reads only whole dates, and only from text.
+        lacking = [code for code, signs in ((" %m", "%[mbBj]"), (" %d", "%[dej]")) if not re.search(signs, format)]
+        if lacking or re.fullmatch("(%.)+", format):
+            text = f"paste({text}{', 1' * len(lacking)})"
+        return call("as.Date", text, format=None if format == _ISO else quote(format + "".join(lacking)))
 
 
 def _is_number(text: str) -> bool:

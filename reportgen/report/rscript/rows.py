@@ -79,9 +79,7 @@ class Rows:
         return lines + [f"{column('new', f)} <- factor({column('new', f)}, levels({column('d', f)}))" for f in factors]
 
     def _derived(self, frame: str, steps: Sequence[tuple[str, Node]], *, replays: bool) -> list[str]:
-        kinds = self.data.reading.kinds
-        texts, factors = ({name for name in kinds if kinds[name] == kind} for kind in ("text", "factor"))
-        rewrite = Rewriter("every_row", texts, factors, replays)
+        rewrite = Rewriter("every_row", self.data.reading.kinds, replays)
         return [f"{column(frame, name)} <- {within(frame, rewrite(node, term=False))}" for name, node in steps]
 
     def _own_group(self, frame: str, by: str | None) -> list[str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from reportgen.formula import Call, Name, quote
+from reportgen.formula import Call, quote
 from reportgen.report.rscript.code import call, column, function, strings, within
 from reportgen.report.rscript.models import RModel
 from reportgen.report.rscript.plan import Finder, training
@@ -36,9 +36,7 @@ def scorer(plan: Plan, model: RModel, find: Finder) -> list[str]:
         body = [f"y <- {within('rows', outcome.children[0])} / pmax({trials}, 1)"]
         weights.append(trials)
     else:
-        coded = model.result.event not in (None, "TRUE", "1") or (
-            isinstance(outcome, Name) and outcome.name in model.rewrite.factors
-        )
+        coded = model.result.event not in (None, "TRUE", "1") or model.rewrite.kind(outcome) in ("text", "factor")
         body = [f"y <- {within('rows', outcome)}" + (f" == {quote(model.result.event or '')}" if coded else "")]
     names = ("log_loss", "auc", "accuracy") if plan.binary else ("rmse", "r_squared")
     metrics = {name: _METRICS[name].format(threshold=plan.threshold) for name in (plan.metric, *names)}
