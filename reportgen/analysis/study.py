@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from reportgen.analysis.checks import diagnose
@@ -15,11 +15,13 @@ from reportgen.analysis.evaluation.predictions import predict
 from reportgen.analysis.exploration import explore
 from reportgen.data import Dataset
 from reportgen.fitting import Fit, anova, check_responses, fit, summarize
+from reportgen.formula import deparse
 from reportgen.results.analysis import Analysis
 from reportgen.results.common import Finding
 from reportgen.results.model import ModelResult
 from reportgen.spec.model import Spec
 
+_MANY_LEVELS = 7
 _SEVERITIES = ("serious", "warning", "note")
 
 
@@ -58,7 +60,16 @@ def analyse(spec: Spec, dataset: Dataset) -> Analysis:
         predictions=predictions,
         prediction_summary=new,
         findings=tuple(findings),
+        crowded={name: term for one in contest.fits for name, term in _crowded(one)},
     )
+
+
+def _crowded(model: Fit) -> Iterator[tuple[str, str]]:
+    """The coefficients of each term that has a factor of many levels, with that term's label."""
+    design = model.design
+    for term, columns in zip(design.formula.terms, design.slices, strict=True):
+        if any(len(design.levels.get(deparse(variable), ())) > _MANY_LEVELS for variable in term.variables):
+            yield from ((name, term.label) for name in design.names[columns])
 
 
 def _summary(model: Fit, spec: Spec, *, profile: bool) -> ModelResult:

@@ -11,7 +11,7 @@ from reportgen.report.context import Context, sentences
 from reportgen.report.meaning.phrases import Phrases
 from reportgen.report.meaning.quantities import difference_unit, with_unit
 from reportgen.results.data import Variable
-from reportgen.results.model import ModelResult
+from reportgen.results.model import Coefficient, ModelResult
 from reportgen.results.scores import HIGHER_IS_BETTER, Metrics
 
 METRIC_NAMES = {
@@ -84,16 +84,24 @@ def amount(context: Context, metric: str, value: float, digits: int | None = Non
 
 def facts(context: Context) -> dict[str, Any]:
     """What any passage about scores may use."""
-    plan = context.analysis.plan
+    plan, comparison = context.analysis.plan, context.analysis.comparison
     return {
         "plan": plan,
         "outcome": outcome(context),
         "metric": METRIC_NAMES[plan.metric],
         "best_is": "highest" if plan.metric in HIGHER_IS_BETTER else "lowest",
         "basis": SET_NAMES[plan.basis or "train"].lower(),
+        "partial": comparison and len(comparison.shortlist) < len(comparison.standings),
         "winner": context.analysis.selected,
         "event": Phrases(context).event() if plan.binary else None,
     }
+
+
+def listable(context: Context, coefficients: Iterable[Coefficient]) -> tuple[list[Coefficient], list[str]]:
+    """Those that a table of several fits has room for, and the factors whose many levels it leaves out."""
+    factor_of, coefficients = context.analysis.crowded, list(coefficients)
+    factors = dict.fromkeys(factor_of[one.term] for one in coefficients if one.term in factor_of)
+    return [one for one in coefficients if one.term not in factor_of], list(factors)
 
 
 def metrics_of(model: ModelResult) -> Metrics:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
-from reportgen.results.common import Finding, Records
+from reportgen.results.common import DRAWN, Finding, Records
 from reportgen.results.data import DataSummary
 from reportgen.results.effects import Interpretation
 from reportgen.results.evaluation import Comparison, Performance, Plan, PredictionSummary
@@ -27,6 +28,7 @@ class Analysis:
     predictions: Records | None
     prediction_summary: PredictionSummary | None
     findings: tuple[Finding, ...]  # the most severe first
+    crowded: Mapping[str, str] = field(default_factory=dict, metadata=DRAWN)  # coefficient to many-level term
 
     @property
     def winner(self) -> ModelResult:

@@ -80,6 +80,7 @@ class Comparison:
     simplest: str  # of those tied with the best
     std_error: float  # of the best score
     limit: float  # the worst score within one standard error of the best
+    best_by_mae: str | None  # set where a few large errors decide the ranking, and typical errors favour this model
     shortlist: tuple[str, ...]  # as many as fit side by side, in the order of the spec
     nested: tuple[NestedTest, ...]
     curves: Curves | None = field(default=None, metadata=DRAWN)

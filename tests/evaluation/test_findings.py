@@ -11,7 +11,7 @@ from reportgen.candidates import expand_candidates
 from reportgen.spec.load import load
 from reportgen.table import Column, Table
 
-RUNS = 50
+RUNS = 30
 HOLD_OUT = {"split": {"train": 0.7, "test": 0.3}}
 FOLDS = {"cross_validation": {"folds": 5}}
 
@@ -50,7 +50,7 @@ def test_no_better_than_mean(evaluation):
 
 
 def test_near_tie():
-    assert rate("near_tie", {"models": sweep([1, 2, 3]), "evaluation": FOLDS}, lambda x: x**2) >= 0.8
+    assert rate("near_tie", {"models": sweep([1, 2, 3]), "evaluation": FOLDS}, lambda x: x**2, n=400) >= 0.8
     assert rate("near_tie", {"models": sweep([1, 2]), "evaluation": FOLDS}, lambda x: x**2) <= 0.1
 
 

@@ -88,3 +88,16 @@ def test_a_binary_report_names_the_event_and_the_threshold(report_text, metric):
     assert "The model x was selected" in text
     assert "at a threshold of 0.4" in text
     assert "the probability that won is yes" in text
+
+
+def test_a_ranking_that_one_wild_row_decides_is_called_so(report_text):
+    x = np.r_[X[:-1], 40]
+    spec = {"models": {"flat": "y ~ 1", "line": "y ~ x"}, "evaluation": {"split": {"column": "set"}}}
+    text = report_text(spec, x=x, y=X + DATA["bent"] / 20, set=["train"] * 75 + ["validation"] * 75)
+    assert "The model flat was selected" in text
+    assert "line comes closer in most rows" in text
+
+
+def test_many_levels_stay_out_of_the_side_by_side_table(report_text):
+    text = text_of(report_text, {"line": "y ~ x", "sites": "y ~ x + factor(site)"})
+    assert "The levels of factor(site) are left out" in text

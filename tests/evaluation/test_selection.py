@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from reportgen.analysis.evaluation.partition import partition
+from reportgen.analysis.evaluation.scoring import Outcome, row_losses, score
 from reportgen.errors import InputError
 from reportgen.results.store import to_json
 from reportgen.spec.model import Evaluation
@@ -162,3 +163,22 @@ def test_a_plan_that_cannot_work_is_refused_with_its_place(analyse, models, eval
     with pytest.raises(InputError, match=message) as refusal:
         analyse({"models": models, "evaluation": evaluation}, **curved(0))
     assert refusal.value.faults[0].key
+
+
+def test_the_relative_gini_ignores_a_shift_and_is_one_for_a_perfect_order(analyse):
+    data, spec = curved(9), {"models": {"m": "y ~ poly(x, 2)"}}
+    above, across = (analyse(spec, x=data["x"], y=data["y"] - shift).performance.gain for shift in (0, 21))
+    assert across.floor < 0 == above.floor
+    assert across.relative_gini == pytest.approx(above.relative_gini)
+    assert analyse(spec, x=data["x"], y=np.exp(data["x"] / 9)).performance.gain.relative_gini == pytest.approx(1)
+
+
+def test_the_gap_in_auc_has_the_standard_error_of_the_jackknife():
+    rng = np.random.default_rng(0)
+    y = (rng.random(300) < 0.3) * 1.0
+    outcome, (good, poor) = Outcome(y, None, 0.5), 1 / (1 + np.exp(-np.outer([2, 1], y) - rng.normal(size=(2, 300))))
+    others = [np.delete(np.arange(300), row) for row in range(300)]
+    gaps = [score(outcome.take(rows), good[rows]).auc - score(outcome.take(rows), poor[rows]).auc for rows in others]
+    differences = row_losses("auc", outcome, poor) - row_losses("auc", outcome, good)
+    assert differences.mean() == pytest.approx(score(outcome, good).auc - score(outcome, poor).auc)
+    assert differences.std() / 300**0.5 == pytest.approx(np.std(gaps) * 299**0.5, rel=0.02)

@@ -35,7 +35,8 @@ def measure(winner: Fit, sets: Mapping[SetName, Scored], confidence: float) -> P
     outcome, predictions, scores = scored.outcome, scored.predictions[name], scored.scores[name]
     baseline = score(outcome, scored.baseline)
     if outcome.threshold is not None:
-        baseline = replace(baseline, auc=0.5)  # the folds' means differ, but they rank nothing
+        # The folds' means lean away from the rows that they predict, which would make any model look good.
+        baseline = replace(baseline, auc=0.5, accuracy=max(outcome.mean, 1 - outcome.mean))
     loss = "rmse" if outcome.threshold is None else "log_loss" if np.isfinite(scores.log_loss) else "brier"
     return Performance(
         basis=basis,

@@ -50,6 +50,7 @@ def compare(fits: Sequence[Fit], held: Scored, cv: Scored | None, plan: Plan) ->
         simplest=min((s for s in standings if s.tied), key=lambda s: (s.parameters, s.gap)).name,
         std_error=std_error,
         limit=held.scores[best].of(plan.metric) + (-std_error if plan.metric in HIGHER_IS_BETTER else std_error),
+        best_by_mae=_best_by_mae(held, standings) if plan.metric in ("rmse", "r_squared") else None,
         shortlist=(),
         nested=(),
     )
@@ -70,7 +71,7 @@ def pick(comparison: Comparison, plan: Plan) -> str:
 
 def shortlist(comparison: Comparison, selected: str) -> tuple[str, ...]:
     """The candidates most worth showing: those that the report names, then the best of the rest."""
-    named = (selected, comparison.best, comparison.simplest)
+    named = (selected, comparison.best, comparison.simplest, comparison.runner_up, comparison.best_by_mae)
     ranked = sorted(comparison.standings, key=lambda s: (s.name not in named, inf if isnan(s.gap) else s.gap))
     kept = {standing.name for standing in ranked[:SIDE_BY_SIDE]}
     return tuple(standing.name for standing in comparison.standings if standing.name in kept)
@@ -118,6 +119,18 @@ def _standings(
     return tuple(standings)
 
 
+def _best_by_mae(held: Scored, standings: Sequence[Standing]) -> str | None:
+    """A candidate that loses on squared errors, yet has the smallest absolute ones and is closer in most rows."""
+    errors = {standing.name: error_of("mae", held.scores[standing.name]) for standing in standings}
+    leader = min(errors, key=errors.__getitem__)
+    rival = min((standing.name for standing in standings if standing.tied), key=errors.__getitem__)
+    theirs, ours = (row_losses("mae", held.outcome, held.predictions[name]) for name in (rival, leader))
+    # Only the signs count, or the same large errors would hide the difference here too.
+    closer = np.sign(theirs - ours)
+    mostly = held.outcome.average(closer) > TIE_STD_ERRORS * held.std_error(closer)
+    return leader if mostly and errors[rival] > (1 + NEGLIGIBLE_GAP) * errors[leader] else None
+
+
 def _std_error(held: Scored, cv: Scored | None, plan: Plan, best: str) -> float:
     """From the spread of the folds' scores; where there are none, from the spread of the rows' errors."""
     folds = (cv.scores[best].folds if cv else None) or ()
@@ -135,8 +148,8 @@ def _nothing_to_rank(held: Scored, metric: str) -> InputError:
             "lack. Remove the factor that has so many levels, or choose a model with `select.model`.",
             ("evaluation",),
         )
+    cause = _UNDEFINED.get(metric, "their predictions are not finite")
     return InputError(
-        f"no candidate has a {metric}, because {_UNDEFINED.get(metric, 'their predictions are not finite')}. "
-        "Choose another metric, such as rmse.",
+        f"{metric} is undefined for every candidate, because {cause}. Choose another metric, such as rmse.",
         ("evaluation", "select", "metric"),
     )

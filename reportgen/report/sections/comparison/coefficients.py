@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+from dataclasses import replace
 
 from reportgen.report import scores
 from reportgen.report.context import Context, Item, OnRequest, tabular
@@ -21,10 +22,15 @@ _SPLINE = re.compile(r"(?:^|:)(?:ns|bs|s)\(")
 
 def side_by_side(context: Context, comparison: Comparison) -> list[Item]:
     models = scores.models_named(context, comparison.shortlist)
-    names = {c.term for model in models for c in model.coefficients}
+    listed, factors = scores.listable(context, (c for model in models for c in model.coefficients))
+    names = {c.term for c in listed}
     merge = len({match.group() for name in names if (match := _DEGREE.search(name))}) > 1
     columns = [
-        {_merged(c.term) if merge else c.term: c for c in model.coefficients if not _SPLINE.search(c.term)}
+        {
+            _merged(c.term) if merge else c.term: c
+            for c in model.coefficients
+            if c.term in names and not _SPLINE.search(c.term)
+        }
         for model in models
     ]
     terms = list(dict.fromkeys(term for column in columns for term in column))
@@ -35,6 +41,7 @@ def side_by_side(context: Context, comparison: Comparison) -> list[Item]:
     facts = {
         "swept": title,
         "errors": errors,
+        "factors": factors,
         "merged": merge,
         "splines": any(map(_SPLINE.search, names)),
         "more": max(len(terms) - _MOST_TERMS, 0),
@@ -47,9 +54,14 @@ def side_by_side(context: Context, comparison: Comparison) -> list[Item]:
         "model_coefficients",
         context.say("comparison.coefficients_caption", **facts),
         ["Term", *(labels[model.name] for model in models)],
-        ([term, *(_cell(context, column.get(term), errors) for column in columns)] for term in terms[:_MOST_TERMS]),
+        (
+            [term.replace(", ", ",\u00a0"), *(_cell(context, column.get(term), errors) for column in columns)]
+            for term in terms[:_MOST_TERMS]
+        ),
         note=context.say("comparison.coefficients_note", **facts),
     )
+    if not errors:  # aligning the points of numbers of all sizes would double the width
+        table = replace(table, columns=(table.columns[0], *(replace(c, align="right") for c in table.columns[1:])))
     # The members of an orthogonal sweep only repeat one another.
     repeats = all(len({_cell(context, one[term], False) for one in columns if term in one}) == 1 for term in terms)
     return [OnRequest(table) if repeats and title else table]

@@ -37,6 +37,7 @@ def error_curve(context: Context, comparison: Comparison) -> Figure:
         kind, panels, height = "dots", [_dots(context, comparison, shown)], _list_height(len(shown))
     plot = Plot(tuple(panels), columns=min(len(panels), 2), row_height=height)
     facts = scores.facts(context) | {"kind": kind, "best": comparison.best, "along": [p.x.label for p in panels]}
+    facts["crossed"] = any(len(model.sweep) > 1 for model in shown)
     return context.figure("error_curve", plot, "comparison.error_curve", **facts)
 
 
@@ -57,6 +58,7 @@ def candidate_curves(context: Context, comparison: Comparison) -> list[Figure]:
         )
         for name, line in curves.lines.items()
     ]
+    on_top = [replace(line, label=None) for line in lines if line.prominent]
     predictor = context.variable(curves.predictor)
     x = Axis(context.axis_label(predictor.name), "date" if predictor.kind == "date" else "linear")
     label = (
@@ -64,7 +66,7 @@ def candidate_curves(context: Context, comparison: Comparison) -> list[Figure]:
         if analysis.plan.binary
         else scores.outcome_label(context)
     )
-    panel = Panel(x, Axis(label, limits=_in_view(curves)), (Points(curves.x, curves.y, "muted"), *lines))
+    panel = Panel(x, Axis(label, limits=_in_view(curves)), (Points(curves.x, curves.y, "muted"), *lines, *on_top))
     facts = scores.facts(context) | {
         "predictor": predictor,
         "fixed": curves.others_fixed,

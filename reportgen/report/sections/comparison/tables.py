@@ -111,8 +111,7 @@ def nested_tests(context: Context, comparison: Comparison) -> list[Item]:
         "level_of_test": f"{100 * level:g}%",
         "kinds": {test.test for test in tests},
         "by_f": all(math.isfinite(test.df_residual) for test in tests),
-        "plan": context.analysis.plan,
-    }
+    } | scores.facts(context)
     rows = [
         [
             test.smaller,

@@ -29,6 +29,7 @@ def verdict(context: Context, comparison: Comparison) -> list[Paragraph]:
         f"won_{analysis.plan.rule}": True,
         "tie": facts["tie"],
         "margin": facts["runner_up"] and not facts["tie"],
+        "large_errors": comparison.best_by_mae not in (None, analysis.selected),
         "wins": analysis.plan.repeats > 1 and facts["best"].wins is not None,
         "same_rows": held_out.unpredicted,
     }

@@ -14,7 +14,7 @@ from reportgen.results.scores import Scores
 _ROW_NAMES = {"train": "Training", "validation": "Validation", "cv": "Cross-validation", "test": "Test"}
 _MOST_FOLDS = 20
 _MOST_TERMS_ACROSS = 6
-_MOST_TERMS_DOWN = 30
+_MOST_TERMS_DOWN = 20
 
 
 def scores_by_set(context: Context) -> Tabular:
@@ -60,11 +60,17 @@ def folds(context: Context) -> list[Item]:
     if cv is None or not cv.folds:
         return []
     names = list(plan.fold_names or map(str, range(1, plan.folds + 1)))
-    listed = [one for one in analysis.winner.coefficients if any(one.term in own for own in fitted)]
+    listed, factors = scores.listable(
+        context, (c for c in analysis.winner.coefficients if any(c.term in own for own in fitted))
+    )
     terms, overall = [one.term for one in listed], [number(one.estimate) for one in listed]
     estimates = [[number(own.get(term, nan)) for term in terms] for own in fitted] or [[]] * plan.folds
     across = len(terms) if len(terms) <= _MOST_TERMS_ACROSS else 0
-    facts = passage_facts(context) | {"across": across, "more": max(len(terms) - _MOST_TERMS_DOWN, 0)}
+    facts = passage_facts(context) | {
+        "across": across,
+        "factors": factors,
+        "more": max(len(terms) - _MOST_TERMS_DOWN, 0),
+    }
     facts["relearnt"] = any(
         term.startswith(("poly(", "ns(", "bs(", "s(", "scale(")) and "raw" not in term for term in terms
     )
@@ -82,8 +88,10 @@ def folds(context: Context) -> list[Item]:
     )
     if plan.folds > _MOST_FOLDS:
         return [OnRequest(table)]
+    # Folds that were only a means to choose a model are not worth a second table.
+    asked_for = context.job.spec.evaluation.cross_validation is not None
     if across or not terms:
-        return [table]
+        return [table if asked_for else Teaching(table)]
     down = tabular(
         "fold_coefficients",
         context.say("performance.fold_coefficients_caption", **facts),
@@ -92,7 +100,7 @@ def folds(context: Context) -> list[Item]:
         note=context.say("performance.fold_coefficients_note", **facts),
     )
     # With several candidates, the comparison has shown these scores already.
-    return [OnRequest(table) if analysis.comparison else table, Teaching(down) if facts["more"] else down]
+    return [OnRequest(table) if analysis.comparison else table, down if asked_for else Teaching(down)]
 
 
 def _cells(context: Context, one: Scores, metrics: Sequence[str]) -> list[str]:
