@@ -12,6 +12,7 @@ from reportgen.fitting.folds import Folds
 from reportgen.fitting.model import Fit
 from reportgen.fitting.outcome import Outcome
 from reportgen.fitting.problem import Problem
+from reportgen.fitting.reflections import retrace
 from reportgen.fitting.shared import shares_folds, unite
 from reportgen.formula import deparse
 from reportgen.table import Table
@@ -35,7 +36,7 @@ def fit_all(candidates: Sequence[Candidate], table: Table, splits: Folds | None 
     for problem in problems:
         union = unions.get(problem)
         with blame(*problem.candidate.key):
-            result = from_triangle(problem, union.whole(problem)) if union else estimate(problem)
+            result = retrace(problem, from_triangle(problem, union.whole(problem))) if union else estimate(problem)
         fits.append(Fit(problem, result, {"union": union} if union and union.folds else {}))
     return fits
 

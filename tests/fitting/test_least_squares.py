@@ -5,6 +5,7 @@ import pytest
 
 from reportgen.errors import InputError
 from reportgen.fitting import anova, compare_nested, summarize
+from reportgen.fitting.estimate import estimate
 from reportgen.fitting.qr import quick_triangle, solve, triangle
 from tests.fitting.support import DATA, TABLE, close, fitted, table_of
 
@@ -108,9 +109,9 @@ def test_long_call_is_broken_after_an_operator():
     )
 
 
-def test_a_tie_is_printed_the_same_whatever_the_order_of_the_rows():
-    y = np.array([7.1, 7.9, 7.3, 8.355, 7.2, 8.1275, 2.66375, 12.66375])  # the mean is 7.66375
-    orders = (np.random.default_rng(seed).permutation(8) for seed in range(20))
-    assert all(
-        "(Intercept)   7.6638" in summarize(fitted(table_of(y=y[order]), "y ~ 1"), 0.95).summary for order in orders
-    )
+@pytest.mark.parametrize("formula", ["y ~ x * g + offset(z)", "y ~ x + z + xz + h", "y ~ 1"])
+def test_reflections_agree_with_the_blocked_fit(formula):
+    fit = fitted(TABLE, formula, weights="w0")
+    blocked = estimate(fit.problem)
+    close([*fit.coefficients, fit.deviance], [*blocked.solution.coefficients, blocked.deviance], rtol=1e-11)
+    close(fit.estimate.weighted_residuals, fit.residuals("pearson"), atol=1e-12)

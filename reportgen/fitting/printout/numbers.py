@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from decimal import Decimal
-from math import floor, inf, isfinite, log10
+from math import ceil, copysign, floor, inf, isfinite, log10
 
 from reportgen.fitting.links import EPSILON
 
@@ -54,10 +53,13 @@ def compact(value: float) -> str:
 
 
 def rounded(value: float, decimals: int) -> float:
-    """A tie, as the mean of a few short decimals often is, goes to the even digit whatever its rounding error."""
-    if not isfinite(value) or not value or log10(abs(value)) + decimals > 9:
-        return round(value, decimals)
-    return float(round(Decimal(f"{value:.12g}"), decimals))
+    """R's round(): the nearer of the two neighbours as doubles, and the even one if they are equally near."""
+    if not isfinite(value) or not value or decimals > 300 or log10(abs(value)) + decimals > 15:
+        return value
+    size, unit = abs(value), 10.0**decimals
+    below, above = floor(size * unit), ceil(size * unit)
+    down, up = size - below / unit, above / unit - size
+    return copysign((below if down < up or (down == up and below % 2 == 0) else above) / unit, value)
 
 
 def zap_small(values: Sequence[float], digits: int) -> list[float]:

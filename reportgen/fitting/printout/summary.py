@@ -54,12 +54,13 @@ def _residuals(fit: Fit) -> list[str]:
     if fit.least_squares and fit.df_residual <= 0:
         return [heading, f"ALL {fit.rank} residuals are 0: no residual degrees of freedom!"]
     residuals = fit.residuals("deviance") if fit.df_residual > 0 else np.zeros(len(fit.table))
+    if fit.estimate.weighted_residuals is not None:
+        residuals = fit.estimate.weighted_residuals.copy()
     if fit.df_residual > FEW_DF:
         quartiles = np.quantile(residuals, np.linspace(0, 1, 5), overwrite_input=True).tolist()
         return [heading, *named_values(QUARTILES, zap_small(quartiles, DIGITS + 1), 1 if fit.least_squares else 2)]
     names = [str(row) for row in fit.table.rows]
     if fit.least_squares:
-        residuals[np.abs(residuals) < 1e-10 * np.abs(residuals).max()] = 0  # R prints its rounding noise here
         return [heading, *named_values(names, residuals.tolist())]
     return [heading, *named_values(names, zap_small(residuals.tolist(), DIGITS + 1), 2)]
 
@@ -98,10 +99,11 @@ def _least_squares(fit: Fit) -> list[str]:
     lines = [f"Residual standard error: {sigma} on {_df(fit.df_residual)} degrees of freedom"]
     if not isnan(whole.f_df):
         name = "F-statistic" if fit.std_errors == "classical" else "Wald F-statistic"
+        dfs = " and ".join(_df(df) if df % 1 else number(df, 15) for df in (whole.f_df, fit.df_test))
         chance = "NA" if isnan(whole.f_p_value) else p_values([whole.f_p_value], DIGITS)[0]
         lines += [
             f"Multiple R-squared:  {compact(whole.r_squared)},\tAdjusted R-squared:  {compact(whole.adj_r_squared)}",
-            f"{name}: {compact(whole.f_statistic)} on {_df(whole.f_df)} and {_df(fit.df_test)} DF,  p-value: {chance}",
+            f"{name}: {compact(whole.f_statistic)} on {dfs} DF,  p-value: {chance}",
         ]
     return lines
 
