@@ -15,6 +15,7 @@ from reportgen.drawing.easel import Easel
 from reportgen.errors import InputError, OutputError
 from reportgen.progress import stage
 from reportgen.report.assemble import assemble
+from reportgen.report.rscript import r_script
 from reportgen.results.analysis import Analysis
 from reportgen.results.spreadsheet import to_csv
 from reportgen.results.store import to_json
@@ -47,7 +48,7 @@ def render(
     results = cache(lambda: to_json(analysis, extras or {}))
     plain: dict[str, Callable[[], bytes]] = {
         "json": results,
-        "r": lambda: _script(job, analysis),
+        "r": lambda: r_script(job, analysis).encode(),
         "csv": lambda: _predictions(analysis),
     }
     with job.locating():
@@ -68,12 +69,6 @@ def render(
             except OutputError as error:
                 rendered.errors.append(error)
     return rendered
-
-
-def _script(job: Job, analysis: Analysis) -> bytes:
-    from reportgen.report.rscript import r_script  # TEMP
-
-    return r_script(job, analysis).encode()
 
 
 def _attachments(job: Job, results: bytes) -> tuple[Attachment, ...]:

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import os
+import threading
+import time
 from concurrent.futures import Executor
 
 
@@ -10,8 +13,20 @@ def pool(count: int) -> Executor:
 
     # The workers fill the cores between them, so threads inside each would only compete.
     one_thread = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-    executor: Executor = ProcessPoolExecutor(count, env=one_thread)
+    executor: Executor = ProcessPoolExecutor(count, initializer=_follow, initargs=(os.getpid(),), env=one_thread)
     return executor
+
+
+def _follow(parent: int) -> None:
+    """End this worker when its parent is killed; it would otherwise wait for work for ever."""
+
+    def wait() -> None:
+        while os.getppid() == parent:
+            time.sleep(1)
+        os._exit(1)
+
+    if os.name == "posix":  # Windows does not give an orphan a new parent
+        threading.Thread(target=wait, daemon=True).start()
 
 
 def cores() -> int:

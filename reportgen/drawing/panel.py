@@ -61,6 +61,8 @@ class PanelLayout:
         xs = box.x0 + box.width * self._x.share(self._x.ticks)
         ys = box.y0 + box.height * self._y.share(self._y.ticks)
         x_need = _tallest(self._x_labels) if self._angle else _widest(self._x_labels) + _PAD
+        if len(xs) and not self._angle:  # the last label may have to move inwards
+            x_need += max(0, xs[-1] + _widest(self._x_labels[-1:]) / 2 - box.x1 - _RIGHT)
         lines = [[(box.x0, box.y1), (box.x0, box.y0)], [(box.x0, box.y0), (box.x1, box.y0)]]
         below = box.y0 - _TICK - _PAD / 2
         for x, label in _thinned(xs, self._x_labels, x_need):
@@ -98,4 +100,4 @@ def _tallest(labels: list[list[str]]) -> float:
 
 def _thinned(places: Floats, labels: list[list[str]], need: float) -> list[tuple[float, list[str]]]:
     gap = float(np.abs(np.diff(places)).min(initial=np.inf))
-    return list(zip(places.tolist(), labels, strict=True))[:: max(1, math.ceil(need / gap - 0.1))]
+    return list(zip(places.tolist(), labels, strict=True))[:: max(1, math.ceil(need / gap - 0.01))]

@@ -10,7 +10,7 @@ from reportgen.document.blocks import Block, Figure, Heading, Paragraph, Tabular
 from reportgen.document.text import Inline, Link, Reference, Styled, Text
 from reportgen.document.walk import map_blocks
 
-UNNUMBERED = ("summary", "appendix")
+_UNNUMBERED = ("section-summary", "section-appendix")
 
 
 def numbered(*parts: Iterable[Block]) -> list[tuple[Block, ...]]:
@@ -19,7 +19,7 @@ def numbered(*parts: Iterable[Block]) -> list[tuple[Block, ...]]:
     names: dict[str, str] = {}
 
     def count(block: Block) -> Block:
-        if isinstance(block, Heading) and block.level == 1 and block.id not in UNNUMBERED:
+        if isinstance(block, Heading) and block.level == 1 and block.id not in _UNNUMBERED:
             counts["Section"] += 1
             return replace(block, number=str(counts["Section"]))
         if isinstance(block, Figure | Tabular) and block.caption:

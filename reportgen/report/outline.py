@@ -61,7 +61,7 @@ def outline(context: Context) -> Outline:
         built_in = _shown(context, items(section.use), own) if section.use else ()
         if body := [*own.sections.get(index, ()), *built_in]:
             title = (section.title,) if section.title else context.say(f"titles.{section.use}") if section.use else ()
-            blocks += [Heading(title, id=section.use or f"section_{index + 1}"), *body] if title else body
+            blocks += [Heading(title, id=f"section-{section.use or index + 1}"), *body] if title else body
     if brief:
         blocks += [block for block in summary.brief_exhibits(exhibits()) if block.id not in own.placed]
     _check_references(own, [*own.abstract, *blocks])

@@ -37,6 +37,7 @@ AWKWARD = {
     "300 levels down": Plot((categories([f"level {i}" for i in range(300)], "y_axis"),)),
     "long levels": Plot((categories([LONG + c for c in "abc"], "x_axis"), categories([LONG] * 5, "y_axis")), columns=2),
     "huge and tiny": Plot((scatter(X * 1e14, X * 1e-9), scatter(1e14 + X * 1e3, X * 1e5), scatter()), columns=3),
+    "wide ticks": Plot((scatter(X * 8e4, X * 8e4),) * 5, columns=5, row_height=1.2),
     "dates": Plot((scatter(X * 40 + 19000, x_axis=Axis("day", "date")),) * 3, columns=3),
     "twelve series": Plot(
         (Panel(Axis("x"), Axis("y"), tuple(Line(X, X * i, i, f"candidate number {i}") for i in range(12))),)
