@@ -56,6 +56,8 @@ _DIGIT = re.compile("[0-9]")
 def is_number(text: str) -> bool:
     if _PLAIN.fullmatch(text):
         return True
+    if text[:1].isalpha() and not text.startswith(SYMBOLS):  # spares a plain file the compiling of the long patterns
+        return False
     return bool(_DIGIT.search(text) and (_matcher(".").match(text) or _matcher(",").match(text)))
 
 
@@ -97,4 +99,4 @@ DATE = rf"^(?:(?i:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(?P<date>{_DATE})(?:(?:
 
 
 def is_date(text: str) -> bool:
-    return bool(_DIGIT.search(text) and re.match(DATE, text))
+    return len(text) > 5 and bool(_DIGIT.search(text) and re.match(DATE, text))

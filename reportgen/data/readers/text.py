@@ -153,7 +153,7 @@ class _Text:
         if columns and _any_empty_row(columns):
             # Only the other columns can tell an empty row from one in which these cells are missing.
             mark = re.escape(self.separator.encode())
-            empty = re.compile(rb'\n(?: *(?:"")?' + mark + rb')* *(?:"")?(?=\r?\n)')
+            empty = re.compile(rb'\n(?: *(?:" *")?' + mark + rb')* *(?:" *")?(?=\r?\n)')
             text, count = empty.subn(b"", memoryview(self.data)[max(self.start - 1, 0) : self.end])
             columns = self._arrow(memoryview(text), types | spare) if count else columns
         return columns and columns[: len(types)]
