@@ -1,10 +1,18 @@
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_limits
 
 from reportgen.analysis.checks import diagnose
 from reportgen.data import prepare, read
 from reportgen.fitting import fit
 from tests.conftest import job_for
+
+
+@pytest.fixture(scope="module", autouse=True)
+def one_thread():
+    """On tiny matrices, the threads of BLAS only wait for one another."""
+    with threadpool_limits(1):
+        yield
 
 
 @pytest.fixture(scope="session")

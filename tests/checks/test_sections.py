@@ -7,7 +7,10 @@ import pytest
 from scipy.special import expit
 
 from reportgen.analysis.checks import CHECKS
+from reportgen.data import read
+from reportgen.pipeline import render, study
 from tests.checks.test_simulations import FAULTS, MODELS, clean
+from tests.conftest import job_for
 
 SECTIONS = [{"use": "data"}, {"use": "diagnostics"}]
 
@@ -53,6 +56,13 @@ def test_every_failure_is_worded_on_page_one_and_given_a_remedy(report_text, rng
     assert "What limits trust" in text
 
 
+def test_a_fit_that_does_not_settle_is_advised_a_steadier_link(say):
+    data = {"x": np.arange(1, 13), "y": [1.61, 0.28, 0.37, 0.01, 89.96, 17.48, 0.45, 6.93, 2.03, 0.26, 11.53, 0.47]}
+    model = {"formula": "y ~ x", "family": "gamma"}
+    assert "Use link: log" in say({**model, "link": "identity"}, data)
+    assert "did not settle" not in say({**model, "link": "log"}, data)
+
+
 def test_every_check_is_tried_and_documented(pytestconfig):
     assert set(CHECKS) == {*FAULTS, "non_convergence"}
     page = (pytestconfig.rootpath / "docs" / "checks.md").read_text(encoding="utf-8")
@@ -79,10 +89,8 @@ def test_rows_are_accounted_for(say, rng):
     data = clean(rng, 100)
     data["x"][:4], data["z"][2:5] = np.nan, np.nan
     text = say("y ~ x + z", {**data, "row": np.arange(100)}, data={"filter": "row < 90"})
-    assert (
-        "The data have 100 rows. The filter row < 90 left out 10 rows. Missing values ruled out 5 more rows (4 in x, 3 in z)."
-        in text
-    )
+    assert "The data have 100 rows. The filter row < 90 left out 10 rows." in text
+    assert "Missing values ruled out 5 more rows (4 in x, 3 in z)." in text
     assert "That leaves 85 for" in text
 
 
@@ -112,3 +120,18 @@ def test_many_predictors_and_levels_stay_short(say, rng):
     assert "Not shown: 29 predictors" in text
     assert "\nx37 | " in text
     assert "100 levels of 6 rows each" in text
+
+
+def test_every_exhibit_on_request_can_be_placed_and_drawn(rng):
+    ids = """correlations pairs histograms box_plots level_counts relations vif residuals_fitted scale_location leverage
+    cooks_distance residual_histogram qq residual_order binned_residuals influential_rows
+    data_overview residual_plots"""
+    text = "\n\n".join(f"{{{{ show.{id} }}}}" for id in ids.split())
+    data = clean(rng, 60, "poisson")
+    data["y"][0] = 200
+    job = job_for(
+        {"models": {"main": MODELS["poisson"]}, "report": {"sections": [{"title": "All", "text": text}]}}, data
+    )
+    rendered = render(job, study(job, read(job)), ["html"])
+    (page,) = rendered.files.values()
+    assert [id for id in ids.split() if f'id="{id}"'.encode() not in page] == []

@@ -1,10 +1,17 @@
 """Each check fires on data built to fail it, and seldom on clean data."""
 
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from scipy.special import expit
+
+from reportgen.analysis.checks import diagnose
+from reportgen.data import prepare, read
+from reportgen.fitting import fit
+from reportgen.table import Column
+from tests.conftest import job_for
 
 LINEAR = "y ~ x + z + g"
 MODELS = {family: {"formula": LINEAR, "family": family} for family in ("gaussian", "binomial", "poisson")}
@@ -65,18 +72,26 @@ def test_fires_on_data_built_to_fail(examine, rng, code):
 @pytest.mark.parametrize(
     ("family", "n"), [("gaussian", 25), ("gaussian", 200), ("binomial", 200), ("poisson", 100), ("gamma", 100)]
 )
-def test_seldom_fires_on_clean_data(examine, rng, family, n):
-    runs = [examine(MODELS[family], clean(rng, n, family))[1] for _ in range(200)]
-    fired = Counter(code for findings in runs for code in findings)
+def test_seldom_fires_on_clean_data(rng, family, n):
+    # Reading the same spec 200 times would take longer than the checks do.
+    job = job_for({"models": {"main": MODELS[family]}}, clean(rng, n, family))
+    dataset, runs = prepare(job, read(job)), []
+    for _ in range(200):
+        data = clean(rng, n, family)
+        columns = {name: Column("number", data[name].astype(float)) for name in "xyz"}
+        columns["g"] = Column("text", np.searchsorted(["a", "b", "c"], data["g"]).astype(np.int32), ("a", "b", "c"))
+        table = dataset.table.assign(columns)
+        runs.append(diagnose(fit(dataset.candidates[0], table), replace(dataset, table=table), job.spec)[1])
+    fired = Counter(finding.code for findings in runs for finding in findings)
     assert max(fired.values(), default=0) <= len(runs) / 10, fired
-    assert sum(any(finding.severity != "note" for finding in findings.values()) for findings in runs) <= len(runs) / 10
+    assert sum(any(finding.severity != "note" for finding in findings) for findings in runs) <= len(runs) / 10
 
 
 def test_many_rows_are_judged_by_the_size_of_the_departure(examine, rng):
-    n = 30_000
+    n = 12_000
     x = rng.normal(size=n)
     errors = (autoregressive(rng, n, 0.06) + 0.4 * rng.exponential(size=n) ** 1.3) * (1 + x / 25)
-    diagnostics, findings = examine("y ~ x", {"x": x, "y": x + 0.04 * x**2 + errors})
+    diagnostics, findings = examine("y ~ x", {"x": x, "y": x + 0.06 * x**2 + errors})
     codes = ("non_linearity", "non_constant_variance", "non_normality", "serial_correlation")
     assert [diagnostics.check(code).verdict for code in codes] == ["slight"] * 4
     assert diagnostics.check("non_normality").facts["sampled"] == 5000

@@ -75,6 +75,7 @@ def test_remedies_for_uneven_spread_work_and_are_not_repeated(examine, rng):
         ("y ~ x + z", lambda x, z: z**2, "poly(z, 2)"),
         ("y ~ x + z", lambda x, z: 3 * x + x * z, "x:z"),
         ("y ~ x + z", lambda x, z: 9 * x - 3 * z + z**2, "poly(z, 2)"),
+        ("y ~ x * z", lambda x, z: z**2, "I(z^2)"),
         ("y ~ x + poly(z, 2)", lambda x, z: 3 * np.tanh(3 * z), "s(z)"),
     ],
 )
@@ -176,3 +177,9 @@ def test_quantile_residuals_of_a_right_model_are_standard_normal(examine, rng, f
         model = {"formula": "cbind(y, 6 - y) ~ x", "family": family}
     quantiles = examine(model, {"x": x, "y": y})[0].views.quantiles
     assert np.abs(quantiles.y - quantiles.x)[50:-50].max() < 0.15
+
+
+def test_small_errors_far_from_zero_are_no_perfect_fit(examine, rng):
+    x = rng.normal(size=50)
+    assert "perfect_fit" not in examine("y ~ x", {"x": x, "y": 1e14 + 5 * (x + rng.normal(size=50))})[1]
+    assert "perfect_fit" in examine("y ~ x", {"x": x, "y": 1e6 + 5 * x})[1]

@@ -88,11 +88,15 @@ def _curves(evidence: Evidence, terms: list[Term], rows: Ints) -> Iterator[_Addi
         distinct, x, spelt = np.unique(_standard(values)), _standard(values), quote_name(name)
         node = own[0].variables[0]
         facts: dict[str, object] = {"change": "replace", "column": name, "old": " + ".join(t.label for t in own)}
+        # An interaction needs its variable to stay in the formula as it is.
+        crossed = any(name in term.columns and len(term.variables) > 1 for term in evidence.fit.design.formula.terms)
         if len(own) == 1 and node == Name(name) and column.kind == "number":
-            yield _Addition({**facts, "new": f"poly({spelt}, 2)"}, x[:, None] ** 2)
-            if values.min() > 0:
-                yield _Addition({**facts, "new": f"{spelt} + log({spelt})"}, _standard(np.log(values))[:, None])
-        if len(distinct) >= _SMOOTH_VALUES:
+            added = {**facts, "change": "add"}
+            square = {**added, "new": f"I({spelt}^2)"} if crossed else {**facts, "new": f"poly({spelt}, 2)"}
+            yield _Addition(square, x[:, None] ** 2)
+            if 0 < 3 * values.min() <= values.max():  # over a narrow range, a logarithm is just another square
+                yield _Addition({**added, "new": f"log({spelt})"}, _standard(np.log(values))[:, None])
+        if len(distinct) >= _SMOOTH_VALUES and not crossed:
             smooth = isinstance(node, Call) and node.function == "s"
             width = int(np.sum(evidence.terms == evidence.fit.design.formula.terms.index(own[0]) + 1))
             knots = np.quantile(distinct, np.linspace(0, 1, 2 * width + 6)[1:-1])

@@ -75,7 +75,10 @@ class Evidence:
         """Whether the residuals are nothing but rounding error."""
         y, fitted = self.fit.response[self.used], self.fit.fitted[self.used]
         errors = y - fitted
-        return bool(errors @ errors <= (1e-26 if self.fit.least_squares else 1e-16) * (y @ y))
+        if errors @ errors > (1e-26 if self.fit.least_squares else 1e-16) * (y @ y):
+            return False
+        # Real errors can be that small beside a response that lies very far from zero, but not beside its spread.
+        return bool(np.ptp(y) == 0 or np.abs(errors).max() <= 1e-5 * np.ptp(y))
 
     @property
     def testable(self) -> bool:

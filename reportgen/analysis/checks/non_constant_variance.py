@@ -11,7 +11,7 @@ from reportgen.analysis.checks.evidence import ONE, SQUARED_RESIDUAL, Evidence
 from reportgen.analysis.checks.verdicts import Outcome, judge
 from reportgen.results.diagnostics import Statistic
 
-_MATERIAL = 0.25  # the SD across rows of the error variance, as a share of its mean
+_MATERIAL = 0.2  # the SD across rows of the error variance, as a share of its mean
 _VISIBLE = 1.25  # a ratio of spreads that is worth describing
 
 

@@ -27,16 +27,23 @@ def check(evidence: Evidence) -> Outcome | None:
     edge = (y == 0) | (y == 1) if fit.family.binary else y == 0
     suspects = edge & (np.abs(y - fitted) < _NEAR)
     facts = {"binary": fit.family.binary, "complete": False}
+    rows, moving = 0, evidence.terms > 0
+    if fit.family.binary and edge.all() and (suspects.all() or _divides(evidence, y == 1)):
+        rows = evidence.n
     # Rows that alone determine a direction have leverages that add up to at least 1.
-    if not suspects.any() or evidence.leverage[suspects].sum() < 0.9:
-        return Outcome("passed", facts) if fit.family.binary else None
-    if fit.family.binary and suspects.all():
-        rows, moving = evidence.n, evidence.terms > 0
-    else:
+    elif suspects.any() and evidence.leverage[suspects].sum() > 0.9:
         rows, moving = _separated(evidence, suspects, np.where(y > 0, 1.0, -1.0))
     if rows == 0:
         return Outcome("passed", facts) if fit.family.binary else None
     return Outcome("failed", {**facts, "complete": rows == evidence.n, **_name(evidence, rows, moving)}, "serious")
+
+
+def _divides(evidence: Evidence, events: Bools) -> bool:
+    """Whether the fit itself puts every event above every other row. A smooth may do so and still be finite."""
+    design, linear = evidence.fit.design, evidence.fit.linear[evidence.used]
+    if design.penalties or design.formula.offsets or not design.formula.intercept or not evidence.terms.any():
+        return False
+    return bool(linear[~events].max(initial=-np.inf) < linear[events].min(initial=np.inf))
 
 
 def _name(evidence: Evidence, rows: int, moving: Bools) -> dict[str, object]:
@@ -59,8 +66,8 @@ def _separated(evidence: Evidence, suspects: Bools, signs: Floats) -> tuple[int,
     if not free.shape[1]:
         return 0, np.zeros(0, dtype=bool)
     rows = np.flatnonzero(suspects)
-    moves = np.vstack([_plain(evidence, part) / scale @ free * signs[part, None] for part in _parts(evidence, rows)])
-    moves = moves[np.abs(moves).max(axis=1) > _ZERO]
+    blocks = (_plain(evidence, part) / scale @ free * signs[part, None] for part in _parts(evidence, rows))
+    moves = np.vstack([block[np.abs(block).max(axis=1) > _ZERO] for block in blocks])
     distinct = np.unique(np.round(moves, 10), axis=0)
     direction = _widest_direction(distinct[sample_rows(len(distinct), *distinct.T[:20], size=_PROGRAM_ROWS)])
     gains, coefficients = moves @ direction, np.abs(free @ direction)

@@ -32,7 +32,7 @@ def check(evidence: Evidence) -> Outcome | None:
     correlation = 1 - statistic / 2
     facts = {"statistic": statistic, "p_value": p_value, "correlation": correlation, "time": time, "unit": unit}
     stored = {"durbin_watson": Statistic(statistic, p_value)}
-    if time is None and _monotone(evidence.fit.response[evidence.used]):
+    if time is None and not evidence.few and _monotone(evidence.fit.response[evidence.used]):
         return Outcome("untested", {**facts, "sorted": True}, stored=stored)
     cluster = evidence.fit.candidate.cluster
     handled = cluster is not None and _runs(evidence, cluster, order)

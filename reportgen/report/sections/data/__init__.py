@@ -30,7 +30,10 @@ def _first_look(context: Context) -> Text:
     exploration, response = context.analysis.exploration, context.analysis.data.response
     if exploration.event is not None:
         return context.say("data.events", event=event_label(context), share=exploration.event_share)
-    correlations = exploration.correlations
+    correlations, ranked = exploration.correlations, exploration.ranked
+    varies = exploration.outcome != "number" or any(n.name == response and n.sd > 0 for n in exploration.numbers)
+    if varies and len(ranked) > 1 and (correlations is None or not {response, ranked[0]} <= set(correlations.names)):
+        return context.say("data.closest_factor", name=context.variable(ranked[0]).label)
     if correlations is None or correlations.names[0] != response:
         return ()
     name, r = max(zip(correlations.names[1:], correlations.matrix[0][1:], strict=True), key=lambda pair: abs(pair[1]))

@@ -25,7 +25,7 @@ def main_figure(context: Context) -> Iterator[Item]:
         return
     scatters = [relation for relation in relations if isinstance(relation, Scatter)]
     yield context.figure(
-        "data",
+        "data_overview",
         Plot(_titled_once(panels), columns=len(panels), row_height=1.8 if len(panels) == _ROW else 2.2),
         "data.figure",
         outcome=exploration.outcome,

@@ -31,6 +31,8 @@ def account(context: Context) -> Iterator[Text]:
     )
     if choices := list(_choices(context)):
         yield context.say("data.reading", choices=choices, file=data.source is not None)
+    if data.reading.units_row:
+        yield context.say("data.units_row")
     if data.reading.footer_rows:
         yield context.say("data.footer", rows=data.reading.footer_rows)
     for index, loss in enumerate(losses):

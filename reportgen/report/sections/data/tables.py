@@ -27,7 +27,7 @@ def descriptives_table(context: Context) -> Iterator[Item]:
     note = context.say("data.descriptives_note", omitted=len(numbers) - len(shown), sampled=exploration.sampled)
     yield tabular(
         "descriptives",
-        context.say("data.descriptives", rows=context.analysis.data.rows_used),
+        context.say("data.descriptives", count=len(numbers), rows=context.analysis.data.rows_used),
         ("Variable", "Mean", "SD", "Min", "Q1", "Median", "Q3", "Max"),
         [_described(context, n) for n in shown],
         note=note,
@@ -39,9 +39,10 @@ def _described(context: Context, n: Descriptives) -> list[str]:
     # Values far from zero need more digits before their differences show.
     size = max(abs(n.minimum), abs(n.maximum))
     digits = numbers.digits + (int(np.clip(np.log10(size / n.sd) - 0.5, 0, 9)) if 0 < n.sd < np.inf else 0)
-    whole = size < 1e9 and all(value % 1 == 0 for value in five)
-    cells = [numbers.number(n.mean, digits), *(numbers.count(v) if whole else numbers.number(v, digits) for v in five)]
-    if n.minimum >= 1000 and n.maximum <= 2200 and n.minimum % 1 == n.maximum % 1 == 0:
+    whole = size < 1e9 and n.minimum % 1 == n.maximum % 1 == 0
+    cells = [numbers.number(n.mean, digits)]
+    cells += [numbers.count(value) if whole and value % 1 == 0 else numbers.number(value, digits) for value in five]
+    if whole and n.minimum >= 1000 and n.maximum <= 2200:
         cells = [cell.replace(",", "") for cell in cells]  # these may well be years
     return [context.axis_label(n.name), cells[0], numbers.number(n.sd), *cells[1:]]
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from reportgen.document.blocks import Equation, Paragraph
+from reportgen.document.blocks import Equation, Heading, Paragraph
 from reportgen.document.text import Text, plain
 from reportgen.report.context import Context, Item, Teaching, sentences
 from reportgen.report.findings import passage
@@ -66,6 +66,7 @@ def _failure(context: Context, check: Check) -> Paragraph:
 
 def _lessons(context: Context, checks: Sequence[Check]) -> Iterator[Item]:
     facts = {"glm": context.analysis.reported.family != "gaussian"}
+    yield Teaching(Heading(context.say("diagnostics.lessons"), level=2))
     for code in (check.code for check in checks if check.code not in _FAULTS):
         yield Teaching(Paragraph(passage(context, code, "explanation", facts)))
         yield Teaching(Equation((plain(passage(context, code, "formula", {})),), f"{code}_formula"))

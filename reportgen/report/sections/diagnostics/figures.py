@@ -30,7 +30,7 @@ def residual_figures(context: Context, diagnostics: Diagnostics) -> Iterator[Ite
     shown = [panels[id] for id in ("residuals_fitted", second, "leverage", "residual_histogram", "qq", last)]
     facts = {"contour": bool(_contours(views)), "limit": views.cooks_limit}
     yield context.figure(
-        "diagnostics",
+        "residual_plots",
         Plot(tuple(shown), columns=3, row_height=1.8),
         "diagnostics.figure",
         selected=len(context.analysis.models) > 1,
@@ -65,7 +65,7 @@ def _panels(context: Context, views: ResidualViews) -> dict[str, Panel]:
         ),
         "scale_location": Panel(
             fitted,
-            Axis("√|Standardized residual|"),
+            Axis("√|Std. residual|"),
             (Points(sample.fitted, size), *_trend(views.spread)),
             "Scale–location",
         ),
@@ -143,7 +143,7 @@ def _cooks_distance(views: ResidualViews) -> Panel:
     sample = views.sample
     x, y = sample.rows.astype(float), sample.cooks_distance
     layers: list[Layer] = [Segments(x, np.zeros(len(x)), x_end=x, y_end=y)]
-    if np.nanmax(y) > views.cooks_limit / 2:
+    if np.any(y > views.cooks_limit / 2):
         layers.append(Rule(y=views.cooks_limit))
     if sample.influential.any():
         layers += _scatter(sample, x, y, named=True)[1:]
