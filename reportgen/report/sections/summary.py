@@ -11,6 +11,7 @@ from reportgen.report.context import Context, Item, sentences
 from reportgen.report.sections import comparison, performance
 
 _MOST_LIMITS = 5
+_MOST_NOTES = 3
 # What fits on two pages beside the summary.
 _BRIEF_TABLE_ROWS = 14
 _BRIEF_FIGURE_INCHES = 4.5
@@ -26,7 +27,10 @@ def build(context: Context) -> list[Item]:
 def _limits(context: Context) -> Block:
     limits = [finding for finding in context.analysis.findings if finding.severity != "note"]
     if not limits:
-        return context.paragraph("summary.nothing_detected")
+        # The answer has said already that there is a tie.
+        notes = [finding for finding in context.analysis.findings if finding.code != "near_tie"]
+        verdict = context.say("summary.minor_points" if notes else "summary.nothing_detected", count=len(notes))
+        return sentences([verdict, *(findings.summary(context, note) for note in notes[:_MOST_NOTES])])
     lines = [Paragraph(findings.summary(context, finding)) for finding in limits[:_MOST_LIMITS]]
     if len(limits) > _MOST_LIMITS:
         lines.append(context.paragraph("summary.further_limits", count=len(limits) - _MOST_LIMITS))
