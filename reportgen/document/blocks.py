@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from reportgen.document.plots import Plot
-from reportgen.document.text import Text
+from reportgen.document.text import Text, plain
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,11 @@ class Heading:
 @dataclass(frozen=True)
 class Paragraph:
     text: Text
+
+    @property
+    def leads_in(self) -> bool:
+        """Whether it introduces the next block, and so stays on the same page."""
+        return plain(self.text).endswith(":")
 
 
 @dataclass(frozen=True)

@@ -94,7 +94,7 @@ class Renderer:
                     "heading.html", text=html(text), words=plain(text), level=min(level, 5), id=id, number=number
                 )
             case Paragraph(text):
-                return render("paragraph.html", text=html(text))
+                return render("paragraph.html", text=html(text), leads_in=block.leads_in)
             case Bullets(items, numbered):
                 return render("list.html", items=[self._item(item, room - indent) for item in items], numbered=numbered)
             case Callout(tone, title, blocks):
@@ -151,8 +151,10 @@ class Renderer:
         return Markup('<img alt="{}" style="width:{:.3f}rem" src="{}">').format(figure.alt, rem, url)
 
     def _table(self, table: Tabular, room: float) -> Markup:
-        # A screen scrolls where a page has to split.
-        fitted = tables.fit(table, self.look.font_size, room if self.paged else 1e9)
+        fitted = tables.fit(table, self.look.font_size, room)
+        if len(fitted.parts) > 1 and not self.paged:
+            # A screen scrolls where a page has to split.
+            fitted = tables.fit(table, self.look.font_size, room * len(fitted.parts))
         return self.templates.render(
             "table.html",
             id=table.id,
@@ -162,7 +164,7 @@ class Renderer:
             note=html(table.note),
             long_note=self._wraps(table.note, NOTE_SIZE, room),
             parts=[self._part(table, fitted, part) for part in fitted.parts],
-            size=round(fitted.size, 2),
+            size=round(fitted.size / self.look.font_size, 4),
             continued=tables.continued(table),
             paged=self.paged,
             strip=tables.is_strip(table),
@@ -184,8 +186,8 @@ class Renderer:
         rows = [
             Row(
                 list(cells),
-                " ".join(["emphasized"] * (i in table.emphasized) + ["keep"] * tables.stays_with_next(i, count)),
+                " ".join(["emphasized"] * (i in table.emphasized) + ["keep"] * fitted.stays_with_next(i, count)),
             )
             for i, cells in enumerate(zip(*columns, strict=True))
         ]
-        return TablePart([round(width, 2) for width in part.widths], headers, rows)
+        return TablePart([int(100 * width) / 100 for width in part.widths], headers, rows)

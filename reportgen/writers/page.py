@@ -47,13 +47,14 @@ class Page:
         self._templates = Templates(document.look.templates)
         self._renderer = Renderer(self._templates, document.look, paged)
         self._blocks = [self._renderer.blocks([block]) for block in document.blocks]
+        self.loose: set[int] = set()  # tables that proved too tall to be kept on one page
         self.plots = self._renderer.plots
         self.sheets = "\n".join(map(self._templates.source, ("base.css", "print.css" if paged else "screen.css")))
 
     def html(self, order: Iterable[int] | None = None) -> str:
         """With an `order`, each block is wrapped in an element by which its place on paper can be found."""
         document, entries = self._document, outline(self._document)
-        blocks = self._blocks if order is None else [f'<div id="block:{i}">{self._blocks[i]}</div>' for i in order]
+        blocks = self._blocks if order is None else map(self._wrapped, order)
         parts = {
             "heading": self._heading(),
             "contents": self._templates.render("contents.html", entries=entries) if entries else Markup(),
@@ -71,6 +72,9 @@ class Page:
             **parts,
         )
         return str(page)
+
+    def _wrapped(self, index: int) -> str:
+        return f'<div id="block:{index}" class="{"loose" * (index in self.loose)}">{self._blocks[index]}</div>'
 
     def _heading(self) -> Markup:
         document, logo = self._document, self._document.look.logo

@@ -11,7 +11,8 @@ from reportgen.document.text import Text, plain
 from reportgen.writers.fonts import string_width, text_width
 
 TABLE_SIZE = 0.9  # of the body text, as in base.css
-SHORT_TABLE, _FEWEST_ROWS = 10, 3
+_SHORT = 115.0  # lines times their size in points: 12 lines at the usual size
+_FEWEST_ROWS = 3
 _SMALLEST = 7.5  # points
 GUTTER, _ROOMY_GUTTER = 0.9, 2.0  # em between columns
 _SLACK = 0.12  # em; kerning can also widen
@@ -50,6 +51,11 @@ class Fitted:
     shrunk: bool
     parts: tuple[Part, ...]
     measured: tuple[Measured, ...]
+    short: bool
+
+    def stays_with_next(self, row: int, count: int) -> bool:
+        """A short table is never split between pages, and a long one never leaves only a row or two."""
+        return row < count - 1 and (self.short or row < _FEWEST_ROWS - 1 or row >= count - _FEWEST_ROWS)
 
 
 def fit(table: Tabular, font_size: float, room: float) -> Fitted:
@@ -63,8 +69,8 @@ def fit(table: Tabular, font_size: float, room: float) -> Fitted:
     size = min(size, *(room / _needed(measured, group) for group in groups))
     spare = min((room / size - sum(measured[i].most for i in group)) / len(group) for group in groups)
     gutter = max(spare if is_strip(table) else min(spare, _ROOMY_GUTTER), GUTTER)
-    parts = (Part(group, _widths([measured[i] for i in group], gutter, room / size)) for group in groups)
-    return Fitted(size, size < usual, tuple(parts), measured)
+    parts = tuple(Part(group, _widths([measured[i] for i in group], gutter, room / size)) for group in groups)
+    return Fitted(size, size < usual, parts, measured, _lines(table, measured, parts[0]) * size <= _SHORT)
 
 
 def is_strip(table: Tabular) -> bool:
@@ -79,9 +85,10 @@ def alignment(column: TableColumn, measured: Measured) -> str:
     return "left" if column.align == "decimal" else column.align
 
 
-def stays_with_next(row: int, count: int) -> bool:
-    """A short table is never split between pages, and a long one never leaves only a row or two."""
-    return row < count - 1 and (count <= SHORT_TABLE or row < _FEWEST_ROWS - 1 or row >= count - _FEWEST_ROWS)
+def _lines(table: Tabular, measured: Sequence[Measured], part: Part) -> int:
+    """About how many lines the rows take."""
+    words = [(i, width) for i, width in zip(part.columns, part.widths, strict=True) if not measured[i].figures]
+    return sum(max((int(text_width(row[i]) / width) + 1 for i, width in words), default=1) for row in table.rows)
 
 
 def continued(table: Tabular) -> str:

@@ -61,6 +61,14 @@ def borrow(font: TTFont, donor: TTFont, codes: set[int]) -> None:
     font.setGlyphOrder(font["glyf"].glyphOrder)
 
 
+def deepen_tilde(font: TTFont) -> None:
+    """Every model formula has one, and at text size the original is flat enough to pass for a minus."""
+    glyph = font["glyf"][font.getBestCmap()[ord("~")]]
+    glyph.coordinates.transform(((1, 0), (0, 1.6)))
+    glyph.coordinates.translate((0, -0.3 * (glyph.yMin + glyph.yMax)))
+    glyph.coordinates.toInt()
+
+
 def rename(font: TTFont, family: str, style: str) -> None:
     names = font["name"]
     names.names = [record for record in names.names if record.nameID in (0, 5, 13, 14)]
@@ -93,6 +101,8 @@ def main(upstream: Path) -> None:
         font.ensureDecompiled()
         if family == "Report Serif":
             borrow(font, maths, CORE | SYMBOLS)
+        else:
+            deepen_tilde(font)
         rename(font, family, style)
         font.save(whole)
         (HERE / f"{face}.ttf").write_bytes(trimmed(whole.getvalue(), FULL, None))

@@ -91,7 +91,7 @@ def test_one_template_can_be_overridden_or_extended(tmp_path):
         "screen.css": "/* my own */",
     }
     page = overridden(tmp_path, files).decode()
-    for expected in ("<p class=mine>a&lt;b</p>", "<footer>Fuel economy</footer>", "/* my own */", "<table>"):
+    for expected in ("<p class=mine>a&lt;b</p>", "<footer>Fuel economy</footer>", "/* my own */", "<thead>"):
         assert expected in page
     assert overridden(tmp_path, files, "pdf").startswith(b"%PDF")
 

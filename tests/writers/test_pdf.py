@@ -11,13 +11,14 @@ import pdfplumber
 import pypdf
 import pytest
 
-from reportgen.document.blocks import Attachment, Bullets, Callout, Equation, Heading, Image, Look, Verbatim
+from reportgen.document.blocks import Attachment, Bullets, Callout, Equation, Heading, Image, Look, Paragraph, Verbatim
 from reportgen.errors import InputError, OutputError
 from reportgen.writers import write
 from reportgen.writers.page import Page
 from reportgen.writers.paper import BOTTOM, TEXT_WIDTH, TOP, Paper
 from reportgen.writers.pdf import engine, lay_out, warm_up
-from reportgen.writers.pdf.extents import Estimator
+from reportgen.writers.pdf.extents import Estimator, Extent
+from reportgen.writers.pdf.floats import reading_order
 from tests.writers.samples import AWKWARD, SHAPES, document, everything, figure, paragraph, png, svg, table
 
 
@@ -67,6 +68,17 @@ def test_a_long_table_repeats_its_header():
     printed = pages(document(table(["Level", "Count"], [[f"row{n}", "1"] for n in range(70)])))
     assert len(printed) == 2
     assert squeezed(body(printed[1])).startswith("LevelCount")
+
+
+@pytest.mark.parametrize(("name", "split"), [("x", False), ("a long name " * 20, True)])
+def test_only_a_table_of_few_lines_is_kept_whole(name, split):
+    first, _ = pages(document(paragraph(810), table(["Term", "b"], [[name, "1.5"]] * 12)))
+    assert ("Table1." in squeezed(body(first))) == split
+
+
+def test_a_lead_in_stays_with_what_it_introduces():
+    _, second = pages(document(paragraph(980), Paragraph(("The script:",)), Verbatim("x\n" * 10)))
+    assert squeezed(body(second)).startswith("Thescript:x")
 
 
 def test_decimal_points_line_up():
@@ -137,13 +149,18 @@ def test_the_look_is_followed():
 def random_report(seed, **fields):
     rng, blocks = random.Random(seed), []
     for section in range(1, 7):
-        blocks += [Heading((f"Section{section}",), 1, f"s{section}"), paragraph(rng.randint(20, 120), section)]
+        blocks += [
+            Heading((f"Section{section}",), 1, f"s{section}", str(section)),
+            paragraph(rng.randint(20, 120), section),
+        ]
         blocks += [figure(svg(rng.choice([2, 2.5, 4.5, 5.5])), section), paragraph(rng.randint(30, 150))]
         blocks += [table(["Term", "b"], [["x", "1.5"]] * rng.randint(2, 14), f"t{section}"), paragraph(60)]
     return document(*blocks, **fields)
 
 
-@pytest.mark.parametrize(("seed", "css"), [(1, ""), (2, ""), (3, ""), (4, ""), (5, "p { font-size: 13pt }")])
+@pytest.mark.parametrize(
+    ("seed", "css"), [(1, ""), (2, ""), (3, ""), (4, ""), (5, "p { font-size: 13pt }"), (6, "td { padding: 6pt 2pt }")]
+)
 def test_no_page_is_half_empty_and_no_heading_is_stranded(seed, css):
     printed = pages(random_report(seed, look=Look(css=css)))
     for page in printed[:-1]:
@@ -153,6 +170,13 @@ def test_no_page_is_half_empty_and_no_heading_is_stranded(seed, css):
     places = [text.index(f"Plotnumber{n}") for n in range(1, 7)]
     assert places == sorted(places)
     assert all(text.index(f"Section{n}") < place for n, place in enumerate(places, start=1))
+
+
+@pytest.mark.parametrize(("used", "order"), [(550, [0, 1, 2, 3]), (400, [0, 2, 3, 1])])
+def test_a_figure_leaves_its_section_only_to_fill_a_wide_gap(used, order):
+    blocks = [paragraph(9), figure(svg(5)), Heading(("Next",)), paragraph(9)]
+    extents = [Extent((height,)) for height in (used, 360, 15, 60)]
+    assert reading_order(blocks, extents, 0, 720) == order
 
 
 @pytest.mark.parametrize("look", [Look(), Look(font_size=12, line_spacing=1.5)])
@@ -175,10 +199,10 @@ def test_estimates_agree_with_the_style_sheets(look):
     )
     layout = lay_out(Page(source, paged=True), range(len(blocks)), Paper.of(look).text_height)
     estimator = Estimator(look)
-    whole = {index: spans[0][2] - spans[0][1] for index, spans in layout.spans.items() if len(spans) == 1}
+    whole = {seen.index: seen.height for seen in layout.blocks if seen.height}
     assert len(whole) >= 8
     assert {index: estimator.extent(blocks[index]).height for index in whole} == pytest.approx(whole, abs=3)
-    assert estimator.front(source) + 1.1 * look.font_size == pytest.approx(layout.spans[0][0][1], abs=3)
+    assert estimator.front(source) + 1.1 * look.font_size == pytest.approx(layout.blocks[0].bottom - whole[0], abs=3)
 
 
 def test_no_file_is_loaded(tmp_path):

@@ -7,10 +7,10 @@ import docx
 import pdfplumber
 import pytest
 
-from reportgen.document.blocks import Look, Paragraph
+from reportgen.document.blocks import Image, Look, Paragraph
 from reportgen.writers import write
 from reportgen.writers.paper import TEXT_WIDTH
-from tests.writers.samples import AWKWARD, SHAPES, document, everything, png
+from tests.writers.samples import AWKWARD, SHAPES, document, everything, figure, png
 
 
 def word(source):
@@ -63,6 +63,13 @@ def test_the_look_is_followed_and_nothing_else_is_recorded():
     assert report.styles["Body Text"].paragraph_format.line_spacing > 2
     assert (report.core_properties.author, report.core_properties.modified) == ("", source.created)
     assert {entry.date_time[0] for entry in ZipFile(BytesIO(word(source))).infolist()} == {1980}
+
+
+def test_an_author_s_pictures_are_kept_in_proportion():
+    drawing = Image("image/svg+xml", b'<svg xmlns="http://www.w3.org/2000/svg" width="20in" viewBox="0 0 4 1"/>')
+    logo, picture = opened(document(figure(drawing), look=Look(logo=png(1, 200)))).inline_shapes
+    assert (logo.width.pt, logo.height.pt) == pytest.approx((42, 42), abs=0.1)
+    assert (picture.width.pt, picture.height.pt) == (TEXT_WIDTH, TEXT_WIDTH / 4)
 
 
 @pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not on PATH")

@@ -2,23 +2,38 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import gc
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC
 from io import BytesIO
 from typing import Any
 
-from reportgen.document.blocks import Document
+from reportgen.document.blocks import Document, Tabular
 from reportgen.writers.page import SPECIMEN, Page
 from reportgen.writers.paper import TOP, Paper
 from reportgen.writers.pdf import engine
 from reportgen.writers.pdf.extents import Estimator
-from reportgen.writers.pdf.floats import reading_order
+from reportgen.writers.pdf.floats import WIDEST_GAP, Seen, reading_order
 
 _POINTS_PER_PIXEL = 0.75
-_WIDEST_GAP = 0.33  # of a page; a wider one is worth laying out again
+_RETRIALS = 2
 
 
+@contextmanager
+def _no_collection() -> Iterator[None]:
+    """A layout is many small objects that all live until it ends, so looking for garbage meanwhile only takes time."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
+@_no_collection()
 def write(document: Document, stem: str) -> dict[str, bytes]:
     created = document.created.astimezone(UTC)
     attachments = [
@@ -35,6 +50,7 @@ def write(document: Document, stem: str) -> dict[str, bytes]:
     return {f"{stem}.pdf": _paginated(document).printed.write_pdf(attachments=attachments, pdf_tags=True)}
 
 
+@_no_collection()
 def warm_up() -> None:
     """Import WeasyPrint, and load the templates, the fonts and the styles, ahead of need."""
     _paginated(SPECIMEN)
@@ -43,36 +59,42 @@ def warm_up() -> None:
 @dataclass(frozen=True)
 class Layout:
     printed: Any  # WeasyPrint's document
-    spans: dict[int, list[tuple[int, float, float]]]  # each block's page, top and bottom, on every page it is on
-    gap: float  # the most that is left empty at the foot of a page, as a share of it
+    blocks: list[Seen]
+    gaps: list[float]  # the wide ones at the feet of pages, as shares of a page
 
 
 def _paginated(document: Document) -> Layout:
-    engine.library()
     page, estimator = Page(document, paged=True), Estimator(document.look)
     height = Paper.of(document.look).text_height
-    extents = [estimator.extent(block) for block in document.blocks]
-    order = reading_order(document.blocks, extents, estimator.front(document), height)
-    first = lay_out(page, order, height)
-    if first.gap <= _WIDEST_GAP or not first.spans.get(0):
-        return first
-    # The author's CSS or templates can put the estimates out. The blocks have now been measured, so try once more.
-    for index, spans in first.spans.items():
-        if len(spans) == 1:
-            extents[index] = extents[index].scaled_to(spans[0][2] - spans[0][1])
-    better = reading_order(document.blocks, extents, first.spans[order[0]][0][1] - 11, height)
-    return first if better == order else min(first, lay_out(page, better, height), key=lambda layout: layout.gap)
+    extents, front = [estimator.extent(block) for block in document.blocks], estimator.front(document)
+    order = reading_order(document.blocks, extents, front, height)
+    best = last = lay_out(page, order, height)
+    # Estimates can be out, above all under the author's CSS or templates. Each trial corrects them.
+    for _ in range(_RETRIALS):
+        if not best.gaps:
+            break
+        tall = {seen.index for seen in last.blocks if (seen.height or 0) > WIDEST_GAP * height}
+        loose = {index for index in tall if isinstance(document.blocks[index], Tabular)} - page.loose
+        for index in loose:
+            extents[index] = extents[index].halved()
+        better = reading_order(document.blocks, extents, front, height, last.blocks)
+        if better == order and not loose:
+            break
+        page.loose |= loose
+        order, last = better, lay_out(page, better, height)
+        best = min(best, last, key=lambda layout: sum(layout.gaps))
+    return best
 
 
 def lay_out(page: Page, order: Sequence[int], height: float) -> Layout:
     printed = engine.lay_out(page.html(order), page.sheets, page.plots)
-    spans: dict[int, list[tuple[int, float, float]]] = {}
-    feet = []
+    seen: dict[int, Seen] = {}
+    gaps = []
     for number, sheet in enumerate(printed.pages):
-        foot = None
+        bottom = height
         for index in order:
             if box := sheet.anchors.pop(f"block:{index}", None):
-                top, foot = (pixels * _POINTS_PER_PIXEL - TOP for pixels in box[1::2])
-                spans.setdefault(index, []).append((number, top, foot))
-        feet.append(height if foot is None else foot)
-    return Layout(printed, spans, 1 - min(feet[:-1], default=height) / height)
+                top, bottom = (pixels * _POINTS_PER_PIXEL - TOP for pixels in box[1::2])
+                seen[index] = Seen(index, number, bottom, None if index in seen else bottom - top)
+        gaps.append(1 - bottom / height)
+    return Layout(printed, list(seen.values()), [gap for gap in gaps[:-1] if gap > WIDEST_GAP])

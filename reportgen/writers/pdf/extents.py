@@ -43,10 +43,14 @@ class Extent:
     pieces: tuple[float, ...]  # a page may break between them
     above: float = 0
     below: float = 0
+    repeated: float = 0  # at the top of each further page, as a table's header is
 
     @property
     def height(self) -> float:
         return sum(self.pieces)
+
+    def halved(self) -> Extent:
+        return replace(self, pieces=tuple(piece / 2 for piece in self.pieces for _ in range(2)))
 
     def scaled_to(self, height: float) -> Extent:
         return replace(self, pieces=tuple(piece * height / (self.height or 1) for piece in self.pieces))
@@ -93,7 +97,7 @@ class Estimator:
                 frame = 0.5 * rem + body.below + (self._line + 0.2 * rem if title else 0)
                 return Extent((frame + sum(body.pieces[:1]), *body.pieces[1:]), 0.7 * rem, 0.7 * rem)
             case Tabular():
-                return Extent(tuple(self._table(block, room)), 0.8 * rem, 0.8 * rem)
+                return self._table(block, room)
             case Figure():
                 picture = figure_size(block, self._look, room)[1]
                 return Extent((picture + self._caption("Figure 1. ", block.caption, room, 0.25),), 0.8 * rem, 0.8 * rem)
@@ -115,20 +119,21 @@ class Estimator:
         text = (Styled("strong", (label,)), *caption)
         return self._text(text, CAPTION_SIZE, 1.22, room) + margin * self._rem if caption else 0
 
-    def _table(self, table: Tabular, room: float) -> Iterator[float]:
+    def _table(self, table: Tabular, room: float) -> Extent:
         fitted = tables.fit(table, self._rem, room)
-        pieces = []
+        pieces, header = [], 0.0
         for index, part in enumerate(fitted.parts):
             caption = self._caption("Table 1. ", table.caption, room, 0.3) if index == 0 else 2 * self._rem
-            header = _row_lines([column.header for column in table.columns], fitted, part, header=True)
-            pieces.append(caption + (1.2 * header + 0.71) * fitted.size)
+            lines = _row_lines([column.header for column in table.columns], fitted, part, header=True)
+            header = (1.2 * lines + (0.95 if tables.is_strip(table) else 0.71)) * fitted.size
+            pieces.append(caption + header)
             for number, row in enumerate(table.rows):
                 pieces[-1] += (1.2 * _row_lines(row, fitted, part) + 0.28) * fitted.size
-                if number < len(table.rows) - 1 and not tables.stays_with_next(number, len(table.rows)):
+                if number < len(table.rows) - 1 and not fitted.stays_with_next(number, len(table.rows)):
                     pieces.append(0)
         if table.note:
             pieces[-1] += self._text(table.note, NOTE_SIZE, 1.22, room) + 0.3 * self._rem
-        yield from pieces
+        return Extent(tuple(pieces), 0.8 * self._rem, 0.8 * self._rem, header)
 
 
 def _row_lines(cells: Sequence[Text], fitted: tables.Fitted, part: tables.Part, header: bool = False) -> int:

@@ -2,15 +2,28 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from reportgen.document.blocks import Block, Equation, Figure, Heading, Paragraph
-from reportgen.document.text import plain
 from reportgen.writers.pdf.extents import Extent
 
+WIDEST_GAP = 0.3  # of a page; a figure keeps to its own section if that leaves no more
+_GAP_BEFORE_APPENDIX = 0.4
 _HARMLESS_GAP = 0.14  # of a page; a figure keeps its place rather than fill so little
 _SAFETY = 4.0  # points by which an estimate may be short
+_UNDER_TITLE = 11.0
+
+
+@dataclass(frozen=True)
+class Seen:
+    """Where a block was laid out."""
+
+    index: int
+    page: int  # that it ends on
+    bottom: float
+    height: float | None  # None if it is on more than one page
 
 
 @dataclass(frozen=True)
@@ -20,16 +33,24 @@ class _Position:
     margin: float  # still to come under the last block
 
 
-def reading_order(blocks: Sequence[Block], extents: Sequence[Extent], front: float, page_height: float) -> list[int]:
-    """The blocks' indices as they should be printed. Figures stay in order, and never come before their place."""
-    flow = _Flow(extents, page_height, _Position(0, front % page_height, 11))
+def reading_order(
+    blocks: Sequence[Block], extents: Sequence[Extent], front: float, page_height: float, trial: Sequence[Seen] = ()
+) -> list[int]:
+    """The blocks' indices as they should be printed. Figures stay in order, and never come before their place.
+
+    `trial` is an earlier layout, which is trusted over the estimates for as long as the order is the same.
+    """
+    flow = _Flow(extents, page_height, _Position(0, front % page_height, _UNDER_TITLE), trial)
     waiting: list[list[int]] = []
     for run in _runs(blocks):
         if _floats(blocks, run):
             waiting.append(run)
         else:
+            while waiting and flow.left < _gap_allowed_before(blocks[run[0]]):
+                flow.place(waiting.pop(0))
+                flow.release(waiting)
             # If the page has to turn here anyway, the figures that wait go to the top of the next.
-            if waiting and not flow.fits(run) and (flow.nearly_full or not flow.starts(run)):
+            if waiting and not flow.fits(run) and (flow.left < _HARMLESS_GAP or not flow.starts(run)):
                 flow.place(waiting.pop(0))
                 flow.release(waiting)
             flow.place(run)
@@ -42,6 +63,13 @@ def reading_order(blocks: Sequence[Block], extents: Sequence[Extent], front: flo
 def _floats(blocks: Sequence[Block], run: list[int]) -> bool:
     first = blocks[run[0]]
     return isinstance(first, Figure) and first.number is not None
+
+
+def _gap_allowed_before(block: Block) -> float:
+    """How much of a page may stay empty so that no figure floats past this block."""
+    if not isinstance(block, Heading) or block.level > 1:
+        return -math.inf
+    return WIDEST_GAP if block.number else _GAP_BEFORE_APPENDIX
 
 
 def _runs(blocks: Sequence[Block]) -> list[list[int]]:
@@ -57,20 +85,25 @@ def _runs(blocks: Sequence[Block]) -> list[list[int]]:
 
 def _leads_into(block: Block, following: Block) -> bool:
     if isinstance(block, Paragraph):
-        return isinstance(following, Equation) or plain(block.text).endswith(":")
+        return isinstance(following, Equation) or block.leads_in
     return isinstance(block, Heading)
 
 
 class _Flow:
-    def __init__(self, extents: Sequence[Extent], page_height: float, start: _Position) -> None:
-        self._extents = extents
+    def __init__(self, extents: Sequence[Extent], page_height: float, start: _Position, trial: Sequence[Seen]) -> None:
+        self._extents = list(extents)
+        self._trial = list(trial)
+        for seen in trial:
+            if seen.height is not None:
+                self._extents[seen.index] = extents[seen.index].scaled_to(seen.height)
         self._height = page_height
         self._at = start
         self.order: list[int] = []
 
     @property
-    def nearly_full(self) -> bool:
-        return self._height - self._at.used < _HARMLESS_GAP * self._height
+    def left(self) -> float:
+        """The share of the page that is still empty."""
+        return 1 - self._at.used / self._height
 
     def fits(self, run: list[int]) -> bool:
         end = self._after(run)[-1]
@@ -82,6 +115,11 @@ class _Flow:
     def place(self, run: list[int]) -> None:
         self._at = self._after(run)[-1]
         self.order += run
+        same = self._trial[len(self.order) - len(run) : len(self.order)]
+        if [seen.index for seen in same] == run:
+            self._at = _Position(same[-1].page, same[-1].bottom, self._at.margin)
+        else:
+            self._trial.clear()
 
     def release(self, waiting: list[list[int]]) -> None:
         while waiting and self.fits(waiting[0]):
@@ -99,7 +137,8 @@ class _Flow:
                     held += max(extent.below, self._extents[following].above)
                     continue
                 turns = at.used + gap + held > self._height
-                at = _Position(at.page + turns, held if turns else at.used + gap + held, extent.below)
+                top = extent.repeated * (number > 1) if turns else at.used + gap
+                at = _Position(at.page + turns, top + held, extent.below)
                 positions.append(at)
                 gap = held = 0
         return positions or [at]

@@ -108,7 +108,7 @@ class Body:
                 words = self._runs.text((f"{number}\u2002", *text) if number else text)
                 return paragraph(f"Heading{min(level, 4)}", self._runs.bookmark(id, words))
             case Paragraph(text):
-                return paragraph(place.style, self._runs.text(text), place.indented)
+                return paragraph(place.style, self._runs.text(text), _KEEP * block.leads_in + place.indented)
             case Bullets():
                 return "".join(self._list(block, place))
             case Callout(tone, title, blocks):

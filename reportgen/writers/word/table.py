@@ -21,7 +21,7 @@ def table_xml(table: Tabular, fitted: tables.Fitted, part: tables.Part, runs: Ru
 def _row(table: Tabular, number: int | None, fitted: tables.Fitted, part: tables.Part, runs: Runs) -> str:
     """`number` is None for the header."""
     last = number == len(table.rows) - 1
-    keep = number is None or tables.stays_with_next(number, len(table.rows)) or (last and bool(table.note))
+    keep = number is None or fitted.stays_with_next(number, len(table.rows)) or (last and bool(table.note))
     strong = number is None or number in table.emphasized
     styles = Format(frozenset({"strong"} if strong else ()), fitted.size if fitted.shrunk else None)
     cells = []
