@@ -131,6 +131,8 @@ def _loss_metric(performance: Performance) -> str:
 def _overall_p_value(fit: Fit) -> float:
     """Of the test that all the terms together explain nothing."""
     statistics = fit.fit_statistics
+    if isfinite(statistics.f_p_value):
+        return statistics.f_p_value
     df = fit.df_model - fit.candidate.formula.intercept
     if df <= 0 or not fit.dispersion > 0:
         return 0.0
