@@ -32,6 +32,7 @@ class Shift:
     """A coefficient that moved beyond its uncertainty."""
 
     term: str
+    label: str | None  # the reader's name for a plain term that has one
     estimates: Pair[float]
     margin: float  # the largest move that the two runs' intervals allow for
 

@@ -18,7 +18,8 @@ _ROUNDING = 1e-9
 
 def compare(before: Stored, after: Stored) -> Changes:
     pairs, obstacle = _comparable(before, after)
-    shifts = (shift for old, new in pairs if (shift := _shift(old, new)))
+    labels = _labels(after)
+    shifts = (shift for old, new in pairs if (shift := _shift(old, new, labels.get(new.term))))
     old_params, new_params = before.run.params, after.run.params
     params = {name: Pair(old_params.get(name), new_params.get(name)) for name in old_params | new_params}
     return Changes(
@@ -93,12 +94,18 @@ def _margin(coefficient: StoredCoefficient) -> float | None:
     return (coefficient.conf_high - coefficient.conf_low) / 2
 
 
-def _shift(old: StoredCoefficient, new: StoredCoefficient) -> Shift | None:
+def _shift(old: StoredCoefficient, new: StoredCoefficient, label: str | None) -> Shift | None:
     """The margins add as those of independent estimates. Runs that share rows differ less, so this errs on silence."""
     before, after = old.estimate or 0.0, new.estimate or 0.0
     margin = math.hypot(_margin(old) or 0.0, _margin(new) or 0.0)
     moved = abs(after - before) > max(margin, _ROUNDING * abs(before))
-    return Shift(new.term, Pair(before, after), margin) if moved else None
+    return Shift(new.term, label, Pair(before, after), margin) if moved else None
+
+
+def _labels(run: Stored) -> dict[str, str]:
+    variables = run.data.variables
+    levels = {v.name + level: f"{v.label}: {v.level_labels.get(level, level)}" for v in variables for level in v.levels}
+    return levels | {v.name: v.label for v in variables if v.label != v.name}
 
 
 def _levels(before: Stored, after: Stored) -> Iterator[LevelChange]:

@@ -27,7 +27,7 @@ def diff(project):
 
 def test_no_change(diff):
     text = diff({}, {})
-    assert "unchanged, at 40" in text and "the same data" in text and "No coefficient moved" in text
+    assert "unchanged, at 40" in text and "has not changed" in text and "No coefficient moved" in text
 
 
 def test_rows_coefficients_and_levels(diff):
@@ -35,6 +35,11 @@ def test_rows_coefficients_and_levels(diff):
     assert "rose by 15, from 40 to 55" in text
     assert text.count("The coefficient of") == 1 and "The coefficient of x moved" in text
     assert "a new level: “d”" in text and "lost a level: “c”" in text
+
+
+def test_a_coefficient_goes_by_its_label(project, diff):
+    project.write_spec("variables: {x: Floor area}")
+    assert "The coefficient of “Floor area” moved" in diff({}, {"slope": 3})
 
 
 def test_winner_and_error(project, diff):

@@ -75,7 +75,7 @@ def _score(prose: Prose, numbers: Numbers, changes: Changes) -> Iterator[Text]:
 def _coefficients(prose: Prose, numbers: Numbers, changes: Changes, most: int | None) -> Iterator[Text]:
     for shift in changes.shifts[:most]:
         before, after = numbers.distinct((shift.estimates.before, shift.estimates.after))
-        yield prose.say("changes.shift", term=shift.term, before=before, after=after)
+        yield prose.say("changes.shift", term=shift.term, label=shift.label, before=before, after=after)
     if most and len(changes.shifts) > most:
         yield prose.say("changes.more_shifts", count=len(changes.shifts) - most)
     if changes.obstacle == "basis":
