@@ -82,12 +82,12 @@ def _table(job: Job, prose: Prose, numbers: Numbers, groups: Sequence[GroupSumma
             columns[column] = [((cell,) if isinstance(cell, str) else cell) if cell else blank for cell in cells]
 
     add(job.batch_label, [_name(job, group) for group in groups])
-    add("Rows", [h and numbers.count(h.rows) for h in headlines], numeric=True)
+    add("Rows", [numbers.count(h.rows) if h else None for h in headlines], numeric=True)
     for key in scored:
         cells = [numbers.number(h.score) if h and (h.set, h.metric) == key else None for h in headlines]
         add(capitalized(score_name(*key)), cells, numeric=True)
-    add("Selected model", [h and h.winner for h in headlines])
-    add("Findings", [h and capitalized(", ".join(finding_names(prose, h.findings))) for h in headlines])
+    add("Selected model", [h.winner if h else None for h in headlines])
+    add("Findings", [capitalized(", ".join(finding_names(prose, h.findings))) if h else None for h in headlines])
     add("Status", [prose.say(f"index.{group.status}") for group in groups])
     add("Files", [tuple(_links(group))[1:] for group in groups])
     return Tabular("groups", (), tuple(columns), tuple(zip(*columns.values(), strict=True)))
