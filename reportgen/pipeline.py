@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 from typing import Any
 
 from reportgen import writers
@@ -18,7 +17,7 @@ from reportgen.report.assemble import assemble
 from reportgen.report.rscript import r_script
 from reportgen.results.analysis import Analysis
 from reportgen.results.spreadsheet import to_csv
-from reportgen.results.store import to_json
+from reportgen.results.store import to_attachment, to_json
 from reportgen.spec.job import Job
 
 
@@ -40,14 +39,13 @@ def render(
     analysis: Analysis,
     formats: Sequence[str],
     opening: Sequence[Block] = (),
-    extras: Mapping[str, Any] | None = None,
+    extras: Mapping[str, Any] = {},
     stem: str | None = None,
     easel: Easel | None = None,
 ) -> Rendered:
     stem = stem or job.stem
-    results = cache(lambda: to_json(analysis, extras or {}))
     plain: dict[str, Callable[[], bytes]] = {
-        "json": results,
+        "json": lambda: to_json(analysis, extras),
         "r": lambda: r_script(job, analysis).encode(),
         "csv": lambda: _predictions(analysis),
     }
@@ -60,10 +58,12 @@ def render(
         document = assemble(job, analysis, opening)
         kinds = dict.fromkeys(writers.PICTURES[format] for format in pages)
         drawn = {kind: (easel or Easel()).start(document, kind) for kind in kinds}
-        attachments = _attachments(job, results()) if "pdf" in pages else ()
+        attachments = _attachments(job, to_attachment(analysis, extras)) if "pdf" in pages else ()
         for format in pages:
             stage(f"Laying out the {format} file")
             try:
+                if easel and easel.executor:  # there is time to spare while the other process draws
+                    writers.warm_up(format)
                 finished = replace(drawn[writers.PICTURES[format]](), attachments=attachments)
                 rendered.files.update(writers.write(format, finished, stem))
             except OutputError as error:

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import threading
 import time
-from concurrent.futures import Executor
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
 
 
 def pool(count: int) -> Executor:
@@ -13,8 +17,18 @@ def pool(count: int) -> Executor:
 
     # The workers fill the cores between them, so threads inside each would only compete.
     one_thread = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-    executor: Executor = ProcessPoolExecutor(count, initializer=_follow, initargs=(os.getpid(),), env=one_thread)
+    executor: Executor = ProcessPoolExecutor(count, initializer=_start, initargs=(os.getpid(),), env=one_thread)
     return executor
+
+
+def collect_rarely() -> None:
+    """For a process of our own. Imports and layouts make many lasting objects, which each collection would visit."""
+    gc.set_threshold(100_000)
+
+
+def _start(parent: int) -> None:
+    collect_rarely()
+    _follow(parent)
 
 
 def _follow(parent: int) -> None:

@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 # Field metadata for per-row samples and curves. They are only drawn: a stored file never copies the data.
 DRAWN = {"stored": False}
 
+_SHOWN_ROWS = 20
+
 Severity = Literal["note", "warning", "serious"]
 
 
@@ -38,3 +40,7 @@ class Records:
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values()), ()))
+
+    def shown(self) -> Records:
+        """The first rows, which are all that a report prints or carries."""
+        return Records({name: values[:_SHOWN_ROWS] for name, values in self.columns.items()})

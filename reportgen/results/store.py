@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import fields, is_dataclass
+from dataclasses import fields, is_dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -24,6 +24,11 @@ _BLOCK = 10_000
 def to_json(analysis: Analysis, extras: Mapping[str, Any] = {}) -> bytes:
     stored = {"format": FORMAT, "reportgen": __version__, **_plain(analysis), **_plain(extras)}
     return pydantic_core.to_json(stored, indent=1, inf_nan_mode="null") + b"\n"
+
+
+def to_attachment(analysis: Analysis, extras: Mapping[str, Any]) -> bytes:
+    """The results that travel inside a PDF, which must not carry a copy of the file of new rows."""
+    return to_json(replace(analysis, predictions=analysis.predictions and analysis.predictions.shown()), extras)
 
 
 def _plain(value: Any) -> Any:

@@ -19,7 +19,7 @@ from reportgen.errors import InputError
 from reportgen.pipeline import study
 from reportgen.report.numbers import Numbers
 from reportgen.report.prose import Prose
-from reportgen.results.store import to_json
+from reportgen.results.store import to_attachment
 from reportgen.scheduling.expect import check_expectations
 from reportgen.scheduling.stored import Stored, parse_stored, read_bytes
 from reportgen.spec.job import Job
@@ -54,7 +54,7 @@ def verify(pdf: Path, data: Path, new: Path | None = None) -> Verdict:
     job = _job(SpecFile(f"spec.yaml in {pdf.name}", spec), stored, data, new)
     with job.locating():
         analysis = study(job, _sources(job, stored.run.group))
-    computed = json.loads(to_json(analysis, {"expectations": check_expectations(job, analysis)}))
+    computed = json.loads(to_attachment(analysis, {"expectations": check_expectations(job, analysis)}))
     attached = json.loads(results)
     skipped = attached.get("predictions") is not None and job.spec.predict is None
     release = attached.get("reportgen")

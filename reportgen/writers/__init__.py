@@ -1,6 +1,7 @@
 """Writers lay out a document's blocks in a file format. Each is imported only when asked for."""
 
 from importlib import import_module
+from types import ModuleType
 
 from reportgen.document.blocks import Document
 
@@ -12,5 +13,15 @@ PICTURES = {"html": "svg", "pdf": "svg", "docx": "png", "md": "png"}
 
 def write(format: str, document: Document, stem: str) -> dict[str, bytes]:
     """The files of one format, by name."""
-    files: dict[str, bytes] = import_module(f"{__name__}.{_MODULES[format]}").write(document, stem)
+    files: dict[str, bytes] = _writer(format).write(document, stem)
     return files
+
+
+def warm_up(format: str) -> None:
+    """Load what a format needs, ahead of the document."""
+    if prepare := getattr(_writer(format), "warm_up", None):
+        prepare()
+
+
+def _writer(format: str) -> ModuleType:
+    return import_module(f"{__name__}.{_MODULES[format]}")

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
+from pypdf import PdfReader
 
 import reportgen
 
@@ -61,3 +62,11 @@ def test_run_writes_a_batch(tmp_path):
     assert outcome.failures == outcome.errors == []
     rows = [json.loads(path.read_text())["data"]["rows_used"] for path in sorted(tmp_path.glob("*[ab].json"))]
     assert rows == FRAME.g.value_counts().sort_index().tolist()
+
+
+def test_a_pdf_carries_only_the_new_rows_that_it_prints(tmp_path):
+    report = reportgen.build({"models": "y ~ x", "predict": {"columns": {"x": list(range(50))}}}, FRAME)
+    (path,) = report.save(tmp_path / "a.pdf")
+    attached = json.loads(PdfReader(path).attachments["results.json"][0])
+    assert attached["predictions"] == report.results()["predictions"][:20]
+    assert attached["prediction_summary"]["rows"] == len(report.predictions()) == 50

@@ -17,7 +17,6 @@ from reportgen.report.numbers import MISSING
 from reportgen.results.common import Records
 from reportgen.results.evaluation import PredictionSummary
 
-_MOST_ROWS = 20
 _YEARS = frozenset(range(1800, 2201))  # they take no comma
 _MOST_INPUTS = 5
 _MOST_INPUTS_IN_A_SENTENCE = 3
@@ -80,7 +79,7 @@ def _digits(context: Context, row: Mapping[str, Any]) -> int:
 
 
 def _table(context: Context, records: Records, summary: PredictionSummary, facts: dict[str, Any]) -> Tabular:
-    data = {name: values[:_MOST_ROWS].tolist() for name, values in records.columns.items()}
+    data = {name: values.tolist() for name, values in records.shown().columns.items()}
     number = _writer(context, {name: values[0] for name, values in data.items()})
     inputs = list(summary.inputs.items()) if len(summary.inputs) <= _MOST_INPUTS else []
     names = [MISSING if v is None else v if isinstance(v, str) else f"{v:.15g}" for v in data[summary.id or "row"]]
