@@ -12,7 +12,7 @@ import click
 
 from reportgen.errors import ReportgenError
 from reportgen.version import __version__
-from reportgen.workers import collect_rarely
+from reportgen.workers import tune_process
 
 if TYPE_CHECKING:
     from reportgen.spec.job import Job
@@ -26,7 +26,7 @@ _open = click.option("--open", "show", is_flag=True, help="Open the report when 
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
-        collect_rarely()
+        tune_process()
         try:
             return super().invoke(ctx)
         except ReportgenError as error:

@@ -6,6 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from threadpoolctl import threadpool_limits
+
 from reportgen import writers
 from reportgen.analysis.study import analyse
 from reportgen.data import Sources, prepare
@@ -28,7 +30,8 @@ class Rendered:
 
 
 def study(job: Job, sources: Sources) -> Analysis:
-    with job.locating():
+    # With one thread, sums are taken in one order, so the last digits do not depend on the number of cores.
+    with job.locating(), threadpool_limits(1, "blas"):
         dataset = prepare(job, sources)
         stage("Fitting and checking the models")
         return analyse(job.spec, dataset)

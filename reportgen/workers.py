@@ -12,22 +12,26 @@ if TYPE_CHECKING:
     from concurrent.futures import Executor
 
 
+# The matrices are factored in blocks too small for threads to help, and threads that wait for a busy core cost much.
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
+
 def pool(count: int) -> Executor:
     from loky import ProcessPoolExecutor
 
-    # The workers fill the cores between them, so threads inside each would only compete.
-    one_thread = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-    executor: Executor = ProcessPoolExecutor(count, initializer=_start, initargs=(os.getpid(),), env=one_thread)
+    executor: Executor = ProcessPoolExecutor(count, initializer=_start, initargs=(os.getpid(),), env=_ONE_THREAD)
     return executor
 
 
-def collect_rarely() -> None:
-    """For a process of our own. Imports and layouts make many lasting objects, which each collection would visit."""
+def tune_process() -> None:
+    """Settings for a process of our own, before numpy loads."""
+    os.environ.update(_ONE_THREAD)
+    # Imports and layouts make many lasting objects, which each collection would visit.
     gc.set_threshold(100_000)
 
 
 def _start(parent: int) -> None:
-    collect_rarely()
+    tune_process()
     _follow(parent)
 
 

@@ -9,8 +9,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from threadpoolctl import threadpool_limits
-
 from reportgen.data import Sources
 from reportgen.errors import OutputError, ReportgenError
 from reportgen.pipeline import render
@@ -48,7 +46,7 @@ def make(task: Task) -> Made:
     if task.release != __version__:
         return failed(group, f"the worker has reportgen {__version__}, not {task.release}. Install the same release.")
     try:
-        with _ONE_AT_A_TIME, threadpool_limits(1), _with_assets(task) as job:
+        with _ONE_AT_A_TIME, _with_assets(task) as job:
             composed = compose(job, task.sources, task.past)
             rendered = render(job, composed.analysis, task.formats, composed.opening, composed.extras, task.stem)
     except ReportgenError as error:
