@@ -58,7 +58,8 @@ def parse_dates(cells: Cells, name: str, wish: Wish, style: Style) -> Typed | No
         row = cells.first(strays)
         raise CellError(
             f'should hold dates, but "{cells.text(row)[:60]}" is not one in the form "{dates.format}". '
-            f"Correct it, list it in `{style.key}.missing`, or give the column a `format` or `type: factor` under `variables`.",
+            f"Correct it, list it in `{style.key}.missing`, or give the column a `format` or `type: factor` "
+            "under `variables`.",
             row,
         )
     return Typed(Column("date", cells.spread(dates.values, np.nan)), date_format=dates.format)

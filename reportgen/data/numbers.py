@@ -121,7 +121,7 @@ class NumberColumn:
 
 
 def _characters(texts: pa.Array) -> bytes:
-    """All the texts end to end, where one search tells whether any of them has a character."""
+    """All the texts end to end and without their digits, where one search tells whether any of them has a character."""
     _, offsets, characters = texts.buffers()
     ends = np.frombuffer(offsets, np.int32)
-    return bytes(characters[ends[texts.offset] : ends[texts.offset + len(texts)]])
+    return bytes(characters[ends[texts.offset] : ends[texts.offset + len(texts)]]).translate(None, b"0123456789")

@@ -160,3 +160,10 @@ assert prepare(job, read(job)).summary.rows_used == 1
 assert "pandas" not in sys.modules
 """
     assert subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=False).returncode == 0
+
+
+@pytest.mark.parametrize("level", ['a"); stop("ran"); ("\\`', "Ã©t§¶±µ ×÷¤¦"])
+def test_valid_utf8_is_utf8_however_odd_it_looks(dataset, level):
+    used = dataset(f"y\tg\n1\t{level}\n2\tb\n")
+    assert used.summary.reading.encoding == "utf-8"
+    assert level in used.table["g"].levels
