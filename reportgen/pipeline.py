@@ -18,9 +18,9 @@ from reportgen.progress import stage
 from reportgen.report.assemble import assemble
 from reportgen.report.rscript import r_script
 from reportgen.results.analysis import Analysis
-from reportgen.results.spreadsheet import to_csv
 from reportgen.results.store import to_attachment, to_json
 from reportgen.spec.job import Job
+from reportgen.workers import reuse_freed_memory
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,7 @@ class Rendered:
 
 
 def study(job: Job, sources: Sources) -> Analysis:
+    reuse_freed_memory()
     # With one thread, sums are taken in one order, so the last digits do not depend on the number of cores.
     with job.locating(), threadpool_limits(1, "blas"):
         dataset = prepare(job, sources)
@@ -84,4 +85,6 @@ def _attachments(job: Job, results: bytes) -> tuple[Attachment, ...]:
 def _predictions(analysis: Analysis) -> bytes:
     if analysis.predictions is None:
         raise InputError('the csv format holds predictions, but the spec has no "predict" key. Add one.')
+    from reportgen.results.spreadsheet import to_csv
+
     return to_csv(analysis.predictions)

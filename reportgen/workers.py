@@ -1,4 +1,4 @@
-"""Worker processes. loky starts them without `fork`, and from a notebook or an unguarded script too."""
+"""Processes and their settings. loky starts workers without `fork`, from a notebook or an unguarded script too."""
 
 from __future__ import annotations
 
@@ -28,6 +28,11 @@ def tune_process() -> None:
     os.environ.update(_ONE_THREAD)
     # Imports and layouts make many lasting objects, which each collection would visit.
     gc.set_threshold(100_000)
+
+
+def reuse_freed_memory() -> None:
+    """Once glibc has freed a block this large, it keeps smaller ones, and arrays stop faulting in fresh pages."""
+    bytes(30 << 20)
 
 
 def _start(parent: int) -> None:

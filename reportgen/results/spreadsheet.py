@@ -2,29 +2,31 @@
 
 from __future__ import annotations
 
-import csv
+import codecs
 import io
 from typing import Any
 
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
+from pyarrow import csv
 
 from reportgen.results.common import Records
 
 
 def to_csv(records: Records) -> bytes:
-    out = io.StringIO()
-    writer = csv.writer(out)
-    writer.writerow(map(_as_text, records.columns))
-    writer.writerows(zip(*map(_cells, records.columns.values()), strict=True))
-    return out.getvalue().encode("utf-8-sig")  # without the mark, Excel misreads accents
+    names = _as_text(pa.array(list(records.columns))).to_pylist()
+    out = io.BytesIO()
+    out.write(codecs.BOM_UTF8)  # without it, Excel misreads accents
+    csv.write_csv(pa.table(list(map(_column, records.columns.values())), names), out)
+    return out.getvalue()
 
 
-def _cells(values: NDArray[Any]) -> list[Any]:
-    if values.dtype.kind == "b":
-        return ["TRUE" if value else "FALSE" for value in values.tolist()]
-    return [_as_text(cell) if isinstance(cell, str) else cell if cell == cell else None for cell in values.tolist()]
+def _column(values: NDArray[Any]) -> pa.Array:
+    column = pa.array(values, from_pandas=True)  # NaN becomes an empty cell
+    return _as_text(column) if pa.types.is_string(column.type) else column
 
 
-def _as_text(cell: str) -> str:
-    """A leading apostrophe stops a spreadsheet from running the cell as a formula."""
-    return f"'{cell}" if cell.startswith(("=", "+", "-", "@", "\t", "\r")) else cell
+def _as_text(cells: pa.Array) -> pa.Array:
+    """A leading apostrophe stops a spreadsheet from running a cell as a formula."""
+    return pc.replace_substring_regex(cells, r"^([-=+@\t\r])", r"'\1")

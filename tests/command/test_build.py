@@ -84,7 +84,7 @@ def test_predicted_text_stays_text_in_a_spreadsheet(run, folder):
         "predict: {columns: {g: ['=1+1']}}\n"
     )
     assert run("build", folder / "new.yaml", "-f", "csv").returncode == 0
-    assert "'=1+1" in (folder / "new.csv").read_text(encoding="utf-8-sig").splitlines()[1].split(",")
+    assert '"\'=1+1"' in (folder / "new.csv").read_text(encoding="utf-8-sig").splitlines()[1].split(",")
 
 
 def test_fit_prints_the_summary_and_can_write_a_report(run, folder):
