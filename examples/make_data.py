@@ -16,9 +16,9 @@ def kiln(rng: np.random.Generator) -> pd.DataFrame:
 
 
 def flats(rng: np.random.Generator) -> pd.DataFrame:
-    n = 240
+    n = 100
     area = rng.gamma(9, 8, n).clip(24, 150).round()
-    rooms = (area / 24 + rng.normal(0, 0.3, n)).round().clip(1)
+    rooms = (area / 18 + rng.normal(0, 0.12, n)).round().clip(1)
     age = rng.uniform(0, 100, n).round()
     district = rng.choice(["Centre", "Harbour", "Suburbs"], n, p=[0.3, 0.3, 0.4])
     premium = np.select([district == "Centre", district == "Harbour"], [0.30, 0.16], 0)
@@ -32,7 +32,7 @@ def flats(rng: np.random.Generator) -> pd.DataFrame:
 
 
 def loans(rng: np.random.Generator) -> pd.DataFrame:
-    n = 1200
+    n = 2000
     income = rng.lognormal(10.6, 0.4, n).round(-2)
     debt = (100 * rng.beta(3, 7, n)).round(1)
     housing = rng.choice(["owner", "renter"], n)

@@ -2,7 +2,8 @@ title: Which loans are repaid late
 data: loans.csv
 variables:
   late: {label: late repayment}
-  debt: {label: debt ratio, unit: percentage points}
+  debt: {label: debt ratio, unit: "%"}
+  housing: {label: housing}
   income: {label: yearly income, unit: euros}
 models:
   debt only:

@@ -9,7 +9,8 @@ variables:
   area: {label: floor area, unit: m²}
   rooms: {label: number of rooms}
   age: {label: building age, unit: years}
-  district: {reference: Suburbs}
+  age_squared: {label: building age squared}
+  district: {label: district, reference: Suburbs}
 models:
   rent: log(rent) ~ log(area) + rooms + age + age_squared + district
 evaluation:

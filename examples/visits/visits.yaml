@@ -6,9 +6,9 @@ abstract: |
 data: bees.csv
 variables:
   bees: {label: bee visits}
-  flowers: {label: flower cover, unit: percentage points}
+  flowers: {label: flower cover, unit: "%"}
   hours: {label: time watched, unit: hours}
-  habitat: {levels: [field, hedge, meadow]}
+  habitat: {label: habitat, levels: [field, hedge, meadow]}
 models:
   visits:
     formula: bees ~ flowers + habitat + offset(log(hours))
@@ -17,6 +17,7 @@ evaluation:
   cross_validation: {folds: 10}
 report:
   preset: coursework
+  focus: habitat
   sections:
     - summary
     - title: The question

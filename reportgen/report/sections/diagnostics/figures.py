@@ -14,7 +14,7 @@ from reportgen.report.context import Context, Item, OnRequest
 from reportgen.report.sections.data.panels import histogram_bars
 from reportgen.results.diagnostics import Curve, Diagnostics, Envelope, ResidualSample, ResidualViews
 
-_STEM_ROWS = 60
+_STEM_ROWS = 100
 _NAMED = 3
 
 
