@@ -69,7 +69,8 @@ def _retyped(table: Table, plan: Plan) -> Table:
 def _chosen_rows(job: Job, plan: Plan, table: Table) -> tuple[Bools, list[Loss]]:
     """The rows that pass the filter and lie in the window."""
     if plan.filter is not None:
-        guards.refuse_misspelt_matches(plan.filter, table)
+        with blame("data", "filter"):
+            guards.refuse_misspelt_matches(plan.filter, table, filtering=True)
     kept = rows.passing(table, plan.filter, "data")
     passed = int(kept.sum())
     if not passed:

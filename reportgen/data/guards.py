@@ -11,9 +11,9 @@ from reportgen.arrays import Floats
 from reportgen.candidates import Candidate
 from reportgen.data.levels import folded, lookalikes
 from reportgen.data.plan import Plan
-from reportgen.data.spelling import MARKERS
+from reportgen.data.spelling import MARKERS, is_number
 from reportgen.errors import Fault, InputError
-from reportgen.formula import Call, Name, Node, String, names_in, quote, quote_name, walk
+from reportgen.formula import Call, Name, Node, Number, String, names_in, quote, quote_name, walk
 from reportgen.table import Column, Table
 
 _IDENTIFIER_SHARE = 2 / 3  # levels per row
@@ -125,17 +125,34 @@ def _two_spellings(name: str, twins: Sequence[str], column: Column) -> str:
     )
 
 
-def refuse_misspelt_matches(condition: Node, table: Table) -> None:
-    """A filter on "Male" would silently lose the rows that say "male"."""
-    for call in walk(condition):
-        if isinstance(call, Call) and call.function in ("==", "!=", "%in%") and isinstance(call.args[0], Name):
-            name, asked = call.args[0].name, {part.value for part in walk(call) if isinstance(part, String)}
-            loose = {folded(value): value for value in sorted(asked)}
-            for level in table[name].levels:
-                if level not in asked and folded(level) in loose:
-                    raise InputError(
-                        f'compares "{name}" with "{loose[folded(level)]}", but some rows spell that "{level}". '
-                        f"Compare tolower({quote_name(name)}) to match both, or as.character({quote_name(name)}) "
-                        "to match this spelling alone.",
-                        ("data", "filter"),
-                    )
+def refuse_misspelt_matches(expression: Node, table: Table, *, filtering: bool) -> None:
+    """A test for "Male" silently misses rows that say "male", and one for 1 misses rows labelled "yes"."""
+    for call in walk(expression):
+        if not (isinstance(call, Call) and call.function in ("==", "!=", "%in%") and isinstance(call.args[0], Name)):
+            continue
+        name = call.args[0].name
+        levels, column = table[name].levels, quote_name(name)
+        asked = _strings(call)
+        numeric = any(isinstance(part, Number) for part in walk(call)) and not asked and names_in(call) == (name,)
+        if numeric and levels and not any(map(is_number, levels)):
+            raise InputError(
+                f'compares "{name}" with a number, but it holds labels. Write one in quotes, as in {column} == '
+                f"{quote(levels[0])}. For a labelled file's codes, give it `type: number` under `variables`."
+            )
+        loose = {folded(value): value for value in sorted(asked)}
+        for level in levels if loose else ():
+            if level in asked or (typed := loose.get(folded(level))) is None:
+                continue
+            problem = f'compares "{name}" with "{typed}", but'
+            # A derived column may be there to mend the spellings.
+            if typed not in levels and (filtering or level not in _strings(expression)):
+                raise InputError(f'{problem} the rows spell that "{level}". Write {quote(level)}.')
+            if filtering:
+                raise InputError(
+                    f'{problem} some rows spell that "{level}". Compare tolower({column}) to match both, '
+                    f"or as.character({column}) to match this spelling alone."
+                )
+
+
+def _strings(node: Node) -> set[str]:
+    return {part.value for part in walk(node) if isinstance(part, String)}

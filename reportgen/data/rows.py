@@ -9,6 +9,7 @@ from datetime import date
 import numpy as np
 
 from reportgen.arrays import Bools, Floats
+from reportgen.data.guards import refuse_misspelt_matches
 from reportgen.data.plan import Derivation
 from reportgen.errors import InputError, Key, blame
 from reportgen.formula import Expression, Node, evaluate, learn, names_in
@@ -22,6 +23,7 @@ def derive(table: Table, derivations: Iterable[Derivation]) -> tuple[Table, dict
     learnt = {}
     for derivation in derivations:
         with blame(*derivation.key):
+            refuse_misspelt_matches(derivation.node, table, filtering=False)
             learnt[derivation.key] = learn(derivation.node, table)
             table = table.assign({derivation.name: replace(learnt[derivation.key].run(table), label=None)})
     return table, learnt

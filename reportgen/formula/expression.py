@@ -82,6 +82,9 @@ def check_calls(node: Node) -> None:
         if isinstance(part, Call):
             with calling(part):
                 match_arguments(part, find_function(part.function))
+                # In R, x == 4 | 6 is true of every row.
+                if part.function == "|" and any(isinstance(side, Number | String) for side in part.args):
+                    raise Misuse("has a lone value beside |. To test for any of several, write x %in% c(4, 6).")
 
 
 def learn(node: Node, table: Table) -> Expression:

@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Iterable
 
 from reportgen.errors import Fault, InputError, did_you_mean
-from reportgen.formula.nodes import DOT, Constant, Name, Node, names_in, substitute
+from reportgen.formula.nodes import DOT, Call, Constant, Name, Node, names_in, substitute, walk
 
 _BUILT_IN = ("T", "F", "pi")
 _MOST_FAULTS = 5
@@ -24,7 +24,9 @@ def resolve(node: Node, columns: Iterable[str]) -> Node:
         try:
             found[name] = Constant(name) if name in _BUILT_IN else Name(find_column(name, known))
         except InputError as error:
-            faults += error.faults
+            compared = (part.args[1:] for part in walk(node) if isinstance(part, Call) and part.function == "==")
+            quotes = f' If it is a value, write "{name[:100]}" in quotes.' * ((Name(name),) in compared)
+            faults.append(Fault(f"{error}{quotes}"))
             if len(faults) == _MOST_FAULTS:
                 break
     if faults:
@@ -45,6 +47,10 @@ def find_column(name: str, columns: Iterable[str]) -> str:
     if matches:
         raise InputError(f'uses "{name}", which could be "{matches[0]}" or "{matches[1]}". Write the exact name.')
     hint = did_you_mean(name, columns) or _choices(columns)
+    if name[-1:] in ("²", "³") and name[:-1] in columns:
+        hint = " A power is written as in I(x^2)."
+    elif re.search(r"[/^*(]", name) and set(re.findall(r"[\w.]+", name)) & set(columns):
+        hint = " Give the expression a name under data.derive, and use that name."
     raise InputError(f'uses "{name[:100]}", which is not a column.{hint}')
 
 

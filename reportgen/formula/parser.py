@@ -13,6 +13,11 @@ _WORDS: dict[str, Node] = {
     "NaN": Constant("NaN"),
 }
 _PACKAGES = ("base", "stats", "splines", "mgcv")
+_SIGN_HINTS = {
+    "=": " Write == to compare, or ~ after a response.",
+    "<-": " Leave out an assignment. To compare, write x < -1.",
+    ",": " Join terms with + and conditions with &, and write decimals with a point.",
+}
 _TOO_DEEP = f"is nested more than {limits.FORMULA_DEPTH} deep. Build its parts in data.derive."
 
 
@@ -124,14 +129,13 @@ class _Parser:
     def unexpected(self) -> InputError:
         token = self.next
         if token.kind == "end":
-            return self.error("it ends too soon." if self.text.strip() else "it is empty.")
+            return self.error("it ends too soon. Add what is missing." if self.text.strip() else "it is empty.")
         if token.text in ("and", "or", "not", "in", "AND", "OR", "NOT", "IN"):
             hint = " R writes & for and, | for or, ! for not and %in% for in."
         elif token.kind != "sign":
             hint = " An operator is missing, or a name with spaces or a leading digit needs backticks: `my column`."
         else:
-            hints = {"=": " Write == to compare, or ~ after a response.", "<-": " To compare, write x < -1."}
-            hint = hints.get(token.text, "")
+            hint = _SIGN_HINTS.get(token.text, "")
         return self.error(f'unexpected "{token.text[:40]}".{hint}')
 
     def error(self, problem: str) -> InputError:

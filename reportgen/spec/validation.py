@@ -10,7 +10,7 @@ from typing import Any, get_args, get_origin
 from pydantic import ValidationError
 
 from reportgen.errors import Fault, InputError, Key, did_you_mean
-from reportgen.spec.model import Keys, Spec
+from reportgen.spec.model import Keys, Model, Spec
 from reportgen.spec.parameters import Parameters, Unset
 from reportgen.spec.reader import Tree
 from reportgen.spec.rules import RULES
@@ -27,7 +27,13 @@ _EXPECTED = {
     "model_type": '"key: value" lines, indented under it',
 }
 _BOUNDS = {"ge": "at least", "gt": "above", "le": "at most", "lt": "below"}
-_EXAMPLES = {"data": "data: cars.csv", "models": "models: mpg ~ weight", "formula": "formula: mpg ~ weight"}
+_EXAMPLES = {
+    "data": "data: cars.csv",
+    "models": "models: mpg ~ weight",
+    "formula": "formula: mpg ~ weight",
+    "split": "split: {train: 0.8, test: 0.2}",
+    "predict": "predict: {columns: {weight: [2, 3]}}",
+}
 _SYNONYMS = {
     "cv": "cross_validation",
     "dataset": "data",
@@ -83,7 +89,9 @@ def validate(tree: Tree, parameters: Parameters) -> Spec:
 
 def _faults(problem: Mapping[str, Any]) -> Iterator[Fault]:
     key, cause = problem["loc"], problem.get("ctx", {}).get("error")
-    if isinstance(cause, _Broken):
+    if key[::2] == ("models", "formula") and key[1] in Model.model_fields and "~" not in str(problem["input"]):
+        yield Fault(f"belongs inside a model, as in main: {{formula: y ~ x, {key[1]}: ...}}.", key[:2])
+    elif isinstance(cause, _Broken):
         yield from (replace(fault, key=(*key, *fault.key)) for fault in cause.faults)
     elif problem["type"] == "extra_forbidden":
         yield Fault(f"is not a key here. {_advice(key)}", key)
@@ -96,6 +104,8 @@ def _faults(problem: Mapping[str, Any]) -> Iterator[Fault]:
 
 def _wording(problem: Mapping[str, Any]) -> str:
     kind, facts, given = problem["type"], problem.get("ctx", {}), problem["input"]
+    if kind == "model_type" and (example := _EXAMPLES.get(problem["loc"][-1])) and isinstance(given, list):
+        return f'is a list. Write it as in "{example}".'
     if expected := next((words for start, words in _EXPECTED.items() if kind.startswith(start)), None):
         return f"expected {expected}, but found {_described(given)}"
     if bound := next((name for name in _BOUNDS if name in facts), None):
@@ -139,7 +149,8 @@ def _advice(key: Key) -> str:
     if homes := _homes(name):
         home = min(homes, key=lambda home: (home[:1] != key[:1], len(home)))
         return f'It belongs under "{".".join(home)}".' if home else "It belongs at the top level, with no indentation."
-    return f"The keys are {', '.join(_keys_at(key[:-1]))}."
+    inline = ' Values go under "columns", as in columns: {x: [1, 2]}.' * (key[:-1] in (("data",), ("predict",)))
+    return f"The keys are {', '.join(_keys_at(key[:-1]))}.{inline}"
 
 
 def _homes(name: str) -> list[tuple[str, ...]]:

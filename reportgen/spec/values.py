@@ -17,6 +17,10 @@ from reportgen.spec.parameters import Parameters
 
 _DECIMAL = r"-?\d{1,15}(?:\.\d{1,15})?"
 _RANGE = re.compile(rf"({_DECIMAL}) *(?:\.\.|:|…) *({_DECIMAL})(?: +by +({_DECIMAL}))?")
+_INSTEAD = {
+    **dict.fromkeys(("aic", "bic"), " Scores are from held-out rows. To name a winner yourself, use select.model."),
+    **dict.fromkeys(("cluster", "clustered"), " For clustered errors, write {cluster: COLUMN}."),
+}
 
 
 def short(expand: Callable[[Any], Any], accepted: Any) -> BeforeValidator:
@@ -40,7 +44,8 @@ def choose(word: Any, choices: Any, spellings: Mapping[str, str] = {}) -> str:
     if not isinstance(word, str):
         raise ValueError(f"expected one of {', '.join(names)}.")
     if _folded(word) not in known:
-        raise ValueError(f'"{word}" is not one of {", ".join(names)}.{did_you_mean(word, names)}')
+        hint = _INSTEAD.get(_folded(word)) or did_you_mean(word, names)
+        raise ValueError(f'"{word}" is not one of {", ".join(names)}.{hint}')
     return known[_folded(word)]
 
 

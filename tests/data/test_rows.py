@@ -114,3 +114,18 @@ def test_input_paths(make_job, tmp_path):
 def test_peek_leaves_out_what_cannot_be_typed(tmp_path):
     (tmp_path / "a.csv").write_text("y,typo,g\n1,1,a\n2,2o,b\n3,3,a\n")
     assert {name: c.kind for name, c in peek(tmp_path / "a.csv").columns.items()} == {"y": "number", "g": "text"}
+
+
+def test_a_comparison_that_no_label_can_meet(dataset, refusal, plain):
+    columns = {"y": [1, 2, 4, 3], "sex": ["Male", "Female", "Male", "Female"], "kids": ["0", "1", "2", "3+"]}
+    assert "holds labels" in refusal(columns, "y ~ 1", data={"filter": "sex != 1"})
+    assert "data.derive.m" in refusal(columns, "y ~ m", data={"derive": {"m": "sex %in% c(1, 2)"}})
+    assert 'Write "Male"' in refusal(columns, "y ~ m", data={"derive": {"m": "ifelse(sex == 'male', 1, 0)"}})
+    mended = dataset(columns, "y ~ sex", data={"derive": {"sex": "ifelse(sex == 'male', 'Male', sex)"}})
+    assert plain(mended.table)["sex"] == columns["sex"]
+    assert len(dataset(columns, "y ~ 1", data={"filter": "kids != 0"}).table) == 3
+
+
+def test_an_expression_where_a_column_is_needed(refusal):
+    models = {"main": {"formula": "y ~ dose", "weights": "1/dose"}}
+    assert "data.derive" in refusal({"y": [1, 2, 4], "dose": [1, 2, 3]}, models=models)

@@ -43,6 +43,7 @@ def named_fit(fits: Sequence[Fit], settings: Evaluation) -> Fit | None:
         return None if name is None else by_name[name]
     members = [fit.candidate.name for fit in fits if fit.candidate.key[-1] == name]
     hint = f' Name one member of the sweep, such as "{members[0]}".' if members else did_you_mean(name, by_name)
+    hint = hint or f' Name one, such as "{fits[0].candidate.name}".'
     raise InputError(f'"{name}" is not one of the candidates.{hint}', ("evaluation", "select", "model"))
 
 

@@ -18,6 +18,9 @@ def rewrite(change: Callable[[str], str], x: Column, /) -> Column:
 
 
 def substr(x: Column, /, start: int, stop: int) -> Column:
+    # A date's text is 2024-01-31 however the file spelt it, so places counted in 31/01/2024 would cut elsewhere.
+    if x.kind == "date" and (start not in (0, 1, 3, 6, 9, 12, 15) or stop in (1, 2, 3, 5, 6, 8, 9)):
+        raise Misuse('cuts across a date, which reads as in "2024-01-31". Take its parts as in format(day, "%Y").')
     return rewrite(lambda level: level[max(start, 1) - 1 : max(stop, 0)], x)
 
 
