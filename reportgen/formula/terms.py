@@ -75,11 +75,26 @@ class Formula:
     def columns(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys((*names_in(self.response), *self.predictors)))
 
+    @cached_property
+    def idle_arithmetic(self) -> str | None:
+        """The first part, such as x^2 or 1/x, that looks like arithmetic and adds no term."""
+        parts = list(self.node.args[1:]) if isinstance(self.node, Call) else []
+        for part in parts:
+            match part:
+                case Call("^", (base, Number(power))) if power > 1 and base in self.variables:
+                    return deparse(part)
+                case Call("/", (Number(), _)):
+                    return deparse(part)
+                case Call("+" | "-" | "*" | ":" | "(", operands):
+                    parts += operands
+        return None
+
 
 def check_formula(node: Node) -> Call:
     """The checks that need no data."""
     if not (isinstance(node, Call) and node.function == "~" and len(node.args) == 2):
-        raise InputError("needs a response, a ~ and the predictors, as in y ~ x.")
+        fitter = isinstance(node, Call) and node.function in ("lm", "glm", "gam", "aov")
+        raise InputError(f"needs {'the formula alone: ' * fitter}a response, a ~ and the predictors, as in y ~ x.")
     for side in node.args:
         _check_functions(side)
     return node

@@ -84,3 +84,12 @@ def test_unseen_levels():
     many, few = ({"models": {"m": f"y ~ factor(round({by} * x0))"}, "evaluation": FOLDS} for by in (10, 1))
     assert rate("unseen_levels", many, lambda x: x) >= 0.8
     assert rate("unseen_levels", few, lambda x: x) <= 0.1
+
+
+def test_idle_arithmetic(analyse, report_text):
+    columns = {"x": [1, 2, 3, 4, 5, 6, 7], "z": [2, 7, 1, 8, 2, 8, 3], "y": [3, 1, 4, 1, 5, 9, 2]}
+    parts = {"x + x^2": "x^2", "z + 1/x": "1/x", "log(x)^2 - 1": "log(x)^2", "(x + z)^2": None, "x + I(x^2)": None}
+    for right, part in parts.items():
+        finding = analyse({"models": {"m": f"y ~ {right}"}}, **columns).finding("idle_arithmetic")
+        assert (finding and finding.facts["part"]) == part
+    assert "I(x^2)" in report_text({"models": {"m": "y ~ x + x^2"}}, **columns)

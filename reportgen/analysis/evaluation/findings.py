@@ -31,7 +31,7 @@ def findings_of(
     findings = [no_better_than_mean(winner, sets, performance), overfitting(winner, sets, performance)]
     if comparison and contest.plan.rule != "named":
         findings += [near_tie(comparison, winner.candidate.name), sweep_edge(winner.candidate, candidates, comparison)]
-    findings += [unseen_levels(winner.candidate.name, sets, new), extrapolation(new)]
+    findings += [unseen_levels(winner.candidate.name, sets, new), extrapolation(new), idle_arithmetic(candidates)]
     return [finding for finding in findings if finding]
 
 
@@ -110,6 +110,13 @@ def extrapolation(new: PredictionSummary | None) -> Finding | None:
         return None
     severity: Severity = "warning" if new.extrapolated > MANY_ROWS * new.rows else "note"
     return Finding("extrapolation", severity, {"rows": new.extrapolated, "total": new.rows})
+
+
+def idle_arithmetic(candidates: Sequence[Candidate]) -> Finding | None:
+    for candidate in candidates:
+        if part := candidate.formula.idle_arithmetic:
+            return Finding("idle_arithmetic", "warning", {"model": candidate.name, "part": part})
+    return None
 
 
 def _luck(train: Scored, name: str, metric: str, performance: Performance) -> float:
