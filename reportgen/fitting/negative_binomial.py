@@ -15,6 +15,7 @@ from reportgen.fitting.problem import Problem
 # Counts no more spread than a Poisson's send theta to infinity. Here the two cannot be told apart.
 LARGEST_THETA = 1e6
 STEADY = 1e-9
+MOST_FAILURES = 5  # turns whose own fit did not converge; each costs a full count of rounds
 
 
 def alternate(problem: Problem, start: Floats | None) -> Estimate:
@@ -28,12 +29,15 @@ def alternate(problem: Problem, start: Floats | None) -> Estimate:
     counts, theta = _Counts(problem), problem.family.theta
     if start is None or np.isnan(theta):
         start, theta = under(Poisson(), start)[1], 1.0
+    failures = 0
     for turn in range(2 * ROUNDS):
         distribution = counts.best_theta(problem.family.inverse_link(start), theta)
         result, start = under(distribution, start)
         if turn and result.converged and abs(1 / distribution.theta - 1 / theta) < STEADY * (1 + 1 / theta):
             return result
-        theta = distribution.theta
+        theta, failures = distribution.theta, failures + (not result.converged)
+        if failures == MOST_FAILURES:
+            break
     return replace(result, converged=False)
 
 

@@ -1,9 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import statsmodels.api as sm
 
 from reportgen.errors import InputError
-from reportgen.fitting import anova, contrast_limits, summarize
+from reportgen.fitting import anova, contrast_limits, negative_binomial, summarize
+from reportgen.fitting.irls import ROUNDS, reweight
 from reportgen.fitting.negative_binomial import LARGEST_THETA
 from tests.fitting.support import DATA, TABLE, close, fitted, table_of
 
@@ -87,3 +90,17 @@ def test_a_contrast_has_the_limits_of_the_table(options):
     row = summarize(fit, 0.9, seed=3).coefficients[1]
     low, high = contrast_limits(fit, np.array([[0, -10, 0], [0, 0, 0.0]]), 0.9, seed=3)
     close([low, high], [[-10 * row.conf_high, 0], [-10 * row.conf_low, 0]])
+
+
+def test_theta_gives_up_when_the_fits_do_not_converge(analyse, monkeypatch):
+    turns = []
+
+    def unconverged(problem, start):
+        turns.append(start)
+        return replace(reweight(problem, start), converged=False)
+
+    monkeypatch.setattr(negative_binomial, "reweight", unconverged)
+    model = {"formula": "y ~ x", "family": "negative_binomial"}
+    analysis = analyse({"models": {"m": model}}, x=list(range(10)), y=[0, 3, 1, 9, 2, 14, 4, 30, 6, 41])
+    assert analysis.finding("non_convergence")
+    assert len(turns) < ROUNDS
