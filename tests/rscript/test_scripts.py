@@ -114,6 +114,15 @@ SPECS = {
         "evaluation": {"stratify": "won", "select": {"metric": "auc"}, "threshold": 0.4},
         "predict": "new.csv",
     },
+    "proportions": {
+        "data": {"derive": {"share": "count / (count + k)"}},
+        "models": {"m": {"formula": "share ~ x", "family": "quasibinomial"}},
+    },
+    "new rows for an intercept": {"models": {"m": binomial("won ~ 1")}, "predict": {"columns": {"x": [1, 2]}}},
+    "True and False": {"data": {"filter": "heavy | x > 4"}, "models": {"m": "y ~ x + heavy"}},
+    "factor response": {"models": {"m": binomial("factor(as.numeric(count > 3)) ~ x")}},
+    "empty column": {"data": {"path": "margin.csv"}, "models": {"m": "y ~ x"}},
+    "numbers as text": {"data": {"path": "texts.xlsx"}, "models": {"m": "y ~ x"}},
     "trials": {"models": {"m": binomial("cbind(count, k) ~ x")}, "evaluation": {"cross_validation": FOLDS}},
     "counts": {
         "models": {
@@ -160,6 +169,7 @@ def make_columns(n=80):
         "odd": rng.choice([HOSTILE, "plain", "x`y"], n),
         "zip": rng.choice(["007", "010"], n),
         "note": [f"private {number}" for number in range(n)],
+        "heavy": rng.random(n) < 0.5,
     }
 
 
@@ -187,6 +197,8 @@ def folder(tmp_path_factory):
     ]
     (folder / "untidy.csv").write_text("\n".join(["y,sex,g,at", *untidy, ""]))
     frame = pd.DataFrame({name: columns[name] for name in ("y", "x", "g", "day")})
+    write_csv(folder / "margin.csv", {"y": columns["y"], "x": columns["x"], "": [""] * len(frame)})
+    frame.astype({"x": str}).to_excel(folder / "texts.xlsx", index=False)
     frame.to_excel(folder / "book.xlsx", sheet_name="Rows", index=False, startrow=2)
     frame.drop(columns="day").astype({"g": "category"}).to_stata(folder / "rows.dta", write_index=False)
     frame.drop(columns="day").to_json(folder / "rows.json", orient="records")

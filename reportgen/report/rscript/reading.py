@@ -41,10 +41,13 @@ class Reader:
     def lines(self) -> list[str]:
         padded = [name for name in self.columns if name in self.reading.padded]
         dates = (f"{column(self.frame, name)} <- {self._date(name)}" for name in self._of_kind("date"))
-        return [*self._load(), *self._each(padded, "trimws({x})"), *self._numbers(), *dates]
+        logicals = self._each(self._of_kind("logical"), "as.logical({x})")  # read.csv leaves True as text
+        return [*self._load(), *self._each(padded, "trimws({x})"), *self._numbers(), *logicals, *dates]
 
     def _load(self) -> list[str]:
         cells = self.source.columns
+        if cells and not self.columns:
+            return [f"{self.frame} <- data.frame(row.names = 1:{max(map(len, cells.values()))})"]
         if cells and not (self.printed and len(self.columns) * max(map(len, cells.values())) > _PRINTED_CELLS):
             parts = (f"{quote_name(name)} = {self._inline(name, cells)}" for name in self.columns)
             return [f"{self.frame} <- {call('data.frame', *parts, check_names='FALSE')}"]
@@ -66,8 +69,7 @@ class Reader:
         kind = self.reading.kinds.get(name)
         if kind == "number" and name not in self.reading.dressed and self.reading.decimal != ",":
             return vector(value if _is_number(value) else "NA" for value in values)
-        code = vector("NA" if value in absent else quote(value) for value in values)
-        return f"as.logical({code})" if kind == "logical" else code
+        return vector("NA" if value in absent else quote(value) for value in values)
 
     def _na_strings(self) -> str:
         return strings(dict.fromkeys(("", "NA", *self.source.missing)))
@@ -150,7 +152,8 @@ class Reader:
             sign = r'ifelse(grepl("[-(\u2212\u2013]", x), -1, 1)'
             lines += [f"number <- function(x) {sign} * as.numeric({digits})", *self._each(dressed, "number({x})")]
         if reading.format in ("text", "workbook", "json") or (comma and self.source.columns):
-            texts = numbers if reading.footer_rows or reading.units_row or self.source.columns else reading.gaps
+            # Cells of a sheet or of JSON may hold their numbers as text.
+            texts = numbers if reading.footer_rows or reading.units_row or reading.format != "text" else reading.gaps
             plain = 'chartr(",", ".", {x})' if comma else "{x}"
             marked = [name for name in numbers if name in texts and name not in dressed]
             lines += self._each(marked, f"suppressWarnings(as.numeric({plain}))")

@@ -50,7 +50,8 @@ class Rows:
             lines.append("every_row <- d")
         lines += [f"d <- subset(d, {deparse(condition)})" for condition in conditions]
         lines += [line for variable in self.data.variables for line in self._declare(variable)]
-        whole = self.kept == ([*inputs, *dict(steps)] if source.columns or reading.places else self.names)
+        # A file may bring empty columns, which the report never named and na.omit() would count as gaps.
+        whole = bool(source.columns or reading.places) and self.kept == [*inputs, *dict(steps)]
         lines.append(f"d <- na.omit({'d' if whole else f'd[{strings(self.kept)}]'})")
         plan = self.job.spec.evaluation
         if len(self.kept) == 1 and (plan.split or plan.cross_validation or len(self.candidates) > 1):

@@ -21,7 +21,7 @@ _METRICS = {
     "log_loss": "-mean(y * log(p) + (1 - y) * log(1 - p))",
     "brier": "mean(y * (1 - p)^2 + (1 - y) * p^2)",
     "accuracy": "mean(ifelse(p > {threshold}, y, 1 - y))",
-    "auc": "(mean(rank(round(p, 12))[y == 1]) - (sum(y) + 1) / 2) / sum(y == 0)",
+    "auc": "(sum(y * rank(round(p, 12))) / sum(y) - (sum(y) + 1) / 2) / sum(1 - y)",
 }
 _WEIGHTED_AUC = "sum(yes * (cumsum(no) - no / 2)) / sum(yes) / sum(no)"
 SCORE_KNOWN = "score_known <- function(p, rows) score(p[!is.na(p)], rows[!is.na(p), ])"
@@ -37,6 +37,7 @@ def scorer(plan: Plan, model: RModel, find: Finder) -> list[str]:
         weights.append(trials)
     else:
         coded = model.result.event not in (None, "TRUE", "1") or model.rewrite.kind(outcome) in ("text", "factor")
+        coded |= isinstance(outcome, Call) and outcome.function in ("factor", "as.factor", "relevel")
         body = [f"y <- {within('rows', outcome)}" + (f" == {quote(model.result.event or '')}" if coded else "")]
     names = ("log_loss", "auc", "accuracy") if plan.binary else ("rmse", "r_squared")
     metrics = {name: _METRICS[name].format(threshold=plan.threshold) for name in (plan.metric, *names)}
