@@ -156,6 +156,8 @@ def from_arrow(column: pa.ChunkedArray) -> Raw:
         return Column("number", arrow.to_numpy(column.chunks))
     if pa.types.is_date(kind) or pa.types.is_timestamp(kind):
         return Column("date", _days(column))
+    if pa.types.is_duration(kind):
+        return Column("number", _days(column))
     if pa.types.is_nested(kind):
         raise CellError(_NESTED)
     return from_values(column.to_pylist())

@@ -10,7 +10,7 @@ from os import PathLike
 from typing import Any
 
 from reportgen import limits
-from reportgen.errors import Fault, Key
+from reportgen.errors import Fault, InputError, Key
 from reportgen.spec.reader import Tree, Typed, control_faults, too_deep, too_large
 
 
@@ -38,7 +38,10 @@ class _Converter:
             return self._text(value, key)
         if isinstance(value, Mapping):
             return {self._text(name, key): self.convert(item, (*key, str(name))) for name, item in value.items()}
-        if isinstance(value, Iterable) and not isinstance(value, Set | bytes) and not hasattr(value, "columns"):
+        if hasattr(value, "columns"):
+            remedy = 'Pass it as build(spec, data=frame), or for new rows write {"columns": frame.to_dict("list")}.'
+            raise InputError(f"is a {type(value).__name__}. {remedy}", key)
+        if isinstance(value, Iterable) and not isinstance(value, Set | bytes):
             return [self.convert(item, (*key, index)) for index, item in enumerate(value)]
         self.faults.append(Fault(f"is a {type(value).__name__}. A spec holds text, numbers, lists and dicts.", key))
         return ""

@@ -183,3 +183,13 @@ def test_a_dataframe(cells, dataset):
     assert frame.equals(before)
     assert dataset("", "y ~ size", frame=frame).table["size"].levels == ("small", "large")
     assert dataset("", frame=frame).summary.sha256 != dataset("", frame=frame.assign(y=[1, 2, 4])).summary.sha256
+
+
+def test_durations_are_days(cells):
+    frame = pd.DataFrame({"y": [1, 2, 4], "stay": pd.to_timedelta([36, None, 48], "h")})
+    assert cells("", frame=frame)["stay"] == [1.5, None, 2]
+
+
+def test_rows_given_in_the_wrong_form(refusal):
+    assert "data: is a dict" in refusal("", frame={"y": [1, 2]})
+    assert "to_dict" in refusal({"y": [1, 2]}, predict=pd.DataFrame({"y": [1]}))

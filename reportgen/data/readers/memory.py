@@ -21,6 +21,7 @@ from reportgen.data.raw import (
     from_values,
     spell,
 )
+from reportgen.errors import InputError
 from reportgen.results.data import Reading
 
 if TYPE_CHECKING:
@@ -51,6 +52,10 @@ def read_inline(columns: Mapping[str, Sequence[str | None]]) -> RawTable:
 
 
 def read_frame(frame: pd.DataFrame) -> RawTable:
+    import pandas as pd
+
+    if not isinstance(frame, pd.DataFrame):
+        raise InputError(f"is a {type(frame).__name__}. Give a path, or convert it with pandas.DataFrame().", ("data",))
     named = [name for name in frame.index.names if name is not None and name not in frame.columns]
     if named:
         frame = frame.reset_index(level=named)
