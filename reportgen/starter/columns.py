@@ -11,7 +11,8 @@ from reportgen.table import Column, Table
 
 MOST_LEVELS = 50
 _IDENTIFIER = re.compile(r"(?i:(^|[\s_.])(id|idcode|key|index|row)$)|[a-z]I[Dd]$")
-_CODE = re.compile(r"(?i)(^|[\s_.])(store|site|district|region|origin|group|type|class|code|zip|category)$|[a-z]class$")
+_GROUPS = "store|site|district|region|origin|group|type|class|code|zip|category|hour|month|weekday"
+_CODE = re.compile(rf"(?i)(^|[\s_.])({_GROUPS})$|[a-z]class$")
 
 
 def known(column: Column) -> Floats:
@@ -41,6 +42,19 @@ def is_code(name: str, column: Column) -> bool:
 
 def skewness(values: Floats) -> float:
     return float((((values - values.mean()) / values.std()) ** 3).mean())
+
+
+def is_lopsided(column: Column) -> bool:
+    """Positive and so skewed that, under a log link, its largest values would dominate unless it is logged too."""
+    return column.kind == "number" and distinct(column) > 10 and known(column).min() > 0 and skewness(known(column)) > 1
+
+
+def restates(column: Column, response: Floats) -> bool:
+    """Whether a column never falls as the response rises: a sign that it was computed from the response."""
+    if column.kind != "number" or len(values := known(column)) < 30:
+        return False
+    outcome = response[~column.missing]
+    return bool((np.diff(values[np.lexsort((values, outcome))]) >= 0).all())
 
 
 def missing_codes(table: Table) -> list[float]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reportgen.analysis.sampling import sample_rows
+from reportgen.arrays import Floats
 from reportgen.errors import InputError
 from reportgen.formula import find_column
 from reportgen.starter import columns
@@ -14,6 +15,8 @@ from reportgen.starter.predictors import choose
 from reportgen.table import Column, Table
 
 _ROWS_LOOKED_AT = 10_000
+_SKEWED = 0.4
+_TYPICAL_COUNT = 50  # whole numbers that are mostly larger, such as balances, are treated as amounts
 _RAREST_LEVEL = 3  # rows; a rarer level would often be missing from a fold's training rows
 
 
@@ -22,7 +25,8 @@ class Draft:
     rows: int  # with no gap in a column that is used
     response: str
     family: str
-    skewed: bool  # and positive, so that a log is worth trying
+    transform: str | None  # "log" or "sqrt", where the response is skewed
+    logged: list[str]  # predictors to be logged wherever the response is
     curved: bool  # one number explains another, so that polynomials are worth trying
     predictors: list[str]
     screened: bool  # whether the predictors are only the strongest of those that would do
@@ -43,13 +47,19 @@ def draft(whole: Table, response: str | None) -> Draft:
     family = _family(response, table[response])
 
     values = table[response].values.astype(float)
-    skewed = family == "gaussian" and values.min() > 0 and columns.skewness(values) > 0.5
+    skewed = family == "gaussian" and values.min() >= 0 and columns.skewness(values) > _SKEWED
+    transform = ("log" if values.min() > 0 else "sqrt") if skewed else None
     others = [name for name in table.columns if name != response and name not in identifiers]
     codes = [name for name in others if columns.is_code(name, table[name])]
     factors = {name for name in others if table[name].categorical or name in codes}
     usable = [name for name in others if _is_usable(table[name], name in factors)]
+    usable = [name for name in usable if not columns.restates(table[name], values)] or usable
     usable = usable or [name for name in others if table[name].kind == "date"]
-    chosen, screened = choose(table, np.log(values) if skewed else values, usable, factors)
+    multiplies = transform == "log" or family == "poisson"
+    logged = [name for name in usable if multiplies and name not in factors and columns.is_lopsided(whole[name])]
+    logs = table.assign({name: replace(table[name], values=np.log(table[name].values)) for name in logged})
+    outcome = np.log(values + (values.min() == 0)) if multiplies else values
+    chosen, screened, fitted = choose(logs, outcome, usable, factors)
     if not chosen:
         raise InputError(f'no other column can explain "{response}": each is constant, an identifier or mostly empty.')
 
@@ -59,8 +69,9 @@ def draft(whole: Table, response: str | None) -> Draft:
     return Draft(
         rows=rows,
         response=response,
-        family=family,
-        skewed=skewed,
+        family="negative_binomial" if family == "poisson" and _is_overdispersed(values, fitted) else family,
+        transform=transform,
+        logged=logged,
         curved=curved and family == "gaussian" and rows >= 20 and columns.distinct(only) >= 10,
         predictors=[name for name in others if name in chosen],
         screened=screened,
@@ -90,12 +101,20 @@ def _family(name: str, column: Column) -> str:
     if count == 2 and (column.categorical or set(column.values) == {0, 1}):
         return "binomial"
     if count < 2 or column.kind != "number":
-        holds = "does not vary" if count < 2 else "holds dates" if column.kind == "date" else f"has {count} categories"
+        holds = "holds dates" if column.kind == "date" else f"has {count} categories"
+        holds = ("is empty", "does not vary", holds)[min(count, 2)]
         raise InputError(f'"{name}" {holds}. Give --response a column of numbers, or one with two outcomes.')
     values = column.values
-    if columns.is_whole(column) and values.min() == 0 and columns.skewness(values) > 0.5:
-        return "negative_binomial" if values.var() > 2 * values.mean() else "poisson"
+    small = values.min() == 0 and np.median(values) <= _TYPICAL_COUNT
+    if columns.is_whole(column) and small and columns.skewness(values) > 0.5:
+        return "poisson"
     return "gaussian"
+
+
+def _is_overdispersed(counts: Floats, log_fit: Floats) -> bool:
+    """About a rough fit: counts also vary with their predictors, which a Poisson model allows."""
+    means = np.exp(log_fit) * counts.sum() / np.exp(log_fit).sum()
+    return bool(((counts - means) ** 2 / means).mean() > 2)
 
 
 def _is_usable(column: Column, factor: bool) -> bool:

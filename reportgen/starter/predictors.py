@@ -14,8 +14,10 @@ _ROWS_PER_COEFFICIENT = 8
 _LEAST_COMPLETE = 0.75  # of the rows that have a response
 
 
-def choose(table: Table, outcome: Floats, usable: Sequence[str], factors: Collection[str]) -> tuple[list[str], bool]:
-    """Predictors, the strongest first, and whether some were passed over for lack of room.
+def choose(
+    table: Table, outcome: Floats, usable: Sequence[str], factors: Collection[str]
+) -> tuple[list[str], bool, Floats]:
+    """Predictors, the strongest first; whether some were passed over for lack of room; and the outcome's fit to them.
 
     Each step takes the column that explains most of what is left, for its number of coefficients. A column that
     repeats those before it, or whose gaps would cost too many rows, is never taken.
@@ -34,7 +36,7 @@ def choose(table: Table, outcome: Floats, usable: Sequence[str], factors: Collec
                 bases[name] = basis
         fitting = [name for name, basis in bases.items() if basis.shape[1] <= room]
         if not fitting or len(chosen) == _MOST_PREDICTORS:
-            return chosen, bool(bases)
+            return chosen, bool(bases), outcome - left
         best = max(fitting, key=lambda name: ((bases[name].T @ left) ** 2).sum() / bases[name].shape[1] ** 0.5)
         basis = bases[best]
         chosen.append(best)

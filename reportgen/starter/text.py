@@ -20,6 +20,8 @@ _MOST_LISTED = 20
 def spec_text(draft: Draft, path: str) -> str:
     parts = (_data(draft, path), _variables(draft), _models(draft), _evaluation(draft))
     head = "# title: What the report is about\n# author: Your name"
+    if draft.screened:
+        head += "\nsubtitle: Predictors were screened on these same rows, which flatters the p-values and scores"
     return "\n\n".join([head, *("\n".join(part) for part in parts)]) + "\n"
 
 
@@ -45,18 +47,19 @@ def _variables(draft: Draft) -> Iterator[str]:
 
 def _models(draft: Draft) -> Iterator[str]:
     response, right = quote_name(draft.response), " + ".join(map(quote_name, draft.predictors))
+    logs = " + ".join(f"log({quote_name(n)})" if n in draft.logged else quote_name(n) for n in draft.predictors)
     yield "models:"
     if draft.screened:
         yield from _comment(
-            "These predictors go most closely with the response in this file. Choosing them that way flatters "
-            "their p-values and scores, so prefer those that your question calls for."
+            "These predictors go most closely with the response in this file. Prefer those that your question "
+            "calls for, and then remove the subtitle."
         )
     if draft.others:
         more = " and more" if len(draft.others) > _MOST_LISTED else ""
         yield from _comment(f"Not used: {', '.join(map(quote_name, draft.others[:_MOST_LISTED]))}{more}.")
     if draft.family != "gaussian":
         yield from _comment(_FAMILY_REASONS[draft.family])
-        yield from ("  main:", _entry("formula", f"{response} ~ {right}", 2), _entry("family", draft.family, 2))
+        yield from ("  main:", _entry("formula", f"{response} ~ {logs}", 2), _entry("family", draft.family, 2))
     elif draft.curved:
         yield from _comment("Degree 1 is a straight line; higher degrees bend more.")
         yield from (
@@ -66,9 +69,10 @@ def _models(draft: Draft) -> Iterator[str]:
         )
     else:
         yield _entry("linear", f"{response} ~ {right}")
-    if draft.skewed:
-        yield from _comment("The response is skewed, so its logarithm may be easier to explain.")
-        yield _entry("logged", f"log({response}) ~ {right}")
+    if draft.transform:
+        key, word = ("logged", "logarithm") if draft.transform == "log" else ("square root", "square root")
+        yield from _comment(f"The response is skewed, so its {word} may be easier to explain.")
+        yield _entry(key, f"{draft.transform}({response}) ~ {logs}")
 
 
 def _evaluation(draft: Draft) -> Iterator[str]:

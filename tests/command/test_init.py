@@ -56,6 +56,16 @@ def test_the_family_suits_the_response(frame, tmp_path, family, simulate):
     assert {model["family"] for model in started(frame, tmp_path, "Outcome")["models"]} == {family}
 
 
+def test_a_column_computed_from_the_response_is_no_predictor(frame, tmp_path):
+    frame["log price"] = np.log(frame.price)
+    assert "log price" not in [variable["name"] for variable in started(frame, tmp_path, "price")["data"]["variables"]]
+
+
+def test_whole_amounts_with_zeros_are_not_taken_for_counts(frame, tmp_path):
+    frame["balance"] = (100 * (frame.price - 6)).clip(0).round()
+    assert [model["name"] for model in started(frame, tmp_path)["models"]] == ["linear", "square root"]
+
+
 def test_few_rows_get_few_predictors_and_leave_one_out(frame, tmp_path):
     results = started(frame.head(12), tmp_path)
     assert len(results["data"]["variables"]) == 2
