@@ -75,7 +75,7 @@ def _rule(canvas: Canvas, frame: Frame, rule: Rule, colour: str) -> None:
 def _line(canvas: Canvas, box: Bbox, points: Floats, line: Line, colour: str) -> None:
     dash = _DASHES[line.ink % len(_DASHES)] if isinstance(line.ink, int) and not line.prominent else "solid"
     width = 1.9 if line.prominent else 0.9 if line.ink in ("reference", "muted") else 1.25
-    known = np.isfinite(points).all(axis=1)
+    known = np.isfinite(points[:, 0] + points[:, 1])
     for run in np.split(np.arange(len(points)), np.flatnonzero(~known)):
         piece = points[run[known[run]]][None]
         canvas.shapes(piece, box, edgecolor=colour, linewidth=width, linestyle=_DASHED if line.dashed else dash)
@@ -84,7 +84,8 @@ def _line(canvas: Canvas, box: Bbox, points: Floats, line: Line, colour: str) ->
 
 
 def _markers(canvas: Canvas, box: Bbox, points: Floats, ink: Ink, colour: str, prominent: bool) -> None:
-    points = np.round(points[((points >= box.min - 0.1) & (points <= box.max + 0.1)).all(axis=1)], 1)
+    low, high = box.padded(0.1).get_points()
+    points = points[((points >= low) & (points <= high)).all(axis=1)].round(1)
     count = len(points)
     radius = 2.4 if prominent else 1.9 if count <= 60 else 1.5 if count <= 600 else 1.1
     alpha = 1.0 if prominent else 0.8 if count <= 60 else 0.6 if count <= 600 else 0.4
@@ -106,12 +107,13 @@ def _labels(canvas: Canvas, box: Bbox, points: Floats, texts: tuple[str, ...]) -
         width, height = max(map(text_width, lines), default=0), len(lines) * LINE_HEIGHT
         places = [
             Bbox.from_bounds(left, bottom, width, height)
-            for bottom in (y - height / 2, y - height, y)
+            for bottom in (y + 1, y - height / 2, y - height)
             for left in (x + 4, x - 4 - width)
         ]
         room = box.padded(3)
         for place in places:
             if room.contains(*place.min) and room.contains(*place.max) and not place.count_overlaps(taken):
+                canvas.shapes(place.corners()[None, [0, 1, 3, 2]], fill="#ffffff", alpha=0.8)  # masks a line behind
                 canvas.text(place.x0, place.y0 + height / 2, lines, "left")
                 taken.append(place)
                 break

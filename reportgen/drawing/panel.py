@@ -24,9 +24,9 @@ class PanelLayout:
 
     def __init__(self, panel: Panel, width: float, height: float) -> None:
         self._panel = panel
-        self._y = scale_for(panel.y, _values(panel, "y"), max(4, int(height / 28)), downwards=True)
+        self._y = scale_for(panel.y, _values(panel, "y"), max(5, int(height / 28)), downwards=True)
         self._y_labels = [wrap(label, 0.42 * width) for label in self._y.labels]
-        self._y_title = wrap(self._y.title, height - 2.5 * LINE_HEIGHT)
+        self._y_title = _title_lines(self._y.title, height - 2.5 * LINE_HEIGHT)
         self._y_room = _widest(self._y_labels)
         self.left = len(self._y_title) * LINE_HEIGHT + self._y_room + _TICK + 2 * _PAD + 2
         inner = max(width - self.left - _RIGHT, 20)
@@ -34,12 +34,12 @@ class PanelLayout:
         self._x = scale_for(panel.x, _values(panel, "x"), min(9, max(4, int(inner / 34))))
         self._x_labels, self._angle = self._fit_x_labels(inner)
         self._x_room = _widest(self._x_labels) if self._angle else _tallest(self._x_labels)
-        self._x_title = wrap(self._x.title, inner + _RIGHT)
+        self._x_title = _title_lines(self._x.title, inner + _RIGHT)
         self.bottom = len(self._x_title) * LINE_HEIGHT + self._x_room + _TICK + 2 * _PAD + 2
 
         self._title = wrap(panel.title, inner + _RIGHT)
         self.top = len(self._title) * LINE_HEIGHT + 6
-        listed = len(panel.y.categories) * (_tallest(self._y_labels) + 1)
+        listed = (len(panel.y.categories) + 0.2) * (_tallest(self._y_labels) + 1)
         self.inner_height = max(height - self.top - min(self.bottom, 4 * LINE_HEIGHT), min(listed, _TALLEST), 30)
 
     def _fit_x_labels(self, inner: float) -> tuple[list[list[str]], float]:
@@ -77,11 +77,17 @@ class PanelLayout:
             canvas.text(box.x0 - _TICK - _PAD / 2, y, label, "right")
         canvas.shapes(np.array(lines), edgecolor=TEXT_COLOUR, linewidth=0.6, capstyle="projecting")
 
-        centre, middle = (box.min + box.max) / 2
+        centre, middle = (box.x0 + box.x1) / 2, (box.y0 + box.y1) / 2
         canvas.text(centre, below - self._x_room - _PAD - _tallest([self._x_title]) / 2, self._x_title)
         beside = box.x0 - _TICK - 2 * _PAD - self._y_room - _tallest([self._y_title]) / 2
         canvas.text(beside, middle, self._y_title, angle=90)
         canvas.text(centre, box.y1 + _PAD + _tallest([self._title]) / 2, self._title)
+
+
+def _title_lines(title: str, width: float) -> list[str]:
+    """A unit stays in one piece where that takes no more lines."""
+    name, bracket, unit = title.rpartition(" (")
+    return min(wrap(name, width) + wrap(bracket + unit, width), wrap(title, width), key=len)
 
 
 def _values(panel: Panel, axis: str) -> Floats:

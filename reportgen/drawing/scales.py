@@ -68,7 +68,7 @@ def _linear_ticks(low: float, high: float, most: int, integer: bool = False) -> 
     unit = 1.0 if integer else 10.0 ** math.floor(math.log10(high - low))
     locator = MaxNLocator(most, steps=[1, 2, 5, 10], integer=integer, min_n_ticks=1 if integer else 2)
     ticks = np.asarray(locator.tick_values(low / unit, high / unit)) * unit
-    return ticks[(ticks >= low) & (ticks <= high)]
+    return np.extract((ticks >= low) & (ticks <= high), ticks)
 
 
 def _log_ticks(low: float, high: float, most: int) -> Floats:

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from reportgen.document.blocks import Block, Equation, Figure, Heading, Paragraph
 from reportgen.writers.pdf.extents import Extent
 
-WIDEST_GAP = 0.3  # of a page; a figure keeps to its own section if that leaves no more
-_GAP_BEFORE_APPENDIX = 0.4
+WIDEST_GAP = 0.3  # of a page; a wider one is worth another layout
+_SECTION_GAP = 0.4  # a figure keeps to its own section if that leaves no more
 _HARMLESS_GAP = 0.14  # of a page; a figure keeps its place rather than fill so little
 _SAFETY = 4.0  # points by which an estimate may be short
 _UNDER_TITLE = 11.0
@@ -46,7 +45,7 @@ def reading_order(
         if _floats(blocks, run):
             waiting.append(run)
         else:
-            while waiting and flow.left < _gap_allowed_before(blocks[run[0]]):
+            while waiting and flow.left < _SECTION_GAP and _starts_section(blocks[run[0]]):
                 flow.place(waiting.pop(0))
                 flow.release(waiting)
             # If the page has to turn here anyway, the figures that wait go to the top of the next.
@@ -65,11 +64,8 @@ def _floats(blocks: Sequence[Block], run: list[int]) -> bool:
     return isinstance(first, Figure) and first.number is not None
 
 
-def _gap_allowed_before(block: Block) -> float:
-    """How much of a page may stay empty so that no figure floats past this block."""
-    if not isinstance(block, Heading) or block.level > 1:
-        return -math.inf
-    return WIDEST_GAP if block.number else _GAP_BEFORE_APPENDIX
+def _starts_section(block: Block) -> bool:
+    return isinstance(block, Heading) and block.level == 1
 
 
 def _runs(blocks: Sequence[Block]) -> list[list[int]]:
