@@ -9,6 +9,7 @@ from markupsafe import Markup
 
 from reportgen.document.text import Text
 from reportgen.report.context import Context
+from reportgen.report.term_names import reader_name
 from reportgen.results.common import Finding
 
 
@@ -27,6 +28,7 @@ def passage(context: Context, code: str, name: str, facts: Mapping[str, Any]) ->
     helpers = {
         "label": lambda column: context.variable(column).label,
         "labels": lambda columns: [context.variable(column).label for column in columns],
+        "named": lambda term: reader_name(context, term, first=False),
         "codes": lambda texts: [Markup("<code>{}</code>").format(text) for text in texts],
     }
     return context.say(f"findings/{code}.{name}", **{**helpers, **facts})

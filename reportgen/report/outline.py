@@ -22,10 +22,9 @@ from reportgen.report.sections import (
     predictions,
     summary,
 )
-from reportgen.spec.model import Section
+from reportgen.spec.model import Section, SectionName
 
-
-SECTIONS: dict[str, Callable[[Context], list[Item]]] = {
+SECTIONS: dict[SectionName, Callable[[Context], list[Item]]] = {
     "summary": summary.build,
     "data": data.build,
     "method": method.build,
@@ -53,7 +52,7 @@ def outline(context: Context) -> Outline:
         return {b.id: b for b in blocks if isinstance(b, Figure | Tabular | Verbatim | Equation) and b.id}
 
     brief = spec.report.preset == "brief" and spec.report.sections is None
-    sections = spec.report.sections or [Section(use=name) for name in (["summary"] if brief else SECTIONS)]
+    sections = spec.report.sections or [Section(use=name) for name in SECTIONS if name == "summary" or not brief]
     own = _own_words(context, sections, exhibits)
 
     blocks: list[Block] = []

@@ -29,6 +29,7 @@ _STYLES: dict[str, Literal["strong", "emphasis", "code", "subscript", "superscri
     "sub": "subscript",
     "sup": "superscript",
 }
+_SMALL = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 
 
 class Prose:
@@ -66,6 +67,11 @@ def listed(items: Iterable[str], joiner: str = "and") -> Markup:
     return Markup("{} {} {}").format(Markup(", ").join(first), joiner, last) if first else Markup("{}").format(last)
 
 
+def _spelt(count: int) -> str:
+    """A small count as a word."""
+    return _SMALL[count] if count < len(_SMALL) else Numbers.count(count)
+
+
 def _plural(count: float, one: str, many: str | None = None) -> str:
     return f"{Numbers.count(count)} {one if count == 1 else many or one + 's'}"
 
@@ -100,6 +106,7 @@ def _environment(digits: int) -> ImmutableSandboxedEnvironment:
         "p": numbers.p,
         "listed": listed,
         "plural": _plural,
+        "spelt": _spelt,
     }
     environment.filters.update(filters)
     return environment

@@ -84,7 +84,7 @@ def test_awkward_models_read_cleanly(formula, options):
 def test_a_saturated_fit_claims_no_intervals():
     context = context_for("y ~ x + z", {"x": [1, 2, 4], "z": [3, 1, 2], "y": [2, 3, 9]})
     assert "CI" not in answer(context)
-    assert "for each increase of 1" in answer(context)
+    assert "for each one-unit increase" in answer(context)
 
 
 @pytest.mark.filterwarnings("error")

@@ -1,9 +1,11 @@
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from reportgen.errors import InputError
+from reportgen.report.meaning.phrases import Phrases
 from reportgen.report.meaning.quantities import ratio_texts, singular, with_unit
 from reportgen.report.numbers import Numbers
 from tests.effects.shop import answer, cells, context_for, exhibit, rows, section
@@ -56,7 +58,7 @@ def test_labels_units_and_what_is_held_fixed():
     }
     context = context_for("y ~ x + flag", spec={"variables": variables, "report": {"focus": "flag"}})
     assert re.match(
-        r"With age held fixed, average takings is \$[\d.]+ higher where window is dressed rather than bare",
+        r"With age held fixed, the average of takings is \$[\d.]+ higher where window is dressed rather than bare",
         answer(context),
     )
     assert "for each additional year of age" in section(context)
@@ -178,6 +180,21 @@ def test_failed_checks_change_the_claims_that_they_undermine():
     assert "nominal 95% CI" in answer(context_for("y ~ x", fanning))
     assert "nominal" not in answer(context_for("y ~ x", fanning, std_errors="HC3"))
     assert "rough average" in answer(context_for("hill ~ x"))
+
+
+def test_an_interval_without_an_upper_limit_says_so():
+    words = Phrases(context_for("won ~ x", family="binomial"))
+    (change,) = words.found.effects[0].changes
+    interval = words.claim(replace(change, size=replace(change.size, high=np.inf))).interval
+    assert re.search(r"95% CI from [\d.]+, with no upper limit$", interval)
+
+
+def test_an_answer_that_a_tied_candidate_does_not_bear_out_says_so():
+    x, gap, noise = RNG(8).normal(size=(3, 80))
+    columns = {"x": x, "twin": x + gap / 50, "y": x + noise}
+    spec = {"models": {"plain": "y ~ x", "both": "y ~ x + twin"}, "evaluation": {"select": {"model": "plain"}}}
+    assert "the direction is unclear in the candidate both" in answer(context_for("", columns, spec=spec))
+    assert "depends on the model" not in answer(context_for("y ~ x", columns))
 
 
 def test_a_long_model_words_only_its_strongest_predictors():

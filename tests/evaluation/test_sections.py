@@ -85,7 +85,7 @@ def test_each_design_is_described(report_text, evaluation, phrase):
 def test_a_binary_report_names_the_event_and_the_threshold(report_text, metric):
     models = {name: {"formula": f"won ~ {name}", "family": "binomial"} for name in ("g", "x")}
     text = text_of(report_text, models, {"threshold": 0.4, "select": {"metric": metric}}, "coursework")
-    assert "The model x was selected" in text
+    assert "The candidate x was selected" in text
     assert "at a threshold of 0.4" in text
     assert "the probability that won is yes" in text
 
@@ -94,7 +94,7 @@ def test_a_ranking_that_one_wild_row_decides_is_called_so(report_text):
     x = np.r_[X[:-1], 40]
     spec = {"models": {"flat": "y ~ 1", "line": "y ~ x"}, "evaluation": {"split": {"column": "set"}}}
     text = report_text(spec, x=x, y=X + DATA["bent"] / 20, set=["train"] * 75 + ["validation"] * 75)
-    assert "The model flat was selected" in text
+    assert "The candidate flat was selected" in text
     assert "line comes closer in most rows" in text
 
 

@@ -18,6 +18,7 @@ from reportgen.results.diagnostics import InfluentialRow, Verdict
 from reportgen.table import Column, number_text
 
 _NAMED = 5
+_LEVELS = 5
 _LONE_ROWS = 200  # how many rows of leverage 1 are looked into
 _WEIGHT = " weight"  # names are trimmed when read, so no column of the user's has this one
 
@@ -131,7 +132,9 @@ def _without(evidence: Evidence, rows: Ints) -> dict[str, object] | None:
     most, confidence = int(np.nanargmax(shifts)), evidence.spec.report.confidence
     was = np.abs(old) > before.critical(confidence) * old_errors
     now = np.abs(new) > after.critical(confidence) * new_errors
-    names, moved = np.array(before.design.names, dtype=object), shifts > 0.5
+    # The report draws no conclusion from one level of a factor that has many.
+    assign = np.asarray(before.design.assign)
+    names, moved = np.array(before.design.names, dtype=object), (shifts > 0.5) & (np.bincount(assign)[assign] < _LEVELS)
     return {
         "term": names[most],
         "before": float(old[most]),

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from reportgen.analysis.checks.evidence import Evidence
 from reportgen.analysis.checks.verdicts import Outcome
+from reportgen.fitting.negative_binomial import LARGEST_THETA
 
 
 def check(evidence: Evidence) -> Outcome | None:
     family = evidence.fit.family
     separation = evidence.outcomes.get("separation")
-    if evidence.fit.converged or (separation and separation.verdict == "failed"):
+    settled = evidence.fit.converged and not family.theta >= LARGEST_THETA
+    if settled or (separation and separation.verdict == "failed"):
         return None  # separation is the cause, and has its own finding
     steady = "logit" if family.binary else "identity" if family.name == "gaussian" else "log"
     facts = {

@@ -30,7 +30,10 @@ from reportgen.report.author.values import Values
 from reportgen.report.context import Context
 from reportgen.report.tex import escape_tex
 
-_ALIGNMENTS: dict[str, Literal["center", "right"]] = {"text-align:center": "center", "text-align:right": "right"}
+_ALIGNMENTS: dict[str, Literal["left", "center", "right"]] = {
+    "text-align:center": "center",
+    "text-align:right": "right",
+}
 # Doubled braces are common in TeX, so there a live number needs its spaces.
 _LIVE_IN_MATHS = re.compile(r"\{\{ +([a-z(-][^{}]*?) +\}\}")
 _SCIENTIFIC = re.compile("\u00a0×\u00a010([⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+)")
@@ -117,8 +120,7 @@ class Reader:
 
     def _table(self, node: SyntaxTreeNode) -> Tabular:
         header, *body = (row.children for part in node.children for row in part.children)
-        aligns = (_ALIGNMENTS.get(str(cell.attrs.get("style")), "left") for cell in header)
-        columns = tuple(map(TableColumn, map(self._text, header), aligns))
+        columns = tuple(TableColumn(self._text(c), _ALIGNMENTS.get(str(c.attrs.get("style")), "left")) for c in header)
         return Tabular("", (), columns, tuple(tuple(map(self._text, row)) for row in body))
 
     def _text(self, parent: SyntaxTreeNode) -> Text:

@@ -7,16 +7,14 @@ from reportgen.report.context import Context
 from reportgen.report.meaning.phrases import Phrases
 from reportgen.report.meaning.reading import intercept, is_clear, is_directed, is_unclear
 from reportgen.report.meaning.sentences import dependence, describe, unadjusted
-from reportgen.report.meaning.trust import doubts, overlap, withheld
+from reportgen.report.meaning.trust import hedge, overlap, rivalry, withheld
 from reportgen.results.effects import Effect
 
 MAIN_FIGURES = ("fit", "effects", "coefficient_plot")
 
-_SENTENCES = 3
 
-
-def headline(context: Context) -> list[Text]:
-    """The answer: about the focus if there is one, else about the strongest predictors."""
+def headline(context: Context, room: int) -> list[Text]:
+    """The answer, in about `room` sentences: on the focus if there is one, else on the strongest predictors."""
     words = Phrases(context)
     found = words.found
     focus = found.effect(found.focus)
@@ -30,15 +28,17 @@ def headline(context: Context) -> list[Text]:
         said.append(words.say("meaning.none_clear", count=len(found.predictors)))
         return said + overlap(context, list(found.effects))
     lead = focus or _best_told(context, (clear or found.effects)[0])
-    about = [lead]
     said += _about(words, lead)
-    room = _SENTENCES - (len(context.analysis.models) > 1)  # the comparison has its say too
-    simple = (e for e in clear if e is not lead and len(e.changes) <= 1 and not e.partners and e.form != "unworded")
+    hedges = [*rivalry(context, lead), *hedge(context, lead)][:1]
+    # Other doubts are left to the list of limits that follows.
+    said += hedges[: max(room - len(said), 0)]
+    simple = (e for e in clear if e is not lead and len(e.changes) == 1 and not e.partners and e.groups <= 2)
     second = next((effect for effect in simple if not withheld(context, effect)), None)
-    if not focus and second and len(said) < room - bool(doubts(context, [lead, second], short=True)):
-        about.append(second)
+    if not focus and second and not hedges and len(said) < room:
         said.append(describe(words, second, alone=True, again=True)[0])
-    return [*said, *doubts(context, about, short=True)[:1]]
+    if len(said) < min(room, 2) and lead in clear and not withheld(context, lead):
+        said.append(words.say("meaning.association"))
+    return said
 
 
 def _about(words: Phrases, effect: Effect) -> list[Text]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -19,6 +20,9 @@ from reportgen.results.effects import Change, Effect, Setting
 _COUNTS = ("poisson", "quasipoisson", "negative_binomial")
 _NAMED_OTHERS = 3
 _TIMES = 2.0  # from this ratio on, "3 times as high" is clearer than "200% higher"
+# "Average takings is" reads badly, and "the average of takings is" is right whether or not the word is a plural.
+_PLURAL = re.compile(r"[a-z](?<![sui])s$")
+_QUALIFIER = re.compile(r" (?:of|per|in|at|for|after|from|to) | ?\(")
 
 
 @dataclass(frozen=True)
@@ -91,7 +95,8 @@ class Phrases:
             return self.phrase("odds" if odds else "probability", event=self.event())
         if self.found.exposure:
             return self.phrase("rate", per=self.exposure())
-        return self.phrase("count" if self.counts else self.found.centre)
+        plural = _PLURAL.search(_QUALIFIER.split(self.response.label)[0])
+        return self.phrase("count" if self.counts else self.found.centre, plural=plural)
 
     def exposure(self) -> Markup:
         variable = self.context.variable(self.found.exposure or "")
@@ -105,7 +110,7 @@ class Phrases:
         if not others:
             return Markup()
         if again:
-            return self.phrase("held_again")
+            return self.phrase("held_again", typical=typical)
         return self.phrase(
             "held", names=others if len(others) <= _NAMED_OTHERS else [], count=len(others), typical=typical
         )
@@ -171,10 +176,11 @@ class Phrases:
         level = 1 if self.ratios else 0
         return (value > level) - (value < level)
 
-    def _size(self, value: float, unit: bool = False) -> str:
+    def _size(self, value: float, unit: bool = False, more_digits: int = 0) -> str:
+        digits = self.numbers.digits + more_digits
         if self.ratios:
-            return self.numbers.percent(abs(value - 1), self.numbers.digits)
-        size = self.numbers.rough(abs(value) * (100 if self.binary else 1))
+            return self.numbers.percent(abs(value - 1), digits)
+        size = self.numbers.rough(abs(value) * (100 if self.binary else 1), digits)
         return with_unit(size, difference_unit("%" if self.binary else self.response.unit)) if unit else size
 
     def _ratio_name(self) -> str | None:
@@ -185,7 +191,7 @@ class Phrases:
         name = self._ratio_name()
         value, *ratio_limits = ratio_texts(self.numbers, size.value, size.low, size.high)
         ratio = self.phrase("ratio", name=name, value=value) if name else None
-        if math.isnan(size.low) or math.isnan(size.high):
+        if not math.isfinite(size.low) or math.isnan(size.high):
             return ratio if ratio else Markup()
         ends = [size.low, size.high]
         if ratio or times:
@@ -193,7 +199,10 @@ class Phrases:
         elif change.direction == "unclear":
             limits = [self.phrase("amount", size=self._size(end), times=False, sign=self._sign(end)) for end in ends]
         else:
-            limits = [self._size(end) for end in (ends if self._sign(size.value) > 0 else ends[::-1])]
+            more = next((n for n in range(4) if len({self._size(end, more_digits=n) for end in ends}) > 1), 0)
+            limits = [self._size(end, more_digits=more) for end in ends[:: 1 if self._sign(size.value) > 0 else -1]]
+        if math.isinf(size.high):
+            limits = [limits[0], ""]
         kind = self.interval_kind(from_table=self.found.scale != "prediction")
         return self.phrase("interval", ratio=ratio, kind=kind, limits=limits)
 

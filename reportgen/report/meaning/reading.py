@@ -10,7 +10,7 @@ from reportgen.report.context import sentences
 from reportgen.report.meaning.curves import remarks
 from reportgen.report.meaning.phrases import Phrases
 from reportgen.report.meaning.sentences import dependence, describe, tested, unadjusted
-from reportgen.report.meaning.trust import doubts, withheld
+from reportgen.report.meaning.trust import doubts, rivalry, withheld
 from reportgen.results.effects import Effect
 
 _ALL_WORDED = 5  # with more predictors, those of unclear direction share one sentence
@@ -77,7 +77,9 @@ def _bullet(words: Phrases, effect: Effect, earlier: list[Effect]) -> Paragraph:
     repeated = any({other.column, *other.partners} == group for other in earlier)
     lead: Text = (Styled("strong", (f"{words.context.heading(effect.column)}.",)),)
     said = [*describe(words, effect), *([] if repeated else dependence(words, effect))]
-    return sentences([lead, *said, *unadjusted(words, effect), *remarks(words, effect)])
+    return sentences(
+        [lead, *said, *unadjusted(words, effect), *rivalry(words.context, effect), *remarks(words, effect)]
+    )
 
 
 def _the_rest(words: Phrases, effects: list[Effect]) -> list[Text]:

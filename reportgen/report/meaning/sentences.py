@@ -131,9 +131,8 @@ def _many_groups(words: Phrases, effect: Effect, held: Markup) -> list[Text]:
     said = [_overall(words, "meaning.many_groups", effect, held)]
     # The gap between the extremes of groups that may not differ at all would only measure noise.
     if effect.changes and tested(words, effect.test) is not False:
-        said.append(
-            words.say("meaning.extreme_groups", claim=words.claim(effect.changes[0]), small=effect.small_groups)
-        )
+        claim, name = words.claim(effect.changes[0]), words.label(effect.column)
+        said.append(words.say("meaning.extreme_groups", claim=claim, name=name, small=effect.small_groups))
     return said
 
 

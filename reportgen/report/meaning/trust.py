@@ -6,6 +6,7 @@ from reportgen.document.text import Text
 from reportgen.report.context import Context
 from reportgen.results.common import Finding
 from reportgen.results.effects import Effect
+from reportgen.results.model import Coefficient
 
 # These leave the estimates standing and put the intervals in doubt.
 _INTERVALS = ("overdispersion", "serial_correlation", "non_constant_variance", "non_normality", "separation")
@@ -45,8 +46,46 @@ def overlap(context: Context, effects: list[Effect]) -> list[Text]:
     return [context.say("trust.collinearity", names=names)] if names else []
 
 
-def doubts(context: Context, effects: list[Effect], short: bool = False) -> list[Text]:
-    """A sentence for each failed check that bears on these effects. `short` leaves out what the wording shows."""
+def rivalry(context: Context, effect: Effect) -> list[Text]:
+    """Where a predictor has one coefficient of a clear sign, and a candidate in a near tie does not bear it out."""
+    analysis = context.analysis
+    if not analysis.comparison or effect.partners or len(effect.terms) > 1 or withheld(context, effect):
+        return []
+    rows = zip(analysis.interpretation.layout, analysis.winner.coefficients, strict=False)
+    own = [row for layout, row in rows if layout.term in effect.terms]
+    if len(own) != 1 or not _sign(own[0]):
+        return []
+    for model in analysis.models:
+        terms = [row for row in model.coefficients if effect.column in row.term]
+        comparable = [row.term for row in terms] == [own[0].term] and "inverse" not in (
+            model.link,
+            analysis.winner.link,
+        )
+        if comparable and analysis.comparison.standing(model.name).tied and _sign(terms[0]) != _sign(own[0]):
+            return [context.say("meaning.rival", name=model.name, reversed=_sign(terms[0]))]
+    return []
+
+
+def _sign(row: Coefficient) -> int:
+    return (row.conf_low > 0) - (row.conf_high < 0)
+
+
+def hedge(context: Context, effect: Effect) -> list[Text]:
+    """For page one: the doubts that bear on this very claim, in words that do not repeat the list of limits."""
+    if withheld(context, effect):
+        return []
+    if failed(context, "no_better_than_mean"):
+        return [context.say("trust.no_better_than_mean")]
+    if failed(context, "too_few_rows"):
+        return doubts(context, [effect])[:1]
+    bent = failed(context, "non_linearity")
+    if bent and effect.form in ("slope", "log_slope") and bent.facts.get("column") in (None, effect.column):
+        return [context.say("trust.rough_slope")]
+    return overlap(context, [effect])
+
+
+def doubts(context: Context, effects: list[Effect]) -> list[Text]:
+    """A sentence for each failed check that bears on these effects."""
     sized = [effect for effect in effects if not withheld(context, effect)]
     if not sized:
         return []
@@ -63,6 +102,6 @@ def doubts(context: Context, effects: list[Effect], short: bool = False) -> list
     lacking = few.facts["short"] if few else None
     said = [context.say(f"trust.{code}", lacking=lacking, **facts) for code in _ESTIMATES if failed(context, code)]
     said += overlap(context, sized)
-    if (code := doubted_intervals(context)) and not short:
+    if code := doubted_intervals(context):
         said.append(context.say(f"trust.{code}"))
     return said

@@ -10,9 +10,11 @@ from typing import Any
 import numpy as np
 
 from reportgen.document.blocks import Tabular
+from reportgen.document.text import Text
 from reportgen.report import findings, scores
 from reportgen.report.context import Context, Item, Teaching, sentences, tabular
 from reportgen.report.meaning.quantities import with_unit
+from reportgen.report.meaning.trust import doubted_intervals
 from reportgen.report.numbers import MISSING
 from reportgen.results.common import Records
 from reportgen.results.evaluation import PredictionSummary
@@ -22,19 +24,32 @@ _MOST_INPUTS = 5
 _MOST_INPUTS_IN_A_SENTENCE = 3
 
 
+def headline(context: Context) -> Text:
+    """A lone new row is part of the question, so page one answers it."""
+    records, summary = context.analysis.predictions, context.analysis.prediction_summary
+    if records is None or summary is None or summary.rows != 1 or not (example := _example(context, records, summary)):
+        return ()
+    return context.say("predictions.example", **_facts(context, records, summary), **example)
+
+
+def _facts(context: Context, records: Records, summary: PredictionSummary) -> dict[str, Any]:
+    return scores.facts(context) | {
+        "summary": summary,
+        "medians": context.analysis.performance.back_transformed == "median",
+        "individual": bool(np.isfinite(records.columns["pred_low"]).any()),
+        "weighted": context.analysis.winner.weights,
+        "nominal": "nominal " if doubted_intervals(context) else "",
+        "known": isfinite,
+        "cell": lambda metric, value: scores.amount(context, metric, value),
+    }
+
+
 def build(context: Context) -> list[Item]:
     analysis = context.analysis
     records, summary = analysis.predictions, analysis.prediction_summary
     if records is None or summary is None or not summary.rows:
         return []
-    facts = scores.facts(context) | {
-        "summary": summary,
-        "medians": analysis.performance.back_transformed == "median",
-        "individual": bool(np.isfinite(records.columns["pred_low"]).any()),
-        "weighted": analysis.winner.weights,
-        "known": isfinite,
-        "cell": lambda metric, value: scores.amount(context, metric, value),
-    }
+    facts = _facts(context, records, summary)
     example = _example(context, records, summary)
     wanted = {
         "overview": not example or summary.rows > 1,

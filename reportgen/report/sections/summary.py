@@ -8,8 +8,9 @@ from reportgen.document.blocks import Block, Bullets, Callout, Figure, Paragraph
 from reportgen.document.plots import Plot
 from reportgen.report import findings, meaning
 from reportgen.report.context import Context, Item, sentences
-from reportgen.report.sections import comparison, performance
+from reportgen.report.sections import comparison, performance, predictions
 
+_MOST_SENTENCES = 5
 _MOST_LIMITS = 5
 _MOST_NOTES = 3
 # What fits on two pages beside the summary.
@@ -18,10 +19,14 @@ _BRIEF_FIGURE_INCHES = 4.5
 
 
 def build(context: Context) -> list[Item]:
-    answer = sentences([comparison.headline(context), *meaning.headline(context), performance.headline(context)])
+    rest = list(filter(None, [comparison.headline(context), performance.headline(context)]))
+    answer = meaning.headline(context, _MOST_SENTENCES - len(rest))
+    if len(answer) + len(rest) < _MOST_SENTENCES:
+        answer.append(predictions.headline(context))
     names, values = zip(*performance.key_figures(context), strict=True)
     columns = tuple(TableColumn((name,), "center") for name in names)
-    return [answer, Tabular("key_figures", (), columns, (tuple((value,) for value in values),)), _limits(context)]
+    figures = Tabular("key_figures", (), columns, (tuple((value,) for value in values),))
+    return [sentences([*answer, *rest]), figures, _limits(context)]
 
 
 def _limits(context: Context) -> Block:
@@ -41,9 +46,9 @@ def _limits(context: Context) -> Block:
 def brief_exhibits(exhibits: Mapping[str, Block]) -> list[Figure | Tabular]:
     """The one figure and the one table that a brief report adds to its summary."""
     figures = (exhibits.get(id) for id in meaning.MAIN_FIGURES)
-    shown: list[Figure | Tabular] = [f for f in figures if isinstance(f, Figure) and _is_small(f)][:1]
+    shown = [f for f in figures if isinstance(f, Figure) and _is_small(f)][:1]
     tables = (exhibits.get(id) for id in ("coefficients", "anova"))
-    return shown + [t for t in tables if isinstance(t, Tabular) and len(t.rows) <= _BRIEF_TABLE_ROWS][:1]
+    return [*shown, *[t for t in tables if isinstance(t, Tabular) and len(t.rows) <= _BRIEF_TABLE_ROWS][:1]]
 
 
 def _is_small(figure: Figure) -> bool:

@@ -10,6 +10,7 @@ from reportgen.report import scores
 from reportgen.report.context import Context, Item, OnRequest, tabular
 from reportgen.report.numbers import MISSING
 from reportgen.report.sections.comparison.names import short_names
+from reportgen.report.term_names import reader_name
 from reportgen.results.evaluation import Comparison
 from reportgen.results.model import Coefficient
 
@@ -55,7 +56,10 @@ def side_by_side(context: Context, comparison: Comparison) -> list[Item]:
         context.say("comparison.coefficients_caption", **facts),
         ["Term", *(labels[model.name] for model in models)],
         (
-            [term.replace(", ", ",\u00a0"), *(_cell(context, column.get(term), errors) for column in columns)]
+            [
+                reader_name(context, term).replace(", ", ",\u00a0"),
+                *(_cell(context, column.get(term), errors) for column in columns),
+            ]
             for term in terms[:_MOST_TERMS]
         ),
         note=context.say("comparison.coefficients_note", **facts),

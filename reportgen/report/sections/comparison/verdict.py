@@ -16,10 +16,7 @@ def headline(context: Context) -> Text:
     comparison = context.analysis.comparison
     if comparison is None:
         return ()
-    facts = _facts(context, comparison)
-    rule = context.analysis.plan.rule
-    tie = context.say("comparison.headline_tie", **facts) if rule == "best" and facts["tie"] else ()
-    return sentences([context.say(f"comparison.headline_{rule}", **facts), tie]).text
+    return context.say(f"comparison.headline_{context.analysis.plan.rule}", **_facts(context, comparison))
 
 
 def verdict(context: Context, comparison: Comparison) -> list[Paragraph]:
@@ -50,6 +47,7 @@ def _facts(context: Context, comparison: Comparison) -> dict[str, Any]:
         "runner_up": runner_up,
         "comparison": comparison,
         "tie": tied_names(context, comparison, tied) if len(tied) > 1 else None,
+        "pair": next((one.name for one in tied if one is not chosen), None) if len(tied) == 2 else None,
         "equally_simple": len({standing.parameters for standing in tied}) == 1,
         "score": lambda value: scores.amount(context, metric, value, digits),
         "margin": lambda value: scores.amount(context, metric, value, 2),

@@ -17,7 +17,6 @@ _REMEDIED = ("failed", "borderline")
 _FAULTS = ("non_convergence", "perfect_fit", "too_few_rows", "aliased")
 _CAUSES = ("influential_rows", "non_linearity")
 _SYMPTOMS = {"non_linearity", "non_constant_variance", "non_normality", "overdispersion"}
-_COUNTS = ("", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
 
 
 def build(context: Context) -> list[Item]:
@@ -31,8 +30,8 @@ def build(context: Context) -> list[Item]:
     return [
         sentences([*_opening(context, diagnostics, checks), *(_aside(context, check) for check in checks)]),
         verdict_table(context, checks),
-        *(_failure(context, check) for check in checks if check.verdict in _REMEDIED),
         *residual_figures(context, diagnostics),
+        *(_failure(context, check) for check in checks if check.verdict in _REMEDIED),
         *vif_table(context, diagnostics),
         *influence_table(context, diagnostics),
         *_lessons(context, checks),
@@ -46,9 +45,9 @@ def _opening(context: Context, diagnostics: Diagnostics, checks: Sequence[Check]
         return
     if failed := [check.code for check in checks if check.verdict == "failed"]:
         causes = [code for code in _CAUSES if code in failed and any(other in failed for other in _SYMPTOMS - {code})]
-        yield context.say("diagnostics.some_failed", failed=_COUNTS[len(failed)], first=next(iter(causes), None))
+        yield context.say("diagnostics.some_failed", failed=len(failed), first=next(iter(causes), None))
     else:
-        yield context.say("diagnostics.none_failed", borderline=_COUNTS[verdicts.count("borderline")])
+        yield context.say("diagnostics.none_failed", borderline=verdicts.count("borderline"))
     if diagnostics.views:
         yield context.say("diagnostics.plotted")
 

@@ -8,6 +8,7 @@ from reportgen.document.blocks import Tabular
 from reportgen.document.text import Text
 from reportgen.report.context import Context, Item, OnRequest, Teaching, tabular
 from reportgen.report.findings import passage
+from reportgen.report.term_names import reader_name
 from reportgen.results.diagnostics import Check, Diagnostics
 
 _VIF_ROWS = 12
@@ -45,7 +46,10 @@ def vif_table(context: Context, diagnostics: Diagnostics) -> Iterator[Item]:
     shown = sorted(terms, key=lambda term: -term.widening)[:_VIF_ROWS]
     general = any(term.df > 1 for term in shown)
     headers = ("Term", "GVIF", "df", "Widening") if general else ("Term", "VIF", "Widening")
-    rows = [(t.term, number(t.gvif), *([str(t.df)] if general else []), number(t.widening)) for t in shown]
+    rows = [
+        (reader_name(context, t.term), number(t.gvif), *([str(t.df)] if general else []), number(t.widening))
+        for t in shown
+    ]
     caption = context.say("diagnostics.vif", shown=len(shown), omitted=len(terms) - len(shown))
     note = context.say("diagnostics.vif_note", general=general, regrouped=len(terms) != len(diagnostics.vif))
     table = tabular("vif", caption, headers, rows, note=note)

@@ -12,12 +12,14 @@ from reportgen.report.sections.model.plots import effect_figures
 from reportgen.report.sections.model.term_plots import term_figures
 
 _SUMMARY_ROWS = 60  # past this, R's text would only repeat pages of the table
+_SUMMARY_NAME = 70  # characters; past this, R prints one column at a time
 
 
 def build(context: Context) -> list[Item]:
     words = Phrases(context)
     summary = Verbatim(words.model.summary, "r_summary")
-    short = len(words.model.coefficients) <= _SUMMARY_ROWS
+    names = [row.term for row in words.model.coefficients]
+    short = len(names) <= _SUMMARY_ROWS and max(map(len, names), default=0) <= _SUMMARY_NAME
     closing: list[Item] = [context.paragraph("model.r_summary"), summary, Teaching(lessons.summary(words))]
     return [
         *equation(words),

@@ -8,7 +8,7 @@ from dataclasses import replace
 from reportgen.document.blocks import Tabular
 from reportgen.report.context import Item, OnRequest, Teaching, tabular
 from reportgen.report.meaning.phrases import Phrases
-from reportgen.report.sections.model.names import term_name
+from reportgen.report.term_names import term_name
 from reportgen.results.model import Anova, AnovaRow
 
 _REPEATED_TERMS = 12  # tests of single coefficients repeat the coefficient table, which is worth it only for a few
@@ -54,7 +54,6 @@ def _table(words: Phrases, anova: Anova, rows: tuple[AnovaRow, ...], id: str, ke
         ]
         for row in rows
     ]
-    caption = words.say(
-        key, test=anova.test, least_squares=words.least_squares, robust=words.model.std_errors != "classical"
-    )
+    robust, several = words.model.std_errors != "classical", sum(row.term != "Residuals" for row in rows) > 1
+    caption = words.say(key, test=anova.test, least_squares=words.least_squares, robust=robust, several=several)
     return tabular(id, caption, [*headers, "p"], body)

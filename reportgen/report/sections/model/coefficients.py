@@ -9,13 +9,13 @@ from dataclasses import replace
 
 from reportgen.document.blocks import Tabular
 from reportgen.document.text import Text
+from reportgen.report import term_names as names
 from reportgen.report.context import Item, OnRequest, sentences, tabular
 from reportgen.report.meaning.phrases import Phrases
 from reportgen.report.meaning.quantities import ratio_texts, setting_text
 from reportgen.report.meaning.sentences import case_tables
 from reportgen.report.meaning.trust import doubted_intervals, failed
 from reportgen.report.numbers import MISSING
-from reportgen.report.sections.model import names
 from reportgen.results.effects import Effect, Factor, Layout
 from reportgen.results.model import Coefficient
 

@@ -9,9 +9,9 @@ from itertools import groupby
 from reportgen.document.blocks import Equation
 from reportgen.document.text import Text
 from reportgen.formula import Call, Name, Number, parse, quote_name
+from reportgen.report import term_names as names
 from reportgen.report.context import Item, OnRequest, sentences
 from reportgen.report.meaning.phrases import Phrases
-from reportgen.report.sections.model import names
 from reportgen.report.tex import expression_tex, number_tex, text_tex
 from reportgen.results.effects import Factor, Layout
 

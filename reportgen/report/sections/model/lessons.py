@@ -8,7 +8,7 @@ from reportgen.document.blocks import Block, Equation, Paragraph
 from reportgen.report.context import sentences
 from reportgen.report.meaning.phrases import Phrases
 from reportgen.report.meaning.trust import failed
-from reportgen.report.sections.model.names import coefficient_name
+from reportgen.report.term_names import coefficient_name
 
 _PREDICTOR = r"\beta_0 + \beta_1 x_{i1} + \cdots + \beta_k x_{ik}"
 

@@ -138,6 +138,7 @@ def _figure(words: Phrases, id: str, effects: list[Effect]) -> Figure:
             layers += _estimate(view, trace, ink, label or None, shift)
         residuals = residuals or bool(behind)
         panels.append(_panel(words, effect, view, [*behind, *layers]))
+    drawn = {type(layer) for panel in panels for layer in panel.layers}
     columns = 2 if len(panels) == 4 else min(len(panels), _ACROSS)
     plot = Plot(_on_one_scale(panels, columns), columns, 1.8 if columns == _ACROSS else 2.1)
     return words.context.figure(
@@ -150,6 +151,7 @@ def _figure(words: Phrases, id: str, effects: list[Effect]) -> Figure:
         ],
         others=len(words.found.predictors) > 1 + len(effects[0].partners) or len(effects) > 1,
         residuals=residuals,
+        marks=[name for kind, name in ((Band, "bands"), (Segments, "bars")) if kind in drawn],
         kind=words.interval_kind(from_table=False),
         left_out=any(e.view and (e.view.groups_left_out or e.view.traces_left_out) for e in effects),
     )
@@ -225,6 +227,9 @@ def _window(trace: Trace) -> tuple[float, float] | None:
     """A polynomial that runs away past its training rows must not flatten the data."""
     seen = trace.rows_y[np.isfinite(trace.rows_y)]
     room = 0.5 * float(np.ptp(seen)) if len(seen) else 0.0
+    widths = np.subtract(*(trace.prediction_limits or (trace.low, trace.high)))
+    if np.isfinite(widths).any():  # on few rows the intervals are wide everywhere, and must still be seen
+        room = max(room, float(np.nanmin(np.abs(widths))))
     lines = np.concatenate([trace.low, trace.high, trace.fit, *(trace.prediction_limits or ())])
     if not room or not ((lines < seen.min() - room) | (lines > seen.max() + room)).any():
         return None

@@ -12,7 +12,7 @@ from reportgen.report.context import Item, OnRequest, Teaching
 from reportgen.report.meaning.phrases import Phrases
 from reportgen.report.meaning.quantities import with_unit
 from reportgen.report.sections.model.coefficients import ratio_name
-from reportgen.report.sections.model.names import coefficient_name
+from reportgen.report.term_names import coefficient_name
 
 _ROWS = 25
 _LESSON_PANELS = 6

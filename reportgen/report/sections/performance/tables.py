@@ -9,6 +9,7 @@ from reportgen.document.blocks import Tabular
 from reportgen.report import scores
 from reportgen.report.context import Context, Item, OnRequest, Teaching, tabular
 from reportgen.report.sections.performance.verdict import passage_facts
+from reportgen.report.term_names import reader_name
 from reportgen.results.scores import Scores
 
 _ROW_NAMES = {"train": "Training", "validation": "Validation", "cv": "Cross-validation", "test": "Test"}
@@ -65,6 +66,7 @@ def folds(context: Context) -> list[Item]:
     )
     terms, overall = [one.term for one in listed], [number(one.estimate) for one in listed]
     estimates = [[number(own.get(term, nan)) for term in terms] for own in fitted] or [[]] * plan.folds
+    labels = [reader_name(context, term) for term in terms[:_MOST_TERMS_DOWN]]
     across = len(terms) if len(terms) <= _MOST_TERMS_ACROSS else 0
     facts = passage_facts(context) | {
         "across": across,
@@ -78,29 +80,29 @@ def folds(context: Context) -> list[Item]:
         [name, *_cells(context, own, [plan.metric]), *values[:across]]
         for name, own, values in zip([*names, "All"], [*cv.folds[: plan.folds], cv], [*estimates, overall], strict=True)
     ]
+    grid: list[Sequence[str]] = [["Fold", "n", scores.heading(plan.metric), *labels[:across]], *rows]
+    headers, *body = grid if across else list(zip(*grid, strict=True))  # scores alone need only two lines
     table = tabular(
         "folds",
         context.say("performance.folds_caption", **facts),
-        ["Fold", "n", scores.heading(plan.metric), *terms[:across]],
-        rows,
+        headers,
+        body,
         note=context.say("performance.folds_note", **facts),
-        emphasized=[plan.folds],
+        emphasized=[plan.folds] if across else [],
     )
     if plan.folds > _MOST_FOLDS:
         return [OnRequest(table)]
-    # Folds that were only a means to choose a model are not worth a second table.
-    asked_for = context.job.spec.evaluation.cross_validation is not None
+    # With several candidates, the comparison has shown these scores already.
     if across or not terms:
-        return [table if asked_for else Teaching(table)]
+        return [Teaching(table) if analysis.comparison else table]
     down = tabular(
         "fold_coefficients",
         context.say("performance.fold_coefficients_caption", **facts),
         ["Term", *names, "All"],
-        list(zip(terms, *estimates, overall, strict=True))[:_MOST_TERMS_DOWN],
+        zip(labels, *estimates, overall, strict=False),
         note=context.say("performance.fold_coefficients_note", **facts),
     )
-    # With several candidates, the comparison has shown these scores already.
-    return [OnRequest(table) if analysis.comparison else table, down if asked_for else Teaching(down)]
+    return [OnRequest(table) if analysis.comparison else table, Teaching(down)]
 
 
 def _cells(context: Context, one: Scores, metrics: Sequence[str]) -> list[str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from reportgen.formula import Call, Name, Node, Number, deparse, names_in, parse
+from reportgen.formula import Call, Name, Node, Number, deparse, names_in, parse, quote_name
 from reportgen.report.context import Context
 from reportgen.report.meaning.quantities import level_text
 from reportgen.results.effects import Factor, Layout
@@ -96,12 +96,24 @@ def label_of_one(context: Context, factor: Factor) -> str | None:
     return labels["1"] if set(labels) == {"0", "1"} else None
 
 
-def coefficient_name(context: Context, layout: Layout, unit: bool = False) -> str:
+def reader_name(context: Context, name: str, first: bool = True) -> str:
+    """For R's name of a term or a coefficient of any candidate. One that is not known stays as it is."""
+    found = context.analysis.interpretation
+    for layout, row in zip(found.layout, context.analysis.reported.coefficients, strict=True):
+        if row.term == name:
+            return coefficient_name(context, layout, first=first)
+    for variable in context.analysis.data.variables:
+        if name.startswith(column := quote_name(variable.name)) and name[len(column) :] in ("", *variable.levels):
+            return _factor_name(context, Factor(column, name[len(column) :] or None), first)
+    return name
+
+
+def coefficient_name(context: Context, layout: Layout, unit: bool = False, first: bool = True) -> str:
     match layout.factors:
         case (Factor(level=None, suffix="") as only,) if unit and not label_of_one(context, only):
             if isinstance(node := node_of(only), Name):
                 return context.axis_label(node.name)
-    names = [_factor_name(context, factor, position == 0) for position, factor in enumerate(layout.factors)]
+    names = [_factor_name(context, factor, first and not place) for place, factor in enumerate(layout.factors)]
     return " × ".join(names) or "Intercept"
 
 
