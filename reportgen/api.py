@@ -110,8 +110,8 @@ class Report:
             (
                 {"model": model.name, "set": name, **asdict(replace(scores, folds=None))}
                 for model in self._analysis.models
-                for name in ("train", "validation", "cv", "test")
-                if (scores := getattr(model.metrics, name, None))
+                if model.metrics
+                for name, scores in model.metrics.sets.items()
             ),
             "model",
             "set",

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import get_args
 
 from reportgen.analysis.checks import diagnose
 from reportgen.analysis.effects import interpret
@@ -17,12 +18,11 @@ from reportgen.data import Dataset
 from reportgen.fitting import Fit, anova, check_responses, fit, summarize
 from reportgen.formula import deparse
 from reportgen.results.analysis import Analysis
-from reportgen.results.common import Finding
+from reportgen.results.common import Finding, Severity
 from reportgen.results.model import ModelResult
 from reportgen.spec.model import Spec
 
 _MANY_LEVELS = 7
-_SEVERITIES = ("serious", "warning", "note")
 
 
 def analyse(spec: Spec, dataset: Dataset) -> Analysis:
@@ -45,7 +45,7 @@ def analyse(spec: Spec, dataset: Dataset) -> Analysis:
     if dataset.new is not None:
         predictions, new = predict(reported, contest.yardstick, dataset.new, dataset.id, confidence)
     findings = [*checks, *findings_of(contest, dataset.candidates, performance, new)]
-    findings.sort(key=lambda finding: _SEVERITIES.index(finding.severity))
+    findings.sort(key=lambda finding: -get_args(Severity).index(finding.severity))
     return Analysis(
         data=dataset.summary,
         confidence=confidence,

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any, Literal
 
 from numpy.typing import NDArray
+
+from reportgen.arrays import Floats
 
 # Field metadata for per-row samples and curves. They are only drawn: a stored file never copies the data.
 DRAWN = {"stored": False}
@@ -44,3 +46,14 @@ class Records:
     def shown(self) -> Records:
         """The first rows, which are all that a report prints or carries."""
         return Records({name: values[:_SHOWN_ROWS] for name, values in self.columns.items()})
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    x: Floats
+    y: Floats
+
+
+def stored_fields(result: Any) -> dict[str, Any]:
+    """A result's fields by name, without those that are only drawn."""
+    return {f.name: getattr(result, f.name) for f in fields(result) if f.metadata != DRAWN}

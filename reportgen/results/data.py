@@ -55,6 +55,9 @@ class Variable:
     level_labels: Mapping[str, str] = field(default_factory=dict)
     merged: bool = field(default=False, metadata=DRAWN)  # whether a declared level took in other spellings
 
+    def level_label(self, level: str) -> str:
+        return self.level_labels.get(level, level)
+
 
 @dataclass(frozen=True)
 class DataSummary:

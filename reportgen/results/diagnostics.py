@@ -8,7 +8,7 @@ from math import nan
 from typing import Any, Literal
 
 from reportgen.arrays import Bools, Floats, Ints
-from reportgen.results.common import DRAWN
+from reportgen.results.common import DRAWN, Curve
 from reportgen.results.exploration import Histogram
 
 Verdict = Literal[
@@ -55,12 +55,6 @@ class InfluentialRow:
     cooks_distance: float
     leverage: float
     residual: float  # standardized
-
-
-@dataclass(frozen=True, eq=False)
-class Curve:
-    x: Floats
-    y: Floats
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -112,3 +112,11 @@ class ModelResult:
     metrics: Metrics | None = None
     anova: Anova | None = None
     diagnostics: Diagnostics | None = None
+
+    @property
+    def binary(self) -> bool:
+        return self.family in ("binomial", "quasibinomial")
+
+    @property
+    def least_squares(self) -> bool:
+        return (self.family, self.link) == ("gaussian", "identity")

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from math import nan
-from typing import Literal
+from typing import Literal, get_args
 
 SetName = Literal["train", "validation", "cv", "test"]
+
+MOST_TELLING_FIRST: tuple[SetName, ...] = ("test", "validation", "cv", "train")
 
 HIGHER_IS_BETTER = frozenset({"r_squared", "auc", "accuracy"})
 
@@ -43,5 +45,4 @@ class Metrics:
     @property
     def sets(self) -> dict[SetName, Scores]:
         """The sets that were scored, the training rows first."""
-        names: tuple[SetName, ...] = ("train", "validation", "cv", "test")
-        return {name: scores for name in names if (scores := getattr(self, name)) is not None}
+        return {name: scores for name in get_args(SetName) if (scores := getattr(self, name)) is not None}

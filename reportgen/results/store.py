@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import fields, is_dataclass, replace
+from dataclasses import is_dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pydantic_core
 
-from reportgen.results.common import Records
+from reportgen.results.common import Records, stored_fields
 from reportgen.version import __version__
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ def _plain(value: Any) -> Any:
     if isinstance(value, Records):
         return _rows(value)
     if is_dataclass(value):
-        return {f.name: _plain(getattr(value, f.name)) for f in fields(value) if f.metadata.get("stored", True)}
+        return _plain(stored_fields(value))
     if isinstance(value, Mapping):
         return {str(key): _plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):

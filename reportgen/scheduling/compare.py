@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from typing import Literal
 
 from reportgen.results.changes import Changes, LevelChange, Pair, ScoreChange, Shift
+from reportgen.results.scores import MOST_TELLING_FIRST
 from reportgen.scheduling.stored import Stored, StoredCoefficient, StoredModel
 
-_MOST_TELLING_FIRST = ("test", "validation", "cv", "train")
 # These terms' columns are learned from the rows, so a coefficient means something else on other rows.
 _LEARNED = re.compile(r"(?<![\w.])(?:(?:ns|bs|s|scale|mean|median|sd|min|max|quantile)\(|poly\((?![^:]*raw = T))")
 _ROUNDING = 1e-9
@@ -47,7 +47,7 @@ def same_scale(one: Stored, other: Stored) -> bool:
 
 def _score(before: Stored, after: Stored) -> ScoreChange | None:
     metric = after.plan.metric
-    for rows in _MOST_TELLING_FIRST if same_scale(before, after) else ():
+    for rows in MOST_TELLING_FIRST if same_scale(before, after) else ():
         old, new = before.score(rows, metric), after.score(rows, metric)
         if old is not None and new is not None:
             return ScoreChange(metric, rows, Pair(old, new))
