@@ -6,7 +6,6 @@ from functools import lru_cache
 
 from reportgen.formula import Call, Name, Node, Number, deparse, names_in, parse, quote_name
 from reportgen.report.context import Context
-from reportgen.report.meaning.quantities import level_text
 from reportgen.results.effects import Factor, Layout
 
 _AS_FACTOR = ("factor", "as.factor", "relevel", "ordered", "as.ordered", "as.character", "cut")
@@ -68,7 +67,7 @@ def variable_name(context: Context, factor: Factor, first: bool = True) -> str:
 
 def level_name(context: Context, factor: Factor, level: str) -> str:
     node = argument(factor)
-    return level_text(context, node.name, level) if isinstance(node, Name) else level
+    return context.variable(node.name).level_label(level) if isinstance(node, Name) else level
 
 
 def _factor_name(context: Context, factor: Factor, first: bool) -> str:

@@ -8,7 +8,7 @@ from math import nan
 from typing import Literal
 
 from reportgen.arrays import Floats
-from reportgen.results.common import DRAWN
+from reportgen.results.common import DRAWN, Curve
 from reportgen.results.model import NestedTest
 from reportgen.results.scores import Scores, SetName
 
@@ -89,20 +89,14 @@ class Comparison:
         return next(standing for standing in self.standings if standing.name == name)
 
 
-@dataclass(frozen=True, eq=False)
-class Trace:
-    x: Floats
-    y: Floats
-
-
 @dataclass(frozen=True)
 class Gain:
     relative_gini: float
     top_share: float  # of the total outcome, in the fifth of the rows with the highest predictions
     ideal_top_share: float  # the same for a perfect order
     floor: float  # outcomes are counted from here: zero, or the least of them if that is negative
-    model: Trace = field(metadata=DRAWN)
-    ideal: Trace = field(metadata=DRAWN)
+    model: Curve = field(metadata=DRAWN)
+    ideal: Curve = field(metadata=DRAWN)
 
 
 @dataclass(frozen=True)
@@ -130,7 +124,7 @@ class Confusion:
 class Classification:
     confusion: Confusion
     calibration: tuple[CalibrationBin, ...]
-    roc: Trace = field(metadata=DRAWN)
+    roc: Curve = field(metadata=DRAWN)
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from reportgen.arrays import Floats
-from reportgen.results.diagnostics import Curve
+from reportgen.results.common import Curve
 
 _SPAN = 0.7
 _TREND_ROWS, _TREND_POINTS, _GROUPS = 15, 30, 8

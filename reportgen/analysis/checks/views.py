@@ -15,7 +15,8 @@ from reportgen.analysis.checks.smoothing import density, normal_density, trend
 from reportgen.analysis.histograms import histogram
 from reportgen.analysis.sampling import sample_rows
 from reportgen.arrays import Floats, Ints
-from reportgen.results.diagnostics import Curve, Envelope, ResidualSample, ResidualViews, Succession
+from reportgen.results.common import Curve
+from reportgen.results.diagnostics import Envelope, ResidualSample, ResidualViews, Succession
 from reportgen.results.exploration import Histogram
 
 _Kind = Literal["plain", "weighted", "quantile", "deviance"]

@@ -16,9 +16,8 @@ from reportgen.analysis.sampling import sample_rows
 from reportgen.arrays import Floats
 from reportgen.fitting import Fit
 from reportgen.results.evaluation import Pairs, Performance
-from reportgen.results.scores import Scores, SetName
+from reportgen.results.scores import MOST_TELLING_FIRST, Scores, SetName
 
-_MOST_TELLING: tuple[SetName, ...] = ("test", "validation", "cv")
 _MOST_FOLDS_LISTED = 100
 # A basis that is learnt in each fold would have to be refitted only to be listed.
 _MOST_ROWS_REFITTED = 100_000
@@ -30,7 +29,7 @@ _MOST_ROWS_PER_COEFFICIENT = 1_000
 
 def measure(winner: Fit, sets: Mapping[SetName, Scored], confidence: float) -> Performance:
     name = winner.candidate.name
-    basis: SetName = next((one for one in _MOST_TELLING if one in sets and len(sets[one].outcome)), "train")
+    basis: SetName = next((one for one in MOST_TELLING_FIRST if one in sets and len(sets[one].outcome)), "train")
     scored = sets[basis]
     outcome, predictions, scores = scored.outcome, scored.predictions[name], scored.scores[name]
     baseline = score(outcome, scored.baseline)

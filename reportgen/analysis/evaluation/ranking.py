@@ -10,9 +10,10 @@ from scipy.special import ndtri
 
 from reportgen.analysis.evaluation.scoring import Outcome, ranked_mass
 from reportgen.arrays import Bools, Floats
-from reportgen.results.evaluation import CalibrationBin, Classification, Confusion, Gain, Trace
+from reportgen.results.common import Curve
+from reportgen.results.evaluation import CalibrationBin, Classification, Confusion, Gain
 
-_TRACE_POINTS = 400
+_CURVE_POINTS = 400
 _TOP = 0.2
 _BINS, _FEWEST_BINS, _ROWS_PER_BIN = 10, 3, 20
 
@@ -27,11 +28,11 @@ def gain_curve(outcome: Outcome, predictions: Floats) -> Gain | None:
     if outcome.threshold is None:
         ideal = _gains(outcome, outcome.values)
     else:
-        ideal = Trace(np.array([0, outcome.mean, 1]), np.array([0.0, 1, 1]))
-    model_area, ideal_area = (float(np.trapezoid(trace.y, trace.x)) - 0.5 for trace in (model, ideal))
+        ideal = Curve(np.array([0, outcome.mean, 1]), np.array([0.0, 1, 1]))
+    model_area, ideal_area = (float(np.trapezoid(curve.y, curve.x)) - 0.5 for curve in (model, ideal))
     if ideal_area <= 0:
         return None
-    top, ideal_top = (float(np.interp(_TOP, trace.x, trace.y)) for trace in (model, ideal))
+    top, ideal_top = (float(np.interp(_TOP, curve.x, curve.y)) for curve in (model, ideal))
     return Gain(model_area / ideal_area, top, ideal_top, floor, _thinned(model), _thinned(ideal))
 
 
@@ -39,27 +40,27 @@ def classification(outcome: Outcome, predictions: Floats, confidence: float) -> 
     if outcome.threshold is None or len(outcome) == 0 or not 0 < outcome.mean < 1:
         return None
     _, mass, events = ranked_mass(outcome, predictions)
-    roc = Trace(_cumulative((mass - events)[::-1]), _cumulative(events[::-1]))
+    roc = Curve(_cumulative((mass - events)[::-1]), _cumulative(events[::-1]))
     bins = _calibration(outcome, predictions, confidence)
     return Classification(_confusion(outcome, predictions > outcome.threshold), bins, _thinned(roc))
 
 
-def _gains(outcome: Outcome, predictions: Floats) -> Trace:
+def _gains(outcome: Outcome, predictions: Floats) -> Curve:
     _, mass, totals = ranked_mass(outcome, predictions)
-    return Trace(_cumulative(mass[::-1]), _cumulative(totals[::-1]))
+    return Curve(_cumulative(mass[::-1]), _cumulative(totals[::-1]))
 
 
 def _cumulative(values: Floats) -> Floats:
     return np.concatenate([[0.0], np.cumsum(values) / values.sum()])
 
 
-def _thinned(trace: Trace) -> Trace:
+def _thinned(curve: Curve) -> Curve:
     """Points evenly spread along a rising curve."""
-    if len(trace.x) <= _TRACE_POINTS:
-        return trace
-    along = trace.x + trace.y
-    kept = np.unique(np.searchsorted(along, np.linspace(0, along[-1], _TRACE_POINTS)))
-    return Trace(trace.x[kept], trace.y[kept])
+    if len(curve.x) <= _CURVE_POINTS:
+        return curve
+    along = curve.x + curve.y
+    kept = np.unique(np.searchsorted(along, np.linspace(0, along[-1], _CURVE_POINTS)))
+    return Curve(curve.x[kept], curve.y[kept])
 
 
 def _confusion(outcome: Outcome, flagged: Bools) -> Confusion:

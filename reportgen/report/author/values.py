@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Callable, Mapping
-from dataclasses import fields, is_dataclass
+from dataclasses import is_dataclass
 from typing import Any
 
 from jinja2 import Environment, TemplateSyntaxError, nodes
@@ -17,7 +17,7 @@ from jinja2 import Environment, TemplateSyntaxError, nodes
 from reportgen.errors import InputError, did_you_mean
 from reportgen.report.context import Context
 from reportgen.report.numbers import Numbers
-from reportgen.results.common import Estimate, Records
+from reportgen.results.common import Estimate, Records, stored_fields
 from reportgen.results.model import Coefficient, ModelResult
 
 _LONGEST = 300
@@ -153,7 +153,7 @@ def _members(owner: Any) -> Mapping[str, Any]:
         return {getattr(e, "term", None) or getattr(e, "name", None) or str(i): e for i, e in enumerate(owner, 1)}
     if not is_dataclass(owner) or isinstance(owner, Records):
         return {}
-    members = {f.name: getattr(owner, f.name) for f in fields(owner) if f.metadata.get("stored", True)}
+    members = stored_fields(owner)
     if isinstance(owner, Coefficient):
         members["interval"] = Estimate(owner.estimate, owner.conf_low, owner.conf_high)
     if isinstance(owner, ModelResult):

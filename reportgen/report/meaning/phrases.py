@@ -49,8 +49,8 @@ class Phrases:
         self.model = context.analysis.reported
         # A left side such as y / z cannot be undone, so the predictions are of that expression.
         self.response = context.variable(self.model.scale or context.analysis.data.response)
-        self.least_squares = self.model.family == "gaussian" and self.model.link == "identity"
-        self.binary = self.model.family in ("binomial", "quasibinomial")
+        self.least_squares = self.model.least_squares
+        self.binary = self.model.binary
         self.counts = self.model.family in _COUNTS
         self.ratios = self.found.scale in ("ratio", "odds")
 
@@ -88,7 +88,7 @@ class Phrases:
             return self.phrase("event_condition", condition=deparse(node))
         if self.model.event is None:
             return self.phrase("event_counted", name=self.response.label)
-        return self.phrase("event", value=self.response.level_labels.get(self.model.event, self.model.event))
+        return self.phrase("event", value=self.response.level_label(self.model.event))
 
     def subject(self, odds: bool = False) -> Markup:
         if self.binary:

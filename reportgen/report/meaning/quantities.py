@@ -90,12 +90,8 @@ def range_text(context: Context, column: str, low: float, high: float) -> str:
     return f"{value_text(context, column, low, repeated)} to {value_text(context, column, high)}"
 
 
-def level_text(context: Context, column: str, level: str) -> str:
-    return context.variable(column).level_labels.get(level, level)
-
-
 def setting_text(context: Context, setting: Setting, unit: bool = True) -> str:
-    column, names = setting.column, [level_text(context, setting.column, name) for name in setting.names]
+    column, names = setting.column, [context.variable(setting.column).level_label(name) for name in setting.names]
     if len(names) > _LISTED_LEVELS:
         return f"{names[0]}, {names[1]} or one of {len(names) - 2} others"
     if names:
@@ -103,6 +99,6 @@ def setting_text(context: Context, setting: Setting, unit: bool = True) -> str:
     if setting.span:
         return range_text(context, column, *setting.span)
     if isinstance(setting.value, str):
-        return level_text(context, column, setting.value)
+        return context.variable(column).level_label(setting.value)
     labelled = context.variable(column).level_labels.get(f"{setting.value:.15g}")
     return labelled or value_text(context, column, setting.value, unit)

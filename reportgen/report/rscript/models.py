@@ -43,7 +43,7 @@ class RModel:
 
     @property
     def least_squares(self) -> bool:
-        return (self.result.family, self.result.link) == ("gaussian", "identity") and not self.smooth
+        return self.result.least_squares and not self.smooth
 
     @cached_property
     def _undone(self) -> tuple[str, Node]:

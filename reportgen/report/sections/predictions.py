@@ -125,7 +125,7 @@ def _value(context: Context, name: str, value: str | float | None) -> str:
     if value is None:
         return MISSING
     if isinstance(value, str):
-        return context.variable(name).level_labels.get(value, value)
+        return context.variable(name).level_label(value)
     return f"{value:.0f}" if value in _YEARS else context.numbers.exact(value)
 
 

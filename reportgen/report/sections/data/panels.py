@@ -38,7 +38,7 @@ def relation_panel(context: Context, relation: Relation) -> Panel:
     label = context.axis_label(relation.name)
     if relation.omitted:
         label = plain(context.say("data.commonest", name=label, shown=shown, total=shown + relation.omitted))
-    levels = Axis(label, categories=tuple(variable.level_labels.get(level, level) for level in relation.levels))
+    levels = Axis(label, categories=tuple(variable.level_label(level) for level in relation.levels))
     if shown * max(map(len, levels.categories)) <= _UPRIGHT_LETTERS:
         return Panel(levels, outcome, layers)
     return Panel(outcome, levels, tuple(map(_turned, layers)))
@@ -55,7 +55,7 @@ def _outcome_axis(context: Context) -> Axis:
 
 def event_label(context: Context) -> str | None:
     event = context.analysis.exploration.event
-    return event and context.variable(context.analysis.data.response).level_labels.get(event, event)
+    return event and context.variable(context.analysis.data.response).level_label(event)
 
 
 def _by_set(scatter: Scatter) -> tuple[Points, ...]:

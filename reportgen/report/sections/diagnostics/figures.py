@@ -12,7 +12,8 @@ from reportgen.document.plots import Axis, Band, Labels, Layer, Line, Panel, Plo
 from reportgen.document.text import plain
 from reportgen.report.context import Context, Item, OnRequest
 from reportgen.report.sections.data.panels import histogram_bars
-from reportgen.results.diagnostics import Curve, Diagnostics, Envelope, ResidualSample, ResidualViews
+from reportgen.results.common import Curve
+from reportgen.results.diagnostics import Diagnostics, Envelope, ResidualSample, ResidualViews
 
 _STEM_ROWS = 100
 _NAMED = 3
@@ -52,7 +53,7 @@ def _panels(context: Context, views: ResidualViews) -> dict[str, Panel]:
     residual = Axis(plain(context.say("diagnostics.residual", kind=views.kind, unit=unit)))
     upright = Axis(plain(context.say("diagnostics.residual", kind=views.kind, unit=None)))  # a unit would not fit
     score = upright if views.kind == "quantile" else Axis("Standardized residual")
-    binary = model.family in ("binomial", "quasibinomial")
+    binary = model.binary
     scale = f" ({model.response_transform} scale)" if model.response_transform else ""
     fitted = Axis("Fitted probability" if binary else f"Fitted value{scale}")
     size = np.sqrt(np.abs(sample.score))
