@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from datetime import date, timedelta
 from typing import Any, Literal
 
 import numpy as np
@@ -13,6 +14,9 @@ from reportgen.arrays import Bools, Ints
 
 Kind = Literal["number", "logical", "date", "text", "factor"]
 Rows = Ints | Bools | slice
+
+LOGICAL_LEVELS = ("FALSE", "TRUE")
+_EPOCH = date(1970, 1, 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +63,15 @@ class Column:
         if self.kind == "date":
             return str(np.datetime64(int(np.floor(value)), "D"))
         return number_text(float(value))
+
+
+def to_days(day: date) -> int:
+    """A date as a column holds it."""
+    return day.toordinal() - _EPOCH.toordinal()
+
+
+def to_date(days: float) -> date:
+    return _EPOCH + timedelta(days // 1)
 
 
 def number_text(value: float) -> str:

@@ -18,7 +18,7 @@ from reportgen.errors import Fault, InputError, blame
 from reportgen.formula import check_finite, names_in, quote_name
 from reportgen.results.data import DataSummary, Loss, Variable
 from reportgen.spec.job import Job
-from reportgen.table import Column, Table
+from reportgen.table import LOGICAL_LEVELS, Column, Table
 
 
 @dataclass(frozen=True)
@@ -145,7 +145,7 @@ def _check(table: Table, plan: Plan) -> None:
 
 
 def _variable(name: str, column: Column, spellings: Sequence[str], plan: Plan) -> Variable:
-    in_use = ("FALSE", "TRUE") if column.kind == "logical" else column.levels
+    in_use = LOGICAL_LEVELS if column.kind == "logical" else column.levels
     if name not in plan.variables:
         return Variable(name, column.kind, column.label or name, None, in_use)
     variable = plan.variables[name][1]

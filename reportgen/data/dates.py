@@ -16,12 +16,11 @@ from reportgen.data import arrow, spelling
 from reportgen.data.numbers import matches
 from reportgen.data.raw import SECONDS_A_DAY, CellError, Cells, Typed
 from reportgen.data.wishes import Style, Wish
-from reportgen.table import Column
+from reportgen.formula.functions.calendar import MONTHS
+from reportgen.table import Column, to_days
 
 _ISO = "%Y-%m-%d"
-_EPOCH = datetime(1970, 1, 1)
 _EXCEL_EPOCH = 25_569  # the serial number that spreadsheets give 1 January 1970
-_MONTHS = "january february march april may june july august september october november december"
 _YEAR_LAST = re.compile(r"[0-9]{1,2}([-/.] ?)[0-9]{1,2}[-/.] ?([0-9]+)")
 _ORDINAL = "(?<=[0-9])(st|nd|rd|th)"
 _LETTERS = {"yyyy": "%Y", "yy": "%y", "mmmm": "%B", "mmm": "%b", "mm": "%m", "m": "%m", "dd": "%d", "d": "%d"}
@@ -70,7 +69,7 @@ def _strptime(text: str, form: str) -> float:
         moment = datetime.strptime(text, form)
     except (ValueError, re.error):
         return np.nan
-    return (moment.replace(tzinfo=None) - _EPOCH).total_seconds() / SECONDS_A_DAY
+    return (moment.replace(tzinfo=None) - datetime(1970, 1, 1)).total_seconds() / SECONDS_A_DAY
 
 
 def _formatted(texts: pa.Array, filled: Bools, form: str) -> Dates:
@@ -137,7 +136,7 @@ def _format_of(text: str) -> str:
 def _day(text: str, day_first: bool) -> float:
     numbers = re.findall("[0-9]+", text)
     if word := re.search("[a-z]{3,}", re.sub(_ORDINAL, "", text.lower())):
-        month = next((str(n) for n, name in enumerate(_MONTHS.split(), 1) if name.startswith(word[0])), "0")
+        month = next((str(n) for n, name in enumerate(MONTHS, 1) if name.lower().startswith(word[0])), "0")
         year, day = numbers if len(numbers[0]) == 4 else numbers[::-1]
     elif len(numbers[0]) == 4:
         year, month, day = numbers
@@ -145,7 +144,7 @@ def _day(text: str, day_first: bool) -> float:
         day, month, year = numbers if day_first else (numbers[1], numbers[0], numbers[2])
     century = 0 if len(year) == 4 else 1900 if int(year) >= 69 else 2000  # as in R and POSIX
     try:
-        return float((date(century + int(year), int(month), int(day)) - _EPOCH.date()).days)
+        return float(to_days(date(century + int(year), int(month), int(day))))
     except ValueError:
         return np.nan
 

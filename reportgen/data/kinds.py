@@ -12,6 +12,7 @@ from reportgen.data import spelling
 from reportgen.data.raw import CellError, Cells, Labelled, Raw, Typed, from_values, spell, tidy
 from reportgen.data.wishes import Style, Wish
 from reportgen.formula import sort_levels
+from reportgen.formula.functions.maths import TRUTH
 from reportgen.table import Column
 
 _SAMPLE = 2_000  # spellings looked at to see what kind of parsing is worth trying
@@ -89,11 +90,11 @@ def _numbers(cells: Cells, sample: set[str], wish: Wish, style: Style) -> Typed 
 
 def _logical(texts: set[str]) -> bool:
     """A lone F is more likely a sex or a grade than FALSE."""
-    return bool(texts) and texts <= spelling.LOGICALS.keys() and texts not in ({"F"}, {"T"})
+    return bool(texts) and texts <= TRUTH.keys() and texts not in ({"F"}, {"T"})
 
 
 def _logicals(cells: Cells, style: Style) -> Column:
-    known = {**spelling.LOGICALS, "1": 1.0, "0": 0.0, **dict.fromkeys(spelling.MARKERS | style.missing, np.nan)}
+    known = {**TRUTH, "1": 1.0, "0": 0.0, **dict.fromkeys(spelling.MARKERS | style.missing, np.nan)}
     values = np.array([known.get(tidy(text), -1.0) for text in cells.texts.to_pylist()], np.float64)
     if (values < 0).any():
         row = cells.first(values < 0)

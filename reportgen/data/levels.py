@@ -15,7 +15,7 @@ from reportgen.data.wishes import Style, Wish, is_factor
 from reportgen.errors import InputError, Key, blame, did_you_mean
 from reportgen.formula import as_factor, recode
 from reportgen.spec.model import Variable
-from reportgen.table import Column, Table, number_text
+from reportgen.table import LOGICAL_LEVELS, Column, Table, number_text
 
 _LISTED = 8
 
@@ -112,6 +112,6 @@ def labels_of(column: Column, variable: Variable) -> dict[str, str]:
     """The spec's `level_labels`, keyed by each level as the column spells it."""
     if not column.categorical:
         return {_spelling(level, column): label for level, label in variable.level_labels.items()}
-    in_use = column.levels or ("FALSE", "TRUE")
+    in_use = column.levels or LOGICAL_LEVELS
     found = zip(places(map(tidy, variable.level_labels), in_use), variable.level_labels.values(), strict=False)
     return {in_use[place]: label for place, label in found if place >= 0}

@@ -13,9 +13,8 @@ from reportgen.data.guards import refuse_misspelt_matches
 from reportgen.data.plan import Derivation
 from reportgen.errors import InputError, Key, blame
 from reportgen.formula import Expression, Node, evaluate, learn, names_in
-from reportgen.table import Column, Table
-
-_EPOCH = date(1970, 1, 1)
+from reportgen.formula.vectors import DAYS
+from reportgen.table import Table, to_date, to_days
 
 
 def derive(table: Table, derivations: Iterable[Derivation]) -> tuple[Table, dict[Key, Expression]]:
@@ -55,7 +54,7 @@ def days_of(table: Table, name: str, key: Key) -> Floats:
 
 def in_window(days: Floats, length: int, last: date) -> Bools:
     """A window of 7 days is the last day and the six before it."""
-    end = (last - _EPOCH).days
+    end = to_days(last)
     return (days > end - length) & (days <= end)
 
 
@@ -63,5 +62,5 @@ def date_range(days: Floats) -> tuple[date, date] | None:
     known = days[~np.isnan(days)]
     if not len(known):
         return None
-    first, last = (Column("date", np.clip([day], -719_162, 2_932_896)).text(0) for day in (known.min(), known.max()))
-    return date.fromisoformat(first), date.fromisoformat(last)
+    first, last = np.clip([known.min(), known.max()], *DAYS)
+    return to_date(first), to_date(last)

@@ -13,7 +13,6 @@ MARKERS = frozenset(
     for spelling in (marker, marker.lower(), marker.upper())
 ) | {r"\N"}
 TEXT_MARKERS = frozenset(("", "NA"))
-LOGICALS = {"TRUE": 1.0, "True": 1.0, "true": 1.0, "T": 1.0, "FALSE": 0.0, "False": 0.0, "false": 0.0, "F": 0.0}
 
 SYMBOLS = ("US$", "R$", "A$", "C$", *"$€£¥₹₩₽₺₪%", "USD", "EUR", "GBP", "CHF", "JPY", "CAD", "AUD", "kr", "zł", "Kč")
 SPACES = " \u00a0\u202f\u2009"

@@ -16,7 +16,7 @@ from reportgen.formula.expression import Expression, brief, calling, learn, lear
 from reportgen.formula.learning import Basis, Depends
 from reportgen.formula.nodes import Call, Name, Node, names_in
 from reportgen.formula.vectors import Misuse, Ordered, levels_of, numeric, recode
-from reportgen.table import Table
+from reportgen.table import LOGICAL_LEVELS, Table
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,7 @@ def learn_variable(node: Node, table: Table) -> Variable:
         return Numeric(
             node, (expression,), Depends.ROWS if expression.depends == Depends.LEVELS else expression.depends
         )
-    levels = levels_of(expression.run(table)) if example.coded else ("FALSE", "TRUE")
+    levels = levels_of(expression.run(table)) if example.coded else LOGICAL_LEVELS
     ordered = isinstance(example, Ordered)
     if ordered and len(levels) > limits.DEGREE + 1:
         raise InputError(

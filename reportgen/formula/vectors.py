@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from reportgen.arrays import Floats, Ints
 from reportgen.errors import InputError
 from reportgen.formula.collation import sort_levels
-from reportgen.table import Column, Kind
+from reportgen.table import LOGICAL_LEVELS, Column, Kind
 
 _NUMBER = re.compile(r"\s*[-+]?(?:(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?|Inf)\s*")
 _GLANCE = 4096  # rows that usually show every level
@@ -106,7 +106,7 @@ def recode(column: Column, levels: tuple[str, ...]) -> Ints:
     if column.coded:
         return column.values if column.levels == levels else _translation(column.levels, levels)[column.values]
     if column.kind == "logical":
-        return np.asarray(_translation(("FALSE", "TRUE"), levels)[np.fmin(column.values, 2).astype(np.intp)])
+        return np.asarray(_translation(LOGICAL_LEVELS, levels)[np.fmin(column.values, 2).astype(np.intp)])
     values, codes = _level_values(column.kind, levels)
     nearest = np.searchsorted(values[:-1], column.values)
     result = codes[nearest]

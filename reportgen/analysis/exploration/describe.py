@@ -10,7 +10,7 @@ import numpy as np
 from reportgen.analysis.histograms import histogram
 from reportgen.arrays import Floats, Ints
 from reportgen.results.exploration import Correlations, Descriptives, LevelCounts
-from reportgen.table import Column
+from reportgen.table import LOGICAL_LEVELS, Column
 
 _CHUNK = 32_768  # small enough that four reductions read it from the cache
 
@@ -37,7 +37,7 @@ def describe(name: str, values: Floats, rows: Ints) -> Descriptives:
 def level_codes(column: Column) -> tuple[Ints, tuple[str, ...]]:
     if column.coded:
         return column.values, column.levels
-    return column.values.astype(np.int8), ("FALSE", "TRUE")
+    return column.values.astype(np.int8), LOGICAL_LEVELS
 
 
 def count_levels(name: str, column: Column) -> LevelCounts:

@@ -4,21 +4,20 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from datetime import date, datetime, timedelta
+from datetime import date, datetime
 from functools import partial
 from operator import methodcaller
 
 import numpy as np
 
 from reportgen.formula.vectors import Misuse, by_level, dates, numbers, spread, texts
-from reportgen.table import Column
+from reportgen.table import Column, to_date, to_days
 
-_EPOCH = date(1970, 1, 1)
-_MONTHS = "January February March April May June July August September October November December"
+MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
 _DAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
 _FIELDS: dict[str, Callable[[date], str]] = {
-    "B": lambda day: _MONTHS.split()[day.month - 1],
-    "b": lambda day: _MONTHS.split()[day.month - 1][:3],
+    "B": lambda day: MONTHS[day.month - 1],
+    "b": lambda day: MONTHS[day.month - 1][:3],
     "A": lambda day: _DAYS.split()[day.weekday()],
     "a": lambda day: _DAYS.split()[day.weekday()][:3],
     "Y": lambda day: str(day.year),
@@ -45,8 +44,8 @@ def as_date(x: Column, /, format: str | None = None, *, origin: Column | None = 
 def _read(text: str, format: str | None) -> float:
     try:
         if format is not None:
-            return (datetime.strptime(text.strip(), format.replace("%F", "%Y-%m-%d")).date() - _EPOCH).days
-        return (date(*map(int, match.groups())) - _EPOCH).days if (match := _ISO.match(text)) else np.nan
+            return to_days(datetime.strptime(text.strip(), format.replace("%F", "%Y-%m-%d")))
+        return to_days(date(*map(int, match.groups()))) if (match := _ISO.match(text)) else np.nan
     except (ValueError, re.error):
         return np.nan
 
@@ -61,7 +60,7 @@ def _name_days(name: Callable[[date], str], x: Column) -> Column:
     days = np.unique(_dated(x).values)
     days = days[~np.isnan(days)]
     # A missing day sorts past the last, where `spread` has its missing value.
-    return spread(texts([name(_EPOCH + timedelta(day // 1)) for day in days]), np.searchsorted(days, x.values))
+    return spread(texts([name(to_date(day)) for day in days]), np.searchsorted(days, x.values))
 
 
 def _dated(x: Column) -> Column:

@@ -13,7 +13,7 @@ from reportgen.formula.learning import Depends, Learnt, finite_values
 from reportgen.formula.vectors import Misuse, by_level, common, logicals, numbers, numeric, read_number
 from reportgen.table import Column
 
-_TRUTH = dict.fromkeys(("TRUE", "true", "True", "T"), 1.0) | dict.fromkeys(("FALSE", "false", "False", "F"), 0.0)
+TRUTH = dict.fromkeys(("TRUE", "true", "True", "T"), 1.0) | dict.fromkeys(("FALSE", "false", "False", "F"), 0.0)
 
 
 def elementwise(function: Callable[[Floats], Floats], x: Column, /) -> Column:
@@ -72,7 +72,7 @@ def as_integer(x: Column, /) -> Column:
 
 def as_logical(x: Column, /) -> Column:
     if x.coded:
-        return by_level(x, lambda levels: logicals([_TRUTH.get(level, np.nan) for level in levels]))
+        return by_level(x, lambda levels: logicals([TRUTH.get(level, np.nan) for level in levels]))
     return logicals(x.values != 0, x.missing)
 
 

@@ -8,6 +8,7 @@ from decimal import Decimal
 
 import numpy as np
 
+from reportgen.formula.functions.calendar import MONTHS
 from reportgen.report.context import Context
 from reportgen.report.numbers import Numbers
 from reportgen.report.prose import listed
@@ -17,7 +18,6 @@ _CURRENCIES = ("$", "£", "€", "¥", "₹")
 _IRREGULAR = {"feet": "foot", "inches": "inch", "people": "person", "children": "child", "pence": "penny"}
 _NOT_PLURAL = re.compile(r".{0,3}|.*(ss|us|is|ies|ches|shes|xes)|.*[^a-z].*|.*[^s]|siemens")
 _SCALED = re.compile(r"(?P<currency>[$£€¥₹]?)(?P<size>1[0,]*0)(?P<rest>(?: \D.*)?)")
-_MONTHS = "January February March April May June July August September October November December"
 _LISTED_LEVELS = 4
 
 
@@ -77,7 +77,7 @@ def value_text(context: Context, column: str, value: float, unit: bool = True) -
     variable, numbers = context.variable(column), context.numbers
     if variable.kind == "date":
         year, month, day = map(int, str(np.datetime64(math.floor(value), "D")).rsplit("-", 2))
-        return f"{day}\u00a0{_MONTHS.split()[month - 1]} {year}"
+        return f"{day}\u00a0{MONTHS[month - 1]} {year}"
     yearly = re.search(r"year|yr", f"{variable.name} {variable.label}", re.IGNORECASE)
     if yearly and 1000 < value < 3000 and (variable.unit or "y").startswith("y"):
         return f"{value:g}"

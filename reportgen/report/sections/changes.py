@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from datetime import date
 from typing import Literal
 
 import numpy as np
@@ -18,6 +17,7 @@ from reportgen.report.numbers import Numbers
 from reportgen.report.prose import Prose
 from reportgen.results.changes import Changes
 from reportgen.results.scores import HIGHER_IS_BETTER
+from reportgen.table import to_days
 
 _ON_PAGE_ONE = 3  # coefficients, and factors; the results file has them all
 _LEVELS_NAMED = 5
@@ -87,7 +87,7 @@ def _coefficients(prose: Prose, numbers: Numbers, changes: Changes, most: int | 
 
 
 def _trend(context: Context, changes: Changes) -> Figure:
-    days = np.array([(point.as_of - date(1970, 1, 1)).days for point in changes.trend], dtype=float)
+    days = np.array([to_days(point.as_of) for point in changes.trend], dtype=float)
     name = score_name(changes.score.set, changes.score.metric) if changes.score else None
     panels = [_panel(days, "Rows used", "integer", [point.rows for point in changes.trend])]
     if name:

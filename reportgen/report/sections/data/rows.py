@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from datetime import date, timedelta
-from math import floor
 
 from markupsafe import Markup
 
 from reportgen.document.text import Text
 from reportgen.report.context import Context
+from reportgen.table import to_date
 
 # What a plain file has, which needs no mention.
 _PLAIN = {
@@ -55,7 +54,7 @@ def account(context: Context) -> Iterator[Text]:
         numbers for numbers in context.analysis.exploration.numbers if context.variable(numbers.name).kind == "date"
     ]
     for numbers in dates[:_DATES]:
-        first, last = (date(1970, 1, 1) + timedelta(days=floor(day)) for day in (numbers.minimum, numbers.maximum))
+        first, last = to_date(numbers.minimum), to_date(numbers.maximum)
         yield context.say("data.dates", name=context.variable(numbers.name).label, first=first, last=last)
 
 
