@@ -9,7 +9,7 @@ from functools import cache
 from reportgen.document.blocks import Block, Bullets, Callout, Equation, Figure, Heading, Paragraph, Tabular, Verbatim
 from reportgen.document.walk import walk
 from reportgen.errors import Fault, InputError
-from reportgen.report.author.assets import read_text
+from reportgen.report.author.assets import section_text
 from reportgen.report.context import Context, Item, OnRequest, Teaching
 from reportgen.report.sections import (
     appendix,
@@ -85,9 +85,7 @@ def _own_words(context: Context, sections: list[Section], exhibits: Callable[[],
     abstract = reader.read(job.spec.abstract or "", ("abstract",))
     texts = {}
     for index, section in enumerate(sections):
-        key = ("report", "sections", index, "file" if section.file else "text")
-        text = read_text(job, section.file, key) if section.file else section.text or ""
-        texts[index] = reader.read(text, key, section.file)
+        texts[index] = reader.read(*section_text(job, index, section), section.file)
     if reader.faults:
         raise InputError(reader.faults)
     return _OwnWords(abstract, texts, reader.placed, reader.referred)

@@ -21,6 +21,7 @@ from reportgen.document.text import Inline, Math, Reference, Styled, Text, plain
 from reportgen.errors import InputError
 from reportgen.report.numbers import Numbers
 from reportgen.resources import TEMPLATES
+from reportgen.spec.decoding import decode
 
 _STYLES: dict[str, Literal["strong", "emphasis", "code", "subscript", "superscript"]] = {
     "b": "strong",
@@ -49,7 +50,7 @@ class Prose:
         """The passage still in its tags, to be a value in another."""
         file, _, name = key.partition(".")
         own = self._overrides / f"{file}.txt" if self._overrides else None
-        if own and own.is_file() and (source := _passages(own.read_text(encoding="utf-8-sig")).get(name)) is not None:
+        if own and own.is_file() and (source := _passages(decode(own.read_bytes(), own.name)).get(name)) is not None:
             try:
                 return self._render(source, facts)
             except (TemplateError, TypeError, ValueError) as error:

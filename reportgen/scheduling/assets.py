@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from reportgen.data import input_paths
 from reportgen.errors import InputError, Key
-from reportgen.report.author.assets import read_text
+from reportgen.report.author.assets import section_text
 from reportgen.spec.job import Job
 
 
@@ -39,10 +39,10 @@ def _named_files(job: Job) -> Iterator[tuple[str, Key]]:
                 yield f"{report.templates}/{path.as_posix()}", ("report", "templates")
     yield from _images(job.spec.abstract, ("abstract",))
     for index, section in enumerate(report.sections or ()):
-        key = ("report", "sections", index, "file" if section.file else "text")
+        text, key = section_text(job, index, section)
         if section.file:
             yield section.file, key
-        yield from _images(read_text(job, section.file, key) if section.file else section.text, key)
+        yield from _images(text, key)
 
 
 def _images(markdown: str | None, key: Key) -> Iterator[tuple[str, Key]]:

@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import Any
 
-from charset_normalizer import from_bytes
-
 from reportgen import limits
 from reportgen.errors import InputError
+from reportgen.spec.decoding import decode
 from reportgen.spec.job import Job, locate
 from reportgen.spec.model import Spec
 from reportgen.spec.objects import as_text, read_objects
@@ -90,10 +88,7 @@ def _parsed(source: SpecFile | Mapping[str, Any]) -> tuple[str, str, Typed]:
         return "", to_yaml(without_long_columns(typed.tree)) if isinstance(typed.tree, dict) else "", typed
     if len(source.content) > limits.SPEC_BYTES:
         raise too_large(source.name)
-    decoded = from_bytes(source.content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
-    if decoded is None:
-        raise InputError("is not a text file. Save the spec as plain text, in UTF-8.", file=source.name)
-    text = re.sub(r"\r\n?", "\n", str(decoded).removeprefix("\ufeff"))
+    text = decode(source.content, source.name)
     return source.name, text, read_yaml(text, source.name)
 
 

@@ -131,3 +131,14 @@ def test_a_sentence_can_be_overridden(report_text, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     lines = report_text({**SPEC, "report": {"templates": "mine"}}, **DATA).splitlines()
     assert {"Das Modell von y", "Diagnostics"} <= set(lines)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_the_authors_files_are_read_however_odd_they_look(report_text, encoding, tmp_path, monkeypatch):
+    odd = "±1° § ¶ © ® ÷ × ¬ £ ¥ • † ‡ ‰"
+    (tmp_path / "mine" / "prose").mkdir(parents=True)
+    (tmp_path / "mine" / "prose" / "titles.txt").write_bytes("## model\r\nModèle\r\n".encode(encoding))
+    (tmp_path / "notes.md").write_bytes(odd.encode(encoding))
+    monkeypatch.chdir(tmp_path)
+    report = {"templates": "mine", "sections": [{"file": "notes.md"}, "model"]}
+    assert {odd, "Modèle"} <= set(report_text({**SPEC, "report": report}, **DATA).splitlines())

@@ -4,18 +4,15 @@ from __future__ import annotations
 
 import codecs
 import csv
-import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from charset_normalizer import from_bytes
-
 from reportgen.data import spelling
 from reportgen.errors import InputError
+from reportgen.spec.decoding import encoding_of
 
 SEPARATORS = "\t;|,"  # a tie goes to the earlier
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _NAMED = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "space": " ", "whitespace": " "}
 _SAMPLE_LINES = 100
 # The least scores at which a separator, or whitespace, is more likely than a table of one column.
@@ -26,12 +23,8 @@ csv.field_size_limit(2**31 - 1)
 
 def to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
     """The text as UTF-8 without a byte-order mark, and the name of the encoding that it had."""
-    if encoding is None:
-        # Without a threshold, the matches are the encodings in which the bytes are valid, however odd the text looks.
-        matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf)
-        encoding = min((match.encoding for match in matches), key=_ENCODINGS.index, default=None)
-        if encoding is None:
-            raise InputError("is not text in UTF-8, UTF-16 or Windows-1252. Name its `encoding` or its `format`.")
+    if (encoding := encoding or encoding_of(data)) is None:
+        raise InputError("is not text in UTF-8, UTF-16 or Windows-1252. Name its `encoding` or its `format`.")
     try:
         encoding = codecs.lookup(encoding).name
         data = data if encoding == "utf-8" else data.decode(encoding).encode()

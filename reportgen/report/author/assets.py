@@ -4,15 +4,21 @@ from __future__ import annotations
 
 from reportgen.document.blocks import Image
 from reportgen.errors import InputError, Key
+from reportgen.spec.decoding import decode
 from reportgen.spec.job import Job
+from reportgen.spec.model import Section
 
 _MEDIA_TYPES = {".png": "image/png", ".jpg": "image/jpeg", ".jpeg": "image/jpeg", ".svg": "image/svg+xml"}
 
 
 def read_text(job: Job, name: str, key: Key) -> str:
-    from charset_normalizer import from_bytes
+    return decode(_read(job, name, key), name)
 
-    return str(from_bytes(_read(job, name, key), cp_isolation=["utf_8", "utf_16", "cp1252"]).best() or "")
+
+def section_text(job: Job, index: int, section: Section) -> tuple[str, Key]:
+    """A section's own words, from the spec or from its file, and their key."""
+    key = ("report", "sections", index, "file" if section.file else "text")
+    return read_text(job, section.file, key) if section.file else section.text or "", key
 
 
 def read_image(job: Job, name: str, key: Key) -> Image:
