@@ -20,7 +20,7 @@ _LONG_REPORT = 22
 def assemble(job: Job, analysis: Analysis, opening: Sequence[Block] = ()) -> Document:
     spec = job.spec
     look = look_of(job)
-    context = Context(analysis, job, look.templates / "prose" if look.templates else None)
+    context = Context(analysis, job)
     parts = outline(context)
     abstract, blocks = numbered(parts.abstract, [*opening, *parts.blocks])
     long = sum(isinstance(block, Figure | Tabular) for block in blocks) >= _LONG_REPORT
@@ -47,5 +47,5 @@ def look_of(job: Job) -> Look:
         line_spacing=report.line_spacing,
         logo=read_image(job, report.logo, ("report", "logo")) if report.logo else None,
         css=read_text(job, report.css, ("report", "css")) if report.css else "",
-        templates=job.asset(report.templates, ("report", "templates")) if report.templates else None,
+        templates=job.templates,
     )

@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 from reportgen.document.blocks import Block, Figure, Paragraph, TableColumn, Tabular
@@ -44,7 +43,6 @@ Item = Block | Teaching | OnRequest
 class Context:
     analysis: Analysis
     job: Job
-    templates: Path | None = None
 
     @cached_property
     def numbers(self) -> Numbers:
@@ -53,7 +51,7 @@ class Context:
     @cached_property
     def prose(self) -> Prose:
         shared = {"response": self.variable(self.analysis.data.response), "level": self.level}
-        return Prose(self.numbers, shared, self.templates)
+        return Prose(self.numbers, shared, self.job.templates)
 
     @property
     def level(self) -> str:

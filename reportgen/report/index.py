@@ -22,7 +22,7 @@ _PROBLEMS_ON_TOP = 6
 def index_of(job: Job, groups: Sequence[GroupSummary]) -> Document:
     spec, look = job.spec, look_of(job)
     numbers = Numbers(spec.report.digits)
-    prose = Prose(numbers, {"by": job.batch_label}, look.templates / "prose" if look.templates else None)
+    prose = Prose(numbers, {"by": job.batch_label}, look.templates)
     overview = prose.say(
         "index.overview",
         total=len(groups),

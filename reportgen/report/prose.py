@@ -49,7 +49,7 @@ class Prose:
     def markup(self, key: str, /, **facts: Any) -> Markup:
         """The passage still in its tags, to be a value in another."""
         file, _, name = key.partition(".")
-        own = self._overrides / f"{file}.txt" if self._overrides else None
+        own = self._overrides / "prose" / f"{file}.txt" if self._overrides else None
         if own and own.is_file() and (source := _passages(decode(own.read_bytes(), own.name)).get(name)) is not None:
             try:
                 return self._render(source, facts)

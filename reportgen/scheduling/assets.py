@@ -32,8 +32,7 @@ def bundle(job: Job) -> dict[str, bytes]:
 def _named_files(job: Job) -> Iterator[tuple[str, Key]]:
     report = job.spec.report
     yield from ((name, ("report", key)) for key in ("logo", "css") if (name := getattr(report, key)))
-    if report.templates:
-        folder = job.asset(report.templates, ("report", "templates"))
+    if folder := job.templates:
         for path in sorted(path.relative_to(folder) for path in folder.rglob("*") if path.is_file()):
             if path.parts[0] in ("html", "prose", "fonts"):
                 yield f"{report.templates}/{path.as_posix()}", ("report", "templates")

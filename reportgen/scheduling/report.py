@@ -32,7 +32,7 @@ class Composed:
 
 def compose(job: Job, sources: Sources, past: Past | None = None) -> Composed:
     analysis = study(job, sources)
-    context = context_for(job, analysis)
+    context = Context(analysis, job)
     checked = check_expectations(job, analysis)
     unmet = [expectations.failure(context, expectation) for expectation in checked if not expectation.met]
     # An undated run stores no date, so that its results are the same bytes on any day.
@@ -40,12 +40,6 @@ def compose(job: Job, sources: Sources, past: Past | None = None) -> Composed:
     extras = {"run": {"as_of": as_of, "params": job.public_params, "group": job.group}, "expectations": checked}
     composed = Composed(analysis, expectations.build(context, unmet), extras, tuple(map(plain, unmet)))
     return composed if past is None else _with_changes(composed, context, past)
-
-
-def context_for(job: Job, analysis: Analysis) -> Context:
-    templates = job.spec.report.templates
-    with job.locating():
-        return Context(analysis, job, job.asset(templates, ("report", "templates")) / "prose" if templates else None)
 
 
 def _with_changes(composed: Composed, context: Context, past: Past) -> Composed:

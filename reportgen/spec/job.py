@@ -101,6 +101,13 @@ class Job:
             hint = ""
         raise InputError(f'"{relative}" was not found. Paths start at the spec\'s folder.{hint}', key)
 
+    @property
+    def templates(self) -> Path | None:
+        """The folder whose files override the shipped templates."""
+        name = self.spec.report.templates
+        with self.locating():
+            return self.asset(name, ("report", "templates")) if name else None
+
     @contextmanager
     def locating(self) -> Iterator[None]:
         """Give the faults raised inside their line in the spec."""
