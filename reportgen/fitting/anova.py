@@ -69,7 +69,7 @@ def _after_the_rest(fit: Fit) -> Iterator[Question]:
 
 
 def _by_refitting(fit: Fit) -> Callable[[Question], AnovaRow]:
-    problem = replace(fit.problem, family=fit.family).hold()
+    problem = fit.held_problem()
 
     @cache
     def refit(columns: tuple[int, ...]) -> tuple[int, float]:

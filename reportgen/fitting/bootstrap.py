@@ -39,7 +39,7 @@ def _resample(fit: Fit, generator: np.random.Generator) -> Floats:
     units = fit.clusters or _single_rows(fit)
     if len(fit.table) > REFITTED_ROWS or fit.problem.pass_cost > REFITTED_COST:
         return _one_step(fit, units, resamples, generator)
-    problem = replace(fit.problem, family=fit.family).hold()
+    problem = fit.held_problem()
     draws = np.full((resamples, fit.rank), np.nan)
     for draw in draws:
         counts = _counts(units.count, generator)[units.codes]

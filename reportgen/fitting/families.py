@@ -49,6 +49,11 @@ class Family:
         return self.link_name in (("logit", "probit", "cloglog") if self.binary else ("log",))
 
     @property
+    def safest_link(self) -> str:
+        """The one under which every linear predictor gives a mean that the family allows."""
+        return "logit" if self.binary else "identity" if self.name == "gaussian" else "log"
+
+    @property
     def theta(self) -> float:
         return self.distribution.theta if isinstance(self.distribution, NegativeBinomial) else nan
 

@@ -8,7 +8,6 @@ from reportgen.arrays import Floats
 from reportgen.fitting.bootstrap import percentile_limits
 from reportgen.fitting.model import Fit
 from reportgen.fitting.profile import profile_limits
-from reportgen.fitting.qr import row_squares
 
 
 def coefficient_limits(
@@ -21,7 +20,7 @@ def coefficient_limits(
     elif profile and (profiled := _profiled(fit, confidence)) is not None:
         method, limits = "profile", profiled
     else:
-        limits = _wald(fit, fit.coefficients[fit.kept], np.sqrt(row_squares(fit.covariance_root)), confidence)
+        limits = _wald(fit, fit.coefficients[fit.kept], fit.coefficient_errors[fit.kept], confidence)
     low, high = np.full((2, len(fit.kept)), np.nan)
     low[fit.kept], high[fit.kept] = limits
     return method, low, high

@@ -131,8 +131,7 @@ def _flat(problem: Problem) -> Floats:
 
 
 def _no_valid_fit(problem: Problem) -> InputError:
-    family = problem.family
-    safe = "logit" if family.binary else "identity" if family.name == "gaussian" else "log"
+    family, safe = problem.family, problem.family.safest_link
     remedy = "Check the offset and the extreme rows." if family.link_name == safe else f"Try `link: {safe}`."
     return InputError(
         f"no coefficients were found that keep every mean inside the range of the {family.name} family "

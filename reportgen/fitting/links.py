@@ -9,6 +9,7 @@ import numpy as np
 from scipy import special
 
 from reportgen.arrays import Floats
+from reportgen.fitting.tails import normal_density
 
 EPSILON = float(np.finfo(float).eps)
 LOGIT_LIMIT = 30.0
@@ -47,7 +48,7 @@ LINKS = {
             "probit",
             special.ndtri,
             lambda eta: special.ndtr(np.clip(eta, -PROBIT_LIMIT, PROBIT_LIMIT)),
-            lambda eta, mu: np.maximum(np.exp(-eta * eta / 2) / np.sqrt(2 * np.pi), EPSILON),
+            lambda eta, mu: np.maximum(normal_density(eta), EPSILON),
         ),
         Link(
             "cloglog",

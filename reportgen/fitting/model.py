@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import inf, nan
 from typing import TYPE_CHECKING, Any, Literal
@@ -62,6 +62,11 @@ class Fit:
     @property
     def transform(self) -> Transform | None:
         return self.problem.outcome.transform
+
+    @property
+    def scale(self) -> str | None:
+        """What is predicted, where the left side cannot be undone as far as a column."""
+        return self.transform.scale if self.transform and not self.transform.invertible else None
 
     @property
     def coefficients(self) -> Floats:
@@ -183,6 +188,10 @@ class Fit:
         for rows, matrix in self.problem.blocks():
             yield rows, self.kept_columns(matrix) @ self.inverse_triangle
 
+    def held_problem(self) -> Problem:
+        """For work of many passes: with the theta that was found, and the matrix in memory if it is small enough."""
+        return replace(self.problem, family=self.family).hold()
+
     def kept_columns(self, matrix: Floats) -> Floats:
         return matrix if self.kept.all() else matrix[:, self.kept]
 
@@ -209,6 +218,13 @@ class Fit:
     @cached_property
     def covariance_root(self) -> Floats:
         return self.inverse_triangle @ self.effects_root
+
+    @property
+    def coefficient_errors(self) -> Floats:
+        """NaN where aliased."""
+        errors = np.full(len(self.kept), nan)
+        errors[self.kept] = np.sqrt(row_squares(self.covariance_root))
+        return errors
 
     def contrast(self, matrix: Floats) -> tuple[Floats, Floats]:
         """Estimates and standard errors of combinations of the coefficients; NaN for one that is not estimable."""

@@ -6,7 +6,6 @@ A round is then two matrix products for all of them. Only those that this does n
 
 from __future__ import annotations
 
-from dataclasses import replace
 from math import inf
 
 import numpy as np
@@ -45,7 +44,7 @@ class _Surface:
 
     def __init__(self, fit: Fit) -> None:
         self.fit = fit
-        self.problem = replace(fit.problem, family=fit.family).hold()
+        self.problem = fit.held_problem()
         self.scale = fit.inverse_triangle * float(np.sqrt(fit.dispersion))
 
     def rise_and_slope(self, points: Floats) -> tuple[Floats, Floats]:

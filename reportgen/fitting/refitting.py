@@ -9,7 +9,6 @@ import numpy as np
 from reportgen.arrays import Bools, Floats
 from reportgen.fitting.estimate import estimate, from_triangle
 from reportgen.fitting.irls import Estimate
-from reportgen.fitting.levels import factors
 from reportgen.fitting.model import Fit
 from reportgen.fitting.problem import Problem
 from reportgen.fitting.qr import triangle
@@ -25,7 +24,7 @@ def refit(fit: Fit, rows: Bools, upper: Floats | None = None) -> Fit:
     """
     table = fit.table.select(fit.candidate.columns).take(np.flatnonzero(rows))
     problem = Problem.pose(fit.candidate, table, fit.problem.outcome)
-    if upper is not None and not fit.design.learns and not any(factor.ordered for factor in factors(problem)):
+    if upper is not None and not fit.design.learns and not any(factor.ordered for factor in problem.design.factors):
         # Treatment contrasts for fewer levels are some of the same columns, even if the baseline has gone.
         places = {key: place for place, key in enumerate(column_keys(fit.design))}
         columns = [*(places[key] for key in column_keys(problem.design)), -1]

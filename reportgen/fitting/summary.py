@@ -11,7 +11,6 @@ from reportgen.arrays import Floats
 from reportgen.fitting.intervals import coefficient_limits
 from reportgen.fitting.model import Fit
 from reportgen.fitting.printout import summary_text
-from reportgen.fitting.qr import row_squares
 from reportgen.fitting.tails import two_sided
 from reportgen.results.model import Coefficient, ModelResult, Smooth
 
@@ -41,7 +40,7 @@ def summarize(
         clusters=fit.clusters.count if fit.clusters else None,
         df_test=nan if isinf(fit.df_test) else fit.df_test,
         smearing=fit.smearing is not None,
-        scale=transform.scale if transform and not transform.invertible else None,
+        scale=fit.scale,
         smooths=smooths,
         event=fit.event,
         sweep=dict(candidate.sweep),
@@ -49,9 +48,7 @@ def summarize(
 
 
 def _coefficients(fit: Fit, low: Floats, high: Floats, standardized: bool) -> tuple[Coefficient, ...]:
-    estimates = fit.coefficients
-    errors = np.full(len(estimates), nan)
-    errors[fit.kept] = np.sqrt(row_squares(fit.covariance_root))
+    estimates, errors = fit.coefficients, fit.coefficient_errors
     with np.errstate(all="ignore"):
         statistics = estimates / errors
         scaled = estimates * (_standard_units(fit) if standardized else nan)

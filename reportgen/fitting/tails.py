@@ -1,11 +1,11 @@
 """Tail areas and quantiles. Infinite residual degrees of freedom give the normal and chi-squared forms."""
 
-from math import isinf, nan
+from math import inf, isinf, nan
 
 import numpy as np
 from scipy import special
 
-from reportgen.arrays import Floats
+from reportgen.arrays import Floats, Ints
 
 
 def two_sided(statistics: Floats, df: float) -> Floats:
@@ -32,3 +32,19 @@ def ratio(top: float, bottom: float) -> float:
     """Division as R does it: infinite or NaN where the bottom is zero."""
     with np.errstate(all="ignore"):
         return float(np.float64(top) / bottom)
+
+
+def wilson(events: Floats | Ints, n: Floats | Ints, confidence: float) -> tuple[Floats, Floats]:
+    """Limits for a share of events, which stay between 0 and 1."""
+    z = critical(confidence, inf)
+    centre = (events + z**2 / 2) / (n + z**2)
+    half = z * np.sqrt(np.maximum(events * (n - events), 0) / n + z**2 / 4) / (n + z**2)
+    return centre - half, centre + half
+
+
+def normal_tails(z: float) -> float:
+    return float(two_sided(np.asarray(z), inf))
+
+
+def normal_density(z: Floats) -> Floats:
+    return np.asarray(np.exp(-z * z / 2) / np.sqrt(2 * np.pi))

@@ -98,7 +98,7 @@ class Design:
 
     @cached_property
     def levels(self) -> dict[str, tuple[str, ...]]:
-        return {deparse(variable.node): variable.levels for variable in self._factors}
+        return {deparse(variable.node): variable.levels for variable in self.factors}
 
     @cached_property
     def penalties(self) -> tuple[Penalty, ...]:
@@ -135,7 +135,7 @@ class Design:
             out = np.empty((len(table), len(self.assign)), order="F")
         if self.formula.intercept:
             out[:, 0] = 1
-        block = _Block(table, {id(variable): variable.codes(table) for variable in self._factors})
+        block = _Block(table, {id(variable): variable.codes(table) for variable in self.factors})
         for parts, columns in zip(self._terms, self.slices, strict=True):
             block.write(parts, out[:, columns])
         for codes in block.codes.values():
@@ -147,7 +147,7 @@ class Design:
         return reduce(np.add, (offset.columns(table)[:, 0] for offset in self._offsets)) if self._offsets else None
 
     @cached_property
-    def _factors(self) -> list[Categorical]:
+    def factors(self) -> list[Categorical]:
         return [variable for variable in self.variables.values() if isinstance(variable, Categorical)]
 
     @cached_property

@@ -13,6 +13,7 @@ from reportgen.analysis.checks.evidence import Evidence
 from reportgen.analysis.checks.verdicts import CLEAR, DETECTED
 from reportgen.arrays import Floats, Ints
 from reportgen.fitting.qr import row_squares
+from reportgen.fitting.tails import normal_tails
 from reportgen.formula import Call, Name, Term, quote_name
 
 _CURVED, _PAIRED = 30, 5  # how many of the strongest terms are tried
@@ -50,7 +51,7 @@ def hidden_bend(evidence: Evidence, material: float) -> dict[str, object] | None
     scores = np.abs(along) / np.sqrt(residual**2 @ left**2)
     scores = np.where((lengths > 1e-12 * row_squares(squares.T)) & (shares >= material), scores, 0)
     best = int(np.argmax(scores))
-    p_value = float(2 * special.ndtr(-scores[best]) * len(names))
+    p_value = normal_tails(scores[best]) * len(names)
     return {"column": names[best], "share": float(shares[best]), "p_value": p_value} if p_value < CLEAR else None
 
 

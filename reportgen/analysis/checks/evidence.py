@@ -111,11 +111,13 @@ class Evidence:
         plain = self.fit.least_squares and self.fit.weights is None
         return None if plain else np.sqrt(self.fit.working_weights[positions])
 
+    def unweighted(self, rows: Ints) -> Floats:
+        """The kept columns at some rows."""
+        return self.fit.design.matrix(self.fit.table.take(self.positions(rows)))[:, self.fit.kept]
+
     def matrix(self, rows: Ints) -> Floats:
-        """The kept columns at some rows, weighted as in the fit."""
-        positions = self.positions(rows)
-        matrix = self.fit.design.matrix(self.fit.table.take(positions))[:, self.fit.kept]
-        root = self.root_weights(positions)
+        """The same, weighted as in the fit."""
+        matrix, root = self.unweighted(rows), self.root_weights(self.positions(rows))
         return matrix if root is None else matrix * root[:, None]
 
     @cached_property

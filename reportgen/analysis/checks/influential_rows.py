@@ -11,7 +11,7 @@ from reportgen.analysis.checks.verdicts import CLEAR, DETECTED, Outcome
 from reportgen.arrays import Bools, Floats, Ints
 from reportgen.errors import InputError
 from reportgen.fitting import Fit, fit
-from reportgen.fitting.qr import back_solve, row_squares
+from reportgen.fitting.qr import back_solve
 from reportgen.fitting.tails import two_sided
 from reportgen.formula import deparse, quote, quote_name
 from reportgen.results.diagnostics import InfluentialRow, Verdict
@@ -124,7 +124,7 @@ def _without(evidence: Evidence, rows: Ints) -> dict[str, object] | None:
     if after is None:
         return None
     old, new = before.coefficients, after.coefficients
-    old_errors, new_errors = _errors(before), _errors(after)
+    old_errors, new_errors = before.coefficient_errors, after.coefficient_errors
     slopes = np.asarray(before.design.assign) > 0 if evidence.terms.any() else before.kept
     shifts = np.where(slopes, np.abs(new - old) / old_errors, np.nan)
     if not np.isfinite(shifts).any():
@@ -157,9 +157,3 @@ def _refit(evidence: Evidence, rows: Ints) -> Fit | None:
     except InputError:
         return None
     return again if again.converged and again.df_residual > 0 else None
-
-
-def _errors(model: Fit) -> Floats:
-    errors = np.full(len(model.kept), np.nan)
-    errors[model.kept] = np.sqrt(row_squares(model.covariance_root))
-    return errors

@@ -13,9 +13,8 @@ def check(evidence: Evidence) -> Outcome | None:
     settled = evidence.fit.converged and not family.theta >= LARGEST_THETA
     if settled or (separation and separation.verdict == "failed"):
         return None  # separation is the cause, and has its own finding
-    steady = "logit" if family.binary else "identity" if family.name == "gaussian" else "log"
     facts = {
-        "link": steady if family.link_name != steady else None,
+        "link": family.safest_link if family.link_name != family.safest_link else None,
         # Where counts vary no more than Poisson ones, theta grows without end.
         "poisson": bool(family.theta > 100),
     }

@@ -60,13 +60,14 @@ def _name(evidence: Evidence, rows: int, moving: Bools) -> dict[str, object]:
 
 def _separated(evidence: Evidence, suspects: Bools, signs: Floats) -> tuple[int, Bools]:
     """How many rows are separated, and which coefficients run away with them."""
-    scale = np.abs(_plain(evidence, evidence.sample)).max(axis=0)
+    # Unweighted, because the working weights of separated rows have all but vanished.
+    scale = np.abs(evidence.unweighted(evidence.sample)).max(axis=0)
     scale[scale == 0] = 1
     free = _free_directions(evidence, np.flatnonzero(~suspects), scale)
     if not free.shape[1]:
         return 0, np.zeros(0, dtype=bool)
     rows = np.flatnonzero(suspects)
-    blocks = (_plain(evidence, part) / scale @ free * signs[part, None] for part in _parts(evidence, rows))
+    blocks = (evidence.unweighted(part) / scale @ free * signs[part, None] for part in _parts(evidence, rows))
     moves = np.vstack([block[np.abs(block).max(axis=1) > _ZERO] for block in blocks])
     distinct = np.unique(np.round(moves, 10), axis=0)
     direction = _widest_direction(distinct[sample_rows(len(distinct), *distinct.T[:20], size=_PROGRAM_ROWS)])
@@ -74,11 +75,6 @@ def _separated(evidence: Evidence, suspects: Bools, signs: Floats) -> tuple[int,
     if np.any(gains < -1e-4):
         return 0, np.zeros(0, dtype=bool)
     return int(np.sum(gains > 1e-4)), coefficients > 1e-6 * coefficients.max()
-
-
-def _plain(evidence: Evidence, rows: Ints) -> Floats:
-    """Unweighted, because the working weights of separated rows have all but vanished."""
-    return evidence.fit.design.matrix(evidence.fit.table.take(evidence.positions(rows)))[:, evidence.fit.kept]
 
 
 def _parts(evidence: Evidence, rows: Ints) -> list[Ints]:
@@ -94,7 +90,7 @@ def _free_directions(evidence: Evidence, rows: Ints, scale: Floats) -> Floats:
         wide = np.zeros((len(penalty.matrix), len(fit.kept)))
         wide[:, penalty.columns] = penalty.matrix / np.abs(penalty.matrix).max()
         held.append(wide[:, fit.kept])
-    held.extend(triangle([_plain(evidence, part)]) for part in _parts(evidence, rows))
+    held.extend(triangle([evidence.unweighted(part)]) for part in _parts(evidence, rows))
     _, lengths, directions = np.linalg.svd(triangle(held) / scale)
     return np.asarray(directions[lengths <= 1e-10 * lengths[0]].T)
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 from math import sqrt
 
 import numpy as np
-from scipy import special
 
 from reportgen.analysis.checks.evidence import Evidence
 from reportgen.analysis.checks.too_few_rows import CLUSTERS
 from reportgen.analysis.checks.verdicts import Outcome, judge
 from reportgen.arrays import Floats, Ints
+from reportgen.fitting.tails import normal_tails
 from reportgen.formula import find_column, quote_name
 from reportgen.results.diagnostics import Statistic
 
@@ -118,7 +118,7 @@ def _p_value(evidence: Evidence, order: Ints | slice, statistic: float) -> float
     if n - rank < 2:
         return np.nan
     if n * max(rank, 1) > _MOMENT_CELLS:
-        return float(2 * special.ndtr(-abs(statistic - 2) * sqrt(n) / 2))
+        return normal_tails((statistic - 2) * sqrt(n) / 2)
     matrix = evidence.matrix(np.arange(n)[order])
     if n < _EXACT_ROWS:
         steps = np.diff(np.linalg.qr(matrix, mode="complete")[0][:, rank:], axis=0)
@@ -130,7 +130,7 @@ def _p_value(evidence: Evidence, order: Ints | slice, statistic: float) -> float
     second = 2 * (3 * n - 4) - 2 * np.sum(bends**2) + np.sum((steps.T @ steps) ** 2)
     mean = first / (n - rank)
     variance = 2 * (second - first * mean) / ((n - rank) * (n - rank + 2))
-    return float(2 * special.ndtr(-abs(statistic - mean) / np.sqrt(variance)))
+    return normal_tails((statistic - mean) / np.sqrt(variance))
 
 
 def _below_zero(weights: Floats) -> float:

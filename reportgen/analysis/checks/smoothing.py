@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from reportgen.arrays import Floats
+from reportgen.fitting.tails import normal_density
 from reportgen.results.common import Curve
 
 _SPAN = 0.7
@@ -44,7 +45,3 @@ def density(values: Floats, low: float, high: float) -> Curve:
     grid = np.linspace(low, high, _DENSITY_POINTS)
     width = max(0.9 * spread * len(values) ** -0.2, grid[1] - grid[0])
     return Curve(grid, normal_density((grid[:, None] - values) / width).mean(axis=1) / width)
-
-
-def normal_density(z: Floats) -> Floats:
-    return np.asarray(np.exp(-z * z / 2) / np.sqrt(2 * np.pi))

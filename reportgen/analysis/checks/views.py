@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from math import inf
 from typing import Literal
 
 import numpy as np
@@ -11,16 +12,16 @@ from reportgen.analysis.checks.evidence import FULL_LEVERAGE, Evidence
 from reportgen.analysis.checks.influential_rows import cooks_limit
 from reportgen.analysis.checks.quantile_residuals import BOUNDS, quantile_residuals
 from reportgen.analysis.checks.serial_correlation import time_column
-from reportgen.analysis.checks.smoothing import density, normal_density, trend
+from reportgen.analysis.checks.smoothing import density, trend
 from reportgen.analysis.histograms import histogram
 from reportgen.analysis.sampling import sample_rows
 from reportgen.arrays import Floats, Ints
+from reportgen.fitting.tails import critical, normal_density
 from reportgen.results.common import Curve
 from reportgen.results.diagnostics import Envelope, ResidualSample, ResidualViews, Succession
 from reportgen.results.exploration import Histogram
 
 _Kind = Literal["plain", "weighted", "quantile", "deviance"]
-_Z = 1.959963984540054
 _DRAWN_ROWS = 2_000
 _BINS, _BINNED_ROWS = 40, 100_000
 
@@ -123,7 +124,9 @@ def _binned(evidence: Evidence) -> Envelope:
     def mean(values: Floats) -> Floats:
         return np.asarray(np.bincount(bins, weights * values)[filled] / np.bincount(bins, weights)[filled])
 
-    half = _Z * np.sqrt(fit.dispersion * mean(fit.family.variance(fitted)) / np.bincount(bins, weights)[filled])
+    half = critical(0.95, inf) * np.sqrt(
+        fit.dispersion * mean(fit.family.variance(fitted)) / np.bincount(bins, weights)[filled]
+    )
     return Envelope(mean(fitted), mean(fit.response[positions] - fitted), low=-half, high=half)
 
 

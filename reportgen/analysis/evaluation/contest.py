@@ -100,7 +100,7 @@ def _plan(settings: Evaluation, parts: Partition, yardstick: Yardstick, table: T
         group=settings.group,
         time=settings.time,
         binary=yardstick.threshold is not None,
-        scale=yardstick.scale,
+        scale=yardstick.reference.scale,
         weights=yardstick.weights,
         metric=yardstick.metric,
         basis="validation" if "validation" in parts.tables else "cv" if folds else None,

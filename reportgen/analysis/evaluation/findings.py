@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from math import isfinite, log, sqrt
 
-from scipy.special import fdtrc
-
 from reportgen.analysis.evaluation.contest import Contest
 from reportgen.analysis.evaluation.heldout import Scored
 from reportgen.analysis.evaluation.scoring import row_losses
 from reportgen.candidates import Candidate
 from reportgen.fitting import Fit
+from reportgen.fitting.tails import f_tail
 from reportgen.results.common import Finding, Severity
 from reportgen.results.evaluation import Comparison, Performance, PredictionSummary
 from reportgen.results.scores import SetName
@@ -144,4 +143,4 @@ def _overall_p_value(fit: Fit) -> float:
     if df <= 0 or not fit.dispersion > 0:
         return 0.0
     ratio = max(statistics.null_deviance - statistics.deviance, 0) / df / fit.dispersion
-    return float(fdtrc(df, min(fit.df_test, 1e9), ratio))
+    return f_tail(ratio, df, fit.df_test)

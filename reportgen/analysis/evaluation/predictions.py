@@ -15,7 +15,6 @@ from reportgen.arrays import Bools, Floats
 from reportgen.errors import blame
 from reportgen.fitting import Fit
 from reportgen.formula import names_in
-from reportgen.formula.variables import Categorical
 from reportgen.results.common import Records
 from reportgen.results.evaluation import PredictionSummary
 from reportgen.table import Column, Table
@@ -60,8 +59,7 @@ def predict(
 
 
 def _unseen(fit: Fit, new: Table) -> Bools:
-    factors = (variable for variable in fit.design.variables.values() if isinstance(variable, Categorical))
-    unknown = _any((factor.codes(new) < 0 for factor in factors), len(new))
+    unknown = _any((factor.codes(new) < 0 for factor in fit.design.factors), len(new))
     return unknown & ~_any((new[name].missing for name in fit.candidate.formula.predictors), len(new))
 
 

@@ -6,10 +6,10 @@ from dataclasses import replace
 from math import nan
 
 import numpy as np
-from scipy.special import ndtri
 
 from reportgen.analysis.evaluation.scoring import Outcome, ranked_mass
 from reportgen.arrays import Bools, Floats
+from reportgen.fitting.tails import wilson
 from reportgen.results.common import Curve
 from reportgen.results.evaluation import CalibrationBin, Classification, Confusion, Gain
 
@@ -81,8 +81,5 @@ def _calibration(outcome: Outcome, predictions: Floats, confidence: float) -> tu
     bins = np.searchsorted(edges, predictions - 1e-12)
     n, expected, events = (np.bincount(bins, outcome.mass * values) for values in (1, predictions, outcome.values))
     expected, events, n = expected[n > 0], events[n > 0], n[n > 0]
-    z = ndtri((1 + confidence) / 2)
-    centre = (events + z**2 / 2) / (n + z**2)
-    half = z * np.sqrt(np.maximum(events * (n - events), 0) / n + z**2 / 4) / (n + z**2)
-    rows = np.column_stack([n, expected / n, events / n, centre - half, centre + half])
+    rows = np.column_stack([n, expected / n, events / n, *wilson(events, n, confidence)])
     return tuple(CalibrationBin(*row) for row in rows.tolist())

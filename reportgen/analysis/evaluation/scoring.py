@@ -10,10 +10,9 @@ from math import nan, sqrt
 import numpy as np
 
 from reportgen.arrays import Bools, Floats
+from reportgen.fitting.links import EPSILON
 from reportgen.results.scores import Scores
 from reportgen.table import Rows
-
-_EPSILON = float(np.finfo(float).eps)
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,7 +133,7 @@ def _rounded(predictions: Floats) -> Floats:
 
 def _log_losses(outcome: Outcome, predictions: Floats) -> Floats:
     # A linear model of a 0/1 outcome can leave the range of a probability, and then has no log loss.
-    p = np.where((predictions < 0) | (predictions > 1), nan, np.clip(predictions, _EPSILON, 1 - _EPSILON))
+    p = np.where((predictions < 0) | (predictions > 1), nan, np.clip(predictions, EPSILON, 1 - EPSILON))
     return -(outcome.values * np.log(p) + (1 - outcome.values) * np.log1p(-p))
 
 

@@ -28,12 +28,6 @@ class Yardstick:
             weights = table[self.weights].values * (1 if weights is None else weights)
         return Outcome(self.reference.observed(table), weights, self.threshold)
 
-    @property
-    def scale(self) -> str | None:
-        """The left side, where it cannot be undone."""
-        transform = self.reference.transform
-        return transform.scale if transform and not transform.invertible else None
-
 
 def named_fit(fits: Sequence[Fit], settings: Evaluation) -> Fit | None:
     """The model that the spec asks for by name."""

@@ -8,13 +8,13 @@ from reportgen.analysis.exploration.describe import level_codes
 from reportgen.analysis.exploration.outcome import Outcome
 from reportgen.analysis.sampling import sample_rows
 from reportgen.arrays import Floats, Ints
+from reportgen.fitting.tails import wilson
 from reportgen.results.exploration import Boxes, Relation, Scatter, Shares
 from reportgen.table import Column, number_text
 
 _LEVELS = 10  # as many as can be named beside a small panel
 _RANGES, _RANGE_ROWS = 10, 8
 _OUTLIERS = 300
-_Z = 1.959963984540054
 
 
 @np.errstate(all="ignore")
@@ -87,8 +87,5 @@ def _ranges(name: str, x: Floats, y: Floats) -> Shares:
 
 
 def _shares(name: str, x: Floats, parts: list[Floats], levels: tuple[str, ...] = (), omitted: int = 0) -> Shares:
-    """With Wilson's 95% intervals, which stay between 0 and 1."""
     n, share = np.array([len(part) for part in parts]), np.array([part.mean() for part in parts])
-    centre = (share * n + _Z**2 / 2) / (n + _Z**2)
-    half = _Z * np.sqrt(n * share * (1 - share) + _Z**2 / 4) / (n + _Z**2)
-    return Shares(name, x, share, centre - half, centre + half, levels, omitted)
+    return Shares(name, x, share, *wilson(share * n, n, 0.95), levels, omitted)
