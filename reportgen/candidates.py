@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 
 from reportgen import limits
-from reportgen.errors import Fault, InputError, Key, blame, did_you_mean
-from reportgen.formula import Formula, Node, Number, find_column, names_in, parse, substitute
+from reportgen.errors import Fault, InputError, Key, blame, collecting, did_you_mean
+from reportgen.formula import Formula, Node, Number, column_or_name, find_column, names_in, parse, substitute
 from reportgen.spec.model import Cluster, Model, Spec
 from reportgen.table import number_text
 
@@ -41,26 +40,24 @@ def expand_candidates(spec: Spec, columns: Sequence[str]) -> tuple[Candidate, ..
     candidates: list[Candidate] = []
     faults: list[Fault] = []
     for name, model in spec.models.items():
-        try:
-            with blame("models", name):
-                candidates += _expand(name, model, columns, reserved)
-        except InputError as error:
-            faults += error.faults
+        with collecting(faults, ("models", name)):
+            candidates += _expand(name, model, columns, reserved)
     responses, disagreements = _shared_responses(candidates)
     if faults := [*faults, *disagreements, *_repeated_names(candidates)]:
         raise InputError(dict.fromkeys(faults))
     return tuple(replace(candidate, response=responses[0]) for candidate in candidates)
 
 
+def predictors_of(candidates: Iterable[Candidate]) -> list[str]:
+    """The columns on the right of any formula, each once."""
+    return list(dict.fromkeys(name for candidate in candidates for name in candidate.formula.predictors))
+
+
 def _reserved(spec: Spec, columns: Sequence[str]) -> list[str]:
     """The columns that only label rows, and so are no part of the dot."""
     plan = spec.evaluation
-    found = []
-    for name in (spec.data.id, plan.split and plan.split.column, plan.group, spec.batch and spec.batch.by):
-        if isinstance(name, str):
-            with suppress(InputError):  # an unknown name is reported where it is used
-                found.append(find_column(name, columns))
-    return found
+    names = (spec.data.id, plan.split and plan.split.column, plan.group, spec.batch and spec.batch.by)
+    return [column_or_name(name, columns) for name in names if isinstance(name, str)]
 
 
 def _expand(name: str, model: Model, columns: Sequence[str], reserved: Sequence[str]) -> Iterator[Candidate]:

@@ -60,6 +60,16 @@ def blame(*key: str | int) -> Iterator[None]:
         raise InputError(f if f.key or f.file else replace(f, key=key) for f in error.faults) from None
 
 
+@contextmanager
+def collecting(faults: list[Fault], key: Key = ()) -> Iterator[None]:
+    """Note a fault and go on, so that all are reported together."""
+    try:
+        with blame(*key):
+            yield
+    except InputError as error:
+        faults += error.faults
+
+
 def did_you_mean(word: str, choices: Iterable[str]) -> str:
     """A sentence to append to a message, with its leading space; empty where no choice is close."""
     folded = {choice.casefold(): choice for choice in choices}

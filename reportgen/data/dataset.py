@@ -12,9 +12,9 @@ from reportgen.arrays import Bools
 from reportgen.candidates import Candidate
 from reportgen.data import guards, levels, rows
 from reportgen.data.new_rows import prepare_new_rows
-from reportgen.data.plan import AGE, ID, WINDOW, Plan, collecting, make_plan
+from reportgen.data.plan import AGE, ID, WINDOW, Plan, make_plan
 from reportgen.data.sources import Sources
-from reportgen.errors import Fault, InputError, blame
+from reportgen.errors import Fault, InputError, blame, collecting
 from reportgen.formula import check_finite, names_in, quote_name
 from reportgen.results.data import DataSummary, Loss, Variable
 from reportgen.spec.job import Job
@@ -71,10 +71,8 @@ def _chosen_rows(job: Job, plan: Plan, table: Table) -> tuple[Bools, list[Loss]]
     if plan.filter is not None:
         with blame("data", "filter"):
             guards.refuse_misspelt_matches(plan.filter, table, filtering=True)
-    kept = rows.passing(table, plan.filter, "data")
+    kept = rows.filtered(table, plan.filter)
     passed = int(kept.sum())
-    if not passed:
-        raise InputError(f"leaves none of the {len(table):,} rows. Check the condition.", ("data", "filter"))
     losses = [Loss("filter", len(table) - passed)]
     if window := job.spec.data.window:
         days = rows.days_of(table, plan.roles[WINDOW], WINDOW)

@@ -8,7 +8,7 @@ from reportgen.arrays import Ints
 from reportgen.data import rows
 from reportgen.data.plan import BATCH, make_plan
 from reportgen.data.sources import Sources
-from reportgen.errors import InputError, blame
+from reportgen.errors import blame
 from reportgen.formula import as_factor, find_column
 from reportgen.spec.job import Job
 
@@ -24,8 +24,6 @@ def group_rows(job: Job, sources: Sources, by: str) -> dict[str, Ints]:
         factor = as_factor(table[find_column(by, table.columns)])
     names = (*factor.levels, "NA")
     codes = np.where(factor.missing, len(factor.levels), factor.values)
-    passed = np.bincount(codes[rows.passing(table, plan.filter, "data")], minlength=len(names))
-    if not passed.any():
-        raise InputError(f"leaves none of the {len(table):,} rows. Check the condition.", ("data", "filter"))
+    passed = np.bincount(codes[rows.filtered(table, plan.filter)], minlength=len(names))
     members = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes, minlength=len(names)))[:-1])
     return {name: places for name, places, count in zip(names, members, passed, strict=True) if count}

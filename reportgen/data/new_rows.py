@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from reportgen.candidates import predictors_of
 from reportgen.data import levels, rows
 from reportgen.data.loading import load
 from reportgen.data.plan import BATCH, ID, WINDOW, Derivation, Plan, parse_steps, trace
@@ -45,7 +46,7 @@ def read_new_rows(job: Job, plan: Plan, training: Reading) -> NewRows:
     raw, file = open_source(job, "predict", source)
     spellings = _spellings(raw.names, [*plan.wishes, *(step.name for step in plan.derivations)], training.names)
     derivations, condition = _steps(source, plan, list(spellings))
-    required = [name for candidate in plan.candidates for name in candidate.formula.predictors]
+    required = predictors_of(plan.candidates)
     required += [*(names_in(condition) if condition else ()), *([source.window.column] if source.window else ())]
     _refuse_absent(trace(derivations, required)[1] - spellings.keys(), plan, raw.names)
     derivations, inputs = trace(derivations, [*required, *_optional(source, plan)])
@@ -141,7 +142,7 @@ def prepare_new_rows(job: Job, new: NewRows, plan: Plan, learnt: Mapping[Key, Ex
 
 
 def _like_training(table: Table, plan: Plan, training: Table) -> list[tuple[str, Column]]:
-    predictors = {name for candidate in plan.candidates for name in candidate.formula.predictors}
+    predictors = predictors_of(plan.candidates)
     columns = []
     for name in filter(table.__contains__, training.columns):
         column, model = table[name], training[name]

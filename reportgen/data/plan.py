@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from reportgen.candidates import Candidate, expand_candidates
 from reportgen.data.wishes import Wish
-from reportgen.errors import Fault, InputError, Key, blame
+from reportgen.errors import Fault, InputError, Key, collecting
 from reportgen.formula import Node, find_column, names_in, parse_expression
 from reportgen.spec.model import Source, Spec, Variable
 
@@ -47,16 +46,6 @@ class Plan:
         columns = (name for candidate in self.candidates for name in candidate.columns)
         evaluation = (name for key, name in self.roles.items() if key[0] == "evaluation")
         return list(dict.fromkeys((*self.modelled, *columns, *evaluation)))
-
-
-@contextmanager
-def collecting(faults: list[Fault], key: Key = ()) -> Iterator[None]:
-    """Note a fault and go on, so that all are reported together."""
-    try:
-        with blame(*key):
-            yield
-    except InputError as error:
-        faults += error.faults
 
 
 def make_plan(spec: Spec, names: Sequence[str]) -> Plan:

@@ -40,6 +40,14 @@ def passing(table: Table, condition: Node | None, key: str) -> Bools:
     return np.asarray(verdict.values == 1)
 
 
+def filtered(table: Table, condition: Node | None) -> Bools:
+    """The rows that pass `data.filter`, of which there must be some."""
+    kept = passing(table, condition, "data")
+    if not kept.any():
+        raise InputError(f"leaves none of the {len(table):,} rows. Check the condition.", ("data", "filter"))
+    return kept
+
+
 def days_of(table: Table, name: str, key: Key) -> Floats:
     """A date column's days, without the time."""
     column = table[name]

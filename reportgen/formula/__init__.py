@@ -5,7 +5,7 @@ from reportgen.formula.deparser import deparse, quote, quote_name
 from reportgen.formula.design import Design, Penalty
 from reportgen.formula.expression import Expression, check_calls, evaluate, learn, parse_expression
 from reportgen.formula.finite import check_finite
-from reportgen.formula.names import find_column, resolve
+from reportgen.formula.names import column_or_name, find_column, resolve
 from reportgen.formula.nodes import Call, Constant, Name, Node, Number, String, names_in, substitute, walk
 from reportgen.formula.parser import parse
 from reportgen.formula.terms import Formula, Term, check_formula
@@ -28,6 +28,7 @@ __all__ = [
     "check_calls",
     "check_finite",
     "check_formula",
+    "column_or_name",
     "deparse",
     "evaluate",
     "find_column",

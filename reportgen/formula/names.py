@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from reportgen.errors import Fault, InputError, did_you_mean
 from reportgen.formula.nodes import DOT, Call, Constant, Name, Node, names_in, substitute, walk
 
-_BUILT_IN = ("T", "F", "pi")
+BUILT_IN = ("T", "F", "pi")
 _MOST_FAULTS = 5
 
 
@@ -22,7 +22,7 @@ def resolve(node: Node, columns: Iterable[str]) -> Node:
         if name in known or name == DOT.name:
             continue
         try:
-            found[name] = Constant(name) if name in _BUILT_IN else Name(find_column(name, known))
+            found[name] = Constant(name) if name in BUILT_IN else Name(find_column(name, known))
         except InputError as error:
             compared = (part.args[1:] for part in walk(node) if isinstance(part, Call) and part.function == "==")
             quotes = f' If it is a value, write "{name[:100]}" in quotes.' * ((Name(name),) in compared)
@@ -52,6 +52,14 @@ def find_column(name: str, columns: Iterable[str]) -> str:
     elif re.search(r"[/^*(]", name) and set(re.findall(r"[\w.]+", name)) & set(columns):
         hint = " Give the expression a name under data.derive, and use that name."
     raise InputError(f'uses "{name[:100]}", which is not a column.{hint}')
+
+
+def column_or_name(name: str, columns: Iterable[str]) -> str:
+    """As `find_column`, for a name that need not be a column, or whose fault is reported elsewhere."""
+    try:
+        return find_column(name, columns)
+    except InputError:
+        return name
 
 
 def _choices(columns: list[str]) -> str:

@@ -41,7 +41,7 @@ def draft(whole: Table, response: str | None) -> Draft:
     missing = columns.missing_codes(table)
     table = table.assign({name: _without(table[name], missing) for name in table.columns})
     identifiers = [name for name in table.columns if columns.is_identifier(name, table[name])]
-    response = find_column(response, list(table.columns)) if response else _last_suitable(table, identifiers)
+    response = find_column(response, table.columns) if response else _last_suitable(table, identifiers)
     scale = len(whole) / len(table)
     table = table.take(~table[response].missing)
     family = _family(response, table[response])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from reportgen.analysis.checks.evidence import Evidence
 from reportgen.analysis.checks.verdicts import Outcome
+from reportgen.candidates import predictors_of
 
 _MANY, _MOST = 0.1, 0.5
 
@@ -14,7 +15,7 @@ def check(evidence: Evidence) -> Outcome | None:
     if loss is None or (share := loss.rows / (loss.rows + summary.rows_used)) < _MANY:
         return None
     column = max(loss.columns, key=loss.columns.__getitem__, default=None)
-    predictors = {name for candidate in evidence.dataset.candidates for name in candidate.formula.predictors}
+    predictors = predictors_of(evidence.dataset.candidates)
     facts = {
         "rows": loss.rows,
         "share": share,

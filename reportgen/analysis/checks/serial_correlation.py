@@ -45,7 +45,7 @@ def check(evidence: Evidence) -> Outcome | None:
 
 def time_column(evidence: Evidence) -> str | None:
     time = evidence.spec.evaluation.time
-    return time and find_column(time, list(evidence.fit.table.columns))
+    return time and find_column(time, evidence.fit.table.columns)
 
 
 def _unit(evidence: Evidence, time: str) -> str | None:
@@ -64,7 +64,7 @@ def _groupings(evidence: Evidence) -> list[str]:
     fit = evidence.fit
     factors = [term.columns[0] for term in fit.design.formula.terms if term.label in fit.design.levels]
     group = evidence.spec.evaluation.group
-    named = (fit.candidate.cluster, group and find_column(group, list(fit.table.columns)), evidence.dataset.id)
+    named = (fit.candidate.cluster, group and find_column(group, fit.table.columns), evidence.dataset.id)
     return [name for name in (*named, *factors) if name]
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from math import nan
 
@@ -19,10 +18,11 @@ from reportgen.analysis.effects.joint import additive, interaction_test, overall
 from reportgen.analysis.effects.predictor import describe, unadjusted
 from reportgen.analysis.effects.probe import Probe
 from reportgen.analysis.effects.views import data_view, effect_view
+from reportgen.candidates import predictors_of
 from reportgen.data import Dataset
-from reportgen.errors import InputError, blame
+from reportgen.errors import blame
 from reportgen.fitting import Fit
-from reportgen.formula import deparse, find_column
+from reportgen.formula import column_or_name, deparse, find_column
 from reportgen.results.common import Finding
 from reportgen.results.effects import Effect, Interpretation
 from reportgen.results.model import ModelResult
@@ -71,17 +71,16 @@ def interpret(
 def _focus(spec: Spec, dataset: Dataset) -> str | None:
     if spec.report.focus is None:
         return None
-    predictors = dict.fromkeys(name for candidate in dataset.candidates for name in candidate.formula.predictors)
+    predictors = predictors_of(dataset.candidates)
     with blame("report", "focus"):
-        return find_column(spec.report.focus, list(predictors))
+        return find_column(spec.report.focus, predictors)
 
 
 def _step(spec: Spec, dataset: Dataset, name: str) -> float | None:
-    for key, variable in spec.variables.items():
-        with suppress(InputError):
-            if variable.step and find_column(key, list(dataset.table.columns)) == name:
-                return variable.step
-    return None
+    steps = (
+        v.step for key, v in spec.variables.items() if v.step and column_or_name(key, dataset.table.columns) == name
+    )
+    return next(steps, None)
 
 
 def _gives_medians(probe: Probe) -> bool:

@@ -9,11 +9,21 @@ import numpy as np
 
 from reportgen.arrays import Floats
 from reportgen.errors import InputError
-from reportgen.formula import Expression, Name, Node, find_column, learn, names_in, parse, resolve, substitute
+from reportgen.formula import (
+    Expression,
+    Name,
+    Node,
+    column_or_name,
+    learn,
+    names_in,
+    parse,
+    resolve,
+    substitute,
+)
+from reportgen.formula.names import BUILT_IN
 from reportgen.table import Column, Table
 
 _MOST_SWINGS = 4
-_CONSTANTS = ("pi", "T", "F")
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +51,7 @@ def find_ties(derive: Mapping[str, str], predictors: Sequence[str], sample: Tabl
         if name not in predictors:
             known[name] = expression
             continue
-        read = tuple(source for source in names_in(expression) if source in predictors or source not in _CONSTANTS)
+        read = tuple(source for source in names_in(expression) if source in predictors or source not in BUILT_IN)
         tie = None
         if read and name not in read and set(read) <= set(predictors):
             sources = tuple(dict.fromkeys(s for source in read for s in _roots(source, ties)))
@@ -61,19 +71,12 @@ def find_ties(derive: Mapping[str, str], predictors: Sequence[str], sample: Tabl
 
 def _expanded(node: Node, known: Mapping[str, Node], predictors: Sequence[str]) -> Node:
     """With each name spelt as its column is, and earlier derived columns that are not predictors written out."""
-    spelt = {name: _spelling(name, [*predictors, *known]) for name in names_in(node)}
+    spelt = {name: column_or_name(name, [*predictors, *known]) for name in names_in(node)}
     return substitute(node, {name: known.get(column, Name(column)) for name, column in spelt.items()})
 
 
 def _roots(name: str, ties: Mapping[str, Tie]) -> tuple[str, ...]:
     return ties[name].sources if name in ties else (name,)
-
-
-def _spelling(name: str, predictors: Sequence[str]) -> str:
-    try:
-        return find_column(name, predictors)
-    except InputError:
-        return name
 
 
 def _by_expression(name: str, node: Node, sources: tuple[str, ...], sample: Table) -> Tie | None:

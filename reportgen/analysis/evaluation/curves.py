@@ -9,6 +9,7 @@ import numpy as np
 
 from reportgen.analysis.evaluation.yardstick import Yardstick
 from reportgen.analysis.sampling import sample_rows
+from reportgen.candidates import predictors_of
 from reportgen.fitting import Fit
 from reportgen.results.evaluation import Curves
 from reportgen.table import Column, Table
@@ -18,7 +19,7 @@ _FEWEST_VALUES = 3
 
 
 def candidate_curves(fits: Sequence[Fit], yardstick: Yardstick, train: Table) -> Curves | None:
-    predictors = list(dict.fromkeys(name for fit in fits for name in fit.candidate.formula.predictors))
+    predictors = predictors_of(fit.candidate for fit in fits)
     name = _varied(fits, predictors)
     if name is None or train[name].categorical:
         return None

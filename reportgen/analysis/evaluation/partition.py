@@ -64,7 +64,7 @@ def shares_of(settings: Evaluation) -> dict[str, float]:
 
 
 def column(table: Table, name: str) -> Column:
-    return table[find_column(name, list(table.columns))]
+    return table[find_column(name, table.columns)]
 
 
 def _sets(settings: Evaluation, table: Table, units: Units, shuffler: Shuffler) -> tuple[SplitKind | None, Ints | None]:

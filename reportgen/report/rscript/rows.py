@@ -3,12 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from datetime import timedelta
 
 from reportgen.candidates import expand_candidates
-from reportgen.errors import InputError
-from reportgen.formula import Node, deparse, find_column, names_in, parse, parse_expression, quote, sort_levels
+from reportgen.formula import (
+    Node,
+    column_or_name,
+    deparse,
+    find_column,
+    names_in,
+    parse,
+    parse_expression,
+    quote,
+    sort_levels,
+)
 from reportgen.report.rscript.code import column, strings, within
 from reportgen.report.rscript.formulas import Rewriter, functions_in
 from reportgen.report.rscript.reading import Reader
@@ -63,7 +71,7 @@ class Rows:
         data, source, reading = self.job.spec.data, self.job.spec.predict, self.data.new_reading
         assert source and reading
         derive = [*source.derive.items(), *(step for step in data.derive.items() if step[0] not in source.derive)]
-        own = {_spelling(name, self.names): name for name in reading.names}
+        own = {column_or_name(name, self.names): name for name in reading.names}
         conditions = self._conditions(source, [*own, *dict(derive)])
         by = self.by if self.by in own else None
         needed = [*predictors, *filter(None, [by]), *(name for node in conditions for name in names_in(node))]
@@ -111,7 +119,7 @@ class Rows:
     def _declare(self, variable: Variable) -> Iterator[str]:
         target, levels = column("d", variable.name), variable.levels
         declared = next(
-            (v for k, v in self.job.spec.variables.items() if _spelling(k, self.names) == variable.name), None
+            (v for k, v in self.job.spec.variables.items() if column_or_name(k, self.names) == variable.name), None
         )
         if variable.kind == "text" and variable.name == self.data.response:
             yield f"{target} <- factor({target})"
@@ -123,12 +131,6 @@ class Rows:
             yield f"{target} <- relevel(factor({target}), {quote(levels[0])})"
         elif variable.kind == "factor" and declared and declared.type:
             yield f"{target} <- factor({target})"
-
-
-def _spelling(name: str, columns: Sequence[str]) -> str:
-    with suppress(InputError):
-        return find_column(name, columns)
-    return name
 
 
 def _derivations(
