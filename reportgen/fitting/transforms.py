@@ -10,13 +10,13 @@ from typing import Literal
 import numpy as np
 
 from reportgen.arrays import Floats
-from reportgen.formula import Call, Name, Node, deparse, evaluate, names_in
+from reportgen.formula import Call, Name, Node, deparse, evaluate
+from reportgen.formula.catalogue import SUMMARIES, varies
 from reportgen.table import Table
 
 Kind = Literal["shift", "times", "log", "power", "exp"]
 Step = tuple[Kind, float]
 
-SUMMARIES = {"mean", "median", "sd", "var", "min", "max", "sum"}
 FIXED_STEPS: dict[str, tuple[Step, ...]] = {
     "(": (),
     "I": (),
@@ -115,17 +115,11 @@ def _summarises(node: Node) -> bool:
     return isinstance(node, Call) and (node.function in {*SUMMARIES, "scale"} or any(map(_summarises, node.args)))
 
 
-def _varies(node: Node) -> bool:
-    if not isinstance(node, Call):
-        return bool(names_in(node))
-    return node.function not in SUMMARIES and any(map(_varies, node.children))
-
-
 def _peel(call: Call, table: Table) -> tuple[tuple[Step, ...], Node] | None:
     if call.function in ("+", "-") and len(call.args) > 2:
         call = replace(call, args=(replace(call, args=call.args[:-1]), call.args[-1]))
     arguments = call.children
-    varying = [argument for argument in arguments if _varies(argument)]
+    varying = [argument for argument in arguments if varies(argument)]
     if len(varying) != 1 or (values := evaluate(varying[0], table)).coded:
         return None
     steps = None

@@ -10,8 +10,9 @@ from reportgen.formula.bases import BASES
 from reportgen.formula.functions import calendar, factors, maths, operators, text
 from reportgen.formula.functions.summaries import SUMMARIES, VECTORS
 from reportgen.formula.learning import Learnt
+from reportgen.formula.nodes import Call, Name, Node
 
-__all__ = ["BASES", "FUNCTIONS", "LEARNERS", "ROW_BY_ROW", "SUMMARIES", "VECTORS", "find_function"]
+__all__ = ["BASES", "FUNCTIONS", "LEARNERS", "ROW_BY_ROW", "SUMMARIES", "VECTORS", "find_function", "varies"]
 
 ROW_BY_ROW = operators.ROW_BY_ROW | maths.ROW_BY_ROW | calendar.ROW_BY_ROW | text.ROW_BY_ROW
 LEARNERS: dict[str, Callable[..., Learnt]] = {**factors.LEARNERS, "scale": maths.scale}
@@ -43,3 +44,10 @@ def find_function(name: str) -> Callable[..., Any]:
     hint = f" {_INSTEAD[name]}" if name in _INSTEAD else did_you_mean(name, FUNCTIONS)
     hint = hint or " The functions are listed in docs/formulas.md."
     raise InputError(f'uses "{name[:100]}", which is not among the supported functions and operators.{hint}')
+
+
+def varies(node: Node) -> bool:
+    """Whether the value can differ from row to row."""
+    if isinstance(node, Call):
+        return node.function not in SUMMARIES and any(map(varies, node.children))
+    return isinstance(node, Name)

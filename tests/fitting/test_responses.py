@@ -112,3 +112,16 @@ def test_response_is_refused_by_name(left, family, message):
 def test_weights_are_refused(weights, message):
     with pytest.raises(InputError, match=message):
         fitted(table_of(**DATA, none=np.zeros(len(TABLE))), "y ~ x", weights=weights)
+
+
+@pytest.mark.parametrize("left", ["I(y / sd(y))", "I(y / IQR(y))", "I(y - mad(y))", "I(y / quantile(y, 0.9))"])
+def test_any_summary_on_the_left_is_undone(analyse, left):
+    x = np.arange(40.0)
+    columns = {"x": x, "y": 5 + x + np.random.default_rng(1).normal(size=40)}
+    plain, changed = (
+        analyse(
+            {"models": f"{side} ~ x", "evaluation": {"split": 0.7, "cross_validation": 4}}, **columns
+        ).winner.metrics
+        for side in ("y", left)
+    )
+    assert (changed.cv.rmse, changed.test.rmse) == pytest.approx((plain.cv.rmse, plain.test.rmse))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from reportgen.formula import Call, Constant, Formula, Name, Node, Number, deparse, names_in, parse, substitute, walk
 from reportgen.formula.arguments import match_arguments
-from reportgen.formula.catalogue import FUNCTIONS, SUMMARIES
+from reportgen.formula.catalogue import FUNCTIONS, SUMMARIES, varies
 from reportgen.formula.nodes import DOT
 from reportgen.report.rscript.code import column, raw
 from reportgen.table import Kind
@@ -95,17 +95,11 @@ def undo(response: Node, scale: str | None, rewrite: Rewriter) -> tuple[str, Nod
     """
     value: Node = raw("p")
     while isinstance(response, Call) and deparse(response) != scale:
-        varying = [part for part in response.children if _varies(part)]
+        varying = [part for part in response.children if varies(part)]
         if len(varying) != 1 or (inverse := _inverse(response, varying[0], value, rewrite)) is None:
             break
         value, response = inverse, varying[0]
     return deparse(value), response
-
-
-def _varies(node: Node) -> bool:
-    if isinstance(node, Call):
-        return node.function not in SUMMARIES and any(map(_varies, node.children))
-    return isinstance(node, Name)
 
 
 def _inverse(call: Call, inner: Node, value: Node, rewrite: Rewriter) -> Node | None:
