@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from reportgen.arrays import Floats
@@ -71,6 +71,13 @@ class Rule:
 
 
 Layer = Points | Line | Band | Segments | Bars | Labels | Rule
+
+
+def turned(layer: Layer) -> Layer:
+    """With x and y exchanged, for categories that are listed down the side. Bands, labels and rules stay."""
+    if isinstance(layer, Segments | Bars):
+        return replace(layer, x=layer.y, y=layer.x, x_end=layer.y_end, y_end=layer.x_end)
+    return replace(layer, x=layer.y, y=layer.x) if isinstance(layer, Points | Line) else layer
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal
 
+DIGITS, RAISED_DIGITS = "-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"
+
 
 @dataclass(frozen=True)
 class Styled:
@@ -54,3 +56,11 @@ def _plain(inline: Inline) -> str:
     if isinstance(inline, Math):
         return inline.tex
     return inline if isinstance(inline, str) else ""
+
+
+def superscript(power: int) -> str:
+    return str(power).translate(str.maketrans(DIGITS, RAISED_DIGITS))
+
+
+def capitalized(words: str) -> str:
+    return words[:1].upper() + words[1:]

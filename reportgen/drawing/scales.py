@@ -11,9 +11,9 @@ from matplotlib.ticker import LogLocator, MaxNLocator
 
 from reportgen.arrays import Floats
 from reportgen.document.plots import Axis
+from reportgen.document.text import superscript
 
 _POWER_WORDS = {6: "millions", 9: "billions", 12: "trillions"}
-_SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ def scale_for(axis: Axis, values: Floats, most: int, *, downwards: bool = False)
     if log and high - low > 1:
         return Scale(low, high, log, ticks, tuple(map(_alone, ticks)), axis.label)
     power = _power(ticks)
-    factor = _POWER_WORDS.get(power, f"×\u00a010{str(power).translate(_SUPERSCRIPT)}")
+    factor = _POWER_WORDS.get(power, f"×\u00a010{superscript(power)}")
     title = ", ".join(filter(None, (axis.label, factor if power else "")))
     return Scale(low, high, log, ticks, _fixed(ticks / 10.0**power), title)
 
@@ -112,4 +112,4 @@ def _alone(tick: float) -> str:
     mantissa, _, power = f"{tick:.0e}".partition("e")
     if -4 <= int(power) < 6:
         return f"{tick:,.{max(0, -int(power))}f}"
-    return ("" if mantissa == "1" else f"{mantissa}×") + "10" + str(int(power)).translate(_SUPERSCRIPT)
+    return ("" if mantissa == "1" else f"{mantissa}×") + "10" + superscript(int(power))

@@ -9,8 +9,8 @@ from functools import cached_property
 from typing import Any
 
 from reportgen.document.blocks import Block, Figure, Paragraph, TableColumn, Tabular
-from reportgen.document.plots import Plot
-from reportgen.document.text import Text, plain
+from reportgen.document.plots import Axis, Plot
+from reportgen.document.text import Text, capitalized, plain
 from reportgen.report.numbers import Numbers
 from reportgen.report.prose import Prose
 from reportgen.results.analysis import Analysis
@@ -70,11 +70,14 @@ class Context:
         """A variable's label where it starts a cell or a line. A column's own name keeps its case."""
         label = self.variable(name).label
         given = label != name or getattr(self.job.spec.variables.get(name), "label", None)
-        return label[0].upper() + label[1:] if given and _LOWER_WORD.match(label) else label
+        return capitalized(label) if given and _LOWER_WORD.match(label) else label
 
     def axis_label(self, name: str) -> str:
         unit = self.variable(name).unit
         return f"{self.heading(name)} ({unit})" if unit else self.heading(name)
+
+    def axis(self, name: str) -> Axis:
+        return Axis(self.axis_label(name), "date" if self.variable(name).kind == "date" else "linear")
 
     def say(self, key: str, /, **facts: Any) -> Text:
         return self.prose.say(key, **facts)

@@ -7,9 +7,9 @@ from pathlib import PurePosixPath
 from urllib.parse import quote
 
 from reportgen.document.blocks import Block, Bullets, Callout, Document, Heading, Paragraph, TableColumn, Tabular
-from reportgen.document.text import Inline, Link, Text, plain
+from reportgen.document.text import Inline, Link, Text, capitalized, plain
 from reportgen.report.assemble import look_of
-from reportgen.report.names import capitalized, finding_names, score_name
+from reportgen.report.names import finding_names, score_name
 from reportgen.report.numbers import MISSING, Numbers
 from reportgen.report.prose import Prose
 from reportgen.results.groups import GroupSummary

@@ -16,7 +16,3 @@ def score_name(rows: str, metric: str) -> str:
 
 def finding_names(prose: Prose, codes: Iterable[str]) -> list[str]:
     return [plain(prose.say("names.finding", code=code)) for code in codes]
-
-
-def capitalized(name: str) -> str:
-    return name[:1].upper() + name[1:]

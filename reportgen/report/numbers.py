@@ -6,10 +6,10 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from reportgen.document.text import superscript
 from reportgen.results.common import Estimate
 
 MISSING = "—"
-_SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _SMALLEST_PLAIN, _LARGEST_PLAIN = -4, 9  # powers of ten
 
 
@@ -29,7 +29,7 @@ class Numbers:
         mantissa, _, power = f"{value:.{digits - 1}e}".partition("e")
         if _SMALLEST_PLAIN <= int(power) < _LARGEST_PLAIN:
             return _fixed(value, digits - 1 - int(power))
-        return f"{mantissa.replace('-', '−')}\u00a0×\u00a010{str(int(power)).translate(_SUPERSCRIPT)}"
+        return f"{mantissa.replace('-', '−')}\u00a0×\u00a010{superscript(int(power))}"
 
     def rough(self, value: float, digits: int | None = None) -> str:
         """For sentences, where large numbers are rounded too: 12,300 and 29.6 million."""
@@ -70,6 +70,10 @@ class Numbers:
     @staticmethod
     def count(value: float) -> str:
         return _fixed(value, 0)
+
+    @staticmethod
+    def fixed(value: float, decimals: int) -> str:
+        return f"{value:z,.{decimals}f}".replace("-", "−")
 
     def p_value(self, value: float) -> str:
         """For a table: 0.23, 0.0041, < 0.001."""

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from reportgen.document.blocks import Paragraph
+from reportgen.document.text import capitalized
 from reportgen.report import findings
 from reportgen.report.context import Context, sentences
 from reportgen.report.meaning.phrases import Phrases
@@ -44,7 +45,7 @@ SHARES = ("accuracy", "rmse_relative")
 def heading(metric: str, rows: str | None = None) -> str:
     """Such as "Log loss" or "Test log loss"."""
     name = METRIC_NAMES[metric]
-    return f"{SET_NAMES[rows]} {name}" if rows else name[0].upper() + name[1:]
+    return f"{SET_NAMES[rows]} {name}" if rows else capitalized(name)
 
 
 def outcome(context: Context) -> Variable:

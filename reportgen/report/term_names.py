@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import lru_cache
 
+from reportgen.document.text import superscript
 from reportgen.formula import Call, Name, Node, Number, deparse, names_in, parse, quote_name
 from reportgen.report.context import Context
 from reportgen.results.effects import Factor, Layout
@@ -11,7 +12,6 @@ from reportgen.results.effects import Factor, Layout
 _AS_FACTOR = ("factor", "as.factor", "relevel", "ordered", "as.ordered", "as.character", "cut")
 _TRENDS = {".L": "linear", ".Q": "quadratic", ".C": "cubic"}
 _SPLINES = ("ns", "bs", "s")
-_SUPERSCRIPT = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 @lru_cache(maxsize=1024)
@@ -55,7 +55,7 @@ def _expression(context: Context, node: Node, first: bool) -> str:
         case Call("I", (inner,)):
             return _expression(context, inner, first)
         case Call("^", (Name() as base, Number(power))) if power.is_integer() and 0 < power < 100:
-            return _expression(context, base, first) + f"{power:.0f}".translate(_SUPERSCRIPT)
+            return _expression(context, base, first) + superscript(int(power))
         case Call(function, (Name(name),), ()) if function.isidentifier():
             return f"{function}({context.variable(name).label})"
     return deparse(node)
@@ -80,7 +80,7 @@ def _factor_name(context: Context, factor: Factor, first: bool) -> str:
         )
     index = factor.index or 1
     if is_raw_power(factor) and isinstance(argument(factor), Name):
-        return name + (str(index).translate(_SUPERSCRIPT) if index > 1 else "")
+        return name + (superscript(index) if index > 1 else "")
     if function_of(factor) == "poly":
         return f"{name}, degree {index}"
     if is_spline(factor):

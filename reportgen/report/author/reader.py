@@ -22,7 +22,7 @@ from reportgen.document.blocks import (
     Tabular,
     Verbatim,
 )
-from reportgen.document.text import Inline, Link, Math, Reference, Styled, Text, plain
+from reportgen.document.text import DIGITS, RAISED_DIGITS, Inline, Link, Math, Reference, Styled, Text, plain
 from reportgen.errors import Fault, InputError, Key, did_you_mean
 from reportgen.report.author.assets import read_image
 from reportgen.report.author.syntax import parse
@@ -36,8 +36,8 @@ _ALIGNMENTS: dict[str, Literal["left", "center", "right"]] = {
 }
 # Doubled braces are common in TeX, so there a live number needs its spaces.
 _LIVE_IN_MATHS = re.compile(r"\{\{ +([a-z(-][^{}]*?) +\}\}")
-_SCIENTIFIC = re.compile("\u00a0×\u00a010([⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+)")
-_FROM_SUPERSCRIPT = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
+_SCIENTIFIC = re.compile(f"\u00a0×\u00a010([{RAISED_DIGITS}]+)")
+_FROM_SUPERSCRIPT = str.maketrans(RAISED_DIGITS, DIGITS)
 
 
 class Reader:

@@ -30,7 +30,7 @@ _ARITHMETIC: dict[str, Callable[[float, float], float]] = {
 _FUNCTIONS: dict[str, Callable[[float], float]] = {"abs": abs, "exp": math.exp, "log": math.log, "sqrt": math.sqrt}
 _FORMATS: dict[str, Callable[..., str]] = {
     "digits": Numbers.rough,
-    "round": lambda _, value, decimals=0: f"{round(value, decimals) + 0.0:,.{decimals}f}".replace("-", "−"),
+    "round": lambda _, value, decimals=0: Numbers.fixed(value, decimals),
     "percent": Numbers.percent,
     "p": Numbers.p,
 }

@@ -10,7 +10,7 @@ from typing import Any
 
 from markupsafe import Markup
 
-from reportgen.document.text import Text
+from reportgen.document.text import Text, capitalized
 from reportgen.formula import Call, Name, deparse, parse
 from reportgen.report.context import Context
 from reportgen.report.meaning.quantities import difference_unit, ratio_texts, setting_text, step_text, with_unit
@@ -60,7 +60,7 @@ class Phrases:
     def say(self, key: str, /, **facts: Any) -> Text:
         """A sentence may open with a phrase, but never with a user's name, so its first letter is ours to raise."""
         text = self.context.say(key, **self._subjects, **facts)
-        return (text[0][:1].upper() + text[0][1:], *text[1:]) if text and isinstance(text[0], str) else text
+        return (capitalized(text[0]), *text[1:]) if text and isinstance(text[0], str) else text
 
     @cached_property
     def _subjects(self) -> dict[str, Any]:

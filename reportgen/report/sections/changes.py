@@ -10,9 +10,9 @@ import numpy as np
 from reportgen.arrays import Floats
 from reportgen.document.blocks import Block, Bullets, Callout, Figure, Paragraph
 from reportgen.document.plots import Axis, Line, Panel, Plot
-from reportgen.document.text import Text, plain
+from reportgen.document.text import Text, capitalized, plain
 from reportgen.report.context import Context
-from reportgen.report.names import capitalized, finding_names, score_name
+from reportgen.report.names import finding_names, score_name
 from reportgen.report.numbers import Numbers
 from reportgen.report.prose import Prose
 from reportgen.results.changes import Changes

@@ -60,7 +60,7 @@ def candidate_curves(context: Context, comparison: Comparison) -> list[Figure]:
     ]
     on_top = [replace(line, label=None) for line in lines if line.prominent]
     predictor = context.variable(curves.predictor)
-    x = Axis(context.axis_label(predictor.name), "date" if predictor.kind == "date" else "linear")
+    x = context.axis(predictor.name)
     label = (
         plain(context.say("comparison.probability", **scores.facts(context)))
         if analysis.plan.binary

@@ -47,7 +47,7 @@ def _standings(context: Context, comparison: Comparison, shown: Sequence[Standin
     same_scale = len({(model.formula.partition("~")[0], model.weights) for model in models}) == 1
     kinds = {_OUTCOME_KINDS.get(model.family, model.family) for model in models}
     if same_scale and len(kinds) == 1 and all(math.isfinite(model.fit.aic) for model in models):
-        columns["AIC"] = [f"{model.fit.aic:,.1f}".replace("-", "−") for model in models]
+        columns["AIC"] = [numbers.fixed(model.fit.aic, 1) for model in models]
     facts = scores.facts(context) | {
         "unit": scores.unit_of(context, metric),
         "shown": len(shown),

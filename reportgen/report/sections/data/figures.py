@@ -9,7 +9,7 @@ from itertools import pairwise
 from reportgen.document.blocks import Figure
 from reportgen.document.plots import Axis, Panel, Plot, Points
 from reportgen.report.context import Context, Item, OnRequest, Teaching
-from reportgen.report.sections.data.panels import event_label, histogram_panel, relation_panel, variable_axis
+from reportgen.report.sections.data.panels import event_label, histogram_panel, relation_panel
 from reportgen.results.exploration import Boxes, Relation, Scatter, Shares
 
 _ROW = 3
@@ -84,12 +84,12 @@ def _pairs(context: Context) -> Figure | None:
 
     def panel(x: str, y: str) -> Panel:
         r = correlations.matrix[correlations.names.index(x)][correlations.names.index(y)]
-        across, up = variable_axis(context, x), variable_axis(context, y)
+        across, up = context.axis(x), context.axis(y)
         return Panel(
             across if y == names[-1] else replace(across, label=""),
             up if x == names[0] else Axis(scale=up.scale),
             (Points(pairs[x], pairs[y]),),
-            f"r = {r:z.2f}".replace("-", "−"),
+            f"r = {context.numbers.fixed(r, 2)}",
         )
 
     size = len(names) - 1

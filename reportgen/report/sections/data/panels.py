@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from reportgen.document.plots import Axis, Bars, Ink, Layer, Panel, Points, Segments
+from reportgen.document.plots import Axis, Bars, Ink, Panel, Points, Segments, turned
 from reportgen.document.text import plain
 from reportgen.report.context import Context
 from reportgen.results.exploration import Boxes, Descriptives, Histogram, Relation, Scatter, Shares
@@ -14,26 +14,22 @@ _HALF_BOX = 0.3
 _UPRIGHT_LETTERS = 20  # level names longer than this in all are listed down the side
 
 
-def variable_axis(context: Context, name: str) -> Axis:
-    return Axis(context.axis_label(name), "date" if context.variable(name).kind == "date" else "linear")
-
-
 def histogram_bars(histogram: Histogram, ink: Ink = "data") -> Bars:
     edges, heights = histogram.edges, histogram.heights
     return Bars(edges[:-1], np.zeros(len(heights)), ink, x_end=edges[1:], y_end=heights)
 
 
 def histogram_panel(context: Context, numbers: Descriptives) -> Panel:
-    return Panel(variable_axis(context, numbers.name), Axis("Rows", "integer"), (histogram_bars(numbers.histogram),))
+    return Panel(context.axis(numbers.name), Axis("Rows", "integer"), (histogram_bars(numbers.histogram),))
 
 
 def relation_panel(context: Context, relation: Relation) -> Panel:
     outcome = _outcome_axis(context)
     if isinstance(relation, Scatter):
-        return Panel(variable_axis(context, relation.name), outcome, _by_set(relation))
+        return Panel(context.axis(relation.name), outcome, _by_set(relation))
     layers = _boxes(relation) if isinstance(relation, Boxes) else _shares(relation)
     if not relation.levels:
-        return Panel(variable_axis(context, relation.name), outcome, layers)
+        return Panel(context.axis(relation.name), outcome, layers)
     variable, shown = context.variable(relation.name), len(relation.levels)
     label = context.axis_label(relation.name)
     if relation.omitted:
@@ -41,13 +37,13 @@ def relation_panel(context: Context, relation: Relation) -> Panel:
     levels = Axis(label, categories=tuple(variable.level_label(level) for level in relation.levels))
     if shown * max(map(len, levels.categories)) <= _UPRIGHT_LETTERS:
         return Panel(levels, outcome, layers)
-    return Panel(outcome, levels, tuple(map(_turned, layers)))
+    return Panel(outcome, levels, tuple(map(turned, layers)))
 
 
 def _outcome_axis(context: Context) -> Axis:
     exploration, response = context.analysis.exploration, context.analysis.data.response
     if exploration.outcome == "number":
-        return variable_axis(context, response)
+        return context.axis(response)
     shares = [relation for relation in exploration.relations if isinstance(relation, Shares)]
     limits = (min(s.low.min() for s in shares), max(s.high.max() for s in shares)) if shares else None
     return Axis(plain(context.say("data.share_axis", event=event_label(context))), "percent", limits=limits)
@@ -84,9 +80,3 @@ def _boxes(boxes: Boxes) -> tuple[Points | Segments | Bars, ...]:
 def _shares(shares: Shares) -> tuple[Points | Segments | Bars, ...]:
     bars = Segments(shares.x, shares.low, x_end=shares.x, y_end=shares.high)
     return bars, Points(shares.x, shares.share, prominent=True)
-
-
-def _turned(layer: Points | Segments | Bars) -> Layer:
-    if isinstance(layer, Points):
-        return Points(layer.y, layer.x, prominent=layer.prominent)
-    return type(layer)(layer.y, layer.x, x_end=layer.y_end, y_end=layer.x_end)

@@ -91,7 +91,7 @@ def correlation_table(context: Context) -> Iterator[Item]:
     rows = [
         [
             f"({place}) {context.heading(names[i])}",
-            *(f"{matrix[i][j]:z.2f}".replace("-", "−") if j < i else "" for j in shown[:-1]),
+            *(context.numbers.fixed(matrix[i][j], 2) if j < i else "" for j in shown[:-1]),
         ]
         for place, i in enumerate(shown, 1)
     ]

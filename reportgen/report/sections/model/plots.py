@@ -8,7 +8,7 @@ import numpy as np
 
 from reportgen.arrays import Floats
 from reportgen.document.blocks import Figure
-from reportgen.document.plots import Axis, Band, Ink, Layer, Line, Mark, Panel, Plot, Points, Segments
+from reportgen.document.plots import Axis, Band, Ink, Layer, Line, Mark, Panel, Plot, Points, Segments, turned
 from reportgen.report.context import Item, OnRequest
 from reportgen.report.meaning.phrases import Phrases
 from reportgen.report.meaning.quantities import setting_text
@@ -99,14 +99,8 @@ def _panel(words: Phrases, effect: Effect, view: View, layers: list[Layer]) -> P
     else:
         x = Axis(context.axis_label(column))
     if _is_tall(effect):
-        return Panel(response_axis(words), x, tuple(map(_turned, layers)))
+        return Panel(response_axis(words), x, tuple(map(turned, layers)))
     return Panel(x, response_axis(words), tuple(layers))
-
-
-def _turned(layer: Layer) -> Layer:
-    if isinstance(layer, Segments):
-        return replace(layer, x=layer.y, y=layer.x, x_end=layer.y_end, y_end=layer.x_end)
-    return replace(layer, x=layer.y, y=layer.x) if isinstance(layer, Points | Line) else layer
 
 
 def _estimate(view: View, trace: Trace, ink: Ink, label: str | None, shift: float = 0) -> list[Layer]:
