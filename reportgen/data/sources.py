@@ -39,10 +39,6 @@ class Sources:
     new_rows: NewRows | None = None
     by: str | None = None  # the column that divides a batch
 
-    @property
-    def new(self) -> Table | None:
-        return self.new_rows.table if self.new_rows else None
-
     def take(self, rows: Ints) -> Sources:
         """One group of a batch, with no trace of the others."""
         table, new = without_unused_levels(self.table.take(rows)), self.new_rows

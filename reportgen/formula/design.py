@@ -129,10 +129,9 @@ class Design:
             for depends in [self.variables[node].depends]
         )
 
-    def matrix(self, table: Table, out: Floats | None = None) -> Floats:
-        """The columns for these rows, written into `out` if given. An unseen level makes its whole row NaN."""
-        if out is None:
-            out = np.empty((len(table), len(self.assign)), order="F")
+    def matrix(self, table: Table) -> Floats:
+        """The columns for these rows. An unseen level makes its whole row NaN."""
+        out = np.empty((len(table), len(self.assign)), order="F")
         if self.formula.intercept:
             out[:, 0] = 1
         block = _Block(table, {id(variable): variable.codes(table) for variable in self.factors})

@@ -84,9 +84,6 @@ class Period(Keys):
     """A number of days, counted back from the run date."""
 
 
-Window = Period
-
-
 class Source(Keys):
     path: FilePath | None = None
     """The data file, relative to the spec."""
@@ -116,7 +113,7 @@ class Source(Keys):
     """New columns, each an R expression, computed in order."""
     filter: Expression | None = None
     """An R condition. Rows where it is true are kept."""
-    window: Window | None = None
+    window: Period | None = None
     """Keeps the rows of the last days up to the run date."""
     id: str | None = None
     """The column that names rows in the report."""

@@ -90,7 +90,7 @@ def range_text(context: Context, column: str, low: float, high: float) -> str:
     return f"{value_text(context, column, low, repeated)} to {value_text(context, column, high)}"
 
 
-def setting_text(context: Context, setting: Setting, unit: bool = True) -> str:
+def setting_text(context: Context, setting: Setting) -> str:
     column, names = setting.column, [context.variable(setting.column).level_label(name) for name in setting.names]
     if len(names) > _LISTED_LEVELS:
         return f"{names[0]}, {names[1]} or one of {len(names) - 2} others"
@@ -101,4 +101,4 @@ def setting_text(context: Context, setting: Setting, unit: bool = True) -> str:
     if isinstance(setting.value, str):
         return context.variable(column).level_label(setting.value)
     labelled = context.variable(column).level_labels.get(f"{setting.value:.15g}")
-    return labelled or value_text(context, column, setting.value, unit)
+    return labelled or value_text(context, column, setting.value)

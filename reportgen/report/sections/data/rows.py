@@ -24,7 +24,6 @@ _DATES = 3
 
 def account(context: Context) -> Iterator[Text]:
     data, source = context.analysis.data, context.job.spec.data
-    losses = [loss for loss in data.losses if loss.rows]
     yield context.say(
         "data.rows", source=data.source, sheet=data.reading.sheet, read=data.rows_read, used=data.rows_used
     )
@@ -34,7 +33,7 @@ def account(context: Context) -> Iterator[Text]:
         yield context.say("data.units_row")
     if data.reading.footer_rows:
         yield context.say("data.footer", rows=data.reading.footer_rows)
-    for index, loss in enumerate(losses):
+    for index, loss in enumerate(data.losses):
         counts = sorted(loss.columns.items(), key=lambda item: -item[1])
         yield context.say(
             f"data.loss_{loss.reason}",
@@ -45,7 +44,7 @@ def account(context: Context) -> Iterator[Text]:
             window=source.window,
             window_label=context.variable(source.window.column).label if source.window else None,
         )
-    if losses:
+    if data.losses:
         yield context.say("data.used", used=data.rows_used)
     used = {variable.name for variable in data.variables}
     if derived := [(name, expression) for name, expression in source.derive.items() if name in used]:
