@@ -20,9 +20,9 @@ from reportgen.scheduling import run as runner
 from reportgen.scheduling.assets import inputs_of
 from reportgen.scheduling.outcome import Outcome
 from reportgen.scheduling.report import Composed, compose
+from reportgen.spec.choices import Format
 from reportgen.spec.job import Job
 from reportgen.spec.load import load
-from reportgen.spec.model import Format
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -10,7 +10,7 @@ from itertools import product
 from reportgen import limits
 from reportgen.errors import Fault, InputError, Key, blame, collecting, did_you_mean
 from reportgen.formula import Formula, Node, Number, column_or_name, find_column, names_in, parse, substitute
-from reportgen.spec.model import Cluster, Model, Spec
+from reportgen.spec.keys import Cluster, Model, Spec
 from reportgen.table import number_text
 
 

@@ -6,18 +6,19 @@ import sys
 from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
 from reportgen.errors import ReportgenError
+from reportgen.spec.choices import Format
 from reportgen.version import __version__
 from reportgen.workers import tune_process
 
 if TYPE_CHECKING:
     from reportgen.spec.job import Job
 
-_FORMATS = click.Choice(["html", "pdf", "docx", "md", "json", "r", "csv"], case_sensitive=False)
+_FORMATS = click.Choice(get_args(Format), case_sensitive=False)
 _FILE = click.Path(dir_okay=False, path_type=Path)
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 _quiet = click.option("--quiet", "-q", is_flag=True, help="Print only errors.")

@@ -20,7 +20,7 @@ from reportgen.formula import deparse
 from reportgen.results.analysis import Analysis
 from reportgen.results.common import Finding, Severity
 from reportgen.results.model import ModelResult
-from reportgen.spec.model import Spec
+from reportgen.spec.keys import Spec
 
 _MANY_LEVELS = 7
 

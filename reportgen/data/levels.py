@@ -14,7 +14,7 @@ from reportgen.data.raw import CellError, tidy
 from reportgen.data.wishes import Style, Wish, is_factor
 from reportgen.errors import InputError, Key, blame, did_you_mean
 from reportgen.formula import as_factor, recode
-from reportgen.spec.model import Variable
+from reportgen.spec.keys import Variable
 from reportgen.table import LOGICAL_LEVELS, Column, Table, number_text
 
 _LISTED = 8

@@ -18,7 +18,7 @@ from reportgen.errors import Fault, InputError, Key, blame, did_you_mean
 from reportgen.formula import Expression, Node, as_factor, find_column, learn, names_in
 from reportgen.results.data import Reading
 from reportgen.spec.job import Job
-from reportgen.spec.model import Source
+from reportgen.spec.keys import Source
 from reportgen.table import Column, Table
 
 

@@ -9,7 +9,7 @@ from reportgen.candidates import Candidate, expand_candidates
 from reportgen.data.wishes import Wish
 from reportgen.errors import Fault, InputError, Key, collecting
 from reportgen.formula import Node, find_column, names_in, parse_expression
-from reportgen.spec.model import Source, Spec, Variable
+from reportgen.spec.keys import Source, Spec, Variable
 
 ID = ("data", "id")
 WINDOW = ("data", "window", "column")

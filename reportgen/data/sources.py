@@ -21,7 +21,7 @@ from reportgen.data.wishes import Style, Wish
 from reportgen.errors import InputError
 from reportgen.results.data import Reading
 from reportgen.spec.job import Job
-from reportgen.spec.model import Source
+from reportgen.spec.keys import Source
 from reportgen.table import Table
 
 if TYPE_CHECKING:

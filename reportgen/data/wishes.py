@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal
 
-from reportgen.spec.model import Source, Variable
+from reportgen.spec.keys import Source, Variable
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from reportgen.fitting.distributions import Binomial, Distribution, Gamma, Gauss
 from reportgen.fitting.links import LINKS, Link
 
 if TYPE_CHECKING:
-    from reportgen.spec.model import Model
+    from reportgen.spec.keys import Model
 
 
 @dataclass(frozen=True)

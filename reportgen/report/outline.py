@@ -22,7 +22,8 @@ from reportgen.report.sections import (
     predictions,
     summary,
 )
-from reportgen.spec.model import Section, SectionName
+from reportgen.spec.choices import SectionName
+from reportgen.spec.keys import Section
 
 SECTIONS: dict[SectionName, Callable[[Context], list[Item]]] = {
     "summary": summary.build,

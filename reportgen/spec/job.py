@@ -10,7 +10,7 @@ from datetime import UTC, date, datetime, time
 from pathlib import Path
 
 from reportgen.errors import Fault, InputError, Key, did_you_mean
-from reportgen.spec.model import Spec, Variable
+from reportgen.spec.keys import Spec, Variable
 from reportgen.spec.parameters import GROUP
 from reportgen.spec.privacy import last_part, redact
 from reportgen.spec.reader import Tree

@@ -13,7 +13,7 @@ from reportgen import limits
 from reportgen.errors import InputError
 from reportgen.spec.decoding import decode
 from reportgen.spec.job import Job, locate
-from reportgen.spec.model import Spec
+from reportgen.spec.keys import Spec
 from reportgen.spec.objects import as_text, read_objects
 from reportgen.spec.parameters import Parameters
 from reportgen.spec.privacy import private_paths

@@ -8,8 +8,8 @@ from typing import Any, get_args
 
 from reportgen.errors import Fault, did_you_mean
 from reportgen.resources import TEMPLATES
-from reportgen.spec import model
-from reportgen.spec.model import (
+from reportgen.spec.choices import Metric
+from reportgen.spec.keys import (
     CrossValidation,
     Evaluation,
     Expect,
@@ -134,9 +134,7 @@ def _report(report: Report) -> Iterator[Fault]:
 
 
 def _expect(expect: Expect) -> Iterator[Fault]:
-    scores = [
-        f"{prefix}{metric}" for prefix in ("", *(f"{name}_" for name in SETS)) for metric in get_args(model.Metric)
-    ]
+    scores = [f"{prefix}{metric}" for prefix in ("", *(f"{name}_" for name in SETS)) for metric in get_args(Metric)]
     for key, bounds in (("max", expect.max), ("min", expect.min)):
         for name in bounds:
             if name not in scores:

@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema
 
-from reportgen.spec import model
+from reportgen.spec import keys
 
 _PARAMETER = r"\$\{\w+\}"
 
@@ -34,7 +34,7 @@ class _AsTyped(GenerateJsonSchema):
 
 
 def json_schema() -> dict[str, Any]:
-    schema = model.Spec.model_json_schema(schema_generator=_AsTyped)
+    schema = keys.Spec.model_json_schema(schema_generator=_AsTyped)
     parts = {"Spec": schema, **schema["$defs"]}
     for (part, key), description in _descriptions().items():
         parts[part]["properties"][key]["description"] = description
@@ -45,7 +45,7 @@ def json_schema() -> dict[str, Any]:
 
 def _descriptions() -> dict[tuple[str, str], str]:
     """The text under each key. pydantic can read it too, but would do so at every start."""
-    classes = (node for node in ast.parse(inspect.getsource(model)).body if isinstance(node, ast.ClassDef))
+    classes = (node for node in ast.parse(inspect.getsource(keys)).body if isinstance(node, ast.ClassDef))
     return {
         (part.name, ast.unparse(key.target)): ast.literal_eval(text.value)
         for part in classes

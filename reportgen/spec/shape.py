@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from reportgen.errors import Fault, Key
-from reportgen.spec.model import Source
+from reportgen.spec.keys import Source
 from reportgen.spec.reader import Tree
 
 _ORIGINS = ("path", "columns", "sql")

@@ -10,7 +10,7 @@ from typing import Any, get_args, get_origin
 from pydantic import ValidationError
 
 from reportgen.errors import Fault, InputError, Key, did_you_mean
-from reportgen.spec.model import Keys, Model, Spec
+from reportgen.spec.keys import Keys, Model, Spec
 from reportgen.spec.parameters import Parameters, Unset
 from reportgen.spec.reader import Tree
 from reportgen.spec.rules import RULES

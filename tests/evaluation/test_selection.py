@@ -9,7 +9,7 @@ from reportgen.analysis.evaluation.partition import partition
 from reportgen.analysis.evaluation.scoring import Outcome, row_losses, score
 from reportgen.errors import InputError
 from reportgen.results.store import to_json
-from reportgen.spec.model import Evaluation
+from reportgen.spec.keys import Evaluation
 from reportgen.table import Column, Table
 
 SWEEP = {"curve": {"formula": "y ~ poly(x, degree)", "sweep": {"degree": "1..6"}}}

@@ -9,7 +9,7 @@ import pytest
 from reportgen.candidates import expand_candidates
 from reportgen.fitting import fit
 from reportgen.formula import sort_levels
-from reportgen.spec.model import Model, Source, Spec
+from reportgen.spec.keys import Model, Source, Spec
 from reportgen.table import Column, Table
 
 

@@ -2,7 +2,7 @@ import pytest
 
 from reportgen.candidates import expand_candidates
 from reportgen.errors import InputError
-from reportgen.spec.model import Spec
+from reportgen.spec.keys import Spec
 
 COLUMNS = ["id", "y", "x", "z", "w", "set", "firm"]
 

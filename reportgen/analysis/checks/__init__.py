@@ -31,7 +31,7 @@ from reportgen.results.diagnostics import Check, Diagnostics
 if TYPE_CHECKING:
     from reportgen.data import Dataset
     from reportgen.fitting import Fit
-    from reportgen.spec.model import Spec
+    from reportgen.spec.keys import Spec
 
 # Each returns None where it does not apply.
 CHECKS: dict[str, Callable[[Evidence], Outcome | None]] = {

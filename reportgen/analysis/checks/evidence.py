@@ -17,7 +17,7 @@ from reportgen.formula import Name, deparse
 if TYPE_CHECKING:
     from reportgen.data import Dataset
     from reportgen.fitting import Fit
-    from reportgen.spec.model import Spec
+    from reportgen.spec.keys import Spec
 
 # The columns whose relation to the predictors the shared pass measures.
 ONE, SQUARED_RESIDUAL, FITTED_2, FITTED_3, RESIDUAL = range(5)

@@ -26,7 +26,7 @@ from reportgen.formula import column_or_name, deparse, find_column
 from reportgen.results.common import Finding
 from reportgen.results.effects import Effect, Interpretation
 from reportgen.results.model import ModelResult
-from reportgen.spec.model import Spec
+from reportgen.spec.keys import Spec
 
 _DESCRIBED = 12  # predictors; the rest are left to the table
 

@@ -20,7 +20,7 @@ from reportgen.candidates import Candidate
 from reportgen.fitting import Fit, fit_all
 from reportgen.results.evaluation import Comparison, Plan
 from reportgen.results.scores import Metrics, SetName
-from reportgen.spec.model import Evaluation
+from reportgen.spec.keys import Evaluation
 from reportgen.table import Table
 
 

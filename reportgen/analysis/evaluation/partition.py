@@ -15,7 +15,7 @@ from reportgen.errors import InputError, blame
 from reportgen.fitting import Folds
 from reportgen.formula import find_column
 from reportgen.results.evaluation import FoldsKind, Sampler, SplitKind
-from reportgen.spec.model import CrossValidation, Evaluation
+from reportgen.spec.keys import CrossValidation, Evaluation
 from reportgen.table import Column, Table
 
 

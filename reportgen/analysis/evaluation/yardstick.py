@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from reportgen.analysis.evaluation.scoring import Outcome
 from reportgen.errors import InputError, did_you_mean
 from reportgen.fitting import Fit
-from reportgen.spec.model import Evaluation
+from reportgen.spec.keys import Evaluation
 from reportgen.table import Table
 
 _BINARY_ONLY = ("log_loss", "auc", "accuracy", "brier")

@@ -15,7 +15,7 @@ from reportgen.data.readers.memory import read_frame, read_inline
 from reportgen.data.readers.sql import database_file, read_query
 from reportgen.errors import InputError, blame, did_you_mean
 from reportgen.spec.job import Job
-from reportgen.spec.model import Source
+from reportgen.spec.keys import Source
 
 if TYPE_CHECKING:
     import pandas as pd

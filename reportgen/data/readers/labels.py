@@ -13,7 +13,7 @@ from reportgen.data.kinds import missing_numbers
 from reportgen.data.raw import Cells, Labelled, Raw, RawTable, as_factor_in_order, spell, tidy
 from reportgen.data.readers.memory import by_column, from_series
 from reportgen.results.data import Reading
-from reportgen.spec.model import Source
+from reportgen.spec.keys import Source
 
 if TYPE_CHECKING:
     import pandas as pd

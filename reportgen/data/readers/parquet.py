@@ -9,7 +9,7 @@ from reportgen.data.raw import Cells, Raw, RawTable, as_factor_in_order, from_ar
 from reportgen.data.readers.files import DataFile, damage_reported
 from reportgen.data.readers.memory import by_column
 from reportgen.results.data import Reading
-from reportgen.spec.model import Source
+from reportgen.spec.keys import Source
 
 
 def read(file: DataFile, source: Source) -> RawTable:

@@ -15,7 +15,7 @@ from reportgen.data.readers.memory import from_columns
 from reportgen.errors import InputError, did_you_mean
 from reportgen.results.data import Reading
 from reportgen.spec.job import Job
-from reportgen.spec.model import Query
+from reportgen.spec.keys import Query
 
 if TYPE_CHECKING:
     from sqlalchemy import URL, TextClause

@@ -11,7 +11,7 @@ from reportgen.data.raw import RawTable
 from reportgen.data.readers.files import DataFile, damage_reported
 from reportgen.data.readers.labels import labelled_table
 from reportgen.results.data import Reading
-from reportgen.spec.model import Source
+from reportgen.spec.keys import Source
 
 
 def read(file: DataFile, source: Source) -> RawTable:

@@ -19,7 +19,7 @@ from reportgen.data.readers.files import DataFile
 from reportgen.data.wishes import stated_decimal
 from reportgen.errors import InputError
 from reportgen.results.data import Reading
-from reportgen.spec.model import Source
+from reportgen.spec.keys import Source
 
 _TEXT = pa.dictionary(pa.int32(), pa.string())
 _BLOCK_BYTES = 1 << 21

@@ -6,7 +6,7 @@ from reportgen.document.blocks import Image
 from reportgen.errors import InputError, Key
 from reportgen.spec.decoding import decode
 from reportgen.spec.job import Job
-from reportgen.spec.model import Section
+from reportgen.spec.keys import Section
 
 _MEDIA_TYPES = {".png": "image/png", ".jpg": "image/jpeg", ".jpeg": "image/jpeg", ".svg": "image/svg+xml"}
 

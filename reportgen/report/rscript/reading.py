@@ -11,7 +11,7 @@ from reportgen.formula import quote, quote_name
 from reportgen.formula.vectors import read_number
 from reportgen.report.rscript.code import call, column, strings, vector
 from reportgen.results.data import Reading, Variable
-from reportgen.spec.model import Source
+from reportgen.spec.keys import Source
 from reportgen.spec.privacy import last_part
 
 _PRINTED_CELLS = 200

@@ -22,7 +22,7 @@ from reportgen.report.rscript.formulas import Rewriter, functions_in
 from reportgen.report.rscript.reading import Reader
 from reportgen.results.data import DataSummary, Variable
 from reportgen.spec.job import Job
-from reportgen.spec.model import Source
+from reportgen.spec.keys import Source
 
 
 class Rows:

@@ -6,7 +6,7 @@ from reportgen.document.blocks import Equation, Tabular
 from reportgen.document.text import Styled, Text
 from reportgen.report import scores
 from reportgen.report.context import Context, Item, Teaching, sentences, tabular
-from reportgen.spec.model import Model
+from reportgen.spec.keys import Model
 
 _FAMILIES = {
     "gaussian": "least squares",

@@ -2,12 +2,25 @@
 
 from __future__ import annotations
 
-import re
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PlainValidator, ValidationInfo, model_validator
 
 from reportgen import limits
+from reportgen.spec import short_forms
+from reportgen.spec.choices import (
+    Errors,
+    Family,
+    Format,
+    Link,
+    Metric,
+    Paper,
+    Preset,
+    Rule,
+    Sampler,
+    SectionName,
+    VariableType,
+)
 from reportgen.spec.values import (
     Codes,
     Count,
@@ -31,22 +44,7 @@ from reportgen.spec.values import (
     stands_for,
 )
 
-Family = Literal["gaussian", "binomial", "quasibinomial", "poisson", "quasipoisson", "gamma", "negative_binomial"]
-Link = Literal["identity", "log", "logit", "probit", "cloglog", "inverse", "sqrt"]
-Errors = Literal["classical", "HC0", "HC1", "HC2", "HC3"]
-Metric = Literal["rmse", "mae", "r_squared", "rmse_relative", "rmse_log", "log_loss", "auc", "accuracy", "brier"]
-Format = Literal["html", "pdf", "docx", "md", "json", "r", "csv"]
-VariableType = Literal["number", "factor", "date"]
-Rule = Literal["best", "one_se"]
-Sampler = Literal["rejection", "rounding"]
-Preset = Literal["review", "coursework", "brief"]
-SectionName = Literal[
-    "summary", "data", "method", "comparison", "model", "performance", "diagnostics", "predictions", "appendix"
-]
-Paper = Literal["a4", "letter"]
-
 _FAMILIES = {"Gamma": "gamma", "normal": "gaussian", "logistic": "binomial", "negbin": "negative_binomial"}
-_R_FAMILY = re.compile(r"""([\w.]+) ?\( ?(?:(?:link ?= ?)?["'“]?(\w+)["'”]?)? ?\)""")
 _AnyFormat = Annotated[Format, spelled(Format, {"word": "docx", "markdown": "md", "R": "r"})]
 
 
@@ -149,10 +147,6 @@ def _std_errors(given: Any) -> str | Cluster:
     )
 
 
-def _resamples(given: Any) -> Any:
-    return {"true": 1000, "yes": 1000, "false": None, "no": None}.get(str(given).lower(), given)
-
-
 class Model(Keys):
     formula: Expression
     """An R formula."""
@@ -168,16 +162,12 @@ class Model(Keys):
         Errors | Cluster, PlainValidator(_std_errors, json_schema_input_type=Errors | Literal["robust"] | Cluster)
     ] = "classical"
     """The standard errors that tables, tests and sentences use."""
-    bootstrap: Annotated[Annotated[int, Field(ge=20, le=100_000)] | None, short(_resamples, int | bool | None)] = None
+    bootstrap: Annotated[
+        Annotated[int, Field(ge=20, le=100_000)] | None, short(short_forms.resamples, int | bool | None)
+    ] = None
     """The number of resamples for bootstrap intervals. `true` means 1000."""
     smearing: bool = False
     """Whether to transform predictions back to means, by Duan's smearing, instead of medians."""
-
-
-def _model(given: Any) -> Any:
-    if isinstance(given, dict) and (call := _R_FAMILY.fullmatch(str(given.get("family")))):
-        return {"link": call[2], **given, "family": call[1]}
-    return stands_for("formula")(given)
 
 
 class Split(Keys):
@@ -200,29 +190,16 @@ def _with_the_rest(split: Split) -> Split:
     return split.model_copy(update={"train": train, "validation": split.validation or None, "test": test or None})
 
 
-def _folds(given: Any) -> int | str:
-    if re.fullmatch(r"loo(cv)?|leave.one.out", str(given), re.IGNORECASE):
-        return "loo"
-    if not re.fullmatch(r"\d{1,12}", str(given), re.ASCII) or int(given) < 2:
-        raise ValueError("must be a whole number of folds, at least 2, or loo for leave-one-out.")
-    return int(given)
-
-
 _Folds = Annotated[int, Field(ge=2)] | Literal["loo"]
 
 
 class CrossValidation(Keys):
-    folds: Annotated[_Folds, PlainValidator(_folds, json_schema_input_type=_Folds)] = 10
+    folds: Annotated[_Folds, PlainValidator(short_forms.folds, json_schema_input_type=_Folds)] = 10
     """The number of folds, or loo for leave-one-out."""
     column: str | None = None
     """A column that assigns each row to a fold."""
     repeats: Annotated[int, Field(ge=1, le=1000)] = 1
     """How many times to draw the folds."""
-
-
-def _cross_validation(given: Any) -> Any:
-    switches: dict[str, Any] = {"true": {}, "yes": {}, "false": None, "no": None}
-    return switches.get(given.lower(), {"folds": given}) if isinstance(given, str) else stands_for("folds")(given)
 
 
 class Select(Keys):
@@ -242,7 +219,7 @@ class Evaluation(Keys):
     split: Annotated[Split, AfterValidator(_with_the_rest), short(stands_for("train"), Split | float)] | None = None
     """How to divide the rows. A lone share is the training set's, and the rest is the test set."""
     cross_validation: Annotated[
-        CrossValidation | None, short(_cross_validation, CrossValidation | _Folds | bool | None)
+        CrossValidation | None, short(short_forms.cross_validation, CrossValidation | _Folds | bool | None)
     ] = None
     """Cross-validation on the training rows. A lone value is the number of folds."""
     stratify: str | None = None
@@ -330,7 +307,7 @@ class Expect(Keys):
     """Findings that must not arise: their codes, or a severity (note, warning or serious) for it and worse."""
 
 
-_AnyModel = Annotated[Model, short(_model, Model | str)]
+_AnyModel = Annotated[Model, short(short_forms.model, Model | str)]
 _AnySource = Annotated[Source, short(stands_for("path"), Source | str)]
 
 
