@@ -12,7 +12,7 @@ from reportgen.arrays import Bools
 from reportgen.candidates import Candidate
 from reportgen.data import guards, levels, rows
 from reportgen.data.new_rows import prepare_new_rows
-from reportgen.data.plan import AGE, ID, WINDOW, Plan, make_plan
+from reportgen.data.plan import AGE, ID, WINDOW, DataPlan, make_plan
 from reportgen.data.sources import Sources
 from reportgen.errors import Fault, InputError, blame, collecting
 from reportgen.formula import check_finite, names_in, quote_name
@@ -58,7 +58,7 @@ def prepare(job: Job, sources: Sources) -> Dataset:
     return Dataset(used, plan.candidates, summary, new, identifier)
 
 
-def _retyped(table: Table, plan: Plan) -> Table:
+def _retyped(table: Table, plan: DataPlan) -> Table:
     for name, (key, variable) in plan.variables.items():
         if name in table:
             with blame(*key):
@@ -66,7 +66,7 @@ def _retyped(table: Table, plan: Plan) -> Table:
     return table
 
 
-def _chosen_rows(job: Job, plan: Plan, table: Table) -> tuple[Bools, list[Loss]]:
+def _chosen_rows(job: Job, plan: DataPlan, table: Table) -> tuple[Bools, list[Loss]]:
     """The rows that pass the filter and lie in the window."""
     if plan.filter is not None:
         with blame("data", "filter"):
@@ -87,12 +87,12 @@ def _chosen_rows(job: Job, plan: Plan, table: Table) -> tuple[Bools, list[Loss]]
     return kept, losses
 
 
-def _newest(table: Table, kept: Bools, plan: Plan) -> date | None:
+def _newest(table: Table, kept: Bools, plan: DataPlan) -> date | None:
     span = rows.date_range(rows.days_of(table, plan.roles[AGE], AGE)[kept]) if AGE in plan.roles else None
     return span[1] if span else None
 
 
-def _declared(table: Table, kept: Bools, plan: Plan) -> Table:
+def _declared(table: Table, kept: Bools, plan: DataPlan) -> Table:
     faults: list[Fault] = []
     for name, (key, variable) in plan.variables.items():
         if name in table:
@@ -103,7 +103,7 @@ def _declared(table: Table, kept: Bools, plan: Plan) -> Table:
     return table
 
 
-def _complete_rows(table: Table, declared: Table, kept: Bools, plan: Plan, losses: list[Loss]) -> Bools:
+def _complete_rows(table: Table, declared: Table, kept: Bools, plan: DataPlan, losses: list[Loss]) -> Bools:
     """Drop the rows with a missing value, and then those with a level that the spec does not list."""
     offered = int(kept.sum())
     relisted = [name for name in plan.required if declared[name] is not table[name]]
@@ -120,7 +120,7 @@ def _complete_rows(table: Table, declared: Table, kept: Bools, plan: Plan, losse
     return kept
 
 
-def _nothing_left(counts: Mapping[str, int], offered: int, plan: Plan) -> InputError:
+def _nothing_left(counts: Mapping[str, int], offered: int, plan: DataPlan) -> InputError:
     worst = sorted(counts, key=lambda name: -counts[name])[:3]
     gaps = ", ".join(f'"{name}" in {counts[name]:,}' for name in worst)
     candidate = next((c for c in plan.candidates if worst[0] in c.formula.columns), plan.candidates[0])
@@ -133,7 +133,7 @@ def _nothing_left(counts: Mapping[str, int], offered: int, plan: Plan) -> InputE
     )
 
 
-def _check(table: Table, plan: Plan) -> None:
+def _check(table: Table, plan: DataPlan) -> None:
     faults = list(guards.level_faults(table, plan))
     for candidate in () if faults else plan.candidates:
         with collecting(faults, candidate.key):
@@ -142,7 +142,7 @@ def _check(table: Table, plan: Plan) -> None:
         raise InputError(dict.fromkeys(faults))
 
 
-def _variable(name: str, column: Column, spellings: Sequence[str], plan: Plan) -> Variable:
+def _variable(name: str, column: Column, spellings: Sequence[str], plan: DataPlan) -> Variable:
     in_use = LOGICAL_LEVELS if column.kind == "logical" else column.levels
     if name not in plan.variables:
         return Variable(name, column.kind, column.label or name, None, in_use)

@@ -10,7 +10,7 @@ import numpy as np
 from reportgen.arrays import Floats
 from reportgen.candidates import Candidate
 from reportgen.data.levels import folded, lookalikes
-from reportgen.data.plan import Plan
+from reportgen.data.plan import DataPlan
 from reportgen.data.spelling import MARKERS, is_number
 from reportgen.errors import Fault, InputError
 from reportgen.formula import Call, Name, Node, Number, String, names_in, quote, quote_name, walk
@@ -53,7 +53,7 @@ def _summary_kind(above: Floats, last: float) -> str | None:
         return "mean" if gap < 1e-3 * abs(last) and gap < 1e-2 * np.nanstd(above) else None
 
 
-def level_faults(table: Table, plan: Plan) -> Iterator[Fault]:
+def level_faults(table: Table, plan: DataPlan) -> Iterator[Fault]:
     """The table's columns have no unused levels."""
     seen: set[str] = set()
     for candidate in plan.candidates:

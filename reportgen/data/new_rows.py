@@ -11,7 +11,7 @@ import numpy as np
 from reportgen.candidates import predictors_of
 from reportgen.data import levels, rows
 from reportgen.data.loading import load
-from reportgen.data.plan import BATCH, ID, WINDOW, Derivation, Plan, parse_steps, trace
+from reportgen.data.plan import BATCH, ID, WINDOW, DataPlan, Derivation, parse_steps, trace
 from reportgen.data.readers import faults_of, open_source
 from reportgen.data.wishes import Style, Wish
 from reportgen.errors import Fault, InputError, Key, blame, did_you_mean
@@ -39,7 +39,7 @@ class NewRows:
         return replace(self, table=levels.without_unused_levels(self.table.take(mine)))
 
 
-def read_new_rows(job: Job, plan: Plan, training: Reading) -> NewRows:
+def read_new_rows(job: Job, plan: DataPlan, training: Reading) -> NewRows:
     source = job.spec.predict
     assert source is not None
     source = source.model_copy(update={"missing": [*job.spec.data.missing, *source.missing]})
@@ -72,7 +72,7 @@ def _spellings(own: Sequence[str], wanted: Sequence[str], training: Sequence[str
     return {renamed.get(name, name): name for name in own}
 
 
-def _steps(source: Source, plan: Plan, names: Sequence[str]) -> tuple[tuple[Derivation, ...], Node | None]:
+def _steps(source: Source, plan: DataPlan, names: Sequence[str]) -> tuple[tuple[Derivation, ...], Node | None]:
     """The derivations whose inputs are there. Those of `predict` come before or after the data's, as they can."""
     faults: list[Fault] = []
     own, condition = parse_steps(source, "predict", [*names, *(step.name for step in plan.derivations)], faults)
@@ -89,13 +89,13 @@ def _steps(source: Source, plan: Plan, names: Sequence[str]) -> tuple[tuple[Deri
     return tuple(steps), condition
 
 
-def _optional(source: Source, plan: Plan) -> list[str]:
+def _optional(source: Source, plan: DataPlan) -> list[str]:
     """The columns that are used where the new rows have them, the response among them."""
     models = [name for c in plan.candidates for name in (*names_in(c.formula.response), c.weights)]
     return [name for name in (*models, source.id, plan.roles.get(ID), plan.roles.get(BATCH)) if name]
 
 
-def _refuse_absent(absent: set[str], plan: Plan, names: Sequence[str]) -> None:
+def _refuse_absent(absent: set[str], plan: DataPlan, names: Sequence[str]) -> None:
     faults = []
     for name in sorted(absent):
         inputs = sorted(trace(plan.derivations, [name])[1] - {name})
@@ -106,7 +106,7 @@ def _refuse_absent(absent: set[str], plan: Plan, names: Sequence[str]) -> None:
         raise InputError(faults)
 
 
-def _wish(name: str, plan: Plan, training: Reading, essential: bool) -> Wish:
+def _wish(name: str, plan: DataPlan, training: Reading, essential: bool) -> Wish:
     kind = training.kinds.get(name)
     if kind is None:
         return Wish.declared(plan.variables[name][1]) if name in plan.variables else Wish()
@@ -120,7 +120,9 @@ def _wish(name: str, plan: Plan, training: Reading, essential: bool) -> Wish:
     return Wish(kind) if essential and plan.wishes[name].kind != "category" else Wish("category")
 
 
-def prepare_new_rows(job: Job, new: NewRows, plan: Plan, learnt: Mapping[Key, Expression], training: Table) -> Table:
+def prepare_new_rows(
+    job: Job, new: NewRows, plan: DataPlan, learnt: Mapping[Key, Expression], training: Table
+) -> Table:
     """No row is dropped for a missing value or an unseen level: it stays, and gets no prediction."""
     source, table = job.spec.predict, new.table
     assert source is not None
@@ -141,7 +143,7 @@ def prepare_new_rows(job: Job, new: NewRows, plan: Plan, learnt: Mapping[Key, Ex
     return Table(dict(_like_training(table, plan, training)), table.rows)
 
 
-def _like_training(table: Table, plan: Plan, training: Table) -> list[tuple[str, Column]]:
+def _like_training(table: Table, plan: DataPlan, training: Table) -> list[tuple[str, Column]]:
     predictors = predictors_of(plan.candidates)
     columns = []
     for name in filter(table.__contains__, training.columns):

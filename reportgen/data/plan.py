@@ -26,7 +26,7 @@ class Derivation:
 
 
 @dataclass(frozen=True)
-class Plan:
+class DataPlan:
     candidates: tuple[Candidate, ...]
     derivations: tuple[Derivation, ...]  # only those that something uses
     filter: Node | None
@@ -48,7 +48,7 @@ class Plan:
         return list(dict.fromkeys((*self.modelled, *columns, *evaluation)))
 
 
-def make_plan(spec: Spec, names: Sequence[str]) -> Plan:
+def make_plan(spec: Spec, names: Sequence[str]) -> DataPlan:
     faults: list[Fault] = []
     derivations, condition = parse_steps(spec.data, "data", names, faults)
     columns = list(dict.fromkeys((*names, *spec.data.derive)))
@@ -70,7 +70,7 @@ def make_plan(spec: Spec, names: Sequence[str]) -> Plan:
     derivations, inputs = trace(derivations, wanted)
     computed += [name for derivation in derivations for name in names_in(derivation.node)]
     wishes = _wishes([name for name in names if name in inputs], set(computed), roles, variables, derivations)
-    return Plan(candidates, derivations, condition, roles, variables, wishes)
+    return DataPlan(candidates, derivations, condition, roles, variables, wishes)
 
 
 def parse_steps(

@@ -9,11 +9,11 @@ from reportgen.errors import InputError, blame
 from reportgen.fitting.estimate import estimate, from_triangle
 from reportgen.fitting.families import family_of
 from reportgen.fitting.folds import Folds
+from reportgen.fitting.left_side import LeftSide
 from reportgen.fitting.model import Fit
-from reportgen.fitting.outcome import Outcome
 from reportgen.fitting.problem import Problem
 from reportgen.fitting.reflections import retrace
-from reportgen.fitting.shared import shares_folds, unite
+from reportgen.fitting.union import shares_folds, unite
 from reportgen.formula import deparse
 from reportgen.table import Table
 
@@ -47,9 +47,9 @@ def check_responses(candidates: Sequence[Candidate], table: Table) -> None:
     for candidate in alike.values():
         with blame(*candidate.key):
             family = family_of(candidate.options)
-            outcome = Outcome.learn(candidate.formula.response, table, family)
-            y, weights, _ = outcome.weighted(candidate, table)
-            outcome.check(y, weights, table, family)
+            left_side = LeftSide.learn(candidate.formula.response, table, family)
+            y, weights, _ = left_side.weighted(candidate, table)
+            left_side.check(y, weights, table, family)
 
 
 def _pose(candidate: Candidate, table: Table) -> Problem:
@@ -59,7 +59,7 @@ def _pose(candidate: Candidate, table: Table) -> Problem:
 
 def _check_one_scale(problems: Sequence[Problem]) -> None:
     for problem in problems[1:]:
-        ours, theirs = problem.outcome.scale, problems[0].outcome.scale
+        ours, theirs = problem.left_side.scale, problems[0].left_side.scale
         if ours != theirs:
             raise InputError(
                 f'this model predicts "{deparse(ours)}" and {problems[0].candidate.name} predicts "{deparse(theirs)}", '

@@ -21,7 +21,7 @@ from reportgen.fitting.prediction import withhold
 from reportgen.fitting.problem import Problem
 from reportgen.fitting.qr import solve
 from reportgen.fitting.refitting import estimate_near, refit
-from reportgen.fitting.shared import Union, shares_folds, unite
+from reportgen.fitting.union import Union, shares_folds, unite
 from reportgen.table import Table
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ def cross_validate(
                 result = _leave_one_out(fit)
             elif fit.problem in unions:
                 result = _from_triangles(fit, splits, unions[fit.problem])
-            elif fit.family.unbounded and not (fit.design.learns or fit.smoothed or fit.problem.outcome.learns):
+            elif fit.family.unbounded and not (fit.design.learns or fit.smoothed or fit.problem.left_side.learns):
                 result = _by_reweighting(fit, splits)
             else:
                 result = _by_refitting(fit, splits)

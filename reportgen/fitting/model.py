@@ -57,11 +57,11 @@ class Fit:
 
     @property
     def event(self) -> str | None:
-        return self.problem.outcome.event
+        return self.problem.left_side.event
 
     @property
     def transform(self) -> Transform | None:
-        return self.problem.outcome.transform
+        return self.problem.left_side.transform
 
     @property
     def scale(self) -> str | None:
@@ -258,11 +258,11 @@ class Fit:
         return self.to_response(self.linear_predictor(table))
 
     def observed(self, table: Table) -> Floats:
-        return self.problem.outcome.observed(table)
+        return self.problem.left_side.observed(table)
 
     def trials(self, table: Table) -> Floats | None:
         """How many trials each observed proportion is of, for `cbind(successes, failures)`."""
-        return self.problem.outcome.trials(table)
+        return self.problem.left_side.trials(table)
 
     def intervals(self, table: Table, confidence: float) -> dict[str, Floats]:
         return prediction.intervals(self, table, confidence)

@@ -10,8 +10,8 @@ from reportgen.arrays import Floats
 from reportgen.fitting.covariance import coefficient_rows, wald
 from reportgen.fitting.model import Fit
 from reportgen.fitting.qr import block_rows, solve, triangle
-from reportgen.fitting.shared import column_keys
 from reportgen.fitting.tails import f_tail, ratio
+from reportgen.fitting.union import column_keys
 from reportgen.results.model import NestedTest
 from reportgen.table import Table
 

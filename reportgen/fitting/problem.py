@@ -11,7 +11,7 @@ import numpy as np
 
 from reportgen.arrays import Bools, Floats, Ints
 from reportgen.fitting.families import Family, family_of
-from reportgen.fitting.outcome import Outcome
+from reportgen.fitting.left_side import LeftSide
 from reportgen.fitting.qr import block_rows
 from reportgen.formula import Design
 from reportgen.table import Table
@@ -29,7 +29,7 @@ class Problem:
     table: Table
     design: Design
     family: Family
-    outcome: Outcome
+    left_side: LeftSide
     y: Floats
     weights: Floats | None
     offset: Floats | None
@@ -38,14 +38,18 @@ class Problem:
     held: tuple[tuple[slice, Floats], ...] = ()
 
     @classmethod
-    def pose(cls, candidate: Candidate, table: Table, outcome: Outcome | None = None) -> Problem:
-        """A fold passes the whole's `outcome`, which was checked there and names the same event."""
+    def pose(cls, candidate: Candidate, table: Table, left_side: LeftSide | None = None) -> Problem:
+        """A fold passes the whole's `left_side`, which was checked there and names the same event."""
         family = family_of(candidate.options)
-        learnt = outcome if outcome and not outcome.learns else Outcome.learn(candidate.formula.response, table, family)
+        learnt = (
+            left_side
+            if left_side and not left_side.learns
+            else LeftSide.learn(candidate.formula.response, table, family)
+        )
         y, weights, trials = learnt.weighted(candidate, table)
-        if outcome is None:
+        if left_side is None:
             learnt.check(y, weights, table, family)
-        design = Design.learn(candidate.formula, table, fold=outcome is not None)
+        design = Design.learn(candidate.formula, table, fold=left_side is not None)
         return cls(candidate, table, design, family, learnt, y, weights, design.offset(table), trials).hold(SMALL_CELLS)
 
     @property
@@ -64,7 +68,7 @@ class Problem:
     @property
     def fixed_span(self) -> bool:
         """Whether this is plain least squares in which nothing learnt from the rows changes a prediction."""
-        learns = self.design.span_learns or self.design.penalties or self.outcome.learns
+        learns = self.design.span_learns or self.design.penalties or self.left_side.learns
         return self.family.least_squares and not learns and not self.candidate.options.smearing
 
     @cached_property

@@ -12,7 +12,7 @@ from reportgen.fitting.irls import Estimate
 from reportgen.fitting.model import Fit
 from reportgen.fitting.problem import Problem
 from reportgen.fitting.qr import triangle
-from reportgen.fitting.shared import column_keys
+from reportgen.fitting.union import column_keys
 
 WARM_ROWS = 10_000
 
@@ -23,7 +23,7 @@ def refit(fit: Fit, rows: Bools, upper: Floats | None = None) -> Fit:
     `upper` is the triangle of the fit's own columns and response on those rows, if that is at hand.
     """
     table = fit.table.select(fit.candidate.columns).take(np.flatnonzero(rows))
-    problem = Problem.pose(fit.candidate, table, fit.problem.outcome)
+    problem = Problem.pose(fit.candidate, table, fit.problem.left_side)
     if upper is not None and not fit.design.learns and not any(factor.ordered for factor in problem.design.factors):
         # Treatment contrasts for fewer levels are some of the same columns, even if the baseline has gone.
         places = {key: place for place, key in enumerate(column_keys(fit.design))}

@@ -23,7 +23,7 @@ from reportgen.analysis.checks import (
     too_few_rows,
 )
 from reportgen.analysis.checks.evidence import Evidence
-from reportgen.analysis.checks.verdicts import Outcome
+from reportgen.analysis.checks.verdicts import CheckResult
 from reportgen.analysis.checks.views import residual_views
 from reportgen.results.common import Finding
 from reportgen.results.diagnostics import Check, Diagnostics
@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     from reportgen.spec.keys import Spec
 
 # Each returns None where it does not apply.
-CHECKS: dict[str, Callable[[Evidence], Outcome | None]] = {
+CHECKS: dict[str, Callable[[Evidence], CheckResult | None]] = {
     "separation": separation.check,
     "non_convergence": non_convergence.check,
     "perfect_fit": perfect_fit.check,
@@ -57,14 +57,14 @@ def diagnose(fit: Fit, dataset: Dataset, spec: Spec) -> tuple[Diagnostics, tuple
     evidence = Evidence(fit, dataset, spec)
     stored: dict[str, Any] = {}
     for code, check in CHECKS.items():
-        if outcome := check(evidence):
-            evidence.outcomes[code] = outcome
-            stored |= outcome.stored
-    outcomes = evidence.outcomes.items()
-    checks = tuple(Check(code, outcome.verdict, outcome.facts) for code, outcome in outcomes if outcome.verdict)
+        if result := check(evidence):
+            evidence.results[code] = result
+            stored |= result.stored
+    results = evidence.results.items()
+    checks = tuple(Check(code, result.verdict, result.facts) for code, result in results if result.verdict)
     findings = tuple(
-        Finding(code, outcome.severity if outcome.verdict == "failed" else "note", outcome.facts)
-        for code, outcome in outcomes
-        if outcome.verdict in ("failed", "borderline")
+        Finding(code, result.severity if result.verdict == "failed" else "note", result.facts)
+        for code, result in results
+        if result.verdict in ("failed", "borderline")
     )
     return Diagnostics(checks, views=residual_views(evidence), **stored), findings

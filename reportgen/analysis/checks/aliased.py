@@ -5,10 +5,10 @@ from __future__ import annotations
 import numpy as np
 
 from reportgen.analysis.checks.evidence import Evidence
-from reportgen.analysis.checks.verdicts import Outcome
+from reportgen.analysis.checks.verdicts import CheckResult
 
 
-def check(evidence: Evidence) -> Outcome | None:
+def check(evidence: Evidence) -> CheckResult | None:
     fit = evidence.fit
     dropped = np.flatnonzero(~fit.kept)
     if not len(dropped):
@@ -24,4 +24,4 @@ def check(evidence: Evidence) -> Outcome | None:
         "empty_cells": bool(partial) and all(len(term.variables) > 1 for term in partial),
         "too_wide": len(fit.kept) > evidence.n,
     }
-    return Outcome("failed", facts)
+    return CheckResult("failed", facts)

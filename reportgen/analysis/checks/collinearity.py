@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from reportgen.analysis.checks.evidence import Evidence
-from reportgen.analysis.checks.verdicts import Outcome
+from reportgen.analysis.checks.verdicts import CheckResult
 from reportgen.arrays import Floats, Ints
 from reportgen.fitting.qr import absorb, invert
 from reportgen.formula import names_in, parse
@@ -25,11 +25,11 @@ class _Group:
     numbers: list[int] = field(default_factory=list)  # of its terms
 
 
-def check(evidence: Evidence) -> Outcome | None:
+def check(evidence: Evidence) -> CheckResult | None:
     fit, numbers = evidence.fit, evidence.terms
     terms = {term.label: np.flatnonzero(numbers == i) for i, term in enumerate(fit.design.formula.terms, 1)}
     terms = {label: own for label, own in terms.items() if len(own)}
-    separation = evidence.outcomes.get("separation")
+    separation = evidence.results.get("separation")
     if len(terms) < 2 or (separation and separation.facts.get("complete")):
         return None
     as_written = _inflations(fit.triangle, np.flatnonzero(numbers == 0), terms)
@@ -40,7 +40,7 @@ def check(evidence: Evidence) -> Outcome | None:
         for label, group in groups.items()
     }
     if len(groups) < 2:
-        return Outcome(None, stored={"vif": as_written})
+        return CheckResult(None, stored={"vif": as_written})
     grouped = _inflations(triangle, constant, members)
     high = sorted((item for item in grouped if item.widening**2 >= _HIGH), key=lambda item: -item.widening)
     worst = max(grouped, key=lambda item: item.widening)
@@ -59,7 +59,7 @@ def check(evidence: Evidence) -> Outcome | None:
             "partner": _partner(triangle, constant, members, worst.term),
             "focus": evidence.spec.report.focus in groups[worst.term].columns,
         }
-    return Outcome(verdict, facts, stored={"vif": as_written, "collinearity": grouped})
+    return CheckResult(verdict, facts, stored={"vif": as_written, "collinearity": grouped})
 
 
 def _inflations(triangle: Floats, constant: Ints, terms: Mapping[str, Ints]) -> tuple[Inflation, ...]:

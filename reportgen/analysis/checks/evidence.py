@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from reportgen.analysis.checks.verdicts import FEW_ROWS, Outcome
+from reportgen.analysis.checks.verdicts import FEW_ROWS, CheckResult
 from reportgen.analysis.sampling import sample_rows
 from reportgen.arrays import Floats, Ints
 from reportgen.fitting.qr import back_solve, block_rows
@@ -39,7 +39,7 @@ class Evidence:
     fit: Fit
     dataset: Dataset
     spec: Spec
-    outcomes: dict[str, Outcome] = field(default_factory=dict)  # of the checks made so far
+    results: dict[str, CheckResult] = field(default_factory=dict)  # of the checks made so far
 
     @cached_property
     def used(self) -> Ints | slice:
@@ -83,7 +83,7 @@ class Evidence:
     @property
     def testable(self) -> bool:
         """Whether the residuals say anything about the model."""
-        separation = self.outcomes.get("separation")
+        separation = self.results.get("separation")
         complete = separation is not None and separation.facts.get("complete", False)
         return self.fit.df_residual > 0 and not self.exact and not complete and bool(np.isfinite(self.squares))
 

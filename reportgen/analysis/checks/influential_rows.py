@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.analysis.checks.evidence import FULL_LEVERAGE, Evidence
-from reportgen.analysis.checks.verdicts import CLEAR, DETECTED, Outcome
+from reportgen.analysis.checks.verdicts import CLEAR, DETECTED, CheckResult
 from reportgen.arrays import Bools, Floats, Ints
 from reportgen.errors import InputError
 from reportgen.fitting import Fit, fit
@@ -28,7 +28,7 @@ def cooks_limit(evidence: Evidence) -> float:
     return min(0.5, 4 / max(evidence.n - evidence.fit.df_residual, 1))
 
 
-def check(evidence: Evidence) -> Outcome | None:
+def check(evidence: Evidence) -> CheckResult | None:
     if not evidence.testable or evidence.fit.rank == 0:
         return None
     largest = float(np.fmax.reduce(evidence.cooks_distance))
@@ -41,12 +41,12 @@ def check(evidence: Evidence) -> Outcome | None:
         "influential_rows": tuple(_describe(evidence, row) for row in rows[:_NAMED]),
     }
     if len(props) and verdict != "failed":
-        return Outcome("failed", {**facts, **_name(evidence, props), "props": True, "change": None}, stored=stored)
+        return CheckResult("failed", {**facts, **_name(evidence, props), "props": True, "change": None}, stored=stored)
     if not len(rows):
-        return Outcome(verdict, facts, stored=stored)
+        return CheckResult(verdict, facts, stored=stored)
     change = _without(evidence, rows[:_NAMED])
     facts |= {**_name(evidence, rows), "props": False, "change": change}
-    return Outcome(verdict, facts, "serious" if change and change["reversed"] else "warning", stored)
+    return CheckResult(verdict, facts, "serious" if change and change["reversed"] else "warning", stored)
 
 
 def _judge(evidence: Evidence) -> tuple[Verdict, Ints]:

@@ -8,14 +8,14 @@ import numpy as np
 from scipy import special
 
 from reportgen.analysis.checks.evidence import ONE, SQUARED_RESIDUAL, Evidence
-from reportgen.analysis.checks.verdicts import Outcome, judge
+from reportgen.analysis.checks.verdicts import CheckResult, judge
 from reportgen.results.diagnostics import Statistic
 
 _MATERIAL = 0.2  # the SD across rows of the error variance, as a share of its mean
 _VISIBLE = 1.25  # a ratio of spreads that is worth describing
 
 
-def check(evidence: Evidence) -> Outcome | None:
+def check(evidence: Evidence) -> CheckResult | None:
     if evidence.fit.family.name != "gaussian" or not evidence.testable or not evidence.terms.any():
         return None
     n, products = evidence.n, evidence.products
@@ -25,7 +25,7 @@ def check(evidence: Evidence) -> Outcome | None:
     if products.left[ONE, ONE] > products.noise * n:
         left, df = left - products.left[ONE, SQUARED_RESIDUAL] ** 2 / products.left[ONE, ONE], df + 1
     if df < 0.5 or total <= 1e-12 * n or evidence.fit.df_residual < 2:
-        return Outcome("too_few" if evidence.few else "untested")
+        return CheckResult("too_few" if evidence.few else "untested")
     statistic = float(n * max(1 - left / total, 0))
     p_value = float(special.chdtrc(df, statistic))
     variation = sqrt(max(statistic - df, 0) * total) / n  # less what chance alone would explain
@@ -40,7 +40,7 @@ def check(evidence: Evidence) -> Outcome | None:
             "errors": evidence.errors,
             "weighted": evidence.fit.weights is not None,
         }
-    return Outcome(verdict, facts, stored={"breusch_pagan": Statistic(statistic, p_value, df)})
+    return CheckResult(verdict, facts, stored={"breusch_pagan": Statistic(statistic, p_value, df)})
 
 
 def _spread_ratio(evidence: Evidence) -> float:

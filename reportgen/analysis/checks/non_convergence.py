@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from reportgen.analysis.checks.evidence import Evidence
-from reportgen.analysis.checks.verdicts import Outcome
+from reportgen.analysis.checks.verdicts import CheckResult
 from reportgen.fitting.negative_binomial import LARGEST_THETA
 
 
-def check(evidence: Evidence) -> Outcome | None:
+def check(evidence: Evidence) -> CheckResult | None:
     family = evidence.fit.family
-    separation = evidence.outcomes.get("separation")
+    separation = evidence.results.get("separation")
     settled = evidence.fit.converged and not family.theta >= LARGEST_THETA
     if settled or (separation and separation.verdict == "failed"):
         return None  # separation is the cause, and has its own finding
@@ -18,4 +18,4 @@ def check(evidence: Evidence) -> Outcome | None:
         # Where counts vary no more than Poisson ones, theta grows without end.
         "poisson": bool(family.theta > 100),
     }
-    return Outcome("failed", facts, "note" if facts["poisson"] else "serious")
+    return CheckResult("failed", facts, "note" if facts["poisson"] else "serious")

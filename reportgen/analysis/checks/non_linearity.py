@@ -9,7 +9,7 @@ import numpy as np
 
 from reportgen.analysis.checks.bends import best_addition, hidden_bend
 from reportgen.analysis.checks.evidence import FITTED_2, FITTED_3, RESIDUAL, Evidence, Products
-from reportgen.analysis.checks.verdicts import Outcome, judge
+from reportgen.analysis.checks.verdicts import CheckResult, judge
 from reportgen.fitting.tails import f_tail, ratio
 from reportgen.results.diagnostics import Statistic
 
@@ -18,7 +18,7 @@ _MATERIAL, _MATERIAL_BINARY, _SERIOUS = 0.02, 0.005, 0.5
 _BEYOND_DOUBT = 1e-4
 
 
-def check(evidence: Evidence) -> Outcome | None:
+def check(evidence: Evidence) -> CheckResult | None:
     fit = evidence.fit
     if not evidence.testable or not evidence.terms.any():
         return None
@@ -27,7 +27,7 @@ def check(evidence: Evidence) -> Outcome | None:
         return None  # the model already gives each group its own mean
     spare = fit.df_residual - df
     if spare < 1:
-        return Outcome("too_few")
+        return CheckResult("too_few")
     # A score test takes its dispersion from the model as fitted.
     statistic = ratio(share / df, (1 - share) / spare if fit.least_squares else 1 / fit.df_residual)
     p_value, material = f_tail(statistic, df, spare), _MATERIAL_BINARY if fit.family.binary else _MATERIAL
@@ -38,7 +38,9 @@ def check(evidence: Evidence) -> Outcome | None:
     if verdict in ("failed", "borderline"):
         facts |= {**best_addition(evidence), "loggable": evidence.loggable, "glm": not fit.least_squares}
     serious = share >= _SERIOUS and p_value < _BEYOND_DOUBT
-    return Outcome(verdict, facts, "serious" if serious else "warning", {"reset": Statistic(statistic, p_value, df)})
+    return CheckResult(
+        verdict, facts, "serious" if serious else "warning", {"reset": Statistic(statistic, p_value, df)}
+    )
 
 
 def _explained(products: Products) -> tuple[float, int]:

@@ -9,7 +9,7 @@ from numpy.polynomial.polynomial import polyval
 from scipy import special
 
 from reportgen.analysis.checks.evidence import Evidence
-from reportgen.analysis.checks.verdicts import Outcome, judge
+from reportgen.analysis.checks.verdicts import CheckResult, judge
 from reportgen.arrays import Floats
 from reportgen.results.diagnostics import Statistic
 
@@ -24,14 +24,14 @@ _OUTER = (
 )
 
 
-def check(evidence: Evidence) -> Outcome | None:
+def check(evidence: Evidence) -> CheckResult | None:
     fit = evidence.fit
     if fit.family.name != "gaussian" or not evidence.testable:
         return None
     # The approximation holds up to 5,000 values, which is the size of the shared sample.
     values = evidence.residual[evidence.sample]
     if len(values) < 3 or fit.df_residual < 2 or not np.ptp(values) > 1e-10 * np.abs(values).max():
-        return Outcome("too_few" if evidence.few else "untested")
+        return CheckResult("too_few" if evidence.few else "untested")
     test = shapiro_wilk(values)
     scores = (values - values.mean()) / values.std()
     skewness, kurtosis = float(np.mean(scores**3)), float(np.mean(scores**4) - 3)
@@ -53,7 +53,7 @@ def check(evidence: Evidence) -> Outcome | None:
     }
     material = test.statistic < _MATERIAL
     verdict = judge(test.p_value, material=material, few=evidence.few, handled=bootstrap and not predicts)
-    return Outcome(verdict, facts, "note" if many and not predicts else "warning", {"shapiro_wilk": test})
+    return CheckResult(verdict, facts, "note" if many and not predicts else "warning", {"shapiro_wilk": test})
 
 
 def _better_family(evidence: Evidence) -> str | None:

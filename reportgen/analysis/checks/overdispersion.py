@@ -8,14 +8,14 @@ import numpy as np
 from scipy import special
 
 from reportgen.analysis.checks.evidence import Evidence
-from reportgen.analysis.checks.verdicts import Outcome, judge
+from reportgen.analysis.checks.verdicts import CheckResult, judge
 from reportgen.results.diagnostics import Statistic
 
 _MATERIAL = 1.2  # standard errors are then a tenth too small
 _SERIOUS = 4.0  # and here, half what they should be
 
 
-def check(evidence: Evidence) -> Outcome | None:
+def check(evidence: Evidence) -> CheckResult | None:
     fit, family = evidence.fit, evidence.fit.family
     if not (family.counts or family.quasi) or not evidence.testable:
         return None
@@ -32,7 +32,7 @@ def check(evidence: Evidence) -> Outcome | None:
         "quasi": family.quasi,
         "errors": evidence.errors,
     }
-    return Outcome(
+    return CheckResult(
         judge(p_value, material=ratio >= _MATERIAL, few=evidence.few, handled=handled),
         facts,
         "serious" if ratio >= _SERIOUS else "warning",

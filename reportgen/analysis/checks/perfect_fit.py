@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from reportgen.analysis.checks.evidence import Evidence
-from reportgen.analysis.checks.verdicts import Outcome
+from reportgen.analysis.checks.verdicts import CheckResult
 
 
-def check(evidence: Evidence) -> Outcome | None:
-    separation = evidence.outcomes.get("separation")
+def check(evidence: Evidence) -> CheckResult | None:
+    separation = evidence.results.get("separation")
     # With no spare rows, or with separation, an exact fit has a better explanation.
     if evidence.fit.df_residual <= 0 or (separation and separation.verdict == "failed") or not evidence.exact:
         return None
     y = evidence.fit.response[evidence.used]
-    return Outcome("failed", {"constant": bool(y.min() == y.max())}, "serious")
+    return CheckResult("failed", {"constant": bool(y.min() == y.max())}, "serious")

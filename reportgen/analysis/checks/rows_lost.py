@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from reportgen.analysis.checks.evidence import Evidence
-from reportgen.analysis.checks.verdicts import Outcome
+from reportgen.analysis.checks.verdicts import CheckResult
 from reportgen.candidates import predictors_of
 
 _MANY, _MOST = 0.1, 0.5
 
 
-def check(evidence: Evidence) -> Outcome | None:
+def check(evidence: Evidence) -> CheckResult | None:
     summary = evidence.dataset.summary
     loss = next((loss for loss in summary.losses if loss.reason == "missing" and loss.rows), None)
     if loss is None or (share := loss.rows / (loss.rows + summary.rows_used)) < _MANY:
@@ -23,4 +23,4 @@ def check(evidence: Evidence) -> Outcome | None:
         "column_rows": loss.columns[column] if column else 0,
         "droppable": column in predictors and len(predictors) > 1,
     }
-    return Outcome("failed", facts, "serious" if share >= _MOST else "warning")
+    return CheckResult("failed", facts, "serious" if share >= _MOST else "warning")

@@ -9,7 +9,7 @@ from __future__ import annotations
 import numpy as np
 
 from reportgen.analysis.checks.evidence import Evidence
-from reportgen.analysis.checks.verdicts import Outcome
+from reportgen.analysis.checks.verdicts import CheckResult
 from reportgen.analysis.sampling import sample_rows
 from reportgen.arrays import Bools, Floats, Ints
 from reportgen.fitting.qr import block_rows, triangle
@@ -19,7 +19,7 @@ _PROGRAM_ROWS = 5_000
 _ZERO = 1e-7
 
 
-def check(evidence: Evidence) -> Outcome | None:
+def check(evidence: Evidence) -> CheckResult | None:
     fit = evidence.fit
     if not (fit.family.counts or fit.family.quasi) or fit.rank == 0:
         return None
@@ -34,8 +34,8 @@ def check(evidence: Evidence) -> Outcome | None:
     elif suspects.any() and evidence.leverage[suspects].sum() > 0.9:
         rows, moving = _separated(evidence, suspects, np.where(y > 0, 1.0, -1.0))
     if rows == 0:
-        return Outcome("passed", facts) if fit.family.binary else None
-    return Outcome("failed", {**facts, "complete": rows == evidence.n, **_name(evidence, rows, moving)}, "serious")
+        return CheckResult("passed", facts) if fit.family.binary else None
+    return CheckResult("failed", {**facts, "complete": rows == evidence.n, **_name(evidence, rows, moving)}, "serious")
 
 
 def _divides(evidence: Evidence, events: Bools) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 
 from reportgen.analysis.checks.evidence import Evidence
 from reportgen.analysis.checks.too_few_rows import CLUSTERS
-from reportgen.analysis.checks.verdicts import Outcome, judge
+from reportgen.analysis.checks.verdicts import CheckResult, judge
 from reportgen.arrays import Floats, Ints
 from reportgen.fitting.tails import normal_tails
 from reportgen.formula import find_column, quote_name
@@ -20,7 +20,7 @@ _EXACT_ROWS = 100  # as in lmtest
 _MOMENT_CELLS = 500_000
 
 
-def check(evidence: Evidence) -> Outcome | None:
+def check(evidence: Evidence) -> CheckResult | None:
     if not evidence.testable:
         return None
     time = time_column(evidence)
@@ -33,14 +33,14 @@ def check(evidence: Evidence) -> Outcome | None:
     facts = {"statistic": statistic, "p_value": p_value, "correlation": correlation, "time": time, "unit": unit}
     stored = {"durbin_watson": Statistic(statistic, p_value)}
     if time is None and not evidence.few and _monotone(evidence.fit.response[evidence.used]):
-        return Outcome("untested", {**facts, "sorted": True}, stored=stored)
+        return CheckResult("untested", {**facts, "sorted": True}, stored=stored)
     cluster = evidence.fit.candidate.cluster
     handled = cluster is not None and _runs(evidence, cluster, order)
     verdict = judge(p_value, material=abs(correlation) >= _MATERIAL, few=evidence.few, handled=handled)
     if verdict in ("failed", "borderline"):
         facts |= _advice(evidence, time, unit, order)
     warns = correlation >= (_MATERIAL if time else _STRONG)
-    return Outcome(verdict, {**facts, "cluster": cluster}, "warning" if warns else "note", stored)
+    return CheckResult(verdict, {**facts, "cluster": cluster}, "warning" if warns else "note", stored)
 
 
 def time_column(evidence: Evidence) -> str | None:

@@ -16,7 +16,7 @@ FEW_ROWS = 20
 
 
 @dataclass(frozen=True)
-class Outcome:
+class CheckResult:
     verdict: Verdict | None  # None where there are numbers to store, but nothing to judge
     facts: Mapping[str, Any] = field(default_factory=dict)
     severity: Severity = "warning"  # of a failure

@@ -12,7 +12,7 @@ from reportgen.analysis.checks.evidence import FULL_LEVERAGE, Evidence
 from reportgen.analysis.checks.influential_rows import cooks_limit
 from reportgen.analysis.checks.quantile_residuals import BOUNDS, quantile_residuals
 from reportgen.analysis.checks.serial_correlation import time_column
-from reportgen.analysis.checks.smoothing import density, trend
+from reportgen.analysis.checks.trends import density, trend
 from reportgen.analysis.histograms import histogram
 from reportgen.analysis.sampling import sample_rows
 from reportgen.arrays import Floats, Ints
@@ -82,8 +82,8 @@ def _residuals(evidence: Evidence, kind: _Kind, rows: Ints) -> tuple[Floats, Flo
 def _sample(evidence: Evidence, rows: Ints, residuals: Floats, scores: Floats) -> ResidualSample:
     positions = evidence.positions(rows)
     numbers = evidence.fit.table.rows[positions]
-    outcome = evidence.outcomes.get("influential_rows")
-    influential = np.isin(numbers, [row.row for row in outcome.stored["influential_rows"]] if outcome else [])
+    result = evidence.results.get("influential_rows")
+    influential = np.isin(numbers, [row.row for row in result.stored["influential_rows"]] if result else [])
     return ResidualSample(
         rows=numbers,
         fitted=evidence.fit.fitted[positions],

@@ -16,29 +16,29 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
+class DrawnOutcome:
     kind: Literal["number", "binary", "share"]
     values: Floats  # NaN for a share of no trials
     event: str | None = None
 
 
-def outcome_of(dataset: Dataset) -> Outcome:
+def outcome_of(dataset: Dataset) -> DrawnOutcome:
     name, candidate = dataset.summary.response, dataset.candidates[0]
     column, response = dataset.table[name], candidate.formula.response
     if isinstance(response, Call) and response.function == "cbind":
         successes, failures = (evaluate(node, dataset.table).values for node in response.args)
         with np.errstate(invalid="ignore"):
-            return Outcome("share", successes / (successes + failures))
+            return DrawnOutcome("share", successes / (successes + failures))
     if column.categorical:
         used = count_levels(name, column).levels
         codes, levels = level_codes(column)
         if len(used) <= 2:
-            return Outcome("binary", (codes == levels.index(used[-1])).astype(float), used[-1])
+            return DrawnOutcome("binary", (codes == levels.index(used[-1])).astype(float), used[-1])
         # A formula such as `I(grade == "A") ~ x` makes its own outcome from a column of many levels.
         values = evaluate(response, dataset.table).values
-        return Outcome("binary" if values.max() <= 1 else "number", values.astype(float))
+        return DrawnOutcome("binary" if values.max() <= 1 else "number", values.astype(float))
     if candidate.options.family in ("binomial", "quasibinomial") and np.all(
         (column.values == 0) | (column.values == 1)
     ):
-        return Outcome("binary", column.values, "1")
-    return Outcome("number", column.values)
+        return DrawnOutcome("binary", column.values, "1")
+    return DrawnOutcome("number", column.values)

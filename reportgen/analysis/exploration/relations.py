@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from reportgen.analysis.exploration.describe import level_codes
-from reportgen.analysis.exploration.outcome import Outcome
+from reportgen.analysis.exploration.outcome import DrawnOutcome
 from reportgen.analysis.sampling import sample_rows
 from reportgen.arrays import Floats, Ints
 from reportgen.fitting.tails import wilson
@@ -36,7 +36,7 @@ def strength(column: Column, y: Floats) -> float:
     return float(share) if np.isfinite(share) else -1.0
 
 
-def relate(name: str, column: Column, outcome: Outcome, rows: Ints, sets: Ints | None) -> Relation:
+def relate(name: str, column: Column, outcome: DrawnOutcome, rows: Ints, sets: Ints | None) -> Relation:
     """Summaries use `rows`; a scatter draws its own sample, which keeps the extremes of all rows."""
     rows = rows[np.isfinite(outcome.values[rows])]
     y, groups = outcome.values[rows], _groups(column.take(rows))

@@ -21,14 +21,14 @@ WHOLE = 1e-7
 
 
 @dataclass(frozen=True)
-class Outcome:
+class LeftSide:
     node: Node
     transform: Transform | None = None
     event: str | None = None  # of a binomial model
     other: str | None = None  # the level that is not the event, where the response has levels
 
     @classmethod
-    def learn(cls, node: Node, table: Table, family: Family) -> Outcome:
+    def learn(cls, node: Node, table: Table, family: Family) -> LeftSide:
         if _is_pair(node):
             return cls(node, event=_check_pair(node, table, family))
         column = evaluate(node, table)
