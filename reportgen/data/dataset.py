@@ -14,6 +14,7 @@ from reportgen.data import guards, levels, rows
 from reportgen.data.new_rows import prepare_new_rows
 from reportgen.data.plan import AGE, ID, WINDOW, DataPlan, make_plan
 from reportgen.data.sources import Sources
+from reportgen.data.totals import refuse_subtotals
 from reportgen.errors import Fault, InputError, blame, collecting
 from reportgen.formula import check_finite, names_in, quote_name
 from reportgen.results.data import DataSummary, Loss, Variable
@@ -40,6 +41,8 @@ def prepare(job: Job, sources: Sources) -> Dataset:
     table = table.select(dict.fromkeys([*plan.required, *filter(None, [identifier])]))
     declared = _declared(table, kept, plan)
     kept = _complete_rows(table, declared, kept, plan, losses)
+    if sources.reading.header_row is not None and job.spec.data.footer_rows is None:  # a text file or a sheet
+        refuse_subtotals(table, plan.modelled, kept)
     used = levels.without_unused_levels(declared if kept.all() else declared.take(kept))
     _check(used, plan)
     summary = DataSummary(

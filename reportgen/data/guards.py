@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from reportgen.arrays import Floats
 from reportgen.candidates import Candidate
 from reportgen.data.levels import folded, lookalikes
 from reportgen.data.plan import DataPlan
@@ -20,37 +19,6 @@ _IDENTIFIER_SHARE = 2 / 3  # levels per row
 _FEW_ROWS = 5
 _MANY_LEVELS = 20
 _MEASUREMENT = re.compile(r"[-+]?[0-9][0-9.,]* ?([^\s0-9.,][^0-9]{0,9}[23]?)")
-
-
-def refuse_totals_row(table: Table, names: Sequence[str], line: Callable[[int], int]) -> None:
-    """A last row without a telltale label gives itself away by holding the sums, or means, of the others."""
-    columns = [table[name] for name in names if name in table]
-    numbers = [column.values for column in columns if column.kind == "number"]
-    if len(table) <= _FEW_ROWS or not numbers or any(column.take(slice(-1, None)).missing[0] for column in columns):
-        return
-    kinds = []
-    for values in numbers:
-        kinds.append(_summary_kind(values[:-1], values[-1]))
-        if kinds.count(None) > min(len(numbers) // 2, 2):
-            return
-    sums = kinds.count("sum")
-    if sums > 1 or (all(kinds) and (sums or (len(kinds) > 1 and len(table) > 2 * _FEW_ROWS))):
-        raise InputError(
-            f"the last row holds the {'totals' if sums else 'means'} of the rows above it. Leave it out with "
-            "`footer_rows: 1` under `data`, or keep it with `footer_rows: 0`.",
-            line=line(len(table) - 1),
-        )
-
-
-def _summary_kind(above: Floats, last: float) -> str | None:
-    with np.errstate(all="ignore"):
-        total, count = np.nansum(above), np.count_nonzero(~np.isnan(above))
-        # Twice the last row is the sum where subtotals stand among the rows. One 1 among zeros is its own sum.
-        adds_up = any(abs(total - share * last) <= 5e-4 * abs(last) for share in (1, 2))
-        if adds_up and abs(last) > np.nanmax(np.abs(above), initial=0):
-            return "sum"
-        gap = abs(total / count - last)
-        return "mean" if gap < 1e-3 * abs(last) and gap < 1e-2 * np.nanstd(above) else None
 
 
 def level_faults(table: Table, plan: DataPlan) -> Iterator[Fault]:

@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from reportgen.arrays import Ints
-from reportgen.data.guards import refuse_totals_row
 from reportgen.data.levels import without_unused_levels
 from reportgen.data.loading import load
 from reportgen.data.new_rows import NewRows, read_new_rows
 from reportgen.data.plan import BATCH, make_plan
 from reportgen.data.readers import faults_of, open_file, open_source
 from reportgen.data.readers.files import DataFile
+from reportgen.data.totals import refuse_totals_row
 from reportgen.data.wishes import Style, Wish
 from reportgen.errors import InputError
 from reportgen.results.data import Reading

@@ -6,6 +6,8 @@ import sys
 
 import pytest
 
+from reportgen.errors import InputError
+
 CLEAN = {"y": [1.5, 2.5, 4.0, 7.25], "x": [10.0, 20.0, 35.0, 41.0], "g": ["a", "b", "a", "b"]}
 HEADER, BODY = "y,x,g\n", "1.5,10,a\n2.5,20,b\n4,35,a\n7.25,41,b\n"
 TEXT = HEADER + BODY
@@ -97,6 +99,24 @@ def test_an_unlabelled_totals_row_is_refused_until_the_spec_decides(refusal, cel
     assert "data.csv:7: the last row holds the totals" in refusal(text)
     assert cells(text, data={"footer_rows": 1})["y"] == [1, 2, 4, 3, 5]
     assert cells(text, data={"footer_rows": 0})["y"][-1] == 15
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("r,y,x\nTotal,210,9\na,10,2\nb,20,5\nc,30,3\nd,40,8\ne,50,1\nf,60,4\n", "row 1 .* 6 rows below"),
+        ("r,y,x\na,1.5,20\nb,2,50\nc,4,35\nTotal,7.5,105\nd,3,80\ne,5,10\nf,1,40\n", "row 4 .* 3 rows above"),
+    ],
+)
+def test_totals_above_or_inside_the_table_are_refused_until_filtered(analyse, tmp_path, text, message):
+    (tmp_path / "d.csv").write_text(text)
+
+    def rows(**keys):
+        return analyse({"data": {"path": tmp_path / "d.csv", **keys}, "models": "y ~ x"}).data.rows_used
+
+    with pytest.raises(InputError, match=message):
+        rows()
+    assert (rows(filter='r != "Total"'), rows(footer_rows=0)) == (6, 7)
 
 
 def test_empty_cells_left_off_the_ends_of_rows(cells):
