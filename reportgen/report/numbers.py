@@ -28,7 +28,7 @@ class Numbers:
         digits = digits or self.digits
         mantissa, _, power = f"{value:.{digits - 1}e}".partition("e")
         if _SMALLEST_PLAIN <= int(power) < _LARGEST_PLAIN:
-            return _fixed(value, digits - 1 - int(power))
+            return self.fixed(value, digits - 1 - int(power))
         return f"{mantissa.replace('-', '−')}\u00a0×\u00a010{superscript(int(power))}"
 
     def rough(self, value: float, digits: int | None = None) -> str:
@@ -69,11 +69,11 @@ class Numbers:
 
     @staticmethod
     def count(value: float) -> str:
-        return _fixed(value, 0)
+        return Numbers.fixed(value, 0)
 
     @staticmethod
     def fixed(value: float, decimals: int) -> str:
-        return f"{value:z,.{decimals}f}".replace("-", "−")
+        return f"{value:z,.{max(decimals, 0)}f}".replace("-", "−")
 
     def p_value(self, value: float) -> str:
         """For a table: 0.23, 0.0041, < 0.001."""
@@ -88,7 +88,3 @@ class Numbers:
         """For a sentence: p = 0.23, p < 0.001."""
         text = self.p_value(value)
         return f"p\u00a0{text}" if text[0] in "<>" else f"p\u00a0=\u00a0{text}"
-
-
-def _fixed(value: float, decimals: int) -> str:
-    return f"{value:,.{max(decimals, 0)}f}".replace("-", "−")
