@@ -3,8 +3,8 @@ import sys
 
 import numpy as np
 import pytest
-from reportgen.data import read
 
+from reportgen.data import read
 from reportgen.pipeline import study
 from reportgen.spec.load import load
 
