@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable
+from contextlib import ExitStack
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
@@ -124,18 +126,24 @@ def build(
     Exit status: 0 built; 1 a format could not be written; 2 the spec or the data is at fault;
     3 built, but an expectation or a group of a batch failed.
     """
-    from reportgen.drawing.easel import easel_for
+    from reportgen.press import early_press
     from reportgen.progress import Progress
 
-    job = _load(**source)
-    wanted = list(dict.fromkeys(formats or job.spec.report.formats))
-    with easel_for([] if job.spec.batch else wanted) as easel, Progress(quiet or bool(job.spec.batch)):
+    tell = None if quiet else partial(click.echo, err=True)
+    with ExitStack() as running:
+        press = running.enter_context(early_press(formats))
+        job = _load(**source)
+        wanted = list(dict.fromkeys(formats or job.spec.report.formats))
+        if job.spec.batch:  # it has workers and a progress bar of its own
+            running.close()
+        else:
+            press.warm_up(wanted)
+            running.enter_context(Progress(quiet))
         from reportgen.scheduling.run import run
 
-        tell = (lambda line: None) if quiet else (lambda line: click.echo(line, err=True))
         folder = out or source["spec"].parent
         outcome = run(
-            job, wanted, folder, history=history, scheduler=scheduler, workers=workers, progress=tell, easel=easel
+            job, wanted, folder, history=history, scheduler=scheduler, workers=workers, progress=tell, press=press
         )
     _announce(outcome.written, quiet, show)
     for problem in (*outcome.failures, *outcome.errors):

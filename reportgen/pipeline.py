@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from reportgen import writers
 from reportgen.analysis.study import analyse
 from reportgen.data import Sources, prepare
 from reportgen.document.blocks import Attachment, Block
-from reportgen.drawing.easel import Easel
-from reportgen.errors import InputError, OutputError
+from reportgen.errors import InputError
+from reportgen.press import Press, Rendered, pages_among
 from reportgen.progress import stage
 from reportgen.report.assemble import assemble
 from reportgen.report.rscript import r_script
@@ -21,12 +20,6 @@ from reportgen.results.analysis import Analysis
 from reportgen.results.store import to_attachment, to_json
 from reportgen.spec.job import Job
 from reportgen.workers import reuse_freed_memory
-
-
-@dataclass(frozen=True)
-class Rendered:
-    files: dict[str, bytes]
-    errors: list[OutputError]  # a format that cannot be made does not cost the others
 
 
 def study(job: Job, sources: Sources) -> Analysis:
@@ -45,7 +38,7 @@ def render(
     opening: Sequence[Block] = (),
     extras: Mapping[str, Any] = {},
     stem: str | None = None,
-    easel: Easel | None = None,
+    press: Press | None = None,
 ) -> Rendered:
     stem = stem or job.stem
     plain: dict[str, Callable[[], bytes]] = {
@@ -54,25 +47,16 @@ def render(
         "csv": lambda: _predictions(analysis),
     }
     with job.locating():
-        rendered = Rendered({f"{stem}.{format}": plain[format]() for format in formats if format in plain}, [])
-        pages = [format for format in formats if format not in plain]
-        if not pages:
-            return rendered
+        files = {f"{stem}.{format}": plain[format]() for format in formats if format in plain}
+        if not (pages := pages_among(formats)):
+            return Rendered(files)
         stage("Writing the report")
         document = assemble(job, analysis, opening)
-        kinds = dict.fromkeys(writers.PICTURES[format] for format in pages)
-        drawn = {kind: (easel or Easel()).start(document, kind) for kind in kinds}
-        attachments = _attachments(job, to_attachment(analysis, extras)) if "pdf" in pages else ()
-        for format in pages:
-            stage(f"Laying out the {format} file")
-            try:
-                if easel and easel.executor:  # there is time to spare while the other process draws
-                    writers.warm_up(format)
-                finished = replace(drawn[writers.PICTURES[format]](), attachments=attachments)
-                rendered.files.update(writers.write(format, finished, stem))
-            except OutputError as error:
-                rendered.errors.append(error)
-    return rendered
+        if "pdf" in pages:
+            document = replace(document, attachments=_attachments(job, to_attachment(analysis, extras)))
+        stage("Laying out the pages")
+        printed = (press or Press()).pages(document, pages, stem)
+    return Rendered(printed.files | files, printed.errors)
 
 
 def _attachments(job: Job, results: bytes) -> tuple[Attachment, ...]:

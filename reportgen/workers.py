@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import gc
 import os
 import threading
@@ -12,22 +13,27 @@ if TYPE_CHECKING:
     from concurrent.futures import Executor
 
 
-# The matrices are factored in blocks too small for threads to help, and threads that wait for a busy core cost much.
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+_ENVIRONMENT = {
+    # Matrices are factored in blocks too small for threads to help, and threads that wait for a busy core cost much.
+    **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
+    # Otherwise a child process would import a stray random.py from the working folder, which may be a stranger's.
+    "PYTHONSAFEPATH": "1",
+}
 
 
 def pool(count: int) -> Executor:
     from loky import ProcessPoolExecutor
 
-    executor: Executor = ProcessPoolExecutor(count, initializer=_start, initargs=(os.getpid(),), env=_ONE_THREAD)
+    executor: Executor = ProcessPoolExecutor(count, initializer=_start, initargs=(os.getpid(),), env=_ENVIRONMENT)
     return executor
 
 
 def tune_process() -> None:
     """Settings for a process of our own, before numpy loads."""
-    os.environ.update(_ONE_THREAD)
+    os.environ.update(_ENVIRONMENT)
     # Imports and layouts make many lasting objects, which each collection would visit.
     gc.set_threshold(100_000)
+    atexit.register(gc.freeze)  # nor need they be collected on the way out
 
 
 def reuse_freed_memory() -> None:

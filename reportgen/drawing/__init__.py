@@ -1,1 +1,1 @@
-"""Turns plots into images. Importing this package does not import matplotlib; `drawing.figure` does."""
+"""Turns plots into images."""

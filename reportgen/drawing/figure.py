@@ -4,16 +4,31 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Sequence
+from dataclasses import replace
 
 import matplotlib
 import numpy as np
 from matplotlib.transforms import Bbox
 
-from reportgen.document.blocks import Image
+from reportgen.document.blocks import Block, Document, Figure, Image
 from reportgen.document.plots import Plot
+from reportgen.document.walk import map_blocks, walk
 from reportgen.drawing.canvas import WIDTH, Canvas
 from reportgen.drawing.legend import Legend
 from reportgen.drawing.panel import PanelLayout
+
+
+def illustrated(document: Document, kind: str) -> Document:
+    """The document with an image in place of each plot."""
+    pictures = (block.picture for block in walk(document.abstract + document.blocks) if isinstance(block, Figure))
+    images = iter(draw_all([picture for picture in pictures if isinstance(picture, Plot)], kind))
+
+    def fill(block: Block) -> Block:
+        if isinstance(block, Figure) and isinstance(block.picture, Plot):
+            return replace(block, picture=next(images))
+        return block
+
+    return replace(document, abstract=map_blocks(document.abstract, fill), blocks=map_blocks(document.blocks, fill))
 
 
 def draw_all(plots: Sequence[Plot], kind: str) -> list[Image]:

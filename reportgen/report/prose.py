@@ -95,7 +95,7 @@ def _compile(source: str, digits: int) -> Template:
 
 @cache
 def _environment(digits: int) -> ImmutableSandboxedEnvironment:
-    environment = ImmutableSandboxedEnvironment(autoescape=True, undefined=StrictUndefined)
+    environment = ImmutableSandboxedEnvironment(autoescape=True, undefined=StrictUndefined, optimized=False)
     numbers = Numbers(digits)
     filters: dict[str, Callable[..., str]] = {
         "number": numbers.number,

@@ -1,9 +1,13 @@
 """Writers lay out a document's blocks in a file format. Each is imported only when asked for."""
 
+from __future__ import annotations
+
 from importlib import import_module
 from types import ModuleType
+from typing import TYPE_CHECKING
 
-from reportgen.document.blocks import Document
+if TYPE_CHECKING:
+    from reportgen.document.blocks import Document
 
 _MODULES = {"html": "html", "pdf": "pdf", "docx": "word", "md": "markdown"}
 

@@ -127,3 +127,13 @@ def test_slow_libraries_are_loaded_only_when_needed(folder, arguments, unwanted)
     line = [sys.executable, "-X", "importtime", "-m", "reportgen", *arguments]
     log = subprocess.run(line, cwd=folder, capture_output=True, text=True, check=True).stderr
     assert unwanted & {entry.rpartition("|")[2].strip() for entry in log.splitlines()} == set()
+
+
+def test_python_files_in_the_working_folder_are_never_run(folder):
+    for name in ("random", "pickle", "loky", "signal", "matplotlib"):
+        (folder / f"{name}.py").write_text("open('ran', 'w')")
+    # -P gives the search path that the installed command has.
+    line = [sys.executable, "-P", "-m", "reportgen", "build", "line.yaml", "-f", "html"]
+    subprocess.run(line, cwd=folder, capture_output=True, check=True)
+    assert "line.html" in names(folder)
+    assert "ran" not in names(folder)
