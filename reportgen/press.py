@@ -46,11 +46,11 @@ def pages_among(formats: Sequence[str]) -> list[str]:
 @contextmanager
 def early_press(formats: Sequence[str]) -> Iterator[Press]:
     """A press that is ready by the time the models are fitted. With no formats given, pages are expected."""
-    if (formats and not pages_among(formats)) or workers.cores() == 1:
+    if formats and not pages_among(formats):
         yield Press()
         return
-    with workers.pool(1) as executor:
-        executor.submit(_warm_up, ())
+    with workers.second_process() as executor:
+        executor.submit(_warm_up, ["html"])  # what the PDF needs too; the spec says the rest in a moment
         yield Press(executor)
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import atexit
 import gc
 import os
+import signal
 import threading
 import time
 from typing import TYPE_CHECKING
@@ -28,6 +29,13 @@ def pool(count: int) -> Executor:
     return executor
 
 
+def second_process() -> Executor:
+    """One worker for the command, whose entry point is guarded. Where Python forks, it is ready 0.2 s before loky's."""
+    from concurrent.futures import ProcessPoolExecutor
+
+    return ProcessPoolExecutor(1, initializer=_start)
+
+
 def tune_process() -> None:
     """Settings for a process of our own, before numpy loads."""
     os.environ.update(_ENVIRONMENT)
@@ -41,21 +49,22 @@ def reuse_freed_memory() -> None:
     bytes(30 << 20)
 
 
-def _start(parent: int) -> None:
+def _start(parent: int | None = None) -> None:
     tune_process()
-    _follow(parent)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the parent's to answer
+    threading.Thread(target=_follow, args=(parent,), daemon=True).start()
 
 
-def _follow(parent: int) -> None:
+def _follow(parent: int | None) -> None:
     """End this worker when its parent is killed; it would otherwise wait for work for ever."""
+    from multiprocessing import parent_process
 
-    def wait() -> None:
-        while os.getppid() == parent:
+    if parent is None and (process := parent_process()):
+        process.join()
+    else:  # loky gives its workers no handle on the parent, and Windows gives an orphan no new one
+        while os.name != "posix" or os.getppid() == parent:
             time.sleep(1)
-        os._exit(1)
-
-    if os.name == "posix":  # Windows does not give an orphan a new parent
-        threading.Thread(target=wait, daemon=True).start()
+    os._exit(1)
 
 
 def cores() -> int:

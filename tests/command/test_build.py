@@ -1,6 +1,7 @@
 """`reportgen build` and the small commands, through the real command."""
 
 import json
+import multiprocessing
 import os
 import subprocess
 import sys
@@ -129,11 +130,13 @@ def test_slow_libraries_are_loaded_only_when_needed(folder, arguments, unwanted)
     assert unwanted & {entry.rpartition("|")[2].strip() for entry in log.splitlines()} == set()
 
 
-def test_python_files_in_the_working_folder_are_never_run(folder):
-    for name in ("random", "pickle", "loky", "signal", "matplotlib"):
+@pytest.mark.parametrize("method", multiprocessing.get_all_start_methods())
+def test_the_second_process_starts_in_every_way_and_runs_nothing_from_the_folder(folder, method):
+    for name in ("random", "pickle", "signal", "matplotlib"):
         (folder / f"{name}.py").write_text("open('ran', 'w')")
+    code = f"import multiprocessing, reportgen.cli; multiprocessing.set_start_method({method!r}); reportgen.cli.main()"
     # -P gives the search path that the installed command has.
-    line = [sys.executable, "-P", "-m", "reportgen", "build", "line.yaml", "-f", "html"]
+    line = [sys.executable, "-P", "-c", code, "build", "line.yaml", "-f", "html"]
     subprocess.run(line, cwd=folder, capture_output=True, check=True)
     assert "line.html" in names(folder)
     assert "ran" not in names(folder)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import re
 from collections.abc import Collection, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from itertools import islice
 
@@ -175,7 +176,8 @@ class _Text:
             )
         except pa.ArrowInvalid:
             return None
-        columns = [from_arrow(column) for column in table.columns if column.type != pa.null()]
+        with ThreadPoolExecutor(pa.cpu_count()) as pool:
+            columns = list(pool.map(from_arrow, (column for column in table.columns if column.type != pa.null())))
         del table
         pa.default_memory_pool().release_unused()
         return columns
