@@ -8,5 +8,5 @@ models:
     formula: strength ~ poly(temperature, degree)
     sweep: {degree: 1..7}
 evaluation:
-  seed: 3
+  seed: 5
   split: {train: 0.5, validation: 0.25, test: 0.25}

@@ -34,7 +34,7 @@ def _named_files(job: Job) -> Iterator[tuple[str, Key]]:
     yield from ((name, ("report", key)) for key in ("logo", "css") if (name := getattr(report, key)))
     if folder := job.templates:
         for path in sorted(path.relative_to(folder) for path in folder.rglob("*") if path.is_file()):
-            if path.parts[0] in ("html", "prose", "fonts"):
+            if path.parts[0] in ("html", "prose", "fonts") or path.parts[0].endswith((".html", ".css")):
                 yield f"{report.templates}/{path.as_posix()}", ("report", "templates")
     yield from _images(job.spec.abstract, ("abstract",))
     for index, section in enumerate(report.sections or ()):
