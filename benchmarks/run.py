@@ -3,9 +3,11 @@
 import argparse
 import json
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 from typing import Any
 
@@ -72,7 +74,23 @@ def scale(folder: Path, options: argparse.Namespace) -> None:
         (cost,) = in_turn([build(spec, format, "--data", data)], folder, options.runs)
         report = folder / "out" / f"{Path(spec).stem}.{format}"
         row(name, *cells(cost), f"{report.stat().st_size / 1e6:.2f} MB" if report.exists() else "")
-    row("`reportgen --help`", *cells(in_turn([[COMMAND, "--help"]], folder, 9)[0]), "")
+
+
+def response(folder: Path, options: argparse.Namespace) -> None:
+    header("Action", "Time")
+    row("`reportgen --help`", cells(in_turn([[COMMAND, "--help"]], folder, 9)[0])[0])
+    make("curve.csv", folder, options.seed)
+    times = []
+    with subprocess.Popen([COMMAND, "watch", "small.yaml"], cwd=folder, stdout=subprocess.PIPE) as watch:
+        lines = iter(watch.stdout)
+        next(lines), next(lines)  # the address and the first build
+        for _ in range(9):
+            start = time.perf_counter()
+            (folder / "small.yaml").touch()
+            next(lines)
+            times.append(time.perf_counter() - start)
+        watch.terminate()
+    row("`watch`, from a save to the new page, seven degrees", f"{statistics.median(times):.2f} s")
 
 
 def reading(folder: Path, options: argparse.Namespace) -> None:
@@ -114,7 +132,7 @@ def row(*texts: str) -> None:
 
 
 def main() -> None:
-    tables = {"r": against_r, "scale": scale, "reading": reading, "features": features}
+    tables = {"r": against_r, "scale": scale, "reading": reading, "response": response, "features": features}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--table", action="append", choices=tables, help="default: all")
     parser.add_argument("--only", default="", help="run the jobs whose names hold this text")

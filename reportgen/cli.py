@@ -135,7 +135,7 @@ def build(
         job = _load(**source)
         wanted = list(dict.fromkeys(formats or job.spec.report.formats))
         if job.spec.batch:  # it has workers and a progress bar of its own
-            running.close()
+            press.dismiss()
         else:
             press.warm_up(wanted)
             running.enter_context(Progress(quiet))

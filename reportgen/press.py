@@ -30,6 +30,11 @@ class Press:
         if self.executor:
             self.executor.submit(_warm_up, pages_among(formats))
 
+    def dismiss(self) -> None:
+        """Let the second process end, without waiting for it."""
+        if self.executor:
+            self.executor.shutdown(wait=False)
+
     def pages(self, document: Document, formats: Sequence[str], stem: str) -> Rendered:
         if not self.executor:
             return _pages(document, formats, stem)

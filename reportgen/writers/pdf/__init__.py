@@ -60,7 +60,7 @@ def warm_up() -> None:
 class Layout:
     printed: Any  # WeasyPrint's document
     blocks: list[Seen]
-    gaps: list[float]  # the wide ones at the feet of pages, as shares of a page
+    gaps: dict[int, float]  # by page, the wide ones at its foot, as shares of a page
 
 
 def _paginated(document: Document) -> Layout:
@@ -73,7 +73,8 @@ def _paginated(document: Document) -> Layout:
     for _ in range(_RETRIALS):
         if not best.gaps:
             break
-        tall = {seen.index for seen in last.blocks if (seen.height or 0) > WIDEST_GAP * height}
+        pushed = (seen for seen in last.blocks if seen.page - 1 in last.gaps)
+        tall = {seen.index for seen in pushed if (seen.height or 0) > WIDEST_GAP * height}
         loose = {index for index in tall if isinstance(document.blocks[index], Tabular)} - page.loose
         for index in loose:
             extents[index] = extents[index].halved()
@@ -82,7 +83,7 @@ def _paginated(document: Document) -> Layout:
             break
         page.loose |= loose
         order, last = better, lay_out(page, better, height)
-        best = min(best, last, key=lambda layout: sum(layout.gaps))
+        best = min(best, last, key=lambda layout: sum(layout.gaps.values()))
     return best
 
 
@@ -97,4 +98,4 @@ def lay_out(page: Page, order: Sequence[int], height: float) -> Layout:
                 top, bottom = (pixels * _POINTS_PER_PIXEL - TOP for pixels in box[1::2])
                 seen[index] = Seen(index, number, bottom, None if index in seen else bottom - top)
         gaps.append(1 - bottom / height)
-    return Layout(printed, list(seen.values()), [gap for gap in gaps[:-1] if gap > WIDEST_GAP])
+    return Layout(printed, list(seen.values()), {page: gap for page, gap in enumerate(gaps[:-1]) if gap > WIDEST_GAP})
