@@ -11,7 +11,8 @@ from functools import cache, lru_cache
 from typing import Any, Literal
 
 import numpy as np
-from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.backend_bases import RendererBase
+from matplotlib.backends.backend_agg import FigureCanvasAgg, RendererAgg
 from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontEntry, FontProperties, fontManager
@@ -65,6 +66,19 @@ def wrap(text: str, width: float) -> list[str]:
     return [*lines, line] if line else lines
 
 
+class _Label(Text):
+    def draw(self, renderer: RendererBase) -> None:
+        """SVG aligns text about its anchor by itself. That spares measuring it, which is half of all drawing."""
+        if isinstance(renderer, RendererAgg):
+            super().draw(renderer)
+            return
+        context = renderer.new_gc()
+        context.set_foreground(TEXT_COLOUR)
+        x, y = self.get_transform().transform(self.get_position())
+        from_top = renderer.get_canvas_width_height()[1] - y
+        renderer.draw_text(context, x, from_top, self.get_text(), _font(), self.get_rotation(), mtext=self)
+
+
 class Canvas:
     def __init__(self, height: float) -> None:
         self.height = height
@@ -78,7 +92,9 @@ class Canvas:
             baseline = ((len(lines) - 1) / 2 - index) * LINE_HEIGHT - 0.33 * TEXT_SIZE
             left, bottom = np.round((x, y) + baseline * across, 1)
             printable = "".join(c if c >= " " else " " for c in line)
-            text = Text(left, bottom, printable, color=TEXT_COLOUR, fontproperties=_font(), parse_math=False, zorder=1)
+            text = _Label(
+                left, bottom, printable, color=TEXT_COLOUR, fontproperties=_font(), parse_math=False, zorder=1
+            )
             text.set_horizontalalignment(align)
             text.set_rotation_mode("anchor")
             text.set_rotation(angle)

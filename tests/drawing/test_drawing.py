@@ -8,7 +8,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.text import Text
 
 from reportgen.document.plots import Axis, Labels, Line, Panel, Plot, Points, Segments
-from reportgen.drawing import figure
+from reportgen.drawing import canvas, figure
 from reportgen.drawing.figure import draw_all
 from reportgen.drawing.scales import scale_for
 
@@ -55,6 +55,12 @@ def test_no_label_overlaps_another_or_leaves_the_figure(name):
     boxes = [(t.get_text(), t.get_window_extent(renderer).padded(-3)) for t in drawn.artists if isinstance(t, Text)]
     assert [text for text, box in boxes if not (drawn.bbox.contains(*box.min) and drawn.bbox.contains(*box.max))] == []
     assert [(a, b) for (a, one), (b, other) in itertools.combinations(boxes, 2) if one.overlaps(other)] == []
+
+
+def test_svg_labels_stand_where_matplotlib_would_put_them(monkeypatch):
+    quick = draw_all([AWKWARD["long labels"]], "svg")
+    monkeypatch.setattr(canvas, "_Label", Text)
+    assert draw_all([AWKWARD["long labels"]], "svg") == quick
 
 
 def test_forty_levels_are_all_named():
