@@ -35,7 +35,7 @@ def _data(draft: Draft, path: str) -> Iterator[str]:
 
 
 def _variables(draft: Draft) -> Iterator[str]:
-    example = _entry(draft.response, {"label": "what it measures", "unit": "its unit"}).strip()
+    example = _entry(draft.response, {"label": "what it measures", "unit": "its unit"}, 0)
     yield "# Labels and units go into the sentences, tables and figures."
     if draft.codes:
         yield "variables:"

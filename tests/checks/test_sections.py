@@ -90,7 +90,7 @@ def test_rows_are_accounted_for(say, rng):
     data["x"][:4], data["z"][2:5] = np.nan, np.nan
     text = say("y ~ x + z", {**data, "row": np.arange(100)}, data={"filter": "row < 90"})
     assert "The data have 100 rows. The filter row < 90 left out 10 rows." in text
-    assert "Missing values ruled out 5 more rows (4 in x, 3 in z)." in text
+    assert "Missing values ruled out 5 more rows (some lack more than one value: 4 in x, 3 in z)." in text
     assert "That leaves 85 for" in text
 
 

@@ -20,7 +20,7 @@ from reportgen.analysis.effects.probe import Probe
 from reportgen.analysis.effects.views import data_view, effect_view
 from reportgen.candidates import predictors_of
 from reportgen.data import Dataset
-from reportgen.errors import blame
+from reportgen.errors import InputError, did_you_mean
 from reportgen.fitting import Fit
 from reportgen.formula import column_or_name, deparse, find_column
 from reportgen.results.common import Finding
@@ -72,8 +72,12 @@ def _focus(spec: Spec, dataset: Dataset) -> str | None:
     if spec.report.focus is None:
         return None
     predictors = predictors_of(dataset.candidates)
-    with blame("report", "focus"):
+    try:
         return find_column(spec.report.focus, predictors)
+    except InputError:
+        problem = f'"{spec.report.focus}" is not a predictor of any model.'
+        hint = did_you_mean(spec.report.focus, predictors) or " Add it to a formula, or name another."
+        raise InputError(problem + hint, ("report", "focus")) from None
 
 
 def _step(spec: Spec, dataset: Dataset, name: str) -> float | None:

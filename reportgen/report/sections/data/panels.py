@@ -57,8 +57,8 @@ def event_label(context: Context) -> str | None:
 def _by_set(scatter: Scatter) -> tuple[Points, ...]:
     if scatter.sets is None:
         return (Points(scatter.x, scatter.y),)
-    members = [(index, name, scatter.sets == index) for index, name in enumerate(_SETS)]
-    return tuple(Points(scatter.x[rows], scatter.y[rows], index, name) for index, name, rows in members if rows.any())
+    members = [(name, rows) for index, name in enumerate(_SETS) if (rows := scatter.sets == index).any()]
+    return tuple(Points(scatter.x[rows], scatter.y[rows], ink, name) for ink, (name, rows) in enumerate(members))
 
 
 def _boxes(boxes: Boxes) -> tuple[Points | Segments | Bars, ...]:
