@@ -19,11 +19,10 @@ COMMAND = str(Path(sys.executable).with_name("reportgen"))
 API = "import sys, reportgen; reportgen.build(sys.argv[1]).save('api/report.' + sys.argv[2])"
 # Reading alone, after the imports: ours with every column typed, and pandas' fastest engine.
 READ = """
-import statistics, timeit, pathlib, pandas, reportgen.data, reportgen.spec.load
+import statistics, sys, timeit, pathlib, pandas, pyarrow.csv, reportgen.data, reportgen.spec.load
 job = reportgen.spec.load.load(pathlib.Path("large.yaml"))
-readers = lambda: reportgen.data.read(job), lambda: pandas.read_csv("large.csv", engine="pyarrow")
-times = [[timeit.timeit(reader, number=1) for reader in readers] for _ in range(7)]
-print(*map(statistics.median, zip(*times)))
+readers = {"ours": lambda: reportgen.data.read(job), "pandas": lambda: pandas.read_csv("large.csv", engine="pyarrow")}
+print(statistics.median(timeit.repeat(readers[sys.argv[1]], number=1, repeat=int(sys.argv[2]))))
 """
 
 
@@ -95,11 +94,16 @@ def response(folder: Path, options: argparse.Namespace) -> None:
 
 def reading(folder: Path, options: argparse.Namespace) -> None:
     make("large.csv", folder, options.seed)
-    output = subprocess.run([sys.executable, "-c", READ], cwd=folder, capture_output=True, check=True).stdout
-    ours, theirs = map(float, output.split())
-    header("File", "reportgen", "pandas with pyarrow", "Ratio")
-    size = (folder / "large.csv").stat().st_size
-    row(f"{size / 1e6:.0f} MB of CSV", f"{ours:.2f} s", f"{theirs:.2f} s", f"{ours / theirs:.2f}")
+
+    def seconds(reader: str, repeats: int) -> float:
+        command = [sys.executable, "-c", READ, reader, str(repeats)]
+        return float(subprocess.run(command, cwd=folder, capture_output=True, check=True).stdout)
+
+    header(f"{(folder / 'large.csv').stat().st_size / 1e6:.0f} MB of CSV", "reportgen", "pandas with pyarrow", "Ratio")
+    for name, repeats in (("Once in a process", 1), ("Again and again in one process", 3)):
+        times = [(seconds("ours", repeats), seconds("pandas", repeats)) for _ in range(7)]
+        ours, theirs = map(statistics.median, zip(*times, strict=True))
+        row(name, f"{ours:.2f} s", f"{theirs:.2f} s", f"{ours / theirs:.2f}")
 
 
 def features(folder: Path, options: argparse.Namespace) -> None:

@@ -49,10 +49,11 @@ def test_smeared_predictions_are_not_called_medians(report_text):
     assert "medians, not means" not in text
 
 
-def test_a_single_model_lists_the_coefficients_of_each_fold(analyse, report_text):
+@pytest.mark.parametrize("formula", ["bent ~ x", "bent ~ x + sin(x) + cos(x) + sin(2 * x) + cos(2 * x) + sin(3 * x)"])
+def test_a_single_model_lists_the_coefficients_of_each_fold(analyse, report_text, formula):
     evaluation = {"cross_validation": {"folds": 3}}
-    text = text_of(report_text, {"m": "bent ~ x"}, evaluation)
-    folds = analyse({"models": {"m": "bent ~ x"}, "evaluation": evaluation}, **DATA).performance.fold_coefficients
+    text = text_of(report_text, {"m": formula}, evaluation)
+    folds = analyse({"models": {"m": formula}, "evaluation": evaluation}, **DATA).performance.fold_coefficients
     assert len(folds) == 3
     assert all(f"{fold['x']:.2f}" in text for fold in folds)
 

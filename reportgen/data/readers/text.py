@@ -122,6 +122,10 @@ class _Text:
         """The number of lines above the footer."""
         return self.data.count(b"\n", 0, self.end) + (not self.data.endswith(b"\n", 0, self.end))
 
+    @cached_property
+    def _quoted(self) -> bool:
+        return self.data.find(b'"', self.start, self.end) >= 0
+
     def line(self, row: int) -> int:
         return next(islice(self._records(), row, None))[0]
 
@@ -129,7 +133,7 @@ class _Text:
         places = [self.places[name] for name in names]
         guessed = {place: self._type(place, name in spelled) for name, place in zip(names, places, strict=True)}
         columns = self._parse(guessed) or self._parse(dict.fromkeys(places, _TEXT)) or self._parse_uneven(places)
-        if self.data.find(b'"', self.start, self.end) >= 0 and len(columns[0]) != self._table_lines - self.lines_above:
+        if self._quoted and len(columns[0]) != self._table_lines - self.lines_above:
             self._check_quotes()
         return dict(zip(names, columns, strict=True))
 
@@ -161,12 +165,11 @@ class _Text:
 
     def _arrow(self, body: memoryview, types: dict[int, pa.DataType]) -> list[Raw] | None:
         names = [str(place) for place in range(self.width)]
-        quoted = self.data.find(b'"', self.start, self.end) >= 0
         try:
             table = pyarrow.csv.read_csv(
                 pa.BufferReader(pa.py_buffer(body)),
                 pyarrow.csv.ReadOptions(column_names=names, block_size=max(_BLOCK_BYTES, self.width << 14)),
-                pyarrow.csv.ParseOptions(delimiter=self.separator, newlines_in_values=quoted),
+                pyarrow.csv.ParseOptions(delimiter=self.separator, newlines_in_values=self._quoted),
                 pyarrow.csv.ConvertOptions(
                     column_types={str(place): kind for place, kind in types.items()},
                     include_columns=[str(place) for place in types],

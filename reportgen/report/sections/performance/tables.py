@@ -15,6 +15,7 @@ from reportgen.results.scores import Scores
 _ROW_NAMES = {"train": "Training", "validation": "Validation", "cv": "Cross-validation", "test": "Test"}
 _MOST_FOLDS = 20
 _MOST_TERMS_ACROSS = 6
+_MOST_TERMS_UNASKED = 12
 _MOST_TERMS_DOWN = 20
 
 
@@ -102,7 +103,9 @@ def folds(context: Context) -> list[Item]:
         zip(labels, *estimates, overall, strict=False),
         note=context.say("performance.fold_coefficients_note", **facts),
     )
-    return [OnRequest(table) if analysis.comparison else table, Teaching(down)]
+    if analysis.comparison:
+        return [OnRequest(table), Teaching(down)]
+    return [table, down if len(terms) <= _MOST_TERMS_UNASKED else Teaching(down)]
 
 
 def _cells(context: Context, one: Scores, metrics: Sequence[str]) -> list[str]:
