@@ -55,7 +55,7 @@ def test_a_single_model_lists_the_coefficients_of_each_fold(analyse, report_text
     text = text_of(report_text, {"m": formula}, evaluation)
     folds = analyse({"models": {"m": formula}, "evaluation": evaluation}, **DATA).performance.fold_coefficients
     assert len(folds) == 3
-    assert all(f"{fold['x']:.2f}" in text for fold in folds)
+    assert all(f"| {fold['x']:#.3g}" in text for fold in folds)
 
 
 def test_many_candidates_and_many_new_rows_give_bounded_tables(report_text):
