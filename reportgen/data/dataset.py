@@ -41,7 +41,7 @@ def prepare(job: Job, sources: Sources) -> Dataset:
     table = table.select(dict.fromkeys([*plan.required, *filter(None, [identifier])]))
     declared = _declared(table, kept, plan)
     kept = _complete_rows(table, declared, kept, plan, losses)
-    if sources.reading.header_row is not None and job.spec.data.footer_rows is None:  # a text file or a sheet
+    if sources.reading.header_row is not None and job.spec.data.footer_rows != 0:  # a text file or a sheet
         refuse_subtotals(table, plan.modelled, kept)
     used = levels.without_unused_levels(declared if kept.all() else declared.take(kept))
     _check(used, plan)

@@ -119,6 +119,12 @@ def test_totals_above_or_inside_the_table_are_refused_until_filtered(analyse, tm
     assert (rows(filter='r != "Total"'), rows(footer_rows=0)) == (6, 7)
 
 
+def test_leaving_out_a_grand_total_does_not_let_subtotals_in(analyse, tmp_path):
+    (tmp_path / "d.csv").write_text("y,x\n1.5,20\n2,50\n4,35\n7.5,105\n3,80\n1,10\n2,40\n6,130\n13.5,235\n")
+    with pytest.raises(InputError, match=r"row 4 .* 3 rows above"):
+        analyse({"data": {"path": tmp_path / "d.csv", "footer_rows": 1}, "models": "y ~ x"})
+
+
 def test_empty_cells_left_off_the_ends_of_rows(cells):
     assert cells("y,x,g\n1,2\n3,4,a\n5,6\n7,8,b\n")["g"] == [None, "a", None, "b"]
 
