@@ -68,7 +68,7 @@ def wrap(text: str, width: float) -> list[str]:
 
 class _Label(Text):
     def draw(self, renderer: RendererBase) -> None:
-        """SVG aligns text about its anchor by itself. That spares measuring it, which is half of all drawing."""
+        """SVG aligns text about its anchor by itself. That spares measuring it, which is a third of all drawing."""
         if isinstance(renderer, RendererAgg):
             super().draw(renderer)
             return
