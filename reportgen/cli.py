@@ -126,24 +126,24 @@ def build(
     Exit status: 0 built; 1 a format could not be written; 2 the spec or the data is at fault;
     3 built, but an expectation or a group of a batch failed.
     """
-    from reportgen.press import early_press
     from reportgen.progress import Progress
+    from reportgen.renderer import early_renderer
 
     tell = None if quiet else partial(click.echo, err=True)
     with ExitStack() as running:
-        press = running.enter_context(early_press(formats))
+        renderer = running.enter_context(early_renderer(formats))
         job = _load(**source)
         wanted = list(dict.fromkeys(formats or job.spec.report.formats))
         if job.spec.batch:  # it has workers and a progress bar of its own
-            press.dismiss()
+            renderer.dismiss()
         else:
-            press.warm_up(wanted)
+            renderer.warm_up(wanted)
             running.enter_context(Progress(quiet))
         from reportgen.scheduling.run import run
 
         folder = out or source["spec"].parent
         outcome = run(
-            job, wanted, folder, history=history, scheduler=scheduler, workers=workers, progress=tell, press=press
+            job, wanted, folder, history=history, scheduler=scheduler, workers=workers, progress=tell, renderer=renderer
         )
     _announce(outcome.written, quiet, show)
     for problem in (*outcome.failures, *outcome.errors):

@@ -8,12 +8,12 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from reportgen.analysis.study import analyse
+from reportgen.analyses.regression.study import analyse
 from reportgen.data import Sources, prepare
 from reportgen.document.blocks import Attachment, Block
 from reportgen.errors import InputError
-from reportgen.press import Press, Rendered, pages_among
 from reportgen.progress import stage
+from reportgen.renderer import Rendered, Renderer, pages_among
 from reportgen.report.assemble import assemble
 from reportgen.report.rscript import r_script
 from reportgen.results.analysis import Analysis
@@ -38,7 +38,7 @@ def render(
     opening: Sequence[Block] = (),
     extras: Mapping[str, Any] = {},
     stem: str | None = None,
-    press: Press | None = None,
+    renderer: Renderer | None = None,
 ) -> Rendered:
     stem = stem or job.stem
     plain: dict[str, Callable[[], bytes]] = {
@@ -55,7 +55,7 @@ def render(
         if "pdf" in pages:
             document = replace(document, attachments=_attachments(job, to_attachment(analysis, extras)))
         stage("Laying out the pages")
-        printed = (press or Press()).pages(document, pages, stem)
+        printed = (renderer or Renderer()).pages(document, pages, stem)
     return Rendered(printed.files | files, printed.errors)
 
 

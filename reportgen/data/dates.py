@@ -13,9 +13,9 @@ import pyarrow.compute as pc
 
 from reportgen.arrays import Bools, Floats
 from reportgen.data import arrow, spelling
+from reportgen.data.column_types import ColumnType, Style
 from reportgen.data.numbers import matches
 from reportgen.data.raw import SECONDS_A_DAY, CellError, Cells, Typed
-from reportgen.data.wishes import Style, Wish
 from reportgen.formula.functions.calendar import MONTHS
 from reportgen.table import Column, to_days
 
@@ -34,24 +34,24 @@ class Dates:
     format: str  # as strptime spells it, without the time
 
 
-def parse_dates(cells: Cells, name: str, wish: Wish, style: Style) -> Typed | None:
+def parse_dates(cells: Cells, name: str, expected: ColumnType, style: Style) -> Typed | None:
     """None where the cells only look like dates, as the time 18.00.00 and the version 1.20.45 do."""
     texts = pc.utf8_trim_whitespace(cells.texts)
     filled = ~matches(texts, f"^{spelling.any_of(spelling.MARKERS | style.missing)}$")
     usual = matches(texts, spelling.DATE) & filled
-    if wish.date_format:
-        dates = _formatted(texts, filled, wish.date_format)
+    if expected.date_format:
+        dates = _formatted(texts, filled, expected.date_format)
         # A workbook's real dates, and those typed into a spec, are in ISO form whatever the file's own is.
         usual &= np.isnan(dates.values) & matches(texts, "^[0-9]{4}-") & (not dates.format.startswith("%Y-"))
-        dates.values[usual] = _usual(cells, texts, usual, name, wish).values[usual]
+        dates.values[usual] = _usual(cells, texts, usual, name, expected).values[usual]
     elif usual.any() or not filled.any():
-        dates = _usual(cells, texts, usual, name, wish)
+        dates = _usual(cells, texts, usual, name, expected)
     else:
         first = arrow.keep(texts, filled)[0].as_py()
         fitting = (form for form in _DECLARED_FORMATS if not np.isnan(_strptime(first, form)))
         dates = _formatted(texts, filled, next(fitting, _ISO))
     strays = filled & np.isnan(dates.values)
-    if wish.kind == "any" and 2 * strays.sum() > filled.sum():
+    if expected.kind == "any" and 2 * strays.sum() > filled.sum():
         return None
     if strays.any():
         row = cells.first(strays)
@@ -96,7 +96,7 @@ def _each(texts: pa.Array, parse: Callable[[str], float]) -> Floats:
     return np.take(values, arrow.to_numpy([coded.indices], -1, np.int32))
 
 
-def _usual(cells: Cells, texts: pa.Array, usual: Bools, name: str, wish: Wish) -> Dates:
+def _usual(cells: Cells, texts: pa.Array, usual: Bools, name: str, expected: ColumnType) -> Dates:
     parts = pc.extract_regex(arrow.keep(texts, usual), spelling.DATE)
     days, times = parts.field("date"), _each(parts.field("time"), _time)
     readings = {first: np.full(len(texts), np.nan) for first in (True, False)}
@@ -111,7 +111,7 @@ def _usual(cells: Cells, texts: pa.Array, usual: Bools, name: str, wish: Wish) -
     day_first = failures[True] <= failures[False]
     differ = np.abs(readings[True] - readings[False]) > 0
     if failures[True] == failures[False] == (~usual).sum() and differ.any():
-        if wish.day_first is None:
+        if expected.day_first is None:
             row = cells.first(differ)
             raise CellError(
                 f'has dates such as "{cells.text(row)}", and none shows whether the day or the month comes first. '
@@ -119,7 +119,7 @@ def _usual(cells: Cells, texts: pa.Array, usual: Bools, name: str, wish: Wish) -
                 f'or `{name}: {{format: "{forms[False]}"}}` for month first.',
                 row,
             )
-        day_first = wish.day_first
+        day_first = expected.day_first
     return Dates(readings[day_first], forms[day_first])
 
 

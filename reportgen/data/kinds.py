@@ -9,8 +9,8 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.data import spelling
+from reportgen.data.column_types import ColumnType, Style
 from reportgen.data.raw import CellError, Cells, Labelled, Raw, Typed, from_values, spell, tidy
-from reportgen.data.wishes import Style, Wish
 from reportgen.formula import sort_levels
 from reportgen.formula.functions.maths import TRUTH
 from reportgen.table import Column
@@ -21,66 +21,66 @@ _UNSORTED_LEVELS = 100_000  # beyond any model's reach: identifiers, whose order
 _BIN = re.compile(r"[<>≤≥]=? ?[0-9.]+|[0-9.]+ ?(\+|plus|(or |and )?(more|less|over|under))|[0-9.]+ ?[-–] ?[0-9.]+|more")
 
 
-def type_column(raw: Raw, name: str, wish: Wish, style: Style) -> Typed:
+def type_column(raw: Raw, name: str, expected: ColumnType, style: Style) -> Typed:
     if isinstance(raw, Labelled):
         coded = Column("factor", raw.values, raw.levels, raw.label)
-        raw = Column("number", raw.numbers, label=raw.label) if wish.kind == "number" else coded
+        raw = Column("number", raw.numbers, label=raw.label) if expected.kind == "number" else coded
     if isinstance(raw, Column):
         raw = _mark_missing(raw, style.missing)
-        if wish.kind in ("any", "label", "category", raw.kind) or (wish.kind == "text" and raw.coded):
+        if expected.kind in ("any", "label", "category", raw.kind) or (expected.kind == "text" and raw.coded):
             return Typed(raw)
-        raw, style = _respell(raw, wish), replace(style, decimal=".", thousands=None)
-    typed = _type_cells(raw, name, wish, style)
+        raw, style = _respell(raw, expected), replace(style, decimal=".", thousands=None)
+    typed = _type_cells(raw, name, expected, style)
     return replace(typed, column=replace(_mark_missing(typed.column, style.missing), label=raw.label))
 
 
-def _respell(column: Column, wish: Wish) -> Cells:
+def _respell(column: Column, expected: ColumnType) -> Cells:
     """The cells of a column that the file stored as one kind and the spec wants as another."""
     values, first, codes = np.unique(column.values, return_index=True, return_inverse=True)
     texts = [column.text(row) for row in first]
-    if column.kind == "number" or (wish.kind == "number" and not column.coded):
+    if column.kind == "number" or (expected.kind == "number" and not column.coded):
         texts = [spell(value) for value in values.tolist()]
     cells = from_values(texts)
     assert isinstance(cells, Cells)
     return Cells(cells.codes[codes], cells.texts, column.label)
 
 
-def _type_cells(cells: Cells, name: str, wish: Wish, style: Style) -> Typed:
+def _type_cells(cells: Cells, name: str, expected: ColumnType, style: Style) -> Typed:
     sample = {tidy(text) for text in cells.texts[:_SAMPLE].to_pylist()} - style.missing
-    if wish.kind == "text":
+    if expected.kind == "text":
         return _text(cells, style)
-    if wish.kind in ("label", "category"):
-        return _label(cells, name, sample, wish, style)
+    if expected.kind in ("label", "category"):
+        return _label(cells, name, sample, expected, style)
     filled = sample - spelling.MARKERS
-    if wish.kind == "logical" or (wish.kind == "any" and _logical(filled)):
+    if expected.kind == "logical" or (expected.kind == "any" and _logical(filled)):
         return Typed(_logicals(cells, style))
-    if wish.kind == "date" or (wish.kind == "any" and 2 * sum(map(spelling.is_date, filled)) > len(filled)):
+    if expected.kind == "date" or (expected.kind == "any" and 2 * sum(map(spelling.is_date, filled)) > len(filled)):
         from reportgen.data.dates import parse_dates
 
-        return parse_dates(cells, name, wish, style) or _text(cells, style)
-    if wish.kind == "number" or not filled or any(map(spelling.is_number, filled)):
-        return _numbers(cells, filled, wish, style) or _text(cells, style)
+        return parse_dates(cells, name, expected, style) or _text(cells, style)
+    if expected.kind == "number" or not filled or any(map(spelling.is_number, filled)):
+        return _numbers(cells, filled, expected, style) or _text(cells, style)
     return _text(cells, style)
 
 
-def _label(cells: Cells, name: str, sample: set[str], wish: Wish, style: Style) -> Typed:
+def _label(cells: Cells, name: str, sample: set[str], expected: ColumnType, style: Style) -> Typed:
     # A leading zero or a sixteenth digit is lost in a number. A factor's terms lose the zero, as they do in R.
-    code = re.compile("0[0-9]+|[0-9]{16,}" if wish.kind == "label" else "[0-9]{16,}")
+    code = re.compile("0[0-9]+|[0-9]{16,}" if expected.kind == "label" else "[0-9]{16,}")
     if not any(code.fullmatch(text) or spelling.is_date(text) for text in sample):
         with suppress(CellError):
-            typed = _type_cells(cells, name, replace(wish, kind="any"), style)
+            typed = _type_cells(cells, name, replace(expected, kind="any"), style)
             if not typed.symbol:
                 return typed
     return _text(cells, style)
 
 
-def _numbers(cells: Cells, sample: set[str], wish: Wish, style: Style) -> Typed | None:
+def _numbers(cells: Cells, sample: set[str], expected: ColumnType, style: Style) -> Typed | None:
     """The column as numbers, or None if it is text in which some cells happen to be numbers."""
     from reportgen.data.numbers import NumberColumn
 
     column = NumberColumn(cells, style)
     numbers, words = int(column.numbers.sum()), int(column.words.sum())
-    if words and wish.kind != "number":
+    if words and expected.kind != "number":
         bins = len(sample) <= _FEW_LEVELS and all(spelling.is_number(t) or _BIN.fullmatch(t.lower()) for t in sample)
         rows = [int(cells.spread(kind, False).sum()) for kind in (column.numbers, column.words)]
         if bins or numbers < 2 or (numbers < words and rows[0] <= rows[1]):

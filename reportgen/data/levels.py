@@ -9,9 +9,9 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.arrays import Bools, Ints
+from reportgen.data.column_types import ColumnType, Style, is_factor
 from reportgen.data.kinds import missing_numbers, type_column
 from reportgen.data.raw import CellError, tidy
-from reportgen.data.wishes import Style, Wish, is_factor
 from reportgen.errors import InputError, Key, blame, did_you_mean
 from reportgen.formula import as_factor, recode
 from reportgen.spec.keys import Variable
@@ -35,11 +35,11 @@ def without_unused_levels(table: Table) -> Table:
 
 def retyped(column: Column, name: str, variable: Variable) -> Column:
     """A derived column as the number or date that the spec declares. A column of the file is that already."""
-    wish = Wish.declared(variable)
-    if wish.kind not in ("number", "date"):
+    expected = ColumnType.declared(variable)
+    if expected.kind not in ("number", "date"):
         return column
     try:
-        return type_column(column, name, wish, Style()).column
+        return type_column(column, name, expected, Style()).column
     except CellError as error:
         raise InputError(str(error)) from None
 

@@ -8,27 +8,29 @@ from dataclasses import replace
 
 import numpy as np
 
+from reportgen.data.column_types import ColumnType, Style
 from reportgen.data.kinds import type_column
 from reportgen.data.raw import CellError, Raw, RawTable, Typed
-from reportgen.data.wishes import Style, Wish
 from reportgen.errors import Fault, InputError
-from reportgen.results.data import Reading
+from reportgen.results.reading import Reading
 from reportgen.table import Table
 
 _MOST_FAULTS = 10
 
 
-def load(raw: RawTable, wishes: Mapping[str, Wish], style: Style, optional: bool = False) -> tuple[Table, Reading]:
+def load(
+    raw: RawTable, column_types: Mapping[str, ColumnType], style: Style, optional: bool = False
+) -> tuple[Table, Reading]:
     """With `optional`, a column that cannot be typed is left out."""
-    spelled = {name for name, wish in wishes.items() if wish.kind not in ("any", "number")}
-    columns = raw.load(list(wishes) or raw.names[:1], spelled)
+    spelled = {name for name, expected in column_types.items() if expected.kind not in ("any", "number")}
+    columns = raw.load(list(column_types) or raw.names[:1], spelled)
     count = max((len(column) for column in columns.values() if not isinstance(column, CellError)), default=0)
 
     def attempt(name: str) -> Typed | CellError:
-        return _type(columns.pop(name), name, wishes[name], style)
+        return _type(columns.pop(name), name, column_types[name], style)
 
     with ThreadPoolExecutor(None if count > 100_000 else 1) as pool:
-        results = dict(zip(wishes, pool.map(attempt, wishes), strict=True))
+        results = dict(zip(column_types, pool.map(attempt, column_types), strict=True))
     errors = [(name, error) for name, error in results.items() if isinstance(error, CellError)]
     if errors and not optional:
         raise InputError([_fault(raw, name, error) for name, error in errors[:_MOST_FAULTS]])
@@ -37,9 +39,9 @@ def load(raw: RawTable, wishes: Mapping[str, Wish], style: Style, optional: bool
     return table, _reading(raw, typed)
 
 
-def _type(column: Raw | CellError, name: str, wish: Wish, style: Style) -> Typed | CellError:
+def _type(column: Raw | CellError, name: str, expected: ColumnType, style: Style) -> Typed | CellError:
     try:
-        return column if isinstance(column, CellError) else type_column(column, name, wish, style)
+        return column if isinstance(column, CellError) else type_column(column, name, expected, style)
     except CellError as error:
         return error
 

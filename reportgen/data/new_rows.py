@@ -10,13 +10,13 @@ import numpy as np
 
 from reportgen.candidates import predictors_of
 from reportgen.data import levels, rows
+from reportgen.data.column_types import ColumnType, Style
 from reportgen.data.loading import load
 from reportgen.data.plan import BATCH, ID, WINDOW, DataPlan, Derivation, parse_steps, trace
 from reportgen.data.readers import faults_of, open_source
-from reportgen.data.wishes import Style, Wish
 from reportgen.errors import Fault, InputError, Key, blame, did_you_mean
 from reportgen.formula import Expression, Node, as_factor, find_column, learn, names_in
-from reportgen.results.data import Reading
+from reportgen.results.reading import Reading
 from reportgen.spec.job import Job
 from reportgen.spec.keys import Source
 from reportgen.table import Column, Table
@@ -44,17 +44,19 @@ def read_new_rows(job: Job, plan: DataPlan, training: Reading) -> NewRows:
     assert source is not None
     source = source.model_copy(update={"missing": [*job.spec.data.missing, *source.missing]})
     raw, file = open_source(job, "predict", source)
-    spellings = _spellings(raw.names, [*plan.wishes, *(step.name for step in plan.derivations)], training.names)
+    spellings = _spellings(raw.names, [*plan.column_types, *(step.name for step in plan.derivations)], training.names)
     derivations, condition = _steps(source, plan, list(spellings))
     required = predictors_of(plan.candidates)
     required += [*(names_in(condition) if condition else ()), *([source.window.column] if source.window else ())]
     _refuse_absent(trace(derivations, required)[1] - spellings.keys(), plan, raw.names)
     derivations, inputs = trace(derivations, [*required, *_optional(source, plan)])
     essential = trace(derivations, required)[1]
-    wishes = {spellings[name]: _wish(name, plan, training, name in essential) for name in spellings if name in inputs}
+    column_types = {
+        spellings[name]: _wish(name, plan, training, name in essential) for name in spellings if name in inputs
+    }
     style = Style.of(source, "predict", raw.decimal or (training.decimal if file else None), raw.reading.separator)
     with faults_of("predict", source if file else None):
-        table, reading = load(raw, wishes, style)
+        table, reading = load(raw, column_types, style)
         if not len(table):
             raise InputError("has no rows to predict.")
     columns = {name: table[own] for name, own in spellings.items() if own in table}
@@ -106,18 +108,18 @@ def _refuse_absent(absent: set[str], plan: DataPlan, names: Sequence[str]) -> No
         raise InputError(faults)
 
 
-def _wish(name: str, plan: DataPlan, training: Reading, essential: bool) -> Wish:
+def _wish(name: str, plan: DataPlan, training: Reading, essential: bool) -> ColumnType:
     kind = training.kinds.get(name)
     if kind is None:
-        return Wish.declared(plan.variables[name][1]) if name in plan.variables else Wish()
-    if plan.wishes[name].kind == "label":
-        return plan.wishes[name]
+        return ColumnType.declared(plan.variables[name][1]) if name in plan.variables else ColumnType()
+    if plan.column_types[name].kind == "label":
+        return plan.column_types[name]
     if kind == "date":
         day_first = {"%d": True, "%m": False}.get(training.date_formats.get(name, "")[:2])
-        return Wish("date", plan.wishes[name].date_format, day_first)
+        return ColumnType("date", plan.column_types[name].date_format, day_first)
     if kind in ("text", "factor"):
-        return Wish("text")
-    return Wish(kind) if essential and plan.wishes[name].kind != "category" else Wish("category")
+        return ColumnType("text")
+    return ColumnType(kind) if essential and plan.column_types[name].kind != "category" else ColumnType("category")
 
 
 def prepare_new_rows(

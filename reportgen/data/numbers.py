@@ -8,8 +8,8 @@ import pyarrow.compute as pc
 
 from reportgen.arrays import Bools
 from reportgen.data import arrow, spelling
+from reportgen.data.column_types import Style
 from reportgen.data.raw import CellError, Cells, Typed
-from reportgen.data.wishes import Style
 from reportgen.table import Column
 
 _DRESSING = "".join(spelling.SYMBOLS) + spelling.SPACES + spelling.SIGNS + "()"

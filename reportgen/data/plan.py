@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from reportgen.candidates import Candidate, expand_candidates
-from reportgen.data.wishes import Wish
+from reportgen.data.column_types import ColumnType
 from reportgen.errors import Fault, InputError, Key, collecting
 from reportgen.formula import Node, find_column, names_in, parse_expression
 from reportgen.spec.keys import Source, Spec, Variable
@@ -32,7 +32,7 @@ class DataPlan:
     filter: Node | None
     roles: Mapping[Key, str]  # the columns that other keys of the spec name
     variables: Mapping[str, tuple[Key, Variable]]
-    wishes: Mapping[str, Wish]  # the columns to read, and no others
+    column_types: Mapping[str, ColumnType]  # the columns to read, and no others
 
     @property
     def modelled(self) -> list[str]:
@@ -69,8 +69,10 @@ def make_plan(spec: Spec, names: Sequence[str]) -> DataPlan:
     wanted = [*computed, *(c.cluster for c in candidates if c.cluster), *roles.values()]
     derivations, inputs = trace(derivations, wanted)
     computed += [name for derivation in derivations for name in names_in(derivation.node)]
-    wishes = _wishes([name for name in names if name in inputs], set(computed), roles, variables, derivations)
-    return DataPlan(candidates, derivations, condition, roles, variables, wishes)
+    column_types = _column_types(
+        [name for name in names if name in inputs], set(computed), roles, variables, derivations
+    )
+    return DataPlan(candidates, derivations, condition, roles, variables, column_types)
 
 
 def parse_steps(
@@ -114,21 +116,21 @@ def _roles(spec: Spec) -> list[tuple[Key, str]]:
     return [(key, name) for key, name in roles.items() if isinstance(name, str)]
 
 
-def _wishes(
+def _column_types(
     names: Sequence[str],
     computed: set[str],
     roles: Mapping[Key, str],
     variables: Mapping[str, tuple[Key, Variable]],
     derivations: Sequence[Derivation],
-) -> dict[str, Wish]:
+) -> dict[str, ColumnType]:
     replaced = {derivation.name for derivation in derivations}
     ordered = {roles.get(key) for key in (TIME, WINDOW, AGE)}
-    wishes = {}
+    column_types = {}
     for name in names:
-        wish = Wish.declared(variables[name][1]) if name in variables else Wish()
-        if name in replaced and not wish.date_format:
-            wish = Wish()  # the declaration is about the column that `derive` puts in its place
-        elif wish.kind == "any" and name not in computed and name not in ordered:
-            wish = Wish("label")
-        wishes[name] = wish
-    return wishes
+        expected = ColumnType.declared(variables[name][1]) if name in variables else ColumnType()
+        if name in replaced and not expected.date_format:
+            expected = ColumnType()  # the declaration is about the column that `derive` puts in its place
+        elif expected.kind == "any" and name not in computed and name not in ordered:
+            expected = ColumnType("label")
+        column_types[name] = expected
+    return column_types

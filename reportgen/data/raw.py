@@ -15,7 +15,7 @@ import pyarrow as pa
 
 from reportgen.arrays import Bools, Floats, Ints
 from reportgen.data import arrow
-from reportgen.results.data import Reading
+from reportgen.results.reading import Reading
 from reportgen.table import Column
 
 SECONDS_A_DAY = 86_400

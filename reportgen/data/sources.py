@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from reportgen.arrays import Ints
+from reportgen.data.column_types import ColumnType, Style
 from reportgen.data.levels import without_unused_levels
 from reportgen.data.loading import load
 from reportgen.data.new_rows import NewRows, read_new_rows
@@ -17,9 +18,8 @@ from reportgen.data.plan import BATCH, make_plan
 from reportgen.data.readers import faults_of, open_file, open_source
 from reportgen.data.readers.files import DataFile
 from reportgen.data.totals import refuse_totals_row
-from reportgen.data.wishes import Style, Wish
 from reportgen.errors import InputError
-from reportgen.results.data import Reading
+from reportgen.results.reading import Reading
 from reportgen.spec.job import Job
 from reportgen.spec.keys import Source
 from reportgen.table import Table
@@ -54,7 +54,7 @@ def read(job: Job, frame: pd.DataFrame | None = None) -> Sources:
     plan = make_plan(job.spec, raw.names)
     style = Style.of(source, "data", raw.decimal, raw.reading.separator)
     with faults_of("data", source if file else None):
-        table, reading = load(raw, plan.wishes, style)
+        table, reading = load(raw, plan.column_types, style)
         if not len(table):
             raise InputError("has column names but no rows." if file else "has no rows.")
         if raw.line and source.footer_rows is None:
@@ -70,7 +70,7 @@ def peek(path: Path) -> Table:
     with faults_of("data", source):
         raw = open_file(DataFile(Path(), str(path)), source)
         style = Style.of(source, "data", raw.decimal, raw.reading.separator)
-        return load(raw, dict.fromkeys(raw.names, Wish()), style, optional=True)[0]
+        return load(raw, dict.fromkeys(raw.names, ColumnType()), style, optional=True)[0]
 
 
 def _fingerprint(table: Table) -> str:

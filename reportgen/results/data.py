@@ -8,32 +8,8 @@ from datetime import date
 from typing import Literal
 
 from reportgen.results.common import DRAWN
+from reportgen.results.reading import Reading
 from reportgen.table import Kind
-
-
-@dataclass(frozen=True)
-class Reading:
-    """How a file was read. A field is None where it does not apply."""
-
-    format: str  # text, workbook, parquet, json, stata, spss, rds, sql, inline or frame
-    sheet: str | None = None
-    encoding: str | None = None
-    separator: str | None = None
-    decimal: str | None = None
-    thousands: str | None = None
-    header_row: int | None = None  # a line, or a row of the sheet, from 1; 0 where there is no header
-    units_row: bool = False  # whether a row of units below the header was left out
-    footer_rows: int = 0  # rows of totals or notes that were left out below the table
-    date_formats: Mapping[str, str] = field(default_factory=dict)  # as strptime spells them
-    symbols: Mapping[str, str] = field(default_factory=dict)  # the currency or percent sign that a column had
-    # For the R script, which must read the file in the same way.
-    names: tuple[str, ...] = field(default=(), metadata=DRAWN)  # every column, in order
-    kinds: Mapping[str, Kind] = field(default_factory=dict, metadata=DRAWN)  # before `derive` and `variables`
-    places: Mapping[str, int] = field(default_factory=dict, metadata=DRAWN)  # only if rows outrun the header; from 0
-    gaps: tuple[str, ...] = field(default=(), metadata=DRAWN)  # number columns with a missing cell
-    padded: tuple[str, ...] = field(default=(), metadata=DRAWN)  # text columns whose cells were trimmed
-    timed: tuple[str, ...] = field(default=(), metadata=DRAWN)  # date columns with a time of day
-    dressed: tuple[str, ...] = field(default=(), metadata=DRAWN)  # numbers with separators, signs or brackets
 
 
 @dataclass(frozen=True)

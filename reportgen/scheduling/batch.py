@@ -15,7 +15,7 @@ from reportgen.errors import InputError, OutputError, ReportgenError
 from reportgen.output import refuse_overwriting
 from reportgen.report.index import index_of
 from reportgen.results.groups import GroupSummary
-from reportgen.scheduling import farm
+from reportgen.scheduling import executors
 from reportgen.scheduling.assets import bundle, inputs_of
 from reportgen.scheduling.folder import BatchFolder
 from reportgen.scheduling.history import Series
@@ -51,10 +51,10 @@ class Batch:
         with self._job.locating():
             assets = bundle(self._job) if scheduler else None
         count = min(count or workers.cores(), len(self._rows))
-        open_farm = partial(farm.cluster, scheduler, tell) if scheduler else partial(farm.local, count)
+        open_pool = partial(executors.cluster, scheduler, tell) if scheduler else partial(executors.local, count)
         with self._folder.held(tell):
             with meter(len(self._rows), progress) as advance:
-                for task, made in farm.each(make, self._tasks(assets, advance), open_farm):
+                for task, made in executors.each(make, self._tasks(assets, advance), open_pool):
                     if not isinstance(made, Made):
                         tell("".join(traceback.format_exception_only(made)).strip())
                         made = failed(task.job.group or "", _crash(made))

@@ -10,7 +10,7 @@ from reportgen.data import Sources, read
 from reportgen.errors import InputError, OutputError, ReportgenError
 from reportgen.output import write_files
 from reportgen.pipeline import render
-from reportgen.press import Press
+from reportgen.renderer import Renderer
 from reportgen.scheduling.assets import inputs_of
 from reportgen.scheduling.outcome import Outcome
 from reportgen.scheduling.report import compose
@@ -30,7 +30,7 @@ def run(
     scheduler: str | None = None,
     workers: int | None = None,
     progress: Callable[[str], None] | None = None,
-    press: Press | None = None,
+    renderer: Renderer | None = None,
 ) -> Outcome:
     """`progress` takes a batch's log lines. Where it is given and stderr is a terminal, a bar replaces them."""
     with job.locating():
@@ -38,14 +38,14 @@ def run(
             raise InputError('--scheduler shares out the groups of a batch. Add "batch: COLUMN", or leave it out.')
         sources = read(job, frame)
     if not job.spec.batch:
-        return _single(job, sources, formats, out, history, press)
+        return _single(job, sources, formats, out, history, renderer)
     from reportgen.scheduling.batch import Batch
 
     return Batch(job, sources, formats, out, history).run(scheduler, workers, progress)
 
 
 def _single(
-    job: Job, sources: Sources, formats: Sequence[str], out: Path, history: Path | None, press: Press | None
+    job: Job, sources: Sources, formats: Sequence[str], out: Path, history: Path | None, renderer: Renderer | None
 ) -> Outcome:
     series = None
     if history:
@@ -53,7 +53,7 @@ def _single(
 
         series = Series.of(job, history)
     composed = compose(job, sources, series.past(job.as_of) if series else None)
-    rendered = render(job, composed.analysis, formats, composed.opening, composed.extras, press=press)
+    rendered = render(job, composed.analysis, formats, composed.opening, composed.extras, renderer=renderer)
     written = write_files(out, rendered.files, inputs_of(job))
     errors: list[ReportgenError] = [*rendered.errors]
     # The history follows the report, so that no change is recorded that nobody was told of.

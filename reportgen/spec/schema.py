@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import ast
-import inspect
-from itertools import pairwise
 from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema
@@ -35,20 +32,6 @@ class _AsTyped(GenerateJsonSchema):
 
 def json_schema() -> dict[str, Any]:
     schema = keys.Spec.model_json_schema(schema_generator=_AsTyped)
-    parts = {"Spec": schema, **schema["$defs"]}
-    for (part, key), description in _descriptions().items():
-        parts[part]["properties"][key]["description"] = description
-    family = parts["Model"]["properties"]["family"]
+    family = schema["$defs"]["Model"]["properties"]["family"]
     family["anyOf"] = [{"enum": family.pop("enum")}, {"pattern": r"^[\w.]+ ?\(.*\)$"}]  # R's binomial(link = "probit")
     return {"$schema": _AsTyped.schema_dialect, **schema, "title": "reportgen spec"}
-
-
-def _descriptions() -> dict[tuple[str, str], str]:
-    """The text under each key. pydantic can read it too, but would do so at every start."""
-    classes = (node for node in ast.parse(inspect.getsource(keys)).body if isinstance(node, ast.ClassDef))
-    return {
-        (part.name, ast.unparse(key.target)): ast.literal_eval(text.value)
-        for part in classes
-        for key, text in pairwise(part.body)
-        if isinstance(key, ast.AnnAssign) and isinstance(text, ast.Expr)
-    }

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reportgen.analysis.sampling import sample_rows
 from reportgen.arrays import Floats
 from reportgen.errors import InputError
 from reportgen.formula import find_column
+from reportgen.sampling import sample_rows
 from reportgen.starter import columns
 from reportgen.starter.predictors import choose
 from reportgen.table import Column, Table

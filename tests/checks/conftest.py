@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from threadpoolctl import threadpool_limits
 
-from reportgen.analysis.checks import diagnose
 from reportgen.data import prepare, read
-from reportgen.fitting import fit
+from reportgen.models.glm import fit
+from reportgen.models.glm.checks import diagnose
 from tests.conftest import job_for
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from reportgen.analysis.checks.non_normality import shapiro_wilk
+from reportgen.models.glm.checks.non_normality import shapiro_wilk
 
 REFERENCE = json.loads((Path(__file__).parent / "reference.json").read_text(encoding="utf-8"))
 

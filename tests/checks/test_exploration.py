@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from reportgen.analysis.exploration.describe import describe
-from reportgen.analysis.histograms import histogram
-from reportgen.analysis.sampling import sample_rows
+from reportgen.analyses.regression.exploration.describe import describe
+from reportgen.histograms import histogram
 from reportgen.results.exploration import Boxes, Scatter, Shares
+from reportgen.sampling import sample_rows
 from tests.checks.test_simulations import clean
 
 

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from reportgen.analysis.checks import CHECKS
 from reportgen.data import read
+from reportgen.models.glm.checks import CHECKS
 from reportgen.pipeline import render, study
 from tests.checks.test_simulations import FAULTS, MODELS, clean
 from tests.conftest import job_for

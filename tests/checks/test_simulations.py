@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from reportgen.analysis.checks import diagnose
 from reportgen.data import prepare, read
-from reportgen.fitting import fit
+from reportgen.models.glm import fit
+from reportgen.models.glm.checks import diagnose
 from reportgen.table import Column
 from tests.conftest import job_for
 

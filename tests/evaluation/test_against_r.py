@@ -5,7 +5,7 @@ from dataclasses import asdict
 import numpy as np
 import pytest
 
-from reportgen.analysis.evaluation.shuffle import Shuffler
+from reportgen.resampling.shuffle import Shuffler
 
 SPLIT = {"seed": 5, "split": {"train": 0.6, "validation": 0.2, "test": 0.2}, "cross_validation": {"folds": 4}}
 DESIGNS = {

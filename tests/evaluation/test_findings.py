@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
-from reportgen.analysis.evaluation.contest import hold_contest
-from reportgen.analysis.evaluation.findings import findings_of
-from reportgen.analysis.evaluation.partition import partition
-from reportgen.analysis.evaluation.performance import measure
+from reportgen.analyses.regression.findings import findings_of
+from reportgen.analyses.regression.performance import measure
+from reportgen.analyses.regression.selection import select_model
 from reportgen.candidates import expand_candidates
+from reportgen.resampling.partition import partition
 from reportgen.spec.load import load
 from reportgen.table import Column, Table
 
@@ -29,8 +29,8 @@ def rate(code, spec, signal, n=80, predictors=3):
         x = rng.uniform(-2, 2, (predictors, n))
         columns = zip(names, [signal(x[0]) + rng.normal(size=n), *x], strict=True)
         table = Table({name: Column("number", values) for name, values in columns}, np.arange(1, n + 1))
-        contest = hold_contest(candidates, partition(spec.evaluation, table, len(candidates)), spec.evaluation, table)
-        findings = findings_of(contest, candidates, measure(contest.winner, contest.sets, 0.95), None)
+        selection = select_model(candidates, partition(spec.evaluation, table, len(candidates)), spec.evaluation, table)
+        findings = findings_of(selection, candidates, measure(selection.winner, selection.sets, 0.95), None)
         fired += code in [finding.code for finding in findings]
     return fired / RUNS
 

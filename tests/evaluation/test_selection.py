@@ -5,9 +5,9 @@ import json
 import numpy as np
 import pytest
 
-from reportgen.analysis.evaluation.partition import partition
-from reportgen.analysis.evaluation.scoring import Outcome, row_losses, score
 from reportgen.errors import InputError
+from reportgen.metrics.scoring import Outcome, row_losses, score
+from reportgen.resampling.partition import partition
 from reportgen.results.store import to_json
 from reportgen.spec.keys import Evaluation
 from reportgen.table import Column, Table

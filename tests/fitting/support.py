@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from reportgen.candidates import expand_candidates
-from reportgen.fitting import fit
 from reportgen.formula import sort_levels
+from reportgen.models.glm import fit
 from reportgen.spec.keys import Model, Source, Spec
 from reportgen.table import Column, Table
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from reportgen.fitting import Folds, anova, compare_nested, cross_validate, summarize
+from reportgen.models.glm import Folds, anova, compare_nested, cross_validate, summarize
 from tests.fitting.support import DATA, TABLE, cases, close, fit_case
 
 

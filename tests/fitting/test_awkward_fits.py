@@ -5,8 +5,8 @@ from dataclasses import astuple
 import numpy as np
 import pytest
 
-from reportgen.fitting import Folds, anova, cross_validate, summarize
-from reportgen.fitting.families import FAMILIES
+from reportgen.models.glm import Folds, anova, cross_validate, summarize
+from reportgen.models.glm.families import FAMILIES
 from tests.fitting.support import DATA, TABLE, close, fitted, table_of
 
 RESPONSES = {

@@ -5,7 +5,7 @@ import pytest
 
 from reportgen import limits
 from reportgen.errors import InputError
-from reportgen.fitting import Folds, cross_validate, fit, fit_all
+from reportgen.models.glm import Folds, cross_validate, fit, fit_all
 from tests.fitting.support import DATA, TABLE, candidates_of, close, table_of
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -47,7 +47,7 @@ def assert_as_refitted(candidates, table, folds, warm=False):
     [Folds(DATA["fold"]), Folds(DATA["w"] - 1), Folds(np.arange(60) // 20, "rolling")],
     ids=["even", "by level", "rolling"],
 )
-def test_shared_triangles(folds, options):
+def test_shared_r_factors(folds, options):
     assert_as_refitted(candidates_of(TABLE, *FORMULAS, **options), TABLE, folds)
 
 

@@ -5,9 +5,9 @@ import pytest
 import statsmodels.api as sm
 
 from reportgen.errors import InputError
-from reportgen.fitting import anova, contrast_limits, negative_binomial, summarize
-from reportgen.fitting.irls import ROUNDS, reweight
-from reportgen.fitting.negative_binomial import LARGEST_THETA
+from reportgen.models.glm import anova, contrast_limits, negative_binomial, summarize
+from reportgen.models.glm.irls import ROUNDS, reweight
+from reportgen.models.glm.negative_binomial import LARGEST_THETA
 from tests.fitting.support import DATA, TABLE, close, fitted, table_of
 
 pytestmark = pytest.mark.filterwarnings("error")

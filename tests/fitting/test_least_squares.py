@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from reportgen.errors import InputError
-from reportgen.fitting import anova, compare_nested, summarize
-from reportgen.fitting.estimate import estimate
-from reportgen.fitting.qr import quick_triangle, solve, triangle
+from reportgen.models.glm import anova, compare_nested, summarize
+from reportgen.models.glm.estimate import estimate
+from reportgen.models.glm.qr import quick_r_factor, r_factor, solve
 from tests.fitting.support import DATA, TABLE, close, fitted, table_of
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -33,13 +33,13 @@ def test_raw_powers_keep_their_terms_and_digits(start, degree, noise):
 
 def test_blocks_give_the_triangle_of_the_whole():
     matrix = np.random.default_rng(2).normal(size=(100, 6))
-    upper = triangle([matrix[:3], triangle([matrix[3:50]]), matrix[50:50], matrix[50:]])
+    upper = r_factor([matrix[:3], r_factor([matrix[3:50]]), matrix[50:50], matrix[50:]])
     close(np.abs(upper), np.abs(np.linalg.qr(matrix, mode="r")), rtol=1e-10)
 
 
 def test_later_columns_are_the_ones_dropped():
     a, b, c, y = np.random.default_rng(3).normal(size=(4, 20))
-    solution = solve(triangle([np.column_stack([a, 0 * a, b, a - 2 * b, c, c, y])]), 1e-7)
+    solution = solve(r_factor([np.column_stack([a, 0 * a, b, a - 2 * b, c, c, y])]), 1e-7)
     assert solution.kept.tolist() == [True, False, True, False, True, False]
     want, sse, *_ = np.linalg.lstsq(np.column_stack([a, b, c]), y)
     close([*solution.coefficients[solution.kept], solution.sse], [*want, *sse], rtol=1e-10)
@@ -48,9 +48,9 @@ def test_later_columns_are_the_ones_dropped():
 
 def test_cross_products_are_declined_where_they_would_cost_digits():
     matrix = np.random.default_rng(4).normal(size=(50, 4)) * [1, 1e9, 1e-9, 1]
-    close(solve(quick_triangle([matrix]), 0).coefficients, solve(triangle([matrix]), 0).coefficients, rtol=1e-10)
+    close(solve(quick_r_factor([matrix]), 0).coefficients, solve(r_factor([matrix]), 0).coefficients, rtol=1e-10)
     matrix[:, 1] = matrix[:, 0] + 1e3 * matrix[:, 2]
-    assert quick_triangle([matrix]) is None
+    assert quick_r_factor([matrix]) is None
 
 
 def test_more_columns_than_rows():

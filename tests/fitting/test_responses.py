@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from reportgen.errors import InputError
-from reportgen.fitting import check_responses, fit_all, summarize
+from reportgen.models.glm import check_responses, fit_all, summarize
 from tests.fitting.support import DATA, TABLE, candidates_of, close, fitted, table_of
 
 pytestmark = pytest.mark.filterwarnings("error")

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from reportgen.errors import InputError
-from reportgen.fitting import anova, compare_nested, summarize
+from reportgen.models.glm import anova, compare_nested, summarize
 from tests.fitting.support import DATA, TABLE, close, fitted, table_of
 
 pytestmark = pytest.mark.filterwarnings("error")

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 import pytest
 
 from reportgen.errors import InputError
-from reportgen.scheduling import farm
+from reportgen.scheduling import executors
 from reportgen.scheduling.meter import meter
 from reportgen.scheduling.names import folded, stems, tagged
 
@@ -87,7 +87,7 @@ def test_a_task_that_kills_its_worker_stops_no_other():
     def double(number):
         return os._exit(1) if number == 2 else 2 * number
 
-    results = dict(farm.each(double, range(7), partial(farm.local, 2)))
+    results = dict(executors.each(double, range(7), partial(executors.local, 2)))
     assert isinstance(results.pop(2), Exception)
     assert results == {number: 2 * number for number in (0, 1, 3, 4, 5, 6)}
 
@@ -95,7 +95,7 @@ def test_a_task_that_kills_its_worker_stops_no_other():
 def test_few_tasks_are_in_flight():
     drawn = []
     tasks = (drawn.append(number) or number for number in range(50))
-    ahead = [len(drawn) - done for done, _ in enumerate(farm.each(abs, tasks, partial(farm.local, 2)))]
+    ahead = [len(drawn) - done for done, _ in enumerate(executors.each(abs, tasks, partial(executors.local, 2)))]
     assert len(ahead) == 50 and max(ahead) <= 4
 
 

@@ -10,7 +10,7 @@ import time
 import pytest
 
 from reportgen.errors import InputError, OutputError
-from reportgen.scheduling import farm
+from reportgen.scheduling import executors
 
 LOGO = '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"><rect width="9" height="9"/></svg>'
 SPEC = """batch: shop
@@ -85,7 +85,7 @@ def test_a_cluster_that_loses_a_worker_or_its_scheduler(project, cluster, in_thr
 
 
 def test_a_scheduler_that_does_not_answer(project, monkeypatch):
-    monkeypatch.setattr(farm, "_CONNECT_SECONDS", 0.3)
+    monkeypatch.setattr(executors, "_CONNECT_SECONDS", 0.3)
     project.write_spec("batch: shop")
     with socket.socket() as ours:
         ours.bind(("127.0.0.1", 0))

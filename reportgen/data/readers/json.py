@@ -12,7 +12,7 @@ from reportgen.data.readers.dialect import to_utf8
 from reportgen.data.readers.files import DataFile
 from reportgen.data.readers.memory import from_columns
 from reportgen.errors import InputError
-from reportgen.results.data import Reading
+from reportgen.results.reading import Reading
 from reportgen.spec.keys import Source
 
 Columns = tuple[list[str], Sequence[Sequence[Any]]]

@@ -12,7 +12,7 @@ from reportgen.data.arrow import from_strings
 from reportgen.data.kinds import missing_numbers
 from reportgen.data.raw import Cells, Labelled, Raw, RawTable, as_factor_in_order, spell, tidy
 from reportgen.data.readers.memory import by_column, from_series
-from reportgen.results.data import Reading
+from reportgen.results.reading import Reading
 from reportgen.spec.keys import Source
 
 if TYPE_CHECKING:

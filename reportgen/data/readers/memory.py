@@ -22,7 +22,7 @@ from reportgen.data.raw import (
     spell,
 )
 from reportgen.errors import InputError
-from reportgen.results.data import Reading
+from reportgen.results.reading import Reading
 
 if TYPE_CHECKING:
     import pandas as pd

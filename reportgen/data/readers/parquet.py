@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 from reportgen.data.raw import Cells, Raw, RawTable, as_factor_in_order, from_arrow
 from reportgen.data.readers.files import DataFile, damage_reported
 from reportgen.data.readers.memory import by_column
-from reportgen.results.data import Reading
+from reportgen.results.reading import Reading
 from reportgen.spec.keys import Source
 
 

@@ -15,7 +15,7 @@ from reportgen.data.readers.labels import with_labels
 from reportgen.data.readers.memory import by_column
 from reportgen.errors import InputError
 from reportgen.formula import Ordered
-from reportgen.results.data import Reading
+from reportgen.results.reading import Reading
 from reportgen.spec.keys import Source
 from reportgen.table import Column
 

@@ -7,7 +7,7 @@ import io
 from reportgen.data.raw import RawTable
 from reportgen.data.readers.files import DataFile, damage_reported, import_extra
 from reportgen.data.readers.labels import labelled_table
-from reportgen.results.data import Reading
+from reportgen.results.reading import Reading
 from reportgen.spec.keys import Source
 
 

@@ -13,7 +13,7 @@ from reportgen.data.raw import RawTable
 from reportgen.data.readers.files import import_extra
 from reportgen.data.readers.memory import from_columns
 from reportgen.errors import InputError, did_you_mean
-from reportgen.results.data import Reading
+from reportgen.results.reading import Reading
 from reportgen.spec.job import Job
 from reportgen.spec.keys import Query
 

@@ -14,12 +14,12 @@ import pyarrow as pa
 import pyarrow.csv
 
 from reportgen.data import spelling
+from reportgen.data.column_types import stated_decimal
 from reportgen.data.raw import CellError, Cells, Raw, RawTable, from_arrow
 from reportgen.data.readers import dialect, layout, uneven
 from reportgen.data.readers.files import DataFile
-from reportgen.data.wishes import stated_decimal
 from reportgen.errors import InputError
-from reportgen.results.data import Reading
+from reportgen.results.reading import Reading
 from reportgen.spec.keys import Source
 
 _TEXT = pa.dictionary(pa.int32(), pa.string())

@@ -22,7 +22,7 @@ from reportgen.data.readers import layout
 from reportgen.data.readers.files import DataFile, damage_reported
 from reportgen.data.readers.memory import from_columns
 from reportgen.errors import InputError, did_you_mean
-from reportgen.results.data import Reading
+from reportgen.results.reading import Reading
 from reportgen.spec.keys import Source
 
 Grid = Sequence[Sequence[object]]

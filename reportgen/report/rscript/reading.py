@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from reportgen.formula import quote, quote_name
 from reportgen.formula.vectors import read_number
 from reportgen.report.rscript.code import call, column, strings, vector
-from reportgen.results.data import Reading, Variable
+from reportgen.results.data import Variable
+from reportgen.results.reading import Reading
 from reportgen.spec.keys import Source
 from reportgen.spec.privacy import last_part
 

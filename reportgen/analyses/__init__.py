@@ -1,0 +1,1 @@
+"""The kinds of analysis that a report can hold."""

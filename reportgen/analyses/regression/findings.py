@@ -1,0 +1,146 @@
+"""What the scores say that limits trust."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from math import isfinite, log, sqrt
+
+from reportgen.analyses.regression.heldout import Scored
+from reportgen.analyses.regression.selection import Selection
+from reportgen.candidates import Candidate
+from reportgen.metrics.scoring import row_losses
+from reportgen.models.glm import Fit
+from reportgen.results.common import Finding, Severity
+from reportgen.results.evaluation import Comparison, Performance, PredictionSummary
+from reportgen.results.scores import SetName
+from reportgen.tails import f_tail
+
+OVERFIT_RATIO, SERIOUS_OVERFIT_RATIO = 1.25, 2.0
+OVERFIT_STD_ERRORS = 2.5
+# With more rows than this for each coefficient, a gap between two sets is luck or drift, not overfitting.
+OVERFIT_ROWS_PER_COEFFICIENT = 10
+SLIGHT_IMPROVEMENT = 0.025
+MANY_ROWS = 0.05
+
+
+def findings_of(
+    selection: Selection, candidates: Sequence[Candidate], performance: Performance, new: PredictionSummary | None
+) -> list[Finding]:
+    winner, sets, comparison = selection.winner, selection.sets, selection.comparison
+    findings = [no_better_than_mean(winner, sets, performance), overfitting(winner, sets, performance)]
+    if comparison and selection.plan.rule != "named":
+        findings += [near_tie(comparison, winner.candidate.name), sweep_edge(winner.candidate, candidates, comparison)]
+    findings += [unseen_levels(winner.candidate.name, sets, new), extrapolation(new), idle_arithmetic(candidates)]
+    return [finding for finding in findings if finding]
+
+
+def overfitting(winner: Fit, sets: Mapping[SetName, Scored], performance: Performance) -> Finding | None:
+    name, train = winner.candidate.name, sets["train"]
+    size = winner.df_model
+    held = performance.leave_one_out if performance.basis == "train" else performance.scores
+    if held is None or size <= 2 or winner.n > OVERFIT_ROWS_PER_COEFFICIENT * size:
+        return None
+    metric = _loss_metric(performance)
+    seen, unseen = train.scores[name].of(metric), held.of(metric)
+    if not unseen > max(OVERFIT_RATIO * seen, 1e-8 * performance.baseline.of(metric)):
+        return None
+    power = 2 if metric == "rmse" else 1
+    if seen and power * log(unseen / seen) <= OVERFIT_STD_ERRORS * _luck(train, name, metric, performance):
+        return None
+    facts = {"metric": metric, "train": seen, "held_out": unseen, "rows": winner.n, "coefficients": winner.rank}
+    return Finding("overfitting", "serious" if unseen > SERIOUS_OVERFIT_RATIO * seen else "warning", facts)
+
+
+def no_better_than_mean(winner: Fit, sets: Mapping[SetName, Scored], performance: Performance) -> Finding | None:
+    if not winner.candidate.formula.terms or not isfinite(performance.improvement):
+        return None
+    metric = _loss_metric(performance)
+    facts = {
+        "metric": metric,
+        "held_out": performance.basis != "train",
+        "score": performance.scores.of(metric),
+        "baseline": performance.baseline.of(metric),
+    }
+    if performance.basis == "train":
+        return Finding("no_better_than_mean", "warning", facts) if _overall_p_value(winner) > 0.05 else None
+    if performance.improvement <= 0:
+        return Finding("no_better_than_mean", "serious", facts)
+    if performance.improvement > SLIGHT_IMPROVEMENT:
+        return None
+    held = sets[performance.basis]
+    gains = row_losses(metric, held.outcome, held.baseline)
+    gains -= row_losses(metric, held.outcome, held.predictions[winner.candidate.name])
+    unclear = held.outcome.average(gains) < held.std_error(gains)
+    return Finding("no_better_than_mean", "warning", facts) if unclear else None
+
+
+def near_tie(comparison: Comparison, selected: str) -> Finding | None:
+    tied = [standing.name for standing in comparison.standings if standing.tied]
+    if len(tied) < 2 or selected not in tied:
+        return None
+    return Finding("near_tie", "note", {"models": tied, "simplest": comparison.simplest, "selected": selected})
+
+
+def sweep_edge(winner: Candidate, candidates: Sequence[Candidate], comparison: Comparison) -> Finding | None:
+    for parameter, value in winner.sweep.items():
+        family = [candidate for candidate in candidates if candidate.key == winner.key]
+        values = sorted({candidate.sweep[parameter] for candidate in family})
+        # Nothing lies below a degree, or a number of knots, of 1.
+        at_floor = value in (0, 1) and all(float(one).is_integer() for one in values)
+        if len(values) < 2 or not (value == values[-1] or (value == values[0] and not at_floor)):
+            continue
+        flat = any(comparison.standing(one.name).tied for one in family if one.sweep[parameter] != value)
+        facts = {"model": winner.key[-1], "parameter": parameter, "value": value, "largest": value == values[-1]}
+        return Finding("sweep_edge", "note" if flat else "warning", facts | {"flat": flat})
+    return None
+
+
+def unseen_levels(name: str, sets: Mapping[SetName, Scored], new: PredictionSummary | None) -> Finding | None:
+    scores = [scored.scores[name] for key, scored in sets.items() if key != "train"]
+    held_out, new_rows = sum(one.unpredicted for one in scores), new.unseen_level if new else 0
+    if not held_out and not new_rows:
+        return None
+    many = any(one.unpredicted > MANY_ROWS * (one.n + one.unpredicted) for one in scores)
+    return Finding("unseen_levels", "warning" if many or new_rows else "note", {"held_out": held_out, "new": new_rows})
+
+
+def extrapolation(new: PredictionSummary | None) -> Finding | None:
+    if new is None or not new.extrapolated:
+        return None
+    severity: Severity = "warning" if new.extrapolated > MANY_ROWS * new.rows else "note"
+    return Finding("extrapolation", severity, {"rows": new.extrapolated, "total": new.rows})
+
+
+def idle_arithmetic(candidates: Sequence[Candidate]) -> Finding | None:
+    for candidate in candidates:
+        if part := candidate.formula.idle_arithmetic:
+            return Finding("idle_arithmetic", "warning", {"model": candidate.name, "part": part})
+    return None
+
+
+def _luck(train: Scored, name: str, metric: str, performance: Performance) -> float:
+    """The standard error of the log of the ratio of held-out loss to training loss.
+
+    It comes from the training losses alone, so that a few wild predictions cannot hide behind their own spread.
+    """
+    losses, n = row_losses(metric, train.outcome, train.predictions[name]), len(train.outcome)
+    relative = train.std_error(losses) / train.outcome.average(losses)
+    if metric == "rmse":
+        relative = max(relative, sqrt(2 / n))  # as for normal errors; a few rows often show less
+    return relative * sqrt(1 + n / performance.scores.n) if performance.basis in ("validation", "test") else relative
+
+
+def _loss_metric(performance: Performance) -> str:
+    return "log_loss" if isfinite(performance.scores.log_loss) else "rmse"
+
+
+def _overall_p_value(fit: Fit) -> float:
+    """Of the test that all the terms together explain nothing."""
+    statistics = fit.fit_statistics
+    if isfinite(statistics.f_p_value):
+        return statistics.f_p_value
+    df = fit.df_model - fit.candidate.formula.intercept
+    if df <= 0 or not fit.dispersion > 0:
+        return 0.0
+    ratio = max(statistics.null_deviance - statistics.deviance, 0) / df / fit.dispersion
+    return f_tail(ratio, df, fit.df_test)

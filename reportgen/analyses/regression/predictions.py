@@ -1,0 +1,97 @@
+"""Predictions for new rows, with their intervals, their flags and, where outcomes are known, their scores."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from math import nan
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reportgen.analyses.regression.scorer import Scorer
+from reportgen.arrays import Bools, Floats
+from reportgen.errors import blame
+from reportgen.formula import names_in
+from reportgen.metrics.scoring import score_predicted
+from reportgen.models.glm import Fit
+from reportgen.results.common import Records
+from reportgen.results.evaluation import PredictionSummary
+from reportgen.table import Column, Table
+
+_OWN_NAMES = ("row", "fit", "conf_low", "conf_high", "pred_low", "pred_high", "observed")
+_FLAGS = ("extrapolated", "unseen_level")
+
+
+def predict(
+    fit: Fit, scorer: Scorer, new: Table, id: str | None, confidence: float
+) -> tuple[Records, PredictionSummary]:
+    formula = fit.candidate.formula
+    predictors = formula.predictors
+    with blame("predict"):
+        intervals = dict(fit.intervals(new, confidence))
+        known = all(name in new for name in names_in(formula.response))
+        outcome = scorer.outcome(new) if known else None
+    lacking = np.isnan(intervals["fit"])
+    unseen = lacking & _unseen(fit, new)
+    outside = ~lacking & _any((_outside(new[name], fit.table[name]) for name in predictors), len(new))
+    inputs = {name: _free_name(name) for name in predictors}
+    labels = {_free_name(id): id} if id and id in new else {}
+    columns: dict[str, NDArray[Any]] = {"row": new.rows}
+    columns |= {key: _cells(new[name]) for key, name in (labels | {key: name for name, key in inputs.items()}).items()}
+    columns |= intervals | dict(zip(_FLAGS, (outside, unseen), strict=True))
+    scores, coverage = None, nan
+    if outcome is not None and outcome.counted.any():
+        columns["observed"] = outcome.values
+        scores = score_predicted(outcome, intervals["fit"])
+        coverage = _coverage(outcome.values, intervals["pred_low"], intervals["pred_high"])
+    summary = PredictionSummary(
+        rows=len(new),
+        id=next(iter(labels), None),
+        inputs=inputs,
+        extrapolated=int(outside.sum()),
+        unseen_level=int(unseen.sum()),
+        incomplete=int((lacking & ~unseen).sum()),
+        scores=scores if scores and scores.n else None,
+        coverage=coverage,
+    )
+    return Records(columns), summary
+
+
+def _unseen(fit: Fit, new: Table) -> Bools:
+    unknown = _any((factor.codes(new) < 0 for factor in fit.design.factors), len(new))
+    return unknown & ~_any((new[name].missing for name in fit.candidate.formula.predictors), len(new))
+
+
+def _free_name(name: str) -> str:
+    return f"{name}_value" if name in _OWN_NAMES + _FLAGS else name
+
+
+def _any(masks: Iterable[Bools], n: int) -> Bools:
+    result = np.zeros(n, dtype=bool)
+    for mask in masks:
+        result |= mask
+    return result
+
+
+def _outside(new: Column, fitted: Column) -> Bools:
+    if fitted.categorical:
+        return np.zeros(len(new), dtype=bool)
+    outside: Bools = (new.values < fitted.values.min()) | (new.values > fitted.values.max())
+    return outside
+
+
+def _cells(column: Column) -> NDArray[Any]:
+    """Numbers as they are, and anything else as text, with None for a missing cell."""
+    if column.kind == "number":
+        return column.values
+    if column.coded:
+        return np.array([*column.levels, None], dtype=object).take(column.values)
+    values, codes = np.unique(column.values, return_inverse=True)
+    distinct = Column(column.kind, values)
+    return np.array([None if np.isnan(v) else distinct.text(i) for i, v in enumerate(values)], dtype=object)[codes]
+
+
+def _coverage(outcomes: Floats, low: Floats, high: Floats) -> float:
+    known = ~(np.isnan(outcomes) | np.isnan(low) | np.isnan(high))
+    return float(((low <= outcomes) & (outcomes <= high))[known].mean()) if known.any() else nan

@@ -1,0 +1,110 @@
+"""The plan carried out: fit on the training rows, compare on held-out rows, and test only the winner."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from reportgen.analyses.regression.curves import candidate_curves
+from reportgen.analyses.regression.heldout import Scored, score_folds, score_holdout, score_set
+from reportgen.analyses.regression.nesting import nested_tests
+from reportgen.analyses.regression.scorer import Scorer, named_fit, scorer_for
+from reportgen.analyses.regression.standings import compare, pick, shortlist
+from reportgen.arrays import Ints
+from reportgen.candidates import Candidate
+from reportgen.metrics.scoring import Outcome, chosen, score_predicted
+from reportgen.models.glm import Fit, fit_all
+from reportgen.resampling.partition import Partition, column, shares_of
+from reportgen.resampling.units import by_quartile, numbered
+from reportgen.results.evaluation import Comparison, Plan
+from reportgen.results.scores import Metrics, SetName
+from reportgen.spec.keys import Evaluation
+from reportgen.table import Table
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    plan: Plan
+    scorer: Scorer
+    fits: Sequence[Fit]
+    winner: Fit
+    comparison: Comparison | None
+    sets: Mapping[SetName, Scored]
+    metrics: Mapping[str, Metrics]
+
+
+def select_model(candidates: Sequence[Candidate], parts: Partition, settings: Evaluation, table: Table) -> Selection:
+    fits = fit_all(candidates, parts.train, parts.folds[0] if parts.folds else None)
+    named = named_fit(fits, settings)
+    scorer = scorer_for(fits, settings)
+    plan = _plan(settings, parts, scorer, table)
+    outcome, groups = scorer.outcome(parts.train), _groups(parts.train, settings)
+    mean = outcome.take(chosen(outcome.counted)).mean
+
+    def hold_out(models: Sequence[Fit], rows: Table) -> Scored:
+        return score_holdout(models, rows, scorer.outcome(rows), _groups(rows, settings), mean)
+
+    sets: dict[SetName, Scored] = {}
+    if "validation" in parts.tables:
+        sets["validation"] = hold_out(fits, parts.tables["validation"])
+    if parts.folds:
+        sets["cv"] = score_folds(fits, parts.train, outcome, groups, parts.folds)
+    comparison = compare(fits, sets[plan.basis], sets.get("cv"), plan) if len(fits) > 1 and plan.basis else None
+    selected = pick(comparison, plan) if comparison else fits[0].candidate.name
+    winner = named or next(fit for fit in fits if fit.candidate.name == selected)
+    if comparison:
+        comparison = _illustrated(comparison, fits, winner, scorer)
+    if "test" in parts.tables:
+        sets["test"] = hold_out([winner], parts.tables["test"])
+    fitted = {winner.candidate.name: winner.to_response(winner.linear)}
+    sets["train"] = score_set(fitted, outcome, groups, np.broadcast_to(mean, len(outcome)))
+    metrics = {fit.candidate.name: _metrics(fit, sets, outcome) for fit in fits}
+    return Selection(plan, scorer, fits, winner, comparison, sets, metrics)
+
+
+def _metrics(fit: Fit, sets: Mapping[SetName, Scored], outcome: Outcome) -> Metrics:
+    scores = {rows: scored.scores.get(fit.candidate.name) for rows, scored in sets.items()}
+    train = scores["train"] or score_predicted(outcome, fit.to_response(fit.linear))
+    return Metrics(train, scores.get("validation"), scores.get("cv"), scores.get("test"))
+
+
+def _groups(table: Table, settings: Evaluation) -> Ints | None:
+    return numbered(column(table, settings.group).values) if settings.group else None
+
+
+def _illustrated(comparison: Comparison, fits: Sequence[Fit], winner: Fit, scorer: Scorer) -> Comparison:
+    names = shortlist(comparison, winner.candidate.name)
+    shown = [fit for fit in fits if fit.candidate.name in names]
+    curves = candidate_curves(shown, scorer, winner.table)
+    return replace(comparison, shortlist=names, nested=nested_tests(shown), curves=curves)
+
+
+def _plan(settings: Evaluation, parts: Partition, scorer: Scorer, table: Table) -> Plan:
+    folds = parts.folds[0] if parts.folds else None
+    return Plan(
+        seed=settings.seed,
+        sampler=parts.sampler,
+        split=parts.split,
+        shares=shares_of(settings),
+        split_column=settings.split.column if settings.split else None,
+        sizes={name: len(rows) for name, rows in parts.tables.items()},
+        folds_kind=parts.folds_kind,
+        folds=len(folds.predicted) if folds else 0,
+        fold_column=settings.cross_validation.column if settings.cross_validation else None,
+        fold_names=parts.fold_names,
+        repeats=max(len(parts.folds), 1),
+        stratify=settings.stratify,
+        stratify_quartiles=bool(settings.stratify and by_quartile(column(table, settings.stratify))),
+        group=settings.group,
+        time=settings.time,
+        binary=scorer.threshold is not None,
+        scale=scorer.reference.scale,
+        weights=scorer.weights,
+        metric=scorer.metric,
+        basis="validation" if "validation" in parts.tables else "cv" if folds else None,
+        rule="named" if settings.select.model else settings.select.rule,
+        threshold=settings.threshold,
+        refit=settings.refit and len(parts.tables) > 1,
+    )

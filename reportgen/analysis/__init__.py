@@ -1,1 +1,0 @@
-"""Computes and decides. It returns frozen results and findings, with no wording."""

@@ -1,1 +1,0 @@
-"""Splits the rows, scores the candidates, picks one and measures how well it predicts."""

@@ -1,0 +1,129 @@
+"""What the reported fit says about each predictor."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from math import nan
+
+import numpy as np
+
+from reportgen.candidates import predictors_of
+from reportgen.data import Dataset
+from reportgen.effects.added import added_variables
+from reportgen.effects.conditions import find_conditions
+from reportgen.effects.equation import equation_digits, lay_out, plain_powers
+from reportgen.effects.groups import find_groups
+from reportgen.effects.inputs import Inputs
+from reportgen.effects.intercept import find_intercept
+from reportgen.effects.joint import additive, interaction_test, overall_test
+from reportgen.effects.predictor import describe, unadjusted
+from reportgen.effects.reference_grid import ReferenceGrid
+from reportgen.effects.views import data_view, effect_view
+from reportgen.errors import InputError, did_you_mean
+from reportgen.formula import column_or_name, deparse, find_column
+from reportgen.models.glm import Fit
+from reportgen.results.common import Finding
+from reportgen.results.effects import Effect, Interpretation
+from reportgen.results.model import ModelResult
+from reportgen.spec.keys import Spec
+
+_DESCRIBED = 12  # predictors; the rest are left to the table
+
+
+def interpret(
+    fit: Fit, dataset: Dataset, spec: Spec, findings: Sequence[Finding], model: ModelResult
+) -> Interpretation:
+    """`model` holds the tables of `fit`, whose intervals and tests the effects repeat wherever they coincide."""
+    # Made-up rows may overflow or leave a function's domain; what is not finite is then left unsaid.
+    with np.errstate(all="ignore"):
+        inputs = Inputs(fit, spec.data.derive)
+        exact = fit.df_residual <= 0 or any(finding.code == "perfect_fit" for finding in findings)
+        reference = ReferenceGrid(inputs, model, spec.report.confidence, spec.evaluation.seed, exact)
+        ranked = sorted(inputs.terms, key=lambda name: -_strength(inputs, name))
+        focus = _focus(spec, dataset)
+        wanted = inputs.roots((focus,)) if focus else ()
+        chosen = [name for rank, name in enumerate(ranked) if rank < _DESCRIBED or name in wanted]
+        layouts = lay_out(fit.design)
+        return Interpretation(
+            scale=reference.scale,
+            outcome=deparse(inputs.formula.response),
+            centre="median" if _gives_medians(reference) else "mean",
+            predictors=tuple(ranked),
+            effects=tuple(_effect(reference, name, dataset, spec, model, name in wanted) for name in chosen),
+            typical={name: inputs.setting(name, value).value for name, value in reference.typical.items()},
+            over_data=reference.one_predictor,
+            training_only=len(fit.table) < len(dataset.table),
+            typical_is_row=reference.typical_is_row,
+            exposure=reference.exposure,
+            offsets=tuple(map(deparse, inputs.formula.offsets)),
+            focus=focus,
+            intercept=find_intercept(reference),
+            powers=plain_powers(reference),
+            digits=equation_digits(reference),
+            layout=tuple(layouts[column] for column in reference.table),
+            smooths=tuple(layouts[penalty.columns.start] for penalty in fit.design.penalties),
+            references={label: levels[0] for label, levels in fit.design.levels.items()},
+            added_variables=added_variables(inputs, ranked),
+        )
+
+
+def _focus(spec: Spec, dataset: Dataset) -> str | None:
+    if spec.report.focus is None:
+        return None
+    predictors = predictors_of(dataset.candidates)
+    try:
+        return find_column(spec.report.focus, predictors)
+    except InputError:
+        problem = f'"{spec.report.focus}" is not a predictor of any model.'
+        hint = did_you_mean(spec.report.focus, predictors) or " Add it to a formula, or name another."
+        raise InputError(problem + hint, ("report", "focus")) from None
+
+
+def _step(spec: Spec, dataset: Dataset, name: str) -> float | None:
+    steps = (
+        v.step for key, v in spec.variables.items() if v.step and column_or_name(key, dataset.table.columns) == name
+    )
+    return next(steps, None)
+
+
+def _gives_medians(reference: ReferenceGrid) -> bool:
+    fit = reference.fit
+    return fit.least_squares and fit.transform is not None and not fit.transform.linear and fit.smearing is None
+
+
+def _strength(inputs: Inputs, name: str) -> float:
+    """How far the Wald chi-squared of a predictor's terms exceeds what chance would give."""
+    statistic, df, _ = inputs.fit.joint_test(inputs.columns(inputs.terms[name]))
+    excess = (statistic - 1) * df
+    return -np.inf if np.isnan(excess) else float(excess)
+
+
+def _effect(
+    reference: ReferenceGrid, name: str, dataset: Dataset, spec: Spec, model: ModelResult, focus: bool
+) -> Effect:
+    inputs = reference.inputs
+    labels = tuple(inputs.formula.terms[number - 1].label for number in inputs.terms[name])
+    groups = find_groups(reference, name) if inputs.grouped(name) else []
+    partners = inputs.partners(name)
+    conditions = find_conditions(reference, name, partners, groups)
+    interaction = interaction_test(reference, name, groups, conditions, model.anova)
+    if len(partners) == 1 and conditions[1:] and additive(reference, name, groups, conditions):
+        partners, interaction, conditions = (), None, find_conditions(reference, name, (), groups)
+    effect = Effect(
+        column=name,
+        form="unworded",
+        terms=labels,
+        test=overall_test(reference, name, groups, conditions, model.anova),
+        partners=partners,
+        interaction=interaction,
+        carries=inputs.carried(name),
+        made_from=inputs.made_from.get(name, ()),
+        edf=sum(smooth.edf for smooth in model.smooths if smooth.term in labels) or nan,
+    )
+    effect = describe(reference, effect, groups, conditions, _step(spec, dataset, name))
+    if reference.one_predictor:
+        view = data_view(reference, name, groups, dataset.table)
+    else:
+        view = effect_view(reference, name, groups, conditions)
+    return replace(effect, view=view, unadjusted=unadjusted(reference, effect) if focus else nan)

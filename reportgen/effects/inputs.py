@@ -1,0 +1,137 @@
+"""The predictors as a reader thinks of them: columns that can vary on their own, whatever terms they enter."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import cached_property
+
+import numpy as np
+
+from reportgen.arrays import Floats, Ints
+from reportgen.effects.derived_links import find_links
+from reportgen.formula import Node, names_in
+from reportgen.formula.variables import Categorical
+from reportgen.models.glm import Fit
+from reportgen.results.effects import Setting
+from reportgen.sampling import sample_rows
+from reportgen.table import Table
+
+_SAMPLE_ROWS, _SAMPLE_CELLS = 20_000, 2_000_000
+
+
+class Inputs:
+    def __init__(self, fit: Fit, derive: Mapping[str, str]) -> None:
+        self.fit = fit
+        self.formula = fit.design.formula
+        self.table = fit.table.select(self.formula.predictors)
+        self.positions = self._positions()
+        self.sample: Table = self.table.take(self.positions)
+        links = find_links(derive, self.formula.predictors, self.sample)
+        # Derived groups, such as a date's month, leave their source free to move within each group.
+        self.made_from = {name: link.sources for name, link in links.items() if self._marks_groups(name, link.sources)}
+        self.links = {name: link for name, link in links.items() if name not in self.made_from}
+        self.free = tuple(name for name in self.formula.predictors if name not in self.links)
+
+    def _positions(self) -> Ints:
+        """The rows that typical values and steps are judged from. Rows of weight zero took no part in the fit."""
+        size = min(_SAMPLE_ROWS, _SAMPLE_CELLS // max(1, len(self.formula.predictors)))
+        if self._used is None:
+            return sample_rows(len(self.table), size=size)
+        return self._used[sample_rows(len(self._used), size=size)]
+
+    @cached_property
+    def _used(self) -> Ints | None:
+        weights = self.fit.weights
+        return None if weights is None or weights.all() else np.flatnonzero(weights)
+
+    def _marks_groups(self, name: str, sources: tuple[str, ...]) -> bool:
+        return self.categorical(name) or (len(self.distinct(name)) == 2 and len(sources) == 1)
+
+    def values(self, name: str) -> Floats:
+        """A column's values in every fitted row."""
+        values = self.table[name].values
+        return values if self._used is None else values[self._used]
+
+    def distinct(self, name: str) -> Floats:
+        return np.unique(self.sample[name].values)
+
+    def roots(self, columns: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(s for c in columns for s in (self.links[c].sources if c in self.links else (c,))))
+
+    @cached_property
+    def terms(self) -> dict[str, list[int]]:
+        """For each predictor outside the offset, the numbers of the terms that it moves, from 1."""
+        terms: dict[str, list[int]] = {}
+        for number, term in enumerate(self.formula.terms, 1):
+            for name in self.roots(term.columns):
+                terms.setdefault(name, []).append(number)
+        return terms
+
+    def columns(self, terms: list[int]) -> Ints:
+        return np.flatnonzero(np.isin(self.fit.design.assign, terms))
+
+    def shared_terms(self, name: str) -> list[int]:
+        return [n for n in self.terms[name] if len(self.roots(self.formula.terms[n - 1].columns)) > 1]
+
+    def partners(self, name: str) -> tuple[str, ...]:
+        columns = tuple(c for number in self.terms[name] for c in self.formula.terms[number - 1].columns)
+        return tuple(other for other in self.roots(columns) if other != name)
+
+    def carried(self, name: str) -> tuple[str, ...]:
+        return tuple(tied for tied, link in self.links.items() if name in link.sources)
+
+    @cached_property
+    def _variables(self) -> dict[str, list[Node]]:
+        variables: dict[str, list[Node]] = {}
+        for variable in dict.fromkeys(v for term in self.formula.terms for v in term.variables):
+            for name in names_in(variable):
+                variables.setdefault(name, []).append(variable)
+        return variables
+
+    def factors(self, name: str) -> list[Categorical]:
+        """The factors that the formula makes with a column."""
+        variables = (self.fit.design.variables[node] for node in self._variables.get(name, ()))
+        return [variable for variable in variables if isinstance(variable, Categorical)]
+
+    def only_in_factors(self, name: str) -> bool:
+        own = [factor for factor in self.factors(name) if names_in(factor.node) == (name,)]
+        return 0 < len(own) == len(self._variables[name])
+
+    def categorical(self, name: str) -> bool:
+        """Whether the model sees only which group a value is in."""
+        return self.table[name].categorical or self.only_in_factors(name)
+
+    def grouped(self, name: str) -> bool:
+        if self.categorical(name):
+            return True
+        seen = self.distinct(name)
+        return len(seen) <= 2 and bool(np.isin(self.values(name), seen).all())
+
+    def observed_only(self, name: str) -> bool:
+        """Whether a prediction needs one of the values in the data."""
+        return bool(self.factors(name)) or any(self.links[tied].pairs for tied in self.carried(name))
+
+    def typical(self, name: str) -> float:
+        """The most common level, or the median."""
+        column = self.sample[name]
+        if column.categorical or self.factors(name):
+            seen, counts = np.unique(column.values, return_counts=True)
+            if column.categorical or len(seen) <= max(len(f.levels) for f in self.factors(name)):
+                return float(seen[counts.argmax()])
+        ordered = np.sort(column.values)
+        low, high = ordered[(len(ordered) - 1) // 2], ordered[len(ordered) // 2]
+        halfway = low != high and column.kind != "date" and not self.observed_only(name) and not self.grouped(name)
+        return float((low + high) / 2 if halfway else low)
+
+    def setting(self, name: str, value: float) -> Setting:
+        column = self.table[name]
+        if column.coded:
+            return Setting(name, column.levels[int(value)])
+        return Setting(name, ("TRUE" if value else "FALSE") if column.kind == "logical" else float(value))
+
+    def stored(self, setting: Setting) -> float:
+        """A setting's value as its column holds it."""
+        if not isinstance(setting.value, str):
+            return setting.value
+        column = self.table[setting.column]
+        return float(column.levels.index(setting.value) if column.coded else setting.value == "TRUE")

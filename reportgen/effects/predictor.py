@@ -1,0 +1,121 @@
+"""One predictor's effect. Its form is read from the design rows, so every spelling of a term gets the same words."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from math import nan
+
+import numpy as np
+
+from reportgen.arrays import Floats
+from reportgen.effects import steps
+from reportgen.effects.conditions import Condition
+from reportgen.effects.curves import trace_course
+from reportgen.effects.groups import Group
+from reportgen.effects.reference_grid import ReferenceGrid
+from reportgen.effects.scale import straight
+from reportgen.results.effects import Effect
+
+LISTED_GROUPS = 5
+_LISTED_COURSES = 4
+_SOLID_GROUP = 5  # rows that a group needs to be named as the highest or the lowest
+
+
+def describe(
+    reference: ReferenceGrid, effect: Effect, groups: list[Group], conditions: list[Condition], step: float | None
+) -> Effect:
+    """The effect with its form and its sizes filled in, or unchanged where it cannot be worded."""
+    name = effect.column
+    if len(groups) > LISTED_GROUPS:
+        effect = _many_groups(reference, effect, groups, conditions)
+    elif len(groups) > 1:
+        pairs = [(groups[0].setting, group.setting, c.where) for c in conditions for group in groups[1:]]
+        effect = replace(effect, form="groups", groups=len(groups), changes=reference.compare(pairs))
+    elif groups:
+        effect = replace(effect, form="groups", groups=1)
+    elif not reference.inputs.grouped(name) and not reference.inputs.factors(name):
+        effect = _slope(reference, effect, conditions, step) or _curve(reference, effect, conditions)
+    # A prediction past the range of a transformed response has no size to quote.
+    changes = [*effect.changes, *(stretch.change for course in effect.courses for stretch in course.stretches)]
+    if reference.scale == "prediction" and any(np.isinf([change.before, change.after]).any() for change in changes):
+        return replace(effect, form="unworded", changes=(), courses=())
+    return effect
+
+
+def _many_groups(reference: ReferenceGrid, effect: Effect, groups: list[Group], conditions: list[Condition]) -> Effect:
+    where = max(conditions[len(conditions) // 2 :] + conditions, key=lambda c: int(c.rows.sum())).where
+    solid = [group for group in groups if group.rows >= _SOLID_GROUP]
+    solid = solid if 2 * len(solid) >= len(groups) else groups
+    x = np.array([reference.inputs.stored(group.setting) for group in solid])
+    predicted = reference.predict(reference.along(effect.column, x, where))[0]
+    effect = replace(effect, form="many_groups", groups=len(groups), small_groups=len(groups) - len(solid))
+    if np.isfinite(predicted).sum() < max(2, len(solid) / 2):
+        return effect
+    lowest, highest = (solid[int(pick(predicted))].setting for pick in (np.nanargmin, np.nanargmax))
+    return replace(effect, changes=reference.compare([(lowest, highest, where)]))
+
+
+def _slope(reference: ReferenceGrid, effect: Effect, conditions: list[Condition], step: float | None) -> Effect | None:
+    """The effect as one step, if every design column is a straight line in the predictor or in its log."""
+    inputs, name = reference.inputs, effect.column
+    values = inputs.sample[name].values
+    x = own_grid(reference, name, conditions[0], whole=True)
+    if len(x) < 2:
+        return None
+    x = steps.spaced(x, 12)
+    tried = conditions if len(conditions) <= 6 else conditions[:3] + conditions[-3:]
+    rows = np.hstack([reference.along(name, x, condition.where) for condition in tried])
+    date = inputs.table[name].kind == "date"
+    if straight(x, rows):
+        step = step or steps.additive_step(values, date)
+        start = float(np.floor(np.median(values) - step / 2)) if date else steps.step_start(values, step)
+        effect, end = replace(effect, form="slope", step=step), start + step
+    elif x[0] > 0 and not date and straight(np.log(x), rows):
+        factor = steps.multiplier(values)
+        start = steps.multiplier_start(values, factor)
+        effect, end = replace(effect, form="log_slope", step=factor), start * factor
+    else:
+        return None
+    pairs = [(inputs.setting(name, start), inputs.setting(name, end), c.where) for c in conditions]
+    return replace(effect, changes=reference.compare(pairs))
+
+
+def _curve(reference: ReferenceGrid, effect: Effect, conditions: list[Condition]) -> Effect:
+    if len(conditions) > _LISTED_COURSES:
+        return effect
+    name, values = effect.column, reference.inputs.sample[effect.column].values
+    if len(conditions) == 3 and all(condition.rows.all() for condition in conditions):
+        conditions = conditions[::2]  # the two quartiles say enough
+    courses = [trace_course(reference, name, own_grid(reference, name, c), c.where, values[c.rows]) for c in conditions]
+    sizes = [stretch.change.size.value for course in courses if course for stretch in course.stretches]
+    if None in courses or np.isnan(sizes).any():
+        return effect
+    return replace(effect, form="curve", courses=tuple(filter(None, courses)))
+
+
+def own_grid(reference: ReferenceGrid, name: str, condition: Condition, whole: bool = False) -> Floats:
+    """Values across the predictor's range among the rows of a condition's groups."""
+    inputs = reference.inputs
+    values = inputs.sample[name].values
+    extent = inputs.values(name)
+    if not whole and not condition.rows.all() and len(np.unique(values[condition.rows])) > 1:
+        values = extent = values[condition.rows]
+    return steps.grid(values, float(extent.min()), float(extent.max()), inputs.observed_only(name))
+
+
+def unadjusted(reference: ReferenceGrid, effect: Effect) -> float:
+    """A slope or a difference between two groups as it would be with no other predictor in the model."""
+    fit, inputs = reference.fit, reference.inputs
+    alone = len(inputs.terms) == 1 or inputs.formula.offsets or not inputs.formula.intercept
+    if alone or not fit.least_squares or reference.scale == "prediction" or len(effect.changes) != 1 or effect.partners:
+        return nan
+    x, change = inputs.table[effect.column].values, effect.changes[0]
+    start, end = inputs.stored(change.start), inputs.stored(change.end)
+    if effect.form == "log_slope":
+        x, start, end = np.log(x), np.log(start), np.log(end)
+    elif effect.form != "slope" and (effect.groups != 2 or any(s.span or s.names for s in (change.start, change.end))):
+        return nan
+    centred = x - np.average(x, weights=fit.weights)
+    weighted = centred if fit.weights is None else centred * fit.weights
+    size = float(reference.worth * (end - start) * (weighted @ fit.response) / (weighted @ centred))
+    return float(np.exp(size)) if reference.scale == "ratio" else size

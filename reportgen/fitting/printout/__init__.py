@@ -1,5 +1,0 @@
-"""The text that R prints for `summary()` of a model."""
-
-from reportgen.fitting.printout.summary import summary_text
-
-__all__ = ["summary_text"]

@@ -1,0 +1,124 @@
+"""Tests of whole terms: in order (Type I), and each after all that do not contain it (Type II)."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import cache
+from math import isinf, nan
+from typing import NamedTuple
+
+import numpy as np
+
+from reportgen.arrays import Bools, Floats
+from reportgen.errors import InputError
+from reportgen.models.glm.covariance import coefficient_rows, wald
+from reportgen.models.glm.irls import reweight
+from reportgen.models.glm.model import Fit
+from reportgen.models.glm.qr import r_factor, solve
+from reportgen.results.model import Anova, AnovaRow
+from reportgen.tails import f_tail, ratio
+
+REFIT_BUDGET = 1e8  # terms times Problem.pass_cost; each term takes two refits of several rounds
+
+
+class Question(NamedTuple):
+    label: str
+    own: Bools  # the term's columns
+    absent: Bools  # those that are left out while it is tested
+    in_order: bool
+
+
+def anova(fit: Fit) -> Anova:
+    plain = fit.std_errors == "classical" and fit.smoothed is None
+    if plain and not fit.least_squares and len(fit.edf) * fit.problem.pass_cost <= REFIT_BUDGET:
+        try:
+            return _tables(fit, "F" if fit.family.free_dispersion else "likelihood_ratio", _by_refitting(fit))
+        except InputError:  # a smaller model has no valid fit under this link
+            pass
+    return _tables(fit, "F" if plain and fit.least_squares else "wald", _from_r_factor(fit))
+
+
+def _row(fit: Fit, label: str, df: float, sum_sq: float, chi_squared: float) -> AnovaRow:
+    if df <= 0:
+        return AnovaRow(label, 0, nan, nan, nan)
+    statistic = chi_squared if isinf(fit.df_test) else chi_squared / df
+    return AnovaRow(label, df, sum_sq, statistic, f_tail(chi_squared / df, df, fit.df_test))
+
+
+def _tables(fit: Fit, test: str, answer: Callable[[Question], AnovaRow]) -> Anova:
+    residuals = AnovaRow("Residuals", fit.df_residual, fit.deviance, nan, nan)
+    # A smooth's penalty was chosen with every other term present, so the terms have no order to be tested in.
+    type1 = () if fit.smoothed else (*(row for row in map(answer, _in_order(fit)) if row.df), residuals)
+    type2 = (*map(answer, _after_the_rest(fit)), residuals)
+    return Anova(test, type1, type2, "chi_squared" if isinf(fit.df_test) else "F")
+
+
+def _in_order(fit: Fit) -> Iterator[Question]:
+    assign = fit.design.assign
+    for number, label in enumerate(fit.edf, 1):
+        yield Question(label, assign == number, assign > number, in_order=True)
+
+
+def _after_the_rest(fit: Fit) -> Iterator[Question]:
+    assign = fit.design.assign
+    variables = [frozenset(term.variables) for term in fit.candidate.formula.terms]
+    for number, label in enumerate(fit.edf, 1):
+        contains = np.array([False, *(variables[number - 1] < other for other in variables)])
+        yield Question(label, assign == number, contains[assign], in_order=False)
+
+
+def _by_refitting(fit: Fit) -> Callable[[Question], AnovaRow]:
+    problem = fit.held_problem()
+
+    @cache
+    def refit(columns: tuple[int, ...]) -> tuple[int, float]:
+        if len(columns) == len(fit.kept):
+            return fit.rank, fit.deviance
+        result = reweight(replace(problem, columns=np.array(columns, dtype=int)))
+        return result.solution.rank, result.deviance
+
+    def answer(question: Question) -> AnovaRow:
+        label, own, absent, _ = question
+        (rank, deviance), (less, more) = (refit(tuple(np.flatnonzero(~out))) for out in (absent, absent | own))
+        fall = max(more - deviance, 0.0)
+        return _row(fit, label, rank - less, fall, ratio(fall, fit.dispersion))
+
+    return answer
+
+
+def _from_r_factor(fit: Fit) -> Callable[[Question], AnovaRow]:
+    """Every test is of some directions among the orthonormal columns, so no row is read again."""
+    solution = fit.estimate.solution
+    columns = np.zeros((fit.rank, len(fit.kept)))
+    columns[:, fit.kept], columns[:, ~fit.kept] = fit.r_factor, fit.r_factor @ solution.aliases
+    entangled = ~fit.kept | solution.absorbing()
+    identity = np.eye(fit.rank)
+
+    def answer(question: Question) -> AnovaRow:
+        label, own, absent, in_order = question
+        if (own & fit.problem.penalized).any():
+            statistic, df, _ = fit.joint_test(own)
+            return _row(fit, label, df, nan, statistic * df)
+        given = 0
+        if in_order:
+            tested = identity[own[fit.kept]]
+        elif (entangled & (own | absent)).any():
+            tested = _added_directions(columns, own, absent, fit.problem.tolerances)
+        else:
+            stacked = np.vstack([coefficient_rows(fit, np.flatnonzero(part)) for part in (absent, own)])
+            tested, given = np.linalg.qr(stacked.T)[0].T, int(absent.sum())
+        df = len(tested) - given
+        sum_sq = float(np.square(tested[given:] @ solution.effects).sum()) if fit.least_squares else nan
+        return _row(fit, label, df, sum_sq, wald(fit, tested, given) if df else nan)
+
+    return answer
+
+
+def _added_directions(columns: Floats, own: Bools, absent: Bools, tolerances: Floats) -> Floats:
+    """What a term adds to the others, where leaving columns out may bring aliased ones back."""
+    order = np.concatenate([np.flatnonzero(~own & ~absent), np.flatnonzero(own)])
+    padded = np.column_stack([columns[:, order], np.zeros(len(columns))])
+    kept = order[solve(r_factor([padded]), tolerances[order]).kept]
+    directions: Floats = np.linalg.qr(columns[:, kept])[0].T[own[kept]]
+    return directions

@@ -1,0 +1,70 @@
+"""The checks on a fitted model. A new one is a file here, a line in `CHECKS` and its words in the templates."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from reportgen.models.glm.checks import (
+    aliased,
+    collinearity,
+    influential_rows,
+    non_constant_variance,
+    non_convergence,
+    non_linearity,
+    non_normality,
+    overdispersion,
+    perfect_fit,
+    rows_lost,
+    separation,
+    serial_correlation,
+    too_few_rows,
+)
+from reportgen.models.glm.checks.evidence import Evidence
+from reportgen.models.glm.checks.verdicts import CheckResult
+from reportgen.models.glm.checks.views import residual_views
+from reportgen.results.common import Finding
+from reportgen.results.diagnostics import Check, Diagnostics
+
+if TYPE_CHECKING:
+    from reportgen.data import Dataset
+    from reportgen.models.glm import Fit
+    from reportgen.spec.keys import Spec
+
+# Each returns None where it does not apply.
+CHECKS: dict[str, Callable[[Evidence], CheckResult | None]] = {
+    "separation": separation.check,
+    "non_convergence": non_convergence.check,
+    "perfect_fit": perfect_fit.check,
+    "too_few_rows": too_few_rows.check,
+    "aliased": aliased.check,
+    "non_linearity": non_linearity.check,
+    "non_constant_variance": non_constant_variance.check,
+    "overdispersion": overdispersion.check,
+    "non_normality": non_normality.check,
+    "serial_correlation": serial_correlation.check,
+    "influential_rows": influential_rows.check,
+    "collinearity": collinearity.check,
+    "rows_lost": rows_lost.check,
+}
+
+
+@np.errstate(all="ignore")
+def diagnose(fit: Fit, dataset: Dataset, spec: Spec) -> tuple[Diagnostics, tuple[Finding, ...]]:
+    """Every check's verdict, and a finding for each that failed or came close."""
+    evidence = Evidence(fit, dataset, spec)
+    stored: dict[str, Any] = {}
+    for code, check in CHECKS.items():
+        if result := check(evidence):
+            evidence.results[code] = result
+            stored |= result.stored
+    results = evidence.results.items()
+    checks = tuple(Check(code, result.verdict, result.facts) for code, result in results if result.verdict)
+    findings = tuple(
+        Finding(code, result.severity if result.verdict == "failed" else "note", result.facts)
+        for code, result in results
+        if result.verdict in ("failed", "borderline")
+    )
+    return Diagnostics(checks, views=residual_views(evidence), **stored), findings

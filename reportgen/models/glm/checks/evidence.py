@@ -1,0 +1,189 @@
+"""What the checks share: per-row quantities, and one pass over the model matrix."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from reportgen.arrays import Floats, Ints
+from reportgen.formula import Name, deparse
+from reportgen.models.glm.checks.verdicts import FEW_ROWS, CheckResult
+from reportgen.models.glm.qr import back_solve, block_rows
+from reportgen.sampling import sample_rows
+
+if TYPE_CHECKING:
+    from reportgen.data import Dataset
+    from reportgen.models.glm import Fit
+    from reportgen.spec.keys import Spec
+
+# The columns whose relation to the predictors the shared pass measures.
+ONE, SQUARED_RESIDUAL, FITTED_2, FITTED_3, RESIDUAL = range(5)
+SAMPLE_ROWS = 5_000
+FULL_LEVERAGE = 1 - 1e-8
+
+
+@dataclass(frozen=True, eq=False)
+class Products:
+    raw: Floats  # cross-products of the five columns
+    left: Floats  # the same, of what the predictors leave of them
+    noise: float  # below this share of `raw`, a diagonal entry of `left` is rounding error
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """Per-row arrays leave out the rows of zero weight; `positions` leads back to the fit's table."""
+
+    fit: Fit
+    dataset: Dataset
+    spec: Spec
+    results: dict[str, CheckResult] = field(default_factory=dict)  # of the checks made so far
+
+    @cached_property
+    def used(self) -> Ints | slice:
+        weights = self.fit.weights
+        return slice(None) if weights is None or weights.all() else np.flatnonzero(weights)
+
+    def positions(self, rows: Ints) -> Ints:
+        return rows if isinstance(self.used, slice) else self.used[rows]
+
+    @cached_property
+    def residual(self) -> Floats:
+        """Pearson's, which for least squares are the weighted residuals."""
+        return self._all_residuals[self.used]
+
+    @cached_property
+    def _all_residuals(self) -> Floats:
+        return self.fit.residuals("pearson")
+
+    @property
+    def n(self) -> int:
+        return len(self.residual)
+
+    @property
+    def few(self) -> bool:
+        return self.n < FEW_ROWS or self.fit.df_residual < FEW_ROWS / 2
+
+    @cached_property
+    def squares(self) -> float:
+        return float(self.residual @ self.residual)
+
+    @cached_property
+    def exact(self) -> bool:
+        """Whether the residuals are nothing but rounding error."""
+        y, fitted = self.fit.response[self.used], self.fit.fitted[self.used]
+        errors = y - fitted
+        if errors @ errors > (1e-26 if self.fit.least_squares else 1e-16) * (y @ y):
+            return False
+        # Real errors can be that small beside a response that lies very far from zero, but not beside its spread.
+        return bool(np.ptp(y) == 0 or np.abs(errors).max() <= 1e-5 * np.ptp(y))
+
+    @property
+    def testable(self) -> bool:
+        """Whether the residuals say anything about the model."""
+        separation = self.results.get("separation")
+        complete = separation is not None and separation.facts.get("complete", False)
+        return self.fit.df_residual > 0 and not self.exact and not complete and bool(np.isfinite(self.squares))
+
+    @cached_property
+    def leverage(self) -> Floats:
+        return self.fit.leverage[self.used]
+
+    @cached_property
+    def standardized(self) -> Floats:
+        """NaN at a leverage of 1, where the fit passes through the row whatever its value."""
+        values = self.residual / np.sqrt(self.fit.dispersion * (1 - self.leverage))
+        values[self.leverage > FULL_LEVERAGE] = np.nan
+        return values
+
+    @cached_property
+    def cooks_distance(self) -> Floats:
+        parameters = self.n - self.fit.df_residual
+        return self.standardized**2 * self.leverage / (parameters * (1 - self.leverage))
+
+    @cached_property
+    def sample(self) -> Ints:
+        return sample_rows(self.n, size=SAMPLE_ROWS)
+
+    def root_weights(self, positions: Ints | slice) -> Floats | None:
+        plain = self.fit.least_squares and self.fit.weights is None
+        return None if plain else np.sqrt(self.fit.working_weights[positions])
+
+    def unweighted(self, rows: Ints) -> Floats:
+        """The kept columns at some rows."""
+        return self.fit.design.matrix(self.fit.table.take(self.positions(rows)))[:, self.fit.kept]
+
+    def matrix(self, rows: Ints) -> Floats:
+        """The same, weighted as in the fit."""
+        matrix, root = self.unweighted(rows), self.root_weights(self.positions(rows))
+        return matrix if root is None else matrix * root[:, None]
+
+    @cached_property
+    def sample_basis(self) -> Floats:
+        """Orthonormal columns that span the model at the sampled rows, where some levels may be absent."""
+        whitened = self.matrix(self.sample) @ self.fit.inverse_r_factor
+        squares, directions = np.linalg.eigh(whitened.T @ whitened)
+        present = squares > 1e-9 * squares.max(initial=0)
+        return np.asarray(whitened @ (directions[:, present] / np.sqrt(squares[present])))
+
+    @cached_property
+    def products(self) -> Products:
+        fit, linear = self.fit, self._scaled_linear()
+        width, spread = len(fit.kept), np.sqrt(self.squares / self.n)
+        raw, against = np.zeros((5, 5)), np.zeros((width, 5))
+        for rows, block in fit.table.blocks(block_rows(width)):
+            columns = np.empty((5, len(block)))
+            columns[ONE] = 1 if fit.weights is None else fit.weights[rows] > 0
+            columns[RESIDUAL] = self._all_residuals[rows] / spread
+            columns[SQUARED_RESIDUAL] = columns[RESIDUAL] ** 2 - columns[ONE]
+            root = self.root_weights(rows)
+            columns[FITTED_2] = linear[rows] ** 2 if root is None else linear[rows] ** 2 * root
+            columns[FITTED_3] = columns[FITTED_2] * linear[rows]
+            raw += columns @ columns.T
+            against += fit.design.matrix(block).T @ (columns if root is None else columns * root).T
+        explained = back_solve(fit.r_factor, against[fit.kept], transposed=True)
+        conditioning = np.max(np.hypot.reduce(fit.r_factor, axis=0) / np.abs(fit.r_factor.diagonal()), initial=1)
+        return Products(raw, raw - explained.T @ explained, max(1e-10, 1e-14 * float(conditioning)))
+
+    def _scaled_linear(self) -> Floats:
+        """Near 1 in size, so that its powers keep their digits. With an intercept, centring changes no test."""
+        offset = self.fit.design.offset(self.fit.table)
+        linear = self.fit.linear if offset is None else self.fit.linear - offset
+        typical = linear[self.positions(self.sample)]
+        centre = typical.mean() if self.fit.design.formula.intercept else 0.0
+        spread = np.sqrt(np.mean((typical - centre) ** 2))
+        return (linear - centre) / spread if spread > 1e-12 * abs(centre) else np.zeros(len(linear))
+
+    def row_name(self, row: int) -> str:
+        position = int(self.positions(np.array([row]))[0])
+        table, id = self.fit.table, self.dataset.id
+        return table[id].text(position) if id else str(table.rows[position])
+
+    @property
+    def errors(self) -> str:
+        """The chosen standard errors: "classical", "robust", "cluster" or "bootstrap"."""
+        options = self.fit.candidate.options
+        if self.fit.candidate.cluster:
+            return "cluster"
+        return "robust" if options.std_errors != "classical" else "bootstrap" if options.bootstrap else "classical"
+
+    @cached_property
+    def loggable(self) -> str | None:
+        """The response as a formula spells it, if it is a plain positive column whose logarithm could be modelled."""
+        response = self.fit.candidate.formula.response
+        if not self.fit.least_squares or not isinstance(response, Name):
+            return None
+        values = self.dataset.table[response.name].values
+        # Over a narrow range the logarithm is nearly a straight line, and would change nothing.
+        return deparse(response) if 0 < 2 * values.min() <= values.max() else None
+
+    @cached_property
+    def terms(self) -> Ints:
+        """The term of each kept column, counted from 1; 0 is the intercept."""
+        return np.asarray(self.fit.design.assign, dtype=int)[self.fit.kept]
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [name for name, kept in zip(self.fit.design.names, self.fit.kept, strict=True) if kept]

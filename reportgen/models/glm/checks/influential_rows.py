@@ -1,0 +1,159 @@
+"""Rows that move the fit on their own, by Cook's distance, and what changes without them."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from reportgen.arrays import Bools, Floats, Ints
+from reportgen.errors import InputError
+from reportgen.formula import deparse, quote, quote_name
+from reportgen.models.glm import Fit, fit
+from reportgen.models.glm.checks.evidence import FULL_LEVERAGE, Evidence
+from reportgen.models.glm.checks.verdicts import CLEAR, DETECTED, CheckResult
+from reportgen.models.glm.qr import back_solve
+from reportgen.results.diagnostics import InfluentialRow, Verdict
+from reportgen.table import Column, number_text
+from reportgen.tails import two_sided
+
+_NAMED = 5
+_LEVELS = 5
+_LONE_ROWS = 200  # how many rows of leverage 1 are looked into
+_WEIGHT = " weight"  # names are trimmed when read, so no column of the user's has this one
+
+
+def cooks_limit(evidence: Evidence) -> float:
+    """The usual 0.5, or less in a large model: there a row at 4/p can move an estimate by two standard errors."""
+    return min(0.5, 4 / max(evidence.n - evidence.fit.df_residual, 1))
+
+
+def check(evidence: Evidence) -> CheckResult | None:
+    if not evidence.testable or evidence.fit.rank == 0:
+        return None
+    largest = float(np.fmax.reduce(evidence.cooks_distance))
+    verdict, rows = _judge(evidence)
+    lone = np.flatnonzero(evidence.leverage > FULL_LEVERAGE)
+    props = lone[:_LONE_ROWS][_hold_up_a_slope(evidence, lone[:_LONE_ROWS])]
+    facts: dict[str, object] = {"largest": largest, "lone": len(lone) - len(props)}
+    stored = {
+        "max_cooks_distance": largest,
+        "influential_rows": tuple(_describe(evidence, row) for row in rows[:_NAMED]),
+    }
+    if len(props) and verdict != "failed":
+        return CheckResult("failed", {**facts, **_name(evidence, props), "props": True, "change": None}, stored=stored)
+    if not len(rows):
+        return CheckResult(verdict, facts, stored=stored)
+    change = _without(evidence, rows[:_NAMED])
+    facts |= {**_name(evidence, rows), "props": False, "change": change}
+    return CheckResult(verdict, facts, "serious" if change and change["reversed"] else "warning", stored)
+
+
+def _judge(evidence: Evidence) -> tuple[Verdict, Ints]:
+    """The verdict, and the rows behind it, strongest first.
+
+    Among tens of rows one often weighs heavily by chance, so a row must also be out of line with the others.
+    """
+    rows = np.flatnonzero(evidence.cooks_distance > cooks_limit(evidence))
+    rows = rows[np.argsort(-evidence.cooks_distance[rows], kind="stable")]
+    distances, p_values = evidence.cooks_distance[rows], _outlier_p_values(evidence, rows)
+    failed = p_values * evidence.n < DETECTED  # Bonferroni's allowance for having picked the worst of n
+    if not evidence.few:
+        failed |= (distances > 1) & (p_values < DETECTED)
+    if failed.any() or evidence.few:
+        return "failed" if failed.any() else "too_few", rows[failed]
+    borderline = (distances > 1) | (p_values < CLEAR)
+    return "borderline" if borderline.any() else "passed", rows[borderline]
+
+
+def _outlier_p_values(evidence: Evidence, rows: Ints) -> Floats:
+    """Of each row's studentized residual."""
+    model, standardized, df = evidence.fit, evidence.standardized[rows], evidence.fit.df_residual
+    if model.family.name == "gaussian" or not len(rows):
+        return two_sided(standardized * np.sqrt((df - 1) / np.maximum(df - standardized**2, 0)), df - 1)
+    # A rare outcome has a huge Pearson residual, which its deviance does not exaggerate.
+    deviance = model.residuals("deviance")[evidence.positions(rows)]
+    squares = deviance**2 + evidence.leverage[rows] * standardized**2 * model.dispersion
+    dispersion = np.maximum(model.deviance - squares, 0) / (df - 1)  # of the other rows
+    return two_sided(np.sqrt(squares / (dispersion if model.family.free_dispersion else dispersion.clip(1))), df - 1)
+
+
+def _name(evidence: Evidence, rows: Ints) -> dict[str, object]:
+    names = [evidence.row_name(row) for row in rows[:_NAMED]]
+    return {"names": names, "count": len(rows), "id": evidence.dataset.id, "filter": _filter(evidence, rows[:_NAMED])}
+
+
+def _hold_up_a_slope(evidence: Evidence, rows: Ints) -> Bools:
+    """Which rows of leverage 1 set a number's coefficient, and not just that of a level that is theirs alone."""
+    if not len(rows):
+        return np.zeros(0, dtype=bool)
+    design, triangle = evidence.fit.design, evidence.fit.r_factor
+    numeric = [
+        number
+        for number, term in enumerate(design.formula.terms, 1)
+        if not any(deparse(node) in design.levels for node in term.variables)
+    ]
+    crossed = {name for term in design.formula.terms if len(term.variables) > 1 for name in term.columns}
+    numeric = [number for number in numeric if crossed.isdisjoint(design.formula.terms[number - 1].columns)]
+    moves = back_solve(triangle, back_solve(triangle, evidence.matrix(rows).T, transposed=True))
+    sizes = np.abs(moves) * np.hypot.reduce(triangle, axis=0)[:, None]
+    return np.asarray(sizes[np.isin(evidence.terms, numeric)].max(axis=0, initial=0) > 1e-4)
+
+
+def _describe(evidence: Evidence, row: int) -> InfluentialRow:
+    number = int(evidence.fit.table.rows[evidence.positions(np.array([row]))[0]])
+    values = (float(array[row]) for array in (evidence.cooks_distance, evidence.leverage, evidence.standardized))
+    return InfluentialRow(number, evidence.row_name(row), *values)
+
+
+def _filter(evidence: Evidence, rows: Ints) -> str | None:
+    """An expression for `data.filter` that leaves out these rows, and no others."""
+    id = evidence.dataset.id
+    if id is None or (column := evidence.fit.table[id]).kind in ("date", "logical"):
+        return None
+    values = column.values[evidence.positions(rows)]
+    if np.isin(column.values, values).sum() > len(rows) or column.take(evidence.positions(rows)).missing.any():
+        return None
+    texts = (quote(column.levels[value]) if column.coded else number_text(value) for value in values)
+    return " & ".join(f"{quote_name(id)} != {text}" for text in texts)
+
+
+def _without(evidence: Evidence, rows: Ints) -> dict[str, object] | None:
+    """The coefficient that moves most, and those whose interval starts or ceases to exclude zero."""
+    before, after = evidence.fit, _refit(evidence, rows)
+    if after is None:
+        return None
+    old, new = before.coefficients, after.coefficients
+    old_errors, new_errors = before.coefficient_errors, after.coefficient_errors
+    slopes = np.asarray(before.design.assign) > 0 if evidence.terms.any() else before.kept
+    shifts = np.where(slopes, np.abs(new - old) / old_errors, np.nan)
+    if not np.isfinite(shifts).any():
+        return None
+    most, confidence = int(np.nanargmax(shifts)), evidence.spec.report.confidence
+    was = np.abs(old) > before.critical(confidence) * old_errors
+    now = np.abs(new) > after.critical(confidence) * new_errors
+    # The report draws no conclusion from one level of a factor that has many.
+    assign = np.asarray(before.design.assign)
+    names, moved = np.array(before.design.names, dtype=object), (shifts > 0.5) & (np.bincount(assign)[assign] < _LEVELS)
+    return {
+        "term": names[most],
+        "before": float(old[most]),
+        "after": float(new[most]),
+        "shift": float(shifts[most]),
+        "lost": names[moved & was & ~now].tolist(),
+        "gained": names[moved & ~was & now].tolist(),
+        "reversed": names[moved & was & now & (old * new < 0)].tolist(),
+    }
+
+
+def _refit(evidence: Evidence, rows: Ints) -> Fit | None:
+    """Zero weights drop the rows without copying the table, and keep the knots and centring that the terms learned."""
+    model = evidence.fit
+    table, candidate = model.table, model.candidate
+    weights = table[candidate.weights].values.copy() if candidate.weights else np.ones(len(table))
+    weights[evidence.positions(rows)] = 0
+    try:
+        again = fit(replace(candidate, weights=_WEIGHT), table.assign({_WEIGHT: Column("number", weights)}))
+    except InputError:
+        return None
+    return again if again.converged and again.df_residual > 0 else None

@@ -1,0 +1,36 @@
+"""Too little data for the size of the model: in rows, in the rarer outcome, or in clusters."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from reportgen.models.glm.checks.evidence import Evidence
+from reportgen.models.glm.checks.verdicts import CheckResult
+
+_SPARE_ROWS = 8
+_ROWS_EACH = 3
+_EVENTS_EACH = 5
+CLUSTERS = 15
+
+
+def check(evidence: Evidence) -> CheckResult | None:
+    fit = evidence.fit
+    size = round(evidence.n - fit.df_residual)  # a smooth counts for its effective degrees of freedom
+    facts = {"rows": evidence.n, "coefficients": size, "reducible": size > 2, "split": evidence.n < _rows(evidence)}
+    if fit.df_residual < _SPARE_ROWS or evidence.n < _ROWS_EACH * size:
+        short = "all" if fit.df_residual <= 0 else "rows"
+        return CheckResult("failed", {**facts, "short": short}, "serious" if fit.df_residual < 2 else "warning")
+    if fit.family.binary:
+        trials = np.ones(1) if fit.weights is None else fit.weights
+        events = round(min(float(np.sum(trials * share)) for share in (fit.response, 1 - fit.response)))
+        # Weights that are shares of a whole say nothing about the number of events.
+        if events < _EVENTS_EACH * max(size - 1, 1) and np.array_equal(trials, np.round(trials)):
+            return CheckResult("failed", {**facts, "short": "events", "events": events})
+    if fit.candidate.cluster and fit.df_test + 1 < CLUSTERS:
+        return CheckResult("failed", {**facts, "short": "clusters", "clusters": int(fit.df_test) + 1})
+    return None
+
+
+def _rows(evidence: Evidence) -> int:
+    """How many rows a refit on every set would have."""
+    return len(evidence.dataset.table) - (len(evidence.fit.table) - evidence.n)

@@ -1,0 +1,145 @@
+"""What the residual plots draw. Scatters keep the extreme rows; densities, trends and Q-Q plots use a fair sample."""
+
+from __future__ import annotations
+
+from math import inf
+from typing import Literal
+
+import numpy as np
+from scipy import special
+
+from reportgen.arrays import Floats, Ints
+from reportgen.histograms import histogram
+from reportgen.models.glm.checks.evidence import FULL_LEVERAGE, Evidence
+from reportgen.models.glm.checks.influential_rows import cooks_limit
+from reportgen.models.glm.checks.quantile_residuals import BOUNDS, quantile_residuals
+from reportgen.models.glm.checks.serial_correlation import time_column
+from reportgen.models.glm.checks.trends import density, trend
+from reportgen.results.common import Curve
+from reportgen.results.diagnostics import Envelope, ResidualSample, ResidualViews, Succession
+from reportgen.results.exploration import Histogram
+from reportgen.sampling import sample_rows
+from reportgen.tails import critical, normal_density
+
+_Kind = Literal["plain", "weighted", "quantile", "deviance"]
+_DRAWN_ROWS = 2_000
+_BINS, _BINNED_ROWS = 40, 100_000
+
+
+def residual_views(evidence: Evidence) -> ResidualViews | None:
+    if not evidence.testable or evidence.n < 3:
+        return None
+    fit, kind = evidence.fit, _kind(evidence)
+    fair = sample_rows(evidence.n, size=_DRAWN_ROWS)
+    fitted = fit.fitted[evidence.used]
+    shown = sample_rows(evidence.n, evidence.residual, fitted, evidence.leverage, evidence.cooks_distance)
+    # One draw serves both samples, so that a row has the same residual in every panel.
+    both = np.union1d(fair, shown)
+    residuals, scores = _residuals(evidence, kind, both)
+    at_fair, at_shown = np.searchsorted(both, fair), np.searchsorted(both, shown)
+    values, standard = residuals[at_fair], scores[at_fair]
+    if not np.ptp(values) > 0 or not np.isfinite(standard).any():
+        return None
+    counts = histogram(values)
+    centre, spread = (0.0, 1.0) if kind == "quantile" else (values.mean(), values.std(ddof=1))
+    estimate = density(values, min(counts.edges[0], centre - 3 * spread), max(counts.edges[-1], centre + 3 * spread))
+    return ResidualViews(
+        kind=kind,
+        rows=evidence.n,
+        sample=_sample(evidence, shown, residuals[at_shown], scores[at_shown]),
+        histogram=Histogram(counts.edges, counts.heights / (len(values) * np.diff(counts.edges))),
+        density=estimate,
+        normal=Curve(estimate.x, normal_density((estimate.x - centre) / spread) / spread),
+        trend=trend(fitted[fair], values),
+        spread=trend(fitted[fair], np.sqrt(np.abs(standard))),
+        quantiles=_quantiles(standard),
+        binned=_binned(evidence) if fit.family.counts or fit.family.quasi else None,
+        sequence=_sequence(evidence, shown, residuals[at_shown]),
+        cooks_limit=cooks_limit(evidence),
+        cooks_contour=_cooks_contour(evidence),
+    )
+
+
+def _kind(evidence: Evidence) -> _Kind:
+    fit = evidence.fit
+    if fit.family.name == "gaussian":
+        return "plain" if fit.weights is None else "weighted"
+    return "quantile" if fit.family.name in BOUNDS else "deviance"
+
+
+def _residuals(evidence: Evidence, kind: _Kind, rows: Ints) -> tuple[Floats, Floats]:
+    """The residuals that suit the family, and the same on the scale of a standard normal."""
+    fit, positions = evidence.fit, evidence.positions(rows)
+    if kind == "quantile":
+        values = quantile_residuals(fit, positions)
+        return values, values
+    if kind == "deviance":
+        values, leverage = fit.residuals("deviance")[positions], evidence.leverage[rows]
+        return values, np.where(leverage > FULL_LEVERAGE, np.nan, values / np.sqrt(fit.dispersion * (1 - leverage)))
+    return evidence.residual[rows], evidence.standardized[rows]
+
+
+def _sample(evidence: Evidence, rows: Ints, residuals: Floats, scores: Floats) -> ResidualSample:
+    positions = evidence.positions(rows)
+    numbers = evidence.fit.table.rows[positions]
+    result = evidence.results.get("influential_rows")
+    influential = np.isin(numbers, [row.row for row in result.stored["influential_rows"]] if result else [])
+    return ResidualSample(
+        rows=numbers,
+        fitted=evidence.fit.fitted[positions],
+        residual=residuals,
+        score=scores,
+        standardized=evidence.standardized[rows],
+        leverage=evidence.leverage[rows],
+        cooks_distance=evidence.cooks_distance[rows],
+        influential=influential,
+        names=tuple(evidence.row_name(row) for row in rows[influential]),
+    )
+
+
+def _quantiles(scores: Floats) -> Envelope:
+    """Sorted scores against normal quantiles, with the pointwise 95% range of each order statistic."""
+    ordered = np.sort(scores[np.isfinite(scores)])
+    n, ranks = len(ordered), np.arange(1, len(ordered) + 1)
+    shift = 0.375 if n <= 10 else 0.5  # as R's ppoints
+    expected = special.ndtri((ranks - shift) / (n + 1 - 2 * shift))
+    knots = np.unique(np.searchsorted(expected, np.linspace(expected[0], expected[-1], 40)).clip(max=n - 1))
+    low, high = (
+        np.interp(expected, expected[knots], special.ndtri(special.betaincinv(knots + 1, n - knots, share)))
+        for share in (0.025, 0.975)
+    )
+    return Envelope(expected, ordered, low=low, high=high)
+
+
+def _binned(evidence: Evidence) -> Envelope:
+    """Gelman and Hill's binned residuals, with the range that the family's variance allows each mean."""
+    fit, positions = evidence.fit, evidence.positions(sample_rows(evidence.n, size=_BINNED_ROWS))
+    fitted = fit.fitted[positions]
+    weights = np.ones(len(fitted)) if fit.weights is None else fit.weights[positions]
+    count = int(np.clip(np.sqrt(len(fitted)), 2, _BINS))
+    edges = np.quantile(fitted, np.arange(1, count) / count, method="lower") * (1 + 1e-9)
+    bins = np.searchsorted(edges, fitted)
+    filled = np.bincount(bins) > 0
+
+    def mean(values: Floats) -> Floats:
+        return np.asarray(np.bincount(bins, weights * values)[filled] / np.bincount(bins, weights)[filled])
+
+    half = critical(0.95, inf) * np.sqrt(
+        fit.dispersion * mean(fit.family.variance(fitted)) / np.bincount(bins, weights)[filled]
+    )
+    return Envelope(mean(fitted), mean(fit.response[positions] - fitted), low=-half, high=half)
+
+
+def _sequence(evidence: Evidence, rows: Ints, residuals: Floats) -> Succession:
+    table, positions = evidence.fit.table, evidence.positions(rows)
+    time = time_column(evidence)
+    if time is None or table[time].categorical:
+        return Succession(table.rows[positions].astype(float), residuals)
+    return Succession(table[time].values[positions], residuals, time, table[time].kind == "date")
+
+
+def _cooks_contour(evidence: Evidence) -> Curve:
+    top = min(float(evidence.leverage.max()), 0.99)
+    leverage = np.linspace(top / 60, top, 60)
+    parameters = evidence.n - evidence.fit.df_residual
+    return Curve(leverage, np.sqrt(cooks_limit(evidence) * parameters * (1 - leverage) / leverage))

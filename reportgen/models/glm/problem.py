@@ -1,0 +1,128 @@
+"""What there is to fit: one candidate's response, weights, offset and columns on some rows."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from reportgen.arrays import Bools, Floats, Ints
+from reportgen.formula import Design
+from reportgen.models.glm.families import Family, family_of
+from reportgen.models.glm.left_side import LeftSide
+from reportgen.models.glm.qr import block_rows
+from reportgen.table import Table
+
+if TYPE_CHECKING:
+    from reportgen.candidates import Candidate
+
+HELD_CELLS = 1 << 24  # 128 MB
+SMALL_CELLS = 1 << 15
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    candidate: Candidate
+    table: Table
+    design: Design
+    family: Family
+    left_side: LeftSide
+    y: Floats
+    weights: Floats | None
+    offset: Floats | None
+    trials: Floats | None  # of cbind(successes, failures); they are part of `weights`
+    columns: Ints | None = None  # of the design, where only some are fitted
+    held: tuple[tuple[slice, Floats], ...] = ()
+
+    @classmethod
+    def pose(cls, candidate: Candidate, table: Table, left_side: LeftSide | None = None) -> Problem:
+        """A fold passes the whole's `left_side`, which was checked there and names the same event."""
+        family = family_of(candidate.options)
+        learnt = (
+            left_side
+            if left_side and not left_side.learns
+            else LeftSide.learn(candidate.formula.response, table, family)
+        )
+        y, weights, trials = learnt.weighted(candidate, table)
+        if left_side is None:
+            learnt.check(y, weights, table, family)
+        design = Design.learn(candidate.formula, table, fold=left_side is not None)
+        return cls(candidate, table, design, family, learnt, y, weights, design.offset(table), trials).hold(SMALL_CELLS)
+
+    @property
+    def width(self) -> int:
+        return len(self.design.names if self.columns is None else self.columns)
+
+    @property
+    def tolerances(self) -> Floats:
+        tolerances = self.design.tolerances
+        return tolerances if self.columns is None else tolerances[self.columns]
+
+    @property
+    def intercept(self) -> bool:
+        return self.candidate.formula.intercept
+
+    @property
+    def fixed_span(self) -> bool:
+        """Whether this is plain least squares in which nothing learnt from the rows changes a prediction."""
+        learns = self.design.span_learns or self.design.penalties or self.left_side.learns
+        return self.family.least_squares and not learns and not self.candidate.options.smearing
+
+    @cached_property
+    def penalized(self) -> Bools:
+        """The design's columns that belong to smooths."""
+        return np.isin(self.design.assign, [penalty.term for penalty in self.design.penalties])
+
+    @cached_property
+    def n(self) -> int:
+        """Rows of weight zero are not observations."""
+        return len(self.y) if self.weights is None else int(np.count_nonzero(self.weights))
+
+    @property
+    def pass_cost(self) -> float:
+        """Roughly the nanoseconds of one round of reweighting, for choosing a method by size and not by the clock."""
+        return len(self.y) * (self.width**2 / 10 + 40)
+
+    def blocks(self) -> Iterator[tuple[slice, Floats]]:
+        """The model matrix, a few rows at a time. The blocks must not be written to."""
+        for rows, matrix in self.held or matrix_blocks(self.design, self.table):
+            yield rows, matrix if self.columns is None else matrix[:, self.columns]
+
+    def hold(self, cells: int = HELD_CELLS) -> Problem:
+        """The same problem with its matrix in memory, if that is small enough, for work of many passes."""
+        if self.held or len(self.y) * len(self.design.names) > cells:
+            return self
+        return replace(self, held=tuple(matrix_blocks(self.design, self.table)))
+
+    def linear(self, coefficients: Floats) -> Floats:
+        eta = np.empty(len(self.y))
+        for rows, matrix in self.blocks():
+            eta[rows] = matrix @ coefficients
+        return eta if self.offset is None else eta + self.offset
+
+    def weigh(self, values: Floats, rows: slice = slice(None)) -> Floats:
+        return values if self.weights is None else values * self.weights[rows]
+
+    def target(self, rows: slice = slice(None)) -> Floats:
+        """What least squares regresses: the response less the offset."""
+        return self.y[rows] if self.offset is None else self.y[rows] - self.offset[rows]
+
+
+def matrix_blocks(design: Design, table: Table) -> Iterator[tuple[slice, Floats]]:
+    for rows, block in table.blocks(block_rows(len(design.names))):
+        yield rows, design.matrix(block)
+
+
+def augment(matrix: Floats, y: Floats, weights: Floats | None) -> Floats:
+    """[X y], with each row times the root of its weight."""
+    joined = np.empty((len(y), matrix.shape[1] + 1), order="F")
+    if weights is None:
+        joined[:, :-1], joined[:, -1] = matrix, y
+    else:
+        roots = np.sqrt(weights)
+        np.multiply(matrix, roots[:, None], out=joined[:, :-1])
+        joined[:, -1] = y * roots
+    return joined

@@ -1,0 +1,53 @@
+"""Duan's smearing: the mean of a transformed response, as the average of its inverse over the residuals."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from reportgen.arrays import Floats
+from reportgen.models.glm.transforms import Transform
+
+if TYPE_CHECKING:
+    from reportgen.models.glm.model import Fit
+
+MOST_RESIDUALS = 2048
+MOST_POINTS = 2048
+
+
+@dataclass(frozen=True, eq=False)
+class Smearing:
+    transform: Transform
+    residuals: Floats
+    shares: Floats
+
+    @classmethod
+    def of(cls, fit: Fit) -> Smearing | None:
+        transform = fit.transform
+        if not (fit.candidate.options.smearing and transform and fit.least_squares) or transform.linear:
+            return None
+        residuals = fit.residuals()
+        shares = fit.working_weights / fit.working_weights.sum()
+        if transform.steps[0][0] == "log" and Transform(transform.steps[1:], transform.inner).linear:
+            # Under a log the average is a constant factor, so one residual can stand for them all.
+            rate = np.log(transform.base)
+            return cls(transform, np.log([shares @ np.exp(rate * residuals)]) / rate, np.ones(1))
+        if len(residuals) > MOST_RESIDUALS:
+            totals, _ = np.histogram(residuals, MOST_RESIDUALS, weights=shares * residuals)
+            shares, _ = np.histogram(residuals, MOST_RESIDUALS, weights=shares)
+            residuals, shares = totals[shares > 0] / shares[shares > 0], shares[shares > 0]
+        return cls(transform, residuals, shares)
+
+    def mean(self, fitted: Floats) -> Floats:
+        known = fitted[np.isfinite(fitted)]
+        if len(self.residuals) == 1 or len(known) <= MOST_POINTS:
+            return self._average(fitted)
+        grid = np.linspace(known.min(), known.max(), MOST_POINTS)
+        means: Floats = np.interp(fitted, grid, self._average(grid))
+        return means
+
+    def _average(self, fitted: Floats) -> Floats:
+        with np.errstate(invalid="ignore"):
+            return self.transform.inverse(fitted[..., None] + self.residuals) @ self.shares

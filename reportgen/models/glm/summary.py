@@ -1,0 +1,81 @@
+"""A fit as the plain results that the report and the JSON file are made from."""
+
+from __future__ import annotations
+
+from itertools import compress
+from math import isinf, nan
+
+import numpy as np
+
+from reportgen.arrays import Floats
+from reportgen.models.glm.intervals import coefficient_limits
+from reportgen.models.glm.model import Fit
+from reportgen.models.glm.printout import summary_text
+from reportgen.results.model import Coefficient, ModelResult, Smooth
+from reportgen.tails import two_sided
+
+
+def summarize(
+    fit: Fit, confidence: float, *, seed: int = 1, standardized: bool = False, profile: bool = True
+) -> ModelResult:
+    """`profile=False` spares a GLM that is not the reported one its profile intervals, and gives it Wald's."""
+    candidate, transform = fit.candidate, fit.transform
+    method, low, high = coefficient_limits(fit, confidence, seed=seed, profile=profile)
+    coefficients = _coefficients(fit, low, high, standardized)
+    smooths = _smooths(fit)
+    return ModelResult(
+        name=candidate.name,
+        formula=candidate.formula.text,
+        family=fit.family.name,
+        link=fit.family.link_name,
+        response_transform=transform.name if transform else None,
+        weights=candidate.weights,
+        std_errors=fit.std_errors,
+        summary=summary_text(fit, coefficients, smooths),
+        coefficients=coefficients,
+        fit=fit.fit_statistics,
+        intervals=method,
+        bootstrap=candidate.options.bootstrap,
+        cluster=candidate.cluster,
+        clusters=fit.clusters.count if fit.clusters else None,
+        df_test=nan if isinf(fit.df_test) else fit.df_test,
+        smearing=fit.smearing is not None,
+        scale=fit.scale,
+        smooths=smooths,
+        event=fit.event,
+        sweep=dict(candidate.sweep),
+    )
+
+
+def _coefficients(fit: Fit, low: Floats, high: Floats, standardized: bool) -> tuple[Coefficient, ...]:
+    estimates, errors = fit.coefficients, fit.coefficient_errors
+    with np.errstate(all="ignore"):
+        statistics = estimates / errors
+        scaled = estimates * (_standard_units(fit) if standardized else nan)
+    rows = np.column_stack([estimates, errors, statistics, two_sided(statistics, fit.df_test), low, high, scaled])
+    named = zip(fit.design.names, rows.tolist(), strict=True)
+    return tuple(Coefficient(name, *row) for name, row in compress(named, ~fit.problem.penalized))
+
+
+def _standard_units(fit: Fit) -> Floats:
+    """Each column's SD, over the response's for least squares. A GLM's stay on the scale of its link."""
+    weights = np.ones(fit.n) if fit.weights is None else fit.weights
+    shares = weights / weights.sum()
+    means = sum(shares[rows] @ matrix for rows, matrix in fit.problem.blocks())
+    variances = sum(shares[rows] @ np.square(matrix - means) for rows, matrix in fit.problem.blocks())
+    unit = shares @ np.square(fit.response - shares @ fit.response) if fit.least_squares else (fit.n - 1) / fit.n
+    return np.where(fit.design.assign > 0, np.sqrt(variances / unit), nan)
+
+
+def _smooths(fit: Fit) -> tuple[Smooth, ...]:
+    if fit.smoothed is None:
+        return ()
+    multipliers = {
+        penalty.term: float(m) for penalty, m in zip(fit.design.penalties, fit.smoothed.smoothing, strict=True)
+    }
+    smooths = []
+    for term, multiplier in multipliers.items():
+        label = fit.candidate.formula.terms[term - 1].label
+        statistic, df, p_value = fit.joint_test(fit.columns_of(term))
+        smooths.append(Smooth(label, fit.edf[label], df, statistic, p_value, multiplier))
+    return tuple(smooths)

@@ -1,0 +1,79 @@
+"""From a document to its files: in this process, or in a second one that loads the slow libraries meanwhile."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import BrokenExecutor, Executor
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from reportgen import workers, writers
+from reportgen.errors import OutputError
+
+if TYPE_CHECKING:
+    from reportgen.document.blocks import Document
+
+
+@dataclass(frozen=True)
+class Rendered:
+    files: dict[str, bytes] = field(default_factory=dict)
+    errors: list[OutputError] = field(default_factory=list)  # a format that cannot be made does not cost the others
+
+
+@dataclass(frozen=True)
+class Renderer:
+    executor: Executor | None = None
+
+    def warm_up(self, formats: Sequence[str]) -> None:
+        if self.executor:
+            self.executor.submit(_warm_up, pages_among(formats))
+
+    def dismiss(self) -> None:
+        """Let the second process end, without waiting for it."""
+        if self.executor:
+            self.executor.shutdown(wait=False)
+
+    def pages(self, document: Document, formats: Sequence[str], stem: str) -> Rendered:
+        if not self.executor:
+            return _pages(document, formats, stem)
+        try:
+            return self.executor.submit(_pages, document, formats, stem).result()
+        except BrokenExecutor:
+            return Rendered({}, [OutputError("the process that lays out the pages died, perhaps for lack of memory.")])
+
+
+def pages_among(formats: Sequence[str]) -> list[str]:
+    return [format for format in formats if format in writers.PICTURES]
+
+
+@contextmanager
+def early_renderer(formats: Sequence[str]) -> Iterator[Renderer]:
+    """A renderer that is ready by the time the models are fitted. With no formats given, pages are expected."""
+    if formats and not pages_among(formats):
+        yield Renderer()
+        return
+    with workers.second_process() as executor:
+        executor.submit(_warm_up, ["html"])  # what the PDF needs too; the spec says the rest in a moment
+        yield Renderer(executor)
+
+
+def _warm_up(formats: Sequence[str]) -> None:
+    import_module("reportgen.drawing.figure")
+    for format in formats:
+        with suppress(OutputError):  # it comes again, and is reported, when the format is written
+            writers.warm_up(format)
+
+
+def _pages(document: Document, formats: Sequence[str], stem: str) -> Rendered:
+    from reportgen.drawing.figure import illustrated
+
+    drawn = {kind: illustrated(document, kind) for kind in dict.fromkeys(map(writers.PICTURES.__getitem__, formats))}
+    rendered = Rendered()
+    for format in formats:
+        try:
+            rendered.files.update(writers.write(format, drawn[writers.PICTURES[format]], stem))
+        except OutputError as error:
+            rendered.errors.append(error)
+    return rendered

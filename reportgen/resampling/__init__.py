@@ -1,0 +1,1 @@
+"""Sets and folds. They are only row numbers, and know no model."""

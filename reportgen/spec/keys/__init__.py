@@ -1,0 +1,29 @@
+"""Every key of a spec, with its description for the JSON Schema."""
+
+from reportgen.spec.keys.base import Keys
+from reportgen.spec.keys.evaluation import CrossValidation, Evaluation, Select, Split
+from reportgen.spec.keys.model import Cluster, Model
+from reportgen.spec.keys.report import Report, Section
+from reportgen.spec.keys.schedule import Batch, Expect
+from reportgen.spec.keys.source import Period, Query, Source
+from reportgen.spec.keys.spec import Spec
+from reportgen.spec.keys.variable import Variable
+
+__all__ = [
+    "Batch",
+    "Cluster",
+    "CrossValidation",
+    "Evaluation",
+    "Expect",
+    "Keys",
+    "Model",
+    "Period",
+    "Query",
+    "Report",
+    "Section",
+    "Select",
+    "Source",
+    "Spec",
+    "Split",
+    "Variable",
+]

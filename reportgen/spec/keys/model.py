@@ -1,0 +1,62 @@
+"""The keys of one model."""
+
+from __future__ import annotations
+
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, PlainValidator
+
+from reportgen.spec import short_forms
+from reportgen.spec.choices import (
+    Errors,
+    Family,
+    Link,
+)
+from reportgen.spec.keys.base import Keys
+from reportgen.spec.values import (
+    Expression,
+    Swept,
+    choose,
+    short,
+    spelled,
+)
+
+_FAMILIES = {"Gamma": "gamma", "normal": "gaussian", "logistic": "binomial", "negbin": "negative_binomial"}
+
+
+class Cluster(Keys):
+    cluster: str = Field(description="The column whose groups of rows are not independent.")
+
+
+def _std_errors(given: Any) -> str | Cluster:
+    return (
+        Cluster.model_validate(given) if isinstance(given, dict | Cluster) else choose(given, Errors, {"robust": "HC3"})
+    )
+
+
+class Model(Keys):
+    formula: Expression = Field(description="An R formula.")
+    sweep: dict[str, Swept] = Field(
+        default={},
+        description="Values for names in the formula, as a list or a range such as 1..7. Each gives a candidate.",
+    )
+    weights: str | None = Field(default=None, description="The column of weights.")
+    family: Annotated[Family, spelled(Family, _FAMILIES)] = Field(
+        default="gaussian", description="The distribution of the response."
+    )
+    link: Annotated[Link, spelled(Link)] | None = Field(
+        default=None, description="The link function. The default is R's for the family."
+    )
+    std_errors: Annotated[
+        Errors | Cluster, PlainValidator(_std_errors, json_schema_input_type=Errors | Literal["robust"] | Cluster)
+    ] = Field(default="classical", description="The standard errors that tables, tests and sentences use.")
+    bootstrap: Annotated[
+        Annotated[int, Field(ge=20, le=100_000)] | None, short(short_forms.resamples, int | bool | None)
+    ] = Field(default=None, description="The number of resamples for bootstrap intervals. `true` means 1000.")
+    smearing: bool = Field(
+        default=False,
+        description="Whether to transform predictions back to means, by Duan's smearing, instead of medians.",
+    )
+
+
+AnyModel = Annotated[Model, short(short_forms.model, Model | str)]

@@ -1,0 +1,34 @@
+"""The keys of `batch` and `expect`."""
+
+from __future__ import annotations
+
+from pydantic import Field
+
+from reportgen.spec.keys.base import Keys
+from reportgen.spec.keys.source import Period
+from reportgen.spec.values import (
+    Codes,
+    Count,
+    Number,
+    Share,
+    Words,
+)
+
+
+class Batch(Keys):
+    by: str = Field(description="The column whose every value gets a report.")
+
+
+class Expect(Keys):
+    min_rows: Count | None = Field(default=None, description="The fewest rows that the models may use.")
+    max_missing: Share | None = Field(
+        default=None, description="The largest share of rows that may be lost to missing values."
+    )
+    max_age: Period | None = Field(default=None, description="How old the newest date may be on the run date.")
+    max: dict[str, Number] = Field(default={}, description="Ceilings on the winner's scores, such as test_rmse.")
+    min: dict[str, Number] = Field(default={}, description="Floors on the winner's scores, such as cv_r_squared.")
+    model: Words | None = Field(default=None, description="The candidate that should win.")
+    no_findings: Codes = Field(
+        default=[],
+        description="Findings that must not arise: their codes, or note, warning or serious for that and worse.",
+    )

@@ -1,0 +1,64 @@
+"""The keys of `data` and `predict`."""
+
+from __future__ import annotations
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from reportgen.spec.keys.base import Keys
+from reportgen.spec.values import (
+    Codes,
+    Days,
+    Expression,
+    FilePath,
+    VariableName,
+    Words,
+    as_list,
+    short,
+    stands_for,
+)
+
+
+class Query(Keys):
+    query: str = Field(description="A SELECT statement. Each `:name` in it is bound to that parameter.")
+    url_env: VariableName = Field(description="The environment variable that holds the database's URL.")
+
+
+class Period(Keys):
+    column: str = Field(description="A date column.")
+    days: Days = Field(description="A number of days, counted back from the run date.")
+
+
+class Source(Keys):
+    path: FilePath | None = Field(default=None, description="The data file, relative to the spec.")
+    columns: dict[str, Annotated[list[str | None], short(as_list, list[str | None] | str)]] | None = Field(
+        default=None, description="Inline data: each column's name and its values."
+    )
+    sql: Query | None = Field(default=None, description="A database query.")
+    format: str | None = Field(
+        default=None, description="The file's format, such as csv or parquet, where its extension does not say."
+    )
+    sheet: Words | None = Field(default=None, description="The sheet of a workbook.")
+    encoding: str | None = Field(default=None, description="The text encoding, such as utf-8 or cp1252.")
+    separator: str | None = Field(default=None, description="The mark between fields, or the word tab or whitespace.")
+    decimal: Literal[".", ","] | None = Field(default=None, description="The decimal mark.")
+    thousands: Annotated[str, Field(max_length=1)] | None = Field(
+        default=None, description="The mark between thousands."
+    )
+    header_row: Annotated[int, Field(ge=0, le=1_000_000)] | None = Field(
+        default=None, description="The line or row, from 1, that holds the column names. 0 means that there is none."
+    )
+    footer_rows: Annotated[int, Field(ge=0, le=1_000_000)] | None = Field(
+        default=None, description="How many rows of totals or notes lie under the table."
+    )
+    missing: Codes = Field(default=[], description="Further codes that mean a missing value.")
+    derive: dict[str, Expression] = Field(
+        default={}, description="New columns, each an R expression, computed in order."
+    )
+    filter: Expression | None = Field(default=None, description="An R condition. Rows where it is true are kept.")
+    window: Period | None = Field(default=None, description="Keeps the rows of the last days up to the run date.")
+    id: str | None = Field(default=None, description="The column that names rows in the report.")
+
+
+AnySource = Annotated[Source, short(stands_for("path"), Source | str)]
