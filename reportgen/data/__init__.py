@@ -3,6 +3,6 @@
 from reportgen.data.dataset import Dataset, prepare
 from reportgen.data.groups import group_rows
 from reportgen.data.readers import input_paths
-from reportgen.data.sources import Sources, peek, read
+from reportgen.data.sources import Sources, read
 
-__all__ = ["Dataset", "Sources", "group_rows", "input_paths", "peek", "prepare", "read"]
+__all__ = ["Dataset", "Sources", "group_rows", "input_paths", "prepare", "read"]

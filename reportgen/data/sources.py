@@ -4,24 +4,21 @@ from __future__ import annotations
 
 import hashlib
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from reportgen.arrays import Ints
-from reportgen.data.column_types import ColumnType, Style
+from reportgen.data.column_types import Style
 from reportgen.data.levels import without_unused_levels
 from reportgen.data.loading import load
 from reportgen.data.new_rows import NewRows, read_new_rows
 from reportgen.data.plan import BATCH, make_plan
-from reportgen.data.readers import faults_of, open_file, open_source
-from reportgen.data.readers.files import DataFile
+from reportgen.data.readers import faults_of, open_source
 from reportgen.data.totals import refuse_totals_row
 from reportgen.errors import InputError
 from reportgen.results.reading import Reading
 from reportgen.spec.job import Job
-from reportgen.spec.keys import Source
 from reportgen.table import Table
 
 if TYPE_CHECKING:
@@ -62,15 +59,6 @@ def read(job: Job, frame: pd.DataFrame | None = None) -> Sources:
     new_rows = read_new_rows(job, plan, reading) if job.spec.predict else None
     sha256 = file.sha256() if file else _fingerprint(table)
     return Sources(table, reading, file.path.name if file else None, sha256, new_rows, plan.roles.get(BATCH))
-
-
-def peek(path: Path) -> Table:
-    """Every column of a file that can be typed with no options set."""
-    source = Source.model_construct(path=str(path))
-    with faults_of("data", source):
-        raw = open_file(DataFile(Path(), str(path)), source)
-        style = Style.of(source, "data", raw.decimal, raw.reading.separator)
-        return load(raw, dict.fromkeys(raw.names, ColumnType()), style, optional=True)[0]
 
 
 def _fingerprint(table: Table) -> str:

@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-from reportgen.data import peek
 from reportgen.errors import InputError
 from reportgen.output import write_files
 from reportgen.starter.draft import draft
+from reportgen.starter.reading import peek
 from reportgen.starter.text import spec_text
 
 

@@ -5,8 +5,9 @@ from datetime import date
 
 import pytest
 
-from reportgen.data import group_rows, input_paths, peek, prepare, read
+from reportgen.data import group_rows, input_paths, prepare, read
 from reportgen.results.data import Loss
+from reportgen.starter.reading import peek
 
 DAYS = {"y": [1, 2, 3, 4, 5], "day": ["2024-03-03", "2024-03-04", None, "2024-03-10 23:00", "2024-03-11"]}
 SEXES = {"y": [1, 2, 3, 4], "sex": ["Male", "male", "Female", "Male"]}
