@@ -29,6 +29,7 @@ class Line(Mark):
     prominent: bool = False
     dashed: bool = False
     markers: bool = False
+    stepped: bool = False  # each y holds until the next x, as in a Kaplan-Meier curve
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -36,6 +37,7 @@ class Band(Mark):
     """The area between `y` and `y_end`."""
 
     y_end: Floats
+    stepped: bool = False  # as for a line
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -94,6 +96,7 @@ class Panel:
     y: Axis
     layers: tuple[Layer, ...]
     title: str = ""
+    square: bool = False  # for like against like. It sets its own height, and is centred in its cell
 
 
 @dataclass(frozen=True)

@@ -52,6 +52,8 @@ def draw_layer(canvas: Canvas, frame: Frame, layer: Layer) -> None:
             _line(canvas, frame.box, start, layer, colour)
         case Band():
             end = frame.place(layer.x, layer.y_end)
+            if layer.stepped:
+                start, end = _steps(start), _steps(end)
             known = np.isfinite(start + end).all(axis=1)
             canvas.shapes(np.vstack([start[known], end[known][::-1]])[None], frame.box, fill=colour, alpha=0.17)
         case Segments():
@@ -72,12 +74,19 @@ def _rule(canvas: Canvas, frame: Frame, rule: Rule, colour: str) -> None:
     canvas.shapes(lines, box, edgecolor=colour, linewidth=0.7, linestyle=_DASHED)
 
 
+def _steps(points: Floats) -> Floats:
+    """From n points of shape (n, 2), the 2n - 1 corners of a path that goes across and then up or down."""
+    doubled = np.repeat(points, 2, axis=0)
+    return np.column_stack([doubled[1:, 0], doubled[:-1, 1]])
+
+
 def _line(canvas: Canvas, box: Bbox, points: Floats, line: Line, colour: str) -> None:
     dash = _DASHES[line.ink % len(_DASHES)] if isinstance(line.ink, int) and not line.prominent else "solid"
     width = 1.9 if line.prominent else 0.9 if line.ink in ("reference", "muted") else 1.25
-    known = np.isfinite(points[:, 0] + points[:, 1])
-    for run in np.split(np.arange(len(points)), np.flatnonzero(~known)):
-        piece = points[run[known[run]]][None]
+    corners = _steps(points) if line.stepped else points
+    known = np.isfinite(corners[:, 0] + corners[:, 1])
+    for run in np.split(np.arange(len(corners)), np.flatnonzero(~known)):
+        piece = corners[run[known[run]]][None]
         canvas.shapes(piece, box, edgecolor=colour, linewidth=width, linestyle=_DASHED if line.dashed else dash)
     if line.markers:
         _markers(canvas, box, points, line.ink, colour, prominent=len(points) <= 30)

@@ -16,6 +16,7 @@ from reportgen.drawing.scales import scale_for
 _TICK = 3.0
 _PAD = 3.0
 _RIGHT = 10.0
+_SQUARE = 175.0  # the side of a square panel, where its cell is wide enough and its row no taller
 _TALLEST = 520.0  # leaves room for a caption on any paper
 
 
@@ -24,14 +25,20 @@ class PanelLayout:
 
     def __init__(self, panel: Panel, width: float, height: float) -> None:
         self._panel = panel
-        self._y = scale_for(panel.y, _values(panel, "y"), max(5, int(height / 28)), downwards=True)
+        if panel.square:
+            height = min(width, max(height, _SQUARE + 3 * LINE_HEIGHT))
+        y_ticks = max(5, int(height / 28))
+        self._y = scale_for(panel.y, _values(panel, "y"), y_ticks, downwards=True)
         self._y_labels = [wrap(label, 0.42 * width) for label in self._y.labels]
         self._y_title = _title_lines(self._y.title, height - 2.5 * LINE_HEIGHT)
         self._y_room = _widest(self._y_labels)
         self.left = len(self._y_title) * LINE_HEIGHT + self._y_room + _TICK + 2 * _PAD + 2
         inner = max(width - self.left - _RIGHT, 20)
+        x_ticks = min(9, max(4, int(inner / 34)))
+        if panel.square:
+            inner, x_ticks = min(inner, height - 3 * LINE_HEIGHT), y_ticks
 
-        self._x = scale_for(panel.x, _values(panel, "x"), min(9, max(4, int(inner / 34))))
+        self._x = scale_for(panel.x, _values(panel, "x"), x_ticks)
         self._x_labels, self._angle = self._fit_x_labels(inner)
         self._x_room = _widest(self._x_labels) if self._angle else _tallest(self._x_labels)
         self._x_title = _title_lines(self._x.title, inner + _RIGHT)
@@ -41,6 +48,8 @@ class PanelLayout:
         self.top = len(self._title) * LINE_HEIGHT + 6
         listed = (len(panel.y.categories) + 0.2) * (_tallest(self._y_labels) + 1)
         self.inner_height = max(height - self.top - min(self.bottom, 4 * LINE_HEIGHT), min(listed, _TALLEST), 30)
+        if panel.square:
+            self.inner_height = inner
 
     def _fit_x_labels(self, inner: float) -> tuple[list[list[str]], float]:
         labels = self._x.labels
@@ -54,6 +63,9 @@ class PanelLayout:
 
     def draw(self, canvas: Canvas, box: Bbox) -> None:
         box = Bbox.from_extents(box.x0, box.y0, box.x1 - _RIGHT, box.y1)
+        if self._panel.square:
+            side = min(box.width, self.inner_height)
+            box = Bbox.from_bounds(box.x0 + (box.width - side) / 2, box.y0, side, side)
         frame = Frame(box, self._x, self._y)
         for layer in self._panel.layers:
             draw_layer(canvas, frame, layer)

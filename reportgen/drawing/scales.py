@@ -110,6 +110,6 @@ def _fixed(ticks: Floats) -> tuple[str, ...]:
 
 def _alone(tick: float) -> str:
     mantissa, _, power = f"{tick:.0e}".partition("e")
-    if -4 <= int(power) < 6:
+    if -5 <= int(power) < 9:
         return f"{tick:,.{max(0, -int(power))}f}"
     return ("" if mantissa == "1" else f"{mantissa}×") + "10" + superscript(int(power))

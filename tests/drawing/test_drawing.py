@@ -1,4 +1,6 @@
 import itertools
+import re
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import matplotlib
@@ -7,7 +9,7 @@ import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.text import Text
 
-from reportgen.document.plots import Axis, Labels, Line, Panel, Plot, Points, Segments
+from reportgen.document.plots import Axis, Band, Labels, Line, Panel, Plot, Points, Segments
 from reportgen.drawing import canvas, figure
 from reportgen.drawing.figure import draw_all
 from reportgen.drawing.scales import scale_for
@@ -42,6 +44,7 @@ AWKWARD = {
     "twelve series": Plot(
         (Panel(Axis("x"), Axis("y"), tuple(Line(X, X * i, i, f"candidate number {i}") for i in range(12))),)
     ),
+    "squares": Plot((replace(scatter(X * 8e4, X * 8e4), square=True), scatter()) * 2, columns=3),
     "crowded names": Plot((Panel(Axis(), Axis(), (Labels(X, X * 0, texts=tuple(f"row {x:.2f}" for x in X)),)),)),
 }
 
@@ -61,6 +64,27 @@ def test_svg_labels_stand_where_matplotlib_would_put_them(monkeypatch):
     quick = draw_all([AWKWARD["long labels"]], "svg")
     monkeypatch.setattr(canvas, "_Label", Text)
     assert draw_all([AWKWARD["long labels"]], "svg") == quick
+
+
+def paths(plot):
+    (image,) = draw_all([plot], "svg")
+    nodes = ElementTree.fromstring(image.content).iter("{http://www.w3.org/2000/svg}path")
+    return [np.array(re.findall(r"[\d.]+", node.get("d")), dtype=float).reshape(-1, 2) for node in nodes]
+
+
+@pytest.mark.parametrize("columns", [1, 2, 3])
+def test_a_square_panel_is_square_and_leaves_room_beside_it(columns):
+    top, origin, _, right = paths(Plot((replace(scatter(), square=True),), columns))[-1][:4]
+    assert right[0] - origin[0] == pytest.approx(origin[1] - top[1], abs=0.02)
+    assert 90 < right[0] - origin[0] < canvas.WIDTH / 2
+
+
+def test_steps_hold_each_value_until_the_next_x():
+    x, y = np.array([0.0, 1, 3]), np.array([1, 0.6, 0.2])
+    layers = (Line(x, y, stepped=True), Band(x, y - 0.1, y_end=y + 0.1, stepped=True))
+    line, band, _ = paths(Plot((Panel(Axis(), Axis(), layers),)))
+    assert np.sign(np.diff(line, axis=0)).tolist() == [[1, 0], [0, 1], [1, 0], [0, 1]]
+    assert (np.diff(band, axis=0) == 0).any(axis=1).all()
 
 
 def test_forty_levels_are_all_named():
@@ -96,6 +120,9 @@ def test_degenerate_values_still_draw(values, scale):
         ([1e-9, 4e-9], "linear", ("1", "2", "3", "4"), "v, ×\u00a010⁻⁹"),
         ([0, 1], "percent", ("0%", "50%", "100%"), "v"),
         ([1, 1000], "log", ("1", "10", "100", "1,000"), "v"),
+        ([2, 20], "log", ("2", "5", "10", "20"), "v"),
+        ([0.001, 1], "log", ("0.001", "0.01", "0.1", "1"), "v"),
+        ([1e4, 1e7], "log", ("10,000", "100,000", "1,000,000", "10,000,000"), "v"),
     ],
 )
 def test_ticks_say_their_values(values, scale, labels, title):
