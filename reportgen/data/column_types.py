@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from reportgen.candidates import Candidate
+from reportgen.formula import Node, names_in
 from reportgen.spec.keys import Source, Variable
 
 
@@ -27,6 +30,29 @@ class ColumnType:
         if variable.type == "number":
             return cls("number")
         return cls("category" if is_factor(variable) else "any")
+
+
+def choose_column_types(
+    names: Sequence[str],
+    candidates: Sequence[Candidate],
+    condition: Node | None,
+    *,
+    derived: Mapping[str, Node],
+    declared: Mapping[str, Variable],
+    times: Collection[str],
+) -> dict[str, ColumnType]:
+    """How to type each of these columns, given the filter and the other uses that a spec makes of them."""
+    computed = {name for candidate in candidates for name in (*candidate.formula.columns, candidate.weights)}
+    computed |= {name for node in (condition, *derived.values()) if node for name in names_in(node)}
+    column_types = {}
+    for name in names:
+        expected = ColumnType.declared(declared[name]) if name in declared else ColumnType()
+        if name in derived and not expected.date_format:
+            expected = ColumnType()  # the declaration is about the column that `derive` puts in its place
+        elif expected.kind == "any" and name not in computed and name not in times:
+            expected = ColumnType("label")
+        column_types[name] = expected
+    return column_types
 
 
 def stated_decimal(source: Source) -> str | None:

@@ -7,16 +7,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reportgen.arrays import Bools
-from reportgen.data import arrow, spelling
+from reportgen.data import spelling
 from reportgen.data.column_types import Style
-from reportgen.data.raw import CellError, Cells, Typed
+from reportgen.data.raw import CellError, Cells, Typed, to_floats
 from reportgen.table import Column
 
 _DRESSING = "".join(spelling.SYMBOLS) + spelling.SPACES + spelling.SIGNS + "()"
 
 
 def matches(texts: pa.Array, pattern: str) -> Bools:
-    return arrow.flags(pc.match_substring_regex(texts, pattern))
+    return np.asarray(to_floats(pc.match_substring_regex(texts, pattern)) == 1)
 
 
 class NumberColumn:
@@ -37,7 +37,7 @@ class NumberColumn:
     def parse(self) -> Typed:
         decimal = self._decimal()
         self._refuse_strays(decimal)
-        digits = arrow.keep(self.texts, self.numbers)
+        digits = self.texts.filter(self.numbers)
         values = np.full(len(self.texts), np.nan)
         if not len(digits):
             return Typed(Column("number", self.cells.spread(values, np.nan)))
@@ -51,7 +51,7 @@ class NumberColumn:
             digits = pc.replace_substring(digits, mark, "")
         if decimal == ",":
             digits = pc.replace_substring(digits, ",", ".")
-        sizes = arrow.to_numpy([digits.cast(pa.float64())])
+        sizes = to_floats(digits)
         values[self.numbers] = np.where(negative, -sizes, sizes)
         return Typed(
             Column("number", self.cells.spread(values, np.nan)),

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from reportgen.candidates import Candidate, expand_candidates
-from reportgen.data.column_types import ColumnType
+from reportgen.data.column_types import ColumnType, choose_column_types
 from reportgen.errors import Fault, InputError, Key, collecting
 from reportgen.formula import Node, find_column, names_in, parse_expression
 from reportgen.spec.keys import Source, Spec, Variable
@@ -64,13 +64,15 @@ def make_plan(spec: Spec, names: Sequence[str]) -> DataPlan:
             variables[find_column(name, columns)] = (("variables", name), variable)
     if faults:
         raise InputError(faults)
-    computed = [name for c in candidates for name in (*c.formula.columns, c.weights) if name is not None]
-    computed += names_in(condition) if condition else ()
-    wanted = [*computed, *(c.cluster for c in candidates if c.cluster), *roles.values()]
-    derivations, inputs = trace(derivations, wanted)
-    computed += [name for derivation in derivations for name in names_in(derivation.node)]
-    column_types = _column_types(
-        [name for name in names if name in inputs], set(computed), roles, variables, derivations
+    wanted = [name for c in candidates for name in (*c.formula.columns, c.weights, c.cluster) if name is not None]
+    derivations, inputs = trace(derivations, [*wanted, *(names_in(condition) if condition else ()), *roles.values()])
+    column_types = choose_column_types(
+        [name for name in names if name in inputs],
+        candidates,
+        condition,
+        derived={derivation.name: derivation.node for derivation in derivations},
+        declared={name: variable for name, (_, variable) in variables.items()},
+        times={roles[key] for key in (TIME, WINDOW, AGE) if key in roles},
     )
     return DataPlan(candidates, derivations, condition, roles, variables, column_types)
 
@@ -114,23 +116,3 @@ def _roles(spec: Spec) -> list[tuple[Key, str]]:
         ("evaluation", "group"): plan.group,
     }
     return [(key, name) for key, name in roles.items() if isinstance(name, str)]
-
-
-def _column_types(
-    names: Sequence[str],
-    computed: set[str],
-    roles: Mapping[Key, str],
-    variables: Mapping[str, tuple[Key, Variable]],
-    derivations: Sequence[Derivation],
-) -> dict[str, ColumnType]:
-    replaced = {derivation.name for derivation in derivations}
-    ordered = {roles.get(key) for key in (TIME, WINDOW, AGE)}
-    column_types = {}
-    for name in names:
-        expected = ColumnType.declared(variables[name][1]) if name in variables else ColumnType()
-        if name in replaced and not expected.date_format:
-            expected = ColumnType()  # the declaration is about the column that `derive` puts in its place
-        elif expected.kind == "any" and name not in computed and name not in ordered:
-            expected = ColumnType("label")
-        column_types[name] = expected
-    return column_types

@@ -14,7 +14,6 @@ import numpy as np
 import pyarrow as pa
 
 from reportgen.arrays import Bools, Floats, Ints
-from reportgen.data import arrow
 from reportgen.results.reading import Reading
 from reportgen.table import Column
 
@@ -123,6 +122,19 @@ def spell(value: object) -> str:
     return "" if value is None else str(value)
 
 
+def from_strings(strings: Iterable[str]) -> pa.Array:
+    return pa.array([string.encode(errors="replace") for string in strings], pa.string())
+
+
+def to_floats(*arrays: pa.Array) -> Floats:
+    """Arrays of numbers or booleans end to end, with NaN for a null.
+
+    They go by way of a tensor, since `Array.to_numpy` imports pandas, which a plain file does not otherwise need.
+    """
+    batches = (pa.record_batch([array.cast(pa.float64(), safe=False)], ["x"]) for array in arrays if len(array))
+    return np.concatenate([[], *(batch.to_tensor(null_to_nan=True).to_numpy().ravel() for batch in batches)])
+
+
 def from_values(values: Sequence[object]) -> Raw:
     """A column from Python values, as a sheet, a query or JSON gives them."""
     types = set(map(type, values)) - {type(None)}
@@ -137,23 +149,24 @@ def from_values(values: Sequence[object]) -> Raw:
     spellings: dict[str, int] = {}
     texts = values if types == {str} and None not in values else map(spell, values)
     codes = [spellings.setdefault(text, len(spellings)) for text in texts]  # type: ignore[arg-type]
-    return Cells(np.array(codes, np.int32), arrow.from_strings(list(spellings)))
+    return Cells(np.array(codes, np.int32), from_strings(list(spellings)))
 
 
 def from_arrow(column: pa.ChunkedArray) -> Raw:
     kind = column.type
     if pa.types.is_dictionary(kind):
         chunks = column.unify_dictionaries().chunks
-        texts = chunks[0].dictionary if chunks else arrow.from_strings([])
+        texts = chunks[0].dictionary if chunks else from_strings([])
         if texts.type != pa.string():
-            texts = arrow.from_strings([spell(value) for value in texts.to_pylist()])
-        return Cells(arrow.to_numpy([chunk.indices for chunk in chunks], -1, np.int32), texts)
+            texts = from_strings([spell(value) for value in texts.to_pylist()])
+        codes = to_floats(*(chunk.indices for chunk in chunks))
+        return Cells(np.nan_to_num(codes, copy=False, nan=-1).astype(np.int32), texts)
     if pa.types.is_string(kind) or pa.types.is_large_string(kind):
         return from_arrow(column.dictionary_encode())
     if pa.types.is_boolean(kind):
-        return Column("logical", arrow.to_numpy(column.chunks))
+        return Column("logical", to_floats(*column.chunks))
     if pa.types.is_integer(kind) or pa.types.is_floating(kind):
-        return Column("number", arrow.to_numpy(column.chunks))
+        return Column("number", to_floats(*column.chunks))
     if pa.types.is_date(kind) or pa.types.is_timestamp(kind):
         return Column("date", _days(column))
     if pa.types.is_duration(kind):
@@ -169,8 +182,11 @@ def _days(column: pa.ChunkedArray) -> Any:
 
         column = pc.local_timestamp(column)
     unit = "ms" if pa.types.is_date64(column.type) else getattr(column.type, "unit", "day")
+    integers = pa.int32() if unit == "day" else pa.int64()
     per_second = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
-    return arrow.to_numpy(column.chunks) / (1 if unit == "day" else SECONDS_A_DAY * per_second[unit])
+    return to_floats(*(chunk.view(integers) for chunk in column.chunks)) / (
+        1 if unit == "day" else SECONDS_A_DAY * per_second[unit]
+    )
 
 
 def as_factor_in_order(cells: Cells) -> Column:

@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from reportgen.data.arrow import from_strings
 from reportgen.data.kinds import missing_numbers
-from reportgen.data.raw import Cells, Labelled, Raw, RawTable, as_factor_in_order, spell, tidy
+from reportgen.data.raw import Cells, Labelled, Raw, RawTable, as_factor_in_order, from_strings, spell, tidy
 from reportgen.data.readers.memory import by_column, from_series
 from reportgen.results.reading import Reading
 from reportgen.spec.keys import Source

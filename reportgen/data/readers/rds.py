@@ -8,8 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.data.arrow import from_strings
-from reportgen.data.raw import SECONDS_A_DAY, CellError, Cells, Raw, RawTable, as_factor_in_order, from_values
+from reportgen.data.raw import (
+    SECONDS_A_DAY,
+    CellError,
+    Cells,
+    Raw,
+    RawTable,
+    as_factor_in_order,
+    from_strings,
+    from_values,
+)
 from reportgen.data.readers.files import DataFile, damage_reported, import_extra
 from reportgen.data.readers.labels import with_labels
 from reportgen.data.readers.memory import by_column
