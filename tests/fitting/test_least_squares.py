@@ -5,7 +5,6 @@ import pytest
 
 from reportgen.errors import InputError
 from reportgen.models.glm import anova, compare_nested, summarize
-from reportgen.models.glm.estimate import estimate
 from reportgen.models.glm.qr import quick_r_factor, r_factor, solve
 from tests.fitting.support import DATA, TABLE, close, fitted, table_of
 
@@ -107,11 +106,3 @@ def test_long_call_is_broken_after_an_operator():
     assert text.startswith(
         "Call:\nlm(formula = y ~ x + z + g + h + trials + count + wins + wave +\n    site + fold + yes, data = data)\n"
     )
-
-
-@pytest.mark.parametrize("formula", ["y ~ x * g + offset(z)", "y ~ x + z + xz + h", "y ~ 1"])
-def test_reflections_agree_with_the_blocked_fit(formula):
-    fit = fitted(TABLE, formula, weights="w0")
-    blocked = estimate(fit.problem)
-    close([*fit.coefficients, fit.deviance], [*blocked.solution.coefficients, blocked.deviance], rtol=1e-11)
-    close(fit.estimate.weighted_residuals, fit.residuals("pearson"), atol=1e-12)

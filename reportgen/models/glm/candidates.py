@@ -12,7 +12,6 @@ from reportgen.models.glm.families import family_of
 from reportgen.models.glm.left_side import LeftSide
 from reportgen.models.glm.model import Fit
 from reportgen.models.glm.problem import Problem
-from reportgen.models.glm.reflections import retrace
 from reportgen.models.glm.union import shares_folds, unite
 from reportgen.resampling.folds import Folds
 from reportgen.table import Table
@@ -36,7 +35,7 @@ def fit_all(candidates: Sequence[Candidate], table: Table, splits: Folds | None 
     for problem in problems:
         union = unions.get(problem)
         with blame(*problem.candidate.key):
-            result = retrace(problem, from_r_factor(problem, union.whole(problem))) if union else estimate(problem)
+            result = from_r_factor(problem, union.whole(problem)) if union else estimate(problem)
         fits.append(Fit(problem, result, {"union": union} if union and union.folds else {}))
     return fits
 

@@ -33,7 +33,6 @@ class Estimate:
     linear: Floats | None = None
     working_weights: Floats | None = None  # of the last round, which R's standard errors come from
     settled: bool = True  # False under separation, where the deviance stops moving and the coefficients do not
-    weighted_residuals: Floats | None = None  # of a small least-squares fit, straight from its reflections
 
 
 @dataclass(frozen=True, eq=False)

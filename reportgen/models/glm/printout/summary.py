@@ -54,8 +54,6 @@ def _residuals(fit: Fit) -> list[str]:
     if fit.least_squares and fit.df_residual <= 0:
         return [heading, f"ALL {fit.rank} residuals are 0: no residual degrees of freedom!"]
     residuals = fit.residuals("deviance") if fit.df_residual > 0 else np.zeros(len(fit.table))
-    if fit.estimate.weighted_residuals is not None:
-        residuals = fit.estimate.weighted_residuals.copy()
     if fit.df_residual > FEW_DF:
         quartiles = np.quantile(residuals, np.linspace(0, 1, 5), overwrite_input=True).tolist()
         return [heading, *named_values(QUARTILES, zap_small(quartiles, DIGITS + 1), 1 if fit.least_squares else 2)]
