@@ -15,7 +15,7 @@ from reportgen.arrays import Bools, Floats
 from reportgen.data import spelling
 from reportgen.data.column_types import ColumnType, Style
 from reportgen.data.numbers import matches
-from reportgen.data.raw import SECONDS_A_DAY, CellError, Cells, Typed, to_floats
+from reportgen.data.raw import SECONDS_A_DAY, CellError, Cells, Typed, keep, to_floats
 from reportgen.formula.functions.calendar import MONTHS
 from reportgen.table import Column, to_days
 
@@ -47,7 +47,7 @@ def parse_dates(cells: Cells, name: str, expected: ColumnType, style: Style) -> 
     elif usual.any() or not filled.any():
         dates = _usual(cells, texts, usual, name, expected)
     else:
-        first = texts.filter(filled)[0].as_py()
+        first = keep(texts, filled)[0].as_py()
         fitting = (form for form in _DECLARED_FORMATS if not np.isnan(_strptime(first, form)))
         dates = _formatted(texts, filled, next(fitting, _ISO))
     strays = filled & np.isnan(dates.values)
@@ -76,7 +76,7 @@ def _formatted(texts: pa.Array, filled: Bools, form: str) -> Dates:
     if form.lower() == "excel":
         values = np.full(len(texts), np.nan)
         serial = filled & matches(texts, r"^[0-9]{1,6}(\.[0-9]*)?$")
-        values[serial] = to_floats(texts.filter(serial)) - _EXCEL_EPOCH
+        values[serial] = to_floats(keep(texts, serial)) - _EXCEL_EPOCH
         return Dates(values, "excel")
     if "%" not in form:  # as a spreadsheet spells it: DD/MM/YYYY
         form = re.sub("y+|m+|d+", lambda letters: _LETTERS.get(letters[0], letters[0]), form.lower())
@@ -84,7 +84,7 @@ def _formatted(texts: pa.Array, filled: Bools, form: str) -> Dates:
     # A format for the date alone still applies where a time follows.
     timeless = not re.search("%[HIX]", form)
     pattern = rf"^(?P<date>.*?)(?:(?:T|,? +)(?P<time>{spelling.TIME}){spelling.ZONE})?$"
-    parts = pc.extract_regex(texts.filter(filled), "(?s)" + (pattern if timeless else "(?P<date>.*)(?P<time>)"))
+    parts = pc.extract_regex(keep(texts, filled), "(?s)" + (pattern if timeless else "(?P<date>.*)(?P<time>)"))
     values[filled] = _each(parts.field("date"), lambda text: _strptime(text, form)) + _each(parts.field("time"), _time)
     return Dates(values, form)
 
@@ -97,7 +97,7 @@ def _each(texts: pa.Array, parse: Callable[[str], float]) -> Floats:
 
 
 def _usual(cells: Cells, texts: pa.Array, usual: Bools, name: str, expected: ColumnType) -> Dates:
-    parts = pc.extract_regex(texts.filter(usual), spelling.DATE)
+    parts = pc.extract_regex(keep(texts, usual), spelling.DATE)
     days, times = parts.field("date"), _each(parts.field("time"), _time)
     readings = {first: np.full(len(texts), np.nan) for first in (True, False)}
     readings[True][usual] = _each(days, lambda text: _day(text, True)) + times

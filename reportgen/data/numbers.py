@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from reportgen.arrays import Bools
 from reportgen.data import spelling
 from reportgen.data.column_types import Style
-from reportgen.data.raw import CellError, Cells, Typed, to_floats
+from reportgen.data.raw import CellError, Cells, Typed, keep, to_floats
 from reportgen.table import Column
 
 _DRESSING = "".join(spelling.SYMBOLS) + spelling.SPACES + spelling.SIGNS + "()"
@@ -37,7 +37,7 @@ class NumberColumn:
     def parse(self) -> Typed:
         decimal = self._decimal()
         self._refuse_strays(decimal)
-        digits = self.texts.filter(self.numbers)
+        digits = keep(self.texts, self.numbers)
         values = np.full(len(self.texts), np.nan)
         if not len(digits):
             return Typed(Column("number", self.cells.spread(values, np.nan)))

@@ -135,6 +135,12 @@ def to_floats(*arrays: pa.Array) -> Floats:
     return np.concatenate([[], *(batch.to_tensor(null_to_nan=True).to_numpy().ravel() for batch in batches)])
 
 
+def keep(array: pa.Array, mask: Bools) -> pa.Array:
+    """`Array.filter` with a numpy mask would import pandas too."""
+    flags = pa.Array.from_buffers(pa.uint8(), len(mask), [None, pa.py_buffer(mask.tobytes())])
+    return array.filter(flags.cast(pa.bool_()))
+
+
 def from_values(values: Sequence[object]) -> Raw:
     """A column from Python values, as a sheet, a query or JSON gives them."""
     types = set(map(type, values)) - {type(None)}
