@@ -75,7 +75,7 @@ def test_a_failed_write_leaves_the_earlier_files(tmp_path, monkeypatch):
 
     monkeypatch.setattr(os, "fsync", fill_up)
     with pytest.raises(OutputError, match="No space left"):
-        write_files(tmp_path, {"a.html": b"new", "a.pdf": b"new"})
+        write_files(tmp_path, {"a.html": b"new", "a.pdf": b"new"}, overwrite=True)
     assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {"a.html": b"old", "a.pdf": b"old"}
 
 

@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from reportgen.errors import OutputError
+from reportgen.errors import InputError, OutputError
 
 # Builds again and again in forked children, each killed before one more of its operations on the project's files.
 KILLER = """
@@ -128,3 +128,47 @@ def test_the_same_bytes_anywhere(project, run, tmp_path):
         shutil.rmtree(project.out)
     assert len(outputs[0]) >= 13
     assert [name for name in outputs[0] | outputs[1] if outputs[0].get(name) != outputs[1].get(name)] == []
+
+
+@pytest.fixture
+def two_shops(project, in_threads):
+    project.write_spec("batch: shop")
+    project.write_data({"one": 20, "two": 20})
+    project.out.mkdir()
+    return project
+
+
+@pytest.mark.parametrize("name", ["index.html", "sales-two.json"])
+def test_a_batch_is_refused_before_it_writes(two_shops, name):
+    (two_shops.out / name).write_text("mine")
+    with pytest.raises(InputError, match=name):
+        two_shops.build()
+    assert {path.name: path.read_text() for path in two_shops.out.iterdir()} == {name: "mine"}
+
+
+def test_an_edited_report_of_a_group_that_left_stays_in_place(two_shops):
+    two_shops.build()
+    (two_shops.out / "sales-two.json").write_text("mine")
+    two_shops.write_data({"one": 20})
+    two_shops.build()
+    assert (two_shops.out / "sales-two.json").read_text() == "mine"
+
+
+def test_a_stale_name_that_is_someone_elses_is_neither_deleted_nor_replaced(two_shops):
+    mine = two_shops.out / "sales-two.json.stale"
+    mine.write_text("mine")
+    two_shops.build()
+    two_shops.write_data({"one": 20})
+    two_shops.build()
+    assert mine.read_text() == "mine"
+    assert {path.name for path in two_shops.out.glob("sales-two*")} == {mine.name, "sales-two.json.2.stale"}
+
+
+def test_an_edited_figure_in_a_batch_is_kept(two_shops):
+    two_shops.write_spec("batch: shop\nreport: {preset: brief}")
+    two_shops.build("md")
+    figure = min(two_shops.out.glob("*.png"))
+    figure.write_text("mine")
+    with pytest.raises(InputError, match=figure.name):
+        two_shops.build("md")
+    assert figure.read_text() == "mine"
