@@ -16,6 +16,8 @@ slope_in_b <- function(fit, v) {
 crossed <- lm(y ~ x * g + z, d)
 logistic <- glm(won ~ x + z, binomial, d)
 probit <- glm(won ~ x + z, binomial("probit"), d)
+# With b as the baseline, its slope is one coefficient, which confint() can profile.
+from_b <- glm(won ~ x * relevel(factor(g), "b"), binomial, d)
 start <- floor(median(d$x))
 rows <- cbind(1, c(start, start + 1), median(d$z))
 eta <- c(rows %*% coef(probit))
@@ -26,6 +28,7 @@ write_json(list(
   slope = slope_in_b(crossed, vcov(crossed)),
   robust_slope = slope_in_b(crossed, vcovHC(crossed, "HC3")),
   odds_ratio = unname(exp(c(coef(logistic)["x"], confint(logistic)["x", ]))),
+  odds_ratio_in_b = unname(exp(c(coef(from_b)["x"], confint(from_b)["x", ]))),
   probit_start = start,
   probit = limits(diff(pnorm(eta)), sqrt(c(gradient %*% vcov(probit) %*% gradient)), qnorm(0.975)),
   unadjusted = unname(coef(lm(y ~ g, d))[2]),

@@ -25,6 +25,12 @@ def test_an_odds_ratio_has_the_profile_interval():
     assert astuple(change.size) == pytest.approx(R["odds_ratio"], rel=1e-3)
 
 
+def test_a_groups_odds_ratio_has_the_profile_interval_of_the_sum_of_its_coefficients():
+    change = found("won ~ x * g", family="binomial").effect("x").changes[1]
+    assert change.where[0].value == "b"
+    assert astuple(change.size) == pytest.approx(R["odds_ratio_in_b"], rel=1e-3)
+
+
 def test_a_change_in_probability_has_the_delta_method_interval():
     change = found("won ~ x + z", family="binomial", link="probit").effect("x").changes[0]
     assert change.start.value == R["probit_start"]

@@ -59,6 +59,18 @@ held_out <- Map(function(name, design) {
 set.seed(5)
 repeated <- mean(replicate(3, cross(d, deal(n))$rmse))
 
+# The one-standard-error rule: the simplest model within sd(fold scores) / sqrt(k) of the best.
+one_se <- function(repeats) {
+  set.seed(5); folds <- replicate(repeats, deal(n), simplify = FALSE)
+  fits <- lapply(c(line = y ~ x, groups = y ~ x + g, curve = y ~ poly(x, 2) + g), function(formula) {
+    errors <- lapply(folds, function(fold) lapply(1:4, function(k) d$y[fold == k] - predict(lm(formula, d[fold != k, ]), d[fold == k, ])))
+    rmse <- function(e) sqrt(mean(unlist(e)^2))
+    c(score = mean(sapply(errors, rmse)), se = sd(sapply(unlist(errors, recursive = FALSE), rmse)) / sqrt(4))
+  })
+  score <- sapply(fits, `[[`, "score"); best <- fits[[which.min(score)]]
+  list(repeats = repeats, best = names(which.min(score)), std_error = best[["se"]], limit = sum(best), selected = names(which(score <= sum(best)))[1])
+}
+
 binary <- function(y, p, threshold) list(log_loss = -mean(log(ifelse(y == 1, p, 1 - p))), brier = mean((y - p)^2),
   accuracy = mean((p > threshold) == y), auc = unname(wilcox.test(p[y == 1], p[y == 0], exact = FALSE)$statistic) / sum(y) / sum(1 - y))
 p <- fitted(glm(won ~ x, binomial, d))
@@ -67,7 +79,7 @@ weighted <- lm(y ~ x, d, weights = w)
 line <- lm(y ~ x, d)
 
 jsonlite::write_json(list(
-  shuffles = shuffles, data = as.list(d), held_out = held_out, repeated = repeated,
+  shuffles = shuffles, data = as.list(d), held_out = held_out, repeated = repeated, one_se = lapply(c(1, 3), one_se),
   binary = binary(d$won, p, 0.3), confusion = c(table(p > 0.3, d$won)),
   trials = binary(rep(1:0, c(sum(d$hits), sum(d$misses))), c(rep(counts, d$hits), rep(counts, d$misses)), 0.5),
   weighted = list(n = nobs(weighted), rmse = sqrt(weighted.mean(resid(weighted)^2, d$w)), r_squared = summary(weighted)$r.squared),

@@ -45,6 +45,17 @@ def test_repeats_are_averaged_and_their_winners_counted(analyse, r):
     assert [standing.wins for standing in analysis.comparison.standings] == [3, 0]
 
 
+def test_the_one_se_rule_has_the_standard_error_and_the_choice_of_its_r_recipe(analyse, r):
+    models = {"line": "y ~ x", "groups": "y ~ x + g", "curve": "y ~ poly(x, 2) + g"}
+    for case in r["one_se"]:
+        folds = {"folds": 4, "repeats": case["repeats"]}
+        evaluation = {"seed": 5, "cross_validation": folds, "select": {"rule": "one_se"}}
+        analysis = analyse({"models": models, "evaluation": evaluation}, **r["data"])
+        comparison = analysis.comparison
+        assert (comparison.std_error, comparison.limit) == pytest.approx((case["std_error"], case["limit"]))
+        assert (comparison.best, analysis.winner.name) == (case["best"], case["selected"])
+
+
 def test_binary_scores_and_confusion_use_the_threshold(analyse, r):
     spec = {"models": {"m": {"formula": "won ~ x", "family": "binomial"}}, "evaluation": {"threshold": 0.3}}
     performance = analyse(spec, **r["data"]).performance
