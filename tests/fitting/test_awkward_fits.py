@@ -5,6 +5,7 @@ from dataclasses import astuple
 import numpy as np
 import pytest
 
+from reportgen.errors import InputError
 from reportgen.models.glm import Folds, anova, cross_validate, summarize
 from reportgen.models.glm.families import FAMILIES
 from tests.fitting.support import DATA, TABLE, close, fitted, table_of
@@ -108,3 +109,14 @@ def test_units_and_row_order_change_nothing(family):
     close(changed.fitted, plain.fitted[order])
     close(*([row.p_value for row in anova(fit).type2] for fit in (changed, plain)))
     close(*([row.conf_low / row.std_error for row in summarize(fit, 0.95).coefficients] for fit in (changed, plain)))
+
+
+@pytest.mark.parametrize("size", [1e300, 1e-300])
+@pytest.mark.parametrize(("column", "named"), [("x", "x"), ("w", "the weights"), ("o", "the offset")])
+def test_values_that_cannot_be_squared_are_refused_by_name(family, size, column, named):
+    random = np.random.default_rng(1)
+    columns = {name: random.uniform(1, 2, 30) for name in "xwo"}
+    columns[column] *= size
+    table = table_of(y=np.arange(30) % 2 + (not FAMILIES[family].binary), **columns)
+    with pytest.raises(InputError, match=f"the values of {named} are too far from 1"):
+        fitted(table, "y ~ x + offset(o)", family=family, weights="w")

@@ -6,6 +6,7 @@ import pytest
 from reportgen import limits
 from reportgen.errors import InputError
 from reportgen.models.glm import Folds, cross_validate, fit, fit_all
+from reportgen.models.glm.cross_validation import check_refits
 from tests.fitting.support import DATA, TABLE, candidates_of, close, table_of
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -33,7 +34,7 @@ def assert_as_refitted(candidates, table, folds, warm=False):
             want[folds.labels == fold] = part.predict(table.take(folds.labels == fold))
             if folds.kind != "loo" and not part.smoothed:
                 assert tuple(result.coefficients[place]) == part.design.names
-                errors = np.sqrt(np.square(part.covariance_root).sum(axis=1)) if warm else 0
+                errors = part.coefficient_errors if warm else 0
                 # From R's start, R's rule stops a few millionths of a standard error short of where a warm one ends.
                 gap = np.abs(np.array(list(result.coefficients[place].values())) - part.coefficients)
                 assert np.array_equal(np.isnan(gap), ~part.kept)
@@ -87,9 +88,27 @@ def test_leave_one_out_is_limited_only_without_a_closed_form():
     rows = limits.REFITTED_LOO_ROWS + 1
     x, y = np.random.default_rng(1).normal(size=(2, rows))
     table = table_of(x=x, y=y)
-    results = cross_validate(
-        candidates_of(table, "y ~ poly(x, 3)", "y ~ ns(x, 3)"), table, Folds(np.arange(rows), "loo")
-    )
-    assert np.isfinite(next(results).predictions).all()
+    splits = Folds(np.arange(rows), "loo")
+    assert np.isfinite(next(cross_validate(candidates_of(table, "y ~ poly(x, 3)"), table, splits)).predictions).all()
     with pytest.raises(InputError, match=r"^models.m1: .*5,001 times.*folds: 10"):
-        next(results)
+        next(cross_validate(candidates_of(table, "y ~ poly(x, 3)", "y ~ ns(x, 3)"), table, splits))
+
+
+@pytest.mark.parametrize(("formula", "family"), [("y ~ x", "poisson"), ("y ~ ns(x, 3)", "gaussian")])
+def test_many_groups_or_repeats_are_refused_before_any_fold_is_fitted(formula, family):
+    random = np.random.default_rng(1)
+    table = table_of(x=random.normal(size=10_000), y=random.poisson(3, 10_000))
+    candidates = candidates_of(table, formula, family=family)
+    with pytest.raises(InputError, match=r"^models.m0: .*5,000 times on 10,000 rows.* 2,500 times"):
+        next(cross_validate(candidates, table, Folds(np.arange(10_000) // 2)))
+    fits, ten = fit_all(candidates, table), Folds(np.arange(10_000) % 10)
+    check_refits(fits, ten, repeats=250)
+    with pytest.raises(InputError, match="2,510 times"):
+        check_refits(fits, ten, repeats=251)
+
+
+def test_folds_that_need_no_refit_have_a_limit_of_their_own():
+    fits, splits = fit_all(candidates_of(TABLE, "y ~ x"), TABLE), Folds(np.arange(len(TABLE)) % 20)
+    check_refits(fits, splits, repeats=5000)
+    with pytest.raises(InputError, match="100,020 folds in all"):
+        check_refits(fits, splits, repeats=5001)

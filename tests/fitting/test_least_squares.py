@@ -106,3 +106,24 @@ def test_long_call_is_broken_after_an_operator():
     assert text.startswith(
         "Call:\nlm(formula = y ~ x + z + g + h + trials + count + wins + wave +\n    site + fold + yes, data = data)\n"
     )
+
+
+def test_standard_errors_follow_the_units_to_the_edge_of_the_range():
+    x, y = np.random.default_rng(1).normal(size=(2, 30))
+    plain, scaled = (fitted(table_of(x=x / unit, y=y * unit), "y ~ x") for unit in (1, 1e120))
+    close(scaled.coefficient_errors, plain.coefficient_errors * [1e120, 1e240])
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_type_two_tests_with_aliased_columns_are_what_dropping_each_term_gives(seed):
+    random = np.random.default_rng(seed)
+    rows = (8, 40)[seed % 2]
+    a, b, c, y = random.normal(size=(4, rows))
+    g = np.resize(["p", "q", "r", "s"], rows)
+    table = table_of(a=a, b=b, ab=a + b, g=g, p=1.0 * (g == "p"), zero=0 * a, c=c, c2=c**2, c3=c**3, c4=c**4, y=y)
+    terms = random.permutation(["a", "b", "ab", "g", "p", "zero", "c", "c2", "c3", "c4"]).tolist()
+    whole = fitted(table, "y ~ " + " + ".join(terms))
+    for term, row in zip(terms, anova(whole).type2[:-1], strict=True):
+        rest = fitted(table, "y ~ " + " + ".join(other for other in terms if other != term))
+        assert row.df == whole.rank - rest.rank
+        close(np.nan_to_num(row.sum_sq), rest.deviance - whole.deviance, atol=1e-9)

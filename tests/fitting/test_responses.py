@@ -80,7 +80,7 @@ def test_smearing_averages_the_inverse_over_the_residuals(left, rows):
 )
 def test_the_event_is_named_and_the_same_on_any_rows(left, event):
     fit = fitted(TABLE, f"{left} ~ x", family="binomial")
-    assert fit.event == event
+    assert summarize(fit, 0.95).event == event
     close(fit.coefficients, fitted(TABLE, "yes ~ x", family="binomial").coefficients)
     assert (fit.observed(TABLE.take(DATA["yes"] == 1)) == 1).all()
 

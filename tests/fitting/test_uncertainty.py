@@ -47,7 +47,7 @@ def test_bootstrap_depends_on_the_seed_alone():
     assert not np.array_equal(first, other)
 
 
-@pytest.mark.parametrize("rows", [1000, 24_000])
+@pytest.mark.parametrize("rows", [1000, 12_000])
 @pytest.mark.parametrize("errors", ["HC0", {"cluster": "site"}])
 def test_bootstrap_is_close_to_the_sandwich(errors, rows):
     random = np.random.default_rng(1)
@@ -65,3 +65,22 @@ def test_resample_without_the_baseline_does_not_move_the_intercept():
     intercept, step = limits(fitted(table_of(level=level, y=y), "y ~ level", bootstrap=200))
     assert np.abs(intercept).max() < 3
     assert np.abs(step - 100).max() < 3
+
+
+@pytest.mark.parametrize(("family", "rows"), [("gaussian", 60), ("gaussian", 12_000), ("poisson", 12_000)])
+def test_bootstrap_is_what_fitting_the_drawn_rows_gives(family, rows):
+    random = np.random.default_rng(2)
+    x = random.lognormal(size=rows)  # rows of high leverage, where one Newton step falls short of a refit
+    table = table_of(x=x, y=random.poisson(1 + x))
+    draws = np.random.default_rng(1)
+    resamples = (table.take(draws.integers(rows, size=rows)) for _ in range(20))
+    coefficients = [fitted(rows, "y ~ x", family=family).coefficients for rows in resamples]
+    expected = np.quantile(coefficients, [0.025, 0.975], axis=0).T
+    close(limits(fitted(table, "y ~ x", family=family, bootstrap=20)), expected, rtol=1e-5)
+
+
+def test_bootstrap_tells_its_progress(monkeypatch):
+    stages = []
+    monkeypatch.setattr("reportgen.models.glm.bootstrap.stage", stages.append)
+    limits(fitted(TABLE, "y ~ x", bootstrap=20))
+    assert stages[10] == "Bootstrapping m0: 50% of 20 resamples"

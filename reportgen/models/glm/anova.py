@@ -9,13 +9,13 @@ from math import isinf, nan
 from typing import NamedTuple
 
 import numpy as np
+from scipy import linalg
 
 from reportgen.arrays import Bools, Floats
 from reportgen.errors import InputError
-from reportgen.models.glm.covariance import coefficient_rows, wald
 from reportgen.models.glm.irls import reweight
 from reportgen.models.glm.model import Fit
-from reportgen.models.glm.qr import r_factor, solve
+from reportgen.models.glm.qr import Solution, column_norms
 from reportgen.results.model import Anova, AnovaRow
 from reportgen.tails import f_tail, ratio
 
@@ -79,10 +79,10 @@ def _by_refitting(fit: Fit) -> Callable[[Question], AnovaRow]:
         return result.solution.rank, result.deviance
 
     def answer(question: Question) -> AnovaRow:
-        label, own, absent, _ = question
-        (rank, deviance), (less, more) = (refit(tuple(np.flatnonzero(~out))) for out in (absent, absent | own))
-        fall = max(more - deviance, 0.0)
-        return _row(fit, label, rank - less, fall, ratio(fall, fit.dispersion))
+        rank, deviance = refit(tuple(np.flatnonzero(~question.absent)))
+        rank_without, deviance_without = refit(tuple(np.flatnonzero(~question.absent & ~question.own)))
+        fall = max(deviance_without - deviance, 0.0)
+        return _row(fit, question.label, rank - rank_without, fall, ratio(fall, fit.dispersion))
 
     return answer
 
@@ -92,6 +92,8 @@ def _from_r_factor(fit: Fit) -> Callable[[Question], AnovaRow]:
     solution = fit.estimate.solution
     columns = np.zeros((fit.rank, len(fit.kept)))
     columns[:, fit.kept], columns[:, ~fit.kept] = fit.r_factor, fit.r_factor @ solution.aliases
+    floors = fit.problem.tolerances * column_norms(columns)
+    scaled = columns / np.where(floors > 0, floors, 1)
     entangled = ~fit.kept | solution.absorbing()
     identity = np.eye(fit.rank)
 
@@ -104,21 +106,32 @@ def _from_r_factor(fit: Fit) -> Callable[[Question], AnovaRow]:
         if in_order:
             tested = identity[own[fit.kept]]
         elif (entangled & (own | absent)).any():
-            tested = _added_directions(columns, own, absent, fit.problem.tolerances)
+            tested = _added_directions(solution, scaled, own, absent)
         else:
-            stacked = np.vstack([coefficient_rows(fit, np.flatnonzero(part)) for part in (absent, own)])
+            stacked = np.vstack([solution.coefficient_rows(part) for part in (absent, own)])
             tested, given = np.linalg.qr(stacked.T)[0].T, int(absent.sum())
         df = len(tested) - given
         sum_sq = float(np.square(tested[given:] @ solution.effects).sum()) if fit.least_squares else nan
-        return _row(fit, label, df, sum_sq, wald(fit, tested, given) if df else nan)
+        return _row(fit, label, df, sum_sq, fit.covariance.wald(tested, given) if df else nan)
 
     return answer
 
 
-def _added_directions(columns: Floats, own: Bools, absent: Bools, tolerances: Floats) -> Floats:
-    """What a term adds to the others, where leaving columns out may bring aliased ones back."""
-    order = np.concatenate([np.flatnonzero(~own & ~absent), np.flatnonzero(own)])
-    padded = np.column_stack([columns[:, order], np.zeros(len(columns))])
-    kept = order[solve(r_factor([padded]), tolerances[order]).kept]
-    directions: Floats = np.linalg.qr(columns[:, kept])[0].T[own[kept]]
-    return directions
+def _added_directions(solution: Solution, scaled: Floats, own: Bools, absent: Bools) -> Floats:
+    """Orthonormal rows, (df, rank), for what a term adds to the others, where aliased columns may take its place.
+
+    `scaled`, (rank, columns), is Q'X, with each column in units of the length below which it counts as aliased.
+    """
+    # The search is only among the few directions that the kept ones of the other columns do not reach.
+    free = np.linalg.qr(solution.coefficient_rows(own | absent).T)[0].T
+    _, free = _split_by_span(free, scaled[:, ~solution.kept & ~own & ~absent])
+    added, _ = _split_by_span(free, scaled[:, own])
+    return added
+
+
+def _split_by_span(directions: Floats, scaled: Floats) -> tuple[Floats, Floats]:
+    """Rotate orthonormal rows into those that the scaled columns reach and those that they do not."""
+    rotation, upper, _ = linalg.qr(directions @ scaled, pivoting=True)
+    rank = np.count_nonzero(np.abs(upper.diagonal()) > 1)
+    rotated = rotation.T @ directions
+    return rotated[:rank], rotated[rank:]

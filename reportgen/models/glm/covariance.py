@@ -1,22 +1,24 @@
-"""Classical, heteroskedasticity-consistent and clustered covariances, and the Wald tests that use them."""
+"""The covariance of a fit's coefficients under the chosen errors, and the Wald tests that use it.
+
+Hypotheses are about R b, the coefficients of the orthonormal columns, where collinearity costs no digits.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from math import nan
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 import numpy as np
 
 from reportgen.arrays import Floats, Ints
-from reportgen.errors import InputError
-from reportgen.models.glm.problem import Problem
-from reportgen.models.glm.qr import back_solve, column_norms, r_factor, row_squares
+from reportgen.models.glm.point_fit import PointFit
+from reportgen.models.glm.problem import Clusters
+from reportgen.models.glm.qr import Solution, back_solve, column_norms, r_factor, row_squares
+from reportgen.models.glm.smoothing import Smoothed, least_penalized
 from reportgen.tails import f_tail, ratio
-
-if TYPE_CHECKING:
-    from reportgen.models.glm.model import Fit
 
 LEVERAGE_POWERS = {"HC2": 0.5, "HC3": 1.0}
 ESTIMABLE = 1e-7
@@ -24,30 +26,92 @@ SINGULAR = 1e-7
 
 
 @dataclass(frozen=True, eq=False)
-class Clusters:
-    codes: Ints
-    count: int  # of those with any weight, which have the codes below this
+class Covariance:
+    solution: Solution
+    dispersion: float
+    df: float  # of t tests and F's denominator; infinite for z and chi-squared tests
+    robust_root: Floats | None  # L, (rank, rank), for which L L' is the covariance of R b; None for classical errors
+
+    @classmethod
+    def of(cls, fit: PointFit, kind: str, df: float) -> Covariance:
+        robust_root = _sandwich_root(fit, kind) if kind != "classical" and fit.rank else None
+        return cls(fit.estimate.solution, fit.dispersion, df, robust_root)
+
+    @cached_property
+    def root(self) -> Floats:
+        """L, (rank, rank), for which L L' is the covariance of the kept coefficients."""
+        if self.robust_root is None:
+            return self.solution.inverse * float(np.sqrt(self.dispersion))
+        return self.solution.inverse @ self.robust_root
+
+    def contrast(self, matrix: Floats) -> tuple[Floats, Floats]:
+        """The estimates and standard errors of `matrix` @ b, for (rows, columns). NaN for a row not estimable."""
+        solution = self.solution
+        kept = matrix[:, solution.kept]
+        estimates = kept @ solution.coefficients[solution.kept]
+        errors = np.sqrt(row_squares(kept @ self.root))
+        if solution.kept.all():
+            return estimates, errors
+        # A combination is estimable when it treats each aliased column as the kept columns that make it up.
+        norms = column_norms(solution.r_factor)
+        gap = np.abs(kept @ solution.aliases - matrix[:, ~solution.kept])
+        size = np.outer((np.abs(kept) / norms).sum(axis=1), norms @ np.abs(solution.aliases))
+        estimable = (gap <= ESTIMABLE * size).all(axis=1)
+        return np.where(estimable, estimates, nan), np.where(estimable, errors, nan)
+
+    def wald(self, hypothesis: Floats, given: int = 0) -> float:
+        """The chi-squared for `hypothesis` @ R b = 0, (rows, rank), beyond what its first `given` rows account for."""
+        # Orthonormal rows say the same, and keep collinear columns from passing for a singular covariance.
+        rows = np.linalg.qr(hypothesis.T)[0].T
+        values = rows @ self.solution.effects
+        if self.robust_root is None:
+            return ratio(float(np.square(values[given:]).sum()), self.dispersion)
+        root = rows @ self.robust_root
+        if not np.isfinite(root).all() or np.linalg.matrix_rank(root, rtol=SINGULAR) < len(rows):
+            return nan  # as with fewer clusters than coefficients
+        return float(np.square(back_solve(r_factor([root.T]), values, transposed=True)[given:]).sum())
+
+    def joint_test(self, columns: Ints) -> tuple[float, float, float]:
+        """That these coefficients are all zero: F (a chi-squared over df, for z tests), df and the p-value."""
+        hypothesis = self.solution.coefficient_rows(columns)
+        if not len(hypothesis):
+            return nan, 0, nan
+        if isinstance(self.solution, Smoothed):
+            hypothesis = least_penalized(self.solution, columns)
+        statistic = self.wald(hypothesis) / len(hypothesis)
+        return statistic, len(hypothesis), f_tail(statistic, len(hypothesis), self.df)
 
 
-def clusters_of(problem: Problem) -> Clusters | None:
-    name = problem.candidate.cluster
-    if name is None:
-        return None
-    column = problem.table[name]
-    codes = column.values if column.coded else np.unique(column.values, return_inverse=True)[1]
-    present = np.bincount(codes, problem.weights) > 0
-    if present.sum() < 2:
-        raise InputError(
-            f'clustered standard errors need two clusters or more, but "{name}" has one value in the rows fitted. '
-            "Cluster by another column, or use `std_errors: HC3`.",
-            key=problem.candidate.key,
-        )
-    # A cluster without weight has no score, so it may share a code with any other.
-    return Clusters(np.maximum(np.cumsum(present) - 1, 0)[codes], int(present.sum()))
+class HasCovariance(Protocol):
+    @property
+    def covariance(self) -> Covariance: ...
 
 
-def score_blocks(fit: Fit, leverage_power: float = 0.0) -> Iterator[tuple[slice, Floats]]:
-    """Each row's pull on the coefficients of the orthonormal columns."""
+def wald(fit: HasCovariance, hypothesis: Floats, given: int = 0) -> float:
+    return fit.covariance.wald(hypothesis, given)
+
+
+def _sandwich_root(fit: PointFit, kind: str) -> Floats:
+    """L, (rank, rank), with L L' the meat (MacKinnon and White, 1985). For R b the bread is the identity."""
+    if fit.df_residual <= 0:
+        return np.full((fit.rank, fit.rank), np.nan)
+    if (clusters := fit.problem.clusters) is not None:
+        factor = clusters.count / (clusters.count - 1) * (fit.n - 1) / fit.df_residual
+        meat = r_factor([_cluster_scores(fit, clusters)])
+    else:
+        factor = fit.n / fit.df_residual if kind == "HC1" else 1.0
+        meat = r_factor(scores for _, scores in _score_blocks(fit, LEVERAGE_POWERS.get(kind, 0.0)))
+    meat = meat * np.sqrt(factor)
+    if fit.smoothed:
+        # The sandwich is the variance alone. As in the Bayesian covariance, add the bias that the penalty allows.
+        bias = np.eye(fit.rank) - fit.r_factor @ fit.smoothed.shrinkage @ fit.inverse_r_factor
+        sizes, axes = np.linalg.eigh(bias)
+        meat = r_factor([meat, (axes * np.sqrt(np.maximum(sizes, 0) * fit.dispersion)).T])
+    return meat.T
+
+
+def _score_blocks(fit: PointFit, leverage_power: float = 0.0) -> Iterator[tuple[slice, Floats]]:
+    """Each row's score for the coefficients of the orthonormal columns, in blocks of (rows, rank)."""
     weights = fit.working_weights
     pulls = weights * fit.residuals("working")
     for rows, block in fit.whitened_blocks():
@@ -60,86 +124,11 @@ def score_blocks(fit: Fit, leverage_power: float = 0.0) -> Iterator[tuple[slice,
         yield rows, block
 
 
-def group_scores(fit: Fit, groups: Clusters) -> Floats:
-    totals = np.zeros((groups.count, fit.rank))
-    for rows, scores in score_blocks(fit):
-        order = np.argsort(groups.codes[rows], kind="stable")
-        codes = groups.codes[rows][order]
+def _cluster_scores(fit: PointFit, clusters: Clusters) -> Floats:
+    totals = np.zeros((clusters.count, fit.rank))
+    for rows, scores in _score_blocks(fit):
+        order = np.argsort(clusters.codes[rows], kind="stable")
+        codes = clusters.codes[rows][order]
         starts = np.flatnonzero(np.diff(codes, prepend=-1))
         totals[codes[starts]] += np.add.reduceat(scores[order], starts)
     return totals
-
-
-def effects_root(fit: Fit) -> Floats:
-    identity = np.eye(fit.rank)
-    if fit.std_errors == "classical" or not fit.rank:
-        return identity * float(np.sqrt(fit.dispersion))
-    if fit.df_residual <= 0:
-        return identity * nan
-    if (clusters := fit.clusters) is not None:
-        factor = clusters.count / (clusters.count - 1) * (fit.n - 1) / fit.df_residual
-        meat = r_factor([group_scores(fit, clusters)])
-    else:
-        factor = fit.n / fit.df_residual if fit.std_errors == "HC1" else 1.0
-        meat = r_factor(scores for _, scores in score_blocks(fit, LEVERAGE_POWERS.get(fit.std_errors, 0.0)))
-    meat = meat * np.sqrt(factor)
-    if fit.smoothed:
-        # The sandwich is the variance alone. As in the Bayesian covariance, add the bias that the penalty allows.
-        bias = identity - fit.r_factor @ fit.smoothed.shrinkage @ fit.inverse_r_factor
-        sizes, axes = np.linalg.eigh(bias)
-        meat = r_factor([meat, (axes * np.sqrt(np.maximum(sizes, 0) * fit.dispersion)).T])
-    return meat.T
-
-
-def contrast(fit: Fit, matrix: Floats) -> tuple[Floats, Floats]:
-    kept = fit.kept_columns(matrix)
-    estimates = kept @ fit.coefficients[fit.kept]
-    errors = np.sqrt(row_squares(kept @ fit.covariance_root))
-    if fit.kept.all():
-        return estimates, errors
-    # A combination is estimable when it treats each aliased column as the kept columns that make it up.
-    aliases, norms = fit.estimate.solution.aliases, column_norms(fit.r_factor)
-    gap = np.abs(kept @ aliases - matrix[:, ~fit.kept])
-    size = np.outer((np.abs(kept) / norms).sum(axis=1), norms @ np.abs(aliases))
-    estimable = (gap <= ESTIMABLE * size).all(axis=1)
-    return np.where(estimable, estimates, nan), np.where(estimable, errors, nan)
-
-
-def wald(fit: Fit, hypothesis: Floats, given: int = 0) -> float:
-    """The chi-squared for `hypothesis` @ R b = 0, beyond what its first `given` rows account for."""
-    # Orthonormal rows say the same, and keep collinear columns from passing for a singular covariance.
-    rows = np.linalg.qr(hypothesis.T)[0].T
-    values = rows @ fit.estimate.solution.effects
-    if fit.std_errors == "classical":
-        return ratio(float(np.square(values[given:]).sum()), fit.dispersion)
-    root = rows @ fit.effects_root
-    if not np.isfinite(root).all() or np.linalg.matrix_rank(root, rtol=SINGULAR) < len(rows):
-        return nan  # as with fewer clusters than coefficients
-    return float(np.square(back_solve(r_factor([root.T]), values, transposed=True)[given:]).sum())
-
-
-def coefficient_rows(fit: Fit, columns: Ints) -> Floats:
-    """The hypothesis, for `wald`, that the kept ones among these coefficients are zero."""
-    places: Ints = (np.cumsum(fit.kept) - 1)[columns[fit.kept[columns]]]
-    return fit.inverse_r_factor[places]
-
-
-def joint_test(fit: Fit, columns: Ints) -> tuple[float, float, float]:
-    hypothesis = coefficient_rows(fit, columns)
-    if not len(hypothesis):
-        return nan, 0, nan
-    if fit.smoothed:
-        hypothesis = _least_penalized(fit, columns, hypothesis)
-    statistic = wald(fit, hypothesis) / len(hypothesis)
-    return statistic, len(hypothesis), f_tail(statistic, len(hypothesis), fit.df_test)
-
-
-def _least_penalized(fit: Fit, columns: Ints, hypothesis: Floats) -> Floats:
-    """Test only the directions in which the curve is free to vary: the rest add df and no evidence (Wood, 2013)."""
-    assert fit.smoothed
-    inside = np.isin(np.flatnonzero(fit.kept), columns)
-    shrinkage = fit.smoothed.shrinkage
-    df = (2 * shrinkage.diagonal() - np.einsum("ij,ji->i", shrinkage, shrinkage))[inside].sum()
-    gram = (fit.r_factor.T @ fit.r_factor @ shrinkage)[np.ix_(inside, inside)]  # X'X, without the penalty
-    _, axes = np.linalg.eigh(hypothesis.T @ gram @ hypothesis)
-    return axes[:, ::-1][:, : int(np.clip(np.ceil(df - 0.05), 1, len(hypothesis)))].T

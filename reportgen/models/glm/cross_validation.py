@@ -6,17 +6,16 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import compress
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from reportgen import limits
 from reportgen.arrays import Floats
+from reportgen.candidates import Candidate
 from reportgen.errors import InputError, blame
 from reportgen.models.glm.candidates import fit_all
-from reportgen.models.glm.levels import unsupported
 from reportgen.models.glm.model import Fit
-from reportgen.models.glm.prediction import withhold
+from reportgen.models.glm.prediction import unsupported, withhold
 from reportgen.models.glm.problem import Problem
 from reportgen.models.glm.qr import solve
 from reportgen.models.glm.refitting import estimate_near, refit
@@ -24,10 +23,11 @@ from reportgen.models.glm.union import Union, shares_folds, unite
 from reportgen.resampling.folds import Coefficients, Folds, OutOfFold
 from reportgen.table import Table
 
-if TYPE_CHECKING:
-    from reportgen.candidates import Candidate
-
-FEW_FOLDS = 32
+ALWAYS_ALLOWED_REFITS = 200  # twenty repeats of ten folds
+MOST_REFITS = 10_000
+MOST_FOLDS = 100_000  # where they need no refit
+FEWER = "Use fewer folds or repeats, such as `cross_validation: {folds: 10}`."
+NARROW = 50  # beyond this many columns, a refit's work grows with their square
 
 
 def cross_validate(
@@ -35,6 +35,7 @@ def cross_validate(
 ) -> Iterator[OutOfFold]:
     """`fits` are these candidates on this table, where they have been made already."""
     fits = fits or fit_all(candidates, table, splits)
+    check_refits(fits, splits)
     unions = {fit.problem: union for fit in fits if (union := fit.memo.get("union")) and union.folds is splits}
     unions |= unite([f.problem for f in fits if f.problem not in unions and shares_folds(f.problem, splits)], splits)
     for fit in fits:
@@ -48,6 +49,32 @@ def cross_validate(
             else:
                 result = _by_refitting(fit, splits)
         yield result
+
+
+def check_refits(fits: Sequence[Fit], splits: Folds, repeats: int = 1) -> None:
+    """Refuse, before any fold is fitted, `repeats` rounds of such splits that would be too much work."""
+    count = repeats * len(splits.predicted)
+    for fit in fits:
+        with blame(*fit.candidate.key):
+            if splits.kind == "loo" and fit.problem.fixed_span:
+                continue
+            if not shares_folds(fit.problem, splits):
+                _limit_refits(fit, count)
+            elif count > MOST_FOLDS:
+                raise InputError(
+                    f"cross-validation has {count:,} folds in all, and the limit is {MOST_FOLDS:,}. {FEWER}"
+                )
+
+
+def _limit_refits(fit: Fit, refits: int) -> None:
+    rows = len(fit.table)
+    work = rows * max(fit.problem.width / NARROW, 1) ** 2
+    allowed = int(np.clip(limits.REFITTED_LOO_ROWS**2 / work, ALWAYS_ALLOWED_REFITS, MOST_REFITS))
+    if refits > allowed:
+        raise InputError(
+            f"cross-validation would fit this model {refits:,} times on {rows:,} rows, and the limit at its size is "
+            f"{allowed:,} times. Only least squares without learnt knots, smooths or smearing has a shortcut. {FEWER}"
+        )
 
 
 def _named(fit: Fit, values: Floats) -> Coefficients:
@@ -92,6 +119,7 @@ def _by_reweighting(fit: Fit, folds: Folds) -> OutOfFold:
 
 
 def _from_r_factors(fit: Fit, folds: Folds, union: Union) -> OutOfFold:
+    """Least squares on each fold's training rows, from R factors that one pass over the rows has made."""
     problem = fit.problem
     estimates = np.zeros((folds.count, problem.width))
     coefficients: dict[int, Coefficients] = {}
@@ -99,6 +127,7 @@ def _from_r_factors(fit: Fit, folds: Folds, union: Union) -> OutOfFold:
         solution = solve(union.training(problem, fold), problem.tolerances)
         if solution.rank == fit.rank:
             estimates[fold], coefficients[fold] = solution.filled, _named(fit, solution.coefficients)
+    _limit_refits(fit, len(folds.predicted) - len(coefficients))
     predictions = fit.to_response(withhold(fit, fit.table, _fold_linear(problem, folds, estimates)))
     predictions[folds.labels < folds.predicted.start] = np.nan
     # A fold that lacks a level loses rank. Its own design knows which rows then get no prediction.
@@ -112,18 +141,15 @@ def _from_r_factors(fit: Fit, folds: Folds, union: Union) -> OutOfFold:
 
 
 def _fold_linear(problem: Problem, folds: Folds, estimates: Floats) -> Floats:
-    """Each row's linear predictor under its own fold's coefficients."""
+    """Each row's linear predictor under its own fold's row of `estimates`, (folds, columns)."""
     eta = np.empty(len(problem.y))
     for rows, matrix in problem.blocks():
-        labels = folds.labels[rows]
-        if folds.count <= FEW_FOLDS:
-            eta[rows] = (estimates @ matrix.T)[labels, np.arange(len(labels))]
-        else:
-            eta[rows] = np.einsum("ij,ij->i", matrix, estimates[labels])
+        eta[rows] = np.einsum("ij,ij->i", matrix, estimates[folds.labels[rows]])
     return eta if problem.offset is None else eta + problem.offset
 
 
 def _leave_one_out(fit: Fit) -> OutOfFold:
+    """Under least squares the error of a row left out is its residual over one less its leverage (Allen, 1974)."""
     n = len(fit.table)
     predictions = np.full(n, np.nan)
     unseen = unsupported(fit.problem, fit.table, leave_out=True)
@@ -132,12 +158,7 @@ def _leave_one_out(fit: Fit) -> OutOfFold:
         pending &= fit.leverage > 1 - 1e-7  # such a row fixes a coefficient by itself, and the formula divides by zero
         spare = np.where(pending | unseen, np.nan, 1 - fit.leverage)
         predictions = fit.to_response(fit.response - fit.residuals() / spare)
-    if pending.sum() * n > limits.REFITTED_LOO_ROWS**2:
-        raise InputError(
-            f"leave-one-out would fit this model {pending.sum():,} times on {n:,} rows, and the limit is the work of "
-            f"{limits.REFITTED_LOO_ROWS:,} times on {limits.REFITTED_LOO_ROWS:,} rows. Only least squares without "
-            "learnt knots, smooths or smearing has a shortcut. Use `cross_validation: {folds: 10}`."
-        )
+    _limit_refits(fit, int(pending.sum()))
     folds = Folds(np.arange(n), "loo")
     for row in np.flatnonzero(pending):
         _refit_fold(fit, folds, int(row), predictions)

@@ -7,44 +7,35 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.arrays import Floats
-from reportgen.errors import InputError
 from reportgen.models.glm.distributions import NegativeBinomial
-from reportgen.models.glm.irls import Estimate, reweight
+from reportgen.models.glm.irls import Estimation, reweight
 from reportgen.models.glm.negative_binomial import alternate
-from reportgen.models.glm.problem import Problem, augment
+from reportgen.models.glm.problem import Problem, check_sizes
 from reportgen.models.glm.qr import r_factor, solve
 from reportgen.models.glm.refinement import refine
 from reportgen.models.glm.smoothing import smooth
 
-EXTREME = 1e140
 
-
-def estimate(problem: Problem, start: Floats | None = None) -> Estimate:
+def estimate(problem: Problem, start: Floats | None = None) -> Estimation:
     """`start` is a linear predictor near the answer. Without one, the rounds are R's."""
     if problem.family.least_squares:
-        weights = problem.weights
-        blocks = (augment(x, problem.target(r), None if weights is None else weights[r]) for r, x in problem.blocks())
-        return from_r_factor(problem, r_factor(blocks))
+        return from_r_factor(problem, r_factor(problem.weighted_blocks()))
+    problem = problem.hold()
+    if start is None:
+        check_sizes(problem.design.names, np.max([np.abs(block).max(axis=0) for _, block in problem.blocks()], axis=0))
     if isinstance(problem.family.distribution, NegativeBinomial):
-        return alternate(problem.hold(), start)
-    return reweight(problem.hold(), start)
+        return alternate(problem, start)
+    return reweight(problem, start)
 
 
-def from_r_factor(problem: Problem, upper: Floats) -> Estimate:
-    """Least squares, given the triangle of the weighted columns and the response."""
-    _check_range(problem, upper)
+def from_r_factor(problem: Problem, upper: Floats) -> Estimation:
+    """Least squares, given the R factor of the weighted [X y], (columns + 1, columns + 1)."""
+    check_sizes([*problem.design.names, "the response"], np.abs(upper).max(axis=0))
     if problem.design.penalties:
         smoothed = smooth(problem, upper, problem.tolerances)
-        return Estimate(smoothed, problem.family, smoothed.sse)
+        return Estimation(smoothed, problem.family, smoothed.sse)
     solution = solve(upper, problem.tolerances)
     if solution.rank == problem.n:
         solution = replace(solution, sse=0.0)
     solution = refine(problem, solution)
-    return Estimate(solution, problem.family, solution.sse)
-
-
-def _check_range(problem: Problem, upper: Floats) -> None:
-    sizes = np.abs(upper).max(axis=0)
-    if (bad := ~(sizes < EXTREME) | ((sizes > 0) & (sizes < 1 / EXTREME))).any():
-        name = (*problem.design.names, "the response")[bad.argmax()]
-        raise InputError(f"the values of {name} are too far from 1 in size to be squared. Put them in other units.")
+    return Estimation(solution, problem.family, solution.sse)

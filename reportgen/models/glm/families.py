@@ -4,16 +4,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from math import nan
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from reportgen.arrays import Floats
 from reportgen.models.glm.distributions import Binomial, Distribution, Gamma, Gaussian, NegativeBinomial, Poisson
 from reportgen.models.glm.links import LINKS, Link
-
-if TYPE_CHECKING:
-    from reportgen.spec.keys import Model
+from reportgen.spec.keys import Model
 
 
 @dataclass(frozen=True)
@@ -51,7 +48,9 @@ class Family:
     @property
     def safest_link(self) -> str:
         """The one under which every linear predictor gives a mean that the family allows."""
-        return "logit" if self.binary else "identity" if self.name == "gaussian" else "log"
+        if self.binary:
+            return "logit"
+        return "identity" if self.name == "gaussian" else "log"
 
     @property
     def theta(self) -> float:

@@ -18,13 +18,13 @@ ROUNDS = 25
 SMOOTH_ROUNDS = 100
 CONVERGED = 1e-8
 ALIASED = 1e-11  # glm() is stricter than lm(), as tiny weights make columns look dependent
-SETTLED = 0.1
+SETTLED = 0.1  # the most that the last round may move a linear predictor
 HALVINGS = 40
-QUICK_COST = 1e6
+QUICK_COST = 1e6  # the Problem.pass_cost above which Cholesky's method is tried first
 
 
 @dataclass(frozen=True, eq=False)
-class Estimate:
+class Estimation:
     solution: Solution
     family: Family  # with theta, for the negative binomial
     deviance: float
@@ -42,12 +42,13 @@ class _Point:
     deviance: float  # NaN where the family does not allow these means
 
 
-def reweight(problem: Problem, start: Floats | None = None) -> Estimate:
-    with np.errstate(all="ignore"):
-        return _iterate(problem, _starting_point(problem, start))
+@np.errstate(all="ignore")
+def reweight(problem: Problem, start: Floats | None = None) -> Estimation:
+    """Minimize the deviance by Fisher scoring, from the linear predictor `start`, (rows,), or else from the response.
 
-
-def _iterate(problem: Problem, point: _Point) -> Estimate:
+    Each round regresses the working response on X, under the working weights (McCullagh and Nelder, 1989).
+    """
+    point = _starting_point(problem, start)
     tolerances = np.minimum(problem.tolerances, ALIASED)
     smooths = bool(problem.design.penalties) and problem.columns is None
     quick = problem.pass_cost > QUICK_COST and not smooths
@@ -72,7 +73,9 @@ def _iterate(problem: Problem, point: _Point) -> Estimate:
     converged = converged and not pulled_back  # it stopped at the edge of the family's range, not at a peak
     moved = np.abs(point.eta - before.eta)[weights > 0].max(initial=0)
     settled = converged and bool(moved < SETTLED or problem.family.link_name in ("identity", "inverse", "sqrt"))
-    return Estimate(solution, problem.family, max(point.deviance, 0.0), converged, rounds, point.eta, weights, settled)
+    return Estimation(
+        solution, problem.family, max(point.deviance, 0.0), converged, rounds, point.eta, weights, settled
+    )
 
 
 def _starting_point(problem: Problem, start: Floats | None) -> _Point:
@@ -89,13 +92,10 @@ def _starting_point(problem: Problem, start: Floats | None) -> _Point:
 
 
 def _point_at(problem: Problem, eta: Floats) -> _Point:
-    family, deviance = problem.family, 0.0
-    mu = np.empty_like(eta)
-    for start in range(0, len(eta), 16_384):  # the temporaries stay in the cache
-        rows = slice(start, start + 16_384)
-        mu[rows] = family.link.inverse(eta[rows])
-        deviance += problem.weigh(family.distribution.deviance(problem.y[rows], mu[rows]), rows).sum()
-    return _Point(eta, mu, float(deviance) if np.isfinite(deviance) and family.allows(eta, mu) else np.nan)
+    family = problem.family
+    mu = family.link.inverse(eta)
+    deviance = float(problem.weigh(family.distribution.deviance(problem.y, mu)).sum())
+    return _Point(eta, mu, deviance if np.isfinite(deviance) and family.allows(eta, mu) else np.nan)
 
 
 def _working_blocks(problem: Problem, point: _Point, weights: Floats) -> Iterator[Floats]:

@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TypeGuard
 
 import numpy as np
 
 from reportgen.arrays import Bools, Floats
+from reportgen.candidates import Candidate
 from reportgen.errors import InputError
 from reportgen.formula import Call, Node, deparse, evaluate
 from reportgen.models.glm.families import Family
 from reportgen.models.glm.transforms import Transform, learn_transform
 from reportgen.table import Column, Table, number_text
-
-if TYPE_CHECKING:
-    from reportgen.candidates import Candidate
 
 WHOLE = 1e-7
 
@@ -35,9 +33,10 @@ class LeftSide:
         if column.coded:
             other, event = _two_levels(deparse(node), column, family)
             return cls(node, event=event, other=other)
+        if family.binary and column.kind == "logical":
+            return cls(node, event="TRUE")
         if family.binary:
-            zero_or_one = not (column.values * (1 - column.values)).any()
-            return cls(node, event="TRUE" if column.kind == "logical" else "1" if zero_or_one else None)
+            return cls(node, event="1" if np.isin(column.values, (0, 1)).all() else None)
         return cls(node, learn_transform(node, table))
 
     @property
@@ -76,7 +75,7 @@ class LeftSide:
         column = evaluate(node, table)
         if not column.coded:
             return column.values
-        by_level = [1.0 if level == self.event else 0.0 if level == self.other else np.nan for level in column.levels]
+        by_level = [{self.other: 0.0, self.event: 1.0}.get(level, np.nan) for level in column.levels]
         values: Floats = np.array([*by_level, np.nan])[column.values]
         return values
 
@@ -88,19 +87,19 @@ class LeftSide:
                 f"{_example(y, bad, table)}. {_remedy(name, y, family)}"
             )
         if family.counts and not _is_pair(self.node) and (bad := _fractional(y, weights, family)).any():
-            other = "give the number of trials as `weights`, write cbind(successes, failures), or use quasibinomial"
+            remedy = "Use quasipoisson, or for a rate model the count with offset(log(exposure))."
+            if family.binary:
+                remedy = (
+                    "For proportions, give the number of trials as `weights`, write cbind(successes, failures), "
+                    "or use quasibinomial."
+                )
             raise InputError(
                 f'the {family.name} family takes whole counts, but the response "{name}" is '
-                f"{_example(y, bad, table)}. "
-                + (
-                    f"For proportions, {other}."
-                    if family.binary
-                    else "Use quasipoisson, or for a rate model the count with offset(log(exposure))."
-                )
+                f"{_example(y, bad, table)}. {remedy}"
             )
         used = y if weights is None else y[weights > 0]
         if used.min() == used.max() and used[0] in family.distribution.mean_range:
-            value = number_text(used[0]) if self.other is None else self.event if used[0] else self.other
+            value = number_text(used[0]) if self.other is None else {0: self.other, 1: self.event}[int(used[0])]
             raise InputError(
                 f'the response "{name}" is {value} in every row fitted, so a {family.name} model has nothing to '
                 "estimate. Check the filter and the split."
@@ -121,21 +120,16 @@ def _prior_weights(candidate: Candidate, table: Table) -> Floats | None:
     return column.values
 
 
-def _is_pair(node: Node) -> bool:
+def _is_pair(node: Node) -> TypeGuard[Call]:
     return isinstance(node, Call) and node.function == "cbind"
 
 
-def _sides(node: Node) -> tuple[Node, ...]:
-    assert isinstance(node, Call)
-    return node.children
+def _pair(node: Call, table: Table) -> list[Floats]:
+    return [evaluate(side, table).values for side in node.children]
 
 
-def _pair(node: Node, table: Table) -> list[Floats]:
-    return [evaluate(side, table).values for side in _sides(node)]
-
-
-def _check_pair(node: Node, table: Table, family: Family) -> str:
-    sides = _sides(node)
+def _check_pair(node: Call, table: Table, family: Family) -> str:
+    sides = node.children
     if not family.binary or len(sides) != 2:
         raise InputError(
             f'the response "{deparse(node)}" must be one column, or cbind(successes, failures) with `family: binomial`.'
@@ -159,13 +153,11 @@ def _two_levels(name: str, column: Column, family: Family) -> tuple[str, str]:
         return levels[0], levels[1]
     shown = ", ".join(levels[:4]) + (", ..." if len(levels) > 4 else "")
     takes = "two levels" if family.binary else "numbers"
-    remedy = (
-        "Set `family: binomial`."
-        if len(levels) == 2
-        else f'To model one level against the rest, write {name} == "{levels[-1]}" with `family: binomial`.'
-        if len(levels) > 2
-        else "Check the filter and the split."
-    )
+    remedy = "Check the filter and the split."
+    if len(levels) == 2:
+        remedy = "Set `family: binomial`."
+    elif len(levels) > 2:
+        remedy = f'To model one level against the rest, write {name} == "{levels[-1]}" with `family: binomial`.'
     plural = "" if len(levels) == 1 else "s"
     raise InputError(
         f'the {family.name} family takes {takes}, but the response "{name}" has {len(levels)} level{plural} '

@@ -28,7 +28,7 @@ class Link:
 def _logistic(eta: Floats) -> Floats:
     odds: Floats = np.exp(np.minimum(eta, LOGIT_LIMIT))
     if eta.size and not np.abs(eta).max() <= LOGIT_LIMIT:
-        odds = np.where(eta > LOGIT_LIMIT, 1 / EPSILON, np.where(eta < -LOGIT_LIMIT, EPSILON, odds))
+        odds = np.select([eta > LOGIT_LIMIT, eta < -LOGIT_LIMIT], [1 / EPSILON, EPSILON], odds)
     return odds / (1 + odds)
 
 

@@ -9,7 +9,7 @@ from scipy import special
 
 from reportgen.arrays import Floats
 from reportgen.models.glm.distributions import NegativeBinomial, Poisson
-from reportgen.models.glm.irls import ROUNDS, Estimate, reweight
+from reportgen.models.glm.irls import ROUNDS, Estimation, reweight
 from reportgen.models.glm.problem import Problem
 
 # Counts no more spread than a Poisson's send theta to infinity. Here the two cannot be told apart.
@@ -18,10 +18,13 @@ STEADY = 1e-9
 MOST_FAILURES = 5  # turns whose own fit did not converge; each costs a full count of rounds
 
 
-def alternate(problem: Problem, start: Floats | None) -> Estimate:
-    """Given a `start`, and a theta in the problem's family, it goes on from those. Otherwise from a Poisson fit."""
+def alternate(problem: Problem, start: Floats | None) -> Estimation:
+    """Maximize the likelihood over theta and the coefficients in turn (Lawless, 1987).
 
-    def under(distribution: Poisson, linear: Floats | None) -> tuple[Estimate, Floats]:
+    It goes on from the linear predictor `start`, (rows,), and the family's theta, or else from a Poisson fit.
+    """
+
+    def under(distribution: Poisson, linear: Floats | None) -> tuple[Estimation, Floats]:
         result = reweight(replace(problem, family=replace(problem.family, distribution=distribution)), linear)
         assert result.linear is not None
         return result, result.linear

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from math import inf, isinf, isnan
+from math import isinf, isnan
 
 import numpy as np
 
 from reportgen.arrays import Floats
-from reportgen.models.glm.covariance import coefficient_rows, wald
 from reportgen.models.glm.model import Fit
 from reportgen.models.glm.qr import block_rows, r_factor, solve
 from reportgen.models.glm.union import column_keys
@@ -16,7 +15,7 @@ from reportgen.table import Table
 from reportgen.tails import f_tail, ratio
 
 WITHIN = 1e-7
-PROBE_ROWS = 4096
+SAMPLED_ROWS = 4096
 
 
 def compare_nested(fit_a: Fit, fit_b: Fit) -> NestedTest | None:
@@ -31,7 +30,7 @@ def compare_nested(fit_a: Fit, fit_b: Fit) -> NestedTest | None:
     fall = max(small.deviance - large.deviance, 0.0)
     test = "likelihood_ratio" if isinf(large.df_test) else "F"
     if large.std_errors != "classical" and not large.smoothed:
-        test, chi_squared = "wald", wald(large, hypothesis)
+        test, chi_squared = "wald", large.covariance.wald(hypothesis)
     elif large.std_errors != "classical":
         return None
     elif isnan(large.family.theta):
@@ -39,7 +38,7 @@ def compare_nested(fit_a: Fit, fit_b: Fit) -> NestedTest | None:
     else:  # each has its own theta, so their deviances are on different scales
         fall = chi_squared = max(2 * (large.fit_statistics.log_likelihood - small.fit_statistics.log_likelihood), 0.0)
     df_residual = large.df_test
-    statistic = chi_squared if df_residual == inf else chi_squared / df
+    statistic = chi_squared if isinf(df_residual) else chi_squared / df
     p_value = f_tail(chi_squared / df, df, df_residual)
     return NestedTest(small.candidate.name, large.candidate.name, test, df, df_residual, fall, statistic, p_value)
 
@@ -53,14 +52,14 @@ def _same_problem(a: Fit, b: Fit) -> bool:
 
 
 def _restriction(small: Fit, large: Fit) -> Floats | None:
-    """The directions of the larger fit's orthonormal columns that the smaller lacks."""
+    """The directions, (df, rank), among the larger fit's orthonormal columns that the smaller lacks."""
     theirs, ours = column_keys(large.design), column_keys(small.design)
     wanted = {key for key, kept in zip(ours, small.kept, strict=True) if kept}
     shared = np.array([key in wanted for key in theirs]) & large.kept
     if shared.sum() == len(wanted):
-        return coefficient_rows(large, np.flatnonzero(~shared))
+        return large.estimate.solution.coefficient_rows(~shared)
     table = large.table
-    stride = len(table) // PROBE_ROWS + 1
+    stride = len(table) // SAMPLED_ROWS + 1
     combinations = _combinations(small, large, table.take(slice(None, None, stride)))
     # What fails on some rows fails on all. What holds on some may not, as where they lack a rare level.
     if combinations is not None and stride > 1 and not _holds_throughout(small, large, combinations):
@@ -80,7 +79,7 @@ def _holds_throughout(small: Fit, large: Fit, combinations: Floats) -> bool:
 
 
 def _combinations(small: Fit, large: Fit, table: Table) -> Floats | None:
-    """The smaller fit's columns in terms of the larger's, if they lie within them on these rows."""
+    """C, (larger rank, smaller rank), with X_small = X_large C on these rows, if there is one."""
     blocks = (
         np.column_stack([*(fit.kept_columns(fit.design.matrix(part)) for fit in (large, small)), np.zeros(len(part))])
         for _, part in table.blocks(block_rows(large.rank + small.rank))

@@ -2,25 +2,35 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from reportgen.arrays import Bools, Floats, Ints
+from reportgen.candidates import Candidate
+from reportgen.errors import InputError
 from reportgen.formula import Design
 from reportgen.models.glm.families import Family, family_of
 from reportgen.models.glm.left_side import LeftSide
 from reportgen.models.glm.qr import block_rows
 from reportgen.table import Table
 
-if TYPE_CHECKING:
-    from reportgen.candidates import Candidate
-
 HELD_CELLS = 1 << 24  # 128 MB
-SMALL_CELLS = 1 << 15
+EXTREME = 1e140
+
+
+@dataclass(frozen=True, eq=False)
+class Clusters:
+    codes: Ints
+    count: int  # of those with any weight, which have the codes below this
+
+    @classmethod
+    def of(cls, codes: Ints, weights: Floats | None) -> Clusters:
+        present = np.bincount(codes, weights) > 0
+        # A cluster without weight counts for nothing, so it may share a code with any other.
+        return cls(np.maximum(np.cumsum(present) - 1, 0)[codes], int(present.sum()))
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,16 +51,19 @@ class Problem:
     def pose(cls, candidate: Candidate, table: Table, left_side: LeftSide | None = None) -> Problem:
         """A fold passes the whole's `left_side`, which was checked there and names the same event."""
         family = family_of(candidate.options)
-        learnt = (
-            left_side
-            if left_side and not left_side.learns
-            else LeftSide.learn(candidate.formula.response, table, family)
-        )
+        learnt = left_side
+        if learnt is None or learnt.learns:
+            learnt = LeftSide.learn(candidate.formula.response, table, family)
         y, weights, trials = learnt.weighted(candidate, table)
         if left_side is None:
             learnt.check(y, weights, table, family)
         design = Design.learn(candidate.formula, table, fold=left_side is not None)
-        return cls(candidate, table, design, family, learnt, y, weights, design.offset(table), trials).hold(SMALL_CELLS)
+        offset = design.offset(table)
+        if left_side is None:
+            for name, values in {"the response": y, "the weights": weights, "the offset": offset}.items():
+                if values is not None:
+                    check_sizes([name], np.abs(values).max(keepdims=True))
+        return cls(candidate, table, design, family, learnt, y, weights, offset, trials)
 
     @property
     def width(self) -> int:
@@ -81,6 +94,22 @@ class Problem:
         """Rows of weight zero are not observations."""
         return len(self.y) if self.weights is None else int(np.count_nonzero(self.weights))
 
+    @cached_property
+    def clusters(self) -> Clusters | None:
+        name = self.candidate.cluster
+        if name is None:
+            return None
+        column = self.table[name]
+        codes = column.values if column.coded else np.unique(column.values, return_inverse=True)[1]
+        clusters = Clusters.of(codes, self.weights)
+        if clusters.count < 2:
+            raise InputError(
+                f'clustered standard errors need two clusters or more, but "{name}" has one value in the rows fitted. '
+                "Cluster by another column, or use `std_errors: HC3`.",
+                key=self.candidate.key,
+            )
+        return clusters
+
     @property
     def pass_cost(self) -> float:
         """Roughly the nanoseconds of one round of reweighting, for choosing a method by size and not by the clock."""
@@ -91,9 +120,14 @@ class Problem:
         for rows, matrix in self.held or matrix_blocks(self.design, self.table):
             yield rows, matrix if self.columns is None else matrix[:, self.columns]
 
-    def hold(self, cells: int = HELD_CELLS) -> Problem:
+    def weighted_blocks(self) -> Iterator[Floats]:
+        """The rows of the least-squares problem, in blocks of (rows, width + 1)."""
+        for rows, matrix in self.blocks():
+            yield augment(matrix, self.target(rows), None if self.weights is None else self.weights[rows])
+
+    def hold(self) -> Problem:
         """The same problem with its matrix in memory, if that is small enough, for work of many passes."""
-        if self.held or len(self.y) * len(self.design.names) > cells:
+        if self.held or len(self.y) * len(self.design.names) > HELD_CELLS:
             return self
         return replace(self, held=tuple(matrix_blocks(self.design, self.table)))
 
@@ -109,6 +143,13 @@ class Problem:
     def target(self, rows: slice = slice(None)) -> Floats:
         """What least squares regresses: the response less the offset."""
         return self.y[rows] if self.offset is None else self.y[rows] - self.offset[rows]
+
+
+def check_sizes(names: Sequence[str], sizes: Floats) -> None:
+    """Refuse a column whose largest absolute value, in `sizes`, would overflow or vanish when squared."""
+    if (bad := ~(sizes < EXTREME) | ((sizes > 0) & (sizes < 1 / EXTREME))).any():
+        name = names[int(bad.argmax())]
+        raise InputError(f"the values of {name} are too far from 1 in size to be squared. Put them in other units.")
 
 
 def matrix_blocks(design: Design, table: Table) -> Iterator[tuple[slice, Floats]]:

@@ -2,6 +2,7 @@
 
 All limits are sought together, in the coordinates u = R (b - estimate), where the deviance is nearly |u|^2.
 A round is then two matrix products for all of them. Only those that this does not settle get their own curvature.
+The two conditions that a limit meets are those of Venzon and Moolgavkar (1988).
 """
 
 from __future__ import annotations
@@ -13,7 +14,7 @@ from scipy.linalg import lapack
 
 from reportgen.arrays import Floats
 from reportgen.models.glm.families import Family
-from reportgen.models.glm.model import Fit
+from reportgen.models.glm.point_fit import PointFit
 from reportgen.models.glm.qr import row_squares
 from reportgen.tails import critical
 
@@ -24,8 +25,8 @@ CLOSE = 3e-3  # a last step of this many standard errors leaves an error of abou
 TILE_CELLS = 1 << 15
 
 
-def profile_limits(fit: Fit, matrix: Floats, confidence: float) -> Floats | None:
-    """The lower and the upper limits for rows over the kept columns; None if any of them is out of reach."""
+def profile_limits(fit: PointFit, matrix: Floats, confidence: float) -> Floats | None:
+    """Limits, (2, rows), of `matrix` @ b, for (rows, rank); None if any of them is out of reach."""
     if not matrix.size or not fit.dispersion > 0:
         return None
     directions = matrix @ fit.inverse_r_factor
@@ -36,19 +37,21 @@ def profile_limits(fit: Fit, matrix: Floats, confidence: float) -> Floats | None
     if distances is None:
         return None
     errors = lengths * float(np.sqrt(fit.dispersion))
-    return matrix @ fit.coefficients[fit.kept] + distances.reshape(2, -1) * [[-1], [1]] * errors
+    estimates = matrix @ fit.coefficients[fit.kept]
+    below, above = distances.reshape(2, -1) * errors
+    return np.array([estimates - below, estimates + above])
 
 
 class _Surface:
     """The rise of the deviance from the estimate, over the dispersion, at points given in standard errors."""
 
-    def __init__(self, fit: Fit) -> None:
+    def __init__(self, fit: PointFit) -> None:
         self.fit = fit
         self.problem = fit.held_problem()
         self.scale = fit.inverse_r_factor * float(np.sqrt(fit.dispersion))
 
     def rise_and_slope(self, points: Floats) -> tuple[Floats, Floats]:
-        """The slope is that of half the rise."""
+        """For points (limits, rank): the rise at each, and the gradient of half of it, (limits, rank)."""
         fit, problem, family = self.fit, self.problem, self.fit.family
         moves = points @ self.scale.T
         deviance, slope = np.zeros(len(points)), np.zeros_like(points)
@@ -64,7 +67,7 @@ class _Surface:
                 deviance += problem.weigh(family.distribution.deviance(y, mu), tile).sum(axis=1)
                 if not family.canonical:
                     deviance[(mu.min(axis=1) <= low) | (mu.max(axis=1) >= high)] = np.nan
-                slope += problem.weigh(_pulls(family, y, eta, mu), tile) @ matrix
+                slope += problem.weigh(_half_deviance_slope(family, y, eta, mu), tile) @ matrix
         return (deviance - fit.deviance) / fit.dispersion, slope @ self.scale / fit.dispersion
 
     def curvature(self, point: Floats) -> Floats:
@@ -79,14 +82,15 @@ class _Surface:
             expected += (whitened.T * self.problem.weigh(weights, rows)) @ whitened
             if not family.canonical:
                 nudge = 1e-6 * np.sqrt(row_squares(whitened)) + 1e-300
-                moved = _pulls(family, y, eta + nudge, family.link.inverse(eta + nudge)) - _pulls(family, y, eta, mu)
+                moved = _half_deviance_slope(
+                    family, y, eta + nudge, family.link.inverse(eta + nudge)
+                ) - _half_deviance_slope(family, y, eta, mu)
                 observed += (whitened.T * self.problem.weigh(moved / nudge, rows)) @ whitened
         upward = np.isfinite(observed).all() and np.linalg.eigvalsh(observed)[0] > 0
         return (observed if upward else expected) / fit.dispersion + 1e-12 * np.eye(fit.rank)
 
 
-def _pulls(family: Family, y: Floats, eta: Floats, mu: Floats) -> Floats:
-    """The slope of half of each row's deviance against its linear predictor."""
+def _half_deviance_slope(family: Family, y: Floats, eta: Floats, mu: Floats) -> Floats:
     return mu - y if family.canonical else (mu - y) * family.link.slope(eta, mu) / family.variance(mu)
 
 
@@ -119,7 +123,10 @@ def _search(surface: _Surface, directions: Floats, target: float) -> Floats | No
 def _step(
     points: Floats, directions: Floats, rise: Floats, slope: Floats, newton: Floats, along: Floats, target: float
 ) -> tuple[Floats, Floats]:
-    """`newton` and `along` are the slope and the direction, each through the inverse of the curvature."""
+    """Each point's step, (limits, rank), and how far it is from its limit, in standard errors.
+
+    `newton` and `along` are the slope and the direction, each through the inverse of the curvature.
+    """
     reach = _dot(directions, along)
     steepness = _dot(directions, newton) / reach
     sideways = steepness[:, None] * along - newton

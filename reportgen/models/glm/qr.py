@@ -1,15 +1,15 @@
-"""Least squares on triangles: rows are folded into R block by block, and Q is never formed."""
+"""Least squares by QR (Golub and Van Loan, chapter 5). Rows enter R block by block, and Q is never formed."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import reduce
+from functools import cached_property, reduce
 
 import numpy as np
 from scipy.linalg import lapack, solve_triangular
 
-from reportgen.arrays import Bools, Floats
+from reportgen.arrays import Bools, Floats, Ints
 
 BLOCK_CELLS = 1 << 19
 QUICK_CONDITION = 3e4
@@ -21,7 +21,7 @@ def block_rows(width: int) -> int:
 
 
 def absorb(upper: Floats | None, rows: Floats) -> Floats:
-    """The triangle of `upper` stacked on `rows`. Neither is changed."""
+    """The R factor of `upper`, (width, width), stacked on `rows`, (any, width). Neither is changed."""
     width = rows.shape[1]
     if upper is None:
         upper = np.zeros((width, width), order="F")
@@ -32,7 +32,7 @@ def absorb(upper: Floats | None, rows: Floats) -> Floats:
 
 
 def r_factor(blocks: Iterable[Floats]) -> Floats:
-    """The square R of stacked blocks, which may themselves be triangles."""
+    """The square R with R'R = A'A, where A is the blocks, each (any, width), stacked."""
     upper = None
     for block in blocks:
         upper = absorb(upper, block)
@@ -42,12 +42,12 @@ def r_factor(blocks: Iterable[Floats]) -> Floats:
 
 
 def quick_r_factor(blocks: Iterable[Floats]) -> Floats | None:
-    """The triangle by way of the cross products, which is several times as fast. None where that would cost digits.
+    """The R factor of [X y] by Cholesky's method, which is several times as fast. None where that would cost digits.
 
     The last diagonal element, the root of the residual sum of squares, is not computed.
     """
     products = reduce(np.add, (block.T @ block for block in blocks))
-    products[-1, -1] = 2 * products[-1, -1] + 1
+    products[-1, -1] = 2 * products[-1, -1] + 1  # so that a close fit does not pass for an ill-conditioned one
     upper: Floats
     upper, failed = lapack.dpotrf(products)
     return None if failed or not condition(upper) < QUICK_CONDITION else upper
@@ -94,6 +94,15 @@ class Solution:
         """The coefficients that predict: an aliased column counts for nothing."""
         return np.where(self.kept, self.coefficients, 0.0)
 
+    @cached_property
+    def inverse(self) -> Floats:
+        return invert(self.r_factor)
+
+    def coefficient_rows(self, columns: Ints | Bools) -> Floats:
+        """The rows of R^-1 that turn R b into the kept ones among these coefficients."""
+        places: Ints = (np.cumsum(self.kept) - 1)[columns][self.kept[columns]]
+        return self.inverse[places]
+
     def absorbing(self, aliased: Bools | slice = slice(None)) -> Bools:
         """The columns that take part in making up the aliased ones, or some of those."""
         parts = np.abs(self.aliases[:, aliased]) * column_norms(self.r_factor)[:, None]
@@ -103,7 +112,10 @@ class Solution:
 
 
 def solve(upper: Floats, tolerances: Floats | float) -> Solution:
-    """Regress a triangle's last column on the others, dropping each that those before it explain, as R does."""
+    """Minimize |y - X b|^2, given the R factor of [X y], (columns + 1, columns + 1).
+
+    As in R, a column is aliased if those before it leave no more than its tolerance of its length unexplained.
+    """
     upper = np.array(upper, order="F")
     width = len(upper) - 1
     floors = tolerances * column_norms(upper[:, :width])
@@ -111,6 +123,12 @@ def solve(upper: Floats, tolerances: Floats | float) -> Solution:
     start = 0
     while (weak := np.flatnonzero(np.abs(upper.diagonal()[start:width]) <= floors[start:])).size:
         column = start + int(weak[0])
+        all_weak = len(weak) == width - column
+        if all_weak and (column_norms(upper[column:, column:width]) <= floors[column:]).all():
+            # No later column adds anything, as when there are more columns than rows.
+            kept[column:] = False
+            upper[width, width] = np.linalg.norm(upper[column:, width])
+            break
         kept[column] = False
         start = column + 1
         # Without its column, this row is one more observation of the columns to its right.

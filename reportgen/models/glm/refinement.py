@@ -17,6 +17,7 @@ SPLITTER = 2.0**27 + 1
 
 
 def refine(problem: Problem, solution: Solution) -> Solution:
+    """One step of iterative refinement: add (R'R)^-1 X'W(y - X b) to b, with both products summed almost exactly."""
     if not 0 < len(problem.y) * solution.rank <= MOST_CELLS:
         return solution
     upper = solution.r_factor

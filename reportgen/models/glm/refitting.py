@@ -8,7 +8,7 @@ import numpy as np
 
 from reportgen.arrays import Bools, Floats
 from reportgen.models.glm.estimate import estimate, from_r_factor
-from reportgen.models.glm.irls import Estimate
+from reportgen.models.glm.irls import Estimation
 from reportgen.models.glm.model import Fit
 from reportgen.models.glm.problem import Problem
 from reportgen.models.glm.qr import r_factor
@@ -20,7 +20,7 @@ WARM_ROWS = 10_000
 def refit(fit: Fit, rows: Bools, upper: Floats | None = None) -> Fit:
     """Everything that the terms learn is learnt again.
 
-    `upper` is the triangle of the fit's own columns and response on those rows, if that is at hand.
+    `upper` is the R factor of the fit's own columns and response on those rows, if that is at hand.
     """
     table = fit.table.select(fit.candidate.columns).take(np.flatnonzero(rows))
     problem = Problem.pose(fit.candidate, table, fit.problem.left_side)
@@ -32,7 +32,7 @@ def refit(fit: Fit, rows: Bools, upper: Floats | None = None) -> Fit:
     return Fit(problem, estimate_near(fit, problem, rows))
 
 
-def estimate_near(fit: Fit, problem: Problem, rows: Bools | slice = slice(None)) -> Estimate:
+def estimate_near(fit: Fit, problem: Problem, rows: Bools | slice = slice(None)) -> Estimation:
     """Start from the fit where any start ends at the same digits. Elsewhere R's start is part of R's answer."""
     any_start = fit.family.canonical or fit.family.name == "negative_binomial"
     if problem.n >= WARM_ROWS and any_start and fit.estimate.settled:

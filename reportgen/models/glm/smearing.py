@@ -3,15 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from reportgen.arrays import Floats
 from reportgen.models.glm.transforms import Transform
-
-if TYPE_CHECKING:
-    from reportgen.models.glm.model import Fit
 
 MOST_RESIDUALS = 2048
 MOST_POINTS = 2048
@@ -24,12 +20,9 @@ class Smearing:
     shares: Floats
 
     @classmethod
-    def of(cls, fit: Fit) -> Smearing | None:
-        transform = fit.transform
-        if not (fit.candidate.options.smearing and transform and fit.least_squares) or transform.linear:
-            return None
-        residuals = fit.residuals()
-        shares = fit.working_weights / fit.working_weights.sum()
+    def of(cls, transform: Transform, residuals: Floats, weights: Floats) -> Smearing:
+        """From each fitted row's residual and weight. Very many residuals are binned (Duan, 1983)."""
+        shares = weights / weights.sum()
         if transform.steps[0][0] == "log" and Transform(transform.steps[1:], transform.inner).linear:
             # Under a log the average is a constant factor, so one residual can stand for them all.
             rate = np.log(transform.base)

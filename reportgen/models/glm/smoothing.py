@@ -1,12 +1,12 @@
-"""Penalized least squares on a triangle, with each smooth's penalty chosen by restricted maximum likelihood."""
+"""Penalized least squares on an R factor, with each smooth's penalty chosen by restricted maximum likelihood."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reportgen.arrays import Floats
+from reportgen.arrays import Floats, Ints
 from reportgen.models.glm.problem import Problem
 from reportgen.models.glm.qr import Solution, absorb, back_solve, solve
 
@@ -16,7 +16,7 @@ LONGEST_STEP = 4.0
 
 @dataclass(frozen=True, eq=False)
 class Smoothed(Solution):
-    """`triangle` includes the penalties, and `sse` does not."""
+    """`r_factor` includes the penalties, and `sse` does not."""
 
     smoothing: Floats  # the multiplier of each penalty
     shrinkage: Floats  # (X'X + S)^-1 X'X over the kept columns; its diagonal is their effective degrees of freedom
@@ -78,6 +78,10 @@ class _Criterion:
 
 
 def smooth(problem: Problem, upper: Floats, tolerances: Floats, last: Smoothed | None = None) -> Smoothed:
+    """Minimize |y - X b|^2 + the sum of lambda_j b'S_j b, given the R factor of [X y], (columns + 1, columns + 1).
+
+    Newton's method finds the log lambdas of greatest restricted likelihood (Wood, 2011), from `last` if given.
+    """
     criterion = _Criterion(problem, upper, tolerances)
     starts = [np.log(last.smoothing)] if last else [criterion.centre + shift for shift in (-8, -4, 0, 4, 8)]
     best = min(map(criterion.at, starts), key=lambda trial: trial.score)
@@ -91,6 +95,18 @@ def smooth(problem: Problem, upper: Floats, tolerances: Floats, last: Smoothed |
     solution, penalty = best.solution, best.rows.T @ best.rows
     shrunk = back_solve(solution.r_factor, back_solve(solution.r_factor, penalty, transposed=True))
     sse = float(np.square(upper[:, :-1] @ solution.filled - upper[:, -1]).sum())
-    return Smoothed(
-        **{**vars(solution), "sse": sse}, smoothing=np.exp(best.logs), shrinkage=np.eye(solution.rank) - shrunk
-    )
+    shrinkage = np.eye(solution.rank) - shrunk
+    return Smoothed(**vars(replace(solution, sse=sse)), smoothing=np.exp(best.logs), shrinkage=shrinkage)
+
+
+def least_penalized(solution: Smoothed, columns: Ints) -> Floats:
+    """The hypothesis, (rows, rank), that a smooth is zero in the directions in which it is free to vary.
+
+    The other directions would add degrees of freedom and no evidence (Wood, 2013).
+    """
+    hypothesis, shrinkage = solution.coefficient_rows(columns), solution.shrinkage
+    inside = np.isin(np.flatnonzero(solution.kept), columns)
+    df = (2 * shrinkage.diagonal() - np.einsum("ij,ji->i", shrinkage, shrinkage))[inside].sum()
+    gram = (solution.r_factor.T @ solution.r_factor @ shrinkage)[np.ix_(inside, inside)]  # X'X, without the penalty
+    _, axes = np.linalg.eigh(hypothesis.T @ gram @ hypothesis)
+    return axes[:, ::-1][:, : int(np.clip(np.ceil(df - 0.05), 1, len(hypothesis)))].T

@@ -4,20 +4,18 @@ from __future__ import annotations
 
 from dataclasses import replace
 from math import log, nan, sqrt
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from reportgen.models.glm.covariance import Covariance
 from reportgen.models.glm.distributions import NegativeBinomial, normal_log_likelihood
 from reportgen.models.glm.irls import reweight
+from reportgen.models.glm.point_fit import PointFit
 from reportgen.results.model import FitStatistics
 from reportgen.tails import f_tail, ratio
 
-if TYPE_CHECKING:
-    from reportgen.models.glm.model import Fit
 
-
-def fit_statistics(fit: Fit) -> FitStatistics:
+def fit_statistics(fit: PointFit, covariance: Covariance) -> FitStatistics:
     likelihood = log_likelihood(fit)
     parameters = fit.df_model + fit.family.distribution.extra_parameters
     rows = fit.n if fit.least_squares else len(fit.table)  # for a GLM, R's BIC counts rows of weight zero
@@ -35,10 +33,10 @@ def fit_statistics(fit: Fit) -> FitStatistics:
     )
     if isinstance(distribution := fit.family.distribution, NegativeBinomial):
         return replace(common, theta=distribution.theta, theta_std_error=distribution.theta_std_error)
-    return _with_variance_explained(fit, common) if fit.least_squares else common
+    return _with_variance_explained(fit, covariance, common) if fit.least_squares else common
 
 
-def log_likelihood(fit: Fit) -> float:
+def log_likelihood(fit: PointFit) -> float:
     if fit.least_squares:
         return normal_log_likelihood(fit.deviance, fit.n, fit.weights)
     if fit.family.quasi:
@@ -51,7 +49,7 @@ def log_likelihood(fit: Fit) -> float:
     )
 
 
-def null_deviance(fit: Fit) -> float:
+def null_deviance(fit: PointFit) -> float:
     """Of the model with only the intercept and the offset, where there are such."""
     problem = fit.problem
     if fit.least_squares and not fit.smoothed:
@@ -66,11 +64,11 @@ def null_deviance(fit: Fit) -> float:
         return float(problem.weigh(fit.family.distribution.deviance(problem.y, mu)).sum())
 
 
-def _explained(fit: Fit) -> float:
+def _explained(fit: PointFit) -> float:
     return float(np.square(fit.estimate.solution.effects[int(fit.problem.intercept) :]).sum())
 
 
-def _with_variance_explained(fit: Fit, common: FitStatistics) -> FitStatistics:
+def _with_variance_explained(fit: PointFit, covariance: Covariance, common: FitStatistics) -> FitStatistics:
     problem = fit.problem
     common = replace(common, sigma=sqrt(fit.dispersion), r_squared=0.0, adj_r_squared=0.0)
     df = fit.df_model - problem.intercept
@@ -83,11 +81,11 @@ def _with_variance_explained(fit: Fit, common: FitStatistics) -> FitStatistics:
     if explained + fit.deviance <= 1e-28 * np.square(fit.estimate.solution.effects).sum():
         return replace(common, r_squared=nan, adj_r_squared=nan, f_df=df)  # a constant response: all else is rounding
     r_squared = ratio(explained, explained + fit.deviance)
-    if fit.std_errors == "classical" and not fit.smoothed:
+    if covariance.robust_root is None and not fit.smoothed:
         statistic = ratio(explained / df, fit.dispersion)
         p_value = f_tail(statistic, df, fit.df_residual)
     else:
-        statistic, df, p_value = fit.joint_test(slice(int(problem.intercept), None))
+        statistic, df, p_value = covariance.joint_test(np.flatnonzero(fit.design.assign > 0))
     return replace(
         common,
         r_squared=r_squared,

@@ -37,12 +37,12 @@ def summarize(
         intervals=method,
         bootstrap=candidate.options.bootstrap,
         cluster=candidate.cluster,
-        clusters=fit.clusters.count if fit.clusters else None,
+        clusters=fit.problem.clusters.count if fit.problem.clusters else None,
         df_test=nan if isinf(fit.df_test) else fit.df_test,
         smearing=fit.smearing is not None,
         scale=fit.scale,
         smooths=smooths,
-        event=fit.event,
+        event=fit.problem.left_side.event,
         sweep=dict(candidate.sweep),
     )
 
@@ -76,6 +76,6 @@ def _smooths(fit: Fit) -> tuple[Smooth, ...]:
     smooths = []
     for term, multiplier in multipliers.items():
         label = fit.candidate.formula.terms[term - 1].label
-        statistic, df, p_value = fit.joint_test(fit.columns_of(term))
+        statistic, df, p_value = fit.joint_test(fit.design.assign == term)
         smooths.append(Smooth(label, fit.edf[label], df, statistic, p_value, multiplier))
     return tuple(smooths)

@@ -129,7 +129,7 @@ def _peel(call: Call, table: Table) -> tuple[tuple[Step, ...], Node] | None:
         steps = FIXED_STEPS.get(call.function)
     elif len(arguments) == 2:
         first = arguments[0] is varying[0]
-        constant = float(evaluate(arguments[first], table).values[0])
+        constant = float(evaluate(arguments[1] if first else arguments[0], table).values[0])
         steps = _binary(call.function, constant, first, values.values)
     return None if steps is None else (steps, varying[0])
 

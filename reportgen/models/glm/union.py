@@ -1,7 +1,7 @@
 """One pass over the rows for many least-squares candidates.
 
 Each fold's rows are factored once, over the union of the candidates' columns and responses.
-Any candidate on any set of folds is then a small QR of some columns of stacked triangles.
+Any candidate on any set of folds is then a small QR of some columns of stacked R factors.
 """
 
 from __future__ import annotations
@@ -10,7 +10,6 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import accumulate
 
 import numpy as np
 
@@ -21,7 +20,7 @@ from reportgen.models.glm.qr import absorb, block_rows, r_factor
 from reportgen.resampling.folds import Folds
 
 PASS_COLUMNS = 20  # a pass of its own costs a candidate as much as factoring this many columns
-MOST_CELLS = 1 << 25  # in all the folds' triangles
+MOST_CELLS = 1 << 25  # in all the folds' R factors
 
 
 def column_keys(design: Design) -> list[Hashable]:
@@ -37,14 +36,14 @@ def column_keys(design: Design) -> list[Hashable]:
 
 @dataclass(eq=False)
 class Union:
-    """Problems on the same rows and weights, and the triangles of all their columns."""
+    """Problems on the same rows and weights, and the R factors of all their columns."""
 
     folds: Folds | None
     problems: list[Problem] = field(default_factory=list)
     places: dict[Hashable, int] = field(default_factory=dict)
     columns: dict[Problem, Ints] = field(default_factory=dict)  # each problem's places, with its response's last
 
-    def welcomes(self, problem: Problem, keys: list[Hashable]) -> bool:
+    def saves_work(self, problem: Problem, keys: list[Hashable]) -> bool:
         width = len(self.places) + sum(key not in self.places for key in keys)
         cheaper = width**2 <= len(self.places) ** 2 + len(keys) ** 2 + PASS_COLUMNS**2
         return cheaper and problem.candidate.weights == self.problems[0].candidate.weights
@@ -54,35 +53,37 @@ class Union:
         self.columns[problem] = np.array([self.places.setdefault(key, len(self.places)) for key in keys])
 
     def whole(self, problem: Problem) -> Floats:
-        return r_factor([self._running[-1][:, self.columns[problem]]])
+        """The R factor of the problem's weighted [X y] on every row."""
+        return r_factor([self._whole[:, self.columns[problem]]])
 
     def training(self, problem: Problem, fold: int) -> Floats:
+        """The same, on the rows that this fold is predicted from."""
         return r_factor([self._training[fold][:, self.columns[problem]]])
 
     @cached_property
-    def _running(self) -> list[Floats]:
-        """Of the first fold, of the first two, and so on."""
-        return list(accumulate(self._parts, absorb))
+    def _whole(self) -> Floats:
+        return r_factor(self._parts)
 
     @cached_property
     def _training(self) -> list[Floats]:
-        before = [np.zeros_like(self._parts[0]), *self._running[:-1]]
+        before = _preceding(self._parts)
         if self.folds and self.folds.kind == "rolling":
             return before
-        after = [*reversed(list(accumulate(self._parts[:0:-1], absorb))), before[0]]
+        after = _preceding(self._parts[::-1])[::-1]
         return list(map(absorb, before, after))
 
     @cached_property
     def _parts(self) -> list[Floats]:
-        count, width = self.folds.count if self.folds else 1, len(self.places)
-        parts = [np.zeros((width, width), order="F")] * count
+        """The R factor of each fold's rows, (places, places)."""
+        if self.folds is None:
+            return [r_factor(matrix for _, matrix in self._blocks())]
+        parts = [np.zeros((len(self.places), len(self.places))) for _ in range(self.folds.count)]
         for rows, matrix in self._blocks():
-            if self.folds is None:
-                parts[0] = absorb(parts[0], matrix)
-                continue
             labels = self.folds.labels[rows]
-            for fold in np.flatnonzero(np.bincount(labels)):
-                parts[fold] = absorb(parts[fold], matrix.T.take(np.flatnonzero(labels == fold), axis=1).T)
+            order = np.argsort(labels, kind="stable")
+            for members in np.split(order, np.flatnonzero(np.diff(labels[order])) + 1):
+                fold = labels[members[0]]
+                parts[fold] = absorb(parts[fold], matrix[members])
         return parts
 
     def _blocks(self) -> Iterator[tuple[slice, Floats]]:
@@ -93,14 +94,21 @@ class Union:
             for problem in self.problems:
                 places = self.columns[problem]
                 if len(new := np.flatnonzero(places[:-1] >= filled)):
-                    own = problem.design.matrix(table)
-                    matrix[:, filled : filled + len(new)] = own if len(new) == own.shape[1] else own[:, new]
+                    matrix[:, filled : filled + len(new)] = problem.design.matrix(table)[:, new]
                 if places[-1] >= filled:
                     matrix[:, places[-1]] = problem.target(rows)
                 filled = max(filled, places.max() + 1)
             if first.weights is not None:
                 matrix *= np.sqrt(first.weights[rows])[:, None]
             yield rows, matrix
+
+
+def _preceding(parts: Sequence[Floats]) -> list[Floats]:
+    """For each R factor, that of all those before it."""
+    totals = [np.zeros_like(parts[0])]
+    for part in parts[:-1]:
+        totals.append(absorb(totals[-1], part))
+    return totals
 
 
 def shares_folds(problem: Problem, folds: Folds) -> bool:
@@ -116,7 +124,7 @@ def unite(problems: Sequence[Problem], folds: Folds | None) -> dict[Problem, Uni
     for problem in sorted(problems, key=lambda problem: -problem.width):
         formula = problem.candidate.formula
         keys = [*column_keys(problem.design), (formula.response, *formula.offsets)]
-        union = next((union for union in unions if union.welcomes(problem, keys)), None)
+        union = next((union for union in unions if union.saves_work(problem, keys)), None)
         if union is None:
             unions.append(union := Union(folds))
         union.add(problem, keys)

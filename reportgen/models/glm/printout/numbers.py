@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from math import ceil, copysign, floor, inf, isfinite, log10
+from math import floor, inf, isfinite, log10
 
 from reportgen.models.glm.links import EPSILON
 
@@ -52,21 +52,11 @@ def compact(value: float) -> str:
     return (f"{value:.4g}" if isfinite(value) else SPECIAL.get(value, "NaN")).rjust(5)
 
 
-def rounded(value: float, decimals: int) -> float:
-    """R's round(): the nearer of the two neighbours as doubles, and the even one if they are equally near."""
-    if not isfinite(value) or not value or decimals > 300 or log10(abs(value)) + decimals > 15:
-        return value
-    size, unit = abs(value), 10.0**decimals
-    below, above = floor(size * unit), ceil(size * unit)
-    down, up = size - below / unit, above / unit - size
-    return copysign((below if down < up or (down == up and below % 2 == 0) else above) / unit, value)
-
-
 def zap_small(values: Sequence[float], digits: int) -> list[float]:
     """Round away what is negligible beside the largest value."""
     largest = max(map(abs, values))
     decimals = floor(max(0, digits - log10(largest)) + 0.5) if 0 < largest < inf else digits
-    return [rounded(value, decimals) for value in values]
+    return [round(value, decimals) for value in values]
 
 
 def p_values(values: Sequence[float], digits: int) -> list[str]:

@@ -33,7 +33,11 @@ def summary_text(fit: Fit, coefficients: Sequence[Coefficient], smooths: Sequenc
 def _call(fit: Fit) -> str:
     family, candidate = fit.family, fit.candidate
     counts = not isnan(family.theta)
-    function = "gam" if fit.smoothed else "lm" if fit.least_squares else "glm.nb" if counts else "glm"
+    function = "glm.nb" if counts else "glm"
+    if fit.smoothed:
+        function = "gam"
+    elif fit.least_squares:
+        function = "lm"
     arguments = [f"formula = {candidate.formula.text}"]
     if function in ("glm", "gam") and not fit.least_squares:
         link = f'(link = "{family.link_name}")' if candidate.options.link else ""
@@ -49,13 +53,14 @@ def _call(fit: Fit) -> str:
 
 
 def _residuals(fit: Fit) -> list[str]:
-    weighted = fit.weights is not None and np.ptp(fit.weights) > 0
-    heading = "Deviance Residuals:" if not fit.least_squares else "Weighted Residuals:" if weighted else "Residuals:"
+    heading = "Deviance Residuals:"
+    if fit.least_squares:
+        heading = "Weighted Residuals:" if fit.weights is not None and np.ptp(fit.weights) > 0 else "Residuals:"
     if fit.least_squares and fit.df_residual <= 0:
         return [heading, f"ALL {fit.rank} residuals are 0: no residual degrees of freedom!"]
     residuals = fit.residuals("deviance") if fit.df_residual > 0 else np.zeros(len(fit.table))
     if fit.df_residual > FEW_DF:
-        quartiles = np.quantile(residuals, np.linspace(0, 1, 5), overwrite_input=True).tolist()
+        quartiles = np.quantile(residuals, np.linspace(0, 1, 5)).tolist()
         return [heading, *named_values(QUARTILES, zap_small(quartiles, DIGITS + 1), 1 if fit.least_squares else 2)]
     names = [str(row) for row in fit.table.rows]
     if fit.least_squares:
@@ -79,12 +84,12 @@ def _smooths(fit: Fit, rows: Sequence[Smooth]) -> list[str]:
 
 
 def _errors(fit: Fit) -> list[str]:
-    if fit.clusters is not None:
-        count = fit.clusters.count
+    if fit.problem.clusters is not None:
+        count = fit.problem.clusters.count
         return [f"Standard errors: clustered by {fit.candidate.cluster} ({count} clusters, tests on {count - 1} DF)"]
-    return (
-        [] if fit.std_errors == "classical" else [f"Standard errors: heteroskedasticity-consistent ({fit.std_errors})"]
-    )
+    if fit.std_errors == "classical":
+        return []
+    return [f"Standard errors: heteroskedasticity-consistent ({fit.std_errors})"]
 
 
 def _df(value: float) -> str:

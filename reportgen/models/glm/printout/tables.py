@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Sequence
 from math import floor, isfinite, isnan, log10
 
-from reportgen.models.glm.printout.numbers import column, p_values, rounded
+from reportgen.models.glm.printout.numbers import column, p_values
 from reportgen.results.model import Coefficient, Smooth
 
 DIGITS = 4
@@ -65,11 +65,11 @@ def _estimates(values: list[float]) -> list[str]:
     """Estimates and standard errors share the decimals that give the smallest of them four digits."""
     smallest = min((abs(value) for value in values if value and isfinite(value)), default=1e9)
     decimals = max(1, DIGITS - 1 - floor(log10(smallest)))
-    return column([rounded(value, decimals) for value in values], DIGITS)
+    return column([round(value, decimals) for value in values], DIGITS)
 
 
 def _statistics(values: list[float]) -> list[str]:
-    return column([rounded(value, DIGITS - 1) for value in values], DIGITS)
+    return column([round(value, DIGITS - 1) for value in values], DIGITS)
 
 
 def _starred(names: list[str], columns: dict[str, list[str]], chances: list[float]) -> list[str]:
