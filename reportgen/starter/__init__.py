@@ -17,7 +17,7 @@ def write_starter(data: Path, response: str | None, out: Path | None) -> tuple[P
     out = out or Path(f"{Path(data.name.removesuffix('.gz')).stem}.yaml")
     if os.path.lexists(out):
         raise InputError(f"{out} exists already. Name another file with --out, or remove it.")
-    plan = draft(peek(data), response)
+    plan = draft(peek(data, response), response)
     try:
         path = Path(os.path.relpath(data, out.parent))
     except ValueError:  # another drive on Windows

@@ -10,9 +10,6 @@ from reportgen.arrays import Floats
 from reportgen.table import Column, Table
 
 MOST_LEVELS = 50
-_IDENTIFIER = re.compile(r"(?i:(^|[\s_.])(id|idcode|key|index|row)$)|[a-z]I[Dd]$")
-_GROUPS = "store|site|district|region|origin|group|type|class|code|zip|category|hour|month|weekday"
-_CODE = re.compile(rf"(?i)(^|[\s_.])({_GROUPS})$|[a-z]class$")
 
 
 def known(column: Column) -> Floats:
@@ -27,19 +24,6 @@ def is_whole(column: Column) -> bool:
     return column.kind == "number" and bool((known(column) % 1 == 0).all())
 
 
-def is_identifier(name: str, column: Column) -> bool:
-    values = known(column)
-    if column.coded:
-        return distinct(column) > max(len(values) / 2, 5)
-    counting = name == "X" and bool((np.diff(values) > 0).all())  # the row names that R writes
-    return is_whole(column) and (counting or (bool(_IDENTIFIER.search(name)) and distinct(column) > 2))
-
-
-def is_code(name: str, column: Column) -> bool:
-    """Whole numbers that name groups, such as a store's number."""
-    return is_whole(column) and bool(_CODE.search(name)) and 2 < distinct(column) <= MOST_LEVELS
-
-
 def skewness(values: Floats) -> float:
     return float((((values - values.mean()) / values.std()) ** 3).mean())
 
@@ -47,14 +31,6 @@ def skewness(values: Floats) -> float:
 def is_lopsided(column: Column) -> bool:
     """Positive and so skewed that, under a log link, its largest values would dominate unless it is logged too."""
     return column.kind == "number" and distinct(column) > 10 and known(column).min() > 0 and skewness(known(column)) > 1
-
-
-def restates(column: Column, response: Floats) -> bool:
-    """Whether a column never falls as the response rises: a sign that it was computed from the response."""
-    if column.kind != "number" or len(values := known(column)) < 30:
-        return False
-    outcome = response[~column.missing]
-    return bool((np.diff(values[np.lexsort((values, outcome))]) >= 0).all())
 
 
 def missing_codes(table: Table) -> list[float]:

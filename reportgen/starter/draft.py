@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,11 +12,14 @@ from reportgen.arrays import Floats
 from reportgen.errors import InputError
 from reportgen.formula import find_column
 from reportgen.sampling import sample_rows
-from reportgen.starter import columns
+from reportgen.starter import columns, derived
+from reportgen.starter.identifiers import Roles, is_calendar, names_rows
 from reportgen.starter.predictors import choose
+from reportgen.starter.reading import Glimpse
 from reportgen.table import Column, Table
 
 _ROWS_LOOKED_AT = 10_000
+_MOST_TRIES = 3
 _SKEWED = 0.4
 _TYPICAL_COUNT = 50  # whole numbers that are mostly larger, such as balances, are treated as amounts
 _RAREST_LEVEL = 3  # rows; a rarer level would often be missing from a fold's training rows
@@ -31,17 +36,37 @@ class Draft:
     predictors: list[str]
     screened: bool  # whether the predictors are only the strongest of those that would do
     others: list[str]
+    tied: list[str]  # computed from the response, or it from them
+    identifiers: list[str]
+    unreadable: list[str]
     codes: list[str]  # numbers that stand for groups
     id: str | None
     missing: list[float]
 
 
-def draft(whole: Table, response: str | None) -> Draft:
+def draft(whole: Glimpse, response: str | None) -> Draft:
     table = whole.take(sample_rows(len(whole), size=_ROWS_LOOKED_AT))
     missing = columns.missing_codes(table)
     table = table.assign({name: _without(table[name], missing) for name in table.columns})
-    identifiers = [name for name in table.columns if columns.is_identifier(name, table[name])]
-    response = find_column(response, table.columns) if response else _last_suitable(table, identifiers)
+    roles = Roles.of(table, whole.padded)
+    if response:
+        return _explaining(find_column(response, table.columns), whole, table, roles, missing)
+    responses = _suitable_responses(table, {*roles.identifiers, *roles.counters, *roles.codes})
+    responses = responses or _suitable_responses(table, roles.identifiers)
+    if not responses:
+        hint = (
+            f' To see why "{whole.unreadable[-1]}" cannot be read, give it as --response.' if whole.unreadable else ""
+        )
+        raise InputError(
+            f"no column holds numbers or two outcomes, so there is nothing for a regression to explain.{hint}"
+        )
+    for name in responses[:_MOST_TRIES]:
+        with suppress(InputError):
+            return _explaining(name, whole, table, roles, missing)
+    return _explaining(responses[0], whole, table, roles, missing)  # for its refusal
+
+
+def _explaining(response: str, whole: Glimpse, table: Table, roles: Roles, missing: list[float]) -> Draft:
     scale = len(whole) / len(table)
     table = table.take(~table[response].missing)
     family = _family(response, table[response])
@@ -49,12 +74,25 @@ def draft(whole: Table, response: str | None) -> Draft:
     values = table[response].values.astype(float)
     skewed = family == "gaussian" and values.min() >= 0 and columns.skewness(values) > _SKEWED
     transform = ("log" if values.min() > 0 else "sqrt") if skewed else None
-    others = [name for name in table.columns if name != response and name not in identifiers]
-    codes = [name for name in others if columns.is_code(name, table[name])]
+    identifiers = [name for name in table.columns if name != response and name in roles.identifiers + roles.counters]
+    others = [name for name in table.columns if name not in (response, *identifiers, *whole.unreadable)]
+    codes = [name for name in others if name in roles.codes]
     factors = {name for name in others if table[name].categorical or name in codes}
     usable = [name for name in others if _is_usable(table[name], name in factors)]
-    usable = [name for name in usable if not columns.restates(table[name], values)] or usable
+    restating, tied = _giving_away(table, response, usable)
+    usable = [name for name in usable if name not in restating + tied]
+    if not usable and not tied:  # as in a calibration, whose one predictor orders the response perfectly
+        usable = [name for name in restating if name not in factors]
     usable = usable or [name for name in others if table[name].kind == "date"]
+    if not others:  # two columns, one of which happens to run 1, 2, 3
+        usable = others = [name for name in identifiers if name in roles.counters][-1:]
+        identifiers = [name for name in identifiers if name not in usable]
+    tied = [name for name in others if name in restating + tied and name not in usable]
+    if tied and not usable:
+        raise InputError(
+            f'"{response}" and {_listed(tied)} are computed from one another, and no other column can explain it. '
+            "Give another --response, or add columns that might explain this one."
+        )
     multiplies = transform == "log" or family == "poisson"
     logged = [name for name in usable if multiplies and name not in factors and columns.is_lopsided(whole[name])]
     logs = table.assign({name: replace(table[name], values=np.log(table[name].values)) for name in logged})
@@ -75,11 +113,18 @@ def draft(whole: Table, response: str | None) -> Draft:
         curved=curved and family == "gaussian" and rows >= 20 and columns.distinct(only) >= 10,
         predictors=[name for name in others if name in chosen],
         screened=screened,
-        others=[name for name in others if name not in chosen],
+        others=[name for name in others if name not in chosen + tied],
+        tied=tied,
+        identifiers=[name for name in identifiers if name not in whole.unreadable],
+        unreadable=whole.unreadable,
         codes=[name for name in codes if name in chosen],
-        id=next((name for name in identifiers if name != response and _names_rows(table[name])), None),
+        id=next((name for name in identifiers if names_rows(name, table[name])), None),
         missing=missing,
     )
+
+
+def _listed(names: list[str]) -> str:
+    return ", ".join(f'"{name}"' for name in names[:5]) + (" and more" if len(names) > 5 else "")
 
 
 def _without(column: Column, codes: list[float]) -> Column:
@@ -88,12 +133,30 @@ def _without(column: Column, codes: list[float]) -> Column:
     return replace(column, values=np.where(np.isin(column.values, codes), np.nan, column.values))
 
 
-def _last_suitable(table: Table, identifiers: list[str]) -> str:
+def _suitable_responses(table: Table, unfit: Collection[str]) -> list[str]:
+    """The last column first, since that is where an outcome is usually put."""
+    names = []
     for name, column in reversed(list(table.columns.items())):
         varied = columns.distinct(column) >= 2 if column.kind == "number" else columns.distinct(column) == 2
-        if varied and name not in identifiers and column.missing.mean() < 0.5:
-            return name
-    raise InputError("no column holds numbers or two outcomes, so there is nothing for a regression to explain.")
+        if varied and name not in unfit and column.missing.mean() < 0.5:
+            names.append(name)
+    # Parts of a date, and numbers with three or four settings, are more often what was chosen than what came of it.
+    if names and (is_calendar(names[0]) or columns.distinct(table[names[0]]) in (3, 4)):
+        names.sort(key=lambda name: (is_calendar(name), -columns.distinct(table[name])))
+    return names
+
+
+def _giving_away(table: Table, response: str, names: list[str]) -> tuple[list[str], list[str]]:
+    """The columns that restate the response, and those that arithmetic ties to it or to such a restatement."""
+    restating = [name for name in names if derived.restates(table[name], table[response].values)]
+    rest = [name for name in names if name not in restating]
+    tied: set[str] = set()
+    for name in (response, *restating[:_MOST_TRIES]):
+        if table[name].kind == "number":
+            tied |= derived.tied_to(table, name, rest)
+    if len(tied) == 1 and len(names) == 1:  # a perfect line, too short for `restates` to judge
+        return names, []
+    return restating, [name for name in rest if name in tied]
 
 
 def _family(name: str, column: Column) -> str:
@@ -126,8 +189,3 @@ def _is_usable(column: Column, factor: bool) -> bool:
         and len(counts) >= 2
         and counts.sum() - counts.max() >= min(_RAREST_LEVEL, len(counts) - 1)
     )
-
-
-def _names_rows(column: Column) -> bool:
-    """An identifier is printed beside unusual rows, so only numbers are offered: text may be people's names."""
-    return column.kind == "number" and columns.distinct(column) == len(column)

@@ -54,9 +54,16 @@ def _models(draft: Draft) -> Iterator[str]:
             "These predictors go most closely with the response in this file. Prefer those that your question "
             "calls for, and then remove the subtitle."
         )
-    if draft.others:
-        more = " and more" if len(draft.others) > _MOST_LISTED else ""
-        yield from _comment(f"Not used: {', '.join(map(quote_name, draft.others[:_MOST_LISTED]))}{more}.")
+    unused = {
+        "Left out, since they seem to be computed from the response, or it from them": draft.tied,
+        "Left out, since they seem to be names, codes or row numbers": draft.identifiers,
+        "Left out, since some of their cells cannot be read": draft.unreadable,
+        "Not used": draft.others,
+    }
+    for reason, names in unused.items():
+        if names:
+            more = " and more" if len(names) > _MOST_LISTED else ""
+            yield from _comment(f"{reason}: {', '.join(map(quote_name, names[:_MOST_LISTED]))}{more}.")
     if draft.family != "gaussian":
         yield from _comment(_FAMILY_REASONS[draft.family])
         yield from ("  main:", _entry("formula", f"{response} ~ {logs}", 2), _entry("family", draft.family, 2))

@@ -4,6 +4,8 @@ import pytest
 
 import reportgen
 from reportgen.starter import write_starter
+from reportgen.starter.draft import draft
+from reportgen.starter.reading import peek
 
 
 @pytest.fixture
@@ -83,3 +85,102 @@ def test_it_never_overwrites(run, frame, tmp_path):
 def test_a_response_of_many_categories_is_refused(frame, tmp_path):
     with pytest.raises(reportgen.InputError, match="300 categories"):
         started(frame, tmp_path, "name")
+
+
+def drafted(frame, folder, response=None):
+    frame.to_csv(folder / "d.csv", index=False)
+    return draft(peek(folder / "d.csv", response), response)
+
+
+@pytest.fixture
+def survey():
+    rng = np.random.default_rng(5)
+    age = rng.integers(18, 80, 200)
+    items = {f"q{i}": np.clip(age / 30 + rng.normal(1, 1, 200), 1, 5).round() for i in range(1, 7)}
+    return pd.DataFrame({"age": age, "sex": rng.choice(["f", "m"], 200), **items})
+
+
+@pytest.mark.parametrize(
+    "compute",
+    [
+        lambda items: items.sum(axis=1),
+        lambda items: items.sum(axis=1) + 7 * (items.index % 50 == 0),
+        lambda items: items.mean(axis=1).round(1),
+        lambda items: items @ [1, -1, 2, 0.5, 1, -1] + 12,
+        lambda items: items.prod(axis=1),
+        lambda items: (100 * items.q1 * items.q2 * items.q3 / items.q4**2 / items.q5 / items.q6).round(1),
+        lambda items: items.max(axis=1),
+    ],
+    ids=["sum", "mistyped", "mean", "weighted", "product", "ratio", "largest"],
+)
+@pytest.mark.parametrize("gaps", [False, True])
+def test_a_response_is_not_explained_by_its_own_items(survey, tmp_path, compute, gaps):
+    items = survey.columns[2:]
+    if gaps:
+        survey[items] = survey[items].mask(np.random.default_rng(1).random((200, 6)) < 0.03)
+    survey["result"] = compute(survey[items])
+    assert drafted(survey, tmp_path, "result").predictors == ["age", "sex"]
+
+
+def test_subtotals_bands_and_pass_marks_are_left_out_too(survey, tmp_path):
+    survey["first"], survey["second"] = survey.iloc[:, 2:5].sum(axis=1), survey.iloc[:, 5:8].sum(axis=1)
+    survey["total"] = survey["first"] + survey["second"]
+    survey["band"] = pd.cut(survey.total, [0, 12, 17, 30], labels=["low", "middle", "high"])
+    survey["failed"] = (survey.total < 15).astype(int)
+    for response in ("total", "failed"):
+        assert drafted(survey, tmp_path, response).predictors == ["age", "sex"]
+
+
+def test_an_item_is_explained_by_the_other_items_but_not_their_total(survey, tmp_path):
+    survey["total"] = survey.iloc[:, 2:].sum(axis=1)
+    plan = drafted(survey, tmp_path, "q1")
+    assert plan.tied == ["total"] and "q2" in plan.predictors
+
+
+def test_a_total_with_only_its_items_is_refused(survey, tmp_path):
+    items = survey.iloc[:, 2:]
+    with pytest.raises(reportgen.InputError, match="computed from one another"):
+        drafted(items.assign(total=items.sum(axis=1)), tmp_path, "total")
+
+
+@pytest.mark.parametrize(("rows", "count", "noise"), [(200, 3, 0.02), (12, 5, 0.3), (40, 300, 0.3)])
+def test_a_close_fit_is_no_arithmetic(tmp_path, rows, count, noise):
+    rng = np.random.default_rng(rows)
+    frame = pd.DataFrame(rng.normal(size=(rows, count)).round(3)).add_prefix("v")
+    frame["y"] = (frame.v0 + frame.v1 + rng.normal(0, noise, rows)).round(2)
+    assert drafted(frame, tmp_path).tied == []
+
+
+def test_numbers_that_name_things_are_neither_response_nor_predictor(survey, tmp_path):
+    rng = np.random.default_rng(6)
+    frame = survey[["age"]].assign(phone_calls=rng.poisson(9, 200), visits_per_month=rng.poisson(4, 200))
+    frame["y"] = rng.normal(size=200)
+    named = {
+        "Phone (home)": rng.integers(2_000_000, 9_999_999, 200),
+        "reach": rng.integers(2 * 10**9, 9 * 10**9, 200),
+        "ZipCode": rng.integers(10_000, 10_090, 200),
+        "Order No.": rng.integers(100_000, 999_999, 200),
+        "area": [f"{code:05}" for code in rng.integers(0, 20_000, 200)],
+        "customer_number": rng.integers(1, 400, 200),
+        "subj": np.arange(200) // 4 + 1,
+        "n": np.arange(1, 201),
+        "shuffled": rng.permutation(260)[:200],
+    }
+    plan = drafted(frame.assign(**named), tmp_path)
+    assert (plan.response, plan.predictors, plan.codes) == ("y", ["age", "phone_calls", "visits_per_month"], [])
+    assert plan.id == "n"
+
+
+@pytest.mark.parametrize("name", ["year", "cycles"])
+def test_a_scale_may_run_like_a_counter(tmp_path, name):
+    frame = pd.DataFrame({name: range(1, 21), "y": np.random.default_rng(1).normal(size=20)})
+    assert drafted(frame, tmp_path).predictors == [name]
+
+
+@pytest.mark.parametrize("spoiled", [slice(4, 5), slice(4, None, 3)])
+def test_a_response_that_cannot_be_read_is_refused_at_its_line(frame, tmp_path, spoiled):
+    frame["price"] = frame.price.astype(str)
+    frame.iloc[spoiled, -1] = "*******"
+    with pytest.raises(reportgen.InputError, match=r'd\.csv:6: column "price".*\*{7}'):
+        drafted(frame, tmp_path, "price")
+    assert drafted(frame, tmp_path).unreadable == ["price"]
