@@ -6,16 +6,19 @@ Plots use artists directly. An `Axes` with its ticks and a layout engine costs s
 from __future__ import annotations
 
 import io
+import re
+from bisect import bisect_right
 from collections.abc import Sequence
 from functools import cache, lru_cache
+from itertools import accumulate
 from typing import Any, Literal
 
 import numpy as np
-from matplotlib.backend_bases import RendererBase
-from matplotlib.backends.backend_agg import FigureCanvasAgg, RendererAgg
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.backends.backend_svg import FigureCanvasSVG
+from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
-from matplotlib.font_manager import FontEntry, FontProperties, fontManager
+from matplotlib.font_manager import FontProperties, fontManager
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 from matplotlib.text import Text
@@ -31,13 +34,14 @@ TEXT_SIZE = 8.5
 LINE_HEIGHT = 1.2 * TEXT_SIZE
 TEXT_COLOUR = "#222222"
 _FAMILY = "Report Serif"
+_JOINT = re.compile(r"(?<=\w)[_:/(,-]|\.(?=[^\W\d])|[a-z](?=[A-Z])")  # in floor_area, Sepal.Length or wageRate
 
 Alignment = Literal["left", "center", "right"]
 
 
 @cache
 def _font() -> FontProperties:
-    fontManager.ttflist.append(FontEntry(fname=str(TEMPLATES / "fonts" / "serif-regular.ttf"), name=_FAMILY))
+    fontManager.addfont(TEMPLATES / "fonts" / "serif-regular.ttf")
     return FontProperties(family=[_FAMILY, "DejaVu Serif"], size=TEXT_SIZE)
 
 
@@ -55,28 +59,16 @@ def text_width(text: str) -> float:
 
 
 def wrap(text: str, width: float) -> list[str]:
-    """Lines no wider than `width`, broken at spaces where there are any."""
-    lines, line = [], ""
-    for character in " ".join(text.split()):
-        line += character
-        if len(line) > 1 and text_width(line.rstrip()) > width:
-            head, _, tail = line.rpartition(" ")
-            lines.append(head or line[:-1])
-            line = tail if head else line[-1]
-    return [*lines, line] if line else lines
-
-
-class _Label(Text):
-    def draw(self, renderer: RendererBase) -> None:
-        """SVG aligns text about its anchor by itself. That spares measuring it, which is a third of all drawing."""
-        if isinstance(renderer, RendererAgg):
-            super().draw(renderer)
-            return
-        context = renderer.new_gc()
-        context.set_foreground(TEXT_COLOUR)
-        x, y = self.get_transform().transform(self.get_position())
-        from_top = renderer.get_canvas_width_height()[1] - y
-        renderer.draw_text(context, x, from_top, self.get_text(), _font(), self.get_rotation(), mtext=self)
+    """Lines no wider than `width`, broken at spaces, else between the parts of a name, else wherever they are full."""
+    lines, rest = [], " ".join(text.split())
+    while len(rest) > 1 and text_width(rest) > width:
+        fitting = max(bisect_right(list(accumulate(map(_advance, rest))), width), 1)
+        spaces = [match.end() for match in re.finditer(" ", rest[: fitting + 1])]
+        joints = [match.end() for match in _JOINT.finditer(rest) if match.end() <= fitting]
+        end = max(spaces or joints or [fitting])
+        lines.append(rest[:end].rstrip())
+        rest = rest[end:].lstrip()
+    return [*lines, rest] if rest else lines
 
 
 class Canvas:
@@ -92,16 +84,23 @@ class Canvas:
             baseline = ((len(lines) - 1) / 2 - index) * LINE_HEIGHT - 0.33 * TEXT_SIZE
             left, bottom = np.round((x, y) + baseline * across, 1)
             printable = "".join(c if c >= " " else " " for c in line)
-            text = _Label(
-                left, bottom, printable, color=TEXT_COLOUR, fontproperties=_font(), parse_math=False, zorder=1
-            )
+            text = Text(left, bottom, printable, color=TEXT_COLOUR, fontproperties=_font(), parse_math=False, zorder=1)
             text.set_horizontalalignment(align)
             text.set_rotation_mode("anchor")
             text.set_rotation(angle)
             text.set_transform(self._points)
             self._figure.add_artist(text, clip=False)
 
-    def shapes(self, points: Floats, clip: Bbox | None = None, *, fill: str | None = None, **style: Any) -> None:
+    def shapes(
+        self,
+        points: Floats,
+        clip: Bbox | None = None,
+        *,
+        fill: str = "none",
+        edgecolor: str = "none",
+        alpha: float | None = None,
+        **style: Any,
+    ) -> None:
         """Lines, or polygons if filled, from an array of shape (shapes, corners, 2), as one path."""
         points = points[np.isfinite(points).all(axis=(1, 2))]
         if not points.size:
@@ -109,8 +108,9 @@ class Canvas:
         codes = np.full(points.shape[:2], Path.LINETO, dtype=Path.code_type)
         codes[:, 0] = Path.MOVETO
         path = Path(np.round(points.reshape(-1, 2).clip(-1e5, 1e5), 2), codes.ravel())
-        style = {"edgecolor": "none", "joinstyle": "round", **style}
-        patch = PathPatch(path, facecolor=fill or "none", transform=self._points, snap=False, **style)
+        # An alpha for the whole patch would make a transparency group of it in the PDF.
+        style.update(facecolor=to_rgba(fill, alpha), edgecolor=to_rgba(edgecolor, alpha))
+        patch = PathPatch(path, transform=self._points, snap=False, joinstyle="round", **style)
         if clip is not None and not all(clip.contains(*corner) for corner in (points.min((0, 1)), points.max((0, 1)))):
             patch.set_clip_box(TransformedBbox(clip, self._points))
         self._figure.add_artist(patch, clip=False)

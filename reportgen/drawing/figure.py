@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import warnings
 from collections.abc import Sequence
 from dataclasses import replace
@@ -15,7 +16,7 @@ from reportgen.document.plots import Plot
 from reportgen.document.walk import map_blocks, walk
 from reportgen.drawing.canvas import WIDTH, Canvas
 from reportgen.drawing.legend import Legend
-from reportgen.drawing.panel import PanelLayout
+from reportgen.drawing.panel import MeasuredPanel
 
 
 def illustrated(document: Document, kind: str) -> Document:
@@ -47,23 +48,23 @@ def draw_all(plots: Sequence[Plot], kind: str) -> list[Image]:
 
 def _draw(plot: Plot) -> Canvas:
     width = WIDTH / plot.columns
-    layouts = {
-        divmod(index, plot.columns): PanelLayout(panel, width, 72 * plot.row_height)
+    panels = {
+        divmod(index, plot.columns): MeasuredPanel(panel, width, 72 * plot.row_height)
         for index, panel in enumerate(plot.panels)
         if panel
     }
     # Panels in a row share their top, height and bottom; those in a column share their left margin.
-    rows = np.zeros((-(-len(plot.panels) // plot.columns), 3))
+    rows = np.zeros((math.ceil(len(plot.panels) / plot.columns), 3))
     lefts = np.zeros(plot.columns)
-    for (row, column), layout in layouts.items():
-        rows[row] = np.maximum(rows[row], (layout.top, layout.inner_height, layout.bottom))
-        lefts[column] = max(lefts[column], layout.left)
+    for (row, column), measured in panels.items():
+        rows[row] = np.maximum(rows[row], (measured.top, measured.inner_height, measured.bottom))
+        lefts[column] = max(lefts[column], measured.left)
 
     legend = Legend(plot)
     canvas = Canvas(float(np.ceil(rows.sum() + legend.height)))
     legend.draw(canvas)
-    for (row, column), layout in layouts.items():
+    for (row, column), measured in panels.items():
         bottom = rows[row + 1 :].sum() + rows[row, 2]
         left, right = column * width + lefts[column], (column + 1) * width
-        layout.draw(canvas, Bbox.from_extents(left, bottom, right, bottom + rows[row, 1]))
+        measured.draw(canvas, Bbox.from_extents(left, bottom, right, bottom + rows[row, 1]))
     return canvas

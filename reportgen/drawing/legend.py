@@ -39,15 +39,18 @@ class Legend:
             left = (WIDTH - sum(map(self._width, row)) + _GAP) / 2
             middle = top - self._height(row) / 2
             for label in row:
-                keys = self._keys[label]
-                for key in keys:
+                for key in self._keys[label]:
                     draw_layer(canvas, Frame(Bbox.from_bounds(left, middle - 3.5, _KEY - 3, 7), _UNIT, _UNIT), key)
-                canvas.text(left + _KEY * bool(keys), middle, self._lines[label], "left")
+                canvas.text(left + self._key_width(label), middle, self._lines[label], "left")
                 left += self._width(label)
             top -= self._height(row)
 
+    def _key_width(self, label: str) -> float:
+        """The legend's title has no key."""
+        return _KEY if self._keys[label] else 0
+
     def _width(self, label: str) -> float:
-        return _KEY * bool(self._keys[label]) + max(map(text_width, self._lines[label]), default=0) + _GAP
+        return self._key_width(label) + max(map(text_width, self._lines[label]), default=0) + _GAP
 
     def _height(self, row: list[str]) -> float:
         return max(1, *(len(self._lines[label]) for label in row)) * LINE_HEIGHT + 2

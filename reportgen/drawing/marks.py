@@ -17,6 +17,7 @@ _SERIES = ("#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#0
 _ROLES = {"data": "#46586b", "muted": "#a6adb5", "fit": "#0072b2", "reference": "#555555", "alert": "#d55e00"}
 _DASHED = (0, (4, 2.5))
 _DASHES = ("solid", _DASHED, (0, (1, 1.5)), (0, (5, 1.5, 1, 1.5)), (0, (8, 2)))
+_LINE_WIDTHS: dict[Ink, float] = {"reference": 0.9, "muted": 0.9}
 _MARKERS = (
     None,  # a dot
     np.array([(-1.15, -0.8), (1.15, -0.8), (0, 1.25)]),
@@ -82,7 +83,7 @@ def _steps(points: Floats) -> Floats:
 
 def _line(canvas: Canvas, box: Bbox, points: Floats, line: Line, colour: str) -> None:
     dash = _DASHES[line.ink % len(_DASHES)] if isinstance(line.ink, int) and not line.prominent else "solid"
-    width = 1.9 if line.prominent else 0.9 if line.ink in ("reference", "muted") else 1.25
+    width = 1.9 if line.prominent else _LINE_WIDTHS.get(line.ink, 1.25)
     corners = _steps(points) if line.stepped else points
     known = np.isfinite(corners[:, 0] + corners[:, 1])
     for run in np.split(np.arange(len(corners)), np.flatnonzero(~known)):
@@ -92,12 +93,22 @@ def _line(canvas: Canvas, box: Bbox, points: Floats, line: Line, colour: str) ->
         _markers(canvas, box, points, line.ink, colour, prominent=len(points) <= 30)
 
 
+def _marker_look(count: int, prominent: bool) -> tuple[float, float]:
+    """Radius and opacity: the more points, the smaller and fainter."""
+    if prominent:
+        return 2.4, 1.0
+    if count <= 60:
+        return 1.9, 0.8
+    if count <= 600:
+        return 1.5, 0.6
+    return 1.1, 0.4
+
+
 def _markers(canvas: Canvas, box: Bbox, points: Floats, ink: Ink, colour: str, prominent: bool) -> None:
     low, high = box.padded(0.1).get_points()
     points = points[((points >= low) & (points <= high)).all(axis=1)].round(1)
     count = len(points)
-    radius = 2.4 if prominent else 1.9 if count <= 60 else 1.5 if count <= 600 else 1.1
-    alpha = 1.0 if prominent else 0.8 if count <= 60 else 0.6 if count <= 600 else 0.4
+    radius, alpha = _marker_look(count, prominent)
     corners = _MARKERS[ink % len(_MARKERS)] if isinstance(ink, int) else None
     # One path is far cheaper to lay out than one element a point; a few of them let overlaps show darker.
     paths = 1 if count <= 60 else 4

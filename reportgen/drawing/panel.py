@@ -20,7 +20,7 @@ _SQUARE = 175.0  # the side of a square panel, where its cell is wide enough and
 _TALLEST = 520.0  # leaves room for a caption on any paper
 
 
-class PanelLayout:
+class MeasuredPanel:
     """Margins are measured from the labels, which wrap, turn or thin out so that none overlap."""
 
     def __init__(self, panel: Panel, width: float, height: float) -> None:

@@ -44,7 +44,7 @@ def scale_for(axis: Axis, values: Floats, most: int, *, downwards: bool = False)
     if axis.scale == "percent":
         return Scale(low, high, False, ticks, tuple(f"{text}%" for text in _fixed(100 * ticks)), axis.label)
     if log and high - low > 1:
-        return Scale(low, high, log, ticks, tuple(map(_alone, ticks)), axis.label)
+        return Scale(low, high, log, ticks, tuple(map(_log_label, ticks)), axis.label)
     power = _power(ticks)
     factor = _POWER_WORDS.get(power, f"×\u00a010{superscript(power)}")
     title = ", ".join(filter(None, (axis.label, factor if power else "")))
@@ -59,7 +59,9 @@ def _range(values: Floats, margin: float) -> tuple[float, float]:
     finite = values[np.isfinite(values)]
     low, high = (float(finite.min()), float(finite.max())) if finite.size else (0.0, 1.0)
     size = max(abs(low), abs(high))
-    pad = margin * (high - low) if high - low > 1e-12 * size else 0.1 * size or 1.0
+    pad = margin * (high - low)
+    if high - low <= 1e-12 * size:  # a single value
+        pad = 0.1 * size if size else 1.0
     return low - pad, high + pad
 
 
@@ -108,7 +110,7 @@ def _fixed(ticks: Floats) -> tuple[str, ...]:
     return tuple(f"{round(tick, decimals) + 0.0:{comma}.{decimals}f}".replace("-", "−") for tick in ticks)
 
 
-def _alone(tick: float) -> str:
+def _log_label(tick: float) -> str:
     mantissa, _, power = f"{tick:.0e}".partition("e")
     if -5 <= int(power) < 9:
         return f"{tick:,.{max(0, -int(power))}f}"

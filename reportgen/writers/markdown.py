@@ -169,7 +169,8 @@ def _inline(inline: Inline) -> str:
             return ""
         case Styled("code", content):
             code = plain(content).replace("\n", " ")
-            fence, space = _backticks(code, 1), " " * ("`" in code)
+            fence = _backticks(code, 1)
+            space = " " if "`" in code else ""
             return f"{fence}{space}{code}{space}{fence}"
         case Styled(style, content):
             inner = _text(content)
@@ -182,7 +183,7 @@ def _inline(inline: Inline) -> str:
             return f"[{_text(content)}]({address})" if inline.safe else _text(content)
         case Math(tex):
             parse(tex)
-            return _inline(Styled("code", (" ".join(tex.split()),))).join("$$")
+            return "$" + _inline(Styled("code", (" ".join(tex.split()),))) + "$"
     return ""
 
 

@@ -68,7 +68,7 @@ def _inline(inline: Inline) -> str:
 
 
 @dataclass
-class Renderer:
+class BlockMarkup:
     templates: Templates
     look: Look
     paged: bool
@@ -76,7 +76,6 @@ class Renderer:
     def __post_init__(self) -> None:
         # Each padding that lines up a decimal point is a class, because a style for each cell is slow to lay out.
         self._pads: set[int] = set()
-        self.plots: dict[str, bytes] = {}  # those that a printed page names by address, and does not hold
 
     def blocks(self, blocks: Iterable[Block], room: float = TEXT_WIDTH) -> Markup:
         return Markup("\n").join(self._block(block, room) for block in blocks)
@@ -104,7 +103,7 @@ class Renderer:
             case Figure():
                 return self._figure(block, room)
             case Verbatim():
-                listing = verbatim.fit(block.text, self.look.font_size, room)
+                listing = verbatim.fit(block, self.look.font_size, room)
                 size = round(listing.size / self.look.font_size, 3)
                 return render("verbatim.html", text=listing.text, id=block.id, size=size, short=listing.short)
             case Equation():
@@ -137,24 +136,16 @@ class Renderer:
 
     def _picture(self, figure: Figure, room: float) -> Markup:
         image = image_of(figure)
-        plot = image.drawn and image.media_type == SVG
-        if plot and not self.paged:
+        if image.drawn and image.media_type == SVG and not self.paged:
             # Inside the page, a plot's labels can use the page's fonts.
             svg = image.content.decode()
             return Markup(f'<svg role="img" aria-label="{escaped(figure.alt)}"{svg[svg.index("<svg") + 4 :]}')
-        if plot:
-            url = f"plot:{len(self.plots)}"
-            self.plots[url] = image.content
-        else:
-            url = data_url(image.media_type, image.content)
+        url = data_url(image.media_type, image.content)
         rem = figure_size(figure, self.look, room)[0] / self.look.font_size
         return Markup('<img alt="{}" style="width:{:.3f}rem" src="{}">').format(figure.alt, rem, url)
 
     def _table(self, table: Tabular, room: float) -> Markup:
         fitted = tables.fit(table, self.look.font_size, room)
-        if len(fitted.parts) > 1 and not self.paged:
-            # A screen scrolls where a page has to split.
-            fitted = tables.fit(table, self.look.font_size, room * len(fitted.parts))
         return self.templates.render(
             "table.html",
             id=table.id,
@@ -181,13 +172,27 @@ class Renderer:
                 pads = [int(100 * measured.padding(row, width)) for row in range(len(table.rows))]
                 self._pads.update(pads)
                 classes = [f"number p{pad}" for pad in pads]
-            columns.append([Cell(html(row[index]), name) for row, name in zip(table.rows, classes, strict=True)])
-        count = len(table.rows)
-        rows = [
-            Row(
-                list(cells),
-                " ".join(["emphasized"] * (i in table.emphasized) + ["keep"] * fitted.stays_with_next(i, count)),
-            )
-            for i, cells in enumerate(zip(*columns, strict=True))
-        ]
+            texts = [html(row[index]) for row in table.rows] if index else _row_labels(table, width)
+            columns.append(list(map(Cell, texts, classes)))
+        rows = [Row(list(cells), _row_classes(table, fitted, i)) for i, cells in enumerate(zip(*columns, strict=True))]
         return TablePart([int(100 * width) / 100 for width in part.widths], headers, rows)
+
+
+def _row_labels(table: Tabular, width: float) -> list[Markup]:
+    """A label that wraps runs on into the empty cell below, so that it does not part an estimate from its error."""
+    labels = []
+    for number, row in enumerate(table.rows):
+        label = html(row[0])
+        if tables.continues(table, number + 1) and text_width(row[0]) > width - tables.GUTTER:
+            label = Markup('<div class="overhang">{}</div>').format(label)
+        labels.append(label)
+    return labels
+
+
+def _row_classes(table: Tabular, fitted: tables.Fitted, row: int) -> str:
+    applies = {
+        "emphasized": row in table.emphasized,
+        "continues": tables.continues(table, row),
+        "keep": row in fitted.kept_with_next,
+    }
+    return " ".join(name for name in applies if applies[name])

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from datetime import UTC, datetime
 
 from markupsafe import Markup
@@ -20,7 +19,8 @@ from reportgen.document.blocks import (
 )
 from reportgen.document.text import Styled
 from reportgen.writers import fonts
-from reportgen.writers.markup import Renderer
+from reportgen.writers.ending import split_ending
+from reportgen.writers.markup import BlockMarkup
 from reportgen.writers.outline import outline, running_title
 from reportgen.writers.paper import BOTTOM, LEADING, LOGO, TOP, Paper
 from reportgen.writers.pictures import data_url, printed_size
@@ -45,24 +45,19 @@ class Page:
         self._document = document
         self._paged = paged
         self._templates = Templates(document.look.templates)
-        self._renderer = Renderer(self._templates, document.look, paged)
-        self._blocks = [self._renderer.blocks([block]) for block in document.blocks]
-        self.loose: set[int] = set()  # tables that proved too tall to be kept on one page
-        self.plots = self._renderer.plots
+        self._markup = BlockMarkup(self._templates, document.look, paged)
         self.sheets = "\n".join(map(self._templates.source, ("base.css", "print.css" if paged else "screen.css")))
 
-    def html(self, order: Iterable[int] | None = None) -> str:
-        """With an `order`, each block is wrapped in an element by which its place on paper can be found."""
+    def html(self) -> str:
         document, entries = self._document, outline(self._document)
-        blocks = self._blocks if order is None else map(self._wrapped, order)
         parts = {
             "heading": self._heading(),
             "contents": self._templates.render("contents.html", entries=entries) if entries else Markup(),
-            "body": Markup("\n".join(blocks)),
+            "body": self._body(),
         }
         # The PDF is handed its fonts and shipped styles apart, so that it loads them once for many reports.
         shipped = "" if self._paged else fonts.embedded("".join(parts.values()), document.look.css) + self.sheets
-        css = "\n".join((shipped, self._settings(), self._renderer.css(), document.look.css))
+        css = "\n".join((shipped, self._settings(), self._markup.css(), document.look.css))
         page = self._templates.render(
             "page.html",
             title=document.title,
@@ -73,8 +68,12 @@ class Page:
         )
         return str(page)
 
-    def _wrapped(self, index: int) -> str:
-        return f'<div id="block:{index}" class="{"loose" * (index in self.loose)}">{self._blocks[index]}</div>'
+    def _body(self) -> Markup:
+        if not self._paged:
+            return self._markup.blocks(self._document.blocks)
+        return Markup('{}\n<div class="ending">{}</div>').format(
+            *map(self._markup.blocks, split_ending(self._document))
+        )
 
     def _heading(self) -> Markup:
         document, logo = self._document, self._document.look.logo
@@ -86,7 +85,7 @@ class Page:
             authors=document.authors,
             details=document.details,
             logo=data_url(logo.media_type, logo.content) if logo else "",
-            abstract=self._renderer.blocks(document.abstract),
+            abstract=self._markup.blocks(document.abstract),
         )
 
     def _settings(self) -> str:

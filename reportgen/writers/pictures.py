@@ -63,17 +63,18 @@ def _bitmap_size(image: Image) -> tuple[float, float]:
 
 
 def _svg_size(image: Image) -> tuple[float, float]:
-    # Our own are well formed, and their first tag says all.
-    content = image.content[: image.content.index(b">")] + b"/>" if image.drawn else image.content
-    root = ElementTree.fromstring(content)
+    root = ElementTree.fromstring(image.content)
     if not root.tag.endswith("svg"):
         raise ValueError
     width, height = (_length(root.get(name, "")) for name in ("width", "height"))
     if width and height:
         return width, height
     *_, across, down = map(float, root.get("viewBox", "0 0 300 150").replace(",", " ").split())
-    scale = width / across if width else height / down if height else _POINTS["px"]
-    return across * scale, down * scale
+    if width:
+        return width, down * width / across
+    if height:
+        return across * height / down, height
+    return across * _POINTS["px"], down * _POINTS["px"]
 
 
 def _length(text: str) -> float:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,7 +17,8 @@ _FEWEST_ROWS = 3
 _SMALLEST = 7.5  # points
 GUTTER, _ROOMY_GUTTER = 0.9, 2.0  # em between columns
 _SLACK = 0.12  # em; kerning can also widen
-_LONGEST_WORD = 13.0  # em; a longer word may be broken
+_LONGEST_WORD = 22.0  # em, about 45 letters; a longer word may be broken
+_COMFORTABLE = 13.0  # em; a table shrinks a little before its words are wrapped more narrowly
 _LONGEST_NUMBER = 16.0  # em; a wider cell is treated as words
 _WHOLE_PART = re.compile(r"[(\[<>≤≥≈±+−\-$€£\s]*\d+(?:,\d{3})*")
 _RANGE = re.compile(r".*?\d%?(?=\sto\s|,\s|\s?–|\sof\s)")
@@ -51,11 +53,7 @@ class Fitted:
     shrunk: bool
     parts: tuple[Part, ...]
     measured: tuple[Measured, ...]
-    short: bool
-
-    def stays_with_next(self, row: int, count: int) -> bool:
-        """A short table is never split between pages, and a long one never leaves only a row or two."""
-        return row < count - 1 and (self.short or row < _FEWEST_ROWS - 1 or row >= count - _FEWEST_ROWS)
+    kept_with_next: frozenset[int]  # rows after which no page may end
 
 
 def fit(table: Tabular, font_size: float, room: float) -> Fitted:
@@ -70,7 +68,26 @@ def fit(table: Tabular, font_size: float, room: float) -> Fitted:
     spare = min((room / size - sum(measured[i].most for i in group)) / len(group) for group in groups)
     gutter = max(spare if is_strip(table) else min(spare, _ROOMY_GUTTER), GUTTER)
     parts = tuple(Part(group, _widths([measured[i] for i in group], gutter, room / size)) for group in groups)
-    return Fitted(size, size < usual, parts, measured, _lines(table, measured, parts[0]) * size <= _SHORT)
+    short = _lines(table, measured, parts[0]) * size <= _SHORT
+    return Fitted(size, size < usual, parts, measured, _kept_with_next(table, short))
+
+
+def continues(table: Tabular, row: int) -> bool:
+    """Whether a row belongs to the one above, as bracketed standard errors under their estimates do."""
+    if not 0 < row < len(table.rows):
+        return False
+    label, *cells = (plain(cell).strip() for cell in table.rows[row])
+    return not label and all(cell.startswith(("(", "[")) for cell in cells if cell)
+
+
+def _kept_with_next(table: Tabular, short: bool) -> frozenset[int]:
+    """A short table is never split between pages, and a long one never leaves only a row or two."""
+    count = len(table.rows)
+    return frozenset(
+        row
+        for row in range(count - 1)
+        if short or row < _FEWEST_ROWS - 1 or row >= count - _FEWEST_ROWS or continues(table, row + 1)
+    )
 
 
 def is_strip(table: Tabular) -> bool:
@@ -143,7 +160,7 @@ def _longest_word(cell: Text, bold: bool) -> float:
 
 
 def _comfortable(column: Measured) -> float:
-    return min(column.body, max(column.least, _LONGEST_WORD)) + GUTTER
+    return min(column.body, max(column.least, _COMFORTABLE)) + GUTTER
 
 
 def _needed(measured: Sequence[Measured], group: Sequence[int]) -> float:
@@ -155,7 +172,7 @@ def _split(measured: Sequence[Measured], room: float) -> list[tuple[int, ...]]:
     rest = range(1, len(measured))
     lead = _comfortable(measured[0])
     for count in range(max(int(_needed(measured, rest) / room), 1), len(rest)):
-        step = -(-len(rest) // count)
+        step = math.ceil(len(rest) / count)
         groups = [rest[start : start + step] for start in range(0, len(rest), step)]
         if all(lead + _needed(measured, group) <= room for group in groups):
             return [(0, *group) for group in groups]

@@ -60,10 +60,17 @@ def test_no_label_overlaps_another_or_leaves_the_figure(name):
     assert [(a, b) for (a, one), (b, other) in itertools.combinations(boxes, 2) if one.overlaps(other)] == []
 
 
-def test_svg_labels_stand_where_matplotlib_would_put_them(monkeypatch):
-    quick = draw_all([AWKWARD["long labels"]], "svg")
-    monkeypatch.setattr(canvas, "_Label", Text)
-    assert draw_all([AWKWARD["long labels"]], "svg") == quick
+@pytest.mark.parametrize(
+    ("text", "lines"),
+    [
+        ("floor area of flat", ["floor area of", "flat"]),
+        ("floor_area_measured", ["floor_area_", "measured"]),
+        ("Sepal.Circumference", ["Sepal.", "Circumference"]),
+        ("householdIncome", ["household", "Income"]),
+    ],
+)
+def test_labels_break_between_words(text, lines):
+    assert canvas.wrap(text, 55) == lines
 
 
 def paths(plot):

@@ -1,5 +1,6 @@
 import random
 import re
+from base64 import b64decode
 from xml.etree import ElementTree
 
 import pytest
@@ -51,7 +52,9 @@ def test_one_line_of_maths_is_set_as_text(tex, expected):
 def test_maths_in_two_dimensions_is_drawn_and_stays_editable_in_word(tex, path, text):
     drawn = typeset(tex, display=True)
     assert drawn.html.startswith('<img class="maths"')
-    assert drawn.width > 0.3 and drawn.height > 0.5
+    assert drawn.width > 0.3
+    picture = ElementTree.fromstring(b64decode(drawn.html.split("base64,")[1].split('"')[0]))
+    assert float(picture.get("height")) > 12  # half an em
     assert "".join(office(tex)[0].find(path, {"": "m"}).itertext()) == text
 
 

@@ -7,10 +7,10 @@ import docx
 import pdfplumber
 import pytest
 
-from reportgen.document.blocks import Image, Look, Paragraph
+from reportgen.document.blocks import Image, Look, Paragraph, Verbatim
 from reportgen.writers import write
 from reportgen.writers.paper import TEXT_WIDTH
-from tests.writers.samples import AWKWARD, SHAPES, document, everything, figure, png
+from tests.writers.samples import AWKWARD, SHAPES, document, everything, figure, png, table
 
 
 def word(source):
@@ -34,6 +34,15 @@ def test_headings_tables_captions_and_equations_are_word_s_own():
     assert report.element.xpath("//m:oMathPara//m:acc//m:t/text()") == ["mpg"]
     assert len(report.element.xpath("//w:numPr")) == 3
     assert "PAGE" in report.sections[0].footer.part.element.xml
+
+
+def test_standard_errors_and_summaries_stay_together():
+    rows = [row for n in range(10) for row in ([f"term{n}", "1.5"], ["", "(0.25)"])]
+    report = opened(document(table(["Term", "b"], rows), Verbatim("x\n" * 30)))
+    estimate, error = report.tables[0].rows[9:11]
+    assert error.cells[0].text == estimate.cells[0].text == "term4"
+    assert [row.cells[1].paragraphs[0].paragraph_format.keep_with_next for row in (estimate, error)] == [True, None]
+    assert report.paragraphs[-1].paragraph_format.keep_together
 
 
 def test_every_style_and_cross_reference_exists():

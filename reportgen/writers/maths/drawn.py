@@ -17,8 +17,8 @@ config.svg2 = False  # WeasyPrint draws plain paths faster than shared symbols.
 config.precision = 2
 
 
-def drawn(root: Element, tex: str) -> tuple[Markup, float, float]:
-    """An image that sits on the baseline, with its width and height in em."""
+def drawn(root: Element, tex: str) -> tuple[Markup, float]:
+    """An image that sits on the baseline, with its width in em."""
     # The library logs to the root logger, which would then set itself up to print for the whole program.
     silence = logging.NullHandler()
     logging.root.addHandler(silence)
@@ -32,7 +32,7 @@ def drawn(root: Element, tex: str) -> tuple[Markup, float, float]:
         logging.root.removeHandler(silence)
     _, top, width, height = (float(number) / _SIZE for number in svg.attrib["viewBox"].split())
     image = Markup('<img class="maths" alt="{}" style="width:{:.3f}em;vertical-align:{:.3f}em" src="{}">')
-    return image.format(tex, width, -(top + height), data_url(SVG, tostring(svg))), width, height
+    return image.format(tex, width, -(top + height), data_url(SVG, tostring(svg))), width
 
 
 def _slimmed(element: Element) -> Element:

@@ -25,7 +25,6 @@ _SCRIPT = 0.75
 class Typeset:
     html: str
     width: float  # em
-    height: float = 0  # em; 0 for a line of text
 
     def __add__(self, other: Typeset) -> Typeset:
         return Typeset(self.html + other.html, self.width + other.width)
@@ -89,7 +88,9 @@ def _row(elements: list[Element], script: bool = False, continues: bool = False)
         if script:
             pass
         elif sign in RELATIONS or (sign in _BINARY and after_operand):
-            piece = _literal("\u00a0" * bool(index) + sign + " " * (following is not None))
+            before = "\u00a0" if index else ""
+            after = "" if following is None else " "
+            piece = _literal(before + sign + after)
         elif sign in (",", ";") and following is not None:
             piece += _literal(_NARROW)
         elif _is_function(element):
@@ -156,7 +157,11 @@ def _space(width: str) -> Typeset:
         size = float(width.removesuffix("em"))
     except ValueError:
         size = 0
-    return _literal("" if size <= 0 else _NARROW if size < 0.25 else "\u00a0" * min(round(size * 4), 16))
+    if size <= 0:
+        return _literal("")
+    if size < 0.25:
+        return _literal(_NARROW)
+    return _literal("\u00a0" * min(round(size * 4), 16))
 
 
 def _stacked(below: Typeset, above: Typeset) -> Typeset:

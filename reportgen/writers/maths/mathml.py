@@ -131,7 +131,7 @@ def _check_source(source: str) -> None:
             raise _BadTex(f'"{name}" is not a known environment')
     depth = 0
     for token in re.findall(r"\\.|[{}$`]", source):
-        depth += (token == "{") - (token == "}")
+        depth += {"{": 1, "}": -1}.get(token, 0)
         if token in "$`":
             raise _BadTex(f"it holds a stray {token}")
         if depth < 0:

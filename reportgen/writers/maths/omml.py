@@ -28,6 +28,7 @@ _SHAPES = {
     "mfrac": ("f", "num", "den"),
 }
 _SCRIPTED = ("msub", "msup", "msubsup", "munder", "mover", "munderover")
+_NESTING = {"(": 1, "[": 1, ")": -1, "]": -1}
 _PAIRS = {"(": ")", "[": "]", "{": "}", "|": "|", "‖": "‖"}
 
 
@@ -57,7 +58,9 @@ def _row(elements: Sequence[Element]) -> str:
             pieces.append(_element(element))
         index += 1 + length
     # LibreOffice shows an error for a relation with nothing on its left.
-    return _run("\u200b", "<m:nor/>") * bool(elements and elements[0].text in RELATIONS) + "".join(pieces)
+    if elements and elements[0].text in RELATIONS:
+        pieces.insert(0, _run("\u200b", "<m:nor/>"))
+    return "".join(pieces)
 
 
 def _sign(element: Element) -> str:
@@ -72,7 +75,10 @@ def _bracket_length(opening: Element, rest: Sequence[Element]) -> int:
         return 0
     depth = 1
     for length, element in enumerate(rest, start=1):
-        depth += -1 if _sign(element) == _PAIRS[opening.text] else _sign(element) == opening.text
+        if _sign(element) == _PAIRS[opening.text]:
+            depth -= 1
+        elif _sign(element) == opening.text:
+            depth += 1
         if not depth:
             return length
     return 0
@@ -99,8 +105,9 @@ def _element(element: Element) -> str:
         case "mspace":
             return _run("\u2003" if element.get("width", "").startswith(("1", "2")) else "\u2009", "")
         case "mrow" if children and children[0].get("fence"):
-            closed = len(children) > 1 and bool(children[-1].get("fence"))
-            return _fenced(children[0].text, children[-1].text if closed else "", children[1 : len(children) - closed])
+            if len(children) > 1 and children[-1].get("fence"):
+                return _fenced(children[0].text, children[-1].text, children[1:-1])
+            return _fenced(children[0].text, "", children[1:])
         case "msqrt":
             return _tag("rad", _properties("rad", degHide="1") + _tag("deg") + _tag("e", _row(children)))
         case "mroot":
@@ -154,7 +161,7 @@ def _summand_length(elements: Sequence[Element]) -> int:
     depth = 0
     for index, element in enumerate(elements):
         sign = _sign(element)
-        depth += (sign in ("(", "[")) - (sign in (")", "]"))
+        depth += _NESTING.get(sign, 0)
         if index and (depth < 0 or (not depth and (sign in RELATIONS or sign in ("+", "−")))):
             return index
     return len(elements)

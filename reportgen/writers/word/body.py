@@ -21,6 +21,7 @@ from reportgen.document.blocks import (
 )
 from reportgen.document.text import Link
 from reportgen.writers import tables, verbatim
+from reportgen.writers.ending import split_ending
 from reportgen.writers.maths.html import lines_of
 from reportgen.writers.maths.omml import omml
 from reportgen.writers.outline import outline
@@ -43,7 +44,6 @@ from reportgen.writers.word.runs import (
 from reportgen.writers.word.table import table_xml
 
 _CALLOUTS = {"note": "Note", "warning": "Warning", "failure": "Failure", "quote": "Quote"}
-_KEEP = "<w:keepNext/>"
 
 
 @dataclass(frozen=True)
@@ -52,6 +52,7 @@ class _Place:
 
     style: str = "BodyText"
     indent: float = 0
+    ending: bool = False  # among the closing blocks, which stay on one page
 
     @property
     def room(self) -> float:
@@ -72,7 +73,9 @@ class Body:
         self.lists = Lists()
 
     def whole(self) -> str:
-        return "".join((*self._title(), *self._contents(), self._blocks(self._document.blocks, _Place())))
+        front = "".join((*self._title(), *self._contents()))
+        blocks, ending = split_ending(self._document)
+        return front + self._blocks(blocks, _Place()) + self._blocks(ending, _Place(ending=True))
 
     def _title(self) -> Iterator[str]:
         document = self._document
@@ -97,7 +100,8 @@ class Body:
         for entry in entries:
             link = self._runs.text((Link(f"#{entry.id}", (f"{entry.number}\u2002{entry.text}".strip(),)),))
             start = field_start('TOC \\o "1-2" \\h \\z') if entry is entries[0] else ""
-            yield paragraph(f"TOC{entry.level}", start + link + FIELD_END * (entry is entries[-1]))
+            end = FIELD_END if entry is entries[-1] else ""
+            yield paragraph(f"TOC{entry.level}", start + link + end)
 
     def _blocks(self, blocks: Iterable[Block], place: _Place) -> str:
         return "".join(self._block(block, place) for block in blocks)
@@ -108,18 +112,19 @@ class Body:
                 words = self._runs.text((f"{number}\u2002", *text) if number else text)
                 return paragraph(f"Heading{min(level, 4)}", self._runs.bookmark(id, words))
             case Paragraph(text):
-                return paragraph(place.style, self._runs.text(text), _KEEP * block.leads_in + place.indented)
+                keep = block.leads_in or place.ending
+                return paragraph(place.style, self._runs.text(text), place.indented, keep_next=keep, whole=place.ending)
             case Bullets():
                 return "".join(self._list(block, place))
             case Callout(tone, title, blocks):
-                heading = paragraph(_CALLOUTS[tone], self._runs.text(title, STRONG), _KEEP) if title else ""
+                heading = paragraph(_CALLOUTS[tone], self._runs.text(title, STRONG), keep_next=True) if title else ""
                 return heading + self._blocks(blocks, replace(place, style=_CALLOUTS[tone]))
             case Tabular():
                 return "".join(self._table(block, place))
             case Figure():
                 image = image_of(block)
                 picture = picture_xml(self._part, image, block.alt, figure_size(block, self._document.look, place.room))
-                return paragraph("Figure", picture, _KEEP * bool(block.caption)) + self._caption(block)
+                return paragraph("Figure", picture, keep_next=bool(block.caption)) + self._caption(block)
             case Verbatim():
                 return self._verbatim(block, place)
             case Equation(parts, id):
@@ -134,7 +139,7 @@ class Body:
         for item in bullets.items:
             lead = item[0].text if item and isinstance(item[0], Paragraph) else ()
             yield paragraph(style, self._runs.text(lead), marker)
-            yield self._blocks(item[1:] if lead else item, _Place(style, place.indent + INDENT))
+            yield self._blocks(item[1:] if lead else item, replace(place, style=style, indent=place.indent + INDENT))
 
     def _caption(self, block: Tabular | Figure) -> str:
         if not block.caption:
@@ -143,24 +148,24 @@ class Body:
         if block.number:
             number = field(f"SEQ {kind} \\* ARABIC", run(str(block.number), STRONG), STRONG)
             label = self._runs.bookmark(block.id, run(f"{kind} ", STRONG) + number) + run(". ", STRONG)
-        return paragraph("Caption", label + self._runs.text(block.caption), _KEEP * (kind == "Table"))
+        return paragraph("Caption", label + self._runs.text(block.caption), keep_next=kind == "Table")
 
     def _table(self, table: Tabular, place: _Place) -> Iterator[str]:
         fitted = tables.fit(table, self._font_size, place.room)
         yield self._caption(table)
         for index, part in enumerate(fitted.parts):
             if index:
-                yield paragraph("Caption", run(tables.continued(table), PLAIN.plus("emphasis")), _KEEP)
-            yield table_xml(table, fitted, part, self._runs)
+                yield paragraph("Caption", run(tables.continued(table), PLAIN.plus("emphasis")), keep_next=True)
+            yield table_xml(table, fitted, part, self._runs, place.room)
         # Two tables with nothing between them would merge.
         yield paragraph("TableNote" if table.note else "TableEnd", self._runs.text(table.note))
 
     def _verbatim(self, block: Verbatim, place: _Place) -> str:
-        listing = verbatim.fit(block.text, self._font_size, place.room)
+        listing = verbatim.fit(block, self._font_size, place.room)
         size = Format(size=listing.size)
         lines = (run(line, size) for line in listing.text.split("\n"))
         content = self._runs.bookmark(block.id, f"<w:r>{size.xml}<w:br/></w:r>".join(lines))
-        return paragraph("SourceCode", content, place.indented)
+        return paragraph("SourceCode", content, place.indented, whole=listing.short)
 
 
 def _kind(block: Tabular | Figure) -> str:

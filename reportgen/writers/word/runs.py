@@ -40,7 +40,8 @@ class Format:
             xml for name, xml in _FORMATS.items() if name in self.styles and _EXCLUDES.get(name) not in self.styles
         ]
         if self.size:
-            chosen.insert(sum("vertAlign" not in xml for xml in chosen), f'<w:sz w:val="{int(2 * self.size)}"/>')
+            before_scripts = sum("vertAlign" not in xml for xml in chosen)
+            chosen.insert(before_scripts, f'<w:sz w:val="{int(2 * self.size)}"/>')
         return f"<w:rPr>{''.join(chosen)}</w:rPr>" if chosen else ""
 
 
@@ -52,7 +53,12 @@ def twips(points: float) -> int:
     return round(20 * points)
 
 
-def paragraph(style: str, content: str, properties: str = "") -> str:
+def paragraph(style: str, content: str, properties: str = "", *, keep_next: bool = False, whole: bool = False) -> str:
+    """`keep_next` keeps it on the page of the next paragraph, and `whole` on one page."""
+    if whole:
+        properties = "<w:keepLines/>" + properties
+    if keep_next:
+        properties = "<w:keepNext/>" + properties
     return f'<w:p><w:pPr><w:pStyle w:val="{style}"/>{properties}</w:pPr>{content}</w:p>'
 
 

@@ -1,0 +1,103 @@
+"""The PDF, laid out by WeasyPrint from the same templates as the HTML. Its pages break where print.css allows."""
+
+from __future__ import annotations
+
+import contextlib
+import platform
+from datetime import UTC
+from functools import cache, lru_cache
+from io import BytesIO, StringIO
+from typing import Any
+
+from reportgen.document.blocks import Document
+from reportgen.errors import OutputError
+from reportgen.writers import fonts
+from reportgen.writers.page import SPECIMEN, Page
+
+_DEBIAN = "sudo apt install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0"
+_INSTALL = {
+    "Darwin": "brew install pango",
+    "Windows": "pacman -S mingw-w64-ucrt-x86_64-pango  (in MSYS2, from https://www.msys2.org; "
+    "then set WEASYPRINT_DLL_DIRECTORIES to C:\\msys64\\ucrt64\\bin)",
+    "debian": _DEBIAN,
+    "ubuntu": _DEBIAN,
+    "fedora": "sudo dnf install pango",
+    "rhel": "sudo dnf install pango",
+    "suse": "sudo zypper install pango libharfbuzz-subset0",
+    "arch": "sudo pacman -S pango",
+    "alpine": "apk add pango harfbuzz-subset",
+}
+
+
+def write(document: Document, stem: str) -> dict[str, bytes]:
+    created = document.created.astimezone(UTC)
+    attachments = [
+        _weasyprint().Attachment(
+            file_obj=BytesIO(attachment.content),
+            url_fetcher=_data_fetcher(),
+            name=attachment.name,
+            description=attachment.description,
+            created=created,
+            modified=created,
+        )
+        for attachment in document.attachments
+    ]
+    return {f"{stem}.pdf": _lay_out(document).write_pdf(attachments=attachments, pdf_tags=True)}
+
+
+def warm_up() -> None:
+    """Import WeasyPrint, and load the templates, the fonts and the styles, ahead of need."""
+    _lay_out(SPECIMEN)
+
+
+def _lay_out(document: Document) -> Any:
+    """WeasyPrint's document. The page's own styles, among them the author's, outrank the style sheets."""
+    page = Page(document, paged=True)
+    html = page.html()
+    # A font that the author's CSS declares must not stay on for the next report in this process.
+    font_config = _new_font_config() if "font-face" in (html + page.sheets).lower() else _shared_font_config()
+    source = _weasyprint().HTML(string=html, url_fetcher=_data_fetcher())
+    return source.render(font_config=font_config, stylesheets=[_style_sheet(page.sheets, font_config)])
+
+
+@lru_cache(maxsize=2)
+def _style_sheet(css: str, font_config: Any) -> Any:
+    return _weasyprint().CSS(string=css, font_config=font_config, url_fetcher=_data_fetcher())
+
+
+def _data_fetcher() -> Any:
+    """Nothing in a report may load a file or an address."""
+    return _weasyprint().URLFetcher(allowed_protocols={"data"})
+
+
+def _new_font_config() -> Any:
+    weasyprint = _weasyprint()
+    from weasyprint.text.fonts import FontConfiguration
+
+    font_config = FontConfiguration()
+    # Reading these rules adds the faces. They are the only CSS that may name a file, and hold nothing of the author's.
+    rules = "".join(face.rule((fonts.FOLDER / f"{face.file}.ttf").as_uri()) for face in fonts.FACES)
+    weasyprint.CSS(string=rules, font_config=font_config, url_fetcher=weasyprint.URLFetcher(allowed_protocols={"file"}))
+    return font_config
+
+
+_shared_font_config = cache(_new_font_config)
+
+
+def _weasyprint() -> Any:
+    try:
+        # Without Pango, the import also prints advice of its own.
+        with contextlib.redirect_stdout(StringIO()):
+            import weasyprint
+    except OSError:
+        problem = "The PDF needs the Pango library, which was not found."
+        raise OutputError(f"{problem} Install it with: {_install_line()}") from None
+    return weasyprint
+
+
+def _install_line() -> str:
+    names = [platform.system()]
+    with contextlib.suppress(OSError):
+        release = platform.freedesktop_os_release()
+        names += f"{release['ID']} {release.get('ID_LIKE', '')}".split()
+    return next((_INSTALL[name] for name in names if name in _INSTALL), "conda install -c conda-forge pango")
