@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import contextlib
+import gc
 import platform
 from datetime import UTC
 from functools import cache, lru_cache
 from io import BytesIO, StringIO
+from multiprocessing.util import Finalize
 from typing import Any
 
 from reportgen.document.blocks import Document
@@ -74,6 +76,7 @@ def _new_font_config() -> Any:
     weasyprint = _weasyprint()
     from weasyprint.text.fonts import FontConfiguration
 
+    _release_fonts_at_exit()
     font_config = FontConfiguration()
     # Reading these rules adds the faces. They are the only CSS that may name a file, and hold nothing of the author's.
     rules = "".join(face.rule((fonts.FOLDER / f"{face.file}.ttf").as_uri()) for face in fonts.FACES)
@@ -82,6 +85,18 @@ def _new_font_config() -> Any:
 
 
 _shared_font_config = cache(_new_font_config)
+
+
+@cache
+def _release_fonts_at_exit() -> None:
+    """WeasyPrint keeps copies of the fonts in a temporary folder until their configuration is collected."""
+
+    def release() -> None:
+        _style_sheet.cache_clear()
+        _shared_font_config.cache_clear()
+        gc.collect()
+
+    Finalize(None, release, exitpriority=0)  # unlike atexit, this runs in a worker process too
 
 
 def _weasyprint() -> Any:

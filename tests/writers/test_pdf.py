@@ -243,6 +243,17 @@ def digests():
 """
 
 
+@pytest.mark.parametrize(("batch", "workers"), [("", "1"), ("batch: {by: g}", "1"), ("batch: {by: g}", "2")])
+def test_a_build_leaves_no_temporary_fonts(tmp_path, batch, workers):
+    (tmp_path / "temporary").mkdir()
+    (tmp_path / "d.csv").write_text("x,y,g\n" + "".join(f"{n},{n * n % 17},{'ab'[n % 2]}\n" for n in range(40)))
+    (tmp_path / "s.yaml").write_text(f"data: d.csv\nmodels: y ~ x\n{batch}")
+    command = [sys.executable, "-m", "reportgen", "build", tmp_path / "s.yaml", "-f", "pdf", "--workers", workers]
+    subprocess.run(command, env={**os.environ, "TMPDIR": str(tmp_path / "temporary")}, check=True)
+    assert list(tmp_path.rglob("*.pdf"))
+    assert list((tmp_path / "temporary").glob("weasyprint*")) == []
+
+
 def test_the_same_document_gives_the_same_bytes(pytestconfig):
     warm_up()
     here = {}
