@@ -127,3 +127,12 @@ def test_type_two_tests_with_aliased_columns_are_what_dropping_each_term_gives(s
         rest = fitted(table, "y ~ " + " + ".join(other for other in terms if other != term))
         assert row.df == whole.rank - rest.rank
         close(np.nan_to_num(row.sum_sq), rest.deviance - whole.deviance, atol=1e-9)
+
+
+@pytest.mark.parametrize("term", ["scale(x)", "s(x)", "poly(x, 2)", "I(x / sd(x))"])
+def test_a_column_too_large_to_square_is_refused_inside_a_function_but_not_under_a_log(term):
+    x, y = np.random.default_rng(1).uniform(1, 2, size=(2, 30))
+    table = table_of(x=x * 1e300, y=y)
+    with pytest.raises(InputError, match="the values of x are too far from 1"):
+        fitted(table, f"y ~ {term}")
+    close(*(fitted(rows, "y ~ log(x)").coefficients[1] for rows in (table, table_of(x=x, y=y))))

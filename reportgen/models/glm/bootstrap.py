@@ -47,7 +47,9 @@ def _resample(fit: Fit, generator: np.random.Generator) -> Floats:
         weights = problem.weigh(counts.astype(float)[units.codes])
         with suppress(InputError):  # a resample for which the link finds no valid fit
             solution = _refit(replace(problem, weights=weights), fit.linear)
-            draws[number] = _identified(solution, fit.estimate.solution)[fit.kept]
+            # Where a resample lacks a level, the coefficients that absorb its column mean something else.
+            changed = solution.absorbing(fit.kept[~solution.kept])
+            draws[number] = np.where(changed, np.nan, solution.coefficients)[fit.kept]
     stage("Fitting and checking the models")
     return draws
 
@@ -58,8 +60,3 @@ def _refit(problem: Problem, start: Floats) -> Solution:
         if upper is not None:
             return solve(upper, problem.tolerances)
     return estimate(problem, start).solution
-
-
-def _identified(solution: Solution, whole: Solution) -> Floats:
-    """Where a resample lacks a level, the coefficients that absorb its column mean something else: NaN for them."""
-    return np.where(solution.absorbing(whole.kept[~solution.kept]), np.nan, solution.coefficients)

@@ -11,7 +11,7 @@ import numpy as np
 from reportgen.arrays import Bools, Floats, Ints
 from reportgen.candidates import Candidate
 from reportgen.errors import InputError
-from reportgen.formula import Design
+from reportgen.formula import Call, Design, names_in
 from reportgen.models.glm.families import Family, family_of
 from reportgen.models.glm.left_side import LeftSide
 from reportgen.models.glm.qr import block_rows
@@ -60,9 +60,14 @@ class Problem:
         design = Design.learn(candidate.formula, table, fold=left_side is not None)
         offset = design.offset(table)
         if left_side is None:
-            for name, values in {"the response": y, "the weights": weights, "the offset": offset}.items():
+            inputs = {"the response": y, "the weights": weights, "the offset": offset}
+            # A function such as scale() squares its column out of the model matrix's sight. A log makes it small.
+            for node in candidate.formula.variables:
+                if isinstance(node, Call) and not node.function.startswith("log"):
+                    inputs |= {name: table[name].values for name in names_in(node)}
+            for name, values in inputs.items():
                 if values is not None:
-                    check_sizes([name], np.abs(values).max(keepdims=True))
+                    check_sizes([name], np.abs(values).max(keepdims=True, where=np.isfinite(values), initial=0))
         return cls(candidate, table, design, family, learnt, y, weights, offset, trials)
 
     @property

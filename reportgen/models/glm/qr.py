@@ -33,11 +33,8 @@ def absorb(upper: Floats | None, rows: Floats) -> Floats:
 
 def r_factor(blocks: Iterable[Floats]) -> Floats:
     """The square R with R'R = A'A, where A is the blocks, each (any, width), stacked."""
-    upper = None
-    for block in blocks:
-        upper = absorb(upper, block)
-    if upper is None:
-        raise ValueError("there is no block to factor")
+    upper: Floats | None = reduce(absorb, blocks, None)
+    assert upper is not None, "there is no block to factor"
     return upper
 
 

@@ -70,12 +70,9 @@ def _standard_units(fit: Fit) -> Floats:
 def _smooths(fit: Fit) -> tuple[Smooth, ...]:
     if fit.smoothed is None:
         return ()
-    multipliers = {
-        penalty.term: float(m) for penalty, m in zip(fit.design.penalties, fit.smoothed.smoothing, strict=True)
-    }
     smooths = []
-    for term, multiplier in multipliers.items():
-        label = fit.candidate.formula.terms[term - 1].label
-        statistic, df, p_value = fit.joint_test(fit.design.assign == term)
+    for penalty, multiplier in zip(fit.design.penalties, fit.smoothed.smoothing.tolist(), strict=True):
+        label = fit.candidate.formula.terms[penalty.term - 1].label
+        statistic, df, p_value = fit.joint_test(fit.design.assign == penalty.term)
         smooths.append(Smooth(label, fit.edf[label], df, statistic, p_value, multiplier))
     return tuple(smooths)
