@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import sys
 from datetime import date
 from decimal import Decimal
 from pathlib import Path
@@ -56,7 +55,7 @@ def test_labels_become_levels_and_names(dataset, cells, name):
 
 @pytest.mark.parametrize("name", SURVEYS)
 def test_the_codes_of_a_labelled_column_on_request(cells, name):
-    assert cells(FILES / name, "y ~ mood", variables={"mood": {"type": "number"}})["mood"] == [3, 1, 2, 1, -9]
+    assert cells(FILES / name, "y ~ mood", variables={"mood": {"type": "number"}})["mood"] == [3, 1, 2, 1, None]
 
 
 def test_the_kinds_of_r(cells, dataset, refusal):
@@ -70,14 +69,6 @@ def test_the_kinds_of_r(cells, dataset, refusal):
     assert isinstance(dataset(FILES / "kinds.rds", "y ~ rank").table["rank"], Ordered)
     assert 'column "nested" holds lists' in refusal(FILES / "kinds.rds")
     assert "does not hold a data frame" in refusal(FILES / "vector.rds")
-
-
-@pytest.mark.parametrize(
-    ("name", "module", "extra"), [("survey.sav", "pyreadstat", "spss"), ("survey.rds", "rdata", "rds")]
-)
-def test_a_missing_extra_gives_its_install_line(refusal, monkeypatch, name, module, extra):
-    monkeypatch.setitem(sys.modules, module, None)
-    assert f'pip install ".[{extra}]"' in refusal(FILES / name)
 
 
 @pytest.mark.parametrize("suffix", ["xlsx", "parquet", "dta", "sav", "rds", "json", "csv"])

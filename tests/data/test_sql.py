@@ -20,6 +20,8 @@ CREATE TABLE sales (day date, shop text, y numeric(8, 2), staff integer);
 INSERT INTO sales VALUES
     ('2024-03-01', 'north', 10.5, 1), ('2024-03-08', 'north', 12.25, NULL),
     ('2024-03-15', 'north', 14, 3), ('2024-03-08', 'south', 99, 4);
+CREATE TABLE parts (code text, y integer);
+INSERT INTO parts VALUES ('7', 1), ('007', 2), ('1.1', 3), ('1.10', 4);
 """
 
 
@@ -73,6 +75,42 @@ def test_parameters_are_bound(cells, database):
     text = "SELECT day, y, staff FROM sales WHERE shop = :shop AND day <= :as_of AND y > :least ORDER BY day;"
     rows = cells(None, data=query(text), params={"shop": "north", "least": 1}, as_of=date(2024, 3, 10))
     assert rows == {"day": ["2024-03-01", "2024-03-08"], "y": [10.5, 12.25], "staff": [1, None]}
+
+
+@pytest.mark.parametrize(
+    ("condition", "value", "expected"),
+    [
+        ("sales WHERE y / staff <= :p", "5", [14]),
+        ("sales WHERE :p >= y / staff", "10.50", [10.5, 14]),
+        ("sales WHERE staff < :p", "3.5", [10.5, 14]),
+        ("sales WHERE staff + 1 = :p", "2", [10.5]),
+        ("sales WHERE y = :p", "10.50", [10.5]),
+        ("sales WHERE y > :p * :p", "4", [99]),
+        ("sales WHERE y + 0 BETWEEN :p AND 20", "1.3e1", [14]),
+        ("sales WHERE substr(CAST(day AS text), 9, 2) = :p", "15", [14]),
+        ("sales WHERE substr(CAST(day AS text), 9, 2) >= :p", "10", [14]),
+        ("sales WHERE day > CAST(:as_of AS date) AND :p = 'x'", "x", [14]),
+        ("sales WHERE day > :as_of::date AND shop <> ' :odd' -- or :other", "", [14]),
+        ("parts WHERE code = :p", "7", [1]),
+        ("parts WHERE code = :p AND y < :p / 2.0", "7", [1]),
+        ("parts WHERE :p = code", "7", [1]),
+        ("parts WHERE code = :p", "007", [2]),
+        ("parts WHERE code IN ('x', :p)", "1.10", [4]),
+    ],
+)
+def test_parameters_have_the_type_that_their_place_needs(cells, database, condition, value, expected):
+    data = query(f"SELECT y FROM {condition}")
+    assert cells(None, "y ~ 1", data=data, params={"p": value}, as_of=date(2024, 3, 10)) == {"y": expected}
+
+
+def test_arithmetic_on_dates(cells, refusal, database):
+    keys = {"params": {"days": 7}, "as_of": date(2024, 3, 20)}
+    data = query("SELECT y FROM sales WHERE day > :as_of - :days")
+    if database == "sqlite":
+        assert "date(:as_of, '-7 days')" in refusal(None, "y ~ 1", data=data, **keys)
+        assert "no type for dates" in refusal(None, "y ~ 1", data=query("SELECT CAST(day AS date) AS y FROM sales"))
+        data = query("SELECT y FROM sales WHERE day > date(:as_of, '-' || :days || ' days')")
+    assert cells(None, "y ~ 1", data=data, **keys) == {"y": [14]}
 
 
 def test_a_parameter_is_only_a_value(refusal, database):

@@ -10,28 +10,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reportgen.data.raw import RawTable
-from reportgen.data.readers.files import DataFile
+from reportgen.data.readers.files import DataFile, parts_of
+from reportgen.data.readers.formats import choose_member, reader_of
 from reportgen.data.readers.memory import read_frame, read_inline
 from reportgen.data.readers.sql import database_file, read_query
-from reportgen.errors import InputError, blame, did_you_mean
+from reportgen.errors import InputError, blame
 from reportgen.spec.job import Job
 from reportgen.spec.keys import Source
 
 if TYPE_CHECKING:
     import pandas as pd
-
-# Each module has `read(file, source)`, and is imported only for a file of its formats.
-READERS = {
-    "text": ("csv", "tsv", "txt", "tab", "psv", "dat", "text"),
-    "workbook": ("xlsx", "xlsm", "xlsb", "xls", "ods"),
-    "parquet": ("parquet", "pq"),
-    "json": ("json", "jsonl", "ndjson"),
-    "stata": ("dta", "stata"),
-    "spss": ("sav", "zsav", "spss"),
-    "rds": ("rds",),
-}
-_MODULES = {name: module for module, names in READERS.items() for name in names}
-_SIGNATURES = {b"PK\x03\x04": "workbook", b"\xd0\xcf\x11\xe0": "workbook", b"PAR1": "parquet"}
 
 
 def open_source(
@@ -53,16 +41,15 @@ def open_source(
 
 
 def open_file(file: DataFile, source: Source) -> RawTable:
-    stated = source.format and source.format.lower().lstrip(".")
-    if stated and stated not in _MODULES:
-        hint = did_you_mean(stated, _MODULES) or f" The formats are {', '.join(_MODULES)}."
-        raise InputError(f"cannot be read as `format: {source.format}`.{hint}")
-    module = _MODULES.get(stated or file.suffix[1:], "text")
-    if module in ("text", "workbook") and not stated and not file.packer:
-        # Workbooks get renamed to .csv, and web applications call their text exports .xls.
-        module = _SIGNATURES.get(file.start()[:4], "text")
-    if source.sheet is not None and module != "workbook":
-        raise InputError("is not a workbook, so it has no sheets. Remove `sheet`.")
+    module = reader_of(file, source.format)
+    if source.sheet is not None and module not in ("workbook", "archive", "rds"):
+        raise InputError("holds one table, so it has no sheets. Remove `sheet`.")
+    if module == "archive":
+        member, sheet = choose_member(file, source.sheet)
+        inner = open_file(file.inside(member), source.model_copy(update={"sheet": sheet}))
+        place = "/".join(filter(None, (member, inner.reading.sheet)))
+        return replace(inner, reading=replace(inner.reading, sheet=place))
+    # Each module has `read(file, source)`, and is imported only for a file of its formats.
     table: RawTable = import_module(f"{__name__}.{module}").read(file, source)
     if not table.names:
         raise InputError("has no columns.")
@@ -85,4 +72,4 @@ def input_paths(job: Job) -> tuple[Path, ...]:
     paths = []
     for source in filter(None, (job.spec.data, job.spec.predict)):
         paths.append(job.folder / source.path if source.path else source.sql and database_file(source.sql))
-    return tuple(path for path in paths if isinstance(path, Path))
+    return tuple(file for path in paths if isinstance(path, Path) for file in (path, *parts_of(path)))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -28,9 +28,12 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-def by_column(header: Iterable[str], fetch: Callable[[int], Raw], reading: Reading) -> RawTable:
-    """A table whose columns are converted one at a time, and only if they are wanted."""
+def by_column(
+    header: Iterable[str], fetch: Callable[[int], Raw], reading: Reading, index: Collection[int] = ()
+) -> RawTable:
+    """A table whose columns are converted only if they are wanted. Those at the places `index` only name the rows."""
     places = {name: place for place, name in enumerate(column_names(header))}
+    reading = replace(reading, index=tuple(name for name, place in places.items() if place in index))
 
     def attempt(name: str) -> Raw | CellError:
         try:
@@ -60,7 +63,7 @@ def read_frame(frame: pd.DataFrame) -> RawTable:
     if named:
         frame = frame.reset_index(level=named)
     header = ("_".join(filter(None, map(spell, name if isinstance(name, tuple) else [name]))) for name in frame.columns)
-    return by_column(header, lambda place: from_series(frame.iloc[:, place]), Reading("frame"))
+    return by_column(header, lambda place: from_series(frame.iloc[:, place]), Reading("frame"), range(len(named)))
 
 
 def from_series(series: pd.Series[Any]) -> Raw:

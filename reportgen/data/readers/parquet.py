@@ -1,34 +1,68 @@
-"""Parquet files, a column at a time, so that memory holds little more than the result."""
+"""Parquet files and folders of them, a column at a time, so that memory holds little more than the result."""
 
 from __future__ import annotations
+
+from pathlib import Path
+from urllib.parse import unquote
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from reportgen.data.raw import Cells, Raw, RawTable, as_factor_in_order, from_arrow
+from reportgen.data.raw import RawTable
+from reportgen.data.readers.columnar import arrow_table
 from reportgen.data.readers.files import DataFile, damage_reported
-from reportgen.data.readers.memory import by_column
+from reportgen.errors import InputError
 from reportgen.results.reading import Reading
 from reportgen.spec.keys import Source
 
+_NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
+
+
+class _Part:
+    """One file, with the columns that its folders' names give, as in year=2024/shop=north/part-0.parquet."""
+
+    def __init__(self, content: Path | bytes, name: str = "") -> None:
+        self.content, self.name = content, name
+        self.kind = f'Parquet, in "{name}"' if name else "a Parquet file"
+        with damage_reported(self.kind), self._open() as stream:
+            stored = pq.ParquetFile(stream)
+            self.schema, self.rows = stored.schema_arrow, stored.metadata.num_rows
+        pairs = (folder.split("=", 1) for folder in name.split("/")[:-1] if "=" in folder)
+        self.keys = {unquote(key): unquote(value) for key, value in pairs if unquote(key) not in self.schema.names}
+        for key in self.keys:
+            self.schema = self.schema.append(pa.field(key, pa.string()))
+
+    def _open(self) -> pa.NativeFile:  # an open file, since Arrow would take a path such as s3://... for an address
+        return pa.BufferReader(self.content) if isinstance(self.content, bytes) else pa.OSFile(str(self.content))
+
+    def column(self, name: str) -> pa.Table:
+        if name in self.keys:
+            value = None if self.keys[name] == _NO_VALUE else self.keys[name]
+            return pa.table({name: pa.repeat(pa.scalar(value, pa.string()), self.rows)})
+        with damage_reported(self.kind), self._open() as stream:
+            coded = [name] if self.schema.field(name).type in (pa.string(), pa.large_string()) else None
+            return pq.ParquetFile(stream, read_dictionary=coded).read([name], use_threads=False).select([0])
+
 
 def read(file: DataFile, source: Source) -> RawTable:
-    content = pa.py_buffer(file.content()) if file.packer else None
+    parts = _folder(file) if file.parts else [_Part(file.content() if file.packed else file.path)]
 
-    def stream() -> pa.NativeFile:  # an open file, since Arrow would take a path such as s3://... for an address
-        return pa.OSFile(str(file.path)) if content is None else pa.BufferReader(content)
+    def fetch(name: str) -> pa.ChunkedArray:
+        with damage_reported("Parquet files of one table"):
+            return pa.concat_tables([part.column(name) for part in parts], promote_options="permissive").column(0)
 
-    with damage_reported("a Parquet file"), stream() as opened:
-        stored = pq.ParquetFile(opened).schema_arrow
-    fields = [field for field in stored if not field.name.startswith("__index_level_")]
+    with damage_reported("a Parquet file"):
+        return arrow_table(parts[0].schema, sum(part.rows for part in parts), fetch, Reading("parquet"))
 
-    def fetch(place: int) -> Raw:
-        field = fields[place]
-        coded = [field.name] if pa.types.is_string(field.type) or pa.types.is_large_string(field.type) else None
-        with damage_reported("a Parquet file"), stream() as opened:
-            array = pq.ParquetFile(opened, read_dictionary=coded).read([field.name], use_threads=False).column(0)
-        column = from_arrow(array)
-        is_factor = pa.types.is_dictionary(field.type)
-        return as_factor_in_order(column) if isinstance(column, Cells) and is_factor else column
 
-    return by_column((field.name for field in fields), fetch, Reading("parquet"))
+def _folder(file: DataFile) -> list[_Part]:
+    if (file.path / "_delta_log").is_dir():
+        raise InputError("is a Delta table, whose files include deleted rows. Export the table as Parquet.")
+    parts = [_Part(path, path.relative_to(file.path).as_posix()) for path in file.parts]
+    for part in parts:
+        if differing := set(part.schema.names) ^ set(parts[0].schema.names):
+            raise InputError(
+                f'holds more than one table: only one of "{parts[0].name}" and "{part.name}" has the column '
+                f'"{min(differing)}". Give the path of one table.'
+            )
+    return parts

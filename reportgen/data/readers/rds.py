@@ -1,12 +1,13 @@
-"""R's .rds files that hold a data frame. The file is parsed as data; nothing in it is run."""
+"""A data frame in one of R's files: an .rds file, or a workspace (.RData, .rda)."""
 
 from __future__ import annotations
 
-import warnings
+from collections.abc import Collection, Sequence
 from dataclasses import replace
-from typing import Any
+from zoneinfo import available_timezones
 
 import numpy as np
+import pyarrow as pa
 
 from reportgen.data.raw import (
     SECONDS_A_DAY,
@@ -15,84 +16,129 @@ from reportgen.data.raw import (
     Raw,
     RawTable,
     as_factor_in_order,
+    from_arrow,
     from_strings,
     from_values,
 )
-from reportgen.data.readers.files import DataFile, damage_reported, import_extra
+from reportgen.data.readers.files import DataFile, choose_table, damage_reported
 from reportgen.data.readers.labels import with_labels
 from reportgen.data.readers.memory import by_column
+from reportgen.data.readers.robjects import RValue, parse
 from reportgen.errors import InputError
-from reportgen.formula import Ordered
+from reportgen.formula import Ordered, recode
 from reportgen.results.reading import Reading
 from reportgen.spec.keys import Source
 from reportgen.table import Column
 
+ROW_NAMES = "row.names"
+
 
 def read(file: DataFile, source: Source) -> RawTable:
-    rdata = import_extra("rdata", "rds", "is an R data file, and reading it")
-    with damage_reported("an rds file"), warnings.catch_warnings(action="ignore"):
-        parsed = rdata.parser.parse_data(file.content(), extension=".rds")
-    frame = parsed.object
-    attributes = _attributes(frame)
-    if "data.frame" not in _values(attributes.get("class")):
+    content = file.content()
+    with damage_reported("an R data file"):
+        chosen, frame = _data_frame(parse(content, source.encoding), source.sheet)
+        columns = frame.items()
+        row_names = frame.attributes.get(ROW_NAMES)
+    index = []
+    if row_names and row_names.kind == "STR":  # numbers only count the rows
+        index = [len(columns)]
+        columns.append((ROW_NAMES, row_names))
+    reading = Reading("rdata" if content.startswith(b"RD") else "rds", chosen)
+    table = by_column((name for name, _ in columns), lambda place: _column(columns[place][1], source), reading, index)
+    vectors = dict(zip(table.names, (vector for _, vector in columns), strict=True))
+
+    def load(names: Sequence[str], declared: Collection[str]) -> dict[str, Raw | CellError]:
+        with damage_reported("an R data file"):
+            loaded = table.load(names, declared)
+            return {name: _with_contrasts(loaded[name], vectors[name], name in declared) for name in names}
+
+    return replace(table, load=load)
+
+
+def _data_frame(stored: RValue, wanted: str | None) -> tuple[str | None, RValue]:
+    """The file's data frame, and its name if it is in a workspace or a list."""
+    if "data.frame" in stored.attribute("class"):
+        if wanted is not None:
+            raise InputError("holds one table, so it has no sheets. Remove `sheet`.")
+        return None, stored
+    objects = () if stored.attribute("class") else enumerate(stored.items(), 1)  # a fitted model is a list too
+    frames = {name or str(place): item for place, (name, item) in objects if "data.frame" in item.attribute("class")}
+    if not frames:
         raise InputError("does not hold a data frame. In R, write one with saveRDS(as.data.frame(x), file).")
-    return by_column(
-        (name or "" for name in _values(attributes.get("names"))),
-        lambda place: _column(frame.value[place], source),
-        Reading("rds"),
+    chosen = choose_table(list(frames), wanted, "data frame")
+    return chosen, frames[chosen]
+
+
+def _column(vector: RValue, source: Source) -> Raw:
+    classes = vector.attribute("class")
+    if vector.kind not in ("STR", "INT", "REAL", "LGL") or np.prod(vector.attribute("dim")[1:]) != 1:
+        raise CellError("holds lists or a matrix, not single values. Leave it out of the models.")
+    column = _values(vector, classes)
+    if "labels" in vector.attributes and "factor" not in classes:  # as haven keeps them
+        labels = vector.attributes["labels"]
+        named = zip(labels.values(), labels.attribute("names"), strict=False)
+        column = with_labels(column, {code: name for code, name in named if name}, source.missing)
+    label = next(iter(vector.attribute("label")), None)
+    return replace(column, label=label if isinstance(label, str) else None)
+
+
+def _values(vector: RValue, classes: Sequence[str]) -> Raw:
+    declared_missing = vector.attribute("na_values")  # haven keeps SPSS's declarations in this and in na_range
+    if vector.kind == "STR":
+        return from_values([None if text in declared_missing else text for text in vector.values()])
+    if "integer64" in classes:
+        whole = np.asarray(vector.node.value, np.float64).view(np.int64)
+        return from_arrow(pa.chunked_array([pa.array(whole, mask=whole == np.iinfo(np.int64).min)]))
+    numbers = vector.numbers()
+    if "factor" in classes:
+        levels = from_strings([level or "" for level in vector.attribute("levels")])
+        factor = as_factor_in_order(Cells(np.nan_to_num(numbers).astype(np.int32) - 1, levels))
+        return Ordered("factor", factor.values, factor.levels) if "ordered" in classes else factor
+    if "Date" in classes:
+        return Column("date", numbers)
+    if "POSIXct" in classes:  # on the clock of its own zone, as R prints it
+        zone = next((zone for zone in vector.attribute("tzone")[:1] if zone in available_timezones()), None)
+        unknown = ~np.isfinite(numbers)
+        ticks = np.round(np.where(unknown, 0, numbers) * 1e6).astype(np.int64)
+        return from_arrow(pa.chunked_array([pa.array(ticks, pa.timestamp("us", zone), mask=unknown)]))
+    if "hms" in classes:
+        return Column("number", numbers / SECONDS_A_DAY)
+    low, high = vector.attribute("na_range") or (np.nan, np.nan)
+    numbers[np.isin(numbers, declared_missing) | ((low <= numbers) & (numbers <= high))] = np.nan
+    return Column("logical" if vector.kind == "LGL" else "number", numbers)
+
+
+def _with_contrasts(factor: Raw | CellError, vector: RValue, declared: bool) -> Raw | CellError:
+    """A factor coded as its stored contrasts ask. Others than these two kinds need the spec's word to be set aside."""
+    if "contrasts" not in vector.attributes or not isinstance(factor, Column) or factor.kind != "factor":
+        return factor
+    stored, count = vector.attribute("contrasts"), len(factor.levels)
+    if stored == ["contr.poly"] or _is_polynomial(vector.attributes["contrasts"], count):
+        return Ordered("factor", factor.values, factor.levels, factor.label)
+    base = _base_level(stored, count)
+    if base is not None:
+        levels = (factor.levels[base], *factor.levels[:base], *factor.levels[base + 1 :])
+        return Column("factor", recode(factor, levels), levels, factor.label)
+    if declared:
+        return Column("factor", factor.values, factor.levels, factor.label)
+    return CellError(
+        "has contrasts stored with it, such as contr.sum, that are neither treatment nor polynomial contrasts, so its "
+        "coefficients would not be R's. To compare each level with the first, give it `type: factor` under `variables`."
     )
 
 
-def _attributes(vector: Any) -> dict[str, Any]:
-    """rdata's own converter drops the attributes that hold labels, so they are taken from the parsed tree."""
-    found, link = {}, vector.attributes
-    while link is not None and link.info.type.name == "LIST":
-        symbol = link.tag.referenced_object or link.tag
-        found[_string(symbol.value) or ""] = link.value[0]
-        link = link.value[1]
-    return found
+def _base_level(stored: list[str | float], count: int) -> int | None:
+    """The level that treatment contrasts compare the others with, given their name or their matrix by columns."""
+    if len(stored) == 1:
+        return {"contr.treatment": 0, "contr.SAS": count - 1}.get(str(stored[0]))
+    if len(stored) != count * (count - 1):
+        return None
+    matrix = np.reshape(stored, (count - 1, count))
+    base = int(np.abs(matrix).sum(axis=0).argmin())
+    return base if np.array_equal(matrix, np.delete(np.eye(count), base, axis=0)) else None
 
 
-def _string(cell: Any) -> str | None:
-    latin = cell.info.gp & 4  # R marks each string's encoding
-    return None if cell.value is None else cell.value.decode("cp1252" if latin else "utf-8", "replace")
-
-
-def _values(vector: Any) -> list[Any]:
-    if vector is None:
-        return []
-    return list(map(_string, vector.value)) if vector.info.type.name == "STR" else _numbers(vector).tolist()
-
-
-def _numbers(vector: Any) -> Any:
-    values = np.ma.filled(np.ma.asarray(vector.value).astype(np.float64), np.nan)
-    return np.where(np.isnan(values), np.nan, values)  # R's NA is a NaN that sets off numpy's warnings
-
-
-def _column(vector: Any, source: Source) -> Raw:
-    attributes, kind = _attributes(vector), vector.info.type.name
-    classes = _values(attributes.get("class"))
-    wide = "dim" in attributes and np.prod(_values(attributes["dim"])[1:]) != 1
-    if kind not in ("STR", "INT", "REAL", "LGL") or wide:
-        raise CellError("holds lists or a matrix, not single values. Leave it out of the models.")
-    column: Raw
-    if kind == "STR":
-        column = from_values(_values(vector))
-    elif "factor" in classes:
-        codes = np.nan_to_num(_numbers(vector)).astype(np.int32) - 1
-        column = as_factor_in_order(
-            Cells(codes, from_strings([level or "" for level in _values(attributes["levels"])]))
-        )
-        column = Ordered("factor", column.values, column.levels) if "ordered" in classes else column
-    elif "Date" in classes or "POSIXct" in classes:
-        column = Column("date", _numbers(vector) / (1 if "Date" in classes else SECONDS_A_DAY))
-    elif "integer64" in classes:
-        whole = np.asarray(vector.value, np.float64).view(np.int64)
-        column = Column("number", np.where(whole == np.iinfo(np.int64).min, np.nan, whole))
-    else:
-        column = Column("logical" if kind == "LGL" else "number", _numbers(vector))
-    if "labels" in attributes and "factor" not in classes:  # as haven keeps them
-        names = _values(_attributes(attributes["labels"]).get("names"))
-        column = with_labels(column, dict(zip(_values(attributes["labels"]), names, strict=False)), source.missing)
-    label = next(iter(_values(attributes.get("label"))), None)
-    return replace(column, label=label if isinstance(label, str) else None)
+def _is_polynomial(contrasts: RValue, count: int) -> bool:
+    names = contrasts.attributes["dimnames"].items()[1][1].values() if "dimnames" in contrasts.attributes else []
+    evenly_spaced = names[:1] == [".L"] and np.allclose(np.diff(contrasts.numbers()[:count], 2), 0)
+    return evenly_spaced and len(names) == count - 1

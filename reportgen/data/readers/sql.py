@@ -4,21 +4,22 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, quote_plus, unquote
 
 from reportgen.data.raw import RawTable
-from reportgen.data.readers.files import import_extra
 from reportgen.data.readers.memory import from_columns
-from reportgen.errors import InputError, did_you_mean
+from reportgen.data.readers.statement import Statement
+from reportgen.errors import InputError
 from reportgen.results.reading import Reading
 from reportgen.spec.job import Job
 from reportgen.spec.keys import Query
 
 if TYPE_CHECKING:
-    from sqlalchemy import URL, TextClause
+    from sqlalchemy import URL, Connection, CursorResult
 
 # What makes a transaction read-only. A database that is not listed cannot promise it, and is refused.
 _READ_ONLY = {
@@ -28,19 +29,20 @@ _READ_ONLY = {
     "mariadb": "START TRANSACTION READ ONLY",
     "oracle": "SET TRANSACTION READ ONLY",
 }
-_COMMENTS = r"(?:\s|\(|--[^\n]*(?:\n|$)|/\*.*?\*/)*+"
 _BATCH_ROWS = 50_000
 
 
 def read_query(query: Query, job: Job) -> RawTable:
-    sqlalchemy = import_extra("sqlalchemy", "sql", "A query")
-    statement, values = _statement(query.query, job)
+    try:
+        import sqlalchemy
+    except ImportError:
+        raise InputError('needs the "sql" extra. In your checkout of reportgen, run: pip install ".[sql]"') from None
+    statement = Statement(query.query, {"as_of": job.as_of.isoformat(), **job.params})
     url = _url(query.url_env)
     try:
         engine = sqlalchemy.create_engine(url, poolclass=sqlalchemy.NullPool, hide_parameters=True)
         with engine.connect() as connection:  # never committed: leaving the block rolls back
-            connection.exec_driver_sql(_READ_ONLY[url.get_backend_name()])
-            result = connection.execute(statement, values)
+            result = _execute(connection, statement, url.get_backend_name())
             names = list(result.keys())
             columns: list[list[object]] = [[] for _ in names]
             for rows in result.partitions(_BATCH_ROWS):
@@ -55,21 +57,22 @@ def read_query(query: Query, job: Job) -> RawTable:
     return from_columns(names, columns, Reading("sql"))
 
 
-def _statement(text: str, job: Job) -> tuple[TextClause, dict[str, Any]]:
+def _execute(connection: Connection, statement: Statement, database: str) -> CursorResult[Any]:
     import sqlalchemy
 
-    # A second statement could end the read-only transaction. Databases disagree on what quotes a semicolon.
-    text = text.strip().rstrip(";")
-    if ";" in text or not re.match(_COMMENTS + r"(select|with|values|table)\b", text, re.IGNORECASE | re.DOTALL):
-        problem = "must be one SELECT statement, with no semicolon inside it. Pass such a text as a parameter."
-        raise InputError(problem)
-    statement = sqlalchemy.text(text)
-    known = {"as_of": job.as_of.isoformat(), **job.params}
-    for name in (names := statement.compile().params):
-        if name not in known:
-            hint = did_you_mean(name, known) or " Declare it under `params`."
-            raise InputError(f'the query uses ":{name}", which is not a parameter.{hint}')
-    return statement, {name: known[name] for name in names}
+    def run(text: str, values: Mapping[str, object]) -> CursorResult[Any]:
+        connection.exec_driver_sql(_READ_ONLY[database])
+        return connection.execute(sqlalchemy.text(text), values)
+
+    if database == "sqlite":
+        return run(*statement.for_sqlite())
+    try:  # a server gives a text the type of whatever it is compared with
+        return run(statement.untyped(), statement.values)
+    except (sqlalchemy.exc.ProgrammingError, sqlalchemy.exc.DataError):
+        if database != "postgresql" or statement.for_postgresql() == statement.untyped():
+            raise
+    connection.rollback()
+    return run(statement.for_postgresql(), statement.values)
 
 
 def _url(variable: str) -> URL:

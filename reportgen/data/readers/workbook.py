@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import io
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from datetime import date, time, timedelta
+from decimal import Decimal
 from typing import Any
 
 from python_calamine import (
@@ -17,11 +19,13 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
+from reportgen.data import spelling
+from reportgen.data.column_types import stated_decimal
 from reportgen.data.raw import RawTable, spell
 from reportgen.data.readers import layout
-from reportgen.data.readers.files import DataFile, damage_reported
+from reportgen.data.readers.files import DataFile, choose_table, damage_reported
 from reportgen.data.readers.memory import from_columns
-from reportgen.errors import InputError, did_you_mean
+from reportgen.data.readers.sheets import Place, Survey, survey
 from reportgen.results.reading import Reading
 from reportgen.spec.keys import Source
 
@@ -29,12 +33,16 @@ Grid = Sequence[Sequence[object]]
 
 
 def read(file: DataFile, source: Source) -> RawTable:
-    content = io.BytesIO(file.content())
-    with damage_reported("a workbook"), CalamineWorkbook.from_filelike(content) as book:
-        name = _stated_sheet(book, source.sheet) if source.sheet else _first_table(book)
-        sheet = book.get_sheet_by_name(name, load_merged_cells=file.suffix != ".ods")
-        grid, above = sheet.to_python(), sheet.start[0] if sheet.start else 0
-        named = sheet.name if len(book.sheet_names) > 1 else None
+    content = file.content()
+    with damage_reported("a workbook"):
+        sheets = survey(content)
+        with CalamineWorkbook.from_filelike(io.BytesIO(content)) as book:
+            name = choose_table(book.sheet_names, source.sheet, "sheet") if source.sheet else _first_table(book, sheets)
+            sheets.check_reach(name)
+            sheet = book.get_sheet_by_name(name, load_merged_cells=file.suffix != ".ods")
+            grid, above = sheet.to_python(), sheet.start[0] if sheet.start else 0
+            named = sheet.name if len(book.sheet_names) > 1 else None
+        _show_percentages(grid, sheet, sheets.percent_cells(name), source)
     head = _spelled(grid[: layout.HEAD_ROWS + (source.header_row or 0)])
     place = layout.choose_header(head, range(above + 1, above + 1 + len(head)), source.header_row)
     first = 0 if place is None else place + 1
@@ -63,8 +71,34 @@ def read(file: DataFile, source: Source) -> RawTable:
         units_row=units_row,
         footer_rows=len(numbers) - len(body),
     )
-    table = from_columns(places, [columns[place] for place in places.values()], reading)
+    table = from_columns(places, [_past_midnight(columns[place]) for place in places.values()], reading)
     return replace(table, line=lambda row: above + body[row] + 1)
+
+
+def _show_percentages(grid: list[list[Any]], sheet: CalamineSheet, places: Iterable[Place], source: Source) -> None:
+    """A cell that holds 0.12 and shows 12% becomes the text 12%, as in the same sheet saved as CSV."""
+    texts = ([cell for cell in cells if isinstance(cell, str)] for cells in zip(*grid[:100], strict=True))
+    decimal = stated_decimal(source) or spelling.decimal_shown(texts) or "."
+    top, left = sheet.start or (0, 0)
+    for row, column in places:
+        if 0 <= row - top < len(grid) and 0 <= column - left < len(grid[0]):
+            cells = grid[row - top]
+            if type(cells[column - left]) in (int, float):
+                digits = format(Decimal(repr(cells[column - left])).scaleb(2), "f")
+                cells[column - left] = digits.replace(".", decimal) + "%"
+
+
+def _past_midnight(cells: Sequence[object]) -> Sequence[object]:
+    """Among times, one of 24 hours or more comes as a date in January 1900, where Excel's days begin."""
+    if not {time, timedelta} & set(map(type, cells)):
+        return cells
+    return list(map(_as_duration, cells))
+
+
+def _as_duration(cell: object) -> object:
+    if isinstance(cell, date) and cell < type(cell)(1900, 3, 1):
+        return cell - type(cell)(1899, 12, 31)
+    return cell
 
 
 def _fill_merged_cells(grid: list[list[Any]], sheet: CalamineSheet, first: int) -> None:
@@ -84,23 +118,12 @@ def _spelled(rows: Grid) -> list[list[str]]:
     return [[spell(cell).strip() for cell in row] for row in rows]
 
 
-def _stated_sheet(book: CalamineWorkbook, wanted: str) -> str:
-    """A sheet by its name, else by its number from 1."""
-    names = book.sheet_names
-    alike = [name for name in names if name == wanted] or [n for n in names if n.strip().lower() == wanted.lower()]
-    if alike:
-        return alike[0]
-    if wanted.isdecimal() and 1 <= int(wanted) <= len(names):
-        return names[int(wanted) - 1]
-    hint = did_you_mean(wanted, names) or " Its sheets are " + ", ".join(f'"{name}"' for name in names) + "."
-    raise InputError(f'has no sheet "{wanted}".{hint}')
-
-
-def _first_table(book: CalamineWorkbook) -> str:
+def _first_table(book: CalamineWorkbook, sheets: Survey) -> str:
     """The first visible sheet that holds a table rather than a cover or notes."""
     shown = (s for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible)
     names = [sheet.name for sheet in shown if sheet.typ == SheetTypeEnum.WorkSheet] or book.sheet_names
     for name in names if len(names) > 1 else ():
+        sheets.check_reach(name)
         rows = _spelled(book.get_sheet_by_name(name, load_merged_cells=False).to_python(nrows=layout.HEAD_ROWS))
         shape = layout.Shape.of(rows)
         if shape.valued and len(shape.used) > 1 and sum(map(shape.is_data, rows)) > 2:
