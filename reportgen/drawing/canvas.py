@@ -33,7 +33,7 @@ WIDTH = 6.5 * 72
 TEXT_SIZE = 8.5
 LINE_HEIGHT = 1.2 * TEXT_SIZE
 TEXT_COLOUR = "#222222"
-_FAMILY = "Report Serif"
+_FAMILY, _FALLBACK = "Report Serif", "DejaVu Serif"
 _JOINT = re.compile(r"(?<=\w)[_:/(,-]|\.(?=[^\W\d])|[a-z](?=[A-Z])")  # in floor_area, Sepal.Length or wageRate
 
 Alignment = Literal["left", "center", "right"]
@@ -42,7 +42,7 @@ Alignment = Literal["left", "center", "right"]
 @cache
 def _font() -> FontProperties:
     fontManager.addfont(TEMPLATES / "fonts" / "serif-regular.ttf")
-    return FontProperties(family=[_FAMILY, "DejaVu Serif"], size=TEXT_SIZE)
+    return FontProperties(family=[_FAMILY, _FALLBACK], size=TEXT_SIZE)
 
 
 @lru_cache(maxsize=4096)
@@ -123,7 +123,14 @@ class Canvas:
             return Image("image/png", out.getvalue(), drawn=True)
         anonymous = dict.fromkeys(("Date", "Creator", "Format", "Type"))
         FigureCanvasSVG(self._figure).print_svg(out, metadata=anonymous)  # type: ignore[no-untyped-call]
-        return Image("image/svg+xml", _inlineable(out.getvalue()), drawn=True)
+        return Image("image/svg+xml", _font_said_once(_inlineable(out.getvalue())), drawn=True)
+
+
+def _font_said_once(svg: bytes) -> bytes:
+    """With the labels' font on the root and no turns by zero, both of which the PDF would read again for each label."""
+    svg = re.sub(rb'<text style="font-size: [^;"]*; font-family: [^;"]*; ', b'<text style="', svg)
+    svg = re.sub(rb' transform="rotate\(-0 [^"<>]*">', b">", svg)
+    return svg.replace(b"<svg ", f'<svg font-size="{TEXT_SIZE}" font-family="{_FAMILY},{_FALLBACK}" '.encode(), 1)
 
 
 def _inlineable(svg: bytes) -> bytes:

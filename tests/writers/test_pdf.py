@@ -7,11 +7,14 @@ from dataclasses import replace
 from io import BytesIO
 from itertools import pairwise
 
+import numpy as np
 import pdfplumber
 import pypdf
 import pytest
 
 from reportgen.document.blocks import Attachment, Bullets, Equation, Heading, Image, Look, Paragraph, Verbatim
+from reportgen.document.plots import Axis, Panel, Plot, Points
+from reportgen.drawing.figure import illustrated
 from reportgen.errors import InputError, OutputError
 from reportgen.writers import write
 from reportgen.writers.paper import BOTTOM, TEXT_WIDTH, TOP, Paper
@@ -125,6 +128,14 @@ def test_bookmarks_contents_attachments_and_metadata():
     assert "Fuel economy" in reader.pages[1].extract_text()
     assert reader.attachments["spec.yaml"] == [b"data: a.csv"]
     assert (reader.metadata.author, reader.metadata.creation_date) == ("Ann", document().created)
+
+
+def test_a_plot_s_labels_are_text_in_our_own_font():
+    panel = Panel(Axis("Weight (kg)"), Axis("Économie <b>"), (Points(np.arange(9.0), np.arange(9.0)),))
+    (page,) = pages(illustrated(document(figure(Plot((panel,)))), "svg"))
+    assert "Weight(kg)Économie<b>" in squeezed(page.chars)
+    assert all("Report-" in char["fontname"] for char in page.chars)
+    assert [char["size"] for char in page.chars if char["text"] == "W"] == [pytest.approx(8.5, abs=0.05)]
 
 
 def test_figures_have_alt_text():
