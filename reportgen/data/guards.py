@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -10,15 +9,14 @@ import numpy as np
 from reportgen.candidates import Candidate
 from reportgen.data.levels import folded, lookalikes
 from reportgen.data.plan import DataPlan
-from reportgen.data.spelling import MARKERS, is_number
-from reportgen.errors import Fault, InputError
+from reportgen.data.raw import LONG_NUMBER
+from reportgen.data.spelling import is_number
+from reportgen.errors import Fault, InputError, Key
 from reportgen.formula import Call, Name, Node, Number, String, names_in, quote, quote_name, walk
 from reportgen.table import Column, Table
 
 _IDENTIFIER_SHARE = 2 / 3  # levels per row
 _FEW_ROWS = 5
-_MANY_LEVELS = 20
-_MEASUREMENT = re.compile(r"[-+]?[0-9][0-9.,]* ?([^\s0-9.,][^0-9]{0,9}[23]?)")
 
 
 def level_faults(table: Table, plan: DataPlan) -> Iterator[Fault]:
@@ -31,11 +29,11 @@ def level_faults(table: Table, plan: DataPlan) -> Iterator[Fault]:
             if fault := _identifier(candidate, name, table[name]):
                 yield fault
             elif name not in seen and (name not in plan.variables or plan.variables[name][1].levels is None):
-                yield from _spelling_faults(candidate, name, table[name])
+                yield from _spelling_faults(name, table[name], candidate.key)
             seen.add(name)
     for key, name in plan.roles.items():
-        if key[-1] in ("group", "stratify") and name not in seen and (twins := _twins(table[name].levels)):
-            yield Fault(_two_spellings(name, twins, table[name]), key)
+        if key[-1] in ("group", "stratify") and name not in seen:
+            yield from _spelling_faults(name, table[name], key)
 
 
 def _as_categories(candidate: Candidate) -> Iterator[str]:
@@ -64,22 +62,9 @@ def _identifier(candidate: Candidate, name: str, column: Column) -> Fault | None
     )
 
 
-def _spelling_faults(candidate: Candidate, name: str, column: Column) -> Iterator[Fault]:
-    if twins := _twins(column.levels):
-        yield Fault(_two_spellings(name, twins, column), candidate.key)
-    elif column.kind == "text" and name != candidate.cluster and (len(column.levels) > _MANY_LEVELS or _unique(column)):
-        units = {match and match[1] for match in map(_MEASUREMENT.fullmatch, set(column.levels) - MARKERS)}
-        if None not in units and len(units) == 1:
-            yield Fault(
-                f'"{name}" holds numbers with a unit, such as "{column.levels[0]}", and would be fitted as '
-                f"{len(column.levels):,} groups. Remove the unit from its cells, or give it `type: factor` under "
-                "`variables`.",
-                candidate.key,
-            )
-
-
-def _twins(levels: Sequence[str]) -> list[str]:
-    return next((group for group in lookalikes(levels) if len(group) > 1), [])
+def _spelling_faults(name: str, column: Column, key: Key) -> Iterator[Fault]:
+    if twins := next((group for group in lookalikes(column.levels) if len(group) > 1), None):
+        yield Fault(_two_spellings(name, twins, column), key)
 
 
 def _two_spellings(name: str, twins: Sequence[str], column: Column) -> str:
@@ -107,6 +92,8 @@ def refuse_misspelt_matches(expression: Node, table: Table, *, filtering: bool) 
                 f'compares "{name}" with a number, but it holds labels. Write one in quotes, as in {column} == '
                 f"{quote(levels[0])}. For a labelled file's codes, give it `type: number` under `variables`."
             )
+        if numeric and any(isinstance(part, Number) and abs(part.value) >= LONG_NUMBER for part in walk(call)):
+            raise InputError(f'compares "{name}" with a number of over 15 digits. Put it in quotes to keep them all.')
         loose = {folded(value): value for value in sorted(asked)}
         for level in levels if loose else ():
             if level in asked or (typed := loose.get(folded(level))) is None:

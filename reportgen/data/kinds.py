@@ -5,12 +5,16 @@ from __future__ import annotations
 import re
 from contextlib import suppress
 from dataclasses import replace
+from datetime import timedelta
 
 import numpy as np
 
-from reportgen.data import spelling
+from reportgen.data import durations, marks, spelling
+from reportgen.data.codes import needs_spelling
 from reportgen.data.column_types import ColumnType, Style
-from reportgen.data.raw import CellError, Cells, Labelled, Raw, Typed, from_values, spell, tidy
+from reportgen.data.dates import parse_dates
+from reportgen.data.numbers import NumberColumn
+from reportgen.data.raw import LONG_NUMBER, CellError, Cells, Durations, Labelled, Raw, Typed, from_strings, spell, tidy
 from reportgen.formula import sort_levels
 from reportgen.formula.functions.maths import TRUTH
 from reportgen.table import Column
@@ -25,67 +29,117 @@ def type_column(raw: Raw, name: str, expected: ColumnType, style: Style) -> Type
     if isinstance(raw, Labelled):
         coded = Column("factor", raw.values, raw.levels, raw.label)
         raw = Column("number", raw.numbers, label=raw.label) if expected.kind == "number" else coded
+    if isinstance(raw, Durations) and expected.quantity and expected.kind not in ("text", "date"):
+        typed = durations.in_unit(raw.values, expected.unit)
+        return replace(typed, column=replace(typed.column, label=raw.label))
     if isinstance(raw, Column):
         raw = _mark_missing(raw, style.missing)
-        if expected.kind in ("any", "label", "category", raw.kind) or (expected.kind == "text" and raw.coded):
+        if _suits(raw, expected):
             return Typed(raw)
         raw, style = _respell(raw, expected), replace(style, decimal=".", thousands=None)
     typed = _type_cells(raw, name, expected, style)
-    return replace(typed, column=replace(_mark_missing(typed.column, style.missing), label=raw.label))
+    column = typed.column if typed.duration else _mark_missing(typed.column, style.missing)
+    return replace(typed, column=replace(column, label=raw.label))
+
+
+def _suits(column: Column, expected: ColumnType) -> bool:
+    """Whether a column can stay as the file typed it."""
+    if isinstance(column, Durations):
+        return False
+    if column.kind == "number" and expected.codes and not expected.quantity:
+        return not (np.abs(column.values) >= LONG_NUMBER).any()
+    if column.kind == "factor" and expected.kind == "any" and expected.quantity:
+        # Programs store text as a factor unasked, and then dozens of amounts are still no groups.
+        levels = column.levels[:_SAMPLE]
+        words = {level for level in levels if not spelling.is_number(level) and not spelling.is_date(level)}
+        return len(words) <= _FEW_LEVELS or not _measurements(words, len(column))
+    return expected.kind in ("any", "label", "category", column.kind) or (expected.kind == "text" and column.coded)
 
 
 def _respell(column: Column, expected: ColumnType) -> Cells:
     """The cells of a column that the file stored as one kind and the spec wants as another."""
     values, first, codes = np.unique(column.values, return_index=True, return_inverse=True)
-    texts = [column.text(row) for row in first]
-    if column.kind == "number" or (expected.kind == "number" and not column.coded):
-        texts = [spell(value) for value in values.tolist()]
-    cells = from_values(texts)
-    assert isinstance(cells, Cells)
-    return Cells(cells.codes[codes], cells.texts, column.label)
+    if isinstance(column, Durations):
+        texts = ["" if np.isnan(days) else spell(timedelta(days)) for days in values.tolist()]
+    elif column.kind == "number" or (expected.kind == "number" and not column.coded):
+        texts = [f"{value:.0f}" if value.is_integer() else spell(value) for value in values.tolist()]
+    else:
+        texts = [column.text(row) for row in first]
+    return Cells(codes.astype(np.int32), from_strings(texts), column.label)
 
 
 def _type_cells(cells: Cells, name: str, expected: ColumnType, style: Style) -> Typed:
-    sample = {tidy(text) for text in cells.texts[:_SAMPLE].to_pylist()} - style.missing
     if expected.kind == "text":
         return _text(cells, style)
-    if expected.kind in ("label", "category"):
-        return _label(cells, name, sample, expected, style)
-    filled = sample - spelling.MARKERS
-    if expected.kind == "logical" or (expected.kind == "any" and _logical(filled)):
-        return Typed(_logicals(cells, style))
-    if expected.kind == "date" or (expected.kind == "any" and 2 * sum(map(spelling.is_date, filled)) > len(filled)):
-        from reportgen.data.dates import parse_dates
-
+    sample = {tidy(text) for text in cells.texts[:_SAMPLE].to_pylist()} - style.missing - spelling.MARKERS
+    guessing = expected.kind in ("any", "label", "category")
+    if expected.kind == "logical" or (guessing and _logical(sample)):
+        return _logicals(cells, expected, style)
+    if expected.kind == "date" or (expected.kind == "any" and 2 * sum(map(spelling.is_date, sample)) > len(sample)):
         return parse_dates(cells, name, expected, style) or _text(cells, style)
-    if expected.kind == "number" or not filled or any(map(spelling.is_number, filled)):
-        return _numbers(cells, filled, expected, style) or _text(cells, style)
+    if expected.kind == "duration":
+        return durations.parse_durations(cells, name, expected, style)
+    if expected.kind == "number" or (expected.quantity and _measurements(sample, len(cells))):
+        return _quantities(cells, name, sample, expected, style)
+    if not sample or any(map(spelling.is_number, sample)):
+        return _numbers(cells, name, sample, expected, style) or _text(cells, style)
     return _text(cells, style)
 
 
-def _label(cells: Cells, name: str, sample: set[str], expected: ColumnType, style: Style) -> Typed:
-    # A leading zero or a sixteenth digit is lost in a number. A factor's terms lose the zero, as they do in R.
-    code = re.compile("0[0-9]+|[0-9]{16,}" if expected.kind == "label" else "[0-9]{16,}")
-    if not any(code.fullmatch(text) or spelling.is_date(text) for text in sample):
-        with suppress(CellError):
-            typed = _type_cells(cells, name, replace(expected, kind="any"), style)
-            if not typed.symbol:
-                return typed
-    return _text(cells, style)
+def _measurements(texts: set[str], rows: int) -> bool:
+    """Whether these are too many to be categories, and mostly amounts or times. Three doses in mg are categories."""
+    if len(texts) <= _FEW_LEVELS and (len(texts) <= max(4, 2 / 3 * rows) or _bins(texts)):
+        return False
+    amounts = sum(spelling.is_number(text) or marks.is_measurement(text) for text in texts)
+    return 2 * amounts > len(texts) or durations.are_durations(texts, ColumnType())
 
 
-def _numbers(cells: Cells, sample: set[str], expected: ColumnType, style: Style) -> Typed | None:
+def _bins(texts: set[str]) -> bool:
+    return len(texts) <= _FEW_LEVELS and all(spelling.is_number(t) or _BIN.fullmatch(t.lower()) for t in texts)
+
+
+def _quantities(cells: Cells, name: str, sample: set[str], expected: ColumnType, style: Style) -> Typed:
+    """The column as numbers, whatever is attached to them, or a refusal."""
+    if expected.strip:
+        typed = NumberColumn(marks.without(cells, expected.strip), style).parse(name)
+        return replace(typed, dressed=True)
+    if durations.are_durations(sample, expected):
+        return durations.parse_durations(cells, name, expected, style)
+    spellings = NumberColumn(cells, style)
+    unit = marks.usual_unit(sample) if spellings.words.any() else []
+    # 12A is as likely the number of a house or a class as a current.
+    lettered = all(re.fullmatch("[0-9]+[A-Z]?", text) for text in sample)
+    if not unit or (lettered and expected.kind != "number"):
+        typed = spellings.parse(name)
+        return _text(cells, style) if needs_spelling(spellings, typed.column, expected) else typed
+    if (bare := spellings.numbers & spellings.shaped("[1-9]")).any():  # zero is the same in any unit
+        row, marked = cells.first(bare), cells.text(cells.first(spellings.words))
+        raise CellError(
+            f'has "{cells.text(row)}" among cells such as "{marked[:60]}". Write all its cells in one way, or give it '
+            f"`type: factor` under `variables`.{marks.advice(name, sample)}",
+            row,
+        )
+    typed = NumberColumn(marks.without(cells, unit), style).parse(name)
+    return replace(typed, symbol=f"{typed.symbol or ''} {unit[-1]}".strip(), dressed=True)
+
+
+def _numbers(cells: Cells, name: str, sample: set[str], expected: ColumnType, style: Style) -> Typed | None:
     """The column as numbers, or None if it is text in which some cells happen to be numbers."""
-    from reportgen.data.numbers import NumberColumn
-
-    column = NumberColumn(cells, style)
-    numbers, words = int(column.numbers.sum()), int(column.words.sum())
-    if words and expected.kind != "number":
-        bins = len(sample) <= _FEW_LEVELS and all(spelling.is_number(t) or _BIN.fullmatch(t.lower()) for t in sample)
-        rows = [int(cells.spread(kind, False).sum()) for kind in (column.numbers, column.words)]
-        if bins or numbers < 2 or (numbers < words and rows[0] <= rows[1]):
+    spellings = NumberColumn(cells, style)
+    numbers, words = int(spellings.numbers.sum()), int(spellings.words.sum())
+    if words:
+        rows = [int(cells.spread(kind, False).sum()) for kind in (spellings.numbers, spellings.words)]
+        if not expected.quantity or _bins(sample) or numbers < 2 or (numbers < words and rows[0] <= rows[1]):
             return None
-    return column.parse()
+    try:
+        typed = spellings.parse(name)
+    except CellError:
+        if expected.kind == "any":
+            raise
+        return None
+    if (typed.symbol and expected.kind != "any") or needs_spelling(spellings, typed.column, expected):
+        return None
+    return typed
 
 
 def _logical(texts: set[str]) -> bool:
@@ -93,13 +147,15 @@ def _logical(texts: set[str]) -> bool:
     return bool(texts) and texts <= TRUTH.keys() and texts not in ({"F"}, {"T"})
 
 
-def _logicals(cells: Cells, style: Style) -> Column:
+def _logicals(cells: Cells, expected: ColumnType, style: Style) -> Typed:
     known = {**TRUTH, "1": 1.0, "0": 0.0, **dict.fromkeys(spelling.MARKERS | style.missing, np.nan)}
     values = np.array([known.get(tidy(text), -1.0) for text in cells.texts.to_pylist()], np.float64)
     if (values < 0).any():
+        if not expected.quantity:
+            return _text(cells, style)
         row = cells.first(values < 0)
         raise CellError(f'should hold TRUE or FALSE, but has "{cells.text(row)[:60]}". Correct it.', row)
-    return Column("logical", cells.spread(values, np.nan))
+    return Typed(Column("logical", cells.spread(values, np.nan)))
 
 
 def _text(cells: Cells, style: Style) -> Typed:

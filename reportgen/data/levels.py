@@ -14,6 +14,7 @@ from reportgen.data.kinds import missing_numbers, type_column
 from reportgen.data.raw import CellError, tidy
 from reportgen.errors import InputError, Key, blame, did_you_mean
 from reportgen.formula import as_factor, recode
+from reportgen.formula.functions.maths import TRUTH
 from reportgen.spec.keys import Variable
 from reportgen.table import LOGICAL_LEVELS, Column, Table, number_text
 
@@ -36,12 +37,13 @@ def without_unused_levels(table: Table) -> Table:
 def retyped(column: Column, name: str, variable: Variable) -> Column:
     """A derived column as the number or date that the spec declares. A column of the file is that already."""
     expected = ColumnType.declared(variable)
-    if expected.kind not in ("number", "date"):
+    if expected.kind not in ("number", "duration", "date") or (expected.kind == "duration" and not column.coded):
         return column
     try:
-        return type_column(column, name, expected, Style()).column
+        typed = type_column(column, name, expected, Style()).column
     except CellError as error:
         raise InputError(str(error)) from None
+    return Column(typed.kind, typed.values, label=typed.label)
 
 
 def declared(column: Column, variable: Variable, key: Key, kept: Bools) -> Column:
@@ -65,7 +67,9 @@ def _spelling(level: str, column: Column) -> str:
     level = tidy(level)
     if column.kind == "number":
         return next(map(number_text, missing_numbers(frozenset([level]))), level)
-    return level.upper() if column.kind == "logical" else level
+    if column.kind == "logical" and level.upper() in TRUTH:
+        return LOGICAL_LEVELS[int(TRUTH[level.upper()])]
+    return level
 
 
 def places(levels: Iterable[str], target: Sequence[str]) -> Ints:

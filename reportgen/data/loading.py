@@ -10,10 +10,10 @@ import numpy as np
 
 from reportgen.data.column_types import ColumnType, Style
 from reportgen.data.kinds import type_column
-from reportgen.data.raw import CellError, Raw, RawTable, Typed
+from reportgen.data.raw import CellError, Raw, RawTable, Typed, Zoned
 from reportgen.errors import Fault, InputError
 from reportgen.results.reading import Reading
-from reportgen.table import Table
+from reportgen.table import Column, Table
 
 _MOST_FAULTS = 10
 
@@ -22,7 +22,9 @@ def load(
     raw: RawTable, column_types: Mapping[str, ColumnType], style: Style, optional: bool = False
 ) -> tuple[Table, Reading]:
     """With `optional`, a column that cannot be typed is left out."""
-    spelled = {name for name, expected in column_types.items() if expected.kind not in ("any", "number")}
+    spelled = {
+        name for name, expected in column_types.items() if expected.codes or expected.kind not in ("any", "number")
+    }
     columns = raw.load(list(column_types) or raw.names[:1], spelled)
     count = max((len(column) for column in columns.values() if not isinstance(column, CellError)), default=0)
 
@@ -31,6 +33,7 @@ def load(
 
     with ThreadPoolExecutor(None if count > 100_000 else 1) as pool:
         results = dict(zip(column_types, pool.map(attempt, column_types), strict=True))
+    results |= _on_one_clock(results, style)
     errors = [(name, error) for name, error in results.items() if isinstance(error, CellError)]
     if errors and not optional:
         raise InputError([_fault(raw, name, error) for name, error in errors[:_MOST_FAULTS]])
@@ -44,6 +47,38 @@ def _type(column: Raw | CellError, name: str, expected: ColumnType, style: Style
         return column if isinstance(column, CellError) else type_column(column, name, expected, style)
     except CellError as error:
         return error
+
+
+def _on_one_clock(results: Mapping[str, Typed | CellError], style: Style) -> dict[str, Typed | CellError]:
+    """The columns with offsets from UTC: in UTC if the offsets differ, within a column or between two, else as written.
+
+    A column of local midnights holds calendar days, which UTC would move to the evening before.
+    """
+    zoned = {
+        name: (one, one.column)
+        for name, one in results.items()
+        if isinstance(one, Typed) and isinstance(one.column, Zoned)
+    }
+    timed = {
+        name: column.offsets[~column.missing] for name, (_, column) in zoned.items() if (column.values % 1 > 0).any()
+    }
+    offsets = np.unique(np.concatenate([[], *timed.values()]))
+    utc = np.isfinite(offsets).sum() > 1 if style.utc is None else style.utc
+    settled: dict[str, Typed | CellError] = {}
+    for name, (one, column) in zoned.items():
+        if not utc or (name not in timed and not style.utc):
+            settled[name] = replace(one, column=Column("date", column.values, label=column.label))
+        elif (bare := np.isnan(column.offsets) & ~column.missing).any():
+            problem = (
+                "has times with differing offsets from UTC, and this one with none. Add its offset, such as +01:00."
+            )
+            settled[name] = CellError(problem, int(bare.argmax()))
+        else:
+            instants = Column("date", column.values - column.offsets, label=column.label)
+            settled[name] = replace(
+                one, column=instants, date_format=(one.date_format or "%Y-%m-%d").removesuffix("%z") + "%z"
+            )
+    return settled
 
 
 def _fault(raw: RawTable, name: str, error: CellError) -> Fault:

@@ -10,10 +10,11 @@ import numpy as np
 
 from reportgen.candidates import predictors_of
 from reportgen.data import levels, rows
-from reportgen.data.column_types import ColumnType, Style
+from reportgen.data.column_types import CATEGORY, ColumnType, Style
 from reportgen.data.loading import load
 from reportgen.data.plan import BATCH, ID, WINDOW, DataPlan, Derivation, parse_steps, trace
 from reportgen.data.readers import faults_of, open_source
+from reportgen.data.spelling import SYMBOLS
 from reportgen.errors import Fault, InputError, Key, blame, did_you_mean
 from reportgen.formula import Expression, Node, as_factor, find_column, learn, names_in
 from reportgen.results.reading import Reading
@@ -55,12 +56,25 @@ def read_new_rows(job: Job, plan: DataPlan, training: Reading) -> NewRows:
         spellings[name]: _wish(name, plan, training, name in essential) for name in spellings if name in inputs
     }
     style = Style.of(source, "predict", raw.decimal or (training.decimal if file else None), raw.reading.separator)
+    style = replace(style, utc=any(form.endswith("%z") for form in training.date_formats.values()))
     with faults_of("predict", source if file else None):
         table, reading = load(raw, column_types, style)
         if not len(table):
             raise InputError("has no rows to predict.")
+        _refuse_other_units(spellings, training, reading)
     columns = {name: table[own] for name, own in spellings.items() if own in table}
     return NewRows(Table(columns, table.rows), reading, derivations, condition)
+
+
+def _refuse_other_units(spellings: Mapping[str, str], training: Reading, new: Reading) -> None:
+    """Numbers with no unit are taken to be in the data's. A currency sign is accepted where the data has none."""
+    for name, own in spellings.items():
+        before, now = training.symbols.get(name), new.symbols.get(own)
+        if not now or name not in training.kinds or (not before and now in SYMBOLS):
+            continue
+        if now.removesuffix("s") != (before or "").removesuffix("s"):
+            there = f'is in "{before}"' if before else "has no unit"
+            raise InputError(f'column "{own}" is in "{now}", but in the data it {there}. Write it in the same way.')
 
 
 def _spellings(own: Sequence[str], wanted: Sequence[str], training: Sequence[str]) -> dict[str, str]:
@@ -112,14 +126,17 @@ def _wish(name: str, plan: DataPlan, training: Reading, essential: bool) -> Colu
     kind = training.kinds.get(name)
     if kind is None:
         return ColumnType.declared(plan.variables[name][1]) if name in plan.variables else ColumnType()
-    if plan.column_types[name].kind == "label":
-        return plan.column_types[name]
-    if kind == "date":
-        day_first = {"%d": True, "%m": False}.get(training.date_formats.get(name, "")[:2])
-        return ColumnType("date", plan.column_types[name].date_format, day_first)
+    expected = plan.column_types[name]
     if kind in ("text", "factor"):
         return ColumnType("text")
-    return ColumnType(kind) if essential and plan.column_types[name].kind != "category" else ColumnType("category")
+    if expected.kind in ("label", "duration"):
+        return expected
+    if kind == "date":
+        day_first = {"%d": True, "%m": False}.get(training.date_formats.get(name, "")[:2])
+        return replace(expected, kind="date", day_first=day_first)
+    if expected.kind == "category" or not (essential or expected.strip or name in training.symbols):
+        return CATEGORY
+    return ColumnType(kind, unit=training.symbols.get(name), strip=expected.strip)
 
 
 def prepare_new_rows(

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from typing import Any
 from unicodedata import normalize
@@ -18,6 +19,7 @@ from reportgen.results.reading import Reading
 from reportgen.table import Column
 
 SECONDS_A_DAY = 86_400
+LONG_NUMBER = 10**15  # from here on, a number may be a code that its 15 printed digits do not identify
 _NESTED = "holds lists or records, not single values. Leave it out of the models."
 
 
@@ -50,7 +52,8 @@ class Typed:
     column: Column
     decimal: str | None = None
     thousands: str | None = None
-    symbol: str | None = None
+    symbol: str | None = None  # the unit, or the currency or percent sign
+    duration: bool = False
     dressed: bool = False  # whether any number had more than its sign and digits
     padded: bool = False  # whether any text had to be tidied
     date_format: str | None = None
@@ -61,6 +64,18 @@ class Labelled(Column):
     """A factor made from value labels, with the numbers that they stand for."""
 
     numbers: Floats = field(kw_only=True)
+
+
+@dataclass(frozen=True, eq=False)
+class Durations(Column):
+    """Durations or times of day that a file stored as such, in days."""
+
+
+@dataclass(frozen=True, eq=False)
+class Zoned(Column):
+    """Local times, with each one's offset from UTC in days, or NaN where it has none."""
+
+    offsets: Floats = field(kw_only=True)
 
 
 class CellError(Exception):
@@ -119,6 +134,11 @@ def spell(value: object) -> str:
         return value.date().isoformat()
     if isinstance(value, date):
         return value.isoformat()
+    if isinstance(value, timedelta):
+        hours, rest = divmod(abs(value), timedelta(hours=1))
+        return f"{'-' if value < timedelta() else ''}{hours:02}:{str(rest).removeprefix('0:')}"
+    if isinstance(value, Decimal):
+        return f"{value:f}"
     return "" if value is None else str(value)
 
 
@@ -149,13 +169,23 @@ def from_values(values: Sequence[object]) -> Raw:
     if str in types and len(types) > 1:
         values = [None if value == "" else value for value in values]
         types = set(map(type, values)) - {type(None)}
-    exact = int not in types or all(abs(value) < 2**53 for value in values if isinstance(value, int))
-    if types and types <= {float, int, Decimal} and exact:
-        return Column("number", np.array(values, np.float64))
+    if types and types <= {float, int, Decimal}:
+        with suppress(OverflowError):
+            numbers = np.array(values, np.float64)
+            if types == {float} or not (np.abs(numbers) >= LONG_NUMBER).any():
+                return Column("number", numbers)
+    elif types and all(issubclass(kind, time | timedelta) for kind in types):
+        return Durations("number", np.array(list(map(_in_days, values))))
     spellings: dict[str, int] = {}
     texts = values if types == {str} and None not in values else map(spell, values)
     codes = [spellings.setdefault(text, len(spellings)) for text in texts]  # type: ignore[arg-type]
     return Cells(np.array(codes, np.int32), from_strings(list(spellings)))
+
+
+def _in_days(value: object) -> float:
+    if isinstance(value, time):
+        value = datetime.combine(date.min, value, None) - datetime.min
+    return value / timedelta(days=1) if isinstance(value, timedelta) else np.nan
 
 
 def from_arrow(column: pa.ChunkedArray) -> Raw:
@@ -172,23 +202,27 @@ def from_arrow(column: pa.ChunkedArray) -> Raw:
     if pa.types.is_boolean(kind):
         return Column("logical", to_floats(*column.chunks))
     if pa.types.is_integer(kind) or pa.types.is_floating(kind):
-        return Column("number", to_floats(*column.chunks))
+        numbers = to_floats(*column.chunks)
+        if pa.types.is_integer(kind) and (np.abs(numbers) >= LONG_NUMBER).any():
+            return from_arrow(column.cast(pa.string()))
+        return Column("number", numbers)
+    if pa.types.is_timestamp(kind) and kind.tz:
+        import pyarrow.compute as pc
+
+        local = _days(pc.local_timestamp(column))
+        return Zoned("date", local, offsets=np.round((local - _days(column)) * SECONDS_A_DAY) / SECONDS_A_DAY)
     if pa.types.is_date(kind) or pa.types.is_timestamp(kind):
         return Column("date", _days(column))
-    if pa.types.is_duration(kind):
-        return Column("number", _days(column))
+    if pa.types.is_duration(kind) or pa.types.is_time(kind):
+        return Durations("number", _days(column))
     if pa.types.is_nested(kind):
         raise CellError(_NESTED)
     return from_values(column.to_pylist())
 
 
 def _days(column: pa.ChunkedArray) -> Any:
-    if getattr(column.type, "tz", None):
-        import pyarrow.compute as pc
-
-        column = pc.local_timestamp(column)
     unit = "ms" if pa.types.is_date64(column.type) else getattr(column.type, "unit", "day")
-    integers = pa.int32() if unit == "day" else pa.int64()
+    integers = pa.int32() if column.type.bit_width == 32 else pa.int64()
     per_second = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
     return to_floats(*(chunk.view(integers) for chunk in column.chunks)) / (
         1 if unit == "day" else SECONDS_A_DAY * per_second[unit]

@@ -21,7 +21,8 @@ SIGNS = "-+−–"
 
 
 def any_of(texts: Iterable[str]) -> str:
-    return "(?:" + "|".join(re.sub(r"([\\.^$|?*+()\[\]{}])", r"\\\1", text) for text in sorted(texts)) + ")"
+    longest_first = sorted(texts, key=lambda text: (-len(text), text))
+    return "(?:" + "|".join(re.sub(r"([\\.^$|?*+()\[\]{}])", r"\\\1", text) for text in longest_first) + ")"
 
 
 def plain_number(decimal: str) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -11,6 +12,7 @@ from reportgen.errors import InputError
 from reportgen.table import Table
 
 _FEW_ROWS = 5
+_COINCIDENCE = 1e-4
 _LONGEST_RUN = 100_000
 
 
@@ -58,14 +60,35 @@ def refuse_subtotals(table: Table, names: Sequence[str], kept: Bools) -> None:
         if count < 2:
             continue
         # Small whole numbers add up by chance.
-        telling = [(values[row], run) for values, run in zip(columns, runs, strict=True) if _is_telling(values[row])]
-        sums = sum(np.isclose(np.nansum(run[:count]), total, rtol=1e-9, atol=0) for total, run in telling)
-        if sums > 1 or (sums and count == len(table) - 1 > _FEW_ROWS):
+        telling = [(values, run) for values, run in zip(columns, runs, strict=True) if _is_telling(values[row])]
+        chances = [
+            _chance(values, row, run[:count])
+            for values, run in telling
+            if np.isclose(np.nansum(run[:count]), values[row], rtol=1e-9, atol=0)
+        ]
+        # Among many columns, some add up by chance: there are this many ways to pick them.
+        ways = (
+            math.lgamma(len(columns) + 1) - math.lgamma(len(chances) + 1) - math.lgamma(len(columns) - len(chances) + 1)
+        )
+        beyond_chance = len(chances) > 1 and ways + np.log(chances).sum() < np.log(_COINCIDENCE)
+        if beyond_chance or (chances and count == len(table) - 1 > _FEW_ROWS):
             raise InputError(
                 f"row {table.rows[row]:,} of the table holds the totals of the {count:,} rows {side} it. Leave out "
                 'such rows with a filter, as in `filter: region != "Total"`, or keep them with `footer_rows: 0`.',
                 ("data",),
             )
+
+
+def _chance(values: Floats, row: int, parts: Floats) -> float:
+    """Roughly how likely it is that unrelated numbers add up to this row's.
+
+    That is the step of their last digit over the column's spread, and less where the row's is among its largest.
+    """
+    known, terms = values[np.isfinite(values)], np.nan_to_num([*parts, values[row]])
+    digits = next((n for n in range(9) if np.allclose(np.round(terms, n), terms, rtol=1e-12, atol=0)), 9)
+    hit = 10.0**-digits / max(float(np.ptp(known)), 10.0**-digits)
+    as_large = np.mean(np.abs(known) >= abs(values[row]))
+    return float(min(1.0, 4 * hit * max(as_large, 0.1)))
 
 
 def _is_telling(value: float) -> bool:

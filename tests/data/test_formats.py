@@ -91,10 +91,10 @@ def test_choosing_a_sheet(cells, refusal, workbook):
 
 
 def test_cells_of_mixed_types(cells, refusal, workbook):
-    rows = [["y", "day", 2020], [1.5, date(2024, 1, 2), 1], ["2.5", "31/01/2024", "x"], ["n/a", None, "z"]]
+    rows = [["y", "day", 2020], [1.5, date(2024, 1, 22), 1], ["2.5", "31/01/2024", "x"], ["n/a", None, "z"]]
     assert cells(workbook(Data=rows)) == {
         "y": [1.5, 2.5, None],
-        "day": ["2024-01-02", "2024-01-31", None],
+        "day": ["2024-01-22", "2024-01-31", None],
         "2020": ["1", "x", "z"],
     }
     assert 'data.xlsx:6: column "y" holds numbers, but "4o"' in refusal(

@@ -56,7 +56,6 @@ def test_missing_codes_match_by_value(column):
         (["$1", "€2"], "mixes units"),
         (["12%", "0.15"], "mixes units"),
         (["1", "2", "Inf"], "not a finite number in row 3"),
-        ([f"{n}.5 kg" for n in range(30)], "numbers with a unit"),
         (["01/02/2024", "03/04/2024"], 'x: {format: "%d/%m/%Y"}'),
         (["13/02/2024", "14/02/2024", "02/15/2024"], '"02/15/2024" is not one'),
         (["2024-02-28", "2024-02-30"], '"2024-02-30" is not one'),
@@ -91,8 +90,8 @@ def test_unused_columns_are_never_refused(dataset):
         ["31 Jan 2024", "1st February 2024"],
         ["31-JAN-24", "01FEB2024"],
         ["January 31, 2024", "Thu, Feb 1 2024"],
-        ["2024-01-31T23:59:59.5Z", "2024-02-01 00:00+02:00"],
-        ["1/31/2024 11:30 PM", "2024-02-01"],
+        ["2024-01-31T23:59:59.5Z", "2024-02-01 02:00+02:00"],
+        ["1/31/2024 11:30 PM", "Feb 1, 2024"],
     ],
 )
 def test_dates(column, texts):

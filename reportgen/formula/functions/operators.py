@@ -10,7 +10,7 @@ import numpy as np
 from reportgen.arrays import Floats
 from reportgen.formula.functions.calendar import as_date
 from reportgen.formula.vectors import Misuse, Ordered, cells_of, common, dates, logicals, numbers, numeric, recode
-from reportgen.table import Column
+from reportgen.table import LOGICAL_LEVELS, Column
 
 
 def add(*terms: Column) -> Column:
@@ -41,8 +41,21 @@ def compare(test: np.ufunc, x: Column, y: Column, /) -> Column:
     if "date" in (x.kind, y.kind):
         x, y = (as_date(side) if side.coded else side for side in (x, y))
     elif x.coded or y.coded:
+        _refuse_quoted_truth(x, y)
+        _refuse_quoted_truth(y, x)
         x, y = _comparable(x, y, by_order=test not in (np.equal, np.not_equal))
     return logicals(test(x.values, y.values), x.missing | y.missing)
+
+
+def _refuse_quoted_truth(x: Column, text: Column) -> None:
+    """A column of F and T is logical, as in R, where it would then equal "F" in no row."""
+    for level in text.levels if x.kind == "logical" else ():
+        if level.upper() in ("T", "F", *LOGICAL_LEVELS) and level not in LOGICAL_LEVELS:
+            truth = "TRUE" if level[0] in "Tt" else "FALSE"
+            raise Misuse(
+                f'compares the text "{level}" with a logical column: cells of F and T are read as FALSE and TRUE. '
+                f"Write {truth}, without quotes."
+            )
 
 
 def _comparable(x: Column, y: Column, *, by_order: bool) -> list[Column]:
@@ -78,6 +91,7 @@ def among(x: Column, /, table: Column) -> Column:
     if x.kind == "date" and table.coded:
         table = as_date(table)
     if x.coded or table.coded:
+        _refuse_quoted_truth(x, table)
         found = recode(x, tuple(cell for cell in cells_of(table) if cell is not None)) >= 0
     else:
         found = np.isin(x.values, table.values)

@@ -1,0 +1,73 @@
+"""Numbers with something attached: a unit, a flag or a limit sign."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import replace
+
+import pyarrow.compute as pc
+
+from reportgen.data import spelling
+from reportgen.data.raw import Cells
+from reportgen.formula import quote
+
+_DIGITS = f"[{spelling.SIGNS}]?[0-9.,]*[0-9](?:[{spelling.GROUPERS}][0-9]{{3}}[0-9.,]*)*(?:[eE][-+]?[0-9]+)?"
+_MARKED = re.compile(
+    rf"(?P<before>[^0-9]{{0,12}}?)\s*{spelling.any_of(spelling.SYMBOLS)}?{_DIGITS}%?\s*"
+    r"(?P<after>(?:[^\s0-9.,][^0-9]{0,24}?(?:(?<=[m^])[23]|/100 ?[a-zA-Z]+)?)?)"
+)
+_LEAD = r"(?:[^\w\s#]{1,2}|(?i:ca?|approx|about|over|under|up to|(?:less|more) than|rs|rp|inr|cny|sek|nok|dkk)\.?)"
+_MEASUREMENT = re.compile(
+    "|".join(
+        (
+            rf"(?:{_LEAD} ?)?{_DIGITS}(?:[^0-9]{{0,25}}|[^0-9]*[m^][23]|[^0-9]*/100 ?[a-zA-Z]+)",  # <5, 47 b, 80 m2
+            # 5'11" and 120/80, but not 2024 Q1
+            rf"(?!(?:19|20)[0-9][0-9]\D){_DIGITS}[a-z]{{0,6}}[ '\u2032’°/±×(][^0-9]{{0,12}}[0-9].{{0,20}}",
+            r"[0-9]+(?:h|m|min|ft|x)[0-9]{1,4}[a-z]{0,3}",  # 1h30
+            r"[^0-9]{1,12} [0-9]+[.,][0-9.,]+",  # pH 7.1, but not Shop 7
+            r".{0,30}[0-9]:[0-9]{2}.{0,30}",  # anything with a time
+            r"P[0-9.YMWD]+[YMWD](?:T[0-9.HMS]+)?",
+        )
+    )
+)
+
+
+def is_measurement(text: str) -> bool:
+    """Whether this reads as an amount or a time rather than as a name, though it may be no number."""
+    return len(text) < 70 and bool(_MEASUREMENT.fullmatch(text))
+
+
+def _marks_in(texts: Collection[str]) -> Counter[str]:
+    found = (_MARKED.fullmatch(text) for text in texts if len(text) < 70 and not spelling.is_number(text))
+    return Counter(mark for match in found if match for mark in (match["before"], match["after"]) if mark)
+
+
+def usual_unit(texts: Collection[str]) -> list[str]:
+    """The unit that follows most of these numbers, with its plural where both occur; or nothing."""
+    marks = _marks_in(texts)
+    units = [mark for mark in marks if not any(text.startswith(mark) for text in texts)] if len(marks) <= 2 else []
+    units.sort(key=len)
+    if len(units) == 2 and (units[1] != units[0] + "s" or len(units[0]) == 1):  # m and ms are two units
+        return []
+    return units if 2 * sum(marks[unit] for unit in units) > len(texts) else []
+
+
+def without(cells: Cells, marks: Collection[str]) -> Cells:
+    """The cells with these marks taken from either side of their numbers."""
+    mark = f"[{spelling.SPACES}]*{spelling.any_of(marks)}[{spelling.SPACES}]*"
+    texts = pc.replace_substring_regex(cells.texts, f"^(?:{mark})*([^a-zA-Z]*?[0-9].*?)(?:{mark})*$", r"\1")
+    return replace(cells, texts=texts)
+
+
+def advice(name: str, strays: Collection[str]) -> str:
+    """The remedy for cells that would be numbers but for their marks, if these are such."""
+    marks = [mark for mark, _ in _marks_in(strays).most_common()]
+    if not 0 < len(marks) <= 12:
+        return ""
+    listed = ", ".join(map(quote, marks))
+    return (
+        f" If the numbers are in one unit and can be taken as they stand without {listed}, "
+        f"add `{name}: {{strip: [{listed}]}}` there instead."
+    )
