@@ -80,10 +80,10 @@ def parse_durations(cells: Cells, name: str, expected: ColumnType, style: Style)
 
 def in_unit(days: Floats, unit: str | None) -> Typed:
     if unit is None or not is_time_unit(unit):
-        return Typed(Column("number", days), symbol="days", duration=True)
+        return Typed(Column("number", days), time_unit="days")
     # Rounding to the nanosecond keeps whole seconds whole, for comparisons.
     values = np.round(days * SECONDS_A_DAY, 9) / _SECONDS[unit.lower()]
-    return Typed(Column("number", values), symbol=unit, duration=True)
+    return Typed(Column("number", values), time_unit=unit)
 
 
 def _seconds(text: str, minutes_first: bool) -> float:

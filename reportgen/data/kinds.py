@@ -38,7 +38,7 @@ def type_column(raw: Raw, name: str, expected: ColumnType, style: Style) -> Type
             return Typed(raw)
         raw, style = _respell(raw, expected), replace(style, decimal=".", thousands=None)
     typed = _type_cells(raw, name, expected, style)
-    column = typed.column if typed.duration else _mark_missing(typed.column, style.missing)
+    column = typed.column if typed.time_unit else _mark_missing(typed.column, style.missing)
     return replace(typed, column=replace(column, label=raw.label))
 
 
@@ -102,7 +102,7 @@ def _quantities(cells: Cells, name: str, sample: set[str], expected: ColumnType,
     """The column as numbers, whatever is attached to them, or a refusal."""
     if expected.strip:
         typed = NumberColumn(marks.without(cells, expected.strip), style).parse(name)
-        return replace(typed, dressed=True)
+        return replace(typed, symbol=" ".join(filter(None, (typed.symbol, *expected.strip))), dressed=True)
     if durations.are_durations(sample, expected):
         return durations.parse_durations(cells, name, expected, style)
     spellings = NumberColumn(cells, style)

@@ -15,6 +15,7 @@ from reportgen.errors import Fault, InputError
 from reportgen.results.reading import Reading
 from reportgen.table import Column, Table
 
+IN_UTC = " UTC"  # ends the recorded format of times that were moved there
 _MOST_FAULTS = 10
 
 
@@ -75,9 +76,7 @@ def _on_one_clock(results: Mapping[str, Typed | CellError], style: Style) -> dic
             settled[name] = CellError(problem, int(bare.argmax()))
         else:
             instants = Column("date", column.values - column.offsets, label=column.label)
-            settled[name] = replace(
-                one, column=instants, date_format=(one.date_format or "%Y-%m-%d").removesuffix("%z") + "%z"
-            )
+            settled[name] = replace(one, column=instants, date_format=(one.date_format or "%Y-%m-%d") + IN_UTC)
     return settled
 
 
@@ -94,7 +93,7 @@ def _reading(raw: RawTable, typed: Mapping[str, Typed]) -> Reading:
         raw.reading,
         decimal=next((one.decimal for one in typed.values() if one.decimal == ","), raw.reading.decimal),
         thousands=next((one.thousands for one in typed.values() if one.thousands), None),
-        date_formats={name: one.date_format for name, one in typed.items() if one.date_format},
+        date_formats={name: form for name, one in typed.items() if (form := one.date_format or one.time_unit)},
         symbols={name: one.symbol for name, one in typed.items() if one.symbol},
         names=tuple(raw.names),
         kinds={name: one.column.kind for name, one in typed.items()},

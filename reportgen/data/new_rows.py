@@ -11,7 +11,7 @@ import numpy as np
 from reportgen.candidates import predictors_of
 from reportgen.data import levels, rows
 from reportgen.data.column_types import CATEGORY, ColumnType, Style
-from reportgen.data.loading import load
+from reportgen.data.loading import IN_UTC, load
 from reportgen.data.plan import BATCH, ID, WINDOW, DataPlan, Derivation, parse_steps, trace
 from reportgen.data.readers import faults_of, open_source
 from reportgen.data.spelling import SYMBOLS
@@ -56,12 +56,15 @@ def read_new_rows(job: Job, plan: DataPlan, training: Reading) -> NewRows:
         spellings[name]: _wish(name, plan, training, name in essential) for name in spellings if name in inputs
     }
     style = Style.of(source, "predict", raw.decimal or (training.decimal if file else None), raw.reading.separator)
-    style = replace(style, utc=any(form.endswith("%z") for form in training.date_formats.values()))
+    style = replace(style, utc=any(form.endswith(IN_UTC) for form in training.date_formats.values()))
     with faults_of("predict", source if file else None):
         table, reading = load(raw, column_types, style)
         if not len(table):
             raise InputError("has no rows to predict.")
-        _refuse_other_units(spellings, training, reading)
+        unstripped = {
+            name: own for name, own in spellings.items() if own in column_types and not column_types[own].strip
+        }
+        _refuse_other_units(unstripped, training, reading)
     columns = {name: table[own] for name, own in spellings.items() if own in table}
     return NewRows(Table(columns, table.rows), reading, derivations, condition)
 
@@ -69,12 +72,19 @@ def read_new_rows(job: Job, plan: DataPlan, training: Reading) -> NewRows:
 def _refuse_other_units(spellings: Mapping[str, str], training: Reading, new: Reading) -> None:
     """Numbers with no unit are taken to be in the data's. A currency sign is accepted where the data has none."""
     for name, own in spellings.items():
-        before, now = training.symbols.get(name), new.symbols.get(own)
+        before, now = _unit(training, name), _unit(new, own)
         if not now or name not in training.kinds or (not before and now in SYMBOLS):
             continue
         if now.removesuffix("s") != (before or "").removesuffix("s"):
             there = f'is in "{before}"' if before else "has no unit"
             raise InputError(f'column "{own}" is in "{now}", but in the data it {there}. Write it in the same way.')
+
+
+def _unit(reading: Reading, name: str) -> str | None:
+    """The unit that a column of numbers had in its cells, or in which its durations were counted."""
+    if reading.kinds.get(name) != "number":
+        return None
+    return reading.symbols.get(name) or reading.date_formats.get(name)
 
 
 def _spellings(own: Sequence[str], wanted: Sequence[str], training: Sequence[str]) -> dict[str, str]:
@@ -134,9 +144,9 @@ def _wish(name: str, plan: DataPlan, training: Reading, essential: bool) -> Colu
     if kind == "date":
         day_first = {"%d": True, "%m": False}.get(training.date_formats.get(name, "")[:2])
         return replace(expected, kind="date", day_first=day_first)
-    if expected.kind == "category" or not (essential or expected.strip or name in training.symbols):
+    if expected.kind == "category" or not (essential or expected.strip or _unit(training, name)):
         return CATEGORY
-    return ColumnType(kind, unit=training.symbols.get(name), strip=expected.strip)
+    return ColumnType(kind, unit=_unit(training, name), strip=expected.strip)
 
 
 def prepare_new_rows(

@@ -53,7 +53,7 @@ class Typed:
     decimal: str | None = None
     thousands: str | None = None
     symbol: str | None = None  # the unit, or the currency or percent sign
-    duration: bool = False
+    time_unit: str | None = None  # in which durations are counted
     dressed: bool = False  # whether any number had more than its sign and digits
     padded: bool = False  # whether any text had to be tidied
     date_format: str | None = None
