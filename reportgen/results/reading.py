@@ -21,14 +21,19 @@ class Reading:
     thousands: str | None = None
     header_row: int | None = None  # a line, or a row of the sheet, from 1; 0 where there is no header
     units_row: bool = False  # whether a row of units below the header was left out
+    label_rows: int = 0  # rows of units or questions that were left out below the header, that one included
+    comment: str | None = None  # the mark that began the comment lines, if there were any
+    comment_lines: int = 0  # comment lines that were left out among or below the rows
     footer_rows: int = 0  # rows of totals or notes that were left out below the table
     date_formats: Mapping[str, str] = field(default_factory=dict)  # as strptime spells them
     symbols: Mapping[str, str] = field(default_factory=dict)  # the currency or percent sign that a column had
     # For the R script, which must read the file in the same way.
     names: tuple[str, ...] = field(default=(), metadata=DRAWN)  # every column, in order
+    first_line: int | None = field(default=None, metadata=DRAWN)  # of a text file's data, from 1
+    last_line: int | None = field(default=None, metadata=DRAWN)  # before the footer
     index: tuple[str, ...] = field(default=(), metadata=DRAWN)  # columns made from a stored index or row names
     kinds: Mapping[str, Kind] = field(default_factory=dict, metadata=DRAWN)  # before `derive` and `variables`
-    places: Mapping[str, int] = field(default_factory=dict, metadata=DRAWN)  # only if rows outrun the header; from 0
+    places: Mapping[str, int] = field(default_factory=dict, metadata=DRAWN)  # from 0, where the header cannot tell
     gaps: tuple[str, ...] = field(default=(), metadata=DRAWN)  # number columns with a missing cell
     padded: tuple[str, ...] = field(default=(), metadata=DRAWN)  # text columns whose cells were trimmed
     timed: tuple[str, ...] = field(default=(), metadata=DRAWN)  # date columns with a time of day

@@ -1,83 +1,112 @@
-"""The bytes of a text file made uniform, and the separator of its fields."""
+"""How a text file is written: its line ends, its separator and its comments."""
 
 from __future__ import annotations
 
-import codecs
 import csv
+import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import islice
+from statistics import mode
 
 from reportgen.data import spelling
+from reportgen.data.readers.layout import Row, is_value
 from reportgen.errors import InputError
-from reportgen.spec.decoding import encoding_of
+from reportgen.spec.decoding import text_and_encoding
+from reportgen.spec.keys import Source
 
-SEPARATORS = "\t;|,"  # a tie goes to the earlier
+_SEPARATORS = "\t;,|"  # a tie goes to the earlier
 _NAMED = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "space": " ", "whitespace": " "}
+_BY_EXTENSION = {"tsv": "\t", "tab": "\t", "psv": "|"}  # not csv, which half of the world writes with semicolons
 _SAMPLE_LINES = 100
-# The least scores at which a separator, or whitespace, is more likely than a table of one column.
-_SPLIT, _SPACED = 0.1, 0.35
+# The sign that a cell is several fields: another separator, or numbers with spaces between them.
+_UNSPLIT = re.compile(f'[{_SEPARATORS}"]|^[-+.0-9]+ +[-+.0-9]')
 
 csv.field_size_limit(2**31 - 1)
 
 
 def to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
-    """The text as UTF-8 without a byte-order mark, and the name of the encoding that it had."""
-    if (encoding := encoding or encoding_of(data)) is None:
-        raise InputError("is not text in UTF-8, UTF-16 or Windows-1252. Name its `encoding` or its `format`.")
-    try:
-        encoding = codecs.lookup(encoding).name
-        data = data if encoding == "utf-8" else data.decode(encoding).encode()
-    except (LookupError, UnicodeError) as error:
-        raise InputError(f"cannot be read with `encoding: {encoding}`: {error}.") from None
-    return data.removeprefix(codecs.BOM_UTF8), encoding
+    """The text as UTF-8, which Arrow parses, and the name of the encoding that it had."""
+    text, encoding = text_and_encoding(data, encoding)
+    return text.encode(errors="replace"), encoding
 
 
-def records(lines: Iterable[str], separator: str) -> Iterator[tuple[int, list[str]]]:
-    """Each record's cells without padding, and the number of lines read by its end."""
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+def lines(data: bytes) -> Iterator[str]:
+    return io.TextIOWrapper(io.BytesIO(data), "utf-8", newline="")
+
+
+def records(text: Iterable[str], separator: str, first_line: int = 1) -> Iterator[tuple[int, Row]]:
+    """The line where each record starts, and its cells without padding."""
+    reader = csv.reader(text, delimiter=separator, skipinitialspace=True)
+    line = first_line
     for row in reader:
-        yield reader.line_num, [cell.strip() for cell in row]
+        yield line, [cell.strip() for cell in row]
+        line = first_line + reader.line_num
 
 
-def stated_separator(separator: str) -> str:
-    separator = _NAMED.get(separator.lower(), separator)
+def split(line: str, separator: str) -> Row:
+    return next(records(lines(line.encode()), separator), (0, []))[1]
+
+
+def separate(data: bytes, source: Source, extension: str) -> tuple[bytes, str]:
+    """The text in the form that the parsers expect, line for line, and its separator."""
+    if re.search(rb"\r[^\n]", data[: 2**16]):
+        data = data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    stated = source.separator
+    if hint := re.match(rb'(?i)"?sep=(.)"?[,;\t]*(?=\r?\n)', data):  # Excel's own note of the separator
+        data, stated = data[hint.end() :], stated or hint[1].decode()
+    separator = _NAMED.get(stated.lower(), stated) if stated else _find_separator(_sample(data, source), extension)
     if len(separator.encode()) != 1 or separator in '"\r\n\0':
         raise InputError(f'cannot be split at "{separator}". The `separator` is one character, "tab" or "whitespace".')
-    return separator
+    return _single_spaced(data) if separator == " " else data, separator
 
 
-def find_separator(lines: list[str]) -> str:
-    lines = [line for line in lines if line.strip()]
-    lines = ([line for line in lines if not line.startswith("# ")] or lines)[:_SAMPLE_LINES]
-    cells = [line.strip().strip('"') for line in lines[1:]]
-    if not re.search(f"[{SEPARATORS}]", lines[0]) and all(
-        spelling.is_number(c) or c in spelling.MARKERS for c in cells
-    ):
-        spaced = " " in lines[0].strip() and any(" " in cell for cell in cells)
-        return " " if spaced else "\t" if "," in "".join(cells) else ","  # one column, perhaps with decimal commas
-    scores = {mark: _score(lines, mark) for mark in SEPARATORS if any(mark in line for line in lines)}
-    scores[" "] = 0.9 * _score([re.sub("[ \t]+", " ", line.strip()) + "\n" for line in lines], " ")
-    best = max(scores, key=scores.__getitem__)
-    return best if scores[best] >= (_SPACED if best == " " else _SPLIT) else ","
+def _sample(data: bytes, source: Source) -> list[str]:
+    """The first lines from the header on that are not comments, unless every row begins like one."""
+    for mark in (source.comment or "#", source.comment or "# "):
+        below_titles = islice(lines(data), max((source.header_row or 0) - 1, 0), None)
+        sample = list(
+            islice((line for line in below_titles if line.strip() and not line.startswith(mark)), _SAMPLE_LINES)
+        )
+        if len(sample) > 1:
+            break
+    return sample
 
 
-def _score(lines: list[str], separator: str) -> float:
-    """From 0 to 1: high where rows are of one length, begin with names, and have no other separator in their cells."""
-    rows = [row for _, row in records(lines, separator)]
+def _find_separator(sample: list[str], extension: str) -> str:
+    text = "".join(sample)
+    if (implied := _BY_EXTENSION.get(extension)) and 2 * sum(implied in line for line in sample) > len(sample):
+        return implied
+    cells = {line.strip().strip('"') for line in sample[1:]} - spelling.MARKERS
+    if not sample or (not re.search(f"[{_SEPARATORS}]", sample[0]) and all(map(spelling.is_number, cells))):
+        if sample and " " in sample[0].strip() and any(" " in cell for cell in cells):
+            return " "
+        return "\t" if "," in text else ","  # one column, perhaps with decimal commas
+    fits = {mark: _fit(sample, mark) for mark in _SEPARATORS if mark in text}
+    fits[" "] = _fit([re.sub("[ \t]+", " ", line.strip()) + "\n" for line in sample], " ")
+    best = max(fits, key=fits.__getitem__)
+    return best if fits[best] >= (0.35 if best == " " else 0.1) else ","
+
+
+def _fit(sample: list[str], separator: str) -> float:
+    """Up to 1 for rows of one length whose cells need no further splitting, and 1 more for a plain rectangle."""
+    rows = [row for _, row in records(sample, separator)]
     widths = Counter(len(row) for row in rows if len(row) > 1)
     if not widths:
         return 0
     width, count = widths.most_common(1)[0]
-    leftover = re.compile(f'[{SEPARATORS}"]')
     cells = [cell for row in rows for cell in row[:50]]
-    clean = sum(not leftover.search(cell) or spelling.is_number(cell) or spelling.is_date(cell) for cell in cells)
+    clean = sum(not _UNSPLIT.search(cell) or is_value(cell) for cell in cells) / len(cells)
+    # Splitting at decimal commas, or at the spaces of a sentence, also gives even rows. Their first is not names.
     names = [not re.search('^[0-9]|[\t;|"]', cell) for cell in next(row for row in rows if len(row) == width)]
-    even = (widths.total() + count) / (2 * len(rows))
-    return even * (1 + 2 * clean / len(cells)) / 3 * (1 + sum(names) / width) / 2
+    fit = (widths.total() + count) / (2 * len(rows)) * (1 + 2 * clean) / 3 * (1 + sum(names) / width) / 2
+    if count == len(rows) and (separator != " " or clean > 0.99):
+        return 1 + clean
+    return 0.9 * fit if separator == " " else fit
 
 
-def single_spaced(data: bytes) -> bytes:
+def _single_spaced(data: bytes) -> bytes:
     """Whitespace-separated text with one space between fields, and quoted text as it was."""
     parts = data.split(b'"')
     bare = b'"'.join(parts[::2]).replace(b"\t", b" ")
@@ -87,3 +116,39 @@ def single_spaced(data: bytes) -> bytes:
         bare = bare.replace(padded, padded.strip(b" "))
     parts[::2] = bare.strip(b" ").split(b'"')
     return b'"'.join(parts)
+
+
+def without_comments(data: bytes, separator: str, source: Source) -> tuple[bytes, dict[int, str]]:
+    """The text with its comment lines emptied, and those lines by number.
+
+    Unless the spec names the mark, a line such as `#1,4.5` or `#N/A,4.5` that fills a row of the table is a row.
+    """
+    mark = ("#" if source.comment is None else source.comment).encode()
+    if not mark or mark not in data:
+        return data, {}
+    sample = [row for _, row in records(_sample(data, source), separator)]
+    width = mode(map(len, sample or [[]]))
+    numbered = 2 * sum(is_value(row[0]) for row in sample) > len(sample)
+    # A spreadsheet puts quotes around a comment that holds the separator.
+    comment = rb'(?m)^(?: *MARK[^\r\n]*|"MARK[^"\r\n]*"[,;\t]+(?=\r?$))'.replace(b"MARK", re.escape(mark))
+    kept, comments = [], {}
+    start, counted, line, quotes = 0, 0, 1, 0
+    for match in re.finditer(comment, data):
+        line += data.count(b"\n", counted, match.start())
+        quotes += data.count(b'"', counted, match.start())
+        counted, text = match.start(), match[0].decode()
+        if quotes % 2 == 0 and (source.comment or not _is_row(split(text, separator), width, numbered, separator)):
+            kept.append(data[start : match.start()])
+            comments[line] = text
+            start = counted = match.end()
+    return b"".join([*kept, data[start:]]), comments
+
+
+def _is_row(cells: Row, width: int, numbered: bool, separator: str) -> bool:
+    if re.fullmatch("#[A-Z/0]+[!?]|#N/A", cells[0]):  # a spreadsheet's error
+        return True
+    if cells[0].startswith(("# ", "##")) or (cells[0] == "#" and separator == " "):
+        return False
+    if numbered and any(map(is_value, cells[1:])):  # a row that was put aside: the others begin with a number
+        return False
+    return len(cells) == width and any(cells[1:])

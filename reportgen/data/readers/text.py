@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import io
 import re
 from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
 from itertools import islice
 
 import numpy as np
@@ -16,8 +14,11 @@ import pyarrow.csv
 from reportgen.data import spelling
 from reportgen.data.column_types import stated_decimal
 from reportgen.data.raw import CellError, Cells, Raw, RawTable, from_arrow
-from reportgen.data.readers import dialect, layout, uneven
+from reportgen.data.readers import dialect, layout
 from reportgen.data.readers.files import DataFile
+from reportgen.data.readers.heading import Heading, find_heading, refuse_new_title
+from reportgen.data.readers.layout import Row
+from reportgen.data.readers.uneven import even_rows
 from reportgen.errors import InputError
 from reportgen.results.reading import Reading
 from reportgen.spec.keys import Source
@@ -28,199 +29,97 @@ _BLOCK_BYTES = 1 << 21
 
 def read(file: DataFile, source: Source) -> RawTable:
     data, encoding = dialect.to_utf8(file.content(), source.encoding)
-    text = _Text(data, source)
+    data, separator = dialect.separate(data, source, (source.format or file.suffix).lower().lstrip("."))
+    data, comments = dialect.without_comments(data, separator, source)
+    heading = _heading(data, separator, comments, source)
+    start = sum(len(line.encode()) for line in islice(dialect.lines(data), heading.first_line - 1))
+    body, footer_rows = _without_footer(data[start:], separator, heading, source.footer_rows)
+    text = _Text(_without_repeated_header(body, data, separator, heading, comments, source), separator, heading, source)
+    renamed = heading.names not in (None, heading.header) or heading.line in comments
     reading = Reading(
         "text",
         encoding=encoding,
-        separator=text.separator,
-        decimal=text.decimal if text.decimal == "," else None,
-        header_row=text.header_line,
-        units_row=text.units_row,
-        footer_rows=text.footer_rows,
-        places=text.places if text.header and max(map(len, text.sample), default=0) > len(text.header) else {},
+        separator=separator,
+        decimal="," if text.decimal == "," else None,
+        header_row=heading.line,
+        units_row=heading.units_row,
+        label_rows=heading.label_rows,
+        comment=(source.comment or "#") if comments else None,
+        comment_lines=sum(line >= heading.first_line for line in comments),
+        footer_rows=footer_rows,
+        first_line=heading.first_line,
+        last_line=heading.first_line - 1 + _line_count(body),
+        places=text.places if text.width > len(text.header) or renamed else {},
     )
-    return RawTable(list(text.places), text.load, reading, text.line, text.decimal)
+    table = RawTable(list(text.places), text.load, reading, text.line, text.decimal)
+    return heading.applied(table, source)
 
 
-def _lines(data: bytes) -> Iterator[str]:
-    return io.TextIOWrapper(io.BytesIO(data), "utf-8", "surrogateescape", newline="")
+def _heading(data: bytes, separator: str, comments: dict[int, str], source: Source) -> Heading:
+    """Among the first rows or, where those are all data, in the last comment above them that could name them."""
+    stated = source.header_row or 0
+    count = layout.HEAD_ROWS + stated + (source.label_rows or 0)
+    records = dialect.records(dialect.lines(data), separator)
+    head = dict(islice(((line, row) for line, row in records if line not in comments), count))
+    top = next((line for line, row in head.items() if any(row)), 0)
+    mark = re.compile(f"^ *(?:{re.escape(source.comment or '#')})+ *+(?!of )")
+    named = {
+        line: dialect.split(mark.sub("", text), separator)
+        for line, text in comments.items()
+        if line <= max(top, stated)
+    }
+    if stated not in named:
+        heading = find_heading(list(head.values()), list(head), source)
+        fitting = [line for line, row in named.items() if len(row) == len(head[top]) and heading.shape.words(row)]
+        if heading.line or source.header_row == 0 or not fitting:
+            return heading
+        stated = fitting[-1]
+    head = dict(sorted({**head, stated: named[stated]}.items()))
+    return find_heading(list(head.values()), list(head), source.model_copy(update={"header_row": stated}))
 
 
-class _Text:
-    def __init__(self, data: bytes, source: Source) -> None:
-        self.source = source
-        self.data, self.separator = _separate(data, source)
-        self._find_header()
-        self._find_footer()
-        self._find_columns()
+def _without_footer(body: bytes, separator: str, heading: Heading, stated: int | None) -> tuple[bytes, int]:
+    """The rows above the totals and notes, and the number of those."""
 
-    def _find_header(self) -> None:
-        stated = self.source.header_row
-        head = list(islice(dialect.records(_lines(self.data), self.separator), layout.HEAD_ROWS + (stated or 0)))
-        rows = [row for _, row in head]
-        starts = [1, *(end + 1 for end, _ in head)]
-        place = layout.choose_header(rows, starts[:-1], stated)
-        self.header = None if place is None else rows[place]
-        self.header_line = 0 if place is None else starts[place]
-        first = 0 if place is None else place + 1
-        self.shape = layout.Shape.of(rows[first:])
-        self.units_row = place is not None and layout.is_units_row(rows[first:], self.shape)
-        self.lines_above = starts[first + self.units_row] - 1
-        self.start = sum(len(_bytes(line)) for line in islice(_lines(self.data), self.lines_above))
-        if place is not None and len(rows[place]) > 1:
-            # Files that were joined end to end repeat the header. An empty line keeps the others' numbers.
-            header = b"\n" + _bytes("".join(islice(_lines(self.data), starts[place] - 1, starts[first] - 1)))
-            if self.data.find(header, self.start) >= 0:
-                self.data = self.data[: self.start] + self.data[self.start :].replace(header, b"\n\n")
+    def is_unique(label: str) -> bool:
+        cell = re.compile(f'{re.escape(label)} *(?:["\r\n{re.escape(separator)}]|$)'.encode())
+        return len(list(islice(cell.finditer(body), 2))) < 2
 
-    def _find_footer(self) -> None:
-        tail = _last_records(self.data, self.start, layout.TAIL_ROWS + 2 * (self.source.footer_rows or 0))
-        rows = [next(dialect.records(_lines(record), self.separator), (0, []))[1] for record in tail]
-        place = layout.choose_footer(rows, self.shape, self._is_unique, self.source.footer_rows)
-        self.footer_rows = sum(map(any, rows[place:]))
-        self.end = len(self.data) - sum(map(len, tail[place:]))
-        self.last_rows = [row for row in rows[:place] if any(row)]
-
-    def _is_unique(self, label: str) -> bool:
-        edge = rb'["\r\n' + re.escape(self.separator.encode()) + rb"]"
-        cell = re.compile(re.escape(_bytes(label)) + rb" *(?:" + edge + rb"|$)")
-        return len(list(islice(cell.finditer(self.data, self.start), 2))) < 2
-
-    def _find_columns(self) -> None:
-        self.sample = [row for _, row in islice(self._records(), layout.HEAD_ROWS)]
-        if self.header is not None and self._has_row_names(len(self.header)):
-            self.header = ["", *self.header]
-        self.places = layout.name_columns(self.header, self.sample + self.last_rows)
-        self.width = len(self.sample[0]) if self.sample else 0
-        columns = (self._sampled(place)[:100] for place in self.places.values())
-        self.decimal = stated_decimal(self.source) or spelling.decimal_shown(columns)
-
-    def _has_row_names(self, names: int) -> bool:
-        """R's write.table gives the column of row names no cell in the header."""
-        rows = self.sample
-        one_more = all(len(row) == names + 1 for row in rows) and 2 * sum(bool(row[-1]) for row in rows) > len(rows)
-        deliberate = self.separator != "," or self.data.startswith(b'"', self.start)
-        return one_more and deliberate and len({row[0] for row in rows}) == len(rows)
-
-    def _sampled(self, place: int) -> list[str]:
-        return [row[place] for row in self.sample + self.last_rows if place < len(row)]
-
-    def _records(self) -> Iterator[tuple[int, list[str]]]:
-        """The table's rows that are not empty, each with the line where it starts."""
-        size = len(self.data) - self.end
-        lines = _lines(self.data)
-        if size:
-            lines = islice(lines, self._table_lines)
-        line = self.lines_above + 1
-        for end, row in dialect.records(islice(lines, self.lines_above, None), self.separator):
-            if any(row):
-                yield line, row
-            line = self.lines_above + end + 1
-
-    @cached_property
-    def _table_lines(self) -> int:
-        """The number of lines above the footer."""
-        return self.data.count(b"\n", 0, self.end) + (not self.data.endswith(b"\n", 0, self.end))
-
-    @cached_property
-    def _quoted(self) -> bool:
-        return self.data.find(b'"', self.start, self.end) >= 0
-
-    def line(self, row: int) -> int:
-        return next(islice(self._records(), row, None))[0]
-
-    def load(self, names: Sequence[str], spelled: Collection[str]) -> dict[str, Raw | CellError]:
-        places = [self.places[name] for name in names]
-        guessed = {place: self._type(place, name in spelled) for name, place in zip(names, places, strict=True)}
-        columns = self._parse(guessed) or self._parse(dict.fromkeys(places, _TEXT)) or self._parse_uneven(places)
-        if self._quoted and len(columns[0]) != self._table_lines - self.lines_above:
-            self._check_quotes()
-        return dict(zip(names, columns, strict=True))
-
-    def _type(self, place: int, spelled: bool) -> pa.DataType:
-        """A number type where the sample is plain enough for Arrow, which fails if a later cell is not."""
-        cells = set(self._sampled(place)) - spelling.MARKERS - set(self.source.missing)
-        # Until a semicolon file has shown its decimal mark, 1.234 may mean thousands.
-        whole = spelled or (self.decimal is None and self.separator == ";")
-        pattern = "0|-?[1-9][0-9]{0,14}" if whole else "[-+]?" + spelling.plain_number(self.decimal or ".")
-        if not cells or not all(map(re.compile(pattern).fullmatch, cells)):
-            return _TEXT
-        return pa.int64() if whole else pa.float64()
-
-    def _parse(self, types: dict[int, pa.DataType]) -> list[Raw] | None:
-        """The columns by Arrow's parser; None where it fails or could be wrong."""
-        padded_quotes = re.compile(re.escape(self.separator.encode()) + b' +"')
-        if self.width <= max(self.places.values()) or padded_quotes.search(self.data, self.start, self.start + 2**16):
-            return None
-        spare = dict.fromkeys(range(len(self.header or self.sample[0]), self.width), pa.null())
-        body = memoryview(self.data)[self.start : self.end]
-        columns = self._arrow(body, types | spare)
-        if columns and _any_empty_row(columns):
-            # Only the other columns can tell an empty row from one in which these cells are missing.
-            mark = re.escape(self.separator.encode())
-            empty = re.compile(rb'\n(?: *(?:" *")?' + mark + rb')* *(?:" *")?(?=\r?\n)')
-            text, count = empty.subn(b"", memoryview(self.data)[max(self.start - 1, 0) : self.end])
-            columns = self._arrow(memoryview(text), types | spare) if count else columns
-        return columns and columns[: len(types)]
-
-    def _arrow(self, body: memoryview, types: dict[int, pa.DataType]) -> list[Raw] | None:
-        names = [str(place) for place in range(self.width)]
-        try:
-            table = pyarrow.csv.read_csv(
-                pa.BufferReader(pa.py_buffer(body)),
-                pyarrow.csv.ReadOptions(column_names=names, block_size=max(_BLOCK_BYTES, self.width << 14)),
-                pyarrow.csv.ParseOptions(delimiter=self.separator, newlines_in_values=self._quoted),
-                pyarrow.csv.ConvertOptions(
-                    column_types={str(place): kind for place, kind in types.items()},
-                    include_columns=[str(place) for place in types],
-                    null_values=[*spelling.MARKERS, *self.source.missing],
-                    decimal_point=self.decimal or ".",
-                ),
-            )
-        except pa.ArrowInvalid:
-            return None
-        with ThreadPoolExecutor(pa.cpu_count()) as pool:
-            columns = list(pool.map(from_arrow, (column for column in table.columns if column.type != pa.null())))
-        del table
-        pa.default_memory_pool().release_unused()
-        return columns
-
-    def _parse_uneven(self, places: Sequence[int]) -> list[Raw]:
-        self._check_quotes()
-        return uneven.parse(self._records(), self.header or self.sample[0], places, self.separator)
-
-    def _check_quotes(self) -> None:
-        lines = enumerate(_lines(self.data[self.start : self.end]), self.lines_above + 1)
-        uneven.refuse_open_quote(lines, self.separator)
+    tail = _last_records(body, layout.TAIL_ROWS + 2 * (stated or 0))
+    rows = [dialect.split(record.decode(), separator) for record in tail]
+    place = layout.choose_footer(rows, heading.shape, is_unique, stated)
+    return body[: len(body) - sum(map(len, tail[place:]))], sum(map(any, rows[place:]))
 
 
-def _bytes(text: str) -> bytes:
-    return text.encode(errors="surrogateescape")
+def _without_repeated_header(
+    body: bytes, data: bytes, separator: str, heading: Heading, comments: dict[int, str], source: Source
+) -> bytes:
+    """Files that were joined end to end repeat the header. An empty line keeps the numbers of the others."""
+    if not heading.line or len(heading.header) < 2 or heading.line in comments:
+        return body
+    spanned = 1 + sum(cell.count("\n") for cell in heading.header)
+    header = "\n" + "".join(islice(dialect.lines(data), heading.line - 1, heading.line - 1 + spanned))
+    *parts, last = body.split(header.encode())
+    line = heading.first_line
+    for part in parts:
+        line += part.count(b"\n") + 1
+        if source.comment is None and line - 1 in comments:
+            above: Row = [comments[line - 1]]
+        else:
+            above = dialect.split(b"".join(_last_records(part, 1)).decode().strip(), separator)
+        if above != [comments.get(heading.line - 1)]:
+            refuse_new_title(above, line, heading)
+        line += spanned
+    return (b"\n" * (spanned + 1)).join([*parts, last])
 
 
-def _separate(data: bytes, source: Source) -> tuple[bytes, str]:
-    """The separator, and the text in the form that the parsers expect."""
-    if re.search(rb"\r[^\n]", data[: 2**16]):
-        data = data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    hint = re.match(rb'(?i)"?sep=(.)"?[,;\t]*(?=\r?\n)', data)
-    if hint:  # Excel's own note of the separator; its line stays, so that lines keep their numbers
-        data = data[hint.end() :]
-    skipped = max((source.header_row or 0) - 1, 0)
-    lines = list(islice(_lines(data), skipped, skipped + layout.HEAD_ROWS))
-    if not any(line.strip() for line in lines):
-        raise InputError(f"has nothing at `header_row: {skipped + 1}`." if skipped else "is empty.")
-    stated = source.separator or (hint[1].decode("latin-1") if hint else None)
-    separator = dialect.stated_separator(stated) if stated else dialect.find_separator(lines)
-    return dialect.single_spaced(data) if separator == " " else data, separator
-
-
-def _last_records(data: bytes, start: int, count: int) -> list[bytes]:
+def _last_records(data: bytes, count: int) -> list[bytes]:
     """The last records as they stand in the file: `count` that have a letter or digit, and the gaps among them."""
     records: list[bytes] = []
-    end = begin = len(data)
+    begin = end = len(data)
     quotes = 0
-    while count and begin > start:
-        previous, begin = begin, max(data.rfind(b"\n", start, begin - 1) + 1, start)
+    while count and begin:
+        previous, begin = begin, data.rfind(b"\n", 0, begin - 1) + 1
         quotes += data.count(b'"', begin, previous)
         if quotes % 2 == 0:
             records.append(data[begin:end])
@@ -229,14 +128,103 @@ def _last_records(data: bytes, start: int, count: int) -> list[bytes]:
     return records[::-1]
 
 
-def _any_empty_row(columns: list[Raw]) -> bool:
-    empty = np.ones(len(columns[0]), np.bool_)
-    for column in columns:
-        if isinstance(column, Cells):
-            blank = [not text.strip() for text in column.texts.to_pylist()] if len(column.texts) < 1000 else None
-            empty &= column.spread(np.array(blank, np.bool_), True) if blank is not None else True
-        else:
-            empty &= column.missing
-        if not empty.any():
-            return False
-    return True
+def _line_count(body: bytes) -> int:
+    return body.count(b"\n") + (not body.endswith(b"\n"))
+
+
+class _Text:
+    """The rows between the heading and the footer."""
+
+    def __init__(self, body: bytes, separator: str, heading: Heading, source: Source) -> None:
+        self.body, self.separator, self.first_line, self.source = body, separator, heading.first_line, source
+        first = [row for _, row in islice(self._records(), layout.HEAD_ROWS)]
+        last = (dialect.split(record.decode(), separator) for record in _last_records(body, layout.TAIL_ROWS))
+        self.sample = first + list(filter(any, last))
+        names = heading.names
+        if names is not None and self._has_row_names(first, len(names)):
+            names = ["", *names]
+        self.places = layout.name_columns(names, self.sample)
+        self.width = max(map(len, first), default=0)
+        self.header = names or ["V"] * len(first[0] if first else ())
+        columns = (self._sampled(place)[:100] for place in self.places.values())
+        self.decimal = stated_decimal(source) or spelling.decimal_shown(columns)
+
+    def _has_row_names(self, rows: Sequence[Row], names: int) -> bool:
+        """R's write.table gives the column of row names no cell in the header."""
+        one_more = all(len(row) == names + 1 for row in rows) and 2 * sum(bool(row[-1]) for row in rows) > len(rows)
+        deliberate = self.separator != "," or self.body.startswith(b'"')
+        return one_more and deliberate and len({row[0] for row in rows}) == len(rows)
+
+    def _sampled(self, place: int) -> list[str]:
+        return [row[place] for row in self.sample if place < len(row)]
+
+    def _records(self) -> Iterator[tuple[int, Row]]:
+        records = dialect.records(dialect.lines(self.body), self.separator, self.first_line)
+        return ((line, row) for line, row in records if any(row))
+
+    def line(self, row: int) -> int:
+        return next(islice(self._records(), row, None))[0]
+
+    def load(self, names: Sequence[str], spelled: Collection[str]) -> dict[str, Raw | CellError]:
+        types = {self.places[name]: _TEXT if name in spelled else self._type(self.places[name]) for name in names}
+        columns = self._parse_plain(types)
+        if columns is None:
+            width = max(self.width, len(self.header), max(types) + 1)
+            lines = list(dialect.lines(self.body))
+            even = even_rows(lines, self.first_line, self.header, width, self.separator)
+            columns = self._parse(even + b"\n", width, types)
+        if columns is None:
+            raise InputError("has a row that is too long to be read. Check its quotation marks and its `separator`.")
+        return dict(zip(names, columns, strict=True))
+
+    def _type(self, place: int) -> pa.DataType:
+        """A number type where the sample is plain enough for Arrow, which fails if a later cell is not."""
+        cells = set(self._sampled(place)) - spelling.MARKERS - set(self.source.missing)
+        # Until a semicolon file has shown its decimal mark, 1.234 may mean thousands.
+        whole = self.decimal is None and self.separator == ";"
+        pattern = "0|-?[1-9][0-9]{0,14}" if whole else "[-+]?" + spelling.plain_number(self.decimal or ".")
+        if not cells or not all(map(re.compile(pattern).fullmatch, cells)):
+            return _TEXT
+        return pa.int64() if whole else pa.float64()
+
+    def _parse_plain(self, types: dict[int, pa.DataType]) -> list[Raw] | None:
+        """The columns straight from the file; None where that fails or could be wrong."""
+        if self.width <= max(self.places.values()) or f'{self.separator} "'.encode() in self.body[: 2**16]:
+            return None
+        spare = dict.fromkeys(range(len(self.header), self.width), pa.null())
+        columns = self._parse(self.body, self.width, types | spare)
+        if columns is None or (b'"' in self.body and len(columns[0]) != _line_count(self.body)):
+            return None  # an open quotation mark may have swallowed rows
+        # Only the other columns can tell an empty row from one in which these cells are missing.
+        missing = [column.missing for column in columns if not isinstance(column, Cells)]
+        empty_row = f'\n[ "{re.escape(self.separator)}]+\r?\n'.encode()
+        if np.all(missing, axis=0).any() and re.search(empty_row, b"\n" + self.body):
+            return None
+        return columns
+
+    def _parse(self, body: bytes, width: int, types: dict[int, pa.DataType]) -> list[Raw] | None:
+        """By Arrow, in these types or else as text. A column of the null type is only checked to be empty."""
+        as_text = {place: kind if kind == pa.null() else _TEXT for place, kind in types.items()}
+        for attempt in (types, as_text):
+            try:
+                table = pyarrow.csv.read_csv(
+                    pa.BufferReader(body),
+                    pyarrow.csv.ReadOptions(
+                        column_names=list(map(str, range(width))), block_size=max(_BLOCK_BYTES, width << 14)
+                    ),
+                    pyarrow.csv.ParseOptions(delimiter=self.separator, newlines_in_values=b'"' in body),
+                    pyarrow.csv.ConvertOptions(
+                        column_types={str(place): kind for place, kind in attempt.items()},
+                        include_columns=list(map(str, attempt)),
+                        null_values=[*spelling.MARKERS, *self.source.missing],
+                        decimal_point=self.decimal or ".",
+                    ),
+                )
+            except pa.ArrowInvalid:
+                continue
+            with ThreadPoolExecutor(pa.cpu_count()) as pool:
+                columns = list(pool.map(from_arrow, (column for column in table.columns if column.type != pa.null())))
+            del table
+            pa.default_memory_pool().release_unused()
+            return columns
+        return None

@@ -24,6 +24,7 @@ from reportgen.data.column_types import stated_decimal
 from reportgen.data.raw import RawTable, spell
 from reportgen.data.readers import layout
 from reportgen.data.readers.files import DataFile, choose_table, damage_reported
+from reportgen.data.readers.heading import find_heading
 from reportgen.data.readers.memory import from_columns
 from reportgen.data.readers.sheets import Place, Survey, survey
 from reportgen.results.reading import Reading
@@ -44,13 +45,12 @@ def read(file: DataFile, source: Source) -> RawTable:
             named = sheet.name if len(book.sheet_names) > 1 else None
         _show_percentages(grid, sheet, sheets.percent_cells(name), source)
     head = _spelled(grid[: layout.HEAD_ROWS + (source.header_row or 0)])
-    place = layout.choose_header(head, range(above + 1, above + 1 + len(head)), source.header_row)
-    first = 0 if place is None else place + 1
+    heading = find_heading(head, range(above + 1, above + 1 + len(head)), source)
+    place = heading.line - above - 1 if heading.line else None
+    first = heading.first_line - above - 1
     with suppress(MergedCellsNotLoaded, MergedCellsNotSupported):  # they are not, in OpenDocument
         _fill_merged_cells(grid, sheet, first)
-    shape = layout.Shape.of(head[first:])
-    units_row = place is not None and layout.is_units_row(head[first:], shape)
-    numbers = [number for number in range(first + units_row, len(grid)) if not _is_empty(grid[number])]
+    numbers = [number for number in range(first, len(grid)) if not _is_empty(grid[number])]
     numbers = [number for number in numbers if place is None or grid[number] != grid[place]]  # a header on each page
     # The gaps among the last rows help to tell notes from data.
     start = numbers[-layout.TAIL_ROWS - (source.footer_rows or 0) :][0] if numbers else first
@@ -59,16 +59,17 @@ def read(file: DataFile, source: Source) -> RawTable:
     def is_unique(label: str) -> bool:
         return sum(row.count(label) for row in grid[first:]) < 2
 
-    end = start + layout.choose_footer(tail, shape, is_unique, source.footer_rows)
+    end = start + layout.choose_footer(tail, heading.shape, is_unique, source.footer_rows)
     body = [number for number in numbers if number < end]
     columns = list(zip(*(grid[number] for number in body), strict=True)) or [()] * len(head[0])
     filled = ["x" if not _is_empty(column) else "" for column in columns]
-    places = layout.name_columns(None if place is None else head[place], [filled])
+    places = layout.name_columns(heading.names, [filled])
     reading = Reading(
         "workbook",
         named,
-        header_row=0 if place is None else above + first,
-        units_row=units_row,
+        header_row=heading.line,
+        units_row=heading.units_row,
+        label_rows=heading.label_rows,
         footer_rows=len(numbers) - len(body),
     )
     table = from_columns(places, [_past_midnight(columns[place]) for place in places.values()], reading)

@@ -49,6 +49,15 @@ class Source(Keys):
     header_row: Annotated[int, Field(ge=0, le=1_000_000)] | None = Field(
         default=None, description="The line or row, from 1, that holds the column names. 0 means that there is none."
     )
+    label_rows: Annotated[int, Field(ge=0, le=1000)] | None = Field(
+        default=None, description="How many rows of units or questions lie between the column names and the data."
+    )
+    repeated_names: Literal["number"] | None = Field(
+        default=None, description="Lets `x` mean the first of two columns with that name. The second is `x.1`."
+    )
+    comment: Annotated[str, Field(max_length=8)] | None = Field(
+        default=None, description='The mark that begins a comment line, such as "%". An empty one means none.'
+    )
     footer_rows: Annotated[int, Field(ge=0, le=1_000_000)] | None = Field(
         default=None, description="How many rows of totals or notes lie under the table."
     )
