@@ -1,6 +1,8 @@
 """A value means what its file says: missing codes, labels, units of time, percent cells, contrasts and indexes."""
 
-from datetime import date, timedelta
+import struct
+import zipfile
+from datetime import date, time, timedelta
 from pathlib import Path
 
 import numpy as np
@@ -140,11 +142,41 @@ def write_xls(path, number_format):
     book.save(path)
 
 
-def write_ods(path, _):
+def write_xlsb(path, number_format):
+    def records(*pairs):
+        return b"".join(
+            (bytes([k]) if k < 128 else bytes([k % 128 + 128, k // 128])) + bytes([len(r)]) + r for k, r in pairs
+        )
+
+    def wide(text):
+        return struct.pack("<I", len(text)) + text.encode("utf-16-le")
+
+    cells = [(0, struct.pack("<I13x", 2)), *((6, struct.pack("<II", c, 0) + wide(n)) for c, n in enumerate("yx", 1))]
+    for y, x in enumerate(SHARES):
+        cells += [
+            (0, struct.pack("<I13x", y + 3)),
+            (5, struct.pack("<IId", 1, 0, y)),
+            (5, struct.pack("<IId", 2, 1, x)),
+        ]
+    formats = [(615, struct.pack("<I", 1)), (44, struct.pack("<H", 164) + wide(number_format)), (616, b"")]
+    styles = [(617, struct.pack("<I", 2)), *((47, struct.pack("<HH12x", 0, key)) for key in (0, 164)), (618, b"")]
+    link = '<Relationships><Relationship Id="rId1" Type="worksheet" Target="worksheets/sheet1.bin"/></Relationships>'
+    sheets = [(156, struct.pack("<II", 0, 1) + wide("rId1") + wide("Data")), (144, b""), (132, b"")]
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("[Content_Types].xml", "<Types/>")
+        archive.writestr("xl/_rels/workbook.bin.rels", link)
+        archive.writestr("xl/workbook.bin", records(*sheets))
+        archive.writestr("xl/styles.bin", records(*formats, *styles))
+        reach = (148, struct.pack("<4I", 2, 5, 1, 2))
+        archive.writestr("xl/worksheets/sheet1.bin", records(reach, (145, b""), *cells, (146, b"")))
+
+
+def write_ods(path, _, kind="percentage", values=SHARES):
     book, sheet = opendocument.OpenDocumentSpreadsheet(), table.Table(name="Data")
     sheet.addElement(table.TableRow(numberrowsrepeated=2))
     header = [{"valuetype": "string", "stringvalue": name} for name in "yx"]
-    body = [[{"valuetype": "float", "value": y}, {"valuetype": "percentage", "value": x}] for y, x in enumerate(SHARES)]
+    key = "timevalue" if kind == "time" else "value"
+    body = [[{"valuetype": "float", "value": y}, {"valuetype": kind, key: x}] for y, x in enumerate(values)]
     for cells in (header, *body):
         row = table.TableRow()
         for cell in ({"numbercolumnsrepeated": 2}, *cells):
@@ -155,7 +187,9 @@ def write_ods(path, _):
 
 
 @pytest.mark.parametrize("number_format", ["0%", "0.0%;[Red]-0.0%"])
-@pytest.mark.parametrize(("suffix", "write"), [("xlsx", write_xlsx), ("xls", write_xls), ("ods", write_ods)])
+@pytest.mark.parametrize(
+    ("suffix", "write"), [("xlsx", write_xlsx), ("xls", write_xls), ("xlsb", write_xlsb), ("ods", write_ods)]
+)
 def test_a_percent_cell_is_what_it_shows(cells, dataset, tmp_path, suffix, write, number_format):
     path = tmp_path / f"data.{suffix}"
     write(path, number_format)
@@ -167,3 +201,14 @@ def test_a_percent_cell_is_what_it_shows(cells, dataset, tmp_path, suffix, write
 def test_a_percent_sign_that_is_only_printed(cells, tmp_path, number_format):
     write_xlsx(tmp_path / "data.xlsx", number_format)
     assert cells(tmp_path / "data.xlsx")["x"] == SHARES
+
+
+@pytest.mark.parametrize("number_format", ["[h]:mm:ss", "h:mm"])
+def test_times_in_a_sheet_are_days(cells, tmp_path, number_format):
+    write_xlsx(tmp_path / "data.xlsx", number_format, [time(6), 0.5, 1.25, 2])
+    assert cells(tmp_path / "data.xlsx")["x"] == [0.25, 0.5, 1.25, 2]
+
+
+def test_long_durations_in_opendocument(cells, tmp_path):
+    write_ods(tmp_path / "data.ods", None, "time", ["PT06H00M00S", "PT36H00M00S", "-PT12H00M00S"])
+    assert cells(tmp_path / "data.ods")["x"] == [0.25, 1.5, -0.5]

@@ -16,6 +16,7 @@ from rdata.parser import DEFAULT_ALTREP_MAP, CharFlags, RObject, RObjectType, pa
 
 from reportgen.arrays import Floats
 from reportgen.data.readers.files import refuse_oversize
+from reportgen.errors import InputError
 from reportgen.table import number_text
 
 
@@ -68,8 +69,16 @@ class RValue:
 
 def parse(content: bytes, encoding: str | None) -> RValue:
     compact = {b"compact_intseq": _sequence, b"compact_realseq": _sequence, b"deferred_string": _spelled}
-    with warnings.catch_warnings(action="ignore"):
-        parsed = parse_data(content, altrep_constructor_dict={**DEFAULT_ALTREP_MAP, **compact})
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            parsed = parse_data(content, altrep_constructor_dict={**DEFAULT_ALTREP_MAP, **compact})
+    except (NotImplementedError, ValueError) as error:
+        if "RObjectType" not in str(error):
+            raise
+        raise InputError(
+            "holds an object that cannot be read outside R, such as a fitted glm, a plot or raw bytes, or else is "
+            "damaged. In R, save the data frame alone with saveRDS(x, file)."
+        ) from None
     native = codecs.lookup(encoding or parsed.extra.encoding or "utf-8").name
     return RValue(parsed.object, "utf-8" if native == "ascii" else native)
 

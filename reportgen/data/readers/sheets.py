@@ -9,8 +9,8 @@ import io
 import posixpath
 import re
 import zipfile
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 from typing import IO
 from xml.etree import ElementTree
 
@@ -22,13 +22,13 @@ Cell = tuple[int, int, bool]  # the place of a cell with a value, and whether it
 
 SPARSE_CELLS = 5_000_000  # the limit on a rectangle that is nearly empty
 _SPARSENESS = 50
-_BUILT_IN_PERCENT = ("9", "10")
+_BUILT_IN_FORMATS = {9: "0%", 10: "0.00%"}
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _VALUE_TYPE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value-type"
 
 
 class Survey:
-    """A look at a workbook's sheets. This base serves the binary .xlsb, of which nothing more is known."""
+    """A look at a workbook's sheets."""
 
     def check_reach(self, sheet: str) -> None:
         """Refuse a sheet whose rectangle is vast because of a stray cell."""
@@ -44,7 +44,7 @@ def survey(content: bytes) -> Survey:
     refuse_oversize(sum(member.file_size for member in archive.infolist()))
     if "content.xml" in archive.namelist():
         return _Ods(archive)
-    return _Xlsx(archive) if "xl/workbook.xml" in archive.namelist() else Survey()
+    return _Xlsb(archive) if "xl/workbook.bin" in archive.namelist() else _Xlsx(archive)
 
 
 def _is_percent(number_format: str) -> bool:
@@ -82,15 +82,31 @@ def _rows(stream: IO[bytes], tags: tuple[str, ...]) -> Iterator[ElementTree.Elem
             element.clear()
 
 
-class _Xlsx(Survey):
+class _Package(Survey, ABC):
+    """Excel's two zipped formats have the same parts, written as XML or as binary records."""
+
+    extension: str
+
     def __init__(self, archive: zipfile.ZipFile) -> None:
         self.archive = archive
         self.members = {name.replace("\\", "/").lower(): name for name in archive.namelist()}
-        links = {link.get("Id"): link.get("Target", "") for link in self._tree("xl/_rels/workbook.xml.rels")}
-        self.paths = {}
-        for sheet in self._tree("xl/workbook.xml").iterfind("{*}sheets/{*}sheet"):
-            link = next((value for key, value in sheet.items() if key.endswith("}id")), None)
-            self.paths[sheet.get("name")] = posixpath.normpath(posixpath.join("/xl", links.get(link, "")))[1:]
+        links = self._tree(f"xl/_rels/workbook.{self.extension}.rels")
+        targets = {link.get("Id"): posixpath.join("/xl", link.get("Target", "")) for link in links}
+        self.paths = {name: posixpath.normpath(targets.get(link, ""))[1:] for name, link in self._sheet_links()}
+        formats, used = self._styles() if f"xl/styles.{self.extension}" in self.members else ({}, [])
+        formats = _BUILT_IN_FORMATS | formats
+        self.percent_styles = {style for style, key in enumerate(used) if _is_percent(formats.get(key, ""))}
+
+    @abstractmethod
+    def _sheet_links(self) -> Iterator[tuple[str, str]]:
+        """Each sheet's name, and the id of the link to its part."""
+
+    @abstractmethod
+    def _styles(self) -> tuple[dict[int, str], list[int]]:
+        """The number formats by their keys, and the key that each style of cell has."""
+
+    @abstractmethod
+    def _cells(self, sheet: str) -> Iterator[Cell]: ...
 
     def _open(self, path: str) -> IO[bytes]:
         return self.archive.open(self.members[path.lower()])
@@ -98,15 +114,24 @@ class _Xlsx(Survey):
     def _tree(self, path: str) -> ElementTree.Element:
         return ElementTree.parse(self._open(path)).getroot()
 
-    @cached_property
-    def _percent_styles(self) -> set[str]:
-        if "xl/styles.xml" not in self.members:
-            return set()
+    def check_reach(self, sheet: str) -> None:
+        _refuse_stray(sheet, self._cells(sheet))
+
+    def percent_cells(self, sheet: str) -> Iterable[Place]:
+        return [(row, column) for row, column, percent in self._cells(sheet) if percent] if self.percent_styles else ()
+
+
+class _Xlsx(_Package):
+    extension = "xml"
+
+    def _sheet_links(self) -> Iterator[tuple[str, str]]:
+        for sheet in self._tree("xl/workbook.xml").iterfind("{*}sheets/{*}sheet"):
+            yield sheet.get("name", ""), next((value for key, value in sheet.items() if key.endswith("}id")), "")
+
+    def _styles(self) -> tuple[dict[int, str], list[int]]:
         styles = self._tree("xl/styles.xml")
-        formats: dict[str | None, str] = dict.fromkeys(_BUILT_IN_PERCENT, "0%")
-        formats |= {one.get("numFmtId"): one.get("formatCode", "") for one in styles.iterfind("{*}numFmts/*")}
-        used = (formats.get(style.get("numFmtId"), "") for style in styles.iterfind("{*}cellXfs/*"))
-        return {str(number) for number, code in enumerate(used) if _is_percent(code)}
+        formats = {int(one.get("numFmtId", 0)): one.get("formatCode", "") for one in styles.iterfind("{*}numFmts/*")}
+        return formats, [int(style.get("numFmtId", 0)) for style in styles.iterfind("{*}cellXfs/*")]
 
     def _cells(self, sheet: str) -> Iterator[Cell]:
         row = -1
@@ -119,7 +144,7 @@ class _Xlsx(Survey):
                     columns[letters] = _column_number(letters)
                 column = columns[letters] if letters else column + 1
                 if len(cell):
-                    yield row, column, cell.get("s", "0") in self._percent_styles
+                    yield row, column, int(cell.get("s") or 0) in self.percent_styles
 
     def check_reach(self, sheet: str) -> None:
         # The addresses alone clear most sheets, much sooner than parsing does.
@@ -131,10 +156,65 @@ class _Xlsx(Survey):
                 count += text.count(b"v>") // 2
         columns = max(_column_number(found.decode()) for found in letters) + 1
         if not rows or rows * columns > max(SPARSE_CELLS, _SPARSENESS * count):
-            _refuse_stray(sheet, self._cells(sheet))
+            super().check_reach(sheet)
 
-    def percent_cells(self, sheet: str) -> Iterable[Place]:
-        return [(row, column) for row, column, percent in self._cells(sheet) if percent] if self._percent_styles else ()
+
+class _Xlsb(_Package):
+    """The numbers of the records are those of Microsoft's [MS-XLSB]."""
+
+    extension = "bin"
+    ROW, VALUES, FORMAT, STYLE, SHEET, CELL_STYLES = 0, range(2, 12), 44, 47, 156, 617
+
+    def _records(self, path: str) -> Iterator[tuple[int, bytes]]:
+        stream = io.BytesIO(self._open(path).read())
+        while (kind := _varint(stream)) is not None:
+            yield kind, stream.read(_varint(stream) or 0)
+
+    def _sheet_links(self) -> Iterator[tuple[str, str]]:
+        for kind, record in self._records("xl/workbook.bin"):
+            if kind == self.SHEET:
+                link = _wide_string(record[8:])
+                yield _wide_string(record[12 + 2 * len(link) :]), link
+
+    def _styles(self) -> tuple[dict[int, str], list[int]]:
+        formats: dict[int, str] = {}
+        used: list[int] = []
+        for kind, record in self._records("xl/styles.bin"):
+            if kind == self.FORMAT:
+                formats[_integer(record[:2])] = _wide_string(record[2:])
+            elif kind == self.CELL_STYLES:  # those before it are the named styles
+                used = []
+            elif kind == self.STYLE:
+                used.append(_integer(record[2:4]))
+        return formats, used
+
+    def _cells(self, sheet: str) -> Iterator[Cell]:
+        row = 0
+        for kind, record in self._records(self.paths[sheet]):
+            if kind == self.ROW:
+                row = _integer(record[:4])
+            elif kind in self.VALUES:
+                yield row, _integer(record[:4]), _integer(record[4:7]) in self.percent_styles
+
+
+def _integer(field: bytes) -> int:
+    return int.from_bytes(field, "little")
+
+
+def _wide_string(field: bytes) -> str:
+    return field[4 : 4 + 2 * _integer(field[:4])].decode("utf-16-le", "replace")
+
+
+def _varint(stream: io.BytesIO) -> int | None:
+    """Seven bits a byte, lowest first, for as long as the eighth is set. None at the end of the stream."""
+    number = 0
+    for shift in (0, 7, 14, 21):
+        if not (byte := stream.read(1)):
+            return None
+        number |= (byte[0] & 0x7F) << shift
+        if byte[0] < 0x80:
+            break
+    return number
 
 
 class _Ods(Survey):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -31,6 +32,8 @@ from reportgen.results.reading import Reading
 from reportgen.spec.keys import Source
 
 Grid = Sequence[Sequence[object]]
+
+_DURATION = re.compile(r"(-?)PT([0-9]{1,9})H([0-9]{2})M([0-9]{2}(?:\.[0-9]+)?)S")
 
 
 def read(file: DataFile, source: Source) -> RawTable:
@@ -90,15 +93,19 @@ def _show_percentages(grid: list[list[Any]], sheet: CalamineSheet, places: Itera
 
 
 def _past_midnight(cells: Sequence[object]) -> Sequence[object]:
-    """Among times, one of 24 hours or more comes as a date in January 1900, where Excel's days begin."""
-    if not {time, timedelta} & set(map(type, cells)):
-        return cells
-    return list(map(_as_duration, cells))
+    """A time of 24 hours or more comes as a date in early 1900, where Excel's days begin, or as OpenDocument's text."""
+    is_timed = bool({time, timedelta} & set(map(type, cells)))
+    if is_timed or any(isinstance(cell, str) and _DURATION.fullmatch(cell) for cell in cells[:100]):
+        return list(map(_as_duration, cells))
+    return cells
 
 
 def _as_duration(cell: object) -> object:
     if isinstance(cell, date) and cell < type(cell)(1900, 3, 1):
         return cell - type(cell)(1899, 12, 31)
+    if isinstance(cell, str) and (parts := _DURATION.fullmatch(cell)):
+        length = timedelta(hours=int(parts[2]), minutes=int(parts[3]), seconds=float(parts[4]))
+        return -length if parts[1] else length
     return cell
 
 
