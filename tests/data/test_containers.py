@@ -89,7 +89,8 @@ def test_workspaces(cells, refusal, dataset):
     assert 'holds 2 data frames: "first", "second"' in refusal(FILES / "two.rda")
 
 
-def test_a_sas_transport_file(cells, dataset):
+def test_a_sas_transport_file(cells, dataset, refusal):
+    assert "not a whole" in refusal((FILES / "survey.xpt").read_bytes()[:-90], name="data.xpt")
     rows = cells(FILES / "survey.xpt", "y ~ town + day + at")
     assert rows["y"] == [1.5, 2.25, None, 4, 5.5]
     assert (rows["town"][:3], rows["day"][0]) == (["Århus", "None", None], "2024-01-30")

@@ -168,7 +168,7 @@ def write_xlsb(path, number_format):
         archive.writestr("xl/workbook.bin", records(*sheets))
         archive.writestr("xl/styles.bin", records(*formats, *styles))
         reach = (148, struct.pack("<4I", 2, 5, 1, 2))
-        archive.writestr("xl/worksheets/sheet1.bin", records(reach, (145, b""), *cells, (146, b"")))
+        archive.writestr("xl/worksheets/sheet1.bin", records(reach, (145, b""), *cells, (146, b""), (130, b"")))
 
 
 def write_ods(path, _, kind="percentage", values=SHARES):

@@ -61,6 +61,8 @@ def read(file: DataFile, source: Source) -> RawTable:
     package, description, reader = _FILES[kind]
     if kind == "xpt" and content.count(b"HEADER RECORD*******MEMB") > 1:
         raise InputError("holds several data sets. In SAS, export the one that you need to a file of its own.")
+    if kind == "xpt" and len(content) % 80:  # it states no count of rows, but is made of records of this length
+        raise InputError("is not a whole SAS transport file. Download or export it again.")
     encoding = {"encoding": source.encoding} if source.encoding and kind != "por" else {}
 
     def parse(**options: Any) -> Any:
