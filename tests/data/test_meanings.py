@@ -69,7 +69,7 @@ def test_a_labelled_code_is_no_measurement(cells, stata, measured, missing, kept
 )
 def test_statas_periods_are_counted_unless_declared_dates(cells, stata, display, count, first_day):
     path = stata([count, np.nan], display=display)
-    assert cells(path)["x"] == [count, None]
+    assert cells(path)["x"] == cells(path, "y ~ x + factor(x)")["x"] == [count, None]
     assert cells(path, variables={"x": {"type": "date"}})["x"] == [first_day, None]
 
 
@@ -96,6 +96,7 @@ def test_stored_contrasts_are_followed_or_refused(dataset, refusal):
     used = dataset(path, "y ~ base + last + trend + plain").table
     assert (used["base"].levels, used["last"].levels) == (("b", "a", "c"), ("c", "a", "b"))
     assert isinstance(used["trend"], Ordered) and not isinstance(used["plain"], Ordered)
+    assert "has contrasts stored" in refusal(path, "y ~ sum", data={"filter": 'as.character(sum) != "d"'})
     for name in ("sum", "named"):
         assert f'column "{name}" has contrasts stored' in refusal(path, f"y ~ {name}")
         assert dataset(path, f"y ~ {name}", variables={name: {"type": "factor"}}).table[name].levels == ("a", "b", "c")

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reportgen.data.raw import RawTable
+from reportgen.data.readers.declarations import as_declared
 from reportgen.data.readers.files import DataFile, parts_of
 from reportgen.data.readers.formats import choose_member, reader_of
 from reportgen.data.readers.memory import read_frame, read_inline
@@ -31,7 +32,7 @@ def open_source(
         with blame(key):
             file = DataFile(job.folder, source.path)
         with faults_of(key, source):
-            return open_file(file, source), file
+            return as_declared(open_file(file, source), job.spec.variables), file
     if source.sql is not None:
         with blame(key, "sql"):
             return read_query(source.sql, job), None

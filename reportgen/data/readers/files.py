@@ -19,6 +19,7 @@ from typing import Any
 import pyarrow as pa
 
 from reportgen import limits
+from reportgen.data.raw import CellError
 from reportgen.errors import InputError, ReportgenError, did_you_mean
 
 _PACKED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
@@ -193,7 +194,7 @@ def damage_reported(kind: str) -> Iterator[None]:
     """Readers raise errors of every class on a damaged file."""
     try:
         yield
-    except (ReportgenError, MemoryError):
+    except (ReportgenError, CellError, MemoryError):
         raise
     except Exception as error:
         cause = (str(error).strip().splitlines() or [type(error).__name__])[0].rstrip(".")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from zoneinfo import available_timezones
 
@@ -13,6 +13,7 @@ from reportgen.data.raw import (
     SECONDS_A_DAY,
     CellError,
     Cells,
+    Durations,
     Raw,
     RawTable,
     as_factor_in_order,
@@ -20,6 +21,7 @@ from reportgen.data.raw import (
     from_strings,
     from_values,
 )
+from reportgen.data.readers.declarations import Contrasted
 from reportgen.data.readers.files import DataFile, choose_table, damage_reported
 from reportgen.data.readers.labels import with_labels
 from reportgen.data.readers.memory import by_column
@@ -44,15 +46,12 @@ def read(file: DataFile, source: Source) -> RawTable:
         index = [len(columns)]
         columns.append((ROW_NAMES, row_names))
     reading = Reading("rdata" if content.startswith(b"RD") else "rds", chosen)
-    table = by_column((name for name, _ in columns), lambda place: _column(columns[place][1], source), reading, index)
-    vectors = dict(zip(table.names, (vector for _, vector in columns), strict=True))
 
-    def load(names: Sequence[str], declared: Collection[str]) -> dict[str, Raw | CellError]:
+    def fetch(place: int) -> Raw:
         with damage_reported("an R data file"):
-            loaded = table.load(names, declared)
-            return {name: _with_contrasts(loaded[name], vectors[name], name in declared) for name in names}
+            return _column(columns[place][1], source)
 
-    return replace(table, load=load)
+    return by_column((name for name, _ in columns), fetch, reading, index)
 
 
 def _data_frame(stored: RValue, wanted: str | None) -> tuple[str | None, RValue]:
@@ -74,6 +73,8 @@ def _column(vector: RValue, source: Source) -> Raw:
     if vector.kind not in ("STR", "INT", "REAL", "LGL") or np.prod(vector.attribute("dim")[1:]) != 1:
         raise CellError("holds lists or a matrix, not single values. Leave it out of the models.")
     column = _values(vector, classes)
+    if isinstance(column, Column) and "factor" in classes and "contrasts" in vector.attributes:
+        column = _with_contrasts(column, vector.attributes["contrasts"])
     if "labels" in vector.attributes and "factor" not in classes:  # as haven keeps them
         labels = vector.attributes["labels"]
         named = zip(labels.values(), labels.attribute("names"), strict=False)
@@ -102,29 +103,22 @@ def _values(vector: RValue, classes: Sequence[str]) -> Raw:
         ticks = np.round(np.where(unknown, 0, numbers) * 1e6).astype(np.int64)
         return from_arrow(pa.chunked_array([pa.array(ticks, pa.timestamp("us", zone), mask=unknown)]))
     if "hms" in classes:
-        return Column("number", numbers / SECONDS_A_DAY)
+        return Durations("number", numbers / SECONDS_A_DAY)
     low, high = vector.attribute("na_range") or (np.nan, np.nan)
     numbers[np.isin(numbers, declared_missing) | ((low <= numbers) & (numbers <= high))] = np.nan
     return Column("logical" if vector.kind == "LGL" else "number", numbers)
 
 
-def _with_contrasts(factor: Raw | CellError, vector: RValue, declared: bool) -> Raw | CellError:
-    """A factor coded as its stored contrasts ask. Others than these two kinds need the spec's word to be set aside."""
-    if "contrasts" not in vector.attributes or not isinstance(factor, Column) or factor.kind != "factor":
-        return factor
-    stored, count = vector.attribute("contrasts"), len(factor.levels)
-    if stored == ["contr.poly"] or _is_polynomial(vector.attributes["contrasts"], count):
-        return Ordered("factor", factor.values, factor.levels, factor.label)
+def _with_contrasts(factor: Column, contrasts: RValue) -> Column:
+    """A factor coded as its stored contrasts ask, if they are polynomial or treatment contrasts."""
+    stored, count = contrasts.values(), len(factor.levels)
+    if stored == ["contr.poly"] or _is_polynomial(contrasts, count):
+        return Ordered("factor", factor.values, factor.levels)
     base = _base_level(stored, count)
-    if base is not None:
-        levels = (factor.levels[base], *factor.levels[:base], *factor.levels[base + 1 :])
-        return Column("factor", recode(factor, levels), levels, factor.label)
-    if declared:
-        return Column("factor", factor.values, factor.levels, factor.label)
-    return CellError(
-        "has contrasts stored with it, such as contr.sum, that are neither treatment nor polynomial contrasts, so its "
-        "coefficients would not be R's. To compare each level with the first, give it `type: factor` under `variables`."
-    )
+    if base is None:
+        return Contrasted("factor", factor.values, factor.levels)
+    levels = (factor.levels[base], *factor.levels[:base], *factor.levels[base + 1 :])
+    return Column("factor", recode(factor, levels), levels)
 
 
 def _base_level(stored: list[str | float], count: int) -> int | None:

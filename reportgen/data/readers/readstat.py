@@ -14,7 +14,8 @@ import numpy as np
 import pyreadstat
 
 from reportgen.arrays import Floats
-from reportgen.data.raw import SECONDS_A_DAY, CellError, Raw, RawTable, column_names, from_values, tidy
+from reportgen.data.raw import SECONDS_A_DAY, CellError, Durations, Raw, RawTable, column_names, from_values, tidy
+from reportgen.data.readers.declarations import Periods
 from reportgen.data.readers.files import DataFile, damage_reported
 from reportgen.data.readers.formats import PACKAGE_SIGNATURES
 from reportgen.data.readers.labels import with_labels
@@ -77,14 +78,14 @@ def read(file: DataFile, source: Source) -> RawTable:
     about = parse(metadataonly=True)[1]
     stored = dict(zip(column_names(about.column_names), about.column_names, strict=True))
 
-    def load(names: Sequence[str], declared: Collection[str]) -> dict[str, Raw | CellError]:
+    def load(names: Sequence[str], _: Collection[str]) -> dict[str, Raw | CellError]:
         values, about = parse(usecols=[stored[name] for name in names], disable_datetime_conversion=True)
-        return {name: _column(values, about, stored[name], package, source, name in declared) for name in names}
+        return {name: _column(values, about, stored[name], package, source) for name in names}
 
     return RawTable(list(stored), load, Reading(package))
 
 
-def _column(values: dict[str, list[Any]], about: Any, name: str, package: str, source: Source, declared: bool) -> Raw:
+def _column(values: dict[str, list[Any]], about: Any, name: str, package: str, source: Source) -> Raw:
     label = tidy(about.column_names_to_labels.get(name) or "") or None
     labels = about.variable_value_labels.get(name, {})
     if about.readstat_variable_types[name] == "string":
@@ -93,12 +94,13 @@ def _column(values: dict[str, list[Any]], about: Any, name: str, package: str, s
     display = about.original_variable_types.get(name) or ""
     if package == "stata" and (period := re.match("%-?t([wmqh])", display)):
         unit, in_a_year = _PERIODS[period[1]]
-        if declared:  # as a date or a factor
-            return Column("date", _first_days(numbers, in_a_year), label=label)
-        return Column("number", numbers, label=f"{label or name} ({unit} since 1960)")
+        dates = Column("date", _first_days(numbers, in_a_year), label=label)
+        return Periods("number", numbers, label=f"{label or name} ({unit} since 1960)", dates=dates)
     for pattern, (in_a_day, origin) in _CLOCKS[package].items():
         if re.match(pattern, display):
-            return Column("number" if origin is None else "date", numbers / in_a_day + (origin or 0), label=label)
+            if origin is None:
+                return Durations("number", numbers / in_a_day, label=label)
+            return Column("date", numbers / in_a_day + origin, label=label)
     return replace(with_labels(Column("number", numbers), labels, source.missing), label=label)
 
 
