@@ -84,6 +84,7 @@ def test_lines_keep_their_numbers_below_comments(refusal):
         "Response,Open-Ended Response,Response\n",
         "1. What is your score,2. How long did you practise,3. Which group\n",
         "----,----,----\n",
+        ",-,-\n",
     ],
 )
 def test_further_header_rows(cells, saved, rows):
@@ -128,6 +129,9 @@ def test_a_first_row_of_missing_codes_is_data(dataset):
         ("2019/20", "2020/21"),
         ("0-14", "15-64"),
         ("1", "2", "5"),
+        ("10%", "50%", "90%"),
+        ("400.5", "402.1", "404", "405.9"),
+        ("%", "$"),
         ("1990", "2000", "2005"),
         ("2024-01-31", "2024-02-29"),
         ("5", "10", "15", "20"),
@@ -196,3 +200,7 @@ def test_settings_above_a_table_of_two_columns(cells, saved):
 def test_a_first_row_of_measurements_is_no_row_of_units(dataset, first):
     summary = dataset(f"y,a,b\n,{first}\n1,1,2\n2,2,3\n4,3,4\n", "y ~ 1").summary
     assert (summary.rows_read, summary.reading.label_rows) == (4, 0)
+
+
+def test_joined_files_that_each_had_a_byte_order_mark(cells):
+    assert cells(2 * ("\ufeff" + TEXT))["y"] == Y + Y

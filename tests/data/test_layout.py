@@ -29,6 +29,7 @@ SAME_TABLE = {
     "a comma ends the header": "y,x,g,\n" + BODY,
     "padding": TEXT.replace(",", " ,  "),
     "padded quotes": TEXT.replace(",a", ', "a"').replace(",g", ', "g"'),
+    "widely padded quotes": TEXT.replace(",a", ',   "a"'),
     "aligned": "    y    x  g\n  1.5   10  a\n  2.5\t20  b \n  4     35  a\n  7.25  41  b\n",
     "spaces and decimal commas": TEXT.replace(",", " ").replace(".", ","),
     "repeated header": HEADER + BODY.replace("b\n4", "b\n" + HEADER + "4"),

@@ -53,6 +53,7 @@ def separate(data: bytes, source: Source, extension: str) -> tuple[bytes, str]:
     """The text in the form that the parsers expect, line for line, and its separator."""
     if re.search(rb"\r[^\n]", data[: 2**16]):
         data = data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    data = data.replace("\n\ufeff".encode(), b"\n")  # each of several joined files had a byte-order mark
     stated = source.separator
     if hint := re.match(rb'(?i)"?sep=(.)"?[,;\t]*(?=\r?\n)', data):  # Excel's own note of the separator
         data, stated = data[hint.end() :], stated or hint[1].decode()

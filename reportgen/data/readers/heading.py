@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from reportgen.data import spelling
 from reportgen.data.raw import CellError, Raw, RawTable, column_names
-from reportgen.data.readers.layout import HEAD_ROWS, Row, Shape, choose_footer, is_value
+from reportgen.data.readers.layout import HEAD_ROWS, Row, Shape, is_value
 from reportgen.errors import InputError
 from reportgen.spec.keys import Source
 
@@ -21,8 +21,11 @@ _SURVEYMONKEY = ("Response", "Open-Ended Response")
 # No slip in a column of numbers looks like these: a unit, a question, or a rule drawn under the names.
 _RULE = re.compile("[-+:=]{3,}")
 _LABEL = re.compile(rf"^[(\[%°$€£](\D|$)|\w\?|^{_RULE.pattern}$")
+_PLACEHOLDER = re.compile("[-–—:*]+")
 # Nor is a limit, a number with its unit or a word for "no value" a label.
-_MEASUREMENT = re.compile(r"(?i)[<>≤≥].*|(?!1/)[-+.,0-9]+ ?\S*|[-–—:*]+|n\.?d\.?|bdl|missing|unknown|refused")
+_MEASUREMENT = re.compile(
+    rf"(?i)[<>≤≥].*|(?!1/)[-+.,0-9]+ ?\S*|{_PLACEHOLDER.pattern}|n\.?d\.?|bdl|missing|unknown|refused"
+)
 
 
 @dataclass(frozen=True)
@@ -89,7 +92,9 @@ def find_heading(rows: Sequence[Row], lines: Sequence[int], source: Source) -> H
         raise InputError("is empty.")
     whole = len(rows) < HEAD_ROWS
     if source.footer_rows and whole:
-        kept = list(numbered)[: choose_footer(list(numbered.values()), Shape.of([]), bool, source.footer_rows) or 1]
+        kept = list(numbered)[: -source.footer_rows]
+        if not kept or kept[-1] < (source.header_row or 0):
+            raise InputError(f"has no rows above `footer_rows: {source.footer_rows}`.")
         numbered = {line: numbered[line] for line in kept}
     line = _find_header(numbered) if source.header_row is None else source.header_row
     body = [row for number, row in numbered.items() if number > line]
@@ -143,7 +148,7 @@ def _find_header(rows: dict[int, Row]) -> int:
         end = line + sum(cell.count("\n") for cell in row)
         if candidates and set(row) & set(_SURVEYMONKEY):
             break
-        words = [word for word in shape.words(row) if any(map(str.isalnum, word))]
+        words = [word for word in shape.words(row) if not _PLACEHOLDER.fullmatch(word)]
         sure = len(words) > 2 * len(shape.values(row)) or _is_series(table[place:], shape, not candidates)
         if shape.spans(row) and (sure or (words and not candidates)):
             # Of two such rows the upper holds the names, unless it is a note that a gap or a colon sets apart.
@@ -172,15 +177,15 @@ def _is_series(rows: Sequence[Row], shape: Shape, first: bool) -> bool:
             return "years"
         if len(set(values)) > 1 and all(map(spelling.is_date, values)):
             return "dates"
-        if not first or not all(re.fullmatch("[0-9]{1,9}", value) for value in values):
+        if not first or not all(re.fullmatch(r"[0-9]{1,9}(\.[0-9]+)?%?", value) for value in values):
             return None
-        steps = {int(right) - int(left) for left, right in pairwise(values)}
+        steps = {float(right.rstrip("%")) - float(left.rstrip("%")) for left, right in pairwise(values)}
         counts = len(steps) == 1 and (len(values) > 3 or values == ["0", "1", "2"])
-        has_stub = len(values) < len(shape.used)
-        return "rising" if min(steps, default=0) > 0 and (counts or has_stub) else None
+        beside_a_name = len(values) < len(shape.used) and (len(values) > 3 or "." not in "".join(values))
+        return "rising" if min(steps, default=0) > 0 and (counts or beside_a_name) else None
 
-    top, below = kind(rows[0]), [kind(row) for row in rows[1:10]]
-    if top is None or 2 * below.count(top) > len(below):
+    top, below = kind(rows[0]), rows[1:10]
+    if top is None or 2 * sum(kind(row) == top for row in below) > len(below):
         return False
     texts = {(place, cell) for place, cell in enumerate(rows[0]) if place not in shape.valued and cell}
     return top != "rising" or not any(texts & set(enumerate(row)) for row in rows[1:])
@@ -194,6 +199,8 @@ def _label_rows(rows: Sequence[Row], shape: Shape, source: Source) -> tuple[int,
         if any(map(_QUALTRICS.match, row)):
             return count, ()
     for count, row in enumerate(rows[:_MOST_LABEL_ROWS]):
+        if set(row) == {"", "-"} and not row[0]:  # no column has a unit
+            continue
         below = rows[count + 1 :]
         words = shape.words(row) if shape.valued else [cell for cell in row if cell.endswith("?")]
         words = [word for word in words if word not in source.missing and not _MEASUREMENT.fullmatch(word)]

@@ -189,7 +189,8 @@ class _Text:
 
     def _parse_plain(self, types: dict[int, pa.DataType]) -> list[Raw] | None:
         """The columns straight from the file; None where that fails or could be wrong."""
-        if self.width <= max(self.places.values()) or f'{self.separator} "'.encode() in self.body[: 2**16]:
+        padded_quote = f'(?m)(?:^|{re.escape(self.separator)}) +"'.encode()
+        if self.width <= max(self.places.values()) or re.search(padded_quote, self.body[: 2**16]):
             return None
         spare = dict.fromkeys(range(len(self.header), self.width), pa.null())
         columns = self._parse(self.body, self.width, types | spare)
@@ -197,7 +198,7 @@ class _Text:
             return None  # an open quotation mark may have swallowed rows
         # Only the other columns can tell an empty row from one in which these cells are missing.
         missing = [column.missing for column in columns if not isinstance(column, Cells)]
-        empty_row = f'\n[ "{re.escape(self.separator)}]+\r?\n'.encode()
+        empty_row = f'\n[ \t\f"{re.escape(self.separator)}]+\r?(?:\n|$)'.encode()
         if np.all(missing, axis=0).any() and re.search(empty_row, b"\n" + self.body):
             return None
         return columns
