@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
+
 import numpy as np
 
 from reportgen.data.column_types import ColumnType
 from reportgen.data.numbers import NumberColumn, matches
-from reportgen.data.raw import CellError, tidy
+from reportgen.data.raw import LONG_NUMBER, CellError, tidy
 from reportgen.table import Column
 
 _LONG = "^-?[0-9]{16}"  # R, and so a level's name, keeps 15 digits
@@ -36,19 +38,17 @@ def needs_spelling(spellings: NumberColumn, numbers: Column, expected: ColumnTyp
 def _merged_rows(spellings: NumberColumn, numbers: Column) -> list[int]:
     """Two rows whose codes differ and whose numbers do not, if there are any."""
     cells = spellings.cells
-    if not spellings.shaped(rf"{_LONG}|^-?0[0-9]|[.,][0-9]*0$|[0-9][eE]").any():
+    if not spellings.shaped(rf"{_LONG}|^-?0[0-9]|[.,]0*[1-9][0-9]*0$|[0-9][eE]").any():
         return []
-    # Programs write a whole number as 7.0 where its column has a gap. Among other fractions, the zero is meant.
-    whole = not (numbers.values % 1 > 0).any()
     rows = np.unique(cells.codes, return_index=True)[1]
     rows = np.sort(rows[~numbers.missing[rows]])
     texts = cells.texts.to_pylist()
-    first: dict[str, tuple[str, int]] = {}
+    first: dict[float, tuple[str, int]] = {}
     for row in rows.tolist():
-        code = tidy(texts[cells.codes[row]])
-        if whole and code.rstrip("0").endswith((".", ",")):
-            code = code.rstrip("0")[:-1]
-        earlier, place = first.setdefault(f"{numbers.values[row]:.15g}", (code, row))
+        # Programs write the code 7 as 7.0 where its column has a gap.
+        code = re.sub("[.,]0+$", "", tidy(texts[cells.codes[row]]))
+        value = numbers.values[row]
+        earlier, place = first.setdefault(value if abs(value) < LONG_NUMBER else float(f"{value:.15g}"), (code, row))
         if earlier != code:
             return [place, row]
     return []

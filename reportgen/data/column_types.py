@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from reportgen.candidates import Candidate
-from reportgen.formula import Call, Name, Node, String, walk
+from reportgen.formula import Call, Name, Node, String, names_in, walk
 from reportgen.spec.keys import Source, Variable
 
 # What a spec does with a column's values. "number" is a test of equality, which makes no quantity of a code.
@@ -18,6 +18,7 @@ Use = Literal["quantity", "number", "groups", "spelling", "label"]
 _GROUPING = frozenset(
     ("factor", "as.factor", "ordered", "as.ordered", "relevel", "interaction", "as.character", "paste", "paste0")
 )
+_COMPARISONS = frozenset(("==", "!=", "%in%", "<", "<=", ">", ">="))
 _SPELLING = frozenset(("substr", "substring", "nchar", "startsWith", "endsWith", "tolower", "toupper", "trimws"))
 
 
@@ -110,16 +111,14 @@ def _uses(node: Node, use: Use) -> Iterator[tuple[str, Use]]:
         yield node.name, use
     if not isinstance(node, Call):
         return
-    if node.function in _GROUPING:
-        use = "groups"
-    elif node.function in _SPELLING:
+    sides = node.children if node.function in _COMPARISONS else ()
+    constants = (part for side in sides if not names_in(side) for part in walk(side))
+    strings = [part.value for part in constants if isinstance(part, String)]
+    if node.function in _SPELLING or any(re.fullmatch("0[0-9]+", string) for string in strings):
         use = "spelling"
-    elif node.function in ("==", "!=", "%in%"):
-        strings = [part.value for part in walk(node) if isinstance(part, String)]
-        use = "groups" if strings else "number"
-        if any(re.fullmatch("0[0-9]+", string) for string in strings):
-            use = "spelling"
-    elif node.function in ("is.na", "complete.cases"):
+    elif node.function in _GROUPING or node.function == "as.Date" or strings:
+        use = "groups"
+    elif node.function in ("==", "!=", "%in%", "is.na", "complete.cases"):
         use = "number"
     elif node.function != "(":
         use = "quantity"

@@ -27,8 +27,8 @@ _PART = re.compile(rf"({_AMOUNT}) ?({spelling.any_of(_SECONDS)})")
 _WORDS = re.compile(rf"-?(?:{_PART.pattern}\.?,? ?(?:and )?)+")
 _ISO = re.compile(rf"-?p(?=.*[0-9])(?:{_AMOUNT}[wd])*(?:t(?:{_AMOUNT}[hms])+)?")  # months and years have no one length
 _CLOCK = re.compile(
-    r"(?:(?P<days>-?[0-9]+) days?,? \+?|(?P<minus>-))?"
-    r"(?P<fields>[0-9]+(?::[0-5][0-9]){1,2})(?P<fraction>[.,][0-9]+)?"
+    r"(?:(?P<days>-?[0-9]{1,9}) days?,? \+?|(?P<minus>-))?"
+    r"(?P<fields>[0-9]{1,9}(?::[0-5][0-9]){1,2})(?P<fraction>[.,][0-9]+)?"
 )
 _TWELVE_HOURS = re.compile(r"(1[0-2]|0?[0-9])(?:[:.]([0-5][0-9]))?(?::([0-5][0-9]))?\s?([ap])\.?m\.?")
 _TWO_FIELDS = re.compile("-?[0-9]+:[0-5][0-9]")

@@ -8,11 +8,13 @@ import numpy as np
 
 from reportgen.candidates import Candidate
 from reportgen.data.levels import folded, lookalikes
+from reportgen.data.marks import is_measurement
 from reportgen.data.plan import DataPlan
 from reportgen.data.raw import LONG_NUMBER
 from reportgen.data.spelling import is_number
 from reportgen.errors import Fault, InputError, Key
 from reportgen.formula import Call, Name, Node, Number, String, names_in, quote, quote_name, walk
+from reportgen.formula.vectors import read_number
 from reportgen.table import Column, Table
 
 _IDENTIFIER_SHARE = 2 / 3  # levels per row
@@ -94,6 +96,12 @@ def refuse_misspelt_matches(expression: Node, table: Table, *, filtering: bool) 
             )
         if numeric and any(isinstance(part, Number) and abs(part.value) >= LONG_NUMBER for part in walk(call)):
             raise InputError(f'compares "{name}" with a number of over 15 digits. Put it in quotes to keep them all.')
+        dressed = [text for text in sorted(asked) if is_measurement(text) and np.isnan(read_number(text))]
+        if dressed and table[name].kind == "number" and names_in(call) == (name,):
+            raise InputError(
+                f'compares "{name}" with the text "{dressed[0]}", but it was read as numbers, such as '
+                f"{table[name].text(int(table[name].missing.argmin()))}. Compare it with a number."
+            )
         loose = {folded(value): value for value in sorted(asked)}
         for level in levels if loose else ():
             if level in asked or (typed := loose.get(folded(level))) is None:

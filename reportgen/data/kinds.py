@@ -21,6 +21,7 @@ from reportgen.table import Column
 
 _SAMPLE = 2_000  # spellings looked at to see what kind of parsing is worth trying
 _FEW_LEVELS = 20
+_FEW_DOSES = 12  # levels, where all are amounts in one unit
 _UNSORTED_LEVELS = 100_000  # beyond any model's reach: identifiers, whose order nothing depends on
 _BIN = re.compile(r"[<>≤≥]=? ?[0-9.]+|[0-9.]+ ?(\+|plus|(or |and )?(more|less|over|under))|[0-9.]+ ?[-–] ?[0-9.]+|more")
 
@@ -37,7 +38,9 @@ def type_column(raw: Raw, name: str, expected: ColumnType, style: Style) -> Type
         if _suits(raw, expected):
             return Typed(raw)
         raw, style = _respell(raw, expected), replace(style, decimal=".", thousands=None)
-    typed = _type_cells(raw, name, expected, style)
+    typed = _type_cells(marks.without(raw, expected.strip) if expected.strip else raw, name, expected, style)
+    if expected.strip:
+        typed = replace(typed, symbol=" ".join(filter(None, (typed.symbol, *expected.strip))), dressed=True)
     column = typed.column if typed.time_unit else _mark_missing(typed.column, style.missing)
     return replace(typed, column=replace(column, label=raw.label))
 
@@ -89,9 +92,10 @@ def _type_cells(cells: Cells, name: str, expected: ColumnType, style: Style) -> 
 def _measurements(texts: set[str], rows: int) -> bool:
     """Whether these are too many to be categories, and mostly amounts or times. Three doses in mg are categories."""
     if len(texts) <= _FEW_LEVELS and (len(texts) <= max(4, 2 / 3 * rows) or _bins(texts)):
-        return False
-    amounts = sum(spelling.is_number(text) or marks.is_measurement(text) for text in texts)
-    return 2 * amounts > len(texts) or durations.are_durations(texts, ColumnType())
+        return len(texts) > _FEW_DOSES and bool(marks.usual_unit(texts)) and not _bins(texts)
+    numbers = {text for text in texts if spelling.is_number(text)}
+    amounts = len(numbers) + sum(marks.is_measurement(text, beside_numbers=bool(numbers)) for text in texts - numbers)
+    return len(numbers) > _FEW_LEVELS or 2 * amounts > len(texts) or durations.are_durations(texts, ColumnType())
 
 
 def _bins(texts: set[str]) -> bool:
@@ -100,9 +104,6 @@ def _bins(texts: set[str]) -> bool:
 
 def _quantities(cells: Cells, name: str, sample: set[str], expected: ColumnType, style: Style) -> Typed:
     """The column as numbers, whatever is attached to them, or a refusal."""
-    if expected.strip:
-        typed = NumberColumn(marks.without(cells, expected.strip), style).parse(name)
-        return replace(typed, symbol=" ".join(filter(None, (typed.symbol, *expected.strip))), dressed=True)
     if durations.are_durations(sample, expected):
         return durations.parse_durations(cells, name, expected, style)
     spellings = NumberColumn(cells, style)
@@ -110,6 +111,14 @@ def _quantities(cells: Cells, name: str, sample: set[str], expected: ColumnType,
     # 12A is as likely the number of a house or a class as a current.
     lettered = all(re.fullmatch("[0-9]+[A-Z]?", text) for text in sample)
     if not unit or (lettered and expected.kind != "number"):
+        if expected.kind == "any" and not spellings.numbers.any():
+            row = cells.first(spellings.words)
+            raise CellError(
+                f'has {spellings.words.sum():,} different values such as "{cells.text(row)[:60]}", which are not plain '
+                "numbers and would each be a group. Write them as numbers, or leave the column out; or, if they are "
+                f"categories, give it `type: factor` under `variables`.{marks.advice(name, sample)}",
+                row,
+            )
         typed = spellings.parse(name)
         return _text(cells, style) if needs_spelling(spellings, typed.column, expected) else typed
     if (bare := spellings.numbers & spellings.shaped("[1-9]")).any():  # zero is the same in any unit

@@ -18,7 +18,9 @@ _MARKED = re.compile(
     rf"(?P<before>[^0-9]{{0,12}}?)\s*{spelling.any_of(spelling.SYMBOLS)}?{_DIGITS}%?\s*"
     r"(?P<after>(?:[^\s0-9.,][^0-9]{0,24}?(?:(?<=[m^])[23]|/100 ?[a-zA-Z]+)?)?)"
 )
-_LEAD = r"(?:[^\w\s#]{1,2}|(?i:ca?|approx|about|over|under|up to|(?:less|more) than|rs|rp|inr|cny|sek|nok|dkk)\.?)"
+_ROUGHLY = "ca|approx|about|over|under|up to|less than|more than"
+_CURRENCIES = "Rs|Rp|RM|AED|BRL|CNY|CZK|DKK|HKD|HUF|IDR|INR|KES|KRW|MXN|NGN|NOK|NZD|PKR|PLN|RUB|SEK|SGD|TRY|ZAR"
+_LEAD = rf"(?:[^\w\s#]{{1,2}}|[^0-9]{{0,12}}[<>≤≥]=?|c\.|(?i:{_ROUGHLY}|{_CURRENCIES})\.?)"
 _MEASUREMENT = re.compile(
     "|".join(
         (
@@ -34,9 +36,12 @@ _MEASUREMENT = re.compile(
 )
 
 
-def is_measurement(text: str) -> bool:
-    """Whether this reads as an amount or a time rather than as a name, though it may be no number."""
-    return len(text) < 70 and bool(_MEASUREMENT.fullmatch(text))
+def is_measurement(text: str, *, beside_numbers: bool = False) -> bool:
+    """Whether this reads as an amount or a time, though it may be no number.
+
+    Beside plain numbers, "b 47" is a number with a flag. Among its like, it may be a name.
+    """
+    return len(text) < 70 and bool(_MEASUREMENT.fullmatch(text) or (beside_numbers and _MARKED.fullmatch(text)))
 
 
 def _marks_in(texts: Collection[str]) -> Counter[str]:

@@ -33,6 +33,10 @@ def test_one_unit_on_every_number_is_taken_off(column, form):
     assert column([*map(form.format, N), "0", "NA"]) == [*N, 0, None]
 
 
+def test_over_a_dozen_amounts_in_one_unit_are_no_categories(column):
+    assert column([f"{n} years" for n in N[:13]] * 9) == N[:13] * 9
+
+
 def test_a_unit_with_its_plural_or_with_thousands(column):
     assert column(["1 year", *(f"{n} years" for n in N)]) == [1, *N]
     assert column([f"{n},500.5 km" for n in N]) == [1000 * n + 500.5 for n in N]
@@ -56,7 +60,7 @@ def test_categories_stay_categories(column, texts):
 
 @pytest.mark.parametrize("marked", [1, 20, 39])
 @pytest.mark.parametrize(
-    ("form", "mark"), [("{} b", "b"), ("<{}", "<"), ("{}*", "*"), ("ca. {}", "ca."), ("{} kg", "kg")]
+    ("form", "mark"), [("{} b", "b"), ("<{}", "<"), ("{}*", "*"), ("ca. {}", "ca."), ("e {}", "e"), ("{} kg", "kg")]
 )
 def test_marks_on_some_cells_are_refused_with_a_remedy_that_works(column, refusal, form, mark, marked):
     texts = [form.format(n) for n in N[:marked]] + [str(n) for n in N[marked:]]
@@ -80,6 +84,7 @@ def test_marks_on_some_cells_are_refused_with_a_remedy_that_works(column, refusa
         ["{} (3.1)"],
         ["pH 7.{}"],
         ["Rs. {}"],
+        ["ND (<0.{})"],
         ["${}M", "${}K"],
         ["1h{}"],
         ["P1Y{}M"],
@@ -89,8 +94,21 @@ def test_marks_on_some_cells_are_refused_with_a_remedy_that_works(column, refusa
 )
 def test_other_measurements_never_become_groups_unasked(column, refusal, forms):
     texts = [forms[n % len(forms)].format(n) for n in N] * 2
-    assert f'data.csv:2: column "x" holds numbers, but "{texts[0]}"' in refusal(csv(texts))
+    assert f'data.csv:2: column "x" has 40 different values such as "{texts[0]}"' in refusal(csv(texts))
     assert column(texts, type="factor") == column(texts, "y ~ factor(x)") == texts
+
+
+def test_a_limit_sign_beside_a_unit(column, refusal):
+    texts = [*(f"{n} mg/l" for n in N), "<5 mg/l"]
+    assert 'x: {strip: ["<"]}' in refusal(csv(texts))
+    assert column(texts, strip="<") == [*N, 5]
+
+
+def test_a_column_that_is_only_used_as_text_stays_text(dataset, refusal):
+    times = csv([f"10:{n}:00" for n in N])
+    assert len(dataset(times, "y ~ 1", data={"filter": 'x >= "10:41:00"'}).table) == 10
+    assert dataset(times, "y ~ substr(x, 4, 4)").table["x"].kind == "text"
+    assert "it was read as numbers" in refusal(times, "y ~ x", data={"filter": 'x != "10:41:00"'})
 
 
 def test_a_stored_factor_of_amounts_is_read_like_text(cells):
