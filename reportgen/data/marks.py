@@ -56,7 +56,8 @@ def usual_unit(texts: Collection[str]) -> list[str]:
     units.sort(key=len)
     if len(units) == 2 and (units[1] != units[0] + "s" or len(units[0]) == 1):  # m and ms are two units
         return []
-    return units if 2 * sum(marks[unit] for unit in units) > len(texts) else []
+    plain = sum(count if mark in units else -count for mark, count in marks.items())  # those with a unit alone
+    return units if 2 * plain > len(texts) else []
 
 
 def without(cells: Cells, marks: Collection[str]) -> Cells:
