@@ -9,17 +9,18 @@ from dataclasses import asdict, replace
 from datetime import date
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, get_args
+from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
-from reportgen.data import read
+from reportgen import pipeline
 from reportgen.errors import InputError, did_you_mean
+from reportgen.inputs import inputs_of
+from reportgen.outcome import Outcome
 from reportgen.output import write_files
-from reportgen.pipeline import render
+from reportgen.report import notices
+from reportgen.results.analysis import Analysis, Results
 from reportgen.results.model import ModelResult
-from reportgen.scheduling import run as runner
-from reportgen.scheduling.assets import inputs_of
-from reportgen.scheduling.outcome import Outcome
-from reportgen.scheduling.report import Composed, compose
+from reportgen.results.regression import Models, Regression
+from reportgen.results.store import to_json
 from reportgen.spec.choices import Format
 from reportgen.spec.job import Job
 from reportgen.spec.load import load
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 FileName = str | PathLike[str]
+_Kind = TypeVar("_Kind", bound=Analysis)
 
 
 def build(
@@ -39,11 +41,10 @@ def build(
 ) -> Report:
     """Run the analysis of a spec, given as a file or a dict. `data` replaces the spec's rows. Nothing is written."""
     job, frame = _job(spec, data, params, as_of)
-    with job.locating():
-        if job.spec.batch:
+    if job.spec.batch:
+        with job.locating():
             raise InputError("a batch is many reports. Write them with reportgen.run(spec, out=...).", ("batch",))
-        sources = read(job, frame)
-    return Report(job, compose(job, sources))
+    return Report(job, pipeline.study_all(job, pipeline.read_all(job, frame)))
 
 
 def run(
@@ -57,15 +58,22 @@ def run(
     history: FileName | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
+    overwrite: bool = False,
 ) -> Outcome:
     """Do what `reportgen build` does, batches and history included."""
     job, frame = _job(spec, data, params, as_of)
     wanted = [formats] if isinstance(formats, str) else formats or job.spec.report.formats
-    return runner.run(
+    wanted, folder = list(dict.fromkeys(map(_format, wanted))), Path(out or job.folder)
+    if not (job.spec.batch or history or scheduler):
+        return pipeline.build(job, wanted, folder, frame=frame, overwrite=overwrite)
+    from reportgen.scheduling.run import run as run_scheduled
+
+    return run_scheduled(
         job,
-        list(dict.fromkeys(map(_format, wanted))),
-        Path(out or job.folder),
+        wanted,
+        folder,
         frame=frame,
+        overwrite=overwrite,
         history=Path(history) if history else None,
         workers=workers,
         scheduler=scheduler,
@@ -73,22 +81,39 @@ def run(
 
 
 class Report:
-    """A finished analysis. Where a method takes a model's name, the default is the fit that the report describes."""
+    """Finished analyses. Where there are several, `report["name"]` picks the one that the methods are about.
 
-    def __init__(self, job: Job, composed: Composed) -> None:
-        self._job = job
-        self._composed = composed
-        self._analysis = composed.analysis
+    Where a method takes a model's name, the default is the fit that the report describes.
+    """
+
+    def __init__(self, job: Job, results: Results, name: str | None = None) -> None:
+        self._job, self._results, self._name = job, results, name
+
+    def __getitem__(self, name: str) -> Report:
+        if name not in self._results.analyses:
+            hint = did_you_mean(name, self._results.analyses) or f" There are: {', '.join(self.analyses) or 'none'}."
+            raise InputError(f'there is no analysis "{name}" with results.{hint}')
+        return Report(self._job, self._results, name)
 
     @property
-    def selected(self) -> str:
-        """The name of the winning candidate."""
-        return self._analysis.selected
+    def analyses(self) -> dict[str, Report]:
+        """Those of the spec's `analyses` that have results."""
+        return {name: self[name] for name in self._results.analyses if name}
+
+    @property
+    def selected(self) -> str | None:
+        """The name of the winning candidate; None where models stand side by side."""
+        return self._of_kind(Models, "models").selected
 
     @property
     def failures(self) -> tuple[str, ...]:
         """The spec's expectations that were not met, in words."""
-        return self._composed.failures
+        return tuple(notices.failures(self._job, self._results))
+
+    @property
+    def advice(self) -> tuple[str, ...]:
+        """What to change in the spec, in words."""
+        return tuple(notices.all_advice(self._results))
 
     def summary(self, model: str | None = None) -> str:
         """R's `summary()` text."""
@@ -97,11 +122,11 @@ class Report:
     def coefficients(self, model: str | None = None) -> pd.DataFrame:
         return _frame(map(asdict, self._model(model).coefficients), "term")
 
-    def anova(self, type: int = 2) -> pd.DataFrame:
+    def anova(self, type: int = 2, model: str | None = None) -> pd.DataFrame:
         """The Type I or Type II table."""
         if type not in (1, 2):
             raise InputError(f"there is no Type {type} table. Ask for type 1 or 2.")
-        anova = self._analysis.reported.anova
+        anova = self._regression(model).reported.anova
         return _frame(map(asdict, (anova.type1 if type == 1 else anova.type2) if anova else ()), "term")
 
     def scores(self) -> pd.DataFrame:
@@ -109,7 +134,7 @@ class Report:
         return _frame(
             (
                 {"model": model.name, "set": name, **asdict(replace(scores, folds=None))}
-                for model in self._analysis.models
+                for model in self._of_kind(Models, "models").models
                 if model.metrics
                 for name, scores in model.metrics.sets.items()
             ),
@@ -121,27 +146,31 @@ class Report:
         """What limits trust, the most severe first."""
         import pandas as pd
 
-        rows = [(finding.code, finding.severity, dict(finding.facts)) for finding in self._analysis.findings]
+        rows = [
+            (finding.code, finding.severity, dict(finding.facts))
+            for finding in self._of_kind(Analysis, "results").findings
+        ]
         return pd.DataFrame(rows, columns=["code", "severity", "facts"])
 
-    def predictions(self) -> pd.DataFrame:
+    def predictions(self, model: str | None = None) -> pd.DataFrame:
         """A row for each row of the spec's `predict`."""
         import pandas as pd
 
-        records = self._analysis.predictions
+        records = self._regression(model).predictions
         return pd.DataFrame(dict(records.columns) if records is not None else {})
 
     def results(self) -> dict[str, Any]:
         """Every number, as the results file has it."""
-        return dict(json.loads(self._files("json", "results")["results.json"]))
+        stored = json.loads(to_json(self._results))
+        return dict(stored["analyses"][self._name] if self._name else stored)
 
-    def save(self, path: FileName) -> list[Path]:
-        """Write the report in the format that the file's suffix names, and return the files written."""
+    def save(self, path: FileName, *, overwrite: bool = False) -> list[Path]:
+        """Write the whole report in the format that the file's suffix names, and return the files written."""
         path = Path(path)
         format = _format(path.suffix.removeprefix("."))
-        files = self._files(format, path.stem)
-        files[path.name] = files.pop(f"{path.stem}.{format}")
-        return write_files(path.parent, files, inputs_of(self._job))
+        usual = f"{path.stem}.{format}"
+        files = {path.name if name == usual else name: made for name, made in self._files(format, path.stem).items()}
+        return write_files(path.parent, files, inputs_of(self._job), overwrite)
 
     def _repr_html_(self) -> str:
         # In a frame, the report's styles and the notebook's cannot disturb each other.
@@ -150,19 +179,42 @@ class Report:
         return f'<iframe title="Report" sandbox style="{style}" srcdoc="{page}"></iframe>'
 
     def __repr__(self) -> str:
-        return f"<Report: {self._analysis.reported.formula}, {self._analysis.data.rows_used:,} rows>"
+        analysis = self._results.analyses.get(self._name or "")
+        if isinstance(analysis, Regression):
+            return f"<Report: {analysis.reported.formula}, {analysis.data.rows_used:,} rows>"
+        return f"<Report: {analysis.data.rows_used:,} rows>" if analysis else f"<Report: {', '.join(self.analyses)}>"
 
     def _files(self, format: str, stem: str) -> dict[str, bytes]:
-        rendered = render(self._job, self._analysis, [format], self._composed.opening, self._composed.extras, stem)
-        if rendered.errors:
-            raise rendered.errors[0]
-        return rendered.files
+        outcome = pipeline.render(self._job, self._results, [format], stem)
+        if outcome.errors:
+            raise outcome.errors[0]
+        return outcome.files
+
+    def _of_kind(self, kind: type[_Kind], noun: str) -> _Kind:
+        """The analysis that was picked, or else the only one of this kind."""
+        analyses = self._results.analyses.items()
+        found = {name: one for name, one in analyses if isinstance(one, kind) and self._name in (None, name)}
+        if len(found) > 1:
+            raise InputError(f'several analyses have {noun}. Pick one, as in report["{next(iter(found))}"].')
+        if not found:
+            raise InputError(f"this analysis has no {noun}." if self._name else f"this report has no {noun}.")
+        return next(iter(found.values()))
 
     def _model(self, name: str | None) -> ModelResult:
-        models = {model.name: model for model in self._analysis.models}
-        if name is not None and name not in models:
+        if name is None:
+            return self._regression(None).reported
+        models = {model.name: model for model in self._of_kind(Models, "models").models}
+        if name not in models:
             raise InputError(f'there is no model "{name}".{did_you_mean(name, models)}')
-        return self._analysis.reported if name is None else models[name]
+        return models[name]
+
+    def _regression(self, name: str | None) -> Regression:
+        analysis = self._of_kind(Models, "models")
+        if name is None and isinstance(analysis, Regression):
+            return analysis
+        if name is None and len(analysis.models) > 1:
+            raise InputError(f'these models stand side by side, so name one, such as "{analysis.models[0].name}".')
+        return analysis.alone(analysis.models[0].name if name is None else self._model(name).name)
 
 
 def _job(

@@ -23,7 +23,7 @@ class Candidate:
     sweep: Mapping[str, float]
     weights: str | None
     cluster: str | None
-    response: str  # the one column that all the candidates explain
+    response: str  # the column that it explains, which candidates that compete all share
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -31,21 +31,22 @@ class Candidate:
         return tuple(dict.fromkeys((*self.formula.columns, *roles)))
 
 
-def expand_candidates(spec: Spec, columns: Sequence[str]) -> tuple[Candidate, ...]:
+def expand_candidates(spec: Spec, columns: Sequence[str], index: Sequence[str] = ()) -> tuple[Candidate, ...]:
+    """`index` names the columns that were a table's index or row names."""
     count = sum(math.prod(map(len, model.sweep.values())) for model in spec.models.values())
     if count > limits.CANDIDATES:
         problem = f"makes {count:,} candidates, and the limit is {limits.CANDIDATES:,}. Sweep over fewer values."
         raise InputError(problem, ("models",))
-    reserved = _reserved(spec, columns)
+    reserved = [*_reserved(spec, columns), *index]
     candidates: list[Candidate] = []
     faults: list[Fault] = []
     for name, model in spec.models.items():
         with collecting(faults, ("models", name)):
             candidates += _expand(name, model, columns, reserved)
-    responses, disagreements = _shared_responses(candidates)
+    responses, disagreements = ([], []) if spec.evaluation.side_by_side else _shared_responses(candidates)
     if faults := [*faults, *disagreements, *_repeated_names(candidates)]:
         raise InputError(dict.fromkeys(faults))
-    return tuple(replace(candidate, response=responses[0]) for candidate in candidates)
+    return tuple(replace(candidate, response=responses[0]) if responses else candidate for candidate in candidates)
 
 
 def predictors_of(candidates: Iterable[Candidate]) -> list[str]:
@@ -56,7 +57,8 @@ def predictors_of(candidates: Iterable[Candidate]) -> list[str]:
 def _reserved(spec: Spec, columns: Sequence[str]) -> list[str]:
     """The columns that only label rows, and so are no part of the dot."""
     plan = spec.evaluation
-    names = (spec.data.id, plan.split and plan.split.column, plan.group, spec.batch and spec.batch.by)
+    folds = plan.cross_validation and plan.cross_validation.column
+    names = (spec.data.id, plan.split and plan.split.column, folds, plan.group, spec.batch and spec.batch.by)
     return [column_or_name(name, columns) for name in names if isinstance(name, str)]
 
 
@@ -68,6 +70,7 @@ def _expand(name: str, model: Model, columns: Sequence[str], reserved: Sequence[
         weights = None if model.weights is None else find_column(model.weights, columns)
     with blame(*key, "std_errors"):
         cluster = find_column(model.std_errors.cluster, columns) if isinstance(model.std_errors, Cluster) else None
+    reserved = [*reserved, *filter(None, (weights, cluster))]
     for values in product(*model.sweep.values()):
         sweep = dict(zip(model.sweep, values, strict=True))
         formula = Formula.parse(substitute(node, {k: Number(float(v)) for k, v in sweep.items()}), columns, reserved)
@@ -96,8 +99,9 @@ def _shared_responses(candidates: Sequence[Candidate]) -> tuple[list[str], list[
             shared = common
         else:
             problem = (
-                f'explains "{own[0]}", but "{candidates[0].name}" explains "{shared[0]}". The models of a spec explain '
-                "one column: transform it in the formula, as in log(y) ~ x, or write a second spec."
+                f'explains "{own[0]}", but "{candidates[0].name}" explains "{shared[0]}". Models that compete explain '
+                "one column: transform it in the formula, as in log(y) ~ x. To set different responses side "
+                'by side, write "evaluation: none".'
             )
             faults.append(Fault(problem, candidate.key))
     return shared, faults

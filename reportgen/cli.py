@@ -23,6 +23,10 @@ if TYPE_CHECKING:
 _FORMATS = click.Choice(get_args(Format), case_sensitive=False)
 _FILE = click.Path(dir_okay=False, path_type=Path)
 _FOLDER = click.Path(file_okay=False, path_type=Path)
+_DATA = click.Path(path_type=Path)  # a Parquet table may be a folder
+_overwrite = click.option(
+    "--overwrite", is_flag=True, help="Replace files that reportgen did not write, or that were edited."
+)
 _quiet = click.option("--quiet", "-q", is_flag=True, help="Print only errors.")
 _open = click.option("--open", "show", is_flag=True, help="Open the report when it is ready.")
 
@@ -53,7 +57,7 @@ def _settings(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> 
 def _spec_options(command: Callable[..., None]) -> Callable[..., None]:
     for decorate in (
         click.option("--as-of", type=click.DateTime(["%Y-%m-%d"]), metavar="YYYY-MM-DD", help="The run date."),
-        click.option("--data", type=_FILE, help="Read this file in place of the spec's."),
+        click.option("--data", type=_DATA, help="Read this file in place of the spec's."),
         click.option("--set", "params", multiple=True, callback=_settings, metavar="NAME=VALUE", help="A parameter."),
         click.argument("spec", type=_FILE),
     ):
@@ -61,10 +65,10 @@ def _spec_options(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-def _load(spec: Path, params: dict[str, str], data: Path | None, as_of: datetime | None) -> Job:
+def _load(spec: Path, params: dict[str, str], data: Path | None, as_of: datetime | None, lenient: bool = False) -> Job:
     from reportgen.spec.load import load
 
-    return load(spec, params=params, data=data, as_of=as_of.date() if as_of else None)
+    return load(spec, params=params, data=data, as_of=as_of.date() if as_of else None, lenient=lenient)
 
 
 @click.group(
@@ -78,7 +82,7 @@ def main() -> None:
 
 
 @main.command(epilog=_examples("init cars.csv --response mpg"))
-@click.argument("data", type=_FILE)
+@click.argument("data", type=_DATA)
 @click.option("--response", "-r", metavar="COLUMN", help="The column to explain. Default: the last suitable one.")
 @click.option("--out", "-o", type=_FILE, help="The spec to write. Default: the data's name with .yaml, here.")
 @_quiet
@@ -108,6 +112,7 @@ def init(data: Path, response: str | None, out: Path | None, quiet: bool) -> Non
 @click.option("--history", type=_FOLDER, help="Store the results here, and report what changed since the last run.")
 @click.option("--workers", type=click.IntRange(1), help="Processes for a batch. Default: one a core.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run a batch on this Dask cluster.")
+@_overwrite
 @_open
 @_quiet
 def build(
@@ -116,6 +121,7 @@ def build(
     history: Path | None,
     workers: int | None,
     scheduler: str | None,
+    overwrite: bool,
     show: bool,
     quiet: bool,
     **source: Any,
@@ -139,16 +145,25 @@ def build(
         else:
             renderer.warm_up(wanted)
             running.enter_context(Progress(quiet))
-        from reportgen.scheduling.run import run
-
         folder = out or source["spec"].parent
-        outcome = run(
-            job, wanted, folder, history=history, scheduler=scheduler, workers=workers, progress=tell, renderer=renderer
-        )
+        if job.spec.batch or history or scheduler:
+            from reportgen.scheduling.run import run
+
+            scheduled = partial(run, history=history, scheduler=scheduler, workers=workers, progress=tell)
+            outcome = scheduled(job, wanted, folder, renderer=renderer, overwrite=overwrite)
+        else:
+            from reportgen import pipeline
+
+            outcome = pipeline.build(job, wanted, folder, renderer=renderer, overwrite=overwrite)
     _announce(outcome.written, quiet, show)
+    if outcome.advice and not quiet:
+        click.echo(
+            "\nAdvice on the spec, which the report leaves out:" + "".join(f"\n- {line}" for line in outcome.advice)
+        )
     for problem in (*outcome.failures, *outcome.errors):
         click.echo(problem, err=True)
-    sys.exit(1 if outcome.errors else 3 if outcome.failures else 0)
+    if outcome.errors or outcome.failures:
+        sys.exit(1 if outcome.errors else 3)
 
 
 def _announce(written: list[Path], quiet: bool, show: bool) -> None:
@@ -159,13 +174,14 @@ def _announce(written: list[Path], quiet: bool, show: bool) -> None:
 
 
 @main.command(epilog=_examples('fit cars.csv "mpg ~ weight"', 'fit loans.csv "late ~ ." --family binomial --out a.pdf'))
-@click.argument("data", type=_FILE)
+@click.argument("data", type=_DATA)
 @click.argument("formula")
 @click.option("--family", default="gaussian", help="binomial, poisson and so on. Default: least squares.")
 @click.option("--out", "-o", type=_FILE, multiple=True, help="Also write a report, in the format of this file's name.")
+@_overwrite
 @_open
 @_quiet
-def fit(data: Path, formula: str, family: str, out: tuple[Path, ...], show: bool, quiet: bool) -> None:
+def fit(data: Path, formula: str, family: str, out: tuple[Path, ...], overwrite: bool, show: bool, quiet: bool) -> None:
     """Fit one model and print R's summary of it."""
     from reportgen.progress import Progress
 
@@ -173,7 +189,7 @@ def fit(data: Path, formula: str, family: str, out: tuple[Path, ...], show: bool
         from reportgen.api import build
 
         report = build({"data": str(data), "models": {"model": {"formula": formula, "family": family}}})
-        written = [file for path in out for file in report.save(path)]
+        written = [file for path in out for file in report.save(path, overwrite=overwrite)]
     click.echo(report.summary())
     _announce(written, quiet, show)
 
@@ -186,14 +202,18 @@ def check(quiet: bool, **source: Any) -> None:
     from reportgen.progress import Progress
 
     job = _load(**source)
-    with Progress(quiet), job.locating():
-        from reportgen.data import prepare, read
+    with Progress(quiet):
+        from reportgen.pipeline import check_all
 
-        dataset = prepare(job, read(job))
-    if not quiet:
-        rows, count = dataset.summary, len(dataset.candidates)
-        models = "1 model" if count == 1 else f"{count:,} models"
-        click.echo(f"{job.file} is in order: {models} on {rows.rows_used:,} of {rows.rows_read:,} rows.")
+        datasets = check_all(job)
+    if quiet:
+        return
+    counts = []
+    for name, dataset in datasets.items():
+        rows, models = dataset.summary, len(dataset.candidates) if job.analyses[name].spec.models else 0
+        fitted = f"{models:,} {'model' if models == 1 else 'models'} on " if models else ""
+        counts.append((f"\n  {name}: " if name else " ") + f"{fitted}{rows.rows_used:,} of {rows.rows_read:,} rows.")
+    click.echo(f"{job.file} is in order:{''.join(counts)}")
 
 
 @main.command(epilog=_examples("watch cars.yaml --open"))
@@ -204,7 +224,7 @@ def watch(port: int, show: bool, **source: Any) -> None:
     """Show the report in a browser, rebuilt on every save."""
     from reportgen.preview.watch import watch
 
-    watch(source["spec"], lambda: _load(**source), port, click.echo, click.launch if show else None)
+    watch(source["spec"], lambda: _load(**source, lenient=True), port, click.echo, click.launch if show else None)
 
 
 @main.command(epilog=_examples("diff last-week.json this-week.json"))

@@ -17,10 +17,13 @@ class Fault:
     key: Key = ()
     file: str | None = None
     line: int | None = None
+    analysis: str | None = None  # the one that met the fault, in a spec of several
 
     def __str__(self) -> str:
         place = ":".join(str(part) for part in (self.file, self.line) if part)
-        return ": ".join(part for part in (place, ".".join(map(str, self.key)), self.message) if part)
+        text = ": ".join(part for part in (place, ".".join(map(str, self.key)), self.message) if part)
+        elsewhere = self.analysis is not None and self.key[:1] != ("analyses",)
+        return f'{text} (Met in the analysis "{self.analysis}".)' if elsewhere else text
 
 
 class ReportgenError(Exception):

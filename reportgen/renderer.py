@@ -5,21 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 from reportgen import workers, writers
 from reportgen.errors import OutputError
+from reportgen.outcome import Outcome
 
 if TYPE_CHECKING:
     from reportgen.document.blocks import Document
-
-
-@dataclass(frozen=True)
-class Rendered:
-    files: dict[str, bytes] = field(default_factory=dict)
-    errors: list[OutputError] = field(default_factory=list)  # a format that cannot be made does not cost the others
 
 
 @dataclass(frozen=True)
@@ -35,13 +30,15 @@ class Renderer:
         if self.executor:
             self.executor.shutdown(wait=False)
 
-    def pages(self, document: Document, formats: Sequence[str], stem: str) -> Rendered:
+    def pages(self, document: Document, formats: Sequence[str], stem: str) -> Outcome:
         if not self.executor:
             return _pages(document, formats, stem)
         try:
             return self.executor.submit(_pages, document, formats, stem).result()
         except BrokenExecutor:
-            return Rendered({}, [OutputError("the process that lays out the pages died, perhaps for lack of memory.")])
+            return Outcome(
+                errors=[OutputError("the process that lays out the pages died, perhaps for lack of memory.")]
+            )
 
 
 def pages_among(formats: Sequence[str]) -> list[str]:
@@ -66,14 +63,14 @@ def _warm_up(formats: Sequence[str]) -> None:
             writers.warm_up(format)
 
 
-def _pages(document: Document, formats: Sequence[str], stem: str) -> Rendered:
+def _pages(document: Document, formats: Sequence[str], stem: str) -> Outcome:
     from reportgen.drawing.figure import illustrated
 
     drawn = {kind: illustrated(document, kind) for kind in dict.fromkeys(map(writers.PICTURES.__getitem__, formats))}
-    rendered = Rendered()
+    outcome = Outcome()
     for format in formats:
         try:
-            rendered.files.update(writers.write(format, drawn[writers.PICTURES[format]], stem))
+            outcome.files.update(writers.write(format, drawn[writers.PICTURES[format]], stem))
         except OutputError as error:
-            rendered.errors.append(error)
-    return rendered
+            outcome.errors.append(error)
+    return outcome

@@ -44,11 +44,6 @@ def tune_process() -> None:
     atexit.register(gc.freeze)  # nor need they be collected on the way out
 
 
-def reuse_freed_memory() -> None:
-    """Once glibc has freed a block this large, it keeps smaller ones, and arrays stop faulting in fresh pages."""
-    bytes(30 << 20)
-
-
 def _start(parent: int | None = None) -> None:
     tune_process()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the parent's to answer

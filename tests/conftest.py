@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from reportgen.data import read
-from reportgen.pipeline import study
+from reportgen.pipeline import document_of, read_all, study, study_all
 from reportgen.spec.load import load
 
 
@@ -29,13 +29,12 @@ def analyse():
 @pytest.fixture(scope="session")
 def report_text():
     """The report's words, tables and captions as plain text, one block a line."""
-    from reportgen.report.assemble import assemble
     from tests.reading import text_of
 
     def text(spec, /, **columns):
         job = job_for(spec, columns)
         with job.locating():
-            return text_of(assemble(job, study(job, read(job))))
+            return text_of(document_of(job, study_all(job, read_all(job))))
 
     return text
 

@@ -65,14 +65,14 @@ def choose_column_types(
     *,
     derived: Mapping[str, Node],
     declared: Mapping[str, Variable],
-    times: Collection[str],
+    quantities: Collection[str],
     labels: Collection[str] = (),
 ) -> dict[str, ColumnType]:
     """How to type each of these columns, given the filter and the other uses that a spec makes of them.
 
     `labels` name rows or groups, as an id does. So do clusters, and the columns of which nothing else is known.
     """
-    pairs: list[tuple[str, Use]] = [(name, "quantity") for name in times]
+    pairs: list[tuple[str, Use]] = [(name, "quantity") for name in quantities]
     pairs += [(name, "label") for name in (*labels, *(c.cluster for c in candidates)) if name]
     pairs += [(candidate.weights, "quantity") for candidate in candidates if candidate.weights]
     formulas = (candidate.formula for candidate in candidates)

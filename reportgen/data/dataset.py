@@ -1,9 +1,9 @@
-"""The rows that every candidate is fitted on: derive, filter, apply `variables`, and drop what is incomplete."""
+"""The rows of an analysis: derive, filter, apply `variables`, and drop what is incomplete."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import date
 
 import numpy as np
@@ -12,11 +12,11 @@ from reportgen.arrays import Bools
 from reportgen.candidates import Candidate
 from reportgen.data import guards, levels, rows
 from reportgen.data.new_rows import prepare_new_rows
-from reportgen.data.plan import AGE, ID, WINDOW, DataPlan, make_plan
+from reportgen.data.plan import AGE, ID, WINDOW, DataPlan, needs_of_formulas
 from reportgen.data.sources import Sources
 from reportgen.data.totals import refuse_subtotals
-from reportgen.errors import Fault, InputError, blame, collecting
-from reportgen.formula import check_finite, names_in, quote_name
+from reportgen.errors import Fault, InputError, Key, blame, collecting
+from reportgen.formula import Expression, check_finite, names_in, quote_name
 from reportgen.results.data import DataSummary, Loss, Variable
 from reportgen.spec.job import Job
 from reportgen.table import LOGICAL_LEVELS, Column, Table
@@ -24,41 +24,90 @@ from reportgen.table import LOGICAL_LEVELS, Column, Table
 
 @dataclass(frozen=True)
 class Dataset:
-    table: Table  # complete rows, and only the levels that they use
+    table: Table  # the rows used, and only the levels that they use
     candidates: tuple[Candidate, ...]
     summary: DataSummary
+    spare: Table  # for the same rows, unused columns whose values repeat
     new: Table | None = None
     id: str | None = None
+    each: Mapping[str, Dataset] = field(default_factory=dict)  # by candidate, where each has its own complete rows
 
 
 def prepare(job: Job, sources: Sources) -> Dataset:
-    plan = make_plan(job.spec, sources.reading.names)
+    plan = sources.plan
     table, learnt = rows.derive(sources.table, plan.derivations)
     table = _retyped(table, plan)
     kept, losses = _chosen_rows(job, plan, table)
-    newest = _newest(table, kept, plan)
-    identifier = plan.roles.get(ID)
-    table = table.select(dict.fromkeys([*plan.required, *filter(None, [identifier])]))
-    declared = _declared(table, kept, plan)
-    kept = _complete_rows(table, declared, kept, plan, losses)
-    if sources.reading.header_row is not None and job.spec.data.footer_rows != 0:  # a text file or a sheet
-        refuse_subtotals(table, plan.modelled, kept)
-    used = levels.without_unused_levels(declared if kept.all() else declared.take(kept))
-    _check(used, plan)
-    summary = DataSummary(
-        source=sources.source,
-        sha256=sources.sha256,
-        reading=sources.reading,
-        rows_read=len(sources.table),
-        rows_used=len(used),
-        losses=tuple(loss for loss in losses if loss.rows),
-        response=plan.candidates[0].response,
-        variables=tuple(_variable(name, used[name], table[name].levels, plan) for name in plan.modelled),
-        newest=newest,
-        new_reading=sources.new_rows.reading if sources.new_rows else None,
-    )
-    new = prepare_new_rows(job, sources.new_rows, plan, learnt, used) if sources.new_rows else None
-    return Dataset(used, plan.candidates, summary, new, identifier)
+    chosen = _Chosen(job, sources, table, _declared(table, kept, plan), kept, tuple(losses), learnt)
+    if plan.needs.complete != "each":
+        return chosen.dataset(plan)
+    faults: list[Fault] = []
+    each: dict[str, Dataset] = {}
+    for candidate in plan.candidates:
+        with collecting(faults):
+            each[candidate.name] = chosen.dataset(replace(plan, needs=needs_of_formulas([candidate])))
+    if faults:
+        raise InputError(dict.fromkeys(faults))
+    return replace(chosen.in_any(plan, each.values()), each=each)
+
+
+@dataclass(frozen=True, eq=False)
+class _Chosen:
+    """The rows that pass the filter and the window, before the incomplete ones go."""
+
+    job: Job
+    sources: Sources
+    table: Table
+    declared: Table  # with `variables` applied
+    kept: Bools
+    losses: tuple[Loss, ...]
+    learnt: Mapping[Key, Expression]
+
+    def dataset(self, plan: DataPlan) -> Dataset:
+        kept, losses = self.kept, list(self.losses)
+        if plan.needs.complete == "all":
+            kept = _complete_rows(self.table, self.declared, kept, plan, losses)
+        if (
+            self.sources.reading.header_row is not None and self.job.spec.data.footer_rows != 0
+        ):  # a text file or a sheet
+            refuse_subtotals(self.table, plan.modelled, kept)
+        dataset = self._of_rows(plan, kept, losses)
+        _check(dataset.table, plan)
+        if self.sources.new_rows is None:
+            return dataset
+        return replace(dataset, new=prepare_new_rows(self.job, self.sources.new_rows, plan, self.learnt, dataset.table))
+
+    def in_any(self, plan: DataPlan, datasets: Iterable[Dataset]) -> Dataset:
+        kept = np.logical_or.reduce([np.isin(self.table.rows, dataset.table.rows) for dataset in datasets])
+        lost = self.kept & ~kept
+        counts = {name: count for name in plan.required if (count := int((self.declared[name].missing & lost).sum()))}
+        return self._of_rows(plan, kept, [*self.losses, Loss("missing", int(lost.sum()), counts)])
+
+    def _of_rows(self, plan: DataPlan, kept: Bools, losses: Sequence[Loss]) -> Dataset:
+        sources, identifier = self.sources, plan.roles.get(ID)
+        table = self.declared.select(dict.fromkeys([*plan.required, *filter(None, [identifier])]))
+        used, spare = (levels.without_unused_levels(t if kept.all() else t.take(kept)) for t in (table, sources.spare))
+        summary = DataSummary(
+            source=sources.source,
+            sha256=sources.sha256,
+            reading=sources.reading,
+            rows_read=len(sources.table),
+            rows_used=len(used),
+            losses=tuple(loss for loss in losses if loss.rows),
+            response=plan.modelled[0],
+            variables=tuple(_variable(name, used[name], self.table[name].levels, plan) for name in plan.modelled),
+            newest=_newest(self.table, kept, plan),
+            new_reading=sources.new_rows.reading if sources.new_rows else None,
+            names_used=_names_used(self.table, sources),
+        )
+        return Dataset(used, plan.candidates, summary, spare, id=identifier)
+
+
+def _names_used(table: Table, sources: Sources) -> frozenset[str]:
+    names = {*table.columns, *(str(key[-1]) for name, (key, _) in sources.plan.variables.items() if name in table)}
+    if new := sources.new_rows:
+        names.update(new.reading.kinds, (step.name for step in new.derivations))
+    return frozenset(names)
 
 
 def _retyped(table: Table, plan: DataPlan) -> Table:
@@ -91,14 +140,20 @@ def _chosen_rows(job: Job, plan: DataPlan, table: Table) -> tuple[Bools, list[Lo
 
 
 def _newest(table: Table, kept: Bools, plan: DataPlan) -> date | None:
-    span = rows.date_range(rows.days_of(table, plan.roles[AGE], AGE)[kept]) if AGE in plan.roles else None
+    """Among the rows that are used: a feed whose fresh rows are all incomplete is as stale as one with none."""
+    if AGE not in plan.roles:
+        return None
+    weights = [candidate.weights for candidate in plan.candidates]
+    if weights and None not in weights:
+        kept = kept & np.logical_or.reduce([table[name].values > 0 for name in weights if name])
+    span = rows.date_range(rows.days_of(table, plan.roles[AGE], AGE)[kept])
     return span[1] if span else None
 
 
 def _declared(table: Table, kept: Bools, plan: DataPlan) -> Table:
     faults: list[Fault] = []
     for name, (key, variable) in plan.variables.items():
-        if name in table:
+        if name in table and name in (*plan.required, plan.roles.get(ID)):
             with collecting(faults):
                 table = table.assign({name: levels.declared(table[name], variable, key, kept)})
     if faults:
@@ -126,6 +181,8 @@ def _complete_rows(table: Table, declared: Table, kept: Bools, plan: DataPlan, l
 def _nothing_left(counts: Mapping[str, int], offered: int, plan: DataPlan) -> InputError:
     worst = sorted(counts, key=lambda name: -counts[name])[:3]
     gaps = ", ".join(f'"{name}" in {counts[name]:,}' for name in worst)
+    if not plan.candidates:
+        return InputError(f"none of the {offered:,} rows is complete: a value is missing for {gaps}.", ("data",))
     candidate = next((c for c in plan.candidates if worst[0] in c.formula.columns), plan.candidates[0])
     swept_in = worst[0] in candidate.formula.predictors and worst[0] not in names_in(candidate.formula.node)
     example = f": {candidate.formula.text} - {' - '.join(map(quote_name, worst))}" if swept_in else "."

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from reportgen.candidates import Candidate, expand_candidates
 from reportgen.data.column_types import ColumnType, choose_column_types
-from reportgen.errors import Fault, InputError, Key, collecting
+from reportgen.errors import Fault, InputError, Key, collecting, did_you_mean
 from reportgen.formula import Node, find_column, names_in, parse_expression
+from reportgen.spec.job import Job
 from reportgen.spec.keys import Source, Spec, Variable
 
 ID = ("data", "id")
@@ -26,8 +28,32 @@ class Derivation:
 
 
 @dataclass(frozen=True)
+class Needs:
+    """What an analysis asks of the data."""
+
+    columns: tuple[str, ...]  # those that it reports on, the response first
+    candidates: tuple[Candidate, ...] = ()  # its formulas
+    # "all": a row needs every column. "each": each formula has its own complete rows. "none": gaps stay.
+    complete: Literal["all", "each", "none"] = "all"
+
+
+# From a spec, the names of all the columns, and those among them that were an index.
+FindNeeds = Callable[[Spec, Sequence[str], Sequence[str]], Needs]
+
+
+def needs_of_models(spec: Spec, columns: Sequence[str], index: Sequence[str]) -> Needs:
+    candidates = expand_candidates(spec, columns, index)
+    return needs_of_formulas(candidates, "each" if spec.evaluation.side_by_side else "all")
+
+
+def needs_of_formulas(candidates: Sequence[Candidate], complete: Literal["all", "each"] = "all") -> Needs:
+    columns = (name for candidate in candidates for name in candidate.formula.columns)
+    return Needs(tuple(dict.fromkeys((candidates[0].response, *columns))), tuple(candidates), complete)
+
+
+@dataclass(frozen=True)
 class DataPlan:
-    candidates: tuple[Candidate, ...]
+    needs: Needs
     derivations: tuple[Derivation, ...]  # only those that something uses
     filter: Node | None
     roles: Mapping[Key, str]  # the columns that other keys of the spec name
@@ -35,46 +61,63 @@ class DataPlan:
     column_types: Mapping[str, ColumnType]  # the columns to read, and no others
 
     @property
+    def candidates(self) -> tuple[Candidate, ...]:
+        return self.needs.candidates
+
+    @property
     def modelled(self) -> list[str]:
-        """The columns of the formulas, the response first."""
-        columns = (name for candidate in self.candidates for name in candidate.formula.columns)
-        return list(dict.fromkeys((self.candidates[0].response, *columns)))
+        return list(self.needs.columns)
 
     @property
     def required(self) -> list[str]:
-        """The columns in which a row must have a value."""
+        """The columns in which a complete row has a value."""
         columns = (name for candidate in self.candidates for name in candidate.columns)
         evaluation = (name for key, name in self.roles.items() if key[0] == "evaluation")
         return list(dict.fromkeys((*self.modelled, *columns, *evaluation)))
 
 
-def make_plan(spec: Spec, names: Sequence[str]) -> DataPlan:
+def make_plan(job: Job, names: Sequence[str], index: Sequence[str], find_needs: FindNeeds) -> DataPlan:
+    spec = job.spec
     faults: list[Fault] = []
     derivations, condition = parse_steps(spec.data, "data", names, faults)
     columns = list(dict.fromkeys((*names, *spec.data.derive)))
-    candidates: tuple[Candidate, ...] = ()
+    needs = Needs(())
     roles, variables = {}, {}
     with collecting(faults):
-        candidates = expand_candidates(spec, columns)
+        needs = find_needs(spec, columns, index)
     for key, name in _roles(spec):
         with collecting(faults, key):
             roles[key] = find_column(name, columns)
     for name, variable in spec.variables.items():
-        with collecting(faults, ("variables", name)):
+        with collecting([] if name in job.shared_variables else faults, ("variables", name)):
             variables[find_column(name, columns)] = (("variables", name), variable)
     if faults:
         raise InputError(faults)
-    wanted = [name for c in candidates for name in (*c.formula.columns, c.weights, c.cluster) if name is not None]
+    wanted = [*needs.columns, *(name for candidate in needs.candidates for name in candidate.columns)]
     derivations, inputs = trace(derivations, [*wanted, *(names_in(condition) if condition else ()), *roles.values()])
     column_types = choose_column_types(
         [name for name in names if name in inputs],
-        candidates,
+        needs.candidates,
         condition,
         derived={derivation.name: derivation.node for derivation in derivations},
         declared={name: variable for name, (_, variable) in variables.items()},
-        times={roles[key] for key in (TIME, WINDOW, AGE) if key in roles},
+        quantities=[
+            *(roles[key] for key in (TIME, WINDOW, AGE) if key in roles),
+            *([] if needs.candidates else wanted),
+        ],
+        labels={roles[key] for key in (ID, BATCH, ("evaluation", "group")) if key in roles},
     )
-    return DataPlan(candidates, derivations, condition, roles, variables, column_types)
+    return DataPlan(needs, derivations, condition, roles, variables, column_types)
+
+
+def refuse_unknown_variables(job: Job, plans: Sequence[DataPlan]) -> None:
+    """A variable at the top level may be absent from one analysis's data, but not from all."""
+    found = {key[-1] for plan in plans for key, _ in plan.variables.values()}
+    known = [name for plan in plans for name in (*plan.column_types, *plan.modelled)]
+    with job.locating():
+        if unknown := [name for name in job.spec.variables if name not in found]:
+            problem = "is not a column of any analysis's data."
+            raise InputError(Fault(problem + did_you_mean(name, known), ("variables", name)) for name in unknown)
 
 
 def parse_steps(

@@ -42,6 +42,8 @@ def passing(table: Table, condition: Node | None, key: str) -> Bools:
 
 def filtered(table: Table, condition: Node | None) -> Bools:
     """The rows that pass `data.filter`, of which there must be some."""
+    if not len(table):
+        raise InputError("has no rows in this group.", ("data",))
     kept = passing(table, condition, "data")
     if not kept.any():
         raise InputError(f"leaves none of the {len(table):,} rows. Check the condition.", ("data", "filter"))

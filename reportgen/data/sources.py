@@ -1,19 +1,22 @@
-"""Reading a job's data, and its rows to predict."""
+"""Reading the data of a job's analyses, and their rows to predict."""
 
 from __future__ import annotations
 
 import hashlib
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from reportgen.arrays import Ints
-from reportgen.data.column_types import Style
+from reportgen.data.column_types import ColumnType, Style
 from reportgen.data.levels import without_unused_levels
 from reportgen.data.loading import load
 from reportgen.data.new_rows import NewRows, read_new_rows
-from reportgen.data.plan import BATCH, make_plan
+from reportgen.data.plan import BATCH, DataPlan, FindNeeds, make_plan, needs_of_models
+from reportgen.data.raw import CellError, Raw, RawTable
 from reportgen.data.readers import faults_of, open_source
 from reportgen.data.totals import refuse_totals_row
 from reportgen.errors import InputError
@@ -24,41 +27,90 @@ from reportgen.table import Table
 if TYPE_CHECKING:
     import pandas as pd
 
+_MOST_SPARE_CELLS = 300_000
+_STEPS = {"missing", "derive", "filter", "window", "id"}  # the keys of `data` that act after the file is parsed
+
 
 @dataclass(frozen=True)
 class Sources:
-    """The typed columns that a job needs, with every row."""
+    """The typed columns that one analysis needs, with every row."""
 
     table: Table
+    plan: DataPlan
     reading: Reading
     source: str | None  # the file's name
     sha256: str
+    spare: Table  # unused columns whose values repeat, and so could name people or places
     new_rows: NewRows | None = None
-    by: str | None = None  # the column that divides a batch
 
     def take(self, rows: Ints) -> Sources:
         """One group of a batch, with no trace of the others."""
-        table, new = without_unused_levels(self.table.take(rows)), self.new_rows
-        if new and self.by and self.by in table and self.by in new.table and len(rows):
-            new = new.of_group(self.by, table[self.by])
-        return replace(self, table=table, new_rows=new)
+        table, new, by = without_unused_levels(self.table.take(rows)), self.new_rows, self.plan.roles.get(BATCH)
+        if new and by and by in table and by in new.table and len(rows):
+            new = new.of_group(by, table[by])
+        return replace(self, table=table, spare=without_unused_levels(self.spare.take(rows)), new_rows=new)
 
 
-def read(job: Job, frame: pd.DataFrame | None = None) -> Sources:
-    """`frame` stands in for the spec's data."""
-    source = job.spec.data
-    raw, file = open_source(job, "data", source, frame)
-    plan = make_plan(job.spec, raw.names)
-    style = Style.of(source, "data", raw.decimal, raw.reading.separator)
-    with faults_of("data", source if file else None):
-        table, reading = load(raw, plan.column_types, style)
-        if not len(table):
-            raise InputError("has column names but no rows." if file else "has no rows.")
-        if raw.line and source.footer_rows is None:
-            refuse_totals_row(table, plan.modelled, raw.line)
-    new_rows = read_new_rows(job, plan, reading) if job.spec.predict else None
-    sha256 = file.sha256() if file else _fingerprint(table)
-    return Sources(table, reading, file.path.name if file else None, sha256, new_rows, plan.roles.get(BATCH))
+class OpenSource:
+    """A file, a query or a DataFrame, opened and parsed once for all the analyses that use it."""
+
+    def __init__(self, job: Job, frame: pd.DataFrame | None = None) -> None:
+        self._raw, self._file = open_source(job, "data", job.spec.data, frame)
+        self._plans: dict[str, DataPlan] = {}
+        self._cells: dict[str, Raw | CellError] = {}
+
+    @staticmethod
+    def identity(job: Job) -> str:
+        """The same for analyses that can share one."""
+        return job.spec.data.model_dump_json(exclude=_STEPS, warnings=False)
+
+    def plan(self, job: Job, find_needs: FindNeeds) -> DataPlan:
+        """Every analysis plans before any of them reads."""
+        self._plans[job.name] = make_plan(job, self._raw.names, self._raw.reading.index, find_needs)
+        return self._plans[job.name]
+
+    def read(self, job: Job) -> Sources:
+        source, plan = job.spec.data, self._plans[job.name]
+        raw = replace(self._raw, load=self._shared_cells) if len(self._plans) > 1 else self._raw
+        style = Style.of(source, "data", raw.decimal, raw.reading.separator)
+        with faults_of("data", source if self._file else None):
+            table, reading = load(raw, plan.column_types, style)
+            if not len(table):
+                raise InputError("has column names but no rows." if self._file else "has no rows.")
+            if raw.line and source.footer_rows is None:
+                refuse_totals_row(table, plan.modelled, raw.line)
+            spare = _spare(raw, table, style) if job.spec.models else table.select([])
+        new_rows = read_new_rows(job, plan, reading) if job.spec.predict else None
+        name = self._file.path.name if self._file else None
+        return Sources(table, plan, reading, name, self._file_sha256 or _fingerprint(table), spare, new_rows)
+
+    @cached_property
+    def _file_sha256(self) -> str | None:
+        return self._file.sha256() if self._file else None
+
+    def _shared_cells(self, names: Sequence[str], spelled: Collection[str]) -> dict[str, Raw | CellError]:
+        if not self._cells.keys() >= set(names):
+            planned = [pair for plan in self._plans.values() for pair in plan.column_types.items()]
+            wanted = dict.fromkeys((*names, *dict(planned)))
+            spelled = {*spelled, *(name for name, one in planned if one.kind not in ("any", "number"))}
+            self._cells |= self._raw.load([name for name in wanted if name not in self._cells], spelled)
+        return {name: self._cells[name] for name in names}
+
+
+def read(job: Job, frame: pd.DataFrame | None = None, find_needs: FindNeeds = needs_of_models) -> Sources:
+    """For one analysis alone. `frame` stands in for the spec's data."""
+    opened = OpenSource(job, frame)
+    opened.plan(job, find_needs)
+    return opened.read(job)
+
+
+def _spare(raw: RawTable, table: Table, style: Style) -> Table:
+    """The checks look here for repeated measurements. A large file is not parsed whole just for that."""
+    unused: Mapping[str, ColumnType] = {name: ColumnType("text") for name in raw.names if name not in table}
+    if not 0 < len(unused) * len(table) <= _MOST_SPARE_CELLS:
+        return table.select([])
+    columns = load(raw, unused, style, optional=True)[0].columns
+    return Table({name: one for name, one in columns.items() if 2 < len(one.levels) <= len(table) / 2}, table.rows)
 
 
 def _fingerprint(table: Table) -> str:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
-from reportgen.document.blocks import Block, Bullets, Callout
+from reportgen.document.blocks import Block, Bullets, Callout, Figure, Heading, Paragraph, Tabular
+from reportgen.document.text import Inline, Link, Styled, Text
 
 
 def walk(blocks: Iterable[Block]) -> Iterator[Block]:
@@ -26,3 +27,26 @@ def map_blocks(blocks: Iterable[Block], change: Callable[[Block], Block]) -> tup
         return change(block)
 
     return tuple(map(visit, blocks))
+
+
+def map_inlines(block: Block, change: Callable[[Inline], Text]) -> Block:
+    """One block with each plain piece of its text replaced. Blocks inside it stay as they are."""
+
+    def text(old: Text) -> Text:
+        new: list[Inline] = []
+        for inline in old:
+            new += (
+                [replace(inline, content=text(inline.content))] if isinstance(inline, Styled | Link) else change(inline)
+            )
+        return tuple(new)
+
+    match block:
+        case Paragraph() | Heading():
+            return replace(block, text=text(block.text))
+        case Figure():
+            return replace(block, caption=text(block.caption))
+        case Tabular():
+            columns = tuple(replace(column, header=text(column.header)) for column in block.columns)
+            rows = tuple(tuple(map(text, row)) for row in block.rows)
+            return replace(block, caption=text(block.caption), columns=columns, rows=rows, note=text(block.note))
+    return block

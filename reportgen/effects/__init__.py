@@ -23,6 +23,8 @@ from reportgen.effects.views import data_view, effect_view
 from reportgen.errors import InputError, did_you_mean
 from reportgen.formula import column_or_name, deparse, find_column
 from reportgen.models.glm import Fit
+from reportgen.models.kind import FittedModel
+from reportgen.models.wald import WaldFit
 from reportgen.results.common import Finding
 from reportgen.results.effects import Effect, Interpretation
 from reportgen.results.model import ModelResult
@@ -32,9 +34,15 @@ _DESCRIBED = 12  # predictors; the rest are left to the table
 
 
 def interpret(
-    fit: Fit, dataset: Dataset, spec: Spec, findings: Sequence[Finding], model: ModelResult
+    fit: FittedModel, dataset: Dataset, spec: Spec, findings: Sequence[Finding], model: ModelResult
 ) -> Interpretation:
     """`model` holds the tables of `fit`, whose intervals and tests the effects repeat wherever they coincide."""
+    if not isinstance(fit, Fit | WaldFit):  # with no one linear predictor, its kind says what it means
+        formula = fit.candidate.formula
+        held_out = len(fit.table) < len(dataset.table)
+        return Interpretation(
+            "prediction", deparse(formula.response), "mean", formula.predictors, (), {}, False, held_out
+        )
     # Made-up rows may overflow or leave a function's domain; what is not finite is then left unsaid.
     with np.errstate(all="ignore"):
         inputs = Inputs(fit, spec.data.derive)
@@ -48,11 +56,11 @@ def interpret(
         return Interpretation(
             scale=reference.scale,
             outcome=deparse(inputs.formula.response),
-            centre="median" if _gives_medians(reference) else "mean",
+            centre=model.back_transformed or "mean",
             predictors=tuple(ranked),
             effects=tuple(_effect(reference, name, dataset, spec, model, name in wanted) for name in chosen),
             typical={name: inputs.setting(name, value).value for name, value in reference.typical.items()},
-            over_data=reference.one_predictor,
+            over_data=reference.one_predictor and isinstance(fit, Fit),
             training_only=len(fit.table) < len(dataset.table),
             typical_is_row=reference.typical_is_row,
             exposure=reference.exposure,
@@ -87,11 +95,6 @@ def _step(spec: Spec, dataset: Dataset, name: str) -> float | None:
     return next(steps, None)
 
 
-def _gives_medians(reference: ReferenceGrid) -> bool:
-    fit = reference.fit
-    return fit.least_squares and fit.transform is not None and not fit.transform.linear and fit.smearing is None
-
-
 def _strength(inputs: Inputs, name: str) -> float:
     """How far the Wald chi-squared of a predictor's terms exceeds what chance would give."""
     statistic, df, _ = inputs.fit.joint_test(inputs.columns(inputs.terms[name]))
@@ -122,8 +125,8 @@ def _effect(
         edf=sum(smooth.edf for smooth in model.smooths if smooth.term in labels) or nan,
     )
     effect = describe(reference, effect, groups, conditions, _step(spec, dataset, name))
-    if reference.one_predictor:
-        view = data_view(reference, name, groups, dataset.table)
+    if reference.one_predictor and isinstance(reference.fit, Fit):
+        view = data_view(reference, reference.fit, name, groups, dataset.table)
     else:
         view = effect_view(reference, name, groups, conditions)
     return replace(effect, view=view, unadjusted=unadjusted(reference, effect) if focus else nan)

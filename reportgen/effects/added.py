@@ -16,8 +16,8 @@ _PANELS, _ROWS = 9, 600
 
 def added_variables(inputs: Inputs, ranked: Sequence[str]) -> tuple[AddedVariable, ...]:
     """Column j's residual on the others is X (X'WX)⁻¹ eⱼ, rescaled, so nothing is fitted again."""
-    fit = inputs.fit
-    if not fit.least_squares or fit.design.penalties or len(inputs.terms) < 2:
+    fit = inputs.least_squares
+    if fit is None or fit.design.penalties or len(inputs.terms) < 2:
         return ()
     terms = dict.fromkeys(number for name in ranked[:_PANELS] for number in inputs.terms[name])
     blocks = sorted((inputs.columns([number]) for number in terms), key=lambda columns: len(columns) > 3)

@@ -12,6 +12,7 @@ from reportgen.effects.derived_links import find_links
 from reportgen.formula import Node, names_in
 from reportgen.formula.variables import Categorical
 from reportgen.models.glm import Fit
+from reportgen.models.wald import WaldFit
 from reportgen.results.effects import Setting
 from reportgen.sampling import sample_rows
 from reportgen.table import Table
@@ -20,8 +21,9 @@ _SAMPLE_ROWS, _SAMPLE_CELLS = 20_000, 2_000_000
 
 
 class Inputs:
-    def __init__(self, fit: Fit, derive: Mapping[str, str]) -> None:
+    def __init__(self, fit: Fit | WaldFit, derive: Mapping[str, str]) -> None:
         self.fit = fit
+        self.least_squares = fit if isinstance(fit, Fit) and fit.least_squares else None  # it can say more
         self.formula = fit.design.formula
         self.table = fit.table.select(self.formula.predictors)
         self.positions = self._positions()

@@ -15,7 +15,8 @@ _NAMED = 4  # predictors: a point with more cannot be said in a sentence
 def find_intercept(reference: ReferenceGrid) -> Intercept | None:
     inputs, fit = reference.inputs, reference.fit
     if (
-        not inputs.formula.intercept
+        0 not in reference.table
+        or not inputs.formula.intercept
         or len(inputs.terms) > _NAMED
         or (inputs.formula.offsets and not reference.exposure)
     ):

@@ -16,7 +16,7 @@ from reportgen.effects.groups import Group
 from reportgen.effects.predictor import own_grid
 from reportgen.effects.reference_grid import ReferenceGrid
 from reportgen.effects.steps import spaced
-from reportgen.models.glm.covariance import wald
+from reportgen.models.wald import WaldFit
 from reportgen.results.effects import TermTest
 from reportgen.results.model import Anova
 from reportgen.tails import f_tail
@@ -89,8 +89,12 @@ def _of_contrasts(reference: ReferenceGrid, contrasts: Floats, moves: Floats) ->
     rows = rows[np.isfinite(reference.estimate(rows)[0])] if len(rows) else rows
     if not len(rows):
         return TermTest(nan, nan)
+    if isinstance(fit, WaldFit):
+        return TermTest(*fit.wald_test(rows[:, :-1])[1:])
     rows, sizes = (fit.kept_columns(np.nan_to_num(part[:, :-1])) @ fit.inverse_r_factor for part in (rows, sizes))
     _, lengths, directions = np.linalg.svd(rows, full_matrices=False)
     hypothesis = directions[lengths > 1e-8 * np.linalg.norm(sizes)]
     df = len(hypothesis)
-    return TermTest(df, f_tail(wald(fit, hypothesis) / df, df, fit.df_test) if df and not reference.exact else nan)
+    return TermTest(
+        df, f_tail(fit.covariance.wald(hypothesis) / df, df, fit.df_test) if df and not reference.exact else nan
+    )

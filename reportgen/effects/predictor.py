@@ -105,9 +105,9 @@ def own_grid(reference: ReferenceGrid, name: str, condition: Condition, whole: b
 
 def unadjusted(reference: ReferenceGrid, effect: Effect) -> float:
     """A slope or a difference between two groups as it would be with no other predictor in the model."""
-    fit, inputs = reference.fit, reference.inputs
+    fit, inputs = reference.inputs.least_squares, reference.inputs
     alone = len(inputs.terms) == 1 or inputs.formula.offsets or not inputs.formula.intercept
-    if alone or not fit.least_squares or reference.scale == "prediction" or len(effect.changes) != 1 or effect.partners:
+    if alone or fit is None or reference.scale == "prediction" or len(effect.changes) != 1 or effect.partners:
         return nan
     x, change = inputs.table[effect.column].values, effect.changes[0]
     start, end = inputs.stored(change.start), inputs.stored(change.end)

@@ -12,7 +12,7 @@ from reportgen.arrays import Floats
 from reportgen.effects.inputs import Inputs
 from reportgen.effects.scale import find_scale
 from reportgen.formula import Call, Name
-from reportgen.models.glm import contrast_limits
+from reportgen.models.glm import Fit, contrast_limits
 from reportgen.results.common import Estimate
 from reportgen.results.effects import Change, Direction, Setting
 from reportgen.results.model import ModelResult
@@ -33,8 +33,9 @@ class ReferenceGrid:
         self.critical = self.fit.critical(confidence)
         self.exact = exact  # the fit is perfect, so its standard errors are rounding noise
         self.scale, self.worth = find_scale(self.fit)
-        smooth = np.isin(self.fit.design.assign, [penalty.term for penalty in self.fit.design.penalties])
-        self.table = dict(zip(np.flatnonzero(~smooth).tolist(), model.coefficients, strict=True))  # by design column
+        terms = {row.term for row in model.coefficients}  # a smooth's columns are in no table, nor is Cox's intercept
+        listed = [column for column, name in enumerate(self.fit.design.names) if name in terms]
+        self.table = dict(zip(listed, model.coefficients, strict=True))  # by design column
         self.exposure = self._find_exposure()
         self.one_predictor = len(inputs.terms) == 1 and set(inputs.free) - {self.exposure} == set(inputs.terms)
         self.typical = {name: inputs.typical(name) for name in inputs.free}
@@ -134,11 +135,15 @@ class ReferenceGrid:
         moved = [np.flatnonzero(row) for row in rows]
         singles = [self.table.get(int(columns[0])) if len(columns) == 1 else None for columns in moved]
         own = np.isfinite(values) & np.array([single is None for single in singles])
-        affordable = own.sum() * self.fit.n * self.fit.rank <= _PROFILED_CELLS
+        affordable = own.sum() * self.fit.n * self.fit.df_model <= _PROFILED_CELLS
         if self.exact:
             values[np.abs(values) < 1e-9 * np.ptp(self.fit.linear) + 1e-13 * np.abs(self.fit.linear).max()] = 0
             limits[:] = nan
-        elif own.any() and (self.method == "bootstrap" or (self.method == "profile" and affordable)):
+        elif (
+            own.any()
+            and isinstance(self.fit, Fit)
+            and (self.method == "bootstrap" or (self.method == "profile" and affordable))
+        ):
             limits[:, own] = contrast_limits(self.fit, rows[own, :-1], self.confidence, seed=self.seed) + rows[own, -1]
         estimates = [Estimate(*numbers) for numbers in np.vstack([values, limits]).T.tolist()]
         for i, single in enumerate(singles):

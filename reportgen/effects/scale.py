@@ -6,14 +6,15 @@ import numpy as np
 
 from reportgen.arrays import Floats
 from reportgen.models.glm import Fit
+from reportgen.models.wald import WaldFit
 from reportgen.results.effects import Scale
 
 _TRIALS = np.array([0.5, 1.0, 2.0, 3.5])
 
 
-def find_scale(fit: Fit) -> tuple[Scale, float]:
+def find_scale(fit: Fit | WaldFit) -> tuple[Scale, float]:
     """The scale, and the difference or log ratio that one unit of the linear predictor is worth on it."""
-    if fit.family.link_name == "logit":
+    if (fit.family.link_name if isinstance(fit, Fit) else fit.link) == "logit":
         return "odds", 1.0
     response = fit.to_response(_TRIALS)
     if straight(_TRIALS, response):

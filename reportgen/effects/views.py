@@ -11,6 +11,7 @@ from reportgen.effects.conditions import Condition
 from reportgen.effects.groups import Group
 from reportgen.effects.predictor import LISTED_GROUPS, own_grid
 from reportgen.effects.reference_grid import ReferenceGrid
+from reportgen.models.glm import Fit
 from reportgen.results.effects import Trace, View
 from reportgen.sampling import sample_rows
 from reportgen.table import Table
@@ -36,9 +37,9 @@ def effect_view(reference: ReferenceGrid, name: str, groups: list[Group], condit
 
 
 def _partial_residuals(reference: ReferenceGrid, name: str, condition: Condition, traces: int) -> tuple[Floats, Floats]:
-    fit, inputs = reference.fit, reference.inputs
+    fit, inputs = reference.inputs.least_squares, reference.inputs
     # A row belongs to the line of its group, but to none of the lines at stated values of a number.
-    if not fit.least_squares or not condition.rows.any() or not all(inputs.grouped(s.column) for s in condition.where):
+    if fit is None or not condition.rows.any() or not all(inputs.grouped(s.column) for s in condition.where):
         return _NONE, _NONE
     rows = np.flatnonzero(condition.rows)
     rows = rows[sample_rows(len(rows), size=_ROWS_BEHIND // traces)]
@@ -47,9 +48,9 @@ def _partial_residuals(reference: ReferenceGrid, name: str, condition: Condition
     return x, fit.to_response(reference.estimate(reference.along(name, x, condition.where))[0] + residuals)
 
 
-def data_view(reference: ReferenceGrid, name: str, groups: list[Group], everything: Table) -> View:
+def data_view(reference: ReferenceGrid, fit: Fit, name: str, groups: list[Group], everything: Table) -> View:
     """The fit of a model with one predictor, over all the rows, whether or not it was fitted to them."""
-    fit, inputs = reference.fit, reference.inputs
+    inputs = reference.inputs
     response = everything[fit.candidate.response]
     extremes = [column.values for column in (everything[name], response) if not column.categorical]
     drawn = everything.take(sample_rows(len(everything), *extremes))

@@ -12,7 +12,7 @@ from reportgen.formula.catalogue import BASES
 from reportgen.formula.deparser import deparse
 from reportgen.formula.expression import Expression, brief, calling, learn, learn_arguments
 from reportgen.formula.nodes import Call, Name, Node, names_in
-from reportgen.formula.terms import Formula
+from reportgen.formula.terms import TWO_PART_RESPONSES, Formula
 from reportgen.table import Column, Table
 
 _BLOCK = 1 << 17
@@ -33,6 +33,8 @@ def _inputs(node: Node, table: Table) -> Iterator[Expression]:
     if isinstance(node, Call) and node.function in BASES:
         with calling(node):
             yield from learn_arguments(node, table)[1]
+    elif isinstance(node, Call) and node.function in TWO_PART_RESPONSES:
+        yield from (learn(part, table) for part in node.children)
     else:
         yield learn(node, table)
 
@@ -57,7 +59,9 @@ def _refusal(expression: Expression, bad: Table) -> InputError:
     origin = _origin(expression, bad.take(slice(0, 1)))
     if origin.fixed is None:
         bad = bad.take(_bad(origin.run(bad)))
-    listed = ", ".join(map(str, bad.rows[:_LISTED])) + (f" and {len(bad) - _LISTED:,} more" * (len(bad) > _LISTED))
+    listed = ", ".join(map(str, bad.rows[:_LISTED])) + (
+        f" and {len(bad) - _LISTED:,} more" if len(bad) > _LISTED else ""
+    )
     values = " and ".join(f'"{name}" is {bad[name].text(0)}' for name in names_in(origin.node)[:3])
     where = f"row {listed}, where {values}" if len(bad) == 1 else f"rows {listed}; in the first, {values}"
     what = "has no value" if origin.run(bad).categorical else "is not a finite number"

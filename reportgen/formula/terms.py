@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from operator import or_
@@ -19,6 +19,10 @@ _MOST_PRODUCTS = 2_000_000  # pairs of terms multiplied while expanding one form
 _TOO_MANY = (
     f"expands to more than {limits.MODEL_COLUMNS:,} terms. Lower the power, or list the interactions that you need."
 )
+
+BARS = ("|", "||")
+TWO_PART_RESPONSES = ("Surv", "Pair")
+_GROUPINGS = ("strata", "cluster")
 
 
 def _columns(nodes: Iterable[Node]) -> tuple[str, ...]:
@@ -45,6 +49,7 @@ class Formula:
     intercept: bool
     offsets: tuple[Node, ...]  # the calls of offset()
     node: Node  # as typed, with names resolved
+    specials: tuple[Call, ...] = ()  # strata(g), cluster(g) and random effects, which only some kinds of model take
 
     @classmethod
     def parse(cls, source: str | Node, columns: Sequence[str], reserved: Iterable[str] = ()) -> Formula:
@@ -53,10 +58,12 @@ class Formula:
         response, right = (resolve(side, columns) for side in typed.args)
         if not names_in(response) or DOT.name in names_in(response):
             raise InputError("needs a column on the left of the ~.")
-        left_out = {*names_in(response), *reserved}
-        expansion = _Expansion(response, [column for column in columns if column not in left_out])
+        specials = tuple(dict.fromkeys(_specials(right)))
+        grouping = _columns(special.args[-1] if special.function in BARS else special for special in specials)
+        left_out = {*names_in(response), *reserved, *grouping}
+        expansion = _Expansion(response, [column for column in columns if column not in left_out], specials)
         terms = expansion.terms(right)
-        return cls(response, terms, expansion.intercept, expansion.offsets, Call("~", (response, right)))
+        return cls(response, terms, expansion.intercept, expansion.offsets, Call("~", (response, right)), specials)
 
     @cached_property
     def text(self) -> str:
@@ -73,7 +80,7 @@ class Formula:
 
     @cached_property
     def columns(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys((*names_in(self.response), *self.predictors)))
+        return tuple(dict.fromkeys((*names_in(self.response), *self.predictors, *_columns(self.specials))))
 
     @cached_property
     def idle_arithmetic(self) -> str | None:
@@ -93,29 +100,56 @@ class Formula:
 def check_formula(node: Node) -> Call:
     """The checks that need no data."""
     if not (isinstance(node, Call) and node.function == "~" and len(node.args) == 2):
-        fitter = isinstance(node, Call) and node.function in ("lm", "glm", "gam", "aov")
-        raise InputError(f"needs {'the formula alone: ' * fitter}a response, a ~ and the predictors, as in y ~ x.")
-    for side in node.args:
-        _check_functions(side)
+        fitter = isinstance(node, Call) and node.function in ("lm", "glm", "gam", "aov", "coxph", "lmer", "glmer")
+        raise InputError(
+            f"needs {'the formula alone: ' if fitter else ''}a response, a ~ and the predictors, as in y ~ x."
+        )
+    left, right = node.args
+    if isinstance(right, Call) and right.function in BARS:
+        raise InputError(
+            "has a bare |, which means instruments to one R package and fixed effects to another. Use the key "
+            '"instruments" or "absorb". A random effect goes in brackets, as in (1 | g), and "or" inside I().'
+        )
+    specials = list(_specials(right))
+    for part in left.children if isinstance(left, Call) and left.function in TWO_PART_RESPONSES else [left]:
+        _check_functions(part, ())
+    _check_functions(right, specials)
     return node
 
 
-def _check_functions(node: Node) -> None:
-    """As `check_calls`, past the operators that mean something else in a formula."""
+def _specials(node: Node) -> Iterator[Call]:
+    """The special terms, which can only be added to the others."""
     match node:
-        case Call("+" | "-" | "*" | "/" | ":" | "^" | "%in%" | "(", operands):
-            for operand in operands:
-                _check_functions(operand)
-        case Call("|", (Number(), _)):
-            raise InputError(f"has the random effect {brief(node)}. Use a factor, or clustered standard errors.")
-        case _:
-            check_calls(node)
+        case Call("+", operands):
+            yield from (special for operand in operands for special in _specials(operand))
+        case Call("-", (kept, *removed)) if removed:
+            yield from _specials(kept)
+        case Call("(", (Call("|" | "||", (_, groups)) as bar,)) if _is_grouping(groups):
+            yield bar
+        case Call(function, operands) if function in _GROUPINGS and operands:
+            yield node
+
+
+def _is_grouping(node: Node) -> bool:
+    if isinstance(node, Call):
+        return node.function in ("/", ":", "(", "factor") and all(map(_is_grouping, node.args))
+    return isinstance(node, Name)
+
+
+def _check_functions(node: Node, specials: Sequence[Call]) -> None:
+    """As `check_calls`, past the operators that mean something else in a formula."""
+    if isinstance(node, Call) and (node.function in ("+", "-", "*", "/", ":", "^", "%in%", "(") or node in specials):
+        for operand in node.args:
+            _check_functions(operand, specials)
+    else:
+        check_calls(node)
 
 
 class _Expansion:
     """A term is a set of variables, held as the bits of an integer in order of first appearance."""
 
-    def __init__(self, response: Node, dot: Sequence[str]) -> None:
+    def __init__(self, response: Node, dot: Sequence[str], specials: Sequence[Call]) -> None:
+        self.specials = specials
         self.bits = {response: 1}
         self.dot = dot
         self.intercept = True
@@ -138,6 +172,8 @@ class _Expansion:
         match node:
             case Number(0 | 1) | Constant("TRUE" | "FALSE"):
                 self.intercept = adding == (node in (Number(1), Constant("TRUE")))
+                return []
+            case Call() if node in self.specials:
                 return []
             case Number() | String() | Constant():
                 raise InputError(f"has {brief(node)} as a term. {_constant_hint(node)}")

@@ -8,7 +8,7 @@ from math import nan
 import numpy as np
 
 from reportgen.arrays import Bools, Floats
-from reportgen.metrics.scoring import Outcome, ranked_mass
+from reportgen.metrics.targets import BinaryTarget, NumberTarget, Target, ranked_mass
 from reportgen.results.common import Curve
 from reportgen.results.evaluation import CalibrationBin, Classification, Confusion, Gain
 from reportgen.tails import wilson
@@ -18,17 +18,17 @@ _TOP = 0.2
 _BINS, _FEWEST_BINS, _ROWS_PER_BIN = 10, 3, 20
 
 
-def gain_curve(outcome: Outcome, predictions: Floats) -> Gain | None:
-    if len(outcome) < 2 or not outcome.variance or not np.isfinite(predictions).all():
+def gain_curve(target: NumberTarget, predictions: Floats) -> Gain | None:
+    if len(target) < 2 or not target.variance or not np.isfinite(predictions).all():
         return None
     # A shift changes neither the order nor the relative Gini, and gives negative outcomes a total to share out.
-    floor = min(outcome.least, 0.0)
-    outcome = replace(outcome, values=outcome.values - floor)
-    model = _gains(outcome, predictions)
-    if outcome.threshold is None:
-        ideal = _gains(outcome, outcome.values)
+    floor = min(target.least, 0.0)
+    target = replace(target, values=target.values - floor)
+    model = _gains(target, predictions)
+    if not isinstance(target, BinaryTarget):
+        ideal = _gains(target, target.values)
     else:
-        ideal = Curve(np.array([0, outcome.mean, 1]), np.array([0.0, 1, 1]))
+        ideal = Curve(np.array([0, target.mean, 1]), np.array([0.0, 1, 1]))
     model_area, ideal_area = (float(np.trapezoid(curve.y, curve.x)) - 0.5 for curve in (model, ideal))
     if ideal_area <= 0:
         return None
@@ -36,17 +36,17 @@ def gain_curve(outcome: Outcome, predictions: Floats) -> Gain | None:
     return Gain(model_area / ideal_area, top, ideal_top, floor, _thinned(model), _thinned(ideal))
 
 
-def classification(outcome: Outcome, predictions: Floats, confidence: float) -> Classification | None:
-    if outcome.threshold is None or len(outcome) == 0 or not 0 < outcome.mean < 1:
+def classification(target: Target, predictions: Floats, confidence: float) -> Classification | None:
+    if not isinstance(target, BinaryTarget) or len(target) == 0 or not 0 < target.mean < 1:
         return None
-    _, mass, events = ranked_mass(outcome, predictions)
+    _, mass, events = ranked_mass(target, predictions)
     roc = Curve(_cumulative((mass - events)[::-1]), _cumulative(events[::-1]))
-    bins = _calibration(outcome, predictions, confidence)
-    return Classification(_confusion(outcome, predictions > outcome.threshold), bins, _thinned(roc))
+    bins = _calibration(target, predictions, confidence)
+    return Classification(_confusion(target, predictions > target.threshold), bins, _thinned(roc))
 
 
-def _gains(outcome: Outcome, predictions: Floats) -> Curve:
-    _, mass, totals = ranked_mass(outcome, predictions)
+def _gains(target: Target, predictions: Floats) -> Curve:
+    _, mass, totals = ranked_mass(target, predictions)
     return Curve(_cumulative(mass[::-1]), _cumulative(totals[::-1]))
 
 
@@ -63,9 +63,9 @@ def _thinned(curve: Curve) -> Curve:
     return Curve(curve.x[kept], curve.y[kept])
 
 
-def _confusion(outcome: Outcome, flagged: Bools) -> Confusion:
-    events = outcome.mass * outcome.values
-    others = outcome.mass - events
+def _confusion(target: Target, flagged: Bools) -> Confusion:
+    events = target.mass * target.values
+    others = target.mass - events
     hit, miss = float(events[flagged].sum()), float(events[~flagged].sum())
     alarm, clear = float(others[flagged].sum()), float(others[~flagged].sum())
     precision = hit / (hit + alarm) if hit + alarm else nan
@@ -74,12 +74,12 @@ def _confusion(outcome: Outcome, flagged: Bools) -> Confusion:
     )
 
 
-def _calibration(outcome: Outcome, predictions: Floats, confidence: float) -> tuple[CalibrationBin, ...]:
+def _calibration(target: Target, predictions: Floats, confidence: float) -> tuple[CalibrationBin, ...]:
     """Bins of about equal numbers of rows, with Wilson's interval for the share of events in each."""
-    count = int(np.clip(outcome.mass.sum() // _ROWS_PER_BIN, _FEWEST_BINS, _BINS))
+    count = int(np.clip(target.mass.sum() // _ROWS_PER_BIN, _FEWEST_BINS, _BINS))
     edges = np.quantile(predictions, np.arange(1, count) / count)
     bins = np.searchsorted(edges, predictions - 1e-12)
-    n, expected, events = (np.bincount(bins, outcome.mass * values) for values in (1, predictions, outcome.values))
+    n, expected, events = (np.bincount(bins, target.mass * values) for values in (1, predictions, target.values))
     expected, events, n = expected[n > 0], events[n > 0], n[n > 0]
     rows = np.column_stack([n, expected / n, events / n, *wilson(events, n, confidence)])
     return tuple(CalibrationBin(*row) for row in rows.tolist())

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import secrets
 import threading
+from collections.abc import Sequence
 from contextlib import suppress
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -26,21 +27,21 @@ class Preview(ThreadingHTTPServer):
         self.root = f"/{secrets.token_urlsafe(12)}/"
         self.url = f"http://127.0.0.1:{self.server_port}{self.root}"
         self.page = b""
-        self._error = ""
+        self._error = self._advice = ""
         self._version = 0
         self._changed = threading.Condition()
 
-    def show(self, page: bytes | None, error: str) -> None:
+    def show(self, page: bytes | None, error: str, advice: Sequence[str] = ()) -> None:
         """A failed build has no page, and the last good one stays under its error."""
         with self._changed:
-            self.page, self._error = page or self.page, error
+            self.page, self._error, self._advice = page or self.page, error, "\n".join(advice)
             self._version += 1
             self._changed.notify_all()
 
     def state_after(self, seen: str) -> bytes:
         with self._changed:
             self._changed.wait_for(lambda: str(self._version) != seen, _LONGEST_WAIT)
-            return json.dumps({"version": self._version, "error": self._error}).encode()
+            return json.dumps({"version": self._version, "error": self._error, "advice": self._advice}).encode()
 
 
 class _Handler(BaseHTTPRequestHandler):

@@ -9,12 +9,12 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from reportgen.data import group_rows, read
+from reportgen.data import Groups
 from reportgen.errors import ReportgenError
-from reportgen.pipeline import render
+from reportgen.inputs import inputs_of
+from reportgen.outcome import Outcome
+from reportgen.pipeline import read_all, render, study_all
 from reportgen.preview.server import Preview
-from reportgen.scheduling.assets import inputs_of
-from reportgen.scheduling.report import compose
 from reportgen.spec.job import Job
 
 # Asking for a few files' times works on every system and every share, where change notices do not.
@@ -50,15 +50,23 @@ def _rebuild(spec: Path, load: Callable[[], Job], preview: Preview, tell: Callab
     try:
         job = load()
         stamps = _stamps(_sources(job)) | stamps
-        preview.show(_page(job), "")
-        tell(f"Built in {time.perf_counter() - start:.2f} s")
+        outcome = _build(job)
+        faults = "\n".join(map(str, (job.broken or {}).values()))
+        preview.show(outcome.files["preview.html"], faults, outcome.advice)
+        tell(faults or f"Built in {time.perf_counter() - start:.2f} s")
+        if faults:
+            stamps = _folders(spec) | stamps
     except Exception as error:  # whatever went wrong, the next save may mend it
         message = str(error) if isinstance(error, ReportgenError) else traceback.format_exc()
         preview.show(None, message)
         tell(message)
-        # The remedy may be a file that is not there yet, and a new file changes its folder's time.
-        stamps = _stamps([spec.parent, *filter(Path.is_dir, spec.parent.glob("*"))]) | stamps
+        stamps = _folders(spec) | stamps
     return stamps
+
+
+def _folders(spec: Path) -> _Stamps:
+    """The remedy for a fault may be a file that is not there yet, and a new file changes its folder's time."""
+    return _stamps([spec.parent, *filter(Path.is_dir, spec.parent.glob("*"))])
 
 
 def _sources(job: Job) -> list[Path]:
@@ -67,17 +75,14 @@ def _sources(job: Job) -> list[Path]:
     return [*inputs_of(job), *([folder, *folder.rglob("*")] if folder else [])]
 
 
-def _page(job: Job) -> bytes:
-    with job.locating():
-        sources = read(job)
-        if job.spec.batch:  # the first group stands for the rest
-            group, rows = next(iter(group_rows(job, sources, job.spec.batch.by).items()))
-            job, sources = job.for_group(group), sources.take(rows)
-    composed = compose(job, sources)
-    rendered = render(job, composed.analysis, ["html"], composed.opening, stem="preview")
-    if rendered.errors:
-        raise rendered.errors[0]
-    return rendered.files["preview.html"]
+def _build(job: Job) -> Outcome:
+    sources = read_all(job)
+    if job.spec.batch and (groups := Groups(job, sources)).names:  # the first group stands for the rest
+        job, sources = job.for_group(groups.names[0]), groups.sources(groups.names[0])
+    outcome = render(job, study_all(job, sources), ["html"], "preview")
+    if outcome.errors:
+        raise outcome.errors[0]
+    return outcome
 
 
 def _stamps(paths: Iterable[Path]) -> _Stamps:

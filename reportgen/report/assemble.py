@@ -2,32 +2,39 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Iterable, Mapping
 
 from reportgen.document.blocks import Block, Document, Figure, Heading, Look, Tabular
 from reportgen.document.text import plain
+from reportgen.report import notices
 from reportgen.report.author.assets import read_image, read_text
-from reportgen.report.context import Context
+from reportgen.report.chapter import Chapter
+from reportgen.report.context import Wording
 from reportgen.report.numbering import numbered
-from reportgen.report.outline import outline
-from reportgen.results.analysis import Analysis
+from reportgen.report.outline import Outline
+from reportgen.report.sections import appendix
+from reportgen.results.analysis import Results
 from reportgen.spec.job import Job
 
 # With this many tables and figures a report runs to about ten pages, and a reader wants a contents list.
 _LONG_REPORT = 22
+# As in "Exercise 9", "Q2", "3. Results" and "(b)".
+_OWN_NUMBER = re.compile(r"(?i:ex|exercise|q|question|problem|part|task)(\.? ?\d| [A-Za-z]\b)|\d{1,2}[.):]|\(?[a-z]\)")
 
 
-def assemble(job: Job, analysis: Analysis, opening: Sequence[Block] = ()) -> Document:
-    spec = job.spec
-    look = look_of(job)
-    context = Context(analysis, job)
-    parts = outline(context)
-    abstract, blocks = numbered(parts.abstract, [*opening, *parts.blocks])
+def assemble(job: Job, results: Results, chapters: Mapping[str, Chapter], script: Callable[[], str]) -> Document:
+    spec, look, wording = job.spec, look_of(job), Wording(job)
+    wording.prose.check_overrides()
+    outline = Outline(job, chapters, appendix.build(job, results, script))
+    body = [*notices.opening(job, results), *outline.blocks]
+    abstract, blocks = numbered(outline.abstract, body, headings=_numbers_headings(job, body))
     long = sum(isinstance(block, Figure | Tabular) for block in blocks) >= _LONG_REPORT
     sections = sum(isinstance(block, Heading) and block.level == 1 for block in blocks)
-    date = spec.date if spec.date is not None else plain(context.say("titles.date", date=job.as_of))
+    date = spec.date if spec.date is not None else plain(wording.say("titles.date", date=job.as_of))
+    lone = chapters.get("")
     return Document(
-        title=spec.title or plain(context.say("titles.report")),
+        title=spec.title or plain(lone.title(lone.context) if lone else wording.say("titles.several")),
         subtitle=spec.subtitle or "",
         authors=tuple(spec.author),
         details=tuple(filter(None, (spec.affiliation, spec.course, date))),
@@ -37,6 +44,13 @@ def assemble(job: Job, analysis: Analysis, opening: Sequence[Block] = ()) -> Doc
         contents=long and sections > 3 if spec.report.contents is None else spec.report.contents,
         look=look,
     )
+
+
+def _numbers_headings(job: Job, blocks: Iterable[Block]) -> bool:
+    if job.spec.report.numbered is not None:
+        return job.spec.report.numbered
+    titles = (plain(block.text) for block in blocks if isinstance(block, Heading) and block.level == 1)
+    return not any(_OWN_NUMBER.match(title) for title in titles)
 
 
 def look_of(job: Job) -> Look:

@@ -6,7 +6,9 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Generic
+
+from typing_extensions import TypeVar
 
 from reportgen.document.blocks import Block, Figure, Paragraph, TableColumn, Tabular
 from reportgen.document.plots import Axis, Plot
@@ -15,6 +17,7 @@ from reportgen.report.numbers import Numbers
 from reportgen.report.prose import Prose
 from reportgen.results.analysis import Analysis
 from reportgen.results.data import Variable
+from reportgen.results.regression import Regression
 from reportgen.spec.job import Job
 
 _LOWER_WORD = re.compile(r"[a-z]{2,}( |-|,|$)")
@@ -39,24 +42,50 @@ class OnRequest:
 Item = Block | Teaching | OnRequest
 
 
-@dataclass(frozen=True)
-class Context:
-    analysis: Analysis
-    job: Job
+_Result = TypeVar("_Result", bound=Analysis, default=Regression, covariant=True)
 
-    @cached_property
-    def numbers(self) -> Numbers:
-        return Numbers(self.job.spec.report.digits)
+
+class Wording:
+    """The words and numbers of a report, apart from any analysis."""
+
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        report = job.spec.report
+        apa = report.style == "apa"
+        self.numbers = Numbers(report.digits, 2 if apa and report.decimals is None else report.decimals, apa)
 
     @cached_property
     def prose(self) -> Prose:
-        shared = {"response": self.variable(self.analysis.data.response), "level": self.level}
-        return Prose(self.numbers, shared, self.job.templates)
+        return Prose(self.numbers, {"level": self.level}, self.job.templates)
 
     @property
     def level(self) -> str:
         """The confidence level, as in "95%"."""
-        return f"{100 * self.analysis.confidence:g}%"
+        return f"{100 * self.job.spec.report.confidence:g}%"
+
+    def say(self, key: str, /, **facts: Any) -> Text:
+        return self.prose.say(key, **facts)
+
+    def paragraph(self, key: str, /, **facts: Any) -> Paragraph:
+        return Paragraph(self.say(key, **facts))
+
+    def figure(self, id: str, plot: Plot, key: str, /, **facts: Any) -> Figure:
+        """A figure whose caption is the passage `key` and whose alt text is `key_alt`."""
+        return Figure(id, self.say(key, **facts), plain(self.say(f"{key}_alt", **facts)), plot)
+
+
+class Context(Wording, Generic[_Result]):
+    """The same for one analysis, with its results and its variables' labels."""
+
+    def __init__(self, analysis: _Result, job: Job) -> None:
+        super().__init__(job)
+        self.analysis = analysis
+
+    @cached_property
+    def prose(self) -> Prose:
+        shared = {"level": self.level, "response": self.variable(self.analysis.data.response)}
+        kind = self.analysis.reported.kind if isinstance(self.analysis, Regression) else ""
+        return Prose(self.numbers, shared, self.job.templates, kind)
 
     def variable(self, name: str) -> Variable:
         """With its label as it stands inside a sentence."""
@@ -78,16 +107,6 @@ class Context:
 
     def axis(self, name: str) -> Axis:
         return Axis(self.axis_label(name), "date" if self.variable(name).kind == "date" else "linear")
-
-    def say(self, key: str, /, **facts: Any) -> Text:
-        return self.prose.say(key, **facts)
-
-    def paragraph(self, key: str, /, **facts: Any) -> Paragraph:
-        return Paragraph(self.say(key, **facts))
-
-    def figure(self, id: str, plot: Plot, key: str, /, **facts: Any) -> Figure:
-        """A figure whose caption is the passage `key` and whose alt text is `key_alt`."""
-        return Figure(id, self.say(key, **facts), plain(self.say(f"{key}_alt", **facts)), plot)
 
 
 def tabular(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -10,35 +11,62 @@ from reportgen.document.text import superscript
 from reportgen.results.common import Estimate
 
 MISSING = "—"
-_SMALLEST_PLAIN, _LARGEST_PLAIN = -4, 9  # powers of ten
+_SMALLEST_PLAIN, _LARGEST_PLAIN = -7, 15  # powers of ten
 
 
 @dataclass(frozen=True)
 class Numbers:
     digits: int = 3
+    decimals: int | None = None  # in place of significant digits, wherever that shows something of the number
+    apa: bool = False
 
     def number(self, value: float | None, digits: int | None = None) -> str:
-        """Significant digits, but a whole part is never rounded away: 0.00123, 4.57, 12,346, 1.23 × 10¹²."""
+        """Significant digits, but a whole part is never rounded away: 0.00123, 4.57, 12,346, 1.23 × 10¹⁸."""
         if value is None or math.isnan(value):
             return MISSING
         if math.isinf(value):
             return "∞" if value > 0 else "−∞"
         if value == 0:
             return "0"
+        if self.decimals is not None and digits is None and round(value, self.decimals) and not _is_extreme(value):
+            return self.fixed(value, self.decimals)
         digits = digits or self.digits
-        mantissa, _, power = f"{value:.{digits - 1}e}".partition("e")
-        if _SMALLEST_PLAIN <= int(power) < _LARGEST_PLAIN:
-            return self.fixed(value, digits - 1 - int(power))
-        return f"{mantissa.replace('-', '−')}\u00a0×\u00a010{superscript(int(power))}"
+        if _is_extreme(value):
+            return _scientific(value, digits)
+        return self.fixed(value, digits - 1 - int(f"{value:.{digits - 1}e}".partition("e")[2]))
+
+    def column(self, values: Iterable[float]) -> list[str]:
+        """A table's column has one notation: where one number needs a power of ten, all have one."""
+        values = list(values)
+        if not any(map(_is_extreme, values)):
+            return list(map(self.number, values))
+        return [_scientific(one, self.digits) if one and math.isfinite(one) else self.number(one) for one in values]
 
     def rough(self, value: float, digits: int | None = None) -> str:
-        """For sentences, where large numbers are rounded too: 12,300 and 29.6 million."""
-        digits = digits or self.digits
-        rounded = float(f"{value:.{digits}g}")
+        """For sentences: the digits that a table gives, but 29.6 million. Given `digits`, it rounds to those."""
+        rounded = float(f"{value:.{digits or self.digits}g}")
         for size, word in ((1e12, "trillion"), (1e9, "billion"), (1e6, "million")):
-            if size <= abs(rounded) < 1000 * size:
+            if size <= abs(rounded) < 1000 * size and self.decimals is None:
                 return f"{self.number(rounded / size, digits)}\u00a0{word}"
-        return self.number(rounded, digits)
+        return self.number(rounded if digits else value, digits)
+
+    def bounded(self, value: float) -> str:
+        """A statistic that cannot exceed 1, such as r or R². Only 1 shows as 1, and APA style drops the zero."""
+        text = self.number(value)
+        if math.isfinite(value) and abs(float(text.replace("−", "-").replace(",", "").split("\u00a0")[0])) == 1:
+            text = self.distinct([value, math.copysign(1, value)])[0]
+        return self._bare(text)
+
+    def _bare(self, text: str) -> str:
+        return re.sub(r"(?<![\d,])0\.", ".", text) if self.apa else text
+
+    def df(self, value: float) -> str:
+        """Degrees of freedom: 58, or Welch's 55.3."""
+        return self.exact(round(value, 2 if self.apa else 1)).replace(",", "")
+
+    def span(self, low: str, high: str) -> str:
+        """The ends of an interval, as they follow "95% CI"."""
+        return f"[{low}, {high}]" if self.apa else f"{low} to {high}"
 
     def exact(self, value: float) -> str:
         """A step, a setting or a value from the data, without padding zeros: 1,000 and 0.5."""
@@ -50,14 +78,14 @@ class Numbers:
         """Numbers to be compared, with as many digits as it takes to tell them apart."""
         values = list(values)
         different = len({f"{value:.7g}" for value in values if not math.isnan(value)})
-        for digits in range(self.digits, max(self.digits, 7) + 1):
+        for digits in (None, *range(self.digits + 1, 8)):
             texts = [self.number(value, digits) for value in values]
             if len(set(texts) - {MISSING}) >= different:
                 break
         return texts
 
     def interval(self, estimate: Estimate) -> str:
-        return f"{self.rough(estimate.low)} to {self.rough(estimate.high)}"
+        return self.span(self.rough(estimate.low), self.rough(estimate.high))
 
     def percent(self, share: float, digits: int = 2) -> str:
         """A share as a percentage that shows as 0% or 100% only when it is."""
@@ -77,14 +105,28 @@ class Numbers:
 
     def p_value(self, value: float) -> str:
         """For a table: 0.23, 0.0041, < 0.001."""
-        if value < 0.001:
-            return "<\u00a00.001"
+        if math.isnan(value):
+            return MISSING
+        places = self.decimals if self.decimals and self.decimals > 3 else 3
+        if value < 10**-places:
+            return self._bare(f"<\u00a0{10**-places:.{places}f}")
         if value > 0.99:
-            return ">\u00a00.99"
+            return self._bare(">\u00a00.99")
+        if self.decimals is not None and f"{value:.{places}f}".rstrip("0") != "0.05":
+            return self._bare(self.fixed(value, places))
         # Rounding must not carry a value onto the usual threshold.
-        return self.number(value, 3 if f"{value:.2g}" == "0.05" else 2)
+        return self._bare(self.number(value, 3 if f"{value:.2g}" == "0.05" else 2))
 
     def p(self, value: float) -> str:
         """For a sentence: p = 0.23, p < 0.001."""
         text = self.p_value(value)
         return f"p\u00a0{text}" if text[0] in "<>" else f"p\u00a0=\u00a0{text}"
+
+
+def _is_extreme(value: float) -> bool:
+    return 0 < abs(value) < 10.0**_SMALLEST_PLAIN or 10.0**_LARGEST_PLAIN <= abs(value) < math.inf
+
+
+def _scientific(value: float, digits: int) -> str:
+    mantissa, _, power = f"{value:.{digits - 1}e}".partition("e")
+    return f"{mantissa.replace('-', '−')}\u00a0×\u00a010{superscript(int(power))}"

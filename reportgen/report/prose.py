@@ -6,9 +6,10 @@ Values are escaped on the way in, so a user's text is never read as markup.
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Callable, Iterable, Mapping
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from html.parser import HTMLParser
 from pathlib import Path
 from typing import Any, Literal
@@ -18,9 +19,9 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from markupsafe import Markup
 
 from reportgen.document.text import Inline, Math, Reference, Styled, Text, plain
-from reportgen.errors import InputError
+from reportgen.errors import Fault, InputError
 from reportgen.report.numbers import Numbers
-from reportgen.resources import TEMPLATES
+from reportgen.resources import TEMPLATES, finding_codes
 from reportgen.spec.decoding import decode
 
 _STYLES: dict[str, Literal["strong", "emphasis", "code", "subscript", "superscript"]] = {
@@ -30,12 +31,20 @@ _STYLES: dict[str, Literal["strong", "emphasis", "code", "subscript", "superscri
     "sub": "subscript",
     "sup": "superscript",
 }
+_UPDATE = (
+    'Copy out the current passages with "reportgen templates NEW_FOLDER", carry your wording over to them, '
+    "and delete the old ones."
+)
 _SMALL = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 
 
 class Prose:
-    def __init__(self, numbers: Numbers, shared: Mapping[str, Any], overrides: Path | None = None) -> None:
-        self._digits = numbers.digits
+    def __init__(
+        self, numbers: Numbers, shared: Mapping[str, Any], overrides: Path | None = None, kind: str = ""
+    ) -> None:
+        """A `kind` of model rewords any passage in its own file, under the passage's full name."""
+        self._kind = f"models/{kind}"
+        self._numbers = numbers
         self._shared = shared
         self._overrides = overrides
 
@@ -48,24 +57,64 @@ class Prose:
 
     def markup(self, key: str, /, **facts: Any) -> Markup:
         """The passage still in its tags, to be a value in another."""
-        file, _, name = key.partition(".")
-        own = self._overrides / "prose" / f"{file}.txt" if self._overrides else None
-        if own and own.is_file() and (source := _passages(decode(own.read_bytes(), own.name)).get(name)) is not None:
-            try:
-                return self._render(source, facts)
-            except (TemplateError, TypeError, ValueError) as error:
-                raise InputError(f'the passage "{name}" cannot be filled in: {error}', file=own.name) from None
-        return self._render(_shipped(file)[name], facts)
+        file, name = (self._kind, key) if key in _shipped(self._kind) else _place(key)
+        if (source := self._own(file).get(name)) is None:
+            return self._render(_shipped(file)[name], facts)
+        try:
+            return self._render(source, facts)
+        except (TemplateError, TypeError, ValueError) as error:
+            problem = f'the passage "{name}" cannot be filled in: {error}.'
+            raise InputError(f"{problem} {_UPDATE}", file=f"prose/{file}.txt") from None
+
+    def has(self, key: str) -> bool:
+        file, name = _place(key)
+        return name in _shipped(file)
+
+    def check_overrides(self) -> None:
+        """A passage that the report no longer asks for would be ignored without a word."""
+        faults = []
+        for path in sorted(self._overrides.glob("prose/**/*.txt")) if self._overrides else ():
+            assert self._overrides
+            file = path.relative_to(self._overrides / "prose").with_suffix("").as_posix()
+            if outdated := [f'"{name}"' for name in self._own(file) if name not in _shipped(file)]:
+                problem = f"this release has no passage {', '.join(outdated)} in this file."
+                faults.append(Fault(f"{problem} {_UPDATE}", file=f"prose/{file}.txt"))
+        if faults:
+            raise InputError(faults)
+
+    def _own(self, file: str) -> dict[str, str]:
+        path = self._overrides / "prose" / f"{file}.txt" if self._overrides else None
+        return _passages(decode(path.read_bytes(), path.name)) if path and path.is_file() else {}
 
     def _render(self, source: str, facts: Mapping[str, Any]) -> Markup:
-        text = _compile(source, self._digits).render({**self._shared, **facts})
+        text = _compile(source, self._numbers).render({**self._shared, **facts})
         return Markup(re.sub(r"[ \t\n]+", " ", text).strip())
+
+
+def _place(key: str) -> tuple[str, str]:
+    """A passage's file and name. A kind's own findings are in its own file, as `CODE.summary` and so on."""
+    file, _, name = key.partition(".")
+    code = file.removeprefix("findings/")
+    if code != file and (home := finding_codes().get(code, file)) != file:
+        return home, f"{code}.{name}"
+    return file, name
 
 
 def listed(items: Iterable[str], joiner: str = "and") -> Markup:
     """A list in words: a, b and c."""
     *first, last = list(items) or [""]
     return Markup("{} {} {}").format(Markup(", ").join(first), joiner, last) if first else Markup("{}").format(last)
+
+
+def _symbol(numbers: Numbers, letter: str) -> Markup:
+    """APA style sets the Latin letters of statistics in italics."""
+    return Markup("<i>{}</i>" if numbers.apa and letter.isascii() else "{}").format(letter)
+
+
+def _statistic(numbers: Numbers, value: float, letter: str, *df: float) -> Markup:
+    """As in "t(58) = 1.92" and "F(2, 27) = 4.85". Degrees of freedom that are not finite are left out."""
+    known = ",\u00a0".join(numbers.df(one) for one in df if math.isfinite(one))
+    return _symbol(numbers, letter) + (f"({known})" if known else "") + f"\u00a0=\u00a0{numbers.number(value)}"
 
 
 def _spelt(count: int) -> str:
@@ -79,7 +128,8 @@ def _plural(count: float, one: str, many: str | None = None) -> str:
 
 @cache
 def _shipped(file: str) -> dict[str, str]:
-    return _passages((TEMPLATES / "prose" / f"{file}.txt").read_text(encoding="utf-8"))
+    path = TEMPLATES / "prose" / f"{file}.txt"
+    return _passages(path.read_text(encoding="utf-8")) if path.is_file() else {}
 
 
 def _passages(text: str) -> dict[str, str]:
@@ -89,14 +139,13 @@ def _passages(text: str) -> dict[str, str]:
 
 # Passages are compiled one at a time because a report uses few of them.
 @lru_cache(maxsize=2048)
-def _compile(source: str, digits: int) -> Template:
-    return _environment(digits).from_string(source)
+def _compile(source: str, numbers: Numbers) -> Template:
+    return _environment(numbers).from_string(source)
 
 
 @cache
-def _environment(digits: int) -> ImmutableSandboxedEnvironment:
+def _environment(numbers: Numbers) -> ImmutableSandboxedEnvironment:
     environment = ImmutableSandboxedEnvironment(autoescape=True, undefined=StrictUndefined, optimized=False)
-    numbers = Numbers(digits)
     filters: dict[str, Callable[..., str]] = {
         "number": numbers.number,
         "rough": numbers.rough,
@@ -104,7 +153,11 @@ def _environment(digits: int) -> ImmutableSandboxedEnvironment:
         "interval": numbers.interval,
         "percent": numbers.percent,
         "count": numbers.count,
-        "p": numbers.p,
+        "bounded": numbers.bounded,
+        "df": numbers.df,
+        "span": numbers.span,
+        "p": lambda value: _symbol(numbers, "p") + numbers.p(value)[1:],
+        "statistic": partial(_statistic, numbers),
         "listed": listed,
         "plural": _plural,
         "spelt": _spelt,

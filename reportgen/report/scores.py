@@ -25,6 +25,7 @@ METRIC_NAMES = {
     "auc": "AUC",
     "accuracy": "accuracy",
     "brier": "Brier score",
+    "concordance": "concordance",
     "sd": "SD",
 }
 SET_NAMES = {"train": "Training", "validation": "Validation", "cv": "Cross-validated", "test": "Test"}

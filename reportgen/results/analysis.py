@@ -3,41 +3,38 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from datetime import date
 
-from reportgen.results.common import DRAWN, Finding, Records
+from reportgen.results.changes import Changes
+from reportgen.results.common import Finding
 from reportgen.results.data import DataSummary
-from reportgen.results.effects import Interpretation
-from reportgen.results.evaluation import Comparison, Performance, Plan, PredictionSummary
-from reportgen.results.exploration import Exploration
-from reportgen.results.model import ModelResult
+from reportgen.results.expectations import Expectation
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Analysis:
+    """What every kind of analysis has. Each adds its own fields."""
+
     data: DataSummary
     confidence: float
-    plan: Plan
-    exploration: Exploration
-    models: tuple[ModelResult, ...]  # every candidate, fitted on the training rows
-    selected: str
-    refit: ModelResult | None  # the winner fitted again on every row
-    comparison: Comparison | None  # None with one candidate
-    performance: Performance
-    interpretation: Interpretation
-    predictions: Records | None
-    prediction_summary: PredictionSummary | None
-    findings: tuple[Finding, ...]  # the most severe first
-    crowded: Mapping[str, str] = field(default_factory=dict, metadata=DRAWN)  # coefficient to many-level term
-
-    @property
-    def winner(self) -> ModelResult:
-        return next(model for model in self.models if model.name == self.selected)
-
-    @property
-    def reported(self) -> ModelResult:
-        """The fit that is interpreted, checked and used to predict."""
-        return self.refit or self.winner
+    findings: tuple[Finding, ...] = ()  # the most severe first
+    expectations: tuple[Expectation, ...] = ()
+    advice: tuple[str, ...] = ()  # on the spec, in words
 
     def finding(self, code: str) -> Finding | None:
         return next((finding for finding in self.findings if finding.code == code), None)
+
+
+@dataclass(frozen=True)
+class Run:
+    as_of: date | None  # an undated run stores no date, so that its results are the same bytes on any day
+    params: Mapping[str, str]
+    group: str | None
+
+
+@dataclass(frozen=True)
+class Results:
+    run: Run
+    analyses: Mapping[str, Analysis]  # a spec in the short form has one, whose name is ""
+    changes: Mapping[str, Changes | None] | None = None  # with a history; None for an analysis's first run

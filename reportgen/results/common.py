@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from numpy.typing import NDArray
 
@@ -25,6 +25,11 @@ class Finding:
     code: str
     severity: Severity
     facts: Mapping[str, Any] = field(default_factory=dict)
+    model: str | None = None  # which one it is about, where models stand side by side
+
+
+def most_severe_first(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    return tuple(sorted(findings, key=lambda finding: -get_args(Severity).index(finding.severity)))
 
 
 @dataclass(frozen=True)

@@ -45,5 +45,6 @@ class DataSummary:
     losses: tuple[Loss, ...]
     response: str
     variables: tuple[Variable, ...]  # the response first
-    newest: date | None = None  # of the column that `expect.max_age` names, after the filter and the window
+    newest: date | None = None  # of the column that `expect.max_age` names, among the rows used
     new_reading: Reading | None = field(default=None, metadata=DRAWN)  # of the rows to predict
+    names_used: frozenset[str] = field(default=frozenset(), metadata=DRAWN)  # of columns, as the spec has them

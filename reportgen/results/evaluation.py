@@ -10,7 +10,7 @@ from typing import Literal
 from reportgen.arrays import Floats
 from reportgen.results.common import DRAWN, Curve
 from reportgen.results.model import NestedTest
-from reportgen.results.scores import Scores, SetName
+from reportgen.results.scores import Scores, SetName, TargetKind
 
 Sampler = Literal["rejection", "rounding", "fast"]
 SplitKind = Literal["random", "column", "time"]
@@ -37,11 +37,12 @@ class Plan:
     group: str | None
     time: str | None
     binary: bool  # whether predictions are probabilities of an event
+    target: TargetKind
     scale: str | None  # the left side, where it cannot be undone and scores are on its scale
     weights: str | None  # the column that weights the scores
     metric: str
     basis: SetName | None  # the held-out rows on which candidates are compared
-    rule: Literal["best", "one_se", "named"]
+    rule: Literal["best", "one_se", "named", "none"]
     threshold: float
     refit: bool  # whether rows were held out and the winner was then fitted to them too
 

@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from math import nan
+from typing import Literal
 
+from reportgen.results.common import DRAWN
 from reportgen.results.diagnostics import Diagnostics
 from reportgen.results.scores import Metrics
 
@@ -88,6 +90,15 @@ class NestedTest:
 
 
 @dataclass(frozen=True)
+class RCall:
+    """How R fits a model, given its formula and its data."""
+
+    package: str
+    function: str
+    options: Mapping[str, str] = field(default_factory=dict)  # as R code
+
+
+@dataclass(frozen=True)
 class ModelResult:
     name: str
     formula: str  # with the sweep's value filled in
@@ -112,6 +123,22 @@ class ModelResult:
     metrics: Metrics | None = None
     anova: Anova | None = None
     diagnostics: Diagnostics | None = None
+    kind: str = "glm"
+    back_transformed: Literal["median", "mean"] | None = field(
+        default=None, metadata=DRAWN
+    )  # what predictions estimate
+    r_call: RCall | None = field(default=None, metadata=DRAWN)  # None where the family and the link say it
+
+    @property
+    def ratio(self) -> str | None:
+        """What the exponential of a coefficient is a ratio of, where that has a name."""
+        if self.link == "logit":
+            return "odds"
+        if self.link != "log":
+            return None
+        if self.family in ("poisson", "quasipoisson", "negative_binomial"):
+            return "rate"
+        return "risk" if self.binary else None
 
     @property
     def binary(self) -> bool:

@@ -8,9 +8,11 @@ from typing import Literal, get_args
 
 SetName = Literal["train", "validation", "cv", "test"]
 
+TargetKind = Literal["number", "binary", "survival"]
+
 MOST_TELLING_FIRST: tuple[SetName, ...] = ("test", "validation", "cv", "train")
 
-HIGHER_IS_BETTER = frozenset({"r_squared", "auc", "accuracy"})
+HIGHER_IS_BETTER = frozenset({"r_squared", "auc", "accuracy", "concordance"})
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,7 @@ class Scores:
     auc: float = nan
     accuracy: float = nan
     brier: float = nan
+    concordance: float = nan
     unpredicted: int = 0  # rows left unscored because a fit never saw their level
     folds: tuple[Scores, ...] | None = None
 

@@ -3,32 +3,43 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import is_dataclass, replace
-from typing import TYPE_CHECKING, Any
+from dataclasses import is_dataclass
+from typing import Any, Literal
 
 import numpy as np
 import pydantic_core
 
+from reportgen.results.analysis import Results
 from reportgen.results.common import Records, stored_fields
 from reportgen.version import __version__
-
-if TYPE_CHECKING:
-    from reportgen.results.analysis import Analysis
 
 # Adding a field keeps the version. Removing one, or changing what one means, raises it.
 FORMAT = 1
 
 _BLOCK = 10_000
 
-
-def to_json(analysis: Analysis, extras: Mapping[str, Any] = {}) -> bytes:
-    stored = {"format": FORMAT, "reportgen": __version__, **_plain(analysis), **_plain(extras)}
-    return pydantic_core.to_json(stored, indent=1, inf_nan_mode="null") + b"\n"
+Purpose = Literal["file", "attachment", "history"]
 
 
-def to_attachment(analysis: Analysis, extras: Mapping[str, Any]) -> bytes:
-    """The results that travel inside a PDF, which must not carry a copy of the file of new rows."""
-    return to_json(replace(analysis, predictions=analysis.predictions and analysis.predictions.shown()), extras)
+def to_json(results: Results, purpose: Purpose = "file") -> bytes:
+    """What travels in a PDF or stays in a history holds no advice, and no copy of the file of new rows."""
+    analyses = {name: stored_fields(analysis) for name, analysis in results.analyses.items()}
+    for name, own in analyses.items():
+        if purpose != "file":
+            del own["advice"]
+        if purpose != "file" and own.get("predictions") is not None:
+            own["predictions"] = _shown(own["predictions"]) if purpose == "attachment" else None
+        if purpose != "history" and results.changes is not None:
+            own["changes"] = results.changes.get(name)
+    body = analyses.get("") or {"analyses": analyses}
+    stored = {"format": FORMAT, "reportgen": __version__, **body, "run": results.run}
+    return pydantic_core.to_json(_plain(stored), indent=1, inf_nan_mode="null") + b"\n"
+
+
+def _shown(predictions: Records | Mapping[str, Records]) -> Records | dict[str, Records]:
+    if isinstance(predictions, Records):
+        return predictions.shown()
+    return {model: records.shown() for model, records in predictions.items()}
 
 
 def _plain(value: Any) -> Any:

@@ -11,7 +11,9 @@ from pathlib import Path
 
 from reportgen.errors import InputError
 from reportgen.output import write_files
+from reportgen.results.analysis import Results
 from reportgen.results.changes import Changes, TrendPoint
+from reportgen.results.store import to_json
 from reportgen.scheduling.compare import compare, same_scale
 from reportgen.scheduling.names import tagged
 from reportgen.scheduling.stored import Stored, parse_stored, read_bytes
@@ -35,14 +37,15 @@ class Past:
     runs: tuple[Stored, ...]
     latest: str  # the last one's file name
 
-    def followed_by(self, content: bytes) -> tuple[Changes | None, Entry | None]:
-        """What a new run changes, and its entry. A repeat of the last run gives that run's report again."""
+    def followed_by(self, results: Results) -> tuple[Results, Entry | None]:
+        """The results with what they change, and their entry. A repeat of the last run gives its report again."""
+        content = to_json(results, "history")
         digest = hashlib.sha256(content).hexdigest()[:12]
         if self.latest.endswith(f"-{digest}.json"):
-            return _changes(self.runs[:-1], self.runs[-1]), None
+            return replace(results, changes={"": _changes(self.runs[:-1], self.runs[-1])}), None
         day, number = _place(self.latest) if self.latest else ("", 0)
         name = f"{self.as_of}-{number + 1 if day == str(self.as_of) else 1:03}-{digest}.json"
-        return _changes(self.runs, parse_stored(content, name)), Entry(name, content)
+        return replace(results, changes={"": _changes(self.runs, parse_stored(content, name))}), Entry(name, content)
 
 
 @dataclass(frozen=True)

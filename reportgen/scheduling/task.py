@@ -10,11 +10,13 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from reportgen.data import Sources
-from reportgen.errors import OutputError, ReportgenError
-from reportgen.pipeline import render
+from reportgen.errors import ReportgenError
+from reportgen.outcome import Outcome
+from reportgen.pipeline import render, study_all
+from reportgen.results.analysis import Results
 from reportgen.results.groups import GroupSummary, Headline
+from reportgen.results.regression import Regression
 from reportgen.scheduling.history import Entry, Past
-from reportgen.scheduling.report import compose
 from reportgen.spec.job import Job
 from reportgen.version import __version__
 
@@ -25,7 +27,7 @@ _ONE_AT_A_TIME = threading.Lock()
 @dataclass(frozen=True)
 class Task:
     job: Job
-    sources: Sources
+    sources: Mapping[str, Sources]
     formats: tuple[str, ...]
     stem: str
     past: Past | None
@@ -33,27 +35,31 @@ class Task:
     release: str = field(default_factory=lambda: __version__)
 
 
-@dataclass(frozen=True)
-class Made:
-    summary: GroupSummary
-    files: Mapping[str, bytes] = field(default_factory=dict)
-    errors: tuple[OutputError, ...] = ()
-    entry: Entry | None = None
+Reply = tuple[GroupSummary, Outcome, Entry | None]
 
 
-def make(task: Task) -> Made:
+def make(task: Task) -> Reply:
     group = task.job.group or ""
     if task.release != __version__:
         return failed(group, f"the worker has reportgen {__version__}, not {task.release}. Install the same release.")
     try:
         with _ONE_AT_A_TIME, _with_assets(task) as job:
-            composed = compose(job, task.sources, task.past)
-            rendered = render(job, composed.analysis, task.formats, composed.opening, composed.extras, task.stem)
+            results, entry = study_all(job, task.sources, dated=task.past is not None), None
+            if task.past is not None:
+                results, entry = task.past.followed_by(results)
+            outcome = render(job, results, task.formats, task.stem)
     except ReportgenError as error:
         return failed(group, str(error))
-    analysis = composed.analysis
+    summary = GroupSummary(group, "unmet" if outcome.failures else "built", tuple(outcome.failures), _headline(results))
+    return summary, replace(outcome, results=None), entry
+
+
+def _headline(results: Results) -> Headline | None:
+    analysis = next((one for one in results.analyses.values() if isinstance(one, Regression)), None)
+    if analysis is None:
+        return None
     metric, performance = analysis.plan.metric, analysis.performance
-    headline = Headline(
+    return Headline(
         rows=analysis.data.rows_used,
         winner=analysis.selected if len(analysis.models) > 1 else None,
         metric=metric,
@@ -61,12 +67,10 @@ def make(task: Task) -> Made:
         score=performance.scores.of(metric),
         findings=tuple(dict.fromkeys(finding.code for finding in analysis.findings if finding.severity != "note")),
     )
-    summary = GroupSummary(group, "unmet" if composed.failures else "built", composed.failures, headline)
-    return Made(summary, rendered.files, tuple(rendered.errors), composed.entry)
 
 
-def failed(group: str, reason: str) -> Made:
-    return Made(GroupSummary(group, "failed", tuple(reason.splitlines())))
+def failed(group: str, reason: str) -> Reply:
+    return GroupSummary(group, "failed", tuple(reason.splitlines())), Outcome(), None
 
 
 @contextmanager

@@ -13,14 +13,13 @@ from typing import Any
 
 from pypdf import PdfReader
 
-from reportgen.data import Sources, group_rows, read
+from reportgen.data import Groups, Sources
 from reportgen.document.text import plain
 from reportgen.errors import InputError
-from reportgen.pipeline import study
+from reportgen.pipeline import read_all, study_all
 from reportgen.report.numbers import Numbers
 from reportgen.report.prose import Prose
-from reportgen.results.store import to_attachment
-from reportgen.scheduling.expect import check_expectations
+from reportgen.results.store import to_json
 from reportgen.scheduling.stored import Stored, parse_stored, read_bytes
 from reportgen.spec.job import Job
 from reportgen.spec.load import SpecFile, load
@@ -52,9 +51,9 @@ def verify(pdf: Path, data: Path, new: Path | None = None) -> Verdict:
     spec, results = _attachments(pdf)
     stored = parse_stored(results, f"results.json in {pdf.name}")
     job = _job(SpecFile(f"spec.yaml in {pdf.name}", spec), stored, data, new)
-    with job.locating():
-        analysis = study(job, _sources(job, stored.run.group))
-    computed = json.loads(to_attachment(analysis, {"expectations": check_expectations(job, analysis)}))
+    again = study_all(job, _sources(job, stored.run.group))
+    analysis = again.analyses[""]
+    computed = json.loads(to_json(again, "attachment"))
     attached = json.loads(results)
     skipped = attached.get("predictions") is not None and job.spec.predict is None
     release = attached.get("reportgen")
@@ -108,14 +107,15 @@ def _job(file: SpecFile, stored: Stored, data: Path, new: Path | None) -> Job:
     return replace(job, spec=job.spec.model_copy(update={"predict": predict}))
 
 
-def _sources(job: Job, group: str | None) -> Sources:
-    sources = read(job)
+def _sources(job: Job, group: str | None) -> dict[str, Sources]:
+    sources = read_all(job)
     if group is None or job.spec.batch is None:
         return sources
-    rows = group_rows(job, sources, job.spec.batch.by)
-    if group not in rows:
-        raise InputError(f"the report is on the group {_shown(group)}, which has no rows in this file.", ("batch",))
-    return sources.take(rows[group])
+    groups = Groups(job, sources)
+    if group not in groups.names:
+        with job.locating():
+            raise InputError(f"the report is on the group {_shown(group)}, which has no rows in this file.", ("batch",))
+    return groups.sources(group)
 
 
 def _compared(attached: dict[str, Any], computed: dict[str, Any], without_new_rows: bool) -> dict[str, list[_Value]]:

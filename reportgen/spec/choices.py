@@ -5,13 +5,26 @@ from typing import Literal
 Family = Literal["gaussian", "binomial", "quasibinomial", "poisson", "quasipoisson", "gamma", "negative_binomial"]
 Link = Literal["identity", "log", "logit", "probit", "cloglog", "inverse", "sqrt"]
 Errors = Literal["classical", "HC0", "HC1", "HC2", "HC3"]
-Metric = Literal["rmse", "mae", "r_squared", "rmse_relative", "rmse_log", "log_loss", "auc", "accuracy", "brier"]
+Metric = Literal[
+    "rmse", "mae", "r_squared", "rmse_relative", "rmse_log", "log_loss", "auc", "accuracy", "brier", "concordance"
+]
 Format = Literal["html", "pdf", "docx", "md", "json", "r", "csv"]
 VariableType = Literal["number", "factor", "date"]
-Rule = Literal["best", "one_se"]
+Rule = Literal["best", "one_se", "none"]
 Sampler = Literal["rejection", "rounding"]
 Preset = Literal["review", "coursework", "brief"]
 SectionName = Literal[
-    "summary", "data", "method", "comparison", "model", "performance", "diagnostics", "predictions", "appendix"
+    "summary",
+    "data",
+    "method",
+    "comparison",
+    "model",
+    "performance",
+    "diagnostics",
+    "predictions",
+    "analyses",
+    "appendix",
 ]
+StudyDesign = Literal["observational", "experiment"]
+HouseStyle = Literal["plain", "apa"]
 Paper = Literal["a4", "letter"]

@@ -3,20 +3,25 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime, time
+from functools import cached_property
 from pathlib import Path
+from typing import TypeVar
 
 from reportgen.errors import Fault, InputError, Key, did_you_mean
-from reportgen.spec.keys import Spec, Variable
+from reportgen.spec.defaults import own_spec
+from reportgen.spec.keys import AnalysisSpec, Spec, Variable
 from reportgen.spec.parameters import GROUP
-from reportgen.spec.privacy import last_part, redact
+from reportgen.spec.privacy import public_path, public_tree, without_rows
 from reportgen.spec.reader import Tree
-from reportgen.spec.writer import to_yaml, without_long_columns
+from reportgen.spec.writer import to_yaml
 
-_PRESENTATION = ("report", "abstract", "title", "subtitle", "author", "affiliation", "course", "date")
+_TITLE_BLOCK = ("title", "subtitle", "author", "affiliation", "course", "date", "abstract")
+_PRESENTATION = (*_TITLE_BLOCK, "report", "text", "file", "show")
+_Part = TypeVar("_Part", bound=AnalysisSpec)
 
 
 @dataclass(frozen=True)
@@ -24,15 +29,34 @@ class Job:
     spec: Spec  # with parameters filled in
     file: str  # the spec's file name, as messages give it; empty for a dict
     folder: Path  # where the spec's relative paths start
-    text: str  # the spec as typed
     as_of: date  # the run date
     params: Mapping[str, str] = field(default_factory=dict)
     lines: Mapping[Key, int] = field(default_factory=dict)
-    tree: Mapping[str, Tree] = field(default_factory=dict)  # what the text says, but for long inline data
+    tree: Mapping[str, Tree] = field(default_factory=dict)  # what the text says, but for inline data
     epoch: datetime | None = None  # SOURCE_DATE_EPOCH
     group: str | None = None  # in a batch, the one that this job reports on
     dated: bool = False  # whether the run date was given, or bears on the results
-    private: frozenset[str] = frozenset()  # absolute paths in the spec and its parameters
+    private: frozenset[str] = frozenset()  # the parameters that may hold a path
+    usual_data: Path | None = None  # the spec's own file, where other rows stand in for it
+    name: str = ""  # in a spec of several analyses, the one that this job stands for
+    shared_variables: frozenset[str] = frozenset()  # those of the top level, which this analysis's data may lack
+    # For the preview, which shows the other analyses when one is at fault: those set aside so far.
+    broken: dict[str, InputError] | None = None
+
+    @cached_property
+    def analyses(self) -> dict[str, Job]:
+        """A job for each analysis, whose spec is the short form. A spec that is one already has the name ""."""
+        shared = frozenset(self.spec.variables)
+        jobs = {
+            name: replace(self, spec=own_spec(self.spec, own), name=name, shared_variables=shared - set(own.variables))
+            for name, own in self.spec.analyses.items()
+        }
+        return jobs or {self.name: self}
+
+    @property
+    def key(self) -> Key:
+        """Where this analysis stands in the spec."""
+        return ("analyses", self.name) if self.name else ()
 
     @property
     def stem(self) -> str:
@@ -44,19 +68,15 @@ class Job:
         """The time that files are stamped with."""
         return self.epoch or datetime.combine(self.as_of, time(), UTC)
 
-    @property
-    def analysis_text(self) -> str:
-        """The keys that bear on the numbers, to be printed in the appendix."""
-        return redact(to_yaml({key: tree for key, tree in self.tree.items() if key not in _PRESENTATION}), self.private)
-
-    @property
-    def public_text(self) -> str:
-        """The spec as typed, to be attached to a report."""
-        return redact(self.text, self.private)
+    def public_spec(self, used: Collection[str], *, numbers_only: bool = False) -> str:
+        """The spec as a report carries it, or with `numbers_only` just the keys that bear on the numbers."""
+        tree = public_tree(dict(self.tree), used, self.private)
+        assert isinstance(tree, dict)
+        return to_yaml(_without_presentation(tree) if numbers_only else tree)
 
     @property
     def public_params(self) -> dict[str, str]:
-        return {name: last_part(value) if value in self.private else value for name, value in self.params.items()}
+        return {name: public_path(value) if name in self.private else value for name, value in self.params.items()}
 
     def for_group(self, group: str) -> Job:
         """The job of one report of a batch. It names its group, and holds no inline rows, which are every group's."""
@@ -66,13 +86,11 @@ class Job:
         )
         if (title, subtitle) == (spec.title, spec.subtitle):
             subtitle = " · ".join(filter(None, (subtitle, f"{self.batch_label}: {self.group_label(group)}")))
-        job = replace(self, spec=spec.model_copy(update={"title": title, "subtitle": subtitle}), group=group)
-        inline = {key: source for key in ("data", "predict") if (source := getattr(spec, key)) and source.columns}
-        if not inline:
-            return job
-        tree = without_long_columns(self.tree, most_cells=0)
-        emptied = {key: source.model_copy(update={"columns": {}}) for key, source in inline.items()}
-        return replace(job, spec=job.spec.model_copy(update=emptied), tree=tree, text=to_yaml(tree))
+        analyses = {name: _without_inline_rows(own) for name, own in spec.analyses.items()}
+        spec = _without_inline_rows(spec).model_copy(
+            update={"title": title, "subtitle": subtitle, "analyses": analyses}
+        )
+        return replace(self, spec=spec, group=group, tree=without_rows(self.tree, most_new_rows=0))
 
     @property
     def batch_label(self) -> str:
@@ -114,11 +132,39 @@ class Job:
         try:
             yield
         except InputError as error:
-            raise InputError(locate(fault, self.file, self.lines) for fault in error.faults) from None
+            raise InputError(locate(self._own(fault), self.file, self.lines) for fault in error.faults) from None
+
+    def _own(self, fault: Fault) -> Fault:
+        """The fault under this analysis's key, unless the key at fault is one that it takes from the top level."""
+        if not self.name or fault.analysis is not None:
+            return fault
+        fault = replace(fault, analysis=self.name)
+        if fault.file or fault.key[:1] == ("analyses",):
+            return fault
+        own = (*self.key, *fault.key)
+        inherited = len(_enclosing(fault.key, self.lines)) > max(len(_enclosing(own, self.lines)) - len(self.key), 0)
+        return fault if inherited else replace(fault, key=own)
 
 
 def locate(fault: Fault, file: str, lines: Mapping[Key, int]) -> Fault:
-    if fault.file:
-        return fault
-    enclosing = (fault.key[:length] for length in range(len(fault.key), -1, -1))
-    return replace(fault, file=file, line=next((lines[key] for key in enclosing if key in lines), None))
+    return fault if fault.file else replace(fault, file=file, line=lines.get(_enclosing(fault.key, lines)))
+
+
+def _enclosing(key: Key, lines: Mapping[Key, int]) -> Key:
+    """As much of a key as the spec has."""
+    return next((key[:length] for length in range(len(key), 0, -1) if key[:length] in lines), ())
+
+
+def _without_presentation(tree: Mapping[str, Tree]) -> dict[str, Tree]:
+    kept = {key: value for key, value in tree.items() if key not in _PRESENTATION}
+    if isinstance(analyses := kept.get("analyses"), dict):
+        questions = {name: _without_presentation(own) for name, own in analyses.items() if isinstance(own, dict)}
+        kept["analyses"] = {name: own for name, own in questions.items() if own}
+    return kept
+
+
+def _without_inline_rows(part: _Part) -> _Part:
+    sources = {key: getattr(part, key) for key in ("data", "predict")}
+    return part.model_copy(
+        update={key: one.model_copy(update={"columns": {}}) for key, one in sources.items() if one and one.columns}
+    )

@@ -3,24 +3,25 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from reportgen import limits
-from reportgen.errors import InputError
+from reportgen.errors import Fault, InputError
 from reportgen.spec.decoding import decode
+from reportgen.spec.defaults import names_rows
 from reportgen.spec.job import Job, locate
 from reportgen.spec.keys import Spec
 from reportgen.spec.objects import as_text, read_objects
 from reportgen.spec.parameters import Parameters
-from reportgen.spec.privacy import private_paths
+from reportgen.spec.privacy import private_parameters, without_rows
 from reportgen.spec.reader import Typed, read_yaml, too_large
-from reportgen.spec.shape import named_models, origin_faults, without_origin
+from reportgen.spec.shape import absent_keys, with_named_models, without_origin
 from reportgen.spec.validation import validate
-from reportgen.spec.writer import to_yaml, without_long_columns
 
 
 @dataclass(frozen=True)
@@ -39,12 +40,16 @@ def load(
     as_of: date | None = None,
     folder: Path | None = None,
     has_frame: bool = False,
+    lenient: bool = False,
 ) -> Job:
-    """`data` replaces the spec's rows. With `has_frame` the caller brings the rows, so the spec need name none."""
+    """`data` replaces the spec's rows. With `has_frame` the caller brings the rows, so the spec need name none.
+
+    A `lenient` job sets aside an analysis that is at fault, and goes on with the others.
+    """
     if isinstance(source, Path):
         folder = folder or source.parent
         source = _read(source)
-    file, text, typed = _parsed(source)
+    file, typed = _parsed(source)
     if not isinstance(tree := typed.tree, dict):
         problem = 'a spec needs at least two keys, as in "data: cars.csv" and "models: mpg ~ weight".'
         raise InputError(f'{problem} "reportgen init" drafts one.', file=file, line=1 if file else None)
@@ -54,23 +59,27 @@ def load(
     day = day.date() if isinstance(day, datetime) else day
     given = {name: as_text(value) for name, value in params.items()}
     parameters = Parameters.of(tree.get("params"), given, day, batch=tree.get("batch") is not None)
-    spec = _checked(tree, typed, file, parameters, own_rows=not (data or has_frame))
+    check = partial(_checked, typed=typed, file=file, parameters=parameters, rows_given=bool(data or has_frame))
+    named = with_named_models(tree, typed.lines)
+    spec, broken = _salvaged(named, check) if lenient else (check(named), None)
     if data:
         spec = spec.model_copy(update={"data": spec.data.model_copy(update={"path": str(data.absolute())})})
 
-    timed = any(source and (source.window or source.sql) for source in (spec.data, spec.predict))
+    timed = any(source.window or source.sql for source in spec.sources())
+    aged = any(part.expect.max_age for part in (spec, *spec.analyses.values()))
     return Job(
         spec=spec,
         file=file,
         folder=(folder or Path()).absolute(),
-        text=text,
         as_of=day,
         params={name: value or "" for name, value in parameters.values.items()},
         lines=typed.lines,
-        tree=without_long_columns(tree),
+        tree=without_rows(tree),
         epoch=epoch,
-        dated=any((as_of, timed, "as_of" in parameters.used, spec.expect.max_age)),
-        private=private_paths(tree, parameters),
+        dated=any((as_of, timed, "as_of" in parameters.used, aged)),
+        private=private_parameters(parameters),
+        usual_data=_usual_data(tree, folder) if data or has_frame else None,
+        broken=broken,
     )
 
 
@@ -82,30 +91,45 @@ def _read(path: Path) -> SpecFile:
         raise InputError(f"the spec cannot be read: {error.strerror}.", file=str(path)) from None
 
 
-def _parsed(source: SpecFile | Mapping[str, Any]) -> tuple[str, str, Typed]:
+def _parsed(source: SpecFile | Mapping[str, Any]) -> tuple[str, Typed]:
     if not isinstance(source, SpecFile):
-        typed = read_objects(source)
-        return "", to_yaml(without_long_columns(typed.tree)) if isinstance(typed.tree, dict) else "", typed
+        return "", read_objects(source)
     if len(source.content) > limits.SPEC_BYTES:
         raise too_large(source.name)
-    text = decode(source.content, source.name)
-    return source.name, text, read_yaml(text, source.name)
+    return source.name, read_yaml(decode(source.content, source.name), source.name)
 
 
-def _checked(tree: dict[str, Any], typed: Typed, file: str, parameters: Parameters, own_rows: bool) -> Spec:
-    tree = tree | {"models": named_models(tree.get("models"), typed.lines)}
-    faults = [*typed.faults, *parameters.faults(), *origin_faults(tree, "predict")]
-    if own_rows:
-        faults += origin_faults(tree, "data")
-    else:
-        tree["data"] = without_origin(tree.get("data"))
+def _salvaged(tree: dict[str, Any], check: Callable[[dict[str, Any]], Spec]) -> tuple[Spec, dict[str, InputError]]:
+    try:
+        return check(tree), {}
+    except InputError as error:
+        if not all(fault.key[:1] == ("analyses",) and fault.key[1:] for fault in error.faults):
+            raise
+        names = dict.fromkeys(str(fault.key[1]) for fault in error.faults)
+        broken = {name: InputError(fault for fault in error.faults if fault.key[1] == name) for name in names}
+    return check(tree | {"analyses": tree["analyses"] | {name: {"title": name} for name in broken}}), broken
+
+
+def _checked(tree: dict[str, Any], *, typed: Typed, file: str, parameters: Parameters, rows_given: bool) -> Spec:
+    faults = [*typed.faults, *parameters.faults(), *absent_keys(tree, rows_given)]
+    if rows_given:
+        tree = tree | {"data": without_origin(tree.get("data"))}
     try:
         spec = validate(tree, parameters)
+        if rows_given and spec.analyses and all(names_rows(a.data) for a in spec.analyses.values() if a.questions):
+            faults.append(
+                Fault("each analysis names its own data, so the rows given would not be used.", ("analyses",))
+            )
         if not faults:
             return spec
     except InputError as error:
         faults += error.faults
     raise InputError(sorted((locate(fault, file, typed.lines) for fault in faults), key=lambda fault: fault.line or 0))
+
+
+def _usual_data(tree: Mapping[str, Any], folder: Path | None) -> Path | None:
+    path = tree["data"].get("path") if isinstance(tree.get("data"), dict) else tree.get("data")
+    return (folder or Path()).absolute() / path if isinstance(path, str) else None
 
 
 def _source_date() -> datetime | None:

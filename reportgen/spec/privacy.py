@@ -1,53 +1,60 @@
-"""A report is sent on, so the spec inside it names no folder of the author's machine and no password."""
+"""A report is sent on, so the spec inside it has no comment, no rows, no unused column and no folder's name."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Mapping
 
 from reportgen.spec.parameters import Parameters
 from reportgen.spec.reader import Tree
 
 _PATH_KEYS = ("data", "predict", "path", "file", "logo", "css", "templates")
+_USERS_NAMES = ("analyses", "columns", "derive", "params", "variables", "models")  # the keys under these are not ours
 _ROOT = r"(?:\.\.[/\\]\.\.[/\\]|[A-Za-z]:[/\\]|~\w*[/\\]|[/\\])"  # a path that climbs far may pass through a home too
-_COMMENT = re.compile(r"(?<!\S)#.*")
-_FOLDERS = re.compile(rf"""(?<![^\s"'“(=#]){_ROOT}[/\\]*+(?:[^\s/\\][^/\\\n]{{0,80}}+[/\\]++)+""")
-_CREDENTIALS = re.compile(r"(?<=://)[^\s/:]{0,200}+:\S{1,200}@")
+_SHOWN_NEW_ROWS = 20
 
 
-def private_paths(tree: Tree, parameters: Parameters) -> frozenset[str]:
-    """The absolute paths that a spec or a run gives, as typed. A value that only a filter uses is no path."""
-    names = parameters.in_paths | (parameters.values.keys() - parameters.used)
-    values = (given.get(name) or "" for name in names for given in (parameters.defaults, parameters.values))
-    return frozenset(filter(_is_absolute, (*_paths(tree), *values)))
+def private_parameters(parameters: Parameters) -> frozenset[str]:
+    """The parameters that may hold a path. A value that only a filter uses is none."""
+    return frozenset(parameters.in_paths | (parameters.values.keys() - parameters.used))
 
 
-def _is_absolute(path: str) -> bool:
-    return re.match(_ROOT, path) is not None
-
-
-def last_part(path: str) -> str:
+def public_path(path: str) -> str:
+    if re.match(_ROOT, path) is None:
+        return path
     return re.split(r"[/\\]", path.rstrip("/\\"))[-1] or "."
 
 
-def _paths(tree: Tree, key: str = "") -> Iterator[str]:
-    if isinstance(tree, str) and key in _PATH_KEYS:
-        yield tree
-    elif isinstance(tree, dict) and key not in ("columns", "derive", "params", "variables", "models"):
-        for name, value in tree.items():
-            yield from _paths(value, name)
-    elif isinstance(tree, list):
-        for item in tree:
-            yield from _paths(item)
+def without_rows(tree: Mapping[str, Tree], most_new_rows: int = _SHOWN_NEW_ROWS) -> dict[str, Tree]:
+    """The tree with a few words in place of inline data. Rows to predict stay if the report prints them all."""
+    result = dict(tree)
+    for key, most in (("data", 0), ("predict", most_new_rows)):
+        if isinstance(source := tree.get(key), dict) and isinstance(columns := source.get("columns"), dict):
+            rows = max((len(values) if isinstance(values, list) else 1 for values in columns.values()), default=0)
+            if rows > most:
+                rest: dict[str, Tree] = {name: value for name, value in source.items() if name != "columns"}
+                result[key] = {"path": f"{rows:,} inline rows, left out here", **rest}
+    if isinstance(analyses := tree.get("analyses"), dict):
+        result["analyses"] = {
+            name: without_rows(own, most_new_rows) if isinstance(own, dict) else own for name, own in analyses.items()
+        }
+    return result
 
 
-def redact(text: str, paths: Iterable[str]) -> str:
-    """The spec with these paths, and any in its comments, cut to their last part."""
-    for path in sorted(set(paths), key=len, reverse=True):
-        for typed in (path, path.replace("'", "''"), path.replace("\\", "\\\\")):
-            whole_value = (
-                rf"""(:\s++(?:&\S++\s++)?(?:[|>][+-]?\s++)?["'“‘]?){re.escape(typed)}(?=["'”’]?\s*(?:$|[,}}#]))"""
-            )
-            last = last_part(typed).replace("\\", "")
-            text = re.sub(whole_value, rf"\g<1>{last}", text, flags=re.MULTILINE)
-    return _COMMENT.sub(lambda comment: _FOLDERS.sub("", _CREDENTIALS.sub("", comment[0])), text)
+def public_tree(tree: Tree, used: Collection[str], private: Collection[str], key: str = "") -> Tree:
+    """With paths cut to their last part, and only the `used` columns, as the spec spells them."""
+    if isinstance(tree, str):
+        return public_path(tree) if key in _PATH_KEYS else tree
+    if isinstance(tree, list):
+        return [public_tree(item, used, private) for item in tree]
+    if not isinstance(tree, dict):
+        return tree
+    if key == "params":
+        return {
+            name: public_tree(value, used, private, "path" if name in private else "") for name, value in tree.items()
+        }
+    if key in ("variables", "derive", "columns"):
+        return {name: value for name, value in tree.items() if name in used}
+    return {
+        name: public_tree(value, used, private, "" if key in _USERS_NAMES else name) for name, value in tree.items()
+    }

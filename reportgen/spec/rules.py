@@ -7,9 +7,11 @@ from collections.abc import Callable, Iterator
 from typing import Any, get_args
 
 from reportgen.errors import Fault, did_you_mean
-from reportgen.resources import TEMPLATES
+from reportgen.resources import finding_codes
 from reportgen.spec.choices import Metric
+from reportgen.spec.defaults import names_rows
 from reportgen.spec.keys import (
+    AnalysisSpec,
     CrossValidation,
     Evaluation,
     Expect,
@@ -18,13 +20,19 @@ from reportgen.spec.keys import (
     Section,
     Select,
     Source,
+    Spec,
     Split,
     Variable,
 )
+from reportgen.spec.keys.analysis import QUESTIONS
 
 SETS = ("train", "validation", "cv", "test")
 SEVERITIES = ("note", "warning", "serious")
 
+_OF_THE_WHOLE_REPORT = {
+    *("formats", "name", "summary", "numbered", "contents"),
+    *("paper", "font_size", "line_spacing", "logo", "css", "templates"),
+}
 _PROBABILITY_LINKS = ("logit", "probit", "cloglog", "log")
 _COUNT_LINKS = ("log", "identity", "sqrt")
 _LINKS = {
@@ -113,6 +121,9 @@ def _select(select: Select) -> Iterator[Fault]:
 
 
 def _evaluation(plan: Evaluation) -> Iterator[Fault]:
+    for key in ("split", "cross_validation", "refit"):
+        if plan.side_by_side and getattr(plan, key):
+            yield Fault('does not apply, because with the rule "none" no rows are held out. Remove one.', (key,))
     if plan.time and plan.stratify:
         yield Fault('cannot be combined with "time", which takes the rows in order. Keep one.', ("stratify",))
     if plan.time and plan.cross_validation and plan.cross_validation.repeats > 1:
@@ -141,14 +152,55 @@ def _expect(expect: Expect) -> Iterator[Fault]:
                 hint = did_you_mean(name, scores) or " Name a set and a metric, as in test_rmse."
                 yield Fault(f'"{name}" is not a score.{hint}', (key, name))
     if named := [word for word in expect.no_findings if word not in SEVERITIES]:
-        known = [*SEVERITIES, *sorted(path.stem for path in (TEMPLATES / "prose" / "findings").glob("*.txt"))]
+        known = [*SEVERITIES, *finding_codes()]
         for word in named:
             if word not in known:
                 hint = did_you_mean(word, known) or " Write note, warning, serious or a finding's code."
                 yield Fault(f'"{word}" is not a severity or a finding.{hint}', ("no_findings",))
 
 
+def _question(analysis: AnalysisSpec) -> Iterator[Fault]:
+    if len(given := analysis.questions) > 1:
+        yield Fault(f'gives both "{given[0]}" and "{given[1]}". Make each an analysis of its own, under "analyses".')
+    if analysis.text is not None and analysis.file:
+        yield Fault('gives both "text" and "file". Keep one.')
+    if analysis.predict and not analysis.models:
+        yield Fault('needs "models" beside it, in the same analysis.', ("predict",))
+
+
+def _analysis(analysis: AnalysisSpec) -> Iterator[Fault]:
+    yield from _question(analysis)
+    if not (analysis.questions or analysis.title or analysis.text or analysis.file or analysis.show):
+        yield Fault(f"is empty. Give it one of: {', '.join(QUESTIONS)}, text.")
+    if "evaluation" in analysis.model_fields_set and not analysis.models:
+        yield Fault('applies only to "models". Remove it.', ("evaluation",))
+    for key in sorted(analysis.report.model_fields_set & _OF_THE_WHOLE_REPORT):
+        yield Fault('applies to the whole report. Move it to "report" at the top level.', ("report", key))
+    if analysis.show is not None and analysis.report.sections is not None:
+        yield Fault('gives both "show" and "report.sections". Keep one.')
+
+
+def _spec(spec: Spec) -> Iterator[Fault]:
+    if not spec.analyses:
+        yield from _question(spec)
+        return
+    for key in (*QUESTIONS, "predict", "text", "file", "show"):
+        if getattr(spec, key):
+            yield Fault('cannot stand beside "analyses". Move it into an analysis.', (key,))
+    for index, section in enumerate(spec.report.sections or ()):
+        if section.use not in (None, "summary", "analyses", "appendix"):
+            problem = f'"{section.use}" is a section of one analysis. List it under that analysis\'s "show".'
+            yield Fault(problem, ("report", "sections", index))
+    for name, own in spec.analyses.items():
+        for column in own.data.derive:
+            if column in spec.data.derive and not names_rows(own.data):
+                problem = "is derived already in the default data. Give this one another name."
+                yield Fault(problem, ("analyses", name, "data", "derive", column))
+
+
 RULES: dict[type, Callable[[Any], Iterator[Fault]]] = {
+    Spec: _spec,
+    AnalysisSpec: _analysis,
     Source: _source,
     Variable: _variable,
     Model: _model,

@@ -29,3 +29,7 @@ def folds(given: Any) -> int | str:
 def cross_validation(given: Any) -> Any:
     switches: dict[str, Any] = {"true": {}, "yes": {}, "false": None, "no": None}
     return switches.get(given.lower(), {"folds": given}) if isinstance(given, str) else stands_for("folds")(given)
+
+
+def evaluation(given: Any) -> Any:
+    return {"select": {"rule": "none"}} if isinstance(given, str) and given.lower() == "none" else given

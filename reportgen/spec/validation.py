@@ -30,6 +30,7 @@ _BOUNDS = {"ge": "at least", "gt": "above", "le": "at most", "lt": "below"}
 _EXAMPLES = {
     "data": "data: cars.csv",
     "models": "models: mpg ~ weight",
+    "analyses": "analyses: {first: {models: mpg ~ weight}}",
     "formula": "formula: mpg ~ weight",
     "split": "split: {train: 0.8, test: 0.2}",
     "predict": "predict: {columns: {weight: [2, 3]}}",
@@ -89,8 +90,8 @@ def validate(tree: Tree, parameters: Parameters) -> Spec:
 
 def _faults(problem: Mapping[str, Any]) -> Iterator[Fault]:
     key, cause = problem["loc"], problem.get("ctx", {}).get("error")
-    if key[::2] == ("models", "formula") and key[1] in Model.model_fields and "~" not in str(problem["input"]):
-        yield Fault(f"belongs inside a model, as in main: {{formula: y ~ x, {key[1]}: ...}}.", key[:2])
+    if key[-3::2] == ("models", "formula") and key[-2] in Model.model_fields and "~" not in str(problem["input"]):
+        yield Fault(f"belongs inside a model, as in main: {{formula: y ~ x, {key[-2]}: ...}}.", key[:-1])
     elif isinstance(cause, _Broken):
         yield from (replace(fault, key=(*key, *fault.key)) for fault in cause.faults)
     elif problem["type"] == "extra_forbidden":
@@ -114,7 +115,8 @@ def _wording(problem: Mapping[str, Any]) -> str:
     if kind == "too_short":
         return "is empty. Give at least one."
     if kind == "too_long":
-        return f"lists too many candidates: the limit is {facts['max_length']:,}."
+        things = "analyses" if problem["loc"] == ("analyses",) else "candidates"
+        return f"lists too many {things}: the limit is {facts['max_length']:,}."
     return f"{problem['msg'].replace('Input should', 'must').replace('String should', 'must')}."
 
 
@@ -147,9 +149,10 @@ def _advice(key: Key) -> str:
     if meant := _meant(key):
         return f'Did you mean "{meant}"?'
     if homes := _homes(name):
-        home = min(homes, key=lambda home: (home[:1] != key[:1], len(home)))
+        home = min(homes, key=lambda home: (home[:1] != key[:1], home[2:3] != key[2:3] and len(key) > 3, len(home)))
         return f'It belongs under "{".".join(home)}".' if home else "It belongs at the top level, with no indentation."
-    inline = ' Values go under "columns", as in columns: {x: [1, 2]}.' * (key[:-1] in (("data",), ("predict",)))
+    of_source = key[-2:-1] in (("data",), ("predict",))
+    inline = ' Values go under "columns", as in columns: {x: [1, 2]}.' if of_source else ""
     return f"The keys are {', '.join(_keys_at(key[:-1]))}.{inline}"
 
 

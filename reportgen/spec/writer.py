@@ -17,19 +17,6 @@ def to_yaml(tree: Mapping[str, Tree]) -> str:
     return "".join(f"{line}\n" for line in _block(tree, top=True))
 
 
-def without_long_columns(tree: Mapping[str, Tree], most_cells: int = 200) -> dict[str, Tree]:
-    """The tree with a few words in place of any long inline data."""
-    result = dict(tree)
-    for key in ("data", "predict"):
-        if isinstance(source := tree.get(key), dict) and isinstance(columns := source.get("columns"), dict):
-            lengths = [len(values) for values in columns.values() if isinstance(values, list)]
-            if sum(lengths) > most_cells:
-                note = f"{max(lengths):,} inline rows, left out here"
-                rest: dict[str, Tree] = {name: value for name, value in source.items() if name != "columns"}
-                result[key] = {"path": note, **rest}
-    return result
-
-
 def _block(tree: Mapping[str, Tree], top: bool = False) -> Iterator[str]:
     for name, value in tree.items():
         inline = _inline(value)

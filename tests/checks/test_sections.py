@@ -6,9 +6,8 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from reportgen.data import read
 from reportgen.models.glm.checks import CHECKS
-from reportgen.pipeline import render, study
+from reportgen.pipeline import read_all, render, study_all
 from tests.checks.test_simulations import FAULTS, MODELS, clean
 from tests.conftest import job_for
 
@@ -132,6 +131,6 @@ def test_every_exhibit_on_request_can_be_placed_and_drawn(rng):
     job = job_for(
         {"models": {"main": MODELS["poisson"]}, "report": {"sections": [{"title": "All", "text": text}]}}, data
     )
-    rendered = render(job, study(job, read(job)), ["html"])
+    rendered = render(job, study_all(job, read_all(job)), ["html"])
     (page,) = rendered.files.values()
     assert [id for id in ids.split() if f'id="{id}"'.encode() not in page] == []

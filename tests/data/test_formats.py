@@ -164,7 +164,6 @@ def test_a_dataframe(cells, dataset):
     )
     before = frame.copy()
     assert cells("", frame=frame, data={"missing": [3]}) == {
-        "shop": ["a", "b", "a"],
         "y": [1, None, None],
         "size": ["large", "small", "small"],
         "power": [130, None, 95.5],

@@ -5,7 +5,8 @@ from datetime import date
 
 import pytest
 
-from reportgen.data import group_rows, input_paths, prepare, read
+from reportgen.data import input_paths, prepare, read
+from reportgen.data.groups import group_rows
 from reportgen.results.data import Loss
 from reportgen.starter.reading import peek
 
@@ -100,7 +101,7 @@ def test_a_group_carries_nothing_of_the_others(make_job):
     new = {"columns": {"who": ["Ann", "Bob"], "shop": ["b", "a"]}}
     job = make_job(columns, "y ~ who", data={"filter": "y < 5"}, batch={"by": "shop"}, predict=new)
     sources = read(job)
-    groups = group_rows(job, sources, "shop")
+    groups = group_rows(sources)
     assert {name: list(rows) for name, rows in groups.items()} == {"a": [1], "b": [0, 2], "NA": [3]}
     packed = pickle.dumps(sources.take(groups["b"]))
     assert b"Bob" not in packed

@@ -260,7 +260,7 @@ def test_long_integers_name_forty_firms(make_job, tmp_path, first, source):
     given = {"frame": frame, "objects": frame.astype(object)}.get(source)
     path = tmp_path / ("d.json" if source == "json" else "d.parquet") if given is None else "unread"
     job = make_job(path, "y ~ 1", batch={"by": "x"})
-    assert list(group_rows(job, read(job, given), "x")) == list(map(str, firms))
+    assert list(group_rows(read(job, given))) == list(map(str, firms))
     assert read(make_job(path, "y ~ x"), given).table["x"].values == pytest.approx(firms)
 
 

@@ -7,6 +7,7 @@ from reportgen.analyses.regression.findings import findings_of
 from reportgen.analyses.regression.performance import measure
 from reportgen.analyses.regression.selection import select_model
 from reportgen.candidates import expand_candidates
+from reportgen.models.glm import summarize
 from reportgen.resampling.partition import partition
 from reportgen.spec.load import load
 from reportgen.table import Column, Table
@@ -30,7 +31,8 @@ def rate(code, spec, signal, n=80, predictors=3):
         columns = zip(names, [signal(x[0]) + rng.normal(size=n), *x], strict=True)
         table = Table({name: Column("number", values) for name, values in columns}, np.arange(1, n + 1))
         selection = select_model(candidates, partition(spec.evaluation, table, len(candidates)), spec.evaluation, table)
-        findings = findings_of(selection, candidates, measure(selection.winner, selection.sets, 0.95), None)
+        model = summarize(selection.winner, 0.95, profile=False)
+        findings = findings_of(selection, model, measure(selection.winner, model, selection.sets, 0.95), None)
         fired += code in [finding.code for finding in findings]
     return fired / RUNS
 

@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 
 from reportgen.errors import InputError
-from reportgen.metrics.scoring import Outcome, row_losses, score
+from reportgen.metrics.targets import BinaryTarget
 from reportgen.resampling.partition import partition
+from reportgen.results.analysis import Results, Run
 from reportgen.results.store import to_json
 from reportgen.spec.keys import Evaluation
 from reportgen.table import Column, Table
@@ -22,7 +23,7 @@ def curved(seed, n=120):
 
 
 def stored_apart_from_test(analysis):
-    stored = json.loads(to_json(analysis))
+    stored = json.loads(to_json(Results(Run(None, {}, None), {"": analysis})))
     return stored["comparison"], [(m["coefficients"], m["metrics"] | {"test": None}) for m in stored["models"]]
 
 
@@ -176,9 +177,10 @@ def test_the_relative_gini_ignores_a_shift_and_is_one_for_a_perfect_order(analys
 def test_the_gap_in_auc_has_the_standard_error_of_the_jackknife():
     rng = np.random.default_rng(0)
     y = (rng.random(300) < 0.3) * 1.0
-    outcome, (good, poor) = Outcome(y, None, 0.5), 1 / (1 + np.exp(-np.outer([2, 1], y) - rng.normal(size=(2, 300))))
+    outcome = BinaryTarget(y, None, 0.5)
+    good, poor = 1 / (1 + np.exp(-np.outer([2, 1], y) - rng.normal(size=(2, 300))))
     others = [np.delete(np.arange(300), row) for row in range(300)]
-    gaps = [score(outcome.take(rows), good[rows]).auc - score(outcome.take(rows), poor[rows]).auc for rows in others]
-    differences = row_losses("auc", outcome, poor) - row_losses("auc", outcome, good)
-    assert differences.mean() == pytest.approx(score(outcome, good).auc - score(outcome, poor).auc)
+    gaps = [outcome.take(rows).score(good[rows]).auc - outcome.take(rows).score(poor[rows]).auc for rows in others]
+    differences = outcome.losses("auc", poor) - outcome.losses("auc", good)
+    assert differences.mean() == pytest.approx(outcome.score(good).auc - outcome.score(poor).auc)
     assert differences.std() / 300**0.5 == pytest.approx(np.std(gaps) * 299**0.5, rel=0.02)

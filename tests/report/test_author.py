@@ -91,9 +91,9 @@ def test_a_placed_exhibit_moves_and_is_referred_to_by_number(written):
     assert text.index("Intercept") < text.index("\nData\n")
 
 
-def test_a_reference_to_a_dropped_exhibit_is_an_error(written):
-    with pytest.raises(InputError, match=r"show\.coefficients"):
-        written("{{ ref.coefficients }}", "data")
+def test_a_reference_to_a_dropped_exhibit_brings_it_in(written):
+    text = written("See {{ ref.coefficients }}.", "data")
+    assert text.index("See Table") < text.index("Intercept") < text.index("\nData\n")
 
 
 def test_sections_are_ordered_dropped_and_renamed(written):

@@ -7,11 +7,9 @@ import numpy as np
 import pdfplumber
 import pytest
 
-from reportgen.data import read
 from reportgen.document.blocks import Tabular
 from reportgen.document.text import plain
-from reportgen.pipeline import render, study
-from reportgen.report.assemble import assemble
+from reportgen.pipeline import document_of, read_all, render, study_all
 from tests.conftest import job_for
 from tests.writers.test_pdf import assert_inside_margins, body, squeezed
 
@@ -42,9 +40,9 @@ SHAPES = {
 def printed(name, preset):
     models, columns = SHAPES[name]
     job = job_for({"models": models, "report": {"preset": preset}}, columns)
-    analysis = study(job, read(job))
+    analysis = study_all(job, read_all(job))
     (content,) = render(job, analysis, ["pdf"]).files.values()
-    return assemble(job, analysis), pdfplumber.open(BytesIO(content)).pages
+    return document_of(job, analysis), pdfplumber.open(BytesIO(content)).pages
 
 
 @pytest.mark.parametrize("preset", ["review", "brief"])

@@ -8,7 +8,8 @@ import subprocess
 import numpy as np
 import pytest
 
-from reportgen.data import group_rows, read
+from reportgen.data import read
+from reportgen.data.groups import group_rows
 from reportgen.pipeline import study
 from reportgen.report.rscript import r_script
 
@@ -47,7 +48,7 @@ def run_scripts(jobs, scratch):
     for number, (name, job) in enumerate(jobs.items()):
         sources = read(job)
         if job.group is not None:
-            sources = sources.take(group_rows(job, sources, job.spec.batch.by)[job.group])
+            sources = sources.take(group_rows(sources)[job.group])
         analysis = study(job, sources)
         path = scratch / f"{number}.R"
         path.write_text(script := r_script(job, analysis), encoding="utf-8")

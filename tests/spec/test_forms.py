@@ -165,7 +165,8 @@ def test_a_dict_loads_as_its_text_does(job_of):
     )
     assert job.spec.data.columns == {"x": ["1.5", None], "2020": ["TRUE", None], "g": ["a (b", "c) d"]}
     assert (job.spec.evaluation.split.train, job.stem) == (0.1 + 0.2, "report")
-    assert job_of(job.text).spec == job.spec
+    again = job_of(job.public_spec(())).spec
+    assert again.model_dump(exclude={"data"}) == job.spec.model_dump(exclude={"data"})
 
 
 def test_data_may_be_left_out_only_for_a_frame_or_another_file(tmp_path):

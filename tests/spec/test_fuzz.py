@@ -42,7 +42,7 @@ def _gives_a_job(source):
     except InputError as error:
         assert error.faults and all(fault.message for fault in error.faults)
         return False
-    assert job.public_text and job.analysis_text and job.stem
+    assert job.public_spec(()) and job.public_spec((), numbers_only=True) and job.stem
     return True
 
 

@@ -26,22 +26,26 @@ from reportgen.spec.load import load
 )
 def test_the_shown_spec_names_no_folder_of_the_author(job_of, typed):
     job = job_of(f"{typed}\nmodels: y ~ a /b/c\n")
-    shown = job.public_text + job.analysis_text + str(job.public_params)
+    shown = job.public_spec(()) + job.public_spec((), numbers_only=True) + str(job.public_params)
     assert "ann" not in shown
-    assert "cars.csv" in job.public_text
-    assert job_of(job.public_text).spec.models == job.spec.models
+    assert "cars.csv" in job.public_spec(())
+    assert job_of(job.public_spec(())).spec.models == job.spec.models
 
 
 def test_a_value_that_only_looks_like_a_path_is_kept(job_of):
     text = "params: {page: /shop/cart}\ndata: {path: in/a.csv, filter: page == ${page}}\nmodels: y ~ x  # a/b\n"
     job = job_of(text)
-    assert (job.public_text, job.public_params) == (text, {"page": "/shop/cart"})
+    assert job_of(job.public_spec(())).spec == job.spec
+    assert job.public_params == {"page": "/shop/cart"}
 
 
 def test_the_appendix_shows_what_bears_on_the_numbers():
     columns = {"x": list(range(300)), "y": list(range(300))}
     job = load({"title": "T", "data": {"columns": columns}, "models": {"a": "y ~ poly(x, 2)"}, "report": {"digits": 4}})
-    assert job.analysis_text == "data:\n  path: 300 inline rows, left out here\nmodels:\n  a: y ~ poly(x, 2)\n"
+    assert (
+        job.public_spec((), numbers_only=True)
+        == "data:\n  path: 300 inline rows, left out here\nmodels:\n  a: y ~ poly(x, 2)\n"
+    )
 
 
 def test_a_group_holds_no_other_groups_inline_rows():

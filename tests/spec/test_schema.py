@@ -42,10 +42,15 @@ def test_the_schema_accepts_the_examples(path):
     assert _errors(path.read_text(encoding="utf-8")) == []
 
 
+def _listed(place):
+    """`predict` and each analysis take keys that the reference has already given."""
+    return place[:1] not in (("predict",), ("analyses",))
+
+
 def test_the_reference_has_every_key_with_its_description_and_no_other():
     expected = {}
     for place, part in parts().items():
-        if place[:1] != ("predict",):
+        if _listed(place):
             properties = SCHEMA["$defs"].get(part.__name__, SCHEMA)["properties"]
             expected |= {".".join((*place, key)): properties[key]["description"] for key in part.model_fields}
     tables = REFERENCE.partition("\n## Keys\n")[2].partition("\n## ")[0]
@@ -55,7 +60,7 @@ def test_the_reference_has_every_key_with_its_description_and_no_other():
 def test_the_reference_gives_every_choice_and_default():
     rows = dict(re.findall(r"^\| `([\w.]+)` \| .*? \| (.*) \|$", REFERENCE, re.MULTILINE))
     for place, part in parts().items():
-        for key, field in part.model_fields.items() if place[:1] != ("predict",) else ():
+        for key, field in part.model_fields.items() if _listed(place) else ():
             row = rows[".".join((*place, key))]
             if key != "sections" and (choices := re.search(r"Literal\[(.*?)\]", str(field.annotation))):
                 assert all(f"`{choice}`" in row for choice in re.findall(r"'(.*?)'", choices[1])), key

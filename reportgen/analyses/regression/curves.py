@@ -9,7 +9,8 @@ import numpy as np
 
 from reportgen.analyses.regression.scorer import Scorer
 from reportgen.candidates import predictors_of
-from reportgen.models.glm import Fit
+from reportgen.metrics.targets import NumberTarget
+from reportgen.models.kind import FittedModel
 from reportgen.results.evaluation import Curves
 from reportgen.sampling import sample_rows
 from reportgen.table import Column, Table
@@ -18,13 +19,14 @@ _POINTS = 200
 _FEWEST_VALUES = 3
 
 
-def candidate_curves(fits: Sequence[Fit], scorer: Scorer, train: Table) -> Curves | None:
+def candidate_curves(fits: Sequence[FittedModel], scorer: Scorer, train: Table) -> Curves | None:
     predictors = predictors_of(fit.candidate for fit in fits)
     name = _varied(fits, predictors)
-    if name is None or train[name].categorical:
+    target = scorer.target(train)
+    if name is None or train[name].categorical or not isinstance(target, NumberTarget):
         return None
     x = train[name].values
-    rows = train.take(sample_rows(len(train), x, scorer.reference.response))
+    rows = train.take(sample_rows(len(train), x, target.values))
     if len(np.unique(rows[name].values)) < _FEWEST_VALUES:
         return None
     grid = np.linspace(x.min(), x.max(), _POINTS)
@@ -35,10 +37,10 @@ def candidate_curves(fits: Sequence[Fit], scorer: Scorer, train: Table) -> Curve
     lines = {model: line for model, line in lines.items() if np.isfinite(line).mean() > 0.5}
     if len(lines) < 2:
         return None
-    return Curves(name, len(predictors) > 1, grid, lines, rows[name].values, scorer.outcome(rows).values)
+    return Curves(name, len(predictors) > 1, grid, lines, rows[name].values, scorer.target(rows).values)
 
 
-def _varied(fits: Sequence[Fit], predictors: Sequence[str]) -> str | None:
+def _varied(fits: Sequence[FittedModel], predictors: Sequence[str]) -> str | None:
     """The only predictor, or the only one that all the candidates use in terms that are not the same."""
     if len(predictors) == 1:
         return predictors[0]

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from math import isfinite, log, sqrt
+from math import inf, isfinite, isnan, log, sqrt
 
 from reportgen.analyses.regression.heldout import Scored
 from reportgen.analyses.regression.selection import Selection
 from reportgen.candidates import Candidate
-from reportgen.metrics.scoring import row_losses
-from reportgen.models.glm import Fit
+from reportgen.models.kind import FittedModel
 from reportgen.results.common import Finding, Severity
 from reportgen.results.evaluation import Comparison, Performance, PredictionSummary
-from reportgen.results.scores import SetName
+from reportgen.results.model import ModelResult
+from reportgen.results.scores import HIGHER_IS_BETTER, SetName
 from reportgen.tails import f_tail
 
 OVERFIT_RATIO, SERIOUS_OVERFIT_RATIO = 1.25, 2.0
@@ -24,34 +24,41 @@ MANY_ROWS = 0.05
 
 
 def findings_of(
-    selection: Selection, candidates: Sequence[Candidate], performance: Performance, new: PredictionSummary | None
+    selection: Selection, model: ModelResult, performance: Performance, new: PredictionSummary | None
 ) -> list[Finding]:
     winner, sets, comparison = selection.winner, selection.sets, selection.comparison
-    findings = [no_better_than_mean(winner, sets, performance), overfitting(winner, sets, performance)]
+    candidates = [fit.candidate for fit in selection.fits]
+    findings = [no_better_than_mean(winner, model, sets, performance), overfitting(winner, model, sets, performance)]
     if comparison and selection.plan.rule != "named":
         findings += [near_tie(comparison, winner.candidate.name), sweep_edge(winner.candidate, candidates, comparison)]
     findings += [unseen_levels(winner.candidate.name, sets, new), extrapolation(new), idle_arithmetic(candidates)]
     return [finding for finding in findings if finding]
 
 
-def overfitting(winner: Fit, sets: Mapping[SetName, Scored], performance: Performance) -> Finding | None:
+def overfitting(
+    winner: FittedModel, model: ModelResult, sets: Mapping[SetName, Scored], performance: Performance
+) -> Finding | None:
     name, train = winner.candidate.name, sets["train"]
     size = winner.df_model
     held = performance.leave_one_out if performance.basis == "train" else performance.scores
-    if held is None or size <= 2 or winner.n > OVERFIT_ROWS_PER_COEFFICIENT * size:
+    if held is None or size <= 2 or model.fit.n > OVERFIT_ROWS_PER_COEFFICIENT * size:
         return None
     metric = _loss_metric(performance)
+    if metric in HIGHER_IS_BETTER:
+        return None
     seen, unseen = train.scores[name].of(metric), held.of(metric)
     if not unseen > max(OVERFIT_RATIO * seen, 1e-8 * performance.baseline.of(metric)):
         return None
     power = 2 if metric == "rmse" else 1
     if seen and power * log(unseen / seen) <= OVERFIT_STD_ERRORS * _luck(train, name, metric, performance):
         return None
-    facts = {"metric": metric, "train": seen, "held_out": unseen, "rows": winner.n, "coefficients": winner.rank}
+    facts = {"metric": metric, "train": seen, "held_out": unseen, "rows": model.fit.n, "coefficients": model.fit.rank}
     return Finding("overfitting", "serious" if unseen > SERIOUS_OVERFIT_RATIO * seen else "warning", facts)
 
 
-def no_better_than_mean(winner: Fit, sets: Mapping[SetName, Scored], performance: Performance) -> Finding | None:
+def no_better_than_mean(
+    winner: FittedModel, model: ModelResult, sets: Mapping[SetName, Scored], performance: Performance
+) -> Finding | None:
     if not winner.candidate.formula.terms or not isfinite(performance.improvement):
         return None
     metric = _loss_metric(performance)
@@ -62,15 +69,15 @@ def no_better_than_mean(winner: Fit, sets: Mapping[SetName, Scored], performance
         "baseline": performance.baseline.of(metric),
     }
     if performance.basis == "train":
-        return Finding("no_better_than_mean", "warning", facts) if _overall_p_value(winner) > 0.05 else None
+        return Finding("no_better_than_mean", "warning", facts) if _overall_p_value(winner, model) > 0.05 else None
     if performance.improvement <= 0:
         return Finding("no_better_than_mean", "serious", facts)
     if performance.improvement > SLIGHT_IMPROVEMENT:
         return None
     held = sets[performance.basis]
-    gains = row_losses(metric, held.outcome, held.baseline)
-    gains -= row_losses(metric, held.outcome, held.predictions[winner.candidate.name])
-    unclear = held.outcome.average(gains) < held.std_error(gains)
+    gains = held.target.losses(metric, held.baseline)
+    gains -= held.target.losses(metric, held.predictions[winner.candidate.name])
+    unclear = held.target.average(gains) < held.std_error(gains)
     return Finding("no_better_than_mean", "warning", facts) if unclear else None
 
 
@@ -123,24 +130,24 @@ def _luck(train: Scored, name: str, metric: str, performance: Performance) -> fl
 
     It comes from the training losses alone, so that a few wild predictions cannot hide behind their own spread.
     """
-    losses, n = row_losses(metric, train.outcome, train.predictions[name]), len(train.outcome)
-    relative = train.std_error(losses) / train.outcome.average(losses)
+    losses, n = train.target.losses(metric, train.predictions[name]), len(train.target)
+    relative = train.std_error(losses) / train.target.average(losses)
     if metric == "rmse":
         relative = max(relative, sqrt(2 / n))  # as for normal errors; a few rows often show less
     return relative * sqrt(1 + n / performance.scores.n) if performance.basis in ("validation", "test") else relative
 
 
 def _loss_metric(performance: Performance) -> str:
-    return "log_loss" if isfinite(performance.scores.log_loss) else "rmse"
+    return next((metric for metric in ("log_loss", "concordance") if isfinite(performance.scores.of(metric))), "rmse")
 
 
-def _overall_p_value(fit: Fit) -> float:
+def _overall_p_value(fit: FittedModel, model: ModelResult) -> float:
     """Of the test that all the terms together explain nothing."""
-    statistics = fit.fit_statistics
+    statistics = model.fit
     if isfinite(statistics.f_p_value):
         return statistics.f_p_value
-    df = fit.df_model - fit.candidate.formula.intercept
-    if df <= 0 or not fit.dispersion > 0:
+    df = fit.df_model - any(row.term == "(Intercept)" for row in model.coefficients)
+    if df <= 0 or not statistics.dispersion > 0:
         return 0.0
-    ratio = max(statistics.null_deviance - statistics.deviance, 0) / df / fit.dispersion
-    return f_tail(ratio, df, fit.df_test)
+    ratio = max(statistics.null_deviance - statistics.deviance, 0) / df / statistics.dispersion
+    return f_tail(ratio, df, inf if isnan(model.df_test) else model.df_test)

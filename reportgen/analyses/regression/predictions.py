@@ -13,8 +13,8 @@ from reportgen.analyses.regression.scorer import Scorer
 from reportgen.arrays import Bools, Floats
 from reportgen.errors import blame
 from reportgen.formula import names_in
-from reportgen.metrics.scoring import score_predicted
-from reportgen.models.glm import Fit
+from reportgen.metrics.targets import NumberTarget
+from reportgen.models.kind import FittedModel
 from reportgen.results.common import Records
 from reportgen.results.evaluation import PredictionSummary
 from reportgen.table import Column, Table
@@ -24,14 +24,14 @@ _FLAGS = ("extrapolated", "unseen_level")
 
 
 def predict(
-    fit: Fit, scorer: Scorer, new: Table, id: str | None, confidence: float
+    fit: FittedModel, scorer: Scorer, new: Table, id: str | None, confidence: float
 ) -> tuple[Records, PredictionSummary]:
     formula = fit.candidate.formula
     predictors = formula.predictors
     with blame("predict"):
         intervals = dict(fit.intervals(new, confidence))
         known = all(name in new for name in names_in(formula.response))
-        outcome = scorer.outcome(new) if known else None
+        target = scorer.target(new) if known else None
     lacking = np.isnan(intervals["fit"])
     unseen = lacking & _unseen(fit, new)
     outside = ~lacking & _any((_outside(new[name], fit.table[name]) for name in predictors), len(new))
@@ -41,10 +41,11 @@ def predict(
     columns |= {key: _cells(new[name]) for key, name in (labels | {key: name for name, key in inputs.items()}).items()}
     columns |= intervals | dict(zip(_FLAGS, (outside, unseen), strict=True))
     scores, coverage = None, nan
-    if outcome is not None and outcome.counted.any():
-        columns["observed"] = outcome.values
-        scores = score_predicted(outcome, intervals["fit"])
-        coverage = _coverage(outcome.values, intervals["pred_low"], intervals["pred_high"])
+    if target is not None and target.counted.any():
+        if isinstance(target, NumberTarget):
+            columns["observed"] = target.values
+        scores = target.score_known(intervals["fit"])
+        coverage = _coverage(target.values, intervals["pred_low"], intervals["pred_high"])
     summary = PredictionSummary(
         rows=len(new),
         id=next(iter(labels), None),
@@ -58,7 +59,7 @@ def predict(
     return Records(columns), summary
 
 
-def _unseen(fit: Fit, new: Table) -> Bools:
+def _unseen(fit: FittedModel, new: Table) -> Bools:
     unknown = _any((factor.codes(new) < 0 for factor in fit.design.factors), len(new))
     return unknown & ~_any((new[name].missing for name in fit.candidate.formula.predictors), len(new))
 

@@ -1,35 +1,40 @@
-"""The one measure by which all of a spec's candidates are scored."""
+"""The one measure by which all of an analysis's candidates are scored."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from reportgen.errors import InputError, did_you_mean
-from reportgen.metrics.scoring import Outcome
-from reportgen.models.glm import Fit
+from reportgen.errors import InputError, blame, did_you_mean
+from reportgen.metrics.targets import Target
+from reportgen.models import kind_of
+from reportgen.models.kind import FittedModel
+from reportgen.results.scores import TargetKind
 from reportgen.spec.keys import Evaluation
 from reportgen.table import Table
 
-_BINARY_ONLY = ("log_loss", "auc", "accuracy", "brier")
-_NUMERIC_ONLY = ("rmse_relative", "rmse_log")
+_NEEDS = {
+    **dict.fromkeys(("log_loss", "auc", "accuracy", "brier"), "a yes/no response and `family: binomial`"),
+    "concordance": "a survival response",
+}
 
 
 @dataclass(frozen=True, eq=False)
 class Scorer:
-    reference: Fit  # says what the outcome is
+    reference: FittedModel  # says what the outcome is
+    kind: TargetKind
     metric: str
     weights: str | None
-    threshold: float | None  # set for a binary outcome
+    threshold: float
 
-    def outcome(self, table: Table) -> Outcome:
-        weights = self.reference.trials(table)
-        if self.weights and self.weights in table:
-            weights = table[self.weights].values * (1 if weights is None else weights)
-        return Outcome(self.reference.observed(table), weights, self.threshold)
+    def target(self, table: Table) -> Target:
+        target = _target(self.reference, table, self.threshold)
+        if not self.weights or self.weights not in table:
+            return target
+        return replace(target, weights=table[self.weights].values * target.mass)
 
 
-def named_fit(fits: Sequence[Fit], settings: Evaluation) -> Fit | None:
+def named_fit(fits: Sequence[FittedModel], settings: Evaluation) -> FittedModel | None:
     """The model that the spec asks for by name."""
     name = settings.select.model
     by_name = {fit.candidate.name: fit for fit in fits}
@@ -41,21 +46,24 @@ def named_fit(fits: Sequence[Fit], settings: Evaluation) -> Fit | None:
     raise InputError(f'"{name}" is not one of the candidates.{hint}', ("evaluation", "select", "model"))
 
 
-def scorer_for(fits: Sequence[Fit], settings: Evaluation) -> Scorer:
-    reference = next((fit for fit in fits if fit.family.binary), fits[0])
-    weights = {fit.candidate.weights for fit in fits}
-    binary = _counts_events(reference)
-    default = "rmse" if not binary else "log_loss" if all(fit.family.binary for fit in fits) else "brier"
+def scorer_for(fits: Sequence[FittedModel], settings: Evaluation) -> Scorer:
+    """A least-squares model of a 0/1 response is scored as its logistic rivals are."""
+    targets = [_target(fit, fit.table.take(slice(0, 1)), settings.threshold) for fit in fits]
+    kinds = [target.kind for target in targets]
+    for fit, kind in zip(fits, kinds, strict=True):
+        if kind != kinds[0] and {kind, kinds[0]} != {"number", "binary"}:
+            problem = f'predicts another kind of outcome than "{fits[0].candidate.name}", so they cannot compete.'
+            raise InputError(f'{problem} To set them side by side, write "evaluation: none".', fit.candidate.key)
+    place = kinds.index("binary") if "binary" in kinds else 0
+    default = targets[place].metrics[0] if len(set(kinds)) == 1 else "brier"
     metric = settings.select.metric or default
-    if metric in (_NUMERIC_ONLY if binary else _BINARY_ONLY):
-        need = "a numeric response" if binary else "a yes/no response and `family: binomial`"
+    if metric not in targets[place].metrics:
+        need = _NEEDS.get(metric, "a numeric response")
         raise InputError(f"{metric} needs {need}. Use {default} here.", ("evaluation", "select", "metric"))
-    shared = weights.pop() if len(weights) == 1 else None
-    return Scorer(reference, metric, shared, settings.threshold if binary else None)
+    weights = {fit.candidate.weights for fit in fits}
+    return Scorer(fits[place], kinds[place], metric, weights.pop() if len(weights) == 1 else None, settings.threshold)
 
 
-def _counts_events(fit: Fit) -> bool:
-    """A proportion without its number of trials is scored as a number."""
-    if not fit.family.binary:
-        return False
-    return fit.weights is not None or bool(((fit.response == 0) | (fit.response == 1)).all())
+def _target(fit: FittedModel, table: Table, threshold: float) -> Target:
+    with blame(*fit.candidate.key):
+        return kind_of(fit.candidate).target(fit, table, threshold)

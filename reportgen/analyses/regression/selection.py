@@ -14,8 +14,9 @@ from reportgen.analyses.regression.scorer import Scorer, named_fit, scorer_for
 from reportgen.analyses.regression.standings import compare, pick, shortlist
 from reportgen.arrays import Ints
 from reportgen.candidates import Candidate
-from reportgen.metrics.scoring import Outcome, chosen, score_predicted
-from reportgen.models.glm import Fit, fit_all
+from reportgen.metrics.targets import Target, chosen
+from reportgen.models import fit_all
+from reportgen.models.kind import FittedModel
 from reportgen.resampling.partition import Partition, column, shares_of
 from reportgen.resampling.units import by_quartile, numbered
 from reportgen.results.evaluation import Comparison, Plan
@@ -28,8 +29,8 @@ from reportgen.table import Table
 class Selection:
     plan: Plan
     scorer: Scorer
-    fits: Sequence[Fit]
-    winner: Fit
+    fits: Sequence[FittedModel]
+    winner: FittedModel
     comparison: Comparison | None
     sets: Mapping[SetName, Scored]
     metrics: Mapping[str, Metrics]
@@ -40,17 +41,17 @@ def select_model(candidates: Sequence[Candidate], parts: Partition, settings: Ev
     named = named_fit(fits, settings)
     scorer = scorer_for(fits, settings)
     plan = _plan(settings, parts, scorer, table)
-    outcome, groups = scorer.outcome(parts.train), _groups(parts.train, settings)
-    mean = outcome.take(chosen(outcome.counted)).mean
+    target, groups = scorer.target(parts.train), _groups(parts.train, settings)
+    mean = target.take(chosen(target.counted)).mean
 
-    def hold_out(models: Sequence[Fit], rows: Table) -> Scored:
-        return score_holdout(models, rows, scorer.outcome(rows), _groups(rows, settings), mean)
+    def hold_out(models: Sequence[FittedModel], rows: Table) -> Scored:
+        return score_holdout(models, rows, scorer.target(rows), _groups(rows, settings), mean)
 
     sets: dict[SetName, Scored] = {}
     if "validation" in parts.tables:
         sets["validation"] = hold_out(fits, parts.tables["validation"])
     if parts.folds:
-        sets["cv"] = score_folds(fits, parts.train, outcome, groups, parts.folds)
+        sets["cv"] = score_folds(fits, parts.train, target, groups, parts.folds)
     comparison = compare(fits, sets[plan.basis], sets.get("cv"), plan) if len(fits) > 1 and plan.basis else None
     selected = pick(comparison, plan) if comparison else fits[0].candidate.name
     winner = named or next(fit for fit in fits if fit.candidate.name == selected)
@@ -58,15 +59,29 @@ def select_model(candidates: Sequence[Candidate], parts: Partition, settings: Ev
         comparison = _illustrated(comparison, fits, winner, scorer)
     if "test" in parts.tables:
         sets["test"] = hold_out([winner], parts.tables["test"])
-    fitted = {winner.candidate.name: winner.to_response(winner.linear)}
-    sets["train"] = score_set(fitted, outcome, groups, np.broadcast_to(mean, len(outcome)))
-    metrics = {fit.candidate.name: _metrics(fit, sets, outcome) for fit in fits}
+    fitted = {winner.candidate.name: winner.predict(winner.table)}
+    sets["train"] = score_set(fitted, target, groups, np.broadcast_to(mean, len(target)))
+    metrics = {fit.candidate.name: _metrics(fit, sets, target) for fit in fits}
     return Selection(plan, scorer, fits, winner, comparison, sets, metrics)
 
 
-def _metrics(fit: Fit, sets: Mapping[SetName, Scored], outcome: Outcome) -> Metrics:
+def as_if_alone(selection: Selection, name: str) -> Selection:
+    """One candidate as the only one. The test rows stay the winner's alone, and so does any refit."""
+    fit = next(fit for fit in selection.fits if fit.candidate.name == name)
+    if fit is selection.winner:
+        return replace(selection, fits=[fit], comparison=None)
+    train = selection.sets["train"]
+    target = selection.scorer.target(fit.table)
+    fitted = score_set({name: fit.predict(fit.table)}, target, None, np.broadcast_to(train.baseline[0], len(target)))
+    sets = {rows: scored for rows, scored in selection.sets.items() if name in scored.scores}
+    sets["train"] = fitted
+    plan = replace(selection.plan, refit=False)
+    return replace(selection, plan=plan, fits=[fit], winner=fit, comparison=None, sets=sets)
+
+
+def _metrics(fit: FittedModel, sets: Mapping[SetName, Scored], target: Target) -> Metrics:
     scores = {rows: scored.scores.get(fit.candidate.name) for rows, scored in sets.items()}
-    train = scores["train"] or score_predicted(outcome, fit.to_response(fit.linear))
+    train = scores["train"] or target.score_known(fit.predict(fit.table))
     return Metrics(train, scores.get("validation"), scores.get("cv"), scores.get("test"))
 
 
@@ -74,7 +89,9 @@ def _groups(table: Table, settings: Evaluation) -> Ints | None:
     return numbered(column(table, settings.group).values) if settings.group else None
 
 
-def _illustrated(comparison: Comparison, fits: Sequence[Fit], winner: Fit, scorer: Scorer) -> Comparison:
+def _illustrated(
+    comparison: Comparison, fits: Sequence[FittedModel], winner: FittedModel, scorer: Scorer
+) -> Comparison:
     names = shortlist(comparison, winner.candidate.name)
     shown = [fit for fit in fits if fit.candidate.name in names]
     curves = candidate_curves(shown, scorer, winner.table)
@@ -99,7 +116,8 @@ def _plan(settings: Evaluation, parts: Partition, scorer: Scorer, table: Table) 
         stratify_quartiles=bool(settings.stratify and by_quartile(column(table, settings.stratify))),
         group=settings.group,
         time=settings.time,
-        binary=scorer.threshold is not None,
+        binary=scorer.kind == "binary",
+        target=scorer.kind,
         scale=scorer.reference.scale,
         weights=scorer.weights,
         metric=scorer.metric,

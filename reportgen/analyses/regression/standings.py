@@ -10,8 +10,8 @@ import numpy as np
 
 from reportgen.analyses.regression.heldout import Scored
 from reportgen.errors import InputError
-from reportgen.metrics.scoring import row_losses, score_per_loss
-from reportgen.models.glm import Fit
+from reportgen.metrics.targets import score_per_loss
+from reportgen.models.kind import FittedModel
 from reportgen.results.evaluation import Comparison, Plan, Standing
 from reportgen.results.scores import HIGHER_IS_BETTER, Scores
 
@@ -31,7 +31,7 @@ _UNDEFINED = {
 }
 
 
-def compare(fits: Sequence[Fit], held: Scored, cv: Scored | None, plan: Plan) -> Comparison | None:
+def compare(fits: Sequence[FittedModel], held: Scored, cv: Scored | None, plan: Plan) -> Comparison | None:
     """None where no candidate has a score and none is needed, because the spec names its model."""
     errors = {name: error_of(plan.metric, scores) for name, scores in held.scores.items()}
     if not any(map(isfinite, errors.values())):
@@ -85,7 +85,7 @@ def error_of(metric: str, scores: Scores) -> float:
 
 def _floor(held: Scored, metric: str) -> float:
     """The size of error that is only rounding."""
-    return 1e-12 * (float(np.abs(held.outcome.values).max()) if metric in ("rmse", "mae") else 1)
+    return 1e-12 * (float(np.abs(held.target.values).max()) if metric in ("rmse", "mae") else 1)
 
 
 def _best(errors: Mapping[str, float], sizes: Mapping[str, float], floor: float) -> str:
@@ -94,14 +94,19 @@ def _best(errors: Mapping[str, float], sizes: Mapping[str, float], floor: float)
 
 
 def _standings(
-    fits: Sequence[Fit], held: Scored, metric: str, best: str, errors: Mapping[str, float], sizes: Mapping[str, float]
+    fits: Sequence[FittedModel],
+    held: Scored,
+    metric: str,
+    best: str,
+    errors: Mapping[str, float],
+    sizes: Mapping[str, float],
 ) -> tuple[Standing, ...]:
     floor = _floor(held, metric)
     wins = Counter(
         _best({name: error_of(metric, scores) for name, scores in repeat.items()}, sizes, floor)
         for repeat in held.repeats
     )
-    best_losses = row_losses(metric, held.outcome, held.predictions[best])
+    best_losses = held.target.losses(metric, held.predictions[best])
     standings = []
     for candidate in (fit.candidate for fit in fits):
         name = candidate.name
@@ -109,7 +114,7 @@ def _standings(
         if not isfinite(gap):
             gap = spread = nan
         elif name != best:
-            differences = row_losses(metric, held.outcome, held.predictions[name]) - best_losses
+            differences = held.target.losses(metric, held.predictions[name]) - best_losses
             spread = held.std_error(differences) * score_per_loss(metric, [errors[name], errors[best]])
         tied = gap <= NEGLIGIBLE_GAP * errors[best] + floor or (
             gap <= LARGEST_TIE * errors[best] and gap <= TIE_STD_ERRORS * spread
@@ -124,10 +129,10 @@ def _best_by_mae(held: Scored, standings: Sequence[Standing]) -> str | None:
     errors = {standing.name: error_of("mae", held.scores[standing.name]) for standing in standings}
     leader = min(errors, key=errors.__getitem__)
     rival = min((standing.name for standing in standings if standing.tied), key=errors.__getitem__)
-    theirs, ours = (row_losses("mae", held.outcome, held.predictions[name]) for name in (rival, leader))
+    theirs, ours = (held.target.losses("mae", held.predictions[name]) for name in (rival, leader))
     # Only the signs count, or the same large errors would hide the difference here too.
     closer = np.sign(theirs - ours)
-    mostly = held.outcome.average(closer) > TIE_STD_ERRORS * held.std_error(closer)
+    mostly = held.target.average(closer) > TIE_STD_ERRORS * held.std_error(closer)
     return leader if mostly and errors[rival] > (1 + NEGLIGIBLE_GAP) * errors[leader] else None
 
 
@@ -137,12 +142,12 @@ def _std_error(held: Scored, cv: Scored | None, plan: Plan, best: str) -> float:
     values = [value for fold in folds if isfinite(value := fold.of(plan.metric))]
     if len(values) > 1:
         return float(np.std(values, ddof=1)) / sqrt(len(values) / plan.repeats)
-    losses = row_losses(plan.metric, held.outcome, held.predictions[best])
+    losses = held.target.losses(plan.metric, held.predictions[best])
     return held.std_error(losses) * score_per_loss(plan.metric, [held.scores[best].of(plan.metric)])
 
 
 def _nothing_to_rank(held: Scored, metric: str) -> InputError:
-    if len(held.outcome) == 0:
+    if len(held.target) == 0:
         return InputError(
             "no held-out row can be predicted by every candidate, because each has a level that the fitted rows "
             "lack. Remove the factor that has so many levels, or choose a model with `select.model`.",

@@ -1,84 +1,98 @@
-"""One whole analysis, from the prepared rows to the results."""
+"""One whole analysis of models, from the prepared rows to the results."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from typing import get_args
+from dataclasses import dataclass, replace
+from functools import cache
 
 from reportgen.analyses.regression.exploration import explore
 from reportgen.analyses.regression.findings import findings_of
 from reportgen.analyses.regression.performance import measure
 from reportgen.analyses.regression.predictions import predict
-from reportgen.analyses.regression.selection import select_model
+from reportgen.analyses.regression.selection import Selection, as_if_alone, select_model
 from reportgen.data import Dataset
 from reportgen.effects import interpret
 from reportgen.formula import deparse
-from reportgen.models.glm import Fit, anova, check_responses, fit, summarize
-from reportgen.models.glm.checks import diagnose
-from reportgen.resampling.partition import partition
-from reportgen.results.analysis import Analysis
-from reportgen.results.common import Finding, Severity
+from reportgen.models import fit_all, kind_of
+from reportgen.models.kind import FittedModel
+from reportgen.resampling.partition import Partition, partition
+from reportgen.results.common import Finding, most_severe_first
 from reportgen.results.model import ModelResult
+from reportgen.results.regression import Regression
 from reportgen.spec.keys import Spec
 
 _MANY_LEVELS = 7
 
 
-def analyse(spec: Spec, dataset: Dataset) -> Analysis:
-    confidence = spec.report.confidence
-    parts = partition(spec.evaluation, dataset.table, len(dataset.candidates))
-    if parts.sets is not None:
-        check_responses(dataset.candidates, dataset.table)
-    selection = select_model(dataset.candidates, parts, spec.evaluation, dataset.table)
-    winner = selection.winner
-    performance = measure(winner, selection.sets, confidence)
-
-    chosen, checks = _examined(winner, dataset, spec)
-    models = [chosen if one is winner else _summary(one, spec, profile=False) for one in selection.fits]
-    reported, refit = winner, None
-    if selection.plan.refit:
-        reported = fit(winner.candidate, dataset.table)
-        refit, checks = _examined(reported, dataset, spec)
-
-    predictions, new = None, None
-    if dataset.new is not None:
-        predictions, new = predict(reported, selection.scorer, dataset.new, dataset.id, confidence)
-    findings = [*checks, *findings_of(selection, dataset.candidates, performance, new)]
-    findings.sort(key=lambda finding: -get_args(Severity).index(finding.severity))
-    return Analysis(
-        data=dataset.summary,
-        confidence=confidence,
-        plan=selection.plan,
-        exploration=explore(dataset, parts.sets),
-        models=tuple(replace(model, metrics=selection.metrics[model.name]) for model in models),
-        selected=chosen.name,
-        refit=refit,
-        comparison=selection.comparison,
-        performance=performance,
-        interpretation=interpret(reported, dataset, spec, tuple(findings), refit or chosen),
-        predictions=predictions,
-        prediction_summary=new,
-        findings=tuple(findings),
-        crowded={name: term for one in selection.fits for name, term in _crowded(one)},
-    )
+def analyse(spec: Spec, dataset: Dataset) -> Regression:
+    return study(spec, dataset).results()
 
 
-def _crowded(model: Fit) -> Iterator[tuple[str, str]]:
+def study(spec: Spec, dataset: Dataset) -> Study:
+    candidates = dataset.candidates
+    parts = partition(spec.evaluation, dataset.table, len(candidates))
+    for kind in dict.fromkeys(map(kind_of, candidates)) if parts.sets is not None else ():
+        kind.refuse_bad_responses([one for one in candidates if kind_of(one) is kind], dataset.table)
+    return Study(spec, dataset, parts, select_model(candidates, parts, spec.evaluation, dataset.table))
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    spec: Spec
+    dataset: Dataset
+    parts: Partition
+    selection: Selection
+
+    def results(self) -> Regression:
+        spec, dataset, selection, winner = self.spec, self.dataset, self.selection, self.selection.winner
+        confidence = spec.report.confidence
+        chosen, checks = self._examined(winner)
+        performance = measure(winner, chosen, selection.sets, confidence)
+        models = [
+            chosen if fit is winner else kind_of(fit.candidate).summarize(fit, spec, reported=False)
+            for fit in selection.fits
+        ]
+        reported, refit = winner, None
+        if selection.plan.refit:
+            (reported,) = fit_all([winner.candidate], dataset.table)
+            refit, checks = self._examined(reported)
+
+        predictions, new = None, None
+        if dataset.new is not None:
+            predictions, new = predict(reported, selection.scorer, dataset.new, dataset.id, confidence)
+        findings = most_severe_first([*checks, *findings_of(selection, chosen, performance, new)])
+        return Regression(
+            data=dataset.summary,
+            confidence=confidence,
+            plan=selection.plan,
+            exploration=explore(dataset, self.parts.sets),
+            models=tuple(replace(model, metrics=selection.metrics[model.name]) for model in models),
+            selected=chosen.name,
+            refit=refit,
+            comparison=selection.comparison,
+            performance=performance,
+            interpretation=interpret(reported, dataset, spec, findings, refit or chosen),
+            predictions=predictions,
+            prediction_summary=new,
+            findings=findings,
+            crowded={name: term for fit in selection.fits for name, term in crowded_terms(fit)},
+            alone=cache(self._alone),
+        )
+
+    def _alone(self, name: str) -> Regression:
+        return replace(self, selection=as_if_alone(self.selection, name)).results()
+
+    def _examined(self, fit: FittedModel) -> tuple[ModelResult, Sequence[Finding]]:
+        kind = kind_of(fit.candidate)
+        diagnostics, findings = kind.check(fit, self.dataset, self.spec)
+        model = kind.summarize(fit, self.spec, reported=True)
+        return replace(model, anova=kind.term_tests(fit), diagnostics=diagnostics), findings
+
+
+def crowded_terms(fit: FittedModel) -> Iterator[tuple[str, str]]:
     """The coefficients of each term that has a factor of many levels, with that term's label."""
-    design = model.design
+    design = fit.design
     for term, columns in zip(design.formula.terms, design.slices, strict=True):
         if any(len(design.levels.get(deparse(variable), ())) > _MANY_LEVELS for variable in term.variables):
             yield from ((name, term.label) for name in design.names[columns])
-
-
-def _summary(model: Fit, spec: Spec, *, profile: bool) -> ModelResult:
-    report = spec.report
-    return summarize(
-        model, report.confidence, seed=spec.evaluation.seed, standardized=report.standardized, profile=profile
-    )
-
-
-def _examined(model: Fit, dataset: Dataset, spec: Spec) -> tuple[ModelResult, Sequence[Finding]]:
-    diagnostics, findings = diagnose(model, dataset, spec)
-    return replace(_summary(model, spec, profile=True), anova=anova(model), diagnostics=diagnostics), findings

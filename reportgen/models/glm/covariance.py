@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from math import nan
-from typing import Protocol
 
 import numpy as np
 
@@ -80,15 +79,6 @@ class Covariance:
             hypothesis = least_penalized(self.solution, columns)
         statistic = self.wald(hypothesis) / len(hypothesis)
         return statistic, len(hypothesis), f_tail(statistic, len(hypothesis), self.df)
-
-
-class HasCovariance(Protocol):
-    @property
-    def covariance(self) -> Covariance: ...
-
-
-def wald(fit: HasCovariance, hypothesis: Floats, given: int = 0) -> float:
-    return fit.covariance.wald(hypothesis, given)
 
 
 def _sandwich_root(fit: PointFit, kind: str) -> Floats:

@@ -12,9 +12,13 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 _LIVE = re.compile(r"\{\{([^{}]*)\}\}")
 
+_ROW = re.compile(r"^(?:[^{\n]*\|.*|.*\|[^}\n]*)$", re.MULTILINE)  # a line with a bar outside its live numbers
+
 
 def parse(text: str) -> SyntaxTreeNode:
-    return SyntaxTreeNode(_parser().parse(text))
+    # In a table, a filter's bar would end the cell. Escaped, it does not, and `_live` takes the escape off again.
+    rows = _ROW.sub(lambda row: _LIVE.sub(lambda live: re.sub(r"(?<!\\)\|", r"\\|", live[0]), row[0]), text)
+    return SyntaxTreeNode(_parser().parse(rows))
 
 
 @cache
@@ -31,6 +35,6 @@ def _live(state: StateInline, silent: bool) -> bool:
     if not match:
         return False
     if not silent:
-        state.push("live", "", 0).content = match[1].strip()
+        state.push("live", "", 0).content = match[1].replace("\\|", "|").strip()
     state.pos = match.end()
     return True

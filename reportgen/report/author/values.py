@@ -9,16 +9,19 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Callable, Mapping
-from dataclasses import is_dataclass
-from typing import Any
+from dataclasses import dataclass, is_dataclass
+from typing import Any, get_args
 
 from jinja2 import Environment, TemplateSyntaxError, nodes
 
 from reportgen.errors import InputError, did_you_mean
-from reportgen.report.context import Context
+from reportgen.report.chapter import Chapter
+from reportgen.report.context import Wording
 from reportgen.report.numbers import Numbers
 from reportgen.results.common import Estimate, Records, stored_fields
 from reportgen.results.model import Coefficient, ModelResult
+from reportgen.results.scores import SetName
+from reportgen.spec.job import Job
 
 _LONGEST = 300
 _ARITHMETIC: dict[str, Callable[[float, float], float]] = {
@@ -29,7 +32,7 @@ _ARITHMETIC: dict[str, Callable[[float, float], float]] = {
 }
 _FUNCTIONS: dict[str, Callable[[float], float]] = {"abs": abs, "exp": math.exp, "log": math.log, "sqrt": math.sqrt}
 _FORMATS: dict[str, Callable[..., str]] = {
-    "digits": Numbers.rough,
+    "digits": lambda numbers, value, digits=None: numbers.rough(value, digits or numbers.digits),
     "round": lambda _, value, decimals=0: Numbers.fixed(value, decimals),
     "percent": Numbers.percent,
     "p": Numbers.p,
@@ -37,18 +40,18 @@ _FORMATS: dict[str, Callable[..., str]] = {
 
 
 class Values:
-    def __init__(self, context: Context) -> None:
-        analysis = context.analysis
-        self._numbers = context.numbers
+    """The names that one analysis's text may use, or the abstract's."""
+
+    def __init__(self, job: Job, chapters: Mapping[str, Chapter]) -> None:
+        wording = Wording(job)
+        self._numbers = wording.numbers
+        analyses = {name: _names_of(chapter) for name, chapter in chapters.items()}
         self._names = {
-            **_members(analysis),
-            **_members(analysis.winner.metrics),
-            "model": analysis.reported,
-            "coef": analysis.reported.coefficients,
-            "fit": analysis.reported.fit,
-            "params": context.job.params,
-            "as_of": context.job.as_of.isoformat(),
-            "level": context.level,
+            **analyses.get(job.name, {}),
+            **({"analyses": analyses} if "" not in analyses else {}),
+            "params": job.public_params,
+            "as_of": job.as_of.isoformat(),
+            "level": wording.level,
         }
 
     def text(self, expression: str) -> str:
@@ -82,6 +85,11 @@ class Values:
 
     def _number(self, node: nodes.Node) -> float:
         value = _plain(self._value(node))
+        if isinstance(node, nodes.Filter) and isinstance(value, str):
+            raise InputError(
+                f'applies "{node.name}" only to the value just before it, which then is text. '
+                f"Put the arithmetic in brackets, as in (1 - x) | {node.name}."
+            )
         if not isinstance(value, int | float):
             raise InputError("does arithmetic on something that is not a number.")
         return float(value)
@@ -115,6 +123,21 @@ class Values:
         raise InputError(f"is not a single value. Add one of: {', '.join(list(_members(value))[:20])}.")
 
 
+@dataclass(frozen=True)
+class _Model:
+    """A candidate. What is computed only for the winner is computed for it when the text asks."""
+
+    result: ModelResult
+    alone: Callable[[], Chapter]
+
+
+def _names_of(chapter: Chapter) -> dict[str, Any]:
+    names = {**_members(chapter.context.analysis), **chapter.names}
+    if chapter.models:
+        names["models"] = {model.name: _Model(model, chapter.models[model.name]) for model in names["models"]}
+    return names
+
+
 def _parse(expression: str) -> nodes.Node:
     try:
         (output,) = Environment().parse(f"{{{{ {expression} }}}}").body
@@ -128,8 +151,8 @@ def _plain(value: Any) -> Any:
     """The number or name that stands for a whole result."""
     if isinstance(value, Coefficient):
         return value.estimate
-    if isinstance(value, ModelResult):
-        return value.name
+    if isinstance(value, ModelResult | _Model):
+        return _members(value)["name"]
     return value.value if isinstance(value, Estimate) else value
 
 
@@ -137,6 +160,9 @@ def _member(owner: Any, name: str) -> Any:
     if isinstance(owner, Records) and name.isdecimal() and 1 <= int(name) <= len(owner):
         return {column: values[int(name) - 1 :][:1].tolist()[0] for column, values in owner.columns.items()}
     members = _members(owner)
+    if isinstance(owner, _Model) and members.get(name) is None and name not in get_args(SetName):
+        alone = owner.alone()
+        members = {**_names_of(alone), **_members(alone.names["model"])}
     if name not in members:
         choices = f" The choices are: {', '.join(list(members)[:30])}." if members else ""
         raise InputError(f'names "{name}", which the results do not have.{did_you_mean(name, members) or choices}')
@@ -149,6 +175,8 @@ def _members(owner: Any) -> Mapping[str, Any]:
     """The stored fields of a result; the entries of a list, by their names or else counted from 1."""
     if isinstance(owner, Mapping):
         return owner
+    if isinstance(owner, _Model):
+        return _members(owner.result)
     if isinstance(owner, tuple):
         return {getattr(e, "term", None) or getattr(e, "name", None) or str(i): e for i, e in enumerate(owner, 1)}
     if not is_dataclass(owner) or isinstance(owner, Records):

@@ -184,7 +184,7 @@ class Phrases:
         return with_unit(size, difference_unit("%" if self.binary else self.response.unit)) if unit else size
 
     def _ratio_name(self) -> str | None:
-        return "odds" if self.found.scale == "odds" else "rate" if self.ratios and self.counts else None
+        return self.model.ratio if self.ratios else None
 
     def _interval(self, change: Change, times: bool) -> Markup:
         size = change.size

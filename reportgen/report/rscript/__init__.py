@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
+from reportgen.candidates import expand_candidates
 from reportgen.report.rscript import plan as plans
 from reportgen.report.rscript import results, scores
 from reportgen.report.rscript.code import wrap
 from reportgen.report.rscript.formulas import Rewriter
 from reportgen.report.rscript.models import Models, RModel
 from reportgen.report.rscript.rows import Rows
-from reportgen.results.analysis import Analysis
+from reportgen.results.regression import Regression
 from reportgen.spec.job import Job
 
 
-def r_script(job: Job, analysis: Analysis, *, printed: bool = False) -> str:
+def r_script(job: Job, analysis: Regression, *, printed: bool = False) -> str:
     """A script that is `printed` in a report leaves out long inline data."""
     plan, summary = analysis.plan, analysis.prediction_summary
-    rows = Rows(job, analysis.data, printed)
+    reading, names = analysis.data.reading, {model.name for model in analysis.models}
+    candidates = expand_candidates(
+        job.spec, list(dict.fromkeys((*reading.names, *job.spec.data.derive))), reading.index
+    )
+    rows = Rows(job, analysis.data, [candidate for candidate in candidates if candidate.name in names], printed)
     models = _models(rows, analysis)
     winner = next(model for model in models.members if model.result.name == analysis.selected)
     sets = (scored for model in analysis.models if model.metrics for scored in model.metrics.sets.values())
@@ -37,7 +42,7 @@ def r_script(job: Job, analysis: Analysis, *, printed: bool = False) -> str:
     return "\n\n".join("\n".join(row for line in part for row in wrap(line)) for part in parts if part) + "\n"
 
 
-def _models(rows: Rows, analysis: Analysis) -> Models:
+def _models(rows: Rows, analysis: Regression) -> Models:
     frame = "d"
     while frame in rows.kept:  # inside a formula, a column would hide the data frame
         frame += "d"
@@ -47,7 +52,7 @@ def _models(rows: Rows, analysis: Analysis) -> Models:
     return Models([RModel.of(candidate, result, rows.kept, rewrite) for candidate, result in pairs], frame)
 
 
-def _choice(analysis: Analysis, models: Models, winner: RModel, predict: str, unseen: bool) -> list[str]:
+def _choice(analysis: Regression, models: Models, winner: RModel, predict: str, unseen: bool) -> list[str]:
     """Fit, compare, and score the winner, which is left in `fit`."""
     plan, frame = analysis.plan, plans.training(analysis.plan)
     held_out = scores.held_out(analysis, predict, unseen=unseen)

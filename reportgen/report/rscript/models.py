@@ -67,6 +67,8 @@ class RModel:
         text = deparse(replace(self.rewrite, frame=frame)(Call("~", (left, right))))
         family, link = self.result.family, self.candidate.options.link
         options = {"data": frame, "weights": self.candidate.weights and quote_name(self.candidate.weights)}
+        if r_call := self.result.r_call:
+            return call(r_call.function, text, **options, **r_call.options)
         if self.least_squares:
             return call("lm", text, **options, tol="1e-13" if has_high_powers(right) else None)
         if family == "negative_binomial" and not self.smooth:
@@ -86,6 +88,7 @@ class Models:
     def preamble(self) -> list[str]:
         used = set[str]().union(*(functions_in(model.rewrite(model.formula)) for model in self.members))
         lines = ["library(splines)"] * bool(used & {"ns", "bs"}) + [EVEN_BREAKS] * ("even_breaks" in used)
+        lines += dict.fromkeys(f"library({m.result.r_call.package})" for m in self.members if m.result.r_call)
         return lines + ["# mgcv's smooths agree closely with the report's, though not to the last digit."] * (
             "s" in used
         )

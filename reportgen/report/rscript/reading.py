@@ -6,6 +6,7 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 
 from reportgen.formula import quote, quote_name
 from reportgen.formula.vectors import read_number
@@ -13,9 +14,7 @@ from reportgen.report.rscript.code import call, column, strings, vector
 from reportgen.results.data import Variable
 from reportgen.results.reading import Reading
 from reportgen.spec.keys import Source
-from reportgen.spec.privacy import last_part
 
-_PRINTED_CELLS = 200
 _ISO = "%Y-%m-%d"
 _TIMES = (" %I:%M:%S %p", " %I:%M %p", "T%H:%M:%OS", " %H:%M:%OS", " %H:%M")
 _ENCODINGS = {"utf-8": None, "ascii": None, "cp1252": "CP1252"}
@@ -49,14 +48,14 @@ class Reader:
         cells = self.source.columns
         if cells and not self.columns:
             return [f"{self.frame} <- data.frame(row.names = 1:{max(map(len, cells.values()))})"]
-        if cells and not (self.printed and len(self.columns) * max(map(len, cells.values())) > _PRINTED_CELLS):
+        if cells and not self.printed:
             parts = (f"{quote_name(name)} = {self._inline(name, cells)}" for name in self.columns)
             return [f"{self.frame} <- {call('data.frame', *parts, check_names='FALSE')}"]
         if self.file is None:
             name = f"{'data' if self.frame == 'd' else self.frame}.csv"
             code = call("read.csv", quote(name), check_names="FALSE", na_strings=self._na_strings())
             return [f"# First save the rows as {name}.", f"{self.frame} <- {code}"]
-        file, format = quote(last_part(self.file)), self.reading.format
+        file, format = quote(PurePosixPath(self.file).name), self.reading.format
         if format == "json" and re.search(r"(?i)\.(jsonl|ndjson)", self.file):
             format = "jsonl"
         if format in _READERS:

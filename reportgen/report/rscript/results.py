@@ -7,11 +7,11 @@ from math import isfinite
 from reportgen.formula import quote
 from reportgen.report.rscript.code import call, column
 from reportgen.report.rscript.models import RModel
-from reportgen.results.analysis import Analysis
+from reportgen.results.regression import Regression
 from reportgen.table import number_text
 
 
-def inference(analysis: Analysis, model: RModel, frame: str) -> list[str]:
+def inference(analysis: Regression, model: RModel, frame: str) -> list[str]:
     result, level = analysis.reported, _level(analysis)
     lines = ["summary(fit)"]
     if model.smooth:
@@ -33,7 +33,7 @@ def inference(analysis: Analysis, model: RModel, frame: str) -> list[str]:
     ]
 
 
-def predictions(analysis: Analysis, model: RModel, predict: str, *, unseen: bool) -> list[str]:
+def predictions(analysis: Regression, model: RModel, predict: str, *, unseen: bool) -> list[str]:
     """Base R has these intervals only for least squares with classical errors."""
     result = analysis.reported
     if unseen or not model.least_squares or result.std_errors != "classical" or result.smearing or "$" in model.inverse:
@@ -47,5 +47,5 @@ def predictions(analysis: Analysis, model: RModel, predict: str, *, unseen: bool
     return [f"p <- {table}", f"(predictions <- {model.inverse})"]
 
 
-def _level(analysis: Analysis) -> str | None:
+def _level(analysis: Regression) -> str | None:
     return None if analysis.confidence == 0.95 else number_text(analysis.confidence)

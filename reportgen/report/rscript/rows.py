@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import timedelta
 
-from reportgen.candidates import expand_candidates
+from reportgen.candidates import Candidate
 from reportgen.formula import (
     Node,
     column_or_name,
@@ -26,10 +26,10 @@ from reportgen.spec.keys import Source
 
 
 class Rows:
-    def __init__(self, job: Job, data: DataSummary, printed: bool) -> None:
+    def __init__(self, job: Job, data: DataSummary, candidates: Sequence[Candidate], printed: bool) -> None:
         self.job, self.data, self.printed = job, data, printed
         self.names = list(dict.fromkeys((*data.reading.names, *job.spec.data.derive)))
-        self.candidates = expand_candidates(job.spec, self.names)
+        self.candidates = candidates
         plan = job.spec.evaluation
         roles = (plan.split and plan.split.column, plan.cross_validation and plan.cross_validation.column)
         used = {self.find(name) for name in (*roles, plan.stratify, plan.group, plan.time) if isinstance(name, str)}

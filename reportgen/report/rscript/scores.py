@@ -8,8 +8,8 @@ from reportgen.formula import Call, quote
 from reportgen.report.rscript.code import call, column, function, strings, within
 from reportgen.report.rscript.models import RModel
 from reportgen.report.rscript.plan import Finder, training
-from reportgen.results.analysis import Analysis
 from reportgen.results.evaluation import Plan
+from reportgen.results.regression import Regression
 from reportgen.results.scores import HIGHER_IS_BETTER
 
 _METRICS = {
@@ -50,7 +50,7 @@ def scorer(plan: Plan, model: RModel, find: Finder) -> list[str]:
     return function("score", "p, rows", [*body, call("c", *(f"{name} = {code}" for name, code in metrics.items()))])
 
 
-def held_out(analysis: Analysis, predict: str, *, unseen: bool) -> list[str]:
+def held_out(analysis: Regression, predict: str, *, unseen: bool) -> list[str]:
     """Validation and cross-validation scores: a vector for one model, a row for each of several."""
     plan, several = analysis.plan, len(analysis.models) > 1
     frame, lines = training(plan), []
@@ -98,7 +98,7 @@ def _out_of_fold(plan: Plan, predict: str) -> list[str]:
     return function("out_of_fold", "model, fold", body)
 
 
-def selection(analysis: Analysis, *, unseen: bool) -> list[str]:
+def selection(analysis: Regression, *, unseen: bool) -> list[str]:
     """The definition of `best`. Where the choice rested on more than the scores shown, the winner is named."""
     plan, comparison, named = analysis.plan, analysis.comparison, f"best <- {quote(analysis.selected)}"
     if plan.rule == "named" or comparison is None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal
 
 import numpy as np
@@ -11,7 +11,7 @@ from reportgen.arrays import Floats
 from reportgen.document.blocks import Block, Bullets, Callout, Figure, Paragraph
 from reportgen.document.plots import Axis, Line, Panel, Plot
 from reportgen.document.text import Text, capitalized, plain
-from reportgen.report.context import Context
+from reportgen.report.context import Wording
 from reportgen.report.names import finding_names, score_name
 from reportgen.report.numbers import Numbers
 from reportgen.report.prose import Prose
@@ -24,15 +24,16 @@ _LEVELS_NAMED = 5
 _TREND_FROM = 3  # two points say no more than the sentences do
 
 
-def build(context: Context, changes: Changes | None) -> tuple[Block, ...]:
+def build(wording: Wording, by_analysis: Mapping[str, Changes | None]) -> tuple[Block, ...]:
+    changes = by_analysis.get("")
     if changes is None:
-        return (Callout("note", (), (context.paragraph("changes.first"),)),)
+        return (Callout("note", (), (wording.paragraph("changes.first"),)),)
     then = changes.dates.before
-    day = plain(context.say("titles.date", date=then)) if then else None
-    title = context.say("changes.title", day=day, same_day=not changes.dates.changed)
-    lines = statements(context.prose, context.numbers, changes, _ON_PAGE_ONE)
+    day = plain(wording.say("titles.date", date=then)) if then else None
+    title = wording.say("changes.title", day=day, same_day=not changes.dates.changed)
+    lines = statements(wording.prose, wording.numbers, changes, _ON_PAGE_ONE)
     callout = Callout("note", title, (Bullets(tuple((Paragraph(line),) for line in lines)),))
-    return (callout, _trend(context, changes)) if len(changes.trend) >= _TREND_FROM else (callout,)
+    return (callout, _trend(wording, changes)) if len(changes.trend) >= _TREND_FROM else (callout,)
 
 
 def statements(prose: Prose, numbers: Numbers, changes: Changes, most: int | None) -> Iterator[Text]:
@@ -86,13 +87,13 @@ def _coefficients(prose: Prose, numbers: Numbers, changes: Changes, most: int | 
         yield prose.say("changes.no_shift")
 
 
-def _trend(context: Context, changes: Changes) -> Figure:
+def _trend(wording: Wording, changes: Changes) -> Figure:
     days = np.array([to_days(point.as_of) for point in changes.trend], dtype=float)
     name = score_name(changes.score.set, changes.score.metric) if changes.score else None
     panels = [_panel(days, "Rows used", "integer", [point.rows for point in changes.trend])]
     if name:
         panels.insert(0, _panel(days, capitalized(name), "linear", [point.score for point in changes.trend]))
-    return context.figure("trend", Plot(tuple(panels), len(panels), 1.7), "changes.trend", score=name, count=len(days))
+    return wording.figure("trend", Plot(tuple(panels), len(panels), 1.7), "changes.trend", score=name, count=len(days))
 
 
 def _panel(days: Floats, label: str, scale: Literal["linear", "integer"], values: Sequence[float]) -> Panel:

@@ -73,7 +73,7 @@ def _fitting(context: Context) -> Text:
     kinds = {(one.family, one.link, bool(one.weights)) for one in analysis.models}
     method = None
     if len(kinds) == 1:
-        method = context.prose.markup("method.fitted_by", model=model, family=_FAMILIES[model.family])
+        method = context.prose.markup("method.fitted_by", model=model, family=_FAMILIES.get(model.family))
     passage = "fit_one" if len(analysis.models) == 1 else "fit_sweep" if len(written) == 1 else "fit_several"
     return context.say(
         f"method.{passage}",

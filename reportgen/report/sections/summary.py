@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 from reportgen.document.blocks import Block, Bullets, Callout, Figure, Paragraph, TableColumn, Tabular
 from reportgen.document.plots import Plot
+from reportgen.document.text import Text
 from reportgen.report import findings, meaning
 from reportgen.report.context import Context, Item, sentences
 from reportgen.report.sections import comparison, performance, predictions
@@ -18,15 +19,19 @@ _BRIEF_TABLE_ROWS = 14
 _BRIEF_FIGURE_INCHES = 4.5
 
 
-def build(context: Context) -> list[Item]:
+def finding(context: Context) -> list[Text]:
     rest = list(filter(None, [comparison.headline(context), performance.headline(context)]))
     answer = meaning.headline(context, _MOST_SENTENCES - len(rest))
     if len(answer) + len(rest) < _MOST_SENTENCES:
         answer.append(predictions.headline(context))
+    return list(filter(None, [*answer, *rest]))
+
+
+def build(context: Context) -> list[Item]:
     names, values = zip(*performance.key_figures(context), strict=True)
     columns = tuple(TableColumn((name,), "center") for name in names)
     figures = Tabular("key_figures", (), columns, (tuple((value,) for value in values),))
-    return [sentences([*answer, *rest]), figures, _limits(context)]
+    return [sentences(finding(context)), figures, _limits(context)]
 
 
 def _limits(context: Context) -> Block:

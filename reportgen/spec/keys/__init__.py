@@ -1,5 +1,6 @@
 """Every key of a spec, with its description for the JSON Schema."""
 
+from reportgen.spec.keys.analysis import AnalysisSpec
 from reportgen.spec.keys.base import Keys
 from reportgen.spec.keys.evaluation import CrossValidation, Evaluation, Select, Split
 from reportgen.spec.keys.model import Cluster, Model
@@ -7,14 +8,17 @@ from reportgen.spec.keys.report import Report, Section
 from reportgen.spec.keys.schedule import Batch, Expect
 from reportgen.spec.keys.source import Period, Query, Source
 from reportgen.spec.keys.spec import Spec
+from reportgen.spec.keys.test import HypothesisTest
 from reportgen.spec.keys.variable import Variable
 
 __all__ = [
+    "AnalysisSpec",
     "Batch",
     "Cluster",
     "CrossValidation",
     "Evaluation",
     "Expect",
+    "HypothesisTest",
     "Keys",
     "Model",
     "Period",

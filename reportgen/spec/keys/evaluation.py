@@ -61,7 +61,8 @@ class Select(Keys):
         default=None, description="The score that decides. The default is rmse, or log_loss for a binary response."
     )
     rule: Annotated[Rule, spelled(Rule, {"1se": "one_se"})] = Field(
-        default="best", description="The best score wins, or the simplest model within one standard error of it."
+        default="best",
+        description="The best score wins, or the simplest model within one standard error of it, or none.",
     )
     model: Words | None = Field(default=None, description="The candidate to report, whatever the scores.")
 
@@ -88,3 +89,7 @@ class Evaluation(Keys):
     select: Select = Field(default_factory=Select.model_construct, description="How the winner is chosen.")
     refit: bool = Field(default=False, description="Whether to fit the winner again on every row, after testing.")
     threshold: Probability = Field(default=0.5, description="The probability from which an event is predicted.")
+
+    @property
+    def side_by_side(self) -> bool:
+        return self.select.rule == "none"

@@ -8,9 +8,11 @@ from pydantic import Field
 
 from reportgen.spec.choices import (
     Format,
+    HouseStyle,
     Paper,
     Preset,
     SectionName,
+    StudyDesign,
 )
 from reportgen.spec.keys.base import Keys
 from reportgen.spec.values import (
@@ -51,11 +53,24 @@ class Report(Keys):
     sections: list[Annotated[Section, short(stands_for("use"), Section | SectionName)]] | None = Field(
         default=None, description="The sections, in order. A plain name is a built-in one."
     )
+    summary: bool = Field(default=True, description="Whether the report opens with a summary of its findings.")
+    numbered: bool | None = Field(
+        default=None, description="Whether to number the headings. By default, not if a title has its own number."
+    )
+    design: Annotated[StudyDesign, spelled(StudyDesign)] = Field(
+        default="observational", description="After an experiment, sentences speak of effects and not associations."
+    )
     prose: bool = Field(default=True, description="Whether to write the automatic sentences.")
     focus: str | None = Field(default=None, description="The predictor that the summary leads with.")
     confidence: Probability = Field(default=0.95, description="The level of every interval.")
     digits: Annotated[int, Field(ge=1, le=15)] = Field(
         default=3, description="Significant digits in tables and sentences."
+    )
+    decimals: Annotated[int, Field(ge=0, le=10)] | None = Field(
+        default=None, description="Decimal places, in place of significant digits."
+    )
+    style: Annotated[HouseStyle, spelled(HouseStyle)] = Field(
+        default="plain", description="How statistics are written in sentences and tables."
     )
     standardized: bool = Field(default=False, description="Whether to show standardized coefficients too.")
     paper: Annotated[Paper, spelled(Paper, {"A4": "a4", "Letter": "letter"})] = Field(

@@ -26,11 +26,9 @@ _SHOWN_COMPARISONS = 30
 
 def ratio_name(words: Phrases) -> str | None:
     """What the exponential of a coefficient is, where it has a name."""
-    if words.model.link == "logit":
-        return "Odds ratio"
-    if words.model.link == "log":
-        return "Rate ratio" if words.counts else "Risk ratio" if words.binary else "Ratio"
-    return None
+    if ratio := words.model.ratio:
+        return f"{ratio.capitalize()} ratio"
+    return "Ratio" if words.model.link == "log" else None
 
 
 def is_basis(layout: Layout) -> bool:

@@ -7,17 +7,26 @@ from collections.abc import Iterator
 from reportgen.errors import InputError, did_you_mean
 from reportgen.results.analysis import Analysis
 from reportgen.results.expectations import Expectation
+from reportgen.results.regression import Regression, SideBySide
 from reportgen.spec.job import Job
 from reportgen.spec.rules import SETS, SEVERITIES
 
 
 def check_expectations(job: Job, analysis: Analysis) -> tuple[Expectation, ...]:
-    with job.locating():
-        return (*_on_data(job, analysis), *_on_scores(job, analysis), *_on_verdicts(job, analysis))
+    expect = job.spec.expect
+    if isinstance(analysis, Regression):
+        of_winner = (*_on_scores(job, analysis), *_on_winner(job, analysis))
+    elif key := next((key for key in ("max", "min", "model") if getattr(expect, key)), None):
+        raise InputError("is about the selected model, and this analysis selects none. Remove it.", ("expect", key))
+    else:
+        of_winner = ()
+    return (*_on_data(job, analysis), *of_winner, *_on_findings(job, analysis))
 
 
 def _on_data(job: Job, analysis: Analysis) -> Iterator[Expectation]:
     expect, data = job.spec.expect, analysis.data
+    if isinstance(analysis, SideBySide):  # the model with the fewest rows must meet the conditions too
+        data = min((analysis.alone(model.name).data for model in analysis.models), key=lambda own: own.rows_used)
     if expect.min_rows is not None:
         yield Expectation("min_rows", data.rows_used >= expect.min_rows, expect.min_rows, data.rows_used)
     if expect.max_missing is not None:
@@ -29,7 +38,7 @@ def _on_data(job: Job, analysis: Analysis) -> Iterator[Expectation]:
         yield Expectation("max_age", age is not None and age <= limit.days, limit.days, age, limit.column)
 
 
-def _on_scores(job: Job, analysis: Analysis) -> Iterator[Expectation]:
+def _on_scores(job: Job, analysis: Regression) -> Iterator[Expectation]:
     for name, ceiling in job.spec.expect.max.items():
         score, metric, rows = _score(analysis, "max", name)
         yield Expectation("max", score <= ceiling, ceiling, score, metric, rows)
@@ -38,7 +47,7 @@ def _on_scores(job: Job, analysis: Analysis) -> Iterator[Expectation]:
         yield Expectation("min", score >= floor, floor, score, metric, rows)
 
 
-def _score(analysis: Analysis, bound: str, name: str) -> tuple[float, str, str]:
+def _score(analysis: Regression, bound: str, name: str) -> tuple[float, str, str]:
     """A bare metric is on the rows that the report leads with. A score that is NaN meets no bound."""
     prefix, _, metric = name.partition("_")
     rows, metric = (prefix, metric) if prefix in SETS else (analysis.performance.basis, name)
@@ -50,14 +59,17 @@ def _score(analysis: Analysis, bound: str, name: str) -> tuple[float, str, str]:
     return scores.of(metric), metric, rows
 
 
-def _on_verdicts(job: Job, analysis: Analysis) -> Iterator[Expectation]:
+def _on_winner(job: Job, analysis: Regression) -> Iterator[Expectation]:
     expect = job.spec.expect
     if expect.model is not None:
         if expect.model not in (names := [model.name for model in analysis.models]):
             hint = did_you_mean(expect.model, names)
             raise InputError(f'"{expect.model}" is not a candidate.{hint}', ("expect", "model"))
         yield Expectation("model", analysis.selected == expect.model, expect.model, analysis.selected)
-    for word in expect.no_findings:
+
+
+def _on_findings(job: Job, analysis: Analysis) -> Iterator[Expectation]:
+    for word in job.spec.expect.no_findings:
         barred = SEVERITIES[SEVERITIES.index(word) :] if word in SEVERITIES else ()
         found = tuple(dict.fromkeys(f.code for f in analysis.findings if f.code == word or f.severity in barred))
         yield Expectation("no_findings", not found, word, found)

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from reportgen.data import input_paths
 from reportgen.errors import InputError, Key
-from reportgen.report.author.assets import section_text
+from reportgen.report.author.assets import texts_of
 from reportgen.spec.job import Job
 
 
@@ -16,7 +16,8 @@ def inputs_of(job: Job) -> list[Path]:
     """What a run must never write over."""
     spec = [job.path(job.file)] if job.file else []
     with job.locating():
-        return [*spec, *input_paths(job), *(job.asset(*named) for named in _named_files(job))]
+        data = (path for own in (job, *job.analyses.values()) for path in input_paths(own))
+        return [*spec, *filter(None, [job.usual_data]), *data, *(job.asset(*named) for named in _named_files(job))]
 
 
 def bundle(job: Job) -> dict[str, bytes]:
@@ -36,16 +37,14 @@ def _named_files(job: Job) -> Iterator[tuple[str, Key]]:
         for path in sorted(path.relative_to(folder) for path in folder.rglob("*") if path.is_file()):
             if path.parts[0] in ("html", "prose", "fonts") or path.parts[0].endswith((".html", ".css")):
                 yield f"{report.templates}/{path.as_posix()}", ("report", "templates")
-    yield from _images(job.spec.abstract, ("abstract",))
-    for index, section in enumerate(report.sections or ()):
-        text, key = section_text(job, index, section)
-        if section.file:
-            yield section.file, key
-        yield from _images(text, key)
+    for text in texts_of(job):
+        if text.file:
+            yield text.file, text.key
+        yield from _images(text.markdown, text.key)
 
 
-def _images(markdown: str | None, key: Key) -> Iterator[tuple[str, Key]]:
-    if markdown and "![" in markdown:
+def _images(markdown: str, key: Key) -> Iterator[tuple[str, Key]]:
+    if "![" in markdown:
         from reportgen.report.author.syntax import parse
 
         images = (node for node in parse(markdown).walk() if node.type == "image")

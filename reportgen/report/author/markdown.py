@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Literal
 from urllib.parse import unquote
@@ -23,12 +23,12 @@ from reportgen.document.blocks import (
     Verbatim,
 )
 from reportgen.document.text import DIGITS, RAISED_DIGITS, Inline, Link, Math, Reference, Styled, Text, plain
-from reportgen.errors import Fault, InputError, Key, did_you_mean
-from reportgen.report.author.assets import read_image
+from reportgen.errors import Fault, InputError
+from reportgen.report.author.assets import AuthorText, read_image
 from reportgen.report.author.syntax import parse
 from reportgen.report.author.values import Values
-from reportgen.report.context import Context
 from reportgen.report.tex import escape_tex
+from reportgen.spec.job import Job
 
 _ALIGNMENTS: dict[str, Literal["left", "center", "right"]] = {
     "text-align:center": "center",
@@ -40,24 +40,24 @@ _SCIENTIFIC = re.compile(f"\u00a0×\u00a010([{RAISED_DIGITS}]+)")
 _FROM_SUPERSCRIPT = str.maketrans(RAISED_DIGITS, DIGITS)
 
 
-class Reader:
-    """Reads each of a report's texts in turn, and gathers their faults so that all are told at once."""
+class MarkdownReader:
+    """Gathers a text's faults, so that all are told at once. `place` and `refer` take an exhibit's name."""
 
-    def __init__(self, context: Context, exhibits: Mapping[str, Block]) -> None:
-        self._job = context.job
-        self._values = Values(context)
-        self._exhibits = exhibits
+    def __init__(
+        self, job: Job, values: Values, place: Callable[[str], Sequence[Block]], refer: Callable[[str], str]
+    ) -> None:
+        self._job, self._values, self._show, self._refer = job, values, place, refer
         self._place = Fault("")
         self._first_line = 0
-        self.placed: set[str] = set()
-        self.referred: dict[str, Fault] = {}
-        self.faults: list[Fault] = []
+        self._faults: list[Fault] = []
 
-    def read(self, text: str, key: Key, file: str | None = None) -> list[Block]:
-        self._place = Fault("", () if file else key, file or self._job.file)
+    def read(self, text: AuthorText) -> list[Block]:
+        self._place = Fault("", () if text.file else text.key, text.file or self._job.file)
         # In the spec, a text of several lines starts on the line after its key.
-        self._first_line = 1 if file else self._job.lines.get(key, 0) + ("\n" in text)
-        blocks = list(self._blocks(parse(text)))
+        self._first_line = 1 if text.file else self._job.lines.get(text.key, 0) + ("\n" in text.markdown)
+        blocks = list(self._blocks(parse(text.markdown)))
+        if self._faults:
+            raise InputError(self._faults)
         top = min((block.level for block in blocks if isinstance(block, Heading)), default=2)
         return [replace(b, level=min(b.level - top + 2, 4)) if isinstance(b, Heading) else b for b in blocks]
 
@@ -95,28 +95,17 @@ class Reader:
             run = []
             if node is not None:
                 try:
-                    yield self._displayed(node)
+                    yield from self._displayed(node)
                 except InputError as error:
                     self._record(error)
 
-    def _displayed(self, node: SyntaxTreeNode) -> Block:
+    def _displayed(self, node: SyntaxTreeNode) -> Sequence[Block]:
         if node.type == "image":
             name, caption = unquote(str(node.attrs["src"])), self._text(node)
-            return Figure("", caption, plain(caption) or name, read_image(self._job, name, self._place.key))
+            return [Figure("", caption, plain(caption) or name, read_image(self._job, name, self._place.key))]
         if node.type == "math_inline_double":
-            return Equation((self._tex(node.content),))
-        name = self._exhibit(node)
-        if name in self.placed:
-            raise InputError(f'"{name}" is shown twice. Refer to it with {{{{ ref.{name} }}}}.')
-        self.placed.add(name)
-        return self._exhibits[name]
-
-    def _exhibit(self, node: SyntaxTreeNode) -> str:
-        name = node.content.partition(".")[2].strip()
-        if name not in self._exhibits:
-            hint = did_you_mean(name, self._exhibits)
-            raise InputError(f'this report has no exhibit "{name}".{hint} It has: {", ".join(sorted(self._exhibits))}.')
-        return name
+            return [Equation((self._tex(node.content),))]
+        return self._show(node.content.removeprefix("show").removeprefix("."))
 
     def _table(self, node: SyntaxTreeNode) -> Tabular:
         header, *body = (row.children for part in node.children for row in part.children)
@@ -148,12 +137,10 @@ class Reader:
         if not _is(node, "ref"):
             return self._value(node.content)
         try:
-            name = self._exhibit(node)
+            return Reference(self._refer(node.content.removeprefix("ref").removeprefix(".")), aside=False)
         except InputError as error:
             self._record(error)
             return ""
-        self.referred.setdefault(name, self._place)
-        return Reference(name, aside=False)
 
     def _value(self, expression: str) -> str:
         try:
@@ -166,11 +153,11 @@ class Reader:
         return _LIVE_IN_MATHS.sub(lambda match: _as_tex(self._value(match[1])), tex.strip())
 
     def _record(self, error: InputError) -> None:
-        self.faults += (replace(self._place, message=fault.message) for fault in error.faults)
+        self._faults += (replace(self._place, message=fault.message) for fault in error.faults)
 
 
 def _is(node: SyntaxTreeNode, word: str) -> bool:
-    return node.type == "live" and node.content.startswith(f"{word}.")
+    return node.type == "live" and node.content.startswith((f"{word}.", f"{word}["))
 
 
 def _as_tex(value: str) -> str:

@@ -1,0 +1,78 @@
+"""Models of one response, of which one is selected, as a kind of analysis."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+from reportgen.analyses.kind import AnalysisKind
+from reportgen.analyses.regression.study import analyse
+from reportgen.data.plan import Needs, needs_of_models
+from reportgen.document.text import Text
+from reportgen.errors import Fault, InputError, collecting
+from reportgen.models import kind_named, kind_of
+from reportgen.report.chapter import Chapter
+from reportgen.report.context import Context, Item
+from reportgen.report.rscript import r_script
+from reportgen.report.sections import comparison, data, diagnostics, method, model, performance, predictions, summary
+from reportgen.results.regression import Models, Regression
+from reportgen.spec.job import Job
+from reportgen.spec.keys import Spec
+
+SECTIONS: dict[str, Callable[[Context], list[Item]]] = {
+    "summary": summary.build,
+    "data": data.build,
+    "method": method.build,
+    "comparison": comparison.build,
+    "model": model.build,
+    "performance": performance.build,
+    "diagnostics": diagnostics.build,
+    "predictions": predictions.build,
+}
+
+
+def needs(spec: Spec, columns: Sequence[str], index: Sequence[str]) -> Needs:
+    found = needs_of_models(spec, columns, index)
+    faults: list[Fault] = []
+    for candidate in found.candidates:
+        with collecting(faults):
+            kind_of(candidate).refuse_unsupported(candidate)
+    if faults:
+        raise InputError(dict.fromkeys(faults))
+    return found
+
+
+def chapter(context: Context) -> Chapter:
+    analysis, reported = context.analysis, context.analysis.reported
+    kind = kind_named(reported.kind)
+    scores = analysis.winner.metrics.sets if analysis.winner.metrics else {}
+    names: dict[str, Any] = {"model": reported, "coef": reported.coefficients, "fit": reported.fit}
+    return Chapter(
+        context,
+        title,
+        summary.finding,
+        SECTIONS | dict(kind.sections),
+        main=[["model_scores"], ["coefficients"], kind.main_figures, ["new_predictions"]],
+        models=model_chapters(context),
+        selected=analysis.selected,
+        names=names | dict.fromkeys(("train", "validation", "cv", "test")) | {str(k): v for k, v in scores.items()},
+    )
+
+
+def model_chapters(context: Context[Models]) -> dict[str, Callable[[], Chapter]]:
+    def chapter_of(name: str) -> Chapter:
+        return chapter(Context(context.analysis.alone(name), context.job))
+
+    return {model.name: partial(chapter_of, model.name) for model in context.analysis.models}
+
+
+def title(context: Context[Models]) -> Text:
+    return context.say("titles.report")
+
+
+def r_code(job: Job, analysis: Regression, printed: bool) -> str:
+    return r_script(job, analysis, printed=printed)
+
+
+KIND = AnalysisKind(needs, analyse, chapter, r_code)

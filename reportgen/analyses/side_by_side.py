@@ -1,0 +1,69 @@
+"""Models that are set side by side and do not compete: `evaluation: none`."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from reportgen.analyses.kind import AnalysisKind
+from reportgen.analyses.regression import kind as regression
+from reportgen.analyses.regression.nesting import nested_tests
+from reportgen.analyses.regression.study import study
+from reportgen.candidates import predictors_of
+from reportgen.data import Dataset
+from reportgen.errors import InputError
+from reportgen.formula import column_or_name
+from reportgen.report.chapter import Chapter
+from reportgen.report.context import Context
+from reportgen.report.rscript import r_script
+from reportgen.report.sections import side_by_side
+from reportgen.results.common import most_severe_first
+from reportgen.results.regression import SideBySide
+from reportgen.spec.job import Job
+from reportgen.spec.keys import Spec
+
+MOST_MODELS = 100  # each is checked and interpreted in full
+
+
+def run(spec: Spec, dataset: Dataset) -> SideBySide:
+    if len(dataset.each) > MOST_MODELS:
+        problem = f"sets {len(dataset.each):,} models side by side, and the limit is {MOST_MODELS}."
+        raise InputError(f"{problem} Use fewer, or let them compete.", ("models",))
+    studies = {name: study(_spec_of(spec, dataset, own), own) for name, own in dataset.each.items()}
+    each = {name: one.results() for name, one in studies.items()}
+    named = len(each) > 1
+    findings = (replace(f, model=name) if named else f for name, one in each.items() for f in one.findings)
+    return SideBySide(
+        data=dataset.summary,
+        confidence=spec.report.confidence,
+        models=tuple(one.winner for one in each.values()),
+        selected=None,
+        nested=nested_tests([one.selection.winner for one in studies.values()]),
+        findings=most_severe_first(findings),
+        predictions={name: one.predictions for name, one in each.items() if one.predictions is not None} or None,
+        alone=each.__getitem__,
+    )
+
+
+def _spec_of(spec: Spec, dataset: Dataset, own: Dataset) -> Spec:
+    """A focus that only the other models have is no fault."""
+    focus = spec.report.focus and column_or_name(spec.report.focus, dataset.table.columns)
+    if focus in predictors_of(dataset.candidates) and focus not in predictors_of(own.candidates):
+        return spec.model_copy(update={"report": spec.report.model_copy(update={"focus": None})})
+    return spec
+
+
+def chapter(context: Context[SideBySide]) -> Chapter:
+    models = regression.model_chapters(context)
+    if len(models) == 1:
+        (only,) = models.values()
+        return only()
+    sections = {"comparison": side_by_side.build}
+    main = [["regression_table"], ["nested_tests"]]
+    return Chapter(context, side_by_side.title, side_by_side.finding, sections, main, models)
+
+
+def r_code(job: Job, analysis: SideBySide, printed: bool) -> str:
+    return "\n".join(r_script(job, analysis.alone(model.name), printed=printed) for model in analysis.models)
+
+
+KIND = AnalysisKind(regression.needs, run, chapter, r_code)

@@ -1,0 +1,89 @@
+"""Times to an event, some of them censored, and the concordance of predicted risks with them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from math import nan
+from typing import ClassVar, Self
+
+import numpy as np
+
+from reportgen.arrays import Bools, Floats, Ints
+from reportgen.metrics.targets import Target, rounded
+from reportgen.results.scores import Scores, TargetKind
+from reportgen.table import Rows
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class SurvivalTarget(Target):
+    """`values` are the times. A higher prediction is a higher hazard."""
+
+    events: Bools
+    strata: Ints  # only rows of one stratum are compared
+
+    kind: ClassVar[TargetKind] = "survival"
+    metrics: ClassVar[tuple[str, ...]] = ("concordance",)
+
+    def take(self, rows: Rows) -> Self:
+        return replace(super().take(rows), events=self.events[rows], strata=self.strata[rows])
+
+    def score(self, predictions: Floats) -> Scores:
+        """Harrell's C: of the pairs whose order in time is known, the share in which the higher risk came first."""
+        if len(self) == 0:
+            return Scores(0)
+        concordant, comparable = self._pairs(predictions)
+        total = comparable.sum()
+        return Scores(len(self), concordance=float(concordant.sum() / total) if total else nan)
+
+    @np.errstate(invalid="ignore", divide="ignore")
+    def losses(self, metric: str, predictions: Floats) -> Floats:
+        """One less the concordance, less each row's influence on it (the infinitesimal jackknife)."""
+        concordant, comparable = np.add(self._pairs(predictions), self._pairs(predictions, as_later=True))
+        concordance = concordant.sum() / comparable.sum()
+        influence = (concordant - concordance * comparable) / (comparable.sum() / 2)
+        return np.asarray(1 - concordance - len(self) * influence)
+
+    def baseline(self, means: Floats) -> Scores:
+        return Scores(len(self), concordance=0.5)
+
+    def _pairs(self, predictions: Floats, as_later: bool = False) -> tuple[Floats, Floats]:
+        """For each row, the concordant and the comparable pairs in which it is the earlier one, or the later one.
+
+        Equal risks count half. A row that is censored at the time of an event outlived it.
+        """
+        turn = -1 if as_later else 1
+        risks = _ranks(self.strata, turn * rounded(np.log(predictions)))
+        moments = _ranks(self.strata, -turn * (2 * _ranks(self.values) + ~self.events))
+        partners = np.flatnonzero(self.events) if as_later else np.arange(len(self))
+        partners = partners[np.argsort(moments[partners], kind="stable")]
+        ends = np.searchsorted(moments[partners], moments)
+        # The partners in earlier strata all come first and all rank lower, so they are simply taken off.
+        starts = np.searchsorted(self.strata[partners], self.strata)
+        lower = _count_lower(risks[partners], ends, risks) - starts
+        counted = 1.0 if as_later else self.events
+        return lower * counted, (ends - starts).astype(float) * counted
+
+
+def _ranks(*keys: Floats | Ints) -> Ints:
+    """Dense ranks from 0, by the first key and then the next."""
+    order = np.lexsort(keys[::-1])
+    changed = np.logical_or.reduce([np.diff(key[order]) != 0 for key in keys])
+    ranks = np.empty(len(order), np.int64)
+    ranks[order] = np.r_[0, np.cumsum(changed)]
+    return ranks
+
+
+def _count_lower(ranks: Ints, ends: Ints, limits: Ints) -> Floats:
+    """For each i, how many of ranks[:ends[i]] are below limits[i], with those equal to it as halves.
+
+    A prefix is a union of blocks whose lengths are powers of two, as in a Fenwick tree, and each block is searched.
+    """
+    size = int(max(ranks.max(initial=0), limits.max())) + 1
+    counts = np.zeros(len(ends))
+    for level in range(len(ranks).bit_length()):
+        keys = np.sort((np.arange(len(ranks)) >> level) * size + ranks)
+        rows = np.flatnonzero((ends >> level) & 1)
+        block = (ends[rows] >> level) - 1
+        wanted = block * size + limits[rows]
+        counts[rows] += (np.searchsorted(keys, wanted) + np.searchsorted(keys, wanted, "right")) / 2 - (block << level)
+    return counts

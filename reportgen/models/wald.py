@@ -1,0 +1,149 @@
+"""A model with one linear predictor, given its coefficients and their covariance. The rest follows by Wald's method."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from math import inf, isinf, nan
+from typing import Literal
+
+import numpy as np
+from scipy.special import expit
+
+from reportgen import tails
+from reportgen.arrays import Bools, Floats, Ints
+from reportgen.candidates import Candidate
+from reportgen.formula import Design
+from reportgen.models.glm.problem import matrix_blocks
+from reportgen.models.glm.qr import r_factor, solve
+from reportgen.results.model import Anova, AnovaRow, Coefficient
+from reportgen.table import Table
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class WaldFit:
+    """With one of these, a kind gets the tables, sentences and plots of a regression's effects.
+
+    A model with no intercept of its own, such as Cox's, keeps the design's: see `about_means`.
+    """
+
+    candidate: Candidate
+    table: Table
+    design: Design
+    coefficients: Floats  # (columns,), NaN where aliased
+    covariance: Floats  # (columns, columns), zero where aliased
+    link: Literal["identity", "log", "logit"] = "identity"
+    df_test: float = inf  # of t tests; infinite for z tests
+    weights: Floats | None = None
+    scale: str | None = None
+
+    @property
+    def kept(self) -> Bools:
+        return ~np.isnan(self.coefficients)
+
+    @property
+    def n(self) -> int:
+        return len(self.table)
+
+    @property
+    def df_model(self) -> float:
+        return int(self.kept.sum())
+
+    @property
+    def df_residual(self) -> float:
+        return self.n - self.df_model
+
+    @cached_property
+    def linear(self) -> Floats:
+        return self.linear_predictor(self.table)[0]
+
+    def linear_predictor(self, table: Table) -> tuple[Floats, Floats]:
+        """With its standard errors. As in R, an aliased column counts for nothing."""
+        eta, errors = np.empty((2, len(table)))
+        for rows, matrix in matrix_blocks(self.design, table):
+            eta[rows], errors[rows] = self.contrast(matrix * self.kept)
+        offset = self.design.offset(table)
+        return eta if offset is None else eta + offset, errors
+
+    @np.errstate(over="ignore")
+    def to_response(self, eta: Floats) -> Floats:
+        if self.link == "identity":
+            return eta
+        return np.asarray(np.exp(eta) if self.link == "log" else expit(eta))
+
+    def predict(self, table: Table) -> Floats:
+        return self.to_response(self.linear_predictor(table)[0])
+
+    def intervals(self, table: Table, confidence: float) -> dict[str, Floats]:
+        eta, errors = self.linear_predictor(table)
+        margin, none = self.critical(confidence) * errors, np.full(len(table), nan)
+        fit, low, high = map(self.to_response, (eta, eta - margin, eta + margin))
+        return {"fit": fit, "conf_low": low, "conf_high": high, "pred_low": none, "pred_high": none}
+
+    def critical(self, confidence: float) -> float:
+        return tails.critical(confidence, self.df_test)
+
+    @np.errstate(invalid="ignore")
+    def contrast(self, matrix: Floats) -> tuple[Floats, Floats]:
+        """The estimates and standard errors of `matrix` @ b, for (rows, columns). NaN for a row not estimable."""
+        matrix = np.atleast_2d(matrix)
+        estimates = matrix @ np.nan_to_num(self.coefficients)
+        errors = np.sqrt(np.maximum(np.einsum("ij,ij->i", matrix @ self.covariance, matrix), 0))
+        aliased = (matrix[:, ~self.kept] != 0).any(axis=1)
+        return np.where(aliased, nan, estimates), np.where(aliased, nan, errors)
+
+    def wald_test(self, matrix: Floats) -> tuple[float, float, float]:
+        """That `matrix` @ b = 0, for (rows, columns): F (a chi-squared over df, for z tests), df and the p-value."""
+        estimates, errors = self.contrast(matrix)
+        if not (known := errors > 0).any():
+            return nan, 0, nan
+        rows = matrix[known] / errors[known, None]  # so that the rank does not depend on units
+        correlation, z = rows @ self.covariance @ rows.T, estimates[known] / errors[known]
+        df = int(np.linalg.matrix_rank(correlation, rtol=1e-10, hermitian=True))
+        statistic = float(z @ np.linalg.pinv(correlation, rtol=1e-10, hermitian=True) @ z) / df
+        return statistic, df, tails.f_tail(statistic, df, self.df_test)
+
+    def joint_test(self, columns: Ints | Bools) -> tuple[float, float, float]:
+        return self.wald_test(np.eye(len(self.coefficients))[columns])
+
+    @np.errstate(invalid="ignore", divide="ignore")
+    def tidy(self, confidence: float) -> tuple[Coefficient, ...]:
+        errors = np.where(self.kept, np.sqrt(self.covariance.diagonal()), nan)
+        statistics, margins = self.coefficients / errors, self.critical(confidence) * errors
+        p_values = tails.two_sided(statistics, self.df_test)
+        ends = (self.coefficients - margins, self.coefficients + margins)
+        rows = np.column_stack([self.coefficients, errors, statistics, p_values, *ends]).tolist()
+        return tuple(Coefficient(name, *row) for name, row in zip(self.design.names, rows, strict=True))
+
+    def term_tests(self) -> Anova:
+        """Type II, as car::Anova gives them by Wald's method: each term after all that do not contain it."""
+        return Anova("wald", (), tuple(self._type2()), "chi_squared" if isinf(self.df_test) else "F")
+
+    def _type2(self) -> Iterator[AnovaRow]:
+        terms, assign = self.design.formula.terms, self.design.assign
+        for number, term in enumerate(terms, 1):
+            containing = [place for place, other in enumerate(terms, 1) if set(term.variables) < set(other.variables)]
+            both, theirs = (
+                self.joint_test(np.isin(assign, numbers)) for numbers in ([number, *containing], containing)
+            )
+            df = both[1] - theirs[1]
+            chi_squared = both[0] * both[1] - (theirs[0] * theirs[1] if theirs[1] else 0.0)
+            statistic = tails.ratio(chi_squared, df) if df else nan
+            shown = chi_squared if isinf(self.df_test) and df else statistic
+            yield AnovaRow(term.label, df, nan, shown, tails.f_tail(statistic, df, self.df_test))
+
+
+def independent_columns(design: Design, matrix: Floats) -> Bools:
+    """Those that R would keep: the columns of (rows, columns) that the earlier ones do not determine."""
+    return solve(r_factor([np.column_stack([matrix, np.zeros(len(matrix))])]), design.tolerances).kept
+
+
+def about_means(kept: Bools, means: Floats, slopes: Floats, covariance: Floats) -> tuple[Floats, Floats]:
+    """A whole design's coefficients and covariance, from those of its kept columns after the intercept.
+
+    The intercept becomes -means @ slopes, so that each prediction is a contrast with the average row.
+    """
+    spread = np.zeros((len(kept), len(slopes)))
+    spread[kept] = np.vstack([-means, np.eye(len(slopes))])
+    return np.where(kept, spread @ slopes, nan), spread @ covariance @ spread.T

@@ -1,0 +1,80 @@
+"""What a reader or an author must be told beside the results: failed checks and expectations, changes, and advice."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, Literal
+
+from reportgen.document.blocks import Block, Bullets, Callout, Paragraph
+from reportgen.document.text import Text, capitalized, plain
+from reportgen.report import findings
+from reportgen.report.context import Context, Wording
+from reportgen.report.names import finding_names
+from reportgen.report.sections import changes, expectations
+from reportgen.results.analysis import Results
+from reportgen.results.common import Finding
+from reportgen.spec.job import Job
+
+
+def opening(job: Job, results: Results) -> list[Block]:
+    """For the top of page one."""
+    wording = Wording(job)
+    unmet = _unmet(job, results)
+    blocks = [_callout("failure", wording.say("expectations.title", count=len(unmet)), unmet)] if unmet else []
+    return [*blocks, *(changes.build(wording, results.changes) if results.changes is not None else ())]
+
+
+def failures(job: Job, results: Results) -> list[str]:
+    return list(map(plain, _unmet(job, results)))
+
+
+def failed_checks(context: Context[Any]) -> list[Block]:
+    lines = _about_failures(context, findings.summary)
+    return [_callout("warning", context.say("summary.limits"), lines)] if lines else []
+
+
+def doubt(context: Context[Any]) -> Text:
+    """Beside a finding that is quoted away from its failed checks."""
+    codes = dict.fromkeys(finding.code for finding in context.analysis.findings if finding.severity != "note")
+    return context.say("summary.doubt", names=finding_names(context.prose, codes)) if codes else ()
+
+
+def advice(context: Context[Any]) -> tuple[str, ...]:
+    """The report is the author's, so what to change in the spec goes to the terminal and the results file."""
+
+    def named_remedy(own: Context, finding: Finding) -> Text:
+        return (f"{capitalized(finding_names(own.prose, [finding.code])[0])}. ", *findings.remedy(own, finding))
+
+    return tuple(plain(line).replace("\u00a0", " ") for line in _about_failures(context, named_remedy))
+
+
+def _about_failures(context: Context[Any], word: Callable[[Context, Finding], Text]) -> list[Text]:
+    """A line for each failed check. Where models stand side by side, it names those that it is about."""
+    analysis = context.analysis
+    models: dict[Text, list[str]] = {}
+    for finding in analysis.findings:
+        if finding.severity != "note":
+            own = Context(analysis.alone(finding.model), context.job) if finding.model else context
+            models.setdefault(word(own, finding), []).extend(filter(None, [finding.model]))
+    return [
+        (*context.say("titles.of_models", names=names), " ", *line) if names else line for line, names in models.items()
+    ]
+
+
+def all_advice(results: Results) -> list[str]:
+    named = results.analyses.items()
+    return [f"{name}: {line}" if name else line for name, analysis in named for line in analysis.advice]
+
+
+def _unmet(job: Job, results: Results) -> list[Text]:
+    return [
+        ((f"{name}: ",) if name else ()) + expectations.failure(Wording(job.analyses[name]), expectation)
+        for name, analysis in results.analyses.items()
+        for expectation in analysis.expectations
+        if not expectation.met
+    ]
+
+
+def _callout(tone: Literal["warning", "failure"], title: Text, lines: list[Text]) -> Block:
+    body = Paragraph(lines[0]) if len(lines) == 1 else Bullets(tuple((Paragraph(line),) for line in lines))
+    return Callout(tone, title, (body,))

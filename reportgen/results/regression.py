@@ -1,0 +1,52 @@
+"""The results of an analysis with `models`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+from reportgen.results.analysis import Analysis
+from reportgen.results.common import DRAWN, Records
+from reportgen.results.effects import Interpretation
+from reportgen.results.evaluation import Comparison, Performance, Plan, PredictionSummary
+from reportgen.results.exploration import Exploration
+from reportgen.results.model import ModelResult, NestedTest
+
+
+@dataclass(frozen=True, kw_only=True)
+class Models(Analysis):
+    models: tuple[ModelResult, ...]  # every candidate, fitted on the training rows
+    selected: str | None
+    # One of them, checked, interpreted and used to predict as if it were the only one. It is made when first asked for.
+    alone: Callable[[str], Regression] = field(metadata=DRAWN, repr=False, compare=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SideBySide(Models):
+    """Models that do not compete. Each has its own complete rows."""
+
+    nested: tuple[NestedTest, ...]  # between those on the same rows
+    predictions: Mapping[str, Records] | None  # by model
+
+
+@dataclass(frozen=True, kw_only=True)
+class Regression(Models):
+    selected: str
+    plan: Plan
+    exploration: Exploration
+    refit: ModelResult | None  # the winner fitted again on every row
+    comparison: Comparison | None  # None with one candidate
+    performance: Performance
+    interpretation: Interpretation
+    predictions: Records | None
+    prediction_summary: PredictionSummary | None
+    crowded: Mapping[str, str] = field(default_factory=dict, metadata=DRAWN)  # coefficient to many-level term
+
+    @property
+    def winner(self) -> ModelResult:
+        return next(model for model in self.models if model.name == self.selected)
+
+    @property
+    def reported(self) -> ModelResult:
+        """The fit that is interpreted, checked and used to predict."""
+        return self.refit or self.winner
