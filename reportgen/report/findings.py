@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from markupsafe import Markup
 
 from reportgen.document.text import Text
 from reportgen.report.context import Context
+from reportgen.report.prose import listed
 from reportgen.report.term_names import reader_name
 from reportgen.results.common import Finding
+
+_MOST_NAMED = 3
 
 
 def summary(context: Context, finding: Finding) -> Text:
@@ -19,7 +23,7 @@ def summary(context: Context, finding: Finding) -> Text:
 
 
 def remedy(context: Context, finding: Finding) -> Text:
-    """What to change in the spec."""
+    """What to change in the spec. It is for the author, and never goes on the page."""
     return passage(context, finding.code, "remedy", {"severity": finding.severity, **finding.facts})
 
 
@@ -29,6 +33,34 @@ def passage(context: Context, code: str, name: str, facts: Mapping[str, Any]) ->
         "label": lambda column: context.variable(column).label,
         "labels": lambda columns: [context.variable(column).label for column in columns],
         "named": lambda term: reader_name(context, term, first=False),
+        "coefficients_of": partial(_coefficients_of, context),
+        "rows_called": partial(_rows_called, context),
         "codes": lambda texts: [Markup("<code>{}</code>").format(text) for text in texts],
+        "degrees": lambda df: context.numbers.exact(round(df, 1)),
+        "advice": change_in_words(context, facts["fix"], "advice") if facts.get("fix") else None,
     }
     return context.say(f"findings/{code}.{name}", **{**helpers, **facts})
+
+
+def change_in_words(context: Context, fix: Mapping[str, Any], form: str) -> Markup:
+    """A change that was tried: `with` words it for the reader, and `advice` for the spec's author."""
+    names = [context.variable(column).label for column in fix["columns"]]
+    change = context.prose.markup(f"diagnostics.{form}_{fix['kind']}", names=names, **fix)
+    return context.prose.markup("diagnostics.advice", change=change, **fix) if form == "advice" else change
+
+
+def _coefficients_of(context: Context, terms: Sequence[str]) -> Markup:
+    """As in "the coefficients of age and weight", or "six coefficients"."""
+    if len(terms) > _MOST_NAMED:
+        return context.prose.markup("diagnostics.many_coefficients", count=len(terms))
+    names = listed(reader_name(context, term, first=False) for term in terms)
+    return context.prose.markup("diagnostics.coefficients", names=names, count=len(terms))
+
+
+def _rows_called(context: Context, names: Sequence[str], id: str | None) -> Markup:
+    """As in "rows 4 and 9", "plot 12" or "Oslo and Bergen"."""
+    if id is None:
+        return context.prose.markup("diagnostics.row_numbers", names=names)
+    if all(name.isdigit() for name in names):
+        return Markup("{} {}").format(context.variable(id).label, listed(names))
+    return listed(names)

@@ -11,12 +11,15 @@ from reportgen.arrays import Bools, Floats, Ints
 from reportgen.results.common import DRAWN, Curve
 from reportgen.results.exploration import Histogram
 
+LEVEL = 0.05  # at which a check detects a departure
+
 Verdict = Literal[
     "passed",  # nothing was detected
     "slight",  # a departure was detected, but it is too small to matter
     "handled",  # the model already allows for it
     "too_few",  # nothing was detected, but on so few rows little could be
     "untested",  # the test cannot be made on this fit
+    "explained",  # it fails only because of another fault, its `cause`
     "borderline",  # a departure that would matter, at a p-value between 0.01 and 0.05
     "failed",
 ]
@@ -85,13 +88,14 @@ class ResidualSample:
     leverage: Floats
     cooks_distance: Floats
     influential: Bools
-    names: tuple[str, ...]  # of the influential rows, in order
+    names: Mapping[int, str]  # of the influential and the most extreme rows, by their place in the sample
 
 
 @dataclass(frozen=True, eq=False)
 class ResidualViews:
     kind: Literal["plain", "weighted", "quantile", "deviance"]
     rows: int  # how many the sample stands for
+    yes_or_no: bool  # single residuals of such outcomes show little
     sample: ResidualSample
     histogram: Histogram  # heights are densities
     density: Curve
@@ -99,6 +103,7 @@ class ResidualViews:
     trend: Curve | None
     spread: Curve | None  # the trend of the root of the absolute standardized residuals
     quantiles: Envelope
+    quantile_names: Mapping[int, str]
     binned: Envelope | None  # mean residuals in groups of similar fitted value, for discrete outcomes
     sequence: Succession
     cooks_limit: float
@@ -117,6 +122,10 @@ class Diagnostics:
     collinearity: tuple[Inflation, ...] = ()  # main effects only, with the powers of one variable as one term
     max_cooks_distance: float = nan
     influential_rows: tuple[InfluentialRow, ...] = ()
+    largest_residuals: tuple[InfluentialRow, ...] = ()
+    largest_leverage: tuple[InfluentialRow, ...] = ()
+    largest_cooks_distance: tuple[InfluentialRow, ...] = ()
+    trials: int | None = None  # the cases that the rows of a binomial model stand for, if more than one each
     views: ResidualViews | None = field(default=None, metadata=DRAWN)
 
     def check(self, code: str) -> Check | None:

@@ -11,6 +11,7 @@ from reportgen.models.glm.checks import (
     aliased,
     collinearity,
     influential_rows,
+    missing_intercept,
     non_constant_variance,
     non_convergence,
     non_linearity,
@@ -22,6 +23,7 @@ from reportgen.models.glm.checks import (
     serial_correlation,
     too_few_rows,
 )
+from reportgen.models.glm.checks.causes import trace_causes
 from reportgen.models.glm.checks.evidence import Evidence
 from reportgen.models.glm.checks.verdicts import CheckResult
 from reportgen.models.glm.checks.views import residual_views
@@ -40,6 +42,7 @@ CHECKS: dict[str, Callable[[Evidence], CheckResult | None]] = {
     "perfect_fit": perfect_fit.check,
     "too_few_rows": too_few_rows.check,
     "aliased": aliased.check,
+    "missing_intercept": missing_intercept.check,
     "non_linearity": non_linearity.check,
     "non_constant_variance": non_constant_variance.check,
     "overdispersion": overdispersion.check,
@@ -60,11 +63,12 @@ def diagnose(fit: Fit, dataset: Dataset, spec: Spec) -> tuple[Diagnostics, tuple
         if result := check(evidence):
             evidence.results[code] = result
             stored |= result.stored
+    trace_causes(evidence)
     results = evidence.results.items()
     checks = tuple(Check(code, result.verdict, result.facts) for code, result in results if result.verdict)
     findings = tuple(
         Finding(code, result.severity if result.verdict == "failed" else "note", result.facts)
         for code, result in results
-        if result.verdict in ("failed", "borderline")
+        if result.raised
     )
-    return Diagnostics(checks, views=residual_views(evidence), **stored), findings
+    return Diagnostics(checks, trials=evidence.trials, views=residual_views(evidence), **stored), findings

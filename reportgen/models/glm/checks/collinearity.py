@@ -51,8 +51,9 @@ def check(evidence: Evidence) -> CheckResult | None:
         "df": worst.df,
         "products": sum(len(group.labels) for group in groups.values()) < len(terms),
     }
-    verdict: Verdict = "failed" if worst.widening**2 >= _TOO_HIGH else "borderline" if high else "passed"
+    verdict: Verdict = "passed"
     if high:
+        verdict = "failed" if worst.widening**2 >= _TOO_HIGH else "borderline"
         facts |= {
             "terms": [item.term for item in high],
             "columns": list(dict.fromkeys(name for item in high for name in groups[item.term].columns)),

@@ -2,27 +2,40 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from reportgen.arrays import Floats, Ints
-from reportgen.formula import Name, deparse
+from reportgen.arrays import Bools, Floats, Ints
+from reportgen.errors import InputError
+from reportgen.models.glm import Fit, fit
 from reportgen.models.glm.checks.verdicts import FEW_ROWS, CheckResult
 from reportgen.models.glm.qr import back_solve, block_rows
 from reportgen.sampling import sample_rows
+from reportgen.spec.keys import Cluster
+from reportgen.table import Column, Table
 
 if TYPE_CHECKING:
     from reportgen.data import Dataset
-    from reportgen.models.glm import Fit
+    from reportgen.candidates import Candidate
     from reportgen.spec.keys import Spec
 
 # The columns whose relation to the predictors the shared pass measures.
 ONE, SQUARED_RESIDUAL, FITTED_2, FITTED_3, RESIDUAL = range(5)
 SAMPLE_ROWS = 5_000
 FULL_LEVERAGE = 1 - 1e-8
+_MANY_COLUMNS = 5
+_CLUSTER = " cluster"  # names are trimmed when read, so no column of the user's has this one
+
+
+def largest(values: Floats, count: int) -> Ints:
+    """The places of the largest values that are not NaN, from the top."""
+    known = np.where(np.isnan(values), -np.inf, values)
+    floor = np.partition(known, -count)[-count] if len(known) > count else -np.inf
+    places = np.flatnonzero((known >= floor) & ~np.isnan(values))
+    return places[np.argsort(-known[places], kind="stable")[:count]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,9 +75,38 @@ class Evidence:
     def n(self) -> int:
         return len(self.residual)
 
+    @cached_property
+    def yes_or_no(self) -> bool:
+        return self.fit.family.binary and not np.any((self.fit.response > 0) & (self.fit.response < 1))
+
+    @cached_property
+    def trials(self) -> int | None:
+        """The cases of a binomial model, where a row stands for several. Weights that are not whole count nothing."""
+        weights = self.fit.weights
+        if not self.fit.family.binary or weights is None or not np.array_equal(weights, np.round(weights)):
+            return None
+        return round(weights.sum()) if weights.max() > 1 else None
+
+    @property
+    def tabulated(self) -> bool:
+        """Whether each row is a cell of a table: one outcome, and a count of the cases that had it."""
+        return self.trials is not None and self.yes_or_no
+
+    @property
+    def df_residual(self) -> float:
+        """What it would be if a table were written out with one row for each case."""
+        return self.trials - self.fit.df_model if self.trials and self.tabulated else self.fit.df_residual
+
     @property
     def few(self) -> bool:
-        return self.n < FEW_ROWS or self.fit.df_residual < FEW_ROWS / 2
+        return self.df_residual + self.fit.df_model < FEW_ROWS or self.df_residual < FEW_ROWS / 2
+
+    @property
+    def excess_dispersion(self) -> float:
+        """How much more counts vary than their family allows. Unheeded, it would make every row look influential."""
+        if self.fit.family.free_dispersion or self.yes_or_no:
+            return 1.0
+        return max(self.squares / self.fit.df_residual, 1.0)
 
     @cached_property
     def squares(self) -> float:
@@ -169,15 +211,39 @@ class Evidence:
             return "cluster"
         return "robust" if options.std_errors != "classical" else "bootstrap" if options.bootstrap else "classical"
 
-    @cached_property
-    def loggable(self) -> str | None:
-        """The response as a formula spells it, if it is a plain positive column whose logarithm could be modelled."""
-        response = self.fit.candidate.formula.response
-        if not self.fit.least_squares or not isinstance(response, Name):
+    def refitted(self, candidate: Candidate, table: Table) -> Evidence | None:
+        """The evidence of another fit, if that can be made."""
+        try:
+            again = fit(candidate, table)
+        except InputError:
             return None
-        values = self.dataset.table[response.name].values
-        # Over a narrow range the logarithm is nearly a straight line, and would change nothing.
-        return deparse(response) if 0 < 2 * values.min() <= values.max() else None
+        return Evidence(again, self.dataset, self.spec) if again.converged else None
+
+    def error_ratio(self, cluster: Column | None = None) -> float:
+        """Clustered standard errors, or else HC3 ones, over the model's own: the largest ratio among the slopes.
+
+        If none is a tenth larger, it is the ratio that is farthest from 1.
+        """
+        problem, candidate = self.fit.problem, self.fit.candidate
+        if cluster is None:
+            candidate = replace(candidate, options=candidate.options.model_copy(update={"std_errors": "HC3"}))
+        else:
+            options = candidate.options.model_copy(update={"std_errors": Cluster(cluster=_CLUSTER.strip())})
+            candidate = replace(candidate, options=options, cluster=_CLUSTER)
+            problem = replace(problem, table=problem.table.assign({_CLUSTER: cluster}))
+        ratios = Fit(replace(problem, candidate=candidate), self.fit.estimate).coefficient_errors
+        ratios /= self.fit.coefficient_errors
+        ratios = ratios[self.interpreted if self.interpreted.any() else self.fit.kept]
+        ratios = ratios[ratios > 1e-6]
+        if not len(ratios):
+            return 1.0
+        return float(ratios.max() if ratios.max() >= 1.1 else ratios[np.argmax(np.abs(np.log(ratios)))])
+
+    @cached_property
+    def interpreted(self) -> Bools:
+        """The coefficients that a reader takes one by one: not the intercept, nor those of a term that has many."""
+        assign = np.asarray(self.fit.design.assign)
+        return np.asarray(self.fit.kept & (assign > 0) & (np.bincount(assign)[assign] < _MANY_COLUMNS))
 
     @cached_property
     def terms(self) -> Ints:

@@ -1,4 +1,4 @@
-"""Rows that move the fit on their own, by Cook's distance, and what changes without them."""
+"""Rows that move the fit, on their own or as a small group, and what changes without them."""
 
 from __future__ import annotations
 
@@ -7,18 +7,17 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.arrays import Bools, Floats, Ints
-from reportgen.errors import InputError
 from reportgen.formula import deparse, quote, quote_name
-from reportgen.models.glm import Fit, fit
-from reportgen.models.glm.checks.evidence import FULL_LEVERAGE, Evidence
+from reportgen.models.glm import Fit
+from reportgen.models.glm.checks.evidence import FULL_LEVERAGE, Evidence, largest
+from reportgen.models.glm.checks.masking import LARGEST_GROUP, masked_group
 from reportgen.models.glm.checks.verdicts import CLEAR, DETECTED, CheckResult
 from reportgen.models.glm.qr import back_solve
 from reportgen.results.diagnostics import InfluentialRow, Verdict
 from reportgen.table import Column, number_text
 from reportgen.tails import two_sided
 
-_NAMED = 5
-_LEVELS = 5
+_NAMED = LARGEST_GROUP
 _LONE_ROWS = 200  # how many rows of leverage 1 are looked into
 _WEIGHT = " weight"  # names are trimmed when read, so no column of the user's has this one
 
@@ -31,22 +30,45 @@ def cooks_limit(evidence: Evidence) -> float:
 def check(evidence: Evidence) -> CheckResult | None:
     if not evidence.testable or evidence.fit.rank == 0:
         return None
-    largest = float(np.fmax.reduce(evidence.cooks_distance))
-    verdict, rows = _judge(evidence)
+    top = float(np.fmax.reduce(evidence.cooks_distance))
+    stored: dict[str, object] = {
+        "max_cooks_distance": top,
+        "largest_residuals": _describe(evidence, largest(np.abs(evidence.standardized), _NAMED)),
+        "largest_leverage": _describe(evidence, largest(evidence.leverage, _NAMED)),
+        "largest_cooks_distance": _describe(evidence, largest(evidence.cooks_distance, _NAMED)),
+    }
+    if evidence.tabulated:
+        return CheckResult(None, stored=stored)  # a cell of many cases ought to move the fit
+    verdict, rows, together = _stray_rows(evidence)
     lone = np.flatnonzero(evidence.leverage > FULL_LEVERAGE)
     props = lone[:_LONE_ROWS][_hold_up_a_slope(evidence, lone[:_LONE_ROWS])]
-    facts: dict[str, object] = {"largest": largest, "lone": len(lone) - len(props)}
-    stored = {
-        "max_cooks_distance": largest,
-        "influential_rows": tuple(_describe(evidence, row) for row in rows[:_NAMED]),
-    }
+    facts: dict[str, object] = {"largest": top, "lone": len(lone) - len(props), "together": together}
+    stored["influential_rows"] = _describe(evidence, rows[:_NAMED])
     if len(props) and verdict != "failed":
         return CheckResult("failed", {**facts, **_name(evidence, props), "props": True, "change": None}, stored=stored)
     if not len(rows):
         return CheckResult(verdict, facts, stored=stored)
-    change = _without(evidence, rows[:_NAMED])
+    without = _refit(evidence, rows[:_NAMED])
+    change = _change(evidence, without.fit) if without else None
     facts |= {**_name(evidence, rows), "props": False, "change": change}
-    return CheckResult(verdict, facts, "serious" if change and change["reversed"] else "warning", stored)
+    return CheckResult(verdict, facts, "serious" if change and change["reversed"] else "warning", stored, without)
+
+
+def screen(evidence: Evidence) -> CheckResult | None:
+    """The verdict alone, without the cost of a refit."""
+    if not evidence.testable or evidence.fit.rank == 0 or evidence.tabulated:
+        return None
+    return CheckResult(_stray_rows(evidence)[0])
+
+
+def _stray_rows(evidence: Evidence) -> tuple[Verdict, Ints, bool]:
+    """The verdict, the rows behind it, and whether it took a search for a group to find them."""
+    verdict, rows = _judge(evidence)
+    group = masked_group(evidence)
+    if verdict != "failed":
+        return ("failed", np.sort(group), True) if len(group) else (verdict, rows, False)
+    hidden = group[~np.isin(group, rows)]
+    return verdict, np.concatenate([rows, hidden]), bool(len(hidden))
 
 
 def _judge(evidence: Evidence) -> tuple[Verdict, Ints]:
@@ -54,9 +76,9 @@ def _judge(evidence: Evidence) -> tuple[Verdict, Ints]:
 
     Among tens of rows one often weighs heavily by chance, so a row must also be out of line with the others.
     """
-    rows = np.flatnonzero(evidence.cooks_distance > cooks_limit(evidence))
+    rows = np.flatnonzero(evidence.cooks_distance > cooks_limit(evidence) * evidence.excess_dispersion)
     rows = rows[np.argsort(-evidence.cooks_distance[rows], kind="stable")]
-    distances, p_values = evidence.cooks_distance[rows], _outlier_p_values(evidence, rows)
+    distances, p_values = evidence.cooks_distance[rows] / evidence.excess_dispersion, _outlier_p_values(evidence, rows)
     failed = p_values * evidence.n < DETECTED  # Bonferroni's allowance for having picked the worst of n
     if not evidence.few:
         failed |= (distances > 1) & (p_values < DETECTED)
@@ -100,10 +122,13 @@ def _hold_up_a_slope(evidence: Evidence, rows: Ints) -> Bools:
     return np.asarray(sizes[np.isin(evidence.terms, numeric)].max(axis=0, initial=0) > 1e-4)
 
 
-def _describe(evidence: Evidence, row: int) -> InfluentialRow:
-    number = int(evidence.fit.table.rows[evidence.positions(np.array([row]))[0]])
-    values = (float(array[row]) for array in (evidence.cooks_distance, evidence.leverage, evidence.standardized))
-    return InfluentialRow(number, evidence.row_name(row), *values)
+def _describe(evidence: Evidence, rows: Ints) -> tuple[InfluentialRow, ...]:
+    numbers = evidence.fit.table.rows[evidence.positions(rows)]
+    measures = (evidence.cooks_distance, evidence.leverage, evidence.standardized)
+    return tuple(
+        InfluentialRow(int(number), evidence.row_name(row), *(float(values[row]) for values in measures))
+        for row, number in zip(rows, numbers, strict=True)
+    )
 
 
 def _filter(evidence: Evidence, rows: Ints) -> str | None:
@@ -118,23 +143,21 @@ def _filter(evidence: Evidence, rows: Ints) -> str | None:
     return " & ".join(f"{quote_name(id)} != {text}" for text in texts)
 
 
-def _without(evidence: Evidence, rows: Ints) -> dict[str, object] | None:
+def _change(evidence: Evidence, after: Fit) -> dict[str, object] | None:
     """The coefficient that moves most, and those whose interval starts or ceases to exclude zero."""
-    before, after = evidence.fit, _refit(evidence, rows)
-    if after is None:
-        return None
+    before = evidence.fit
     old, new = before.coefficients, after.coefficients
     old_errors, new_errors = before.coefficient_errors, after.coefficient_errors
     slopes = np.asarray(before.design.assign) > 0 if evidence.terms.any() else before.kept
+    if evidence.interpreted.any():
+        slopes = evidence.interpreted
     shifts = np.where(slopes, np.abs(new - old) / old_errors, np.nan)
     if not np.isfinite(shifts).any():
         return None
     most, confidence = int(np.nanargmax(shifts)), evidence.spec.report.confidence
     was = np.abs(old) > before.critical(confidence) * old_errors
     now = np.abs(new) > after.critical(confidence) * new_errors
-    # The report draws no conclusion from one level of a factor that has many.
-    assign = np.asarray(before.design.assign)
-    names, moved = np.array(before.design.names, dtype=object), (shifts > 0.5) & (np.bincount(assign)[assign] < _LEVELS)
+    names, moved = np.array(before.design.names, dtype=object), (shifts > 0.5) & evidence.interpreted
     return {
         "term": names[most],
         "before": float(old[most]),
@@ -143,17 +166,15 @@ def _without(evidence: Evidence, rows: Ints) -> dict[str, object] | None:
         "lost": names[moved & was & ~now].tolist(),
         "gained": names[moved & ~was & now].tolist(),
         "reversed": names[moved & was & now & (old * new < 0)].tolist(),
+        "matters": bool(np.any(moved & ((was != now) | (was & (old * new < 0))))),
     }
 
 
-def _refit(evidence: Evidence, rows: Ints) -> Fit | None:
+def _refit(evidence: Evidence, rows: Ints) -> Evidence | None:
     """Zero weights drop the rows without copying the table, and keep the knots and centring that the terms learned."""
     model = evidence.fit
     table, candidate = model.table, model.candidate
     weights = table[candidate.weights].values.copy() if candidate.weights else np.ones(len(table))
     weights[evidence.positions(rows)] = 0
-    try:
-        again = fit(replace(candidate, weights=_WEIGHT), table.assign({_WEIGHT: Column("number", weights)}))
-    except InputError:
-        return None
-    return again if again.converged and again.df_residual > 0 else None
+    again = evidence.refitted(replace(candidate, weights=_WEIGHT), table.assign({_WEIGHT: Column("number", weights)}))
+    return again if again and again.fit.df_residual > 0 else None

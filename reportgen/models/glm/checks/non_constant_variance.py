@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+from dataclasses import asdict
 from math import sqrt
 
-import numpy as np
 from scipy import special
 
 from reportgen.models.glm.checks.evidence import ONE, SQUARED_RESIDUAL, Evidence
-from reportgen.models.glm.checks.verdicts import CheckResult, judge
+from reportgen.models.glm.checks.spreads import clearest_spread
+from reportgen.models.glm.checks.verdicts import CLEAR, DETECTED, CheckResult, judge
 from reportgen.results.diagnostics import Statistic
+from reportgen.tails import ratio
 
 _MATERIAL = 0.2  # the SD across rows of the error variance, as a share of its mean
-_VISIBLE = 1.25  # a ratio of spreads that is worth describing
+# Ratios of the largest residual SD to the smallest, among groups of rows.
+_VISIBLE, _LARGE, _GROSS = 1.5, 2.0, 3.0
+_ROBUST = 1.1  # robust standard errors that differ by less than this change no conclusion
 
 
 def check(evidence: Evidence) -> CheckResult | None:
@@ -29,24 +33,30 @@ def check(evidence: Evidence) -> CheckResult | None:
     statistic = float(n * max(1 - left / total, 0))
     p_value = float(special.chdtrc(df, statistic))
     variation = sqrt(max(statistic - df, 0) * total) / n  # less what chance alone would explain
+    spread = clearest_spread(evidence)
+    size = ratio(spread.high, spread.low) if spread else 1.0
+    # Breusch-Pagan has little power against a spread that rises and falls, or in a model of many columns.
+    by_groups = spread is not None and size >= _LARGE and spread.p_value < CLEAR <= p_value
+    decisive = spread.p_value if spread and by_groups else p_value
     handled = evidence.errors != "classical"
-    verdict = judge(p_value, material=variation >= _MATERIAL, few=evidence.few, handled=handled)
-    facts: dict[str, object] = {"statistic": statistic, "p_value": p_value, "variation": variation}
-    if verdict in ("failed", "borderline", "handled"):
-        ratio = _spread_ratio(evidence)
-        facts |= {
-            "ratio": ratio if np.isfinite(ratio) and ratio > 0 and not 1 / _VISIBLE < ratio < _VISIBLE else None,
-            "loggable": evidence.loggable if ratio >= _VISIBLE else None,
-            "errors": evidence.errors,
-            "weighted": evidence.fit.weights is not None,
-        }
-    return CheckResult(verdict, facts, stored={"breusch_pagan": Statistic(statistic, p_value, df)})
-
-
-def _spread_ratio(evidence: Evidence) -> float:
-    """The residuals' size in the top third of the fitted values, over that in the bottom third."""
-    rows = evidence.sample
-    fitted, squares = evidence.fit.fitted[evidence.positions(rows)], evidence.residual[rows] ** 2
-    low, high = np.quantile(fitted, [1 / 3, 2 / 3])
-    slack = 1e-9 * np.ptp(fitted)  # rows of one group must stay together, whatever their rounding errors
-    return float(np.sqrt(squares[fitted >= high - slack].mean() / squares[fitted <= low + slack].mean()))
+    verdict = judge(decisive, material=variation >= _MATERIAL or size >= _LARGE, few=evidence.few, handled=handled)
+    if verdict == "borderline" and size >= _GROSS and spread and spread.p_value < DETECTED:
+        verdict = "failed"
+    widening = evidence.error_ratio() if verdict in ("failed", "borderline") else 1.0
+    shifts = max(widening, 1 / widening) >= _ROBUST
+    if verdict in ("failed", "borderline") and spread and size < _VISIBLE and not shifts:
+        verdict = "slight"
+    facts = {
+        "statistic": statistic,
+        "df": df,
+        "p_value": p_value,
+        "variation": variation,
+        "spread": asdict(spread) if spread and size >= _VISIBLE else None,
+        "by_groups": by_groups,
+        "widening": widening if shifts else None,
+        "errors": evidence.errors,
+        "weighted": evidence.fit.weights is not None,
+    }
+    matters = shifts or size >= _LARGE or evidence.dataset.new is not None
+    stored = {"breusch_pagan": Statistic(statistic, p_value, df)}
+    return CheckResult(verdict, facts, "warning" if matters else "note", stored)

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from reportgen.models.glm.checks.bends import best_addition, hidden_bend
+from reportgen.models.glm.checks.bends import hidden_bend
 from reportgen.models.glm.checks.evidence import FITTED_2, FITTED_3, RESIDUAL, Evidence, Products
 from reportgen.models.glm.checks.verdicts import CheckResult, judge
 from reportgen.results.diagnostics import Statistic
@@ -22,21 +22,32 @@ def check(evidence: Evidence) -> CheckResult | None:
     fit = evidence.fit
     if not evidence.testable or not evidence.terms.any():
         return None
+    if evidence.tabulated and all(fit.table[name].categorical for name in fit.design.formula.predictors):
+        return None  # the test of the table's cells says all that there is
     share, df = _explained(evidence.products)
     if df == 0:
         return None  # the model already gives each group its own mean
-    spare = fit.df_residual - df
+    spare = evidence.df_residual - df
     if spare < 1:
         return CheckResult("too_few")
     # A score test takes its dispersion from the model as fitted.
-    statistic = ratio(share / df, (1 - share) / spare if fit.least_squares else 1 / fit.df_residual)
+    statistic = ratio(share / df, (1 - share) / spare if fit.least_squares else 1 / evidence.df_residual)
     p_value, material = f_tail(statistic, df, spare), _MATERIAL_BINARY if fit.family.binary else _MATERIAL
     verdict = judge(p_value, material=share >= material, few=evidence.few)
-    facts: dict[str, object] = {"statistic": statistic, "p_value": p_value, "share": share, "hidden": None}
+    predictors = fit.design.formula.predictors
+    facts: dict[str, object] = {
+        "statistic": statistic,
+        "df": df,
+        "df2": spare,
+        "p_value": p_value,
+        "share": share,
+        "hidden": None,
+        "column": predictors[0] if len(predictors) == 1 else None,
+        "interaction": None,
+    }
     if verdict != "failed" and (hidden := hidden_bend(evidence, material)):
-        verdict, facts["hidden"] = "failed", hidden
-    if verdict in ("failed", "borderline"):
-        facts |= {**best_addition(evidence), "loggable": evidence.loggable, "glm": not fit.least_squares}
+        verdict = "failed"
+        facts |= {"hidden": hidden, "column": hidden["column"], "share": hidden["share"]}
     serious = share >= _SERIOUS and p_value < _BEYOND_DOUBT
     return CheckResult(
         verdict, facts, "serious" if serious else "warning", {"reset": Statistic(statistic, p_value, df)}

@@ -1,4 +1,7 @@
-"""The Shapiro-Wilk test of the residuals, by the approximations in Royston (1992) and (1995)."""
+"""The Shapiro-Wilk test of the residuals, by the approximations in Royston (1992) and (1995).
+
+It is written out because importing scipy.stats would add about 0.3 s to every linear model's report.
+"""
 
 from __future__ import annotations
 
@@ -15,6 +18,7 @@ from reportgen.results.diagnostics import Statistic
 
 _MATERIAL = 0.98  # W, for example, of errors with a skewness of 0.6
 _AVERAGING_ROWS = 100  # with this many to spare, a coefficient is near normal whatever the errors are
+_ROWS_FOR_SKEW = 25  # Cochran's rule: and with this many times the square of their skewness
 _SKEWED = 0.5
 
 # Corrections to the two outermost weights, as polynomials in 1 / sqrt(n).
@@ -35,20 +39,19 @@ def check(evidence: Evidence) -> CheckResult | None:
     test = shapiro_wilk(values)
     scores = (values - values.mean()) / values.std()
     skewness, kurtosis = float(np.mean(scores**3)), float(np.mean(scores**4) - 3)
-    many, bootstrap = fit.df_residual >= _AVERAGING_ROWS, bool(fit.candidate.options.bootstrap)
-    predicts = evidence.dataset.new is not None
-    shape = "right" if skewness > _SKEWED else "left" if skewness < -_SKEWED else "heavy" if kurtosis > 0 else "light"
+    many = fit.df_residual >= max(_AVERAGING_ROWS, _ROWS_FOR_SKEW * skewness**2)
+    bootstrap, predicts = bool(fit.candidate.options.bootstrap), evidence.dataset.new is not None
     facts = {
         "statistic": test.statistic,
         "p_value": test.p_value,
         "sampled": len(values) if len(values) < evidence.n else None,
         "skewness": skewness,
         "kurtosis": kurtosis,
-        "shape": shape,
+        "shape": _shape(skewness, kurtosis),
         "many": many,
         "bootstrap": bootstrap,
-        "qualified": many or bootstrap,
-        "loggable": evidence.loggable if shape == "right" else None,
+        "predicts": predicts,
+        "qualified": many and not predicts,
         "family": _better_family(evidence),
     }
     material = test.statistic < _MATERIAL
@@ -56,12 +59,20 @@ def check(evidence: Evidence) -> CheckResult | None:
     return CheckResult(verdict, facts, "note" if many and not predicts else "warning", {"shapiro_wilk": test})
 
 
+def _shape(skewness: float, kurtosis: float) -> str:
+    if abs(skewness) > _SKEWED:
+        return "right" if skewness > 0 else "left"
+    return "heavy" if kurtosis > 0 else "light"
+
+
 def _better_family(evidence: Evidence) -> str | None:
     """The family for a response that is plainly binary, or plainly a small count."""
     y = evidence.fit.response[evidence.positions(evidence.sample)]
     if evidence.fit.transform or y.min() != 0 or not np.array_equal(y, np.round(y)):
         return None
-    return "binomial" if y.max() == 1 else "quasipoisson" if np.median(y) < y.mean() <= 10 else None
+    if y.max() == 1:
+        return "binomial"
+    return "quasipoisson" if np.median(y) < y.mean() <= 10 else None
 
 
 def shapiro_wilk(values: Floats) -> Statistic:

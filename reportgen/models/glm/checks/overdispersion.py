@@ -19,13 +19,21 @@ def check(evidence: Evidence) -> CheckResult | None:
     fit, family = evidence.fit, evidence.fit.family
     if not (family.counts or family.quasi) or not evidence.testable:
         return None
-    if family.binary and not np.any((fit.response > 0) & (fit.response < 1)):
-        return None  # a yes-or-no outcome has no variance of its own to get wrong
-    ratio = evidence.squares / fit.df_residual
-    p_value = float(special.chdtrc(fit.df_residual, evidence.squares))
+    squares, df = evidence.squares, fit.df_residual
+    if evidence.yes_or_no:
+        # One such outcome has no variance of its own to get wrong, but the cells of a table have.
+        squares, df = _of_cells(evidence) if evidence.tabulated and not family.quasi else (0.0, 0.0)
+    if df < 1:
+        return None
+    ratio = squares / df
+    p_value = float(special.chdtrc(df, squares))
     handled = family.quasi or evidence.errors != "classical"
     facts = {
         "ratio": ratio,
+        "statistic": squares,
+        "df": df,
+        "tabulated": evidence.tabulated,
+        "interaction": None,
         "p_value": p_value,
         "widening": sqrt(ratio),
         "family": family.name,
@@ -36,5 +44,21 @@ def check(evidence: Evidence) -> CheckResult | None:
         judge(p_value, material=ratio >= _MATERIAL, few=evidence.few, handled=handled),
         facts,
         "serious" if ratio >= _SERIOUS else "warning",
-        {"overdispersion": Statistic(ratio, p_value, fit.df_residual)},
+        {"overdispersion": Statistic(ratio, p_value, df)},
     )
+
+
+def _of_cells(evidence: Evidence) -> tuple[float, float]:
+    """Pearson's statistic and its degrees of freedom, once rows with the same predictors are pooled."""
+    fit, used = evidence.fit, evidence.used
+    assert fit.weights is not None
+    cells = np.zeros(evidence.n, dtype=int)
+    for name in fit.design.formula.predictors:
+        codes = np.unique(fit.table[name].values[used], return_inverse=True)[1]
+        cells = np.unique(cells * (codes.max() + 1) + codes, return_inverse=True)[1]
+    weights, fitted = fit.weights[used], fit.fitted[used]
+    variances = np.bincount(cells, weights * fitted * (1 - fitted))
+    if np.median(variances) < 1:
+        return 0.0, 0.0  # in cells so sparse, the statistic is far from chi-squared
+    gaps = np.bincount(cells, weights * (fit.response[used] - fitted))
+    return float(np.sum(gaps**2 / variances)), len(gaps) - fit.df_model

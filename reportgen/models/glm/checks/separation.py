@@ -51,6 +51,7 @@ def _name(evidence: Evidence, rows: int, moving: Bools) -> dict[str, object]:
     involved = [design.formula.terms[number - 1] for number in np.unique(evidence.terms[moving]) if number]
     return {
         "rows": rows,
+        "grouped": evidence.trials is not None,
         "terms": [name for name, moves in zip(evidence.names, moving, strict=True) if moves],
         "involved": [term.label for term in involved],
         "columns": list(dict.fromkeys(name for term in involved for name in term.columns)),

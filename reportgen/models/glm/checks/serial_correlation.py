@@ -1,21 +1,27 @@
-"""The Durbin-Watson test: is each residual like the one before it, in time or else in the file?"""
+"""Independence: are residuals alike within a unit, or each like the one before it (Durbin-Watson)?"""
 
 from __future__ import annotations
 
+import re
+from dataclasses import replace
 from math import sqrt
 
 import numpy as np
 
 from reportgen.arrays import Floats, Ints
-from reportgen.formula import find_column, quote_name
+from reportgen.formula import find_column
+from reportgen.models.glm.checks import units
 from reportgen.models.glm.checks.evidence import Evidence
-from reportgen.models.glm.checks.too_few_rows import CLUSTERS
-from reportgen.models.glm.checks.verdicts import CheckResult, judge
-from reportgen.results.diagnostics import Statistic
+from reportgen.models.glm.checks.units import Grouping
+from reportgen.models.glm.checks.verdicts import DETECTED, CheckResult, judge
+from reportgen.results.diagnostics import Statistic, Verdict
 from reportgen.tails import normal_tails
 
 _MATERIAL = 0.2  # a correlation between neighbours that makes standard errors about a fifth too small
-_STRONG = 0.5  # and one that is a warning even where the order may mean nothing
+_STRONG, _BEYOND_DOUBT = 0.4, 0.001  # what it takes where the order may mean nothing
+_ONE_WAY = 0.75  # the share of steps that go one way in a column that is sorted within groups
+_ROUGHLY_SORTED = 0.7  # the response's rank correlation with the row number
+_TIME_NAME = re.compile(r"(?:^|[\W_])(?:t|time|date|year|yr|quarter|month|week|day|hour|period)s?$", re.IGNORECASE)
 _EXACT_ROWS = 100  # as in lmtest
 _MOMENT_CELLS = 500_000
 
@@ -23,49 +29,78 @@ _MOMENT_CELLS = 500_000
 def check(evidence: Evidence) -> CheckResult | None:
     if not evidence.testable:
         return None
+    groupings = units.groupings(evidence)
+    by_unit, in_order = units.check(evidence, groupings), _in_order(evidence, groupings)
+    if by_unit is None:
+        return in_order
+    # The file's order adds nothing to what its units show. Their order in time may.
+    timed = in_order.facts["basis"] == "time" and in_order.verdict != "untested"
+    if by_unit.raised or not (timed or (in_order.raised and by_unit.verdict == "passed")):
+        return replace(by_unit, stored=in_order.stored)
+    return in_order
+
+
+def _in_order(evidence: Evidence, groupings: list[Grouping]) -> CheckResult:
     time = time_column(evidence)
-    unit = time and _unit(evidence, time)
-    order = _order(evidence, time, unit)
+    series = _series(evidence, time, groupings) if time else None
+    order = _order(evidence, time, series)
     steps = np.diff(evidence.residual[order])
     statistic = float(steps @ steps / evidence.squares)
-    p_value = _p_value(evidence, order, statistic)
-    correlation = 1 - statistic / 2
-    facts = {"statistic": statistic, "p_value": p_value, "correlation": correlation, "time": time, "unit": unit}
-    stored = {"durbin_watson": Statistic(statistic, p_value)}
-    if time is None and not evidence.few and _monotone(evidence.fit.response[evidence.used]):
-        return CheckResult("untested", {**facts, "sorted": True}, stored=stored)
+    p_value, correlation = _p_value(evidence, order, statistic), 1 - statistic / 2
     cluster = evidence.fit.candidate.cluster
-    handled = cluster is not None and _runs(evidence, cluster, order)
-    verdict = judge(p_value, material=abs(correlation) >= _MATERIAL, few=evidence.few, handled=handled)
-    if verdict in ("failed", "borderline"):
-        facts |= _advice(evidence, time, unit, order)
-    warns = correlation >= (_MATERIAL if time else _STRONG)
-    return CheckResult(verdict, {**facts, "cluster": cluster}, "warning" if warns else "note", stored)
+    facts = {
+        "statistic": statistic,
+        "p_value": p_value,
+        "correlation": correlation,
+        "tested": bool(np.isfinite(p_value)),
+        "narrow": correlation > 0,
+        "time": time,
+        "unit": series.name if series else None,
+        "cluster": cluster,
+    }
+    handled = cluster is not None and _shared(_values(evidence, cluster)[order]) >= 0.45
+    verdict: Verdict = judge(p_value, material=abs(correlation) >= _MATERIAL, few=evidence.few, handled=handled)
+    if time and series is None and _shared(_values(evidence, time)[order]) > 0.5:
+        basis, verdict = "shared_times", "untested"
+    elif time:
+        basis = "time"
+    elif evidence.tabulated:
+        basis, verdict = "table", "untested"
+    elif column := _sorted_by(evidence):
+        basis, verdict = "sorted", "untested"
+        facts["column"] = column
+    else:
+        basis = "file"
+        if p_value < DETECTED and verdict != "slight" and not (correlation >= _STRONG and p_value < _BEYOND_DOUBT):
+            verdict = "untested"
+    facts |= {"basis": basis, "qualified": basis == "file"}
+    stored = {"durbin_watson": Statistic(statistic, p_value)}
+    return CheckResult(verdict, facts, "warning" if correlation > 0 else "note", stored)
 
 
 def time_column(evidence: Evidence) -> str | None:
-    time = evidence.spec.evaluation.time
-    return time and find_column(time, evidence.fit.table.columns)
-
-
-def _unit(evidence: Evidence, time: str) -> str | None:
-    """In a panel, the cluster or factor that tells the series apart: it has one row at each time."""
-    times = _values(evidence, time)[evidence.sample]
-    if len(np.unique(times)) == len(times):
-        return None
-    for name in _groupings(evidence):
-        pairs = times + 1j * _values(evidence, name)[evidence.sample]
-        if name != time and len(np.unique(pairs)) == len(pairs):
+    """The one that the spec names, or else a predictor that is a date or is called a time, and rises with each row."""
+    table = evidence.fit.table
+    if time := evidence.spec.evaluation.time:
+        return find_column(time, table.columns)
+    for name in filter(None, (*evidence.fit.design.formula.predictors, evidence.dataset.id)):
+        timely = table[name].kind == "date" or (table[name].kind == "number" and _TIME_NAME.search(name))
+        if timely and np.all(np.diff(_values(evidence, name)) > 0):
             return name
     return None
 
 
-def _groupings(evidence: Evidence) -> list[str]:
-    fit = evidence.fit
+def _series(evidence: Evidence, time: str, groupings: list[Grouping]) -> Grouping | None:
+    """In a panel, the unit or factor that tells the series apart: it has one row at each time."""
+    fit, times = evidence.fit, _values(evidence, time)[evidence.sample]
+    if len(np.unique(times)) == len(times):
+        return None
     factors = [term.columns[0] for term in fit.design.formula.terms if term.label in fit.design.levels]
-    group = evidence.spec.evaluation.group
-    named = (fit.candidate.cluster, group and find_column(group, fit.table.columns), evidence.dataset.id)
-    return [name for name in (*named, *factors) if name]
+    for grouping in (*groupings, *filter(None, (units.grouping(evidence, name, fit.table[name]) for name in factors))):
+        pairs = times + 1j * grouping.codes[evidence.sample]
+        if grouping.name != time and len(np.unique(pairs)) == len(pairs):
+            return grouping
+    return None
 
 
 def _values(evidence: Evidence, column: str) -> Floats:
@@ -73,43 +108,43 @@ def _values(evidence: Evidence, column: str) -> Floats:
     return values
 
 
-def _order(evidence: Evidence, time: str | None, unit: str | None) -> Ints | slice:
+def _order(evidence: Evidence, time: str | None, series: Grouping | None) -> Ints | slice:
     if time is None:
         return slice(None)
     times = _values(evidence, time)
-    if unit:
-        return np.lexsort((times, _values(evidence, unit)))
+    if series:
+        return np.lexsort((times, series.codes))
     return slice(None) if np.all(times[1:] >= times[:-1]) else np.argsort(times, kind="stable")
 
 
-def _monotone(values: Floats) -> bool:
-    return bool(np.all(values[1:] >= values[:-1]) or np.all(values[1:] <= values[:-1]))
+def _shared(values: Floats) -> float:
+    """How often a row has the same value as the one before it."""
+    return float(np.mean(values[1:] == values[:-1]))
 
 
-def _runs(evidence: Evidence, column: str, order: Ints | slice) -> bool:
-    """Whether neighbours share their value of a column at least about half of the time."""
-    values = _values(evidence, column)[order]
-    return bool(np.mean(values[1:] == values[:-1]) >= 0.45)
+def _sorted_by(evidence: Evidence) -> str | None:
+    """The column of the model that the order of the rows follows most closely, if it follows one."""
+    columns = evidence.fit.candidate.formula.columns
+    rows = min(evidence.n, _MOMENT_CELLS // len(columns))
+    disorder = {name: _disorder(_values(evidence, name)[:rows]) for name in columns}
+    closest = min(disorder, key=disorder.__getitem__)
+    if disorder[closest] < 1:
+        return closest
+    # As in a file sorted by a total of which the response is part.
+    ranks = np.unique(evidence.fit.response[evidence.positions(evidence.sample)], return_inverse=True)[1]
+    trend = np.corrcoef(ranks, evidence.sample)[0, 1]
+    return columns[0] if abs(trend) >= _ROUGHLY_SORTED and not evidence.few else None
 
 
-def _advice(
-    evidence: Evidence, time: str | None, unit: str | None, order: Ints | slice
-) -> dict[str, float | str | None]:
-    """A column to cluster on, in whose groups the neighbours lie; and whether a trend in time is yet to be tried."""
-    fit = evidence.fit
-    options = [
-        name
-        for name in (unit, time, *_groupings(evidence))
-        if name
-        and name != fit.candidate.cluster
-        and len(np.unique(_values(evidence, name)[evidence.sample])) >= CLUSTERS
-    ]
-    untried = time and not fit.table[time].coded and time not in fit.candidate.formula.predictors
-    return {
-        "qualified": time is None,
-        "groups": next((name for name in options if _runs(evidence, name, order)), None),
-        "trend": quote_name(time) if time and untried else None,
-    }
+def _disorder(values: Floats) -> float:
+    """From 0 for sorted values to 1 for those that are neither in runs nor mostly rising or falling."""
+    steps, shares = np.diff(values), np.unique(values, return_counts=True)[1] / len(values)
+    fewer, more = sorted((int(np.sum(steps > 0)), int(np.sum(steps < 0))))
+    changes = fewer + more
+    expected = len(steps) * float(1 - shares @ shares)  # the changes in a random order
+    in_runs = 0 < changes <= expected / 2
+    one_way = more >= max(_ONE_WAY * changes, fewer + 2 * sqrt(changes), 5)
+    return fewer / expected if in_runs or one_way else 1.0
 
 
 def _p_value(evidence: Evidence, order: Ints | slice, statistic: float) -> float:

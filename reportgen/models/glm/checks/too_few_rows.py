@@ -17,9 +17,11 @@ def check(evidence: Evidence) -> CheckResult | None:
     fit = evidence.fit
     size = round(evidence.n - fit.df_residual)  # a smooth counts for its effective degrees of freedom
     facts = {"rows": evidence.n, "coefficients": size, "reducible": size > 2, "split": evidence.n < _rows(evidence)}
-    if fit.df_residual < _SPARE_ROWS or evidence.n < _ROWS_EACH * size:
+    cases = _cases(evidence)
+    spare = cases - fit.df_model
+    if spare < _SPARE_ROWS or cases < _ROWS_EACH * size:
         short = "all" if fit.df_residual <= 0 else "rows"
-        return CheckResult("failed", {**facts, "short": short}, "serious" if fit.df_residual < 2 else "warning")
+        return CheckResult("failed", {**facts, "short": short}, "serious" if spare < 2 else "warning")
     if fit.family.binary:
         trials = np.ones(1) if fit.weights is None else fit.weights
         events = round(min(float(np.sum(trials * share)) for share in (fit.response, 1 - fit.response)))
@@ -29,6 +31,14 @@ def check(evidence: Evidence) -> CheckResult | None:
     if fit.candidate.cluster and fit.df_test + 1 < CLUSTERS:
         return CheckResult("failed", {**facts, "short": "clusters", "clusters": int(fit.df_test) + 1})
     return None
+
+
+def _cases(evidence: Evidence) -> float:
+    """Where the family fixes the variance, precision comes from the trials or the events, and not from the rows."""
+    fit = evidence.fit
+    if fit.family.name == "poisson":
+        return max(float(fit.response[evidence.used].sum()), evidence.n)
+    return evidence.trials if evidence.trials and not fit.family.quasi else evidence.n
 
 
 def _rows(evidence: Evidence) -> int:

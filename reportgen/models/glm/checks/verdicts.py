@@ -5,13 +5,16 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from math import isnan
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from reportgen.results.common import Severity
-from reportgen.results.diagnostics import Verdict
+from reportgen.results.diagnostics import LEVEL, Verdict
+
+if TYPE_CHECKING:
+    from reportgen.models.glm.checks.evidence import Evidence
 
 # Several tests are made at once, so only the stricter level raises a warning.
-DETECTED, CLEAR = 0.05, 0.01
+DETECTED, CLEAR = LEVEL, 0.01
 FEW_ROWS = 20
 
 
@@ -21,6 +24,11 @@ class CheckResult:
     facts: Mapping[str, Any] = field(default_factory=dict)
     severity: Severity = "warning"  # of a failure
     stored: Mapping[str, Any] = field(default_factory=dict)  # fields of `Diagnostics`
+    alternative: Evidence | None = None  # of the model fitted without the rows at fault
+
+    @property
+    def raised(self) -> bool:
+        return self.verdict in ("failed", "borderline")
 
 
 def judge(p_value: float, *, material: bool, few: bool, handled: bool = False) -> Verdict:

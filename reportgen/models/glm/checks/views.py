@@ -10,7 +10,7 @@ from scipy import special
 
 from reportgen.arrays import Floats, Ints
 from reportgen.histograms import histogram
-from reportgen.models.glm.checks.evidence import FULL_LEVERAGE, Evidence
+from reportgen.models.glm.checks.evidence import FULL_LEVERAGE, Evidence, largest
 from reportgen.models.glm.checks.influential_rows import cooks_limit
 from reportgen.models.glm.checks.quantile_residuals import BOUNDS, quantile_residuals
 from reportgen.models.glm.checks.serial_correlation import time_column
@@ -23,6 +23,7 @@ from reportgen.tails import critical, normal_density
 
 _Kind = Literal["plain", "weighted", "quantile", "deviance"]
 _DRAWN_ROWS = 2_000
+_LABELLED = 3  # as in R
 _BINS, _BINNED_ROWS = 40, 100_000
 
 
@@ -46,6 +47,7 @@ def residual_views(evidence: Evidence) -> ResidualViews | None:
     return ResidualViews(
         kind=kind,
         rows=evidence.n,
+        yes_or_no=evidence.yes_or_no,
         sample=_sample(evidence, shown, residuals[at_shown], scores[at_shown]),
         histogram=Histogram(counts.edges, counts.heights / (len(values) * np.diff(counts.edges))),
         density=estimate,
@@ -53,6 +55,7 @@ def residual_views(evidence: Evidence) -> ResidualViews | None:
         trend=trend(fitted[fair], values),
         spread=trend(fitted[fair], np.sqrt(np.abs(standard))),
         quantiles=_quantiles(standard),
+        quantile_names=_quantile_names(evidence, fair, standard),
         binned=_binned(evidence) if fit.family.counts or fit.family.quasi else None,
         sequence=_sequence(evidence, shown, residuals[at_shown]),
         cooks_limit=cooks_limit(evidence),
@@ -83,7 +86,9 @@ def _sample(evidence: Evidence, rows: Ints, residuals: Floats, scores: Floats) -
     positions = evidence.positions(rows)
     numbers = evidence.fit.table.rows[positions]
     result = evidence.results.get("influential_rows")
-    influential = np.isin(numbers, [row.row for row in result.stored["influential_rows"]] if result else [])
+    influential = np.isin(numbers, [row.row for row in result.stored.get("influential_rows", ())] if result else [])
+    extremes = (np.abs(residuals), np.abs(scores), np.abs(evidence.standardized[rows]), evidence.cooks_distance[rows])
+    named = np.concatenate([np.flatnonzero(influential), *(largest(values, _LABELLED) for values in extremes)])
     return ResidualSample(
         rows=numbers,
         fitted=evidence.fit.fitted[positions],
@@ -93,8 +98,14 @@ def _sample(evidence: Evidence, rows: Ints, residuals: Floats, scores: Floats) -
         leverage=evidence.leverage[rows],
         cooks_distance=evidence.cooks_distance[rows],
         influential=influential,
-        names=tuple(evidence.row_name(row) for row in rows[influential]),
+        names={int(place): evidence.row_name(rows[place]) for place in named},
     )
+
+
+def _quantile_names(evidence: Evidence, rows: Ints, scores: Floats) -> dict[int, str]:
+    """The most extreme rows, by their place among the sorted scores."""
+    order = np.argsort(scores, kind="stable")  # NaN comes last
+    return {int(place): evidence.row_name(rows[order[place]]) for place in largest(np.abs(scores[order]), _LABELLED)}
 
 
 def _quantiles(scores: Floats) -> Envelope:
@@ -116,7 +127,7 @@ def _binned(evidence: Evidence) -> Envelope:
     fit, positions = evidence.fit, evidence.positions(sample_rows(evidence.n, size=_BINNED_ROWS))
     fitted = fit.fitted[positions]
     weights = np.ones(len(fitted)) if fit.weights is None else fit.weights[positions]
-    count = int(np.clip(np.sqrt(len(fitted)), 2, _BINS))
+    count = int(np.clip(np.sqrt(evidence.trials or len(fitted)), 2, _BINS))
     edges = np.quantile(fitted, np.arange(1, count) / count, method="lower") * (1 + 1e-9)
     bins = np.searchsorted(edges, fitted)
     filled = np.bincount(bins) > 0

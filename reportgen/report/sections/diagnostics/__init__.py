@@ -1,22 +1,19 @@
-"""Diagnostics: a verdict for each check, a remedy for each failure, and the residual plots."""
+"""Diagnostics: a table of verdicts, the residual plots, and a short paragraph on each check that failed."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from reportgen.document.blocks import Equation, Heading, Paragraph
+from reportgen.document.blocks import Equation, Paragraph
 from reportgen.document.text import Text, plain
-from reportgen.report.context import Context, Item, Teaching, sentences
-from reportgen.report.findings import passage
+from reportgen.report.context import Context, Item, OnRequest, sentences
+from reportgen.report.findings import change_in_words, passage
 from reportgen.report.sections.diagnostics.figures import residual_figures
-from reportgen.report.sections.diagnostics.tables import influence_table, verdict_table, vif_table, words
-from reportgen.results.diagnostics import Check, Diagnostics
+from reportgen.report.sections.diagnostics.tables import row_tables, verdict_table, vif_table, words
+from reportgen.results.diagnostics import Check
 
-_REMEDIED = ("failed", "borderline")
-# These are listed only when they fail, and have no test to explain.
-_FAULTS = ("non_convergence", "perfect_fit", "too_few_rows", "aliased")
-_CAUSES = ("influential_rows", "non_linearity")
-_SYMPTOMS = {"non_linearity", "non_constant_variance", "non_normality", "overdispersion"}
+# These have no formula to show.
+_PLAIN = ("non_convergence", "perfect_fit", "too_few_rows", "aliased", "missing_intercept")
 
 
 def build(context: Context) -> list[Item]:
@@ -25,47 +22,52 @@ def build(context: Context) -> list[Item]:
         return []
     # Lost rows are discussed with the data.
     checks = [check for check in diagnostics.checks if check.code != "rows_lost"]
-    if not checks:
-        return []
+    items: list[Item] = []
+    if checks:
+        failed = [check for check in checks if check.verdict == "failed"]
+        items += [Paragraph(_opening(context, checks)), verdict_table(context, diagnostics, checks)]
+        items += [_failure(context, check) for check in failed]
+        if changes := list(_changes(context, failed)):
+            items.append(sentences(changes))
     return [
-        sentences([*_opening(context, diagnostics, checks), *(_aside(context, check) for check in checks)]),
-        verdict_table(context, checks),
+        *items,
         *residual_figures(context, diagnostics),
-        *(_failure(context, check) for check in checks if check.verdict in _REMEDIED),
-        *vif_table(context, diagnostics),
-        *influence_table(context, diagnostics),
-        *_lessons(context, checks),
+        vif_table(context, diagnostics),
+        *row_tables(context, diagnostics),
+        *(_formula(context, check) for check in checks if check.code not in _PLAIN),
     ]
 
 
-def _opening(context: Context, diagnostics: Diagnostics, checks: Sequence[Check]) -> Iterator[Text]:
+def _opening(context: Context, checks: Sequence[Check]) -> Text:
     verdicts = [check.verdict for check in checks]
-    if not {"failed", "borderline", "slight", "handled"}.intersection(verdicts):
-        yield context.say("diagnostics.all_clear_few" if "too_few" in verdicts else "diagnostics.all_clear")
-        return
-    if failed := [check.code for check in checks if check.verdict == "failed"]:
-        causes = [code for code in _CAUSES if code in failed and any(other in failed for other in _SYMPTOMS - {code})]
-        yield context.say("diagnostics.some_failed", failed=len(failed), first=next(iter(causes), None))
-    else:
-        yield context.say("diagnostics.none_failed", borderline=verdicts.count("borderline"))
-    if diagnostics.views:
-        yield context.say("diagnostics.plotted")
-
-
-def _aside(context: Context, check: Check) -> Text:
-    """Why a small p-value is no failure, or why a test says nothing."""
-    explained = check.verdict in ("slight", "handled") or check.facts.get("sorted") or check.facts.get("lone")
-    return words(context, check, "detail") if explained and check.verdict not in _REMEDIED else ()
+    failed, borderline = verdicts.count("failed"), verdicts.count("borderline")
+    if failed:
+        return context.say("diagnostics.some_failed", failed=failed, borderline=borderline)
+    if borderline:
+        return context.say("diagnostics.none_failed", borderline=borderline)
+    if "too_few" in verdicts:
+        return context.say("diagnostics.all_clear_few")
+    if set(verdicts) == {"untested"}:
+        return context.say("diagnostics.none_made")
+    return context.say("diagnostics.all_clear")
 
 
 def _failure(context: Context, check: Check) -> Paragraph:
     lead_in = context.say("diagnostics.lead_in", name=plain(words(context, check, "name")))
-    return sentences([lead_in, words(context, check, "detail"), words(context, check, "remedy")])
+    return sentences([lead_in, words(context, check, "detail")])
 
 
-def _lessons(context: Context, checks: Sequence[Check]) -> Iterator[Item]:
-    facts = {"glm": context.analysis.reported.family != "gaussian"}
-    yield Teaching(Heading(context.say("diagnostics.lessons"), level=2))
-    for code in (check.code for check in checks if check.code not in _FAULTS):
-        yield Teaching(Paragraph(passage(context, code, "explanation", facts)))
-        yield Teaching(Equation((plain(passage(context, code, "formula", {})),), f"{code}_formula"))
+def _changes(context: Context, failed: Sequence[Check]) -> Iterator[Text]:
+    """One sentence for each change to the model that was tried and helped, however many checks it mends."""
+    mended: dict[tuple[str, bool], list[Check]] = {}
+    for check in failed:
+        if fix := check.facts.get("fix"):
+            mended.setdefault((change_in_words(context, fix, "with"), fix["passes"]), []).append(check)
+    for (change, passes), checks in mended.items():
+        topics = [plain(words(context, check, "topic")) for check in checks]
+        key = "diagnostics.mended" if passes else "diagnostics.eased"
+        yield context.say(key, change=change, topics=topics, sampled=checks[0].facts["fix"]["sampled"])
+
+
+def _formula(context: Context, check: Check) -> Item:
+    return OnRequest(Equation((plain(passage(context, check.code, "formula", {})),), f"{check.code}_formula"))

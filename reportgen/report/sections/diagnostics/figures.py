@@ -1,8 +1,8 @@
-"""The residual plots: one figure of six panels, and each panel alone for an author who asks for it."""
+"""The residual plots: one figure of the panels that matter, and each panel alone for an author who asks for it."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -17,6 +17,13 @@ from reportgen.results.diagnostics import Diagnostics, Envelope, ResidualSample,
 
 _STEM_ROWS = 100
 _NAMED = 3
+# The panel that shows each fault, beyond the two that are always drawn.
+_SHOWS = {
+    "influential_rows": "leverage",
+    "non_constant_variance": "scale_location",
+    "serial_correlation": "residual_order",
+    "non_normality": "residual_histogram",
+}
 
 
 def residual_figures(context: Context, diagnostics: Diagnostics) -> Iterator[Item]:
@@ -24,26 +31,49 @@ def residual_figures(context: Context, diagnostics: Diagnostics) -> Iterator[Ite
     if views is None:
         return
     panels, model = _panels(context, views), context.analysis.reported
-    serial = diagnostics.check("serial_correlation")
-    ordered = serial is not None and (serial.facts["time"] or serial.verdict == "failed")
-    last = "residual_order" if ordered else "cooks_distance"
-    second = "binned_residuals" if views.binned else "scale_location"
-    shown = [panels[id] for id in ("residuals_fitted", second, "leverage", "residual_histogram", "qq", last)]
-    facts = {"contour": bool(_contours(views)), "limit": views.cooks_limit}
+    ids = _chosen(diagnostics, views, coursework=context.job.spec.report.preset == "coursework")
+    shown = [panels[id] for id in ids]
+    contour = bool(_contours(views))
     yield context.figure(
         "residual_plots",
-        Plot(tuple(shown), columns=3, row_height=1.8),
+        Plot(tuple(shown), columns=2, row_height=2.0),
         "diagnostics.figure",
         selected=len(context.analysis.models) > 1,
         rows=model.fit.n,
         sampled=len(views.sample.rows) if len(views.sample.rows) < views.rows else None,
         kind=views.kind,
+        quantiles=views.kind == "quantile" and "qq" in ids,
         titles=[panel.title for panel in shown],
-        **facts,
+        contour=contour and "leverage" in ids,
+        limit=views.cooks_limit,
     )
     for id, panel in panels.items():
         plot = Plot((replace(panel, title=""),), row_height=2.4)
-        yield OnRequest(context.figure(id, plot, f"diagnostics.{id}", **facts))
+        yield OnRequest(context.figure(id, plot, f"diagnostics.{id}", contour=contour, limit=views.cooks_limit))
+
+
+def _chosen(diagnostics: Diagnostics, views: ResidualViews, *, coursework: bool) -> list[str]:
+    """Two panels; or four, for coursework and where a further one shows a fault."""
+    if views.yes_or_no and not coursework:
+        return ["binned_residuals"] if diagnostics.trials else ["binned_residuals", "leverage"]
+    first = ["binned_residuals" if views.yes_or_no else "residuals_fitted", "qq"]
+    failed = [
+        check for check in diagnostics.checks if check.verdict == "failed" and check.facts.get("basis") != "units"
+    ]
+    codes = [check.code for check in failed]
+    wanted = [panel for code, panel in _SHOWS.items() if code in codes]
+    if coursework:
+        return [
+            *first,
+            "residual_histogram",
+            "scale_location",
+            "leverage",
+            "residual_order" if views.sequence.time else "cooks_distance",
+        ]
+    # The first two panels show uneven spread and skew well enough.
+    if "leverage" not in wanted and "residual_order" not in wanted:
+        return first
+    return [*first, *list(dict.fromkeys([*wanted, "scale_location", "leverage"]))[:2]]
 
 
 def _panels(context: Context, views: ResidualViews) -> dict[str, Panel]:
@@ -64,20 +94,30 @@ def _panels(context: Context, views: ResidualViews) -> dict[str, Panel]:
             (*_about_zero(sample, sample.fitted, sample.residual), *_trend(views.trend)),
             "Residuals against fitted",
         ),
+        "standardized_residuals": Panel(
+            fitted,
+            Axis("Standardized residual"),
+            (Rule(y=-2), Rule(y=2), *_about_zero(sample, sample.fitted, sample.standardized)),
+            "Standardized residuals",
+        ),
         "scale_location": Panel(
             fitted,
             Axis("√|Std. residual|"),
-            (Points(sample.fitted, size), *_trend(views.spread)),
+            (*_scatter(sample, sample.fitted, size, size), *_trend(views.spread)),
             "Scale–location",
         ),
         "leverage": Panel(
             Axis("Leverage"),
             Axis("Standardized residual"),
-            (Rule(y=0), *_contours(views), *_scatter(sample, sample.leverage, sample.standardized, named=True)),
+            (
+                Rule(y=0),
+                *_contours(views),
+                *_scatter(sample, sample.leverage, sample.standardized, sample.cooks_distance),
+            ),
             "Leverage",
         ),
         "residual_histogram": Panel(residual, Axis("Density"), _distribution(views), "Distribution"),
-        "qq": Panel(Axis("Normal quantile"), score, _quantiles(views.quantiles), "Normal Q–Q"),
+        "qq": Panel(Axis("Normal quantile"), score, _quantiles(views.quantiles, views.quantile_names), "Normal Q–Q"),
         "cooks_distance": _cooks_distance(views),
         "residual_order": Panel(
             _order_axis(context, views),
@@ -92,24 +132,25 @@ def _panels(context: Context, views: ResidualViews) -> dict[str, Panel]:
     return panels
 
 
-def _scatter(sample: ResidualSample, x: Floats, y: Floats, *, named: bool = False) -> tuple[Layer, ...]:
+def _scatter(sample: ResidualSample, x: Floats, y: Floats, extremity: Floats) -> tuple[Layer, ...]:
     """Influential rows stand out in every panel."""
-    marked = sample.influential
+    marked, names = sample.influential, _names(sample, x, y, extremity)
     if not marked.any():
-        return (Points(x, y),)
-    layers = (Points(x[~marked], y[~marked]), Points(x[marked], y[marked], "alert", prominent=True))
-    return (*layers, _names(sample, x, y)) if named else layers
+        return (Points(x, y), names)
+    return (Points(x[~marked], y[~marked]), Points(x[marked], y[marked], "alert", prominent=True), names)
 
 
-def _names(sample: ResidualSample, x: Floats, y: Floats) -> Labels:
-    first = np.argsort(-sample.cooks_distance[sample.influential], kind="stable")[:_NAMED]
-    rows = np.flatnonzero(sample.influential)[first]
-    return Labels(x[rows], y[rows], texts=tuple(sample.names[index] for index in first))
+def _names(sample: ResidualSample, x: Floats, y: Floats, extremity: Floats) -> Labels:
+    """The influential rows, and then the most extreme ones, until there are three as in R."""
+    known = [place for place in sample.names if np.isfinite(y[place] + extremity[place])]
+    known.sort(key=lambda place: (not sample.influential[place], -extremity[place]))
+    places = known[: max(_NAMED, int(sample.influential.sum()))]
+    return Labels(x[places], y[places], texts=tuple(sample.names[place] for place in places))
 
 
 def _about_zero(sample: ResidualSample, x: Floats, y: Floats) -> tuple[Layer, ...]:
     stems = (Segments(x, np.zeros(len(x)), "muted", x_end=x, y_end=y),) if len(x) <= _STEM_ROWS else ()
-    return (*stems, *_scatter(sample, x, y), Rule(y=0))
+    return (*stems, *_scatter(sample, x, y, np.abs(y)), Rule(y=0))
 
 
 def _trend(curve: Curve | None) -> tuple[Layer, ...]:
@@ -125,9 +166,10 @@ def _distribution(views: ResidualViews) -> tuple[Layer, ...]:
     return (histogram_bars(views.histogram, "muted"), normal, *_trend(views.density))
 
 
-def _quantiles(envelope: Envelope) -> tuple[Layer, ...]:
+def _quantiles(envelope: Envelope, names: Mapping[int, str]) -> tuple[Layer, ...]:
     ends = envelope.x[[0, -1]]
-    return (_band(envelope), Line(ends, ends, "reference", dashed=True), Points(envelope.x, envelope.y))
+    labels = Labels(envelope.x[list(names)], envelope.y[list(names)], texts=tuple(names.values()))
+    return (_band(envelope), Line(ends, ends, "reference", dashed=True), Points(envelope.x, envelope.y), labels)
 
 
 def _contours(views: ResidualViews) -> tuple[Layer, ...]:
@@ -146,8 +188,7 @@ def _cooks_distance(views: ResidualViews) -> Panel:
     layers: list[Layer] = [Segments(x, np.zeros(len(x)), x_end=x, y_end=y)]
     if np.any(y > views.cooks_limit / 2):
         layers.append(Rule(y=views.cooks_limit))
-    if sample.influential.any():
-        layers += _scatter(sample, x, y, named=True)[1:]
+    layers += _scatter(sample, x, y, y)[1:]
     return Panel(Axis("Row", "integer"), Axis("Cook’s distance"), tuple(layers), "Influence")
 
 

@@ -1,0 +1,237 @@
+"""Changes to the model are fitted and checked before one is advised, the simplest first."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from math import exp, inf, log
+
+import numpy as np
+
+from reportgen.candidates import Candidate
+from reportgen.errors import InputError
+from reportgen.formula import Call, Name, Node, deparse, names_in
+from reportgen.models.glm import Fit
+from reportgen.models.glm.checks import (
+    influential_rows,
+    non_constant_variance,
+    non_linearity,
+    non_normality,
+    overdispersion,
+)
+from reportgen.models.glm.checks.bends import bent_columns, missed_interaction
+from reportgen.models.glm.checks.evidence import Evidence
+from reportgen.models.glm.checks.formulas import rewritten
+from reportgen.models.glm.checks.verdicts import CheckResult
+
+# The checks that another formula or family can mend.
+MENDABLE: dict[str, Callable[[Evidence], CheckResult | None]] = {
+    "non_linearity": non_linearity.check,
+    "non_constant_variance": non_constant_variance.check,
+    "overdispersion": overdispersion.check,
+    "non_normality": non_normality.check,
+    "influential_rows": influential_rows.screen,
+}
+_WIDEST = 150  # coefficients; the trials of a wider model would take longer than its report
+_COLUMNS = 2  # how many predictors are tried with a curve
+_BETTER = 2.0  # in AIC
+_MOST, _NEARLY_ALL = 0.5, 0.2  # shares of a fault that are left: by a change that helps, and by one that will do
+_SMOOTH_VALUES = 15  # the distinct values that a smooth needs
+
+
+@dataclass(frozen=True)
+class Change:
+    kind: str  # its words are the passages `with_KIND` and `advice_KIND` of diagnostics.txt
+    candidate: Candidate
+    columns: tuple[str, ...] = ()
+    old: str = ""
+    new: str = ""
+
+
+@dataclass(frozen=True)
+class Trial:
+    change: Change
+    gain: float  # in AIC
+    results: dict[str, CheckResult]  # of the checks that still fail or come close
+    sampled: bool
+
+    def facts(self, code: str) -> dict[str, object]:
+        change = self.change
+        return {
+            "kind": change.kind,
+            "columns": list(change.columns),
+            "old": change.old,
+            "new": change.new,
+            "passes": code not in self.results,
+            "sampled": self.sampled,
+        }
+
+    @property
+    def faults(self) -> int:
+        """A failure counts for two borderline checks."""
+        return sum(2 if result.verdict == "failed" else 1 for result in self.results.values())
+
+
+def find_remedies(evidence: Evidence, codes: Sequence[str]) -> dict[str, Trial]:
+    """The best change for the first of these checks that has one, with every check that it helps.
+
+    Advice that pulls two ways is of no use, so only overdispersion, a matter of the family, may get a second change.
+    """
+    base = _sampled(evidence) if codes and evidence.fit.rank <= _WIDEST else None
+    if base is None:
+        return {}
+    trials: list[Trial] = []
+    for change in _changes(base, codes):
+        if change.kind == "smooth" and any(_left(evidence, trial, "non_linearity") < _NEARLY_ALL for trial in trials):
+            break
+        if trial := _attempt(base, change, sampled=base is not evidence):
+            trials.append(trial)
+            if not trial.results:
+                break
+    trials.sort(key=lambda trial: trial.faults)  # stable, so the simplest leads among equals
+    found: dict[str, Trial] = {}
+    for code in codes:
+        chosen = list(found.values())
+        options = [*chosen, *trials] if not chosen or code == "overdispersion" else chosen
+        helpful = [trial for trial in options if _left(evidence, trial, code) < _MOST]
+        cures = [trial for trial in helpful if code not in trial.results]
+        if helpful:
+            found[code] = cures[0] if cures else max(helpful, key=lambda trial: trial.gain)
+    return found
+
+
+def _left(evidence: Evidence, trial: Trial, code: str) -> float:
+    """The share of a fault that remains after a change: 0 if the check passes, and 1 if there is no measure of it."""
+    if code == "non_linearity" and trial.change.kind == "negative_binomial":
+        return 1.0  # the curve is the same, and only harder to detect
+    if code not in trial.results:
+        return 0.0
+    before, after = evidence.results[code].facts, trial.results[code].facts
+    if code == "non_linearity" and "share" in after:
+        # Each share is of its own fit's residuals.
+        shrinkage = exp(-trial.gain / len(evidence.sample)) if evidence.fit.least_squares else 1.0
+        return float(after["share"] / before["share"] * shrinkage)
+    if code == "overdispersion" and evidence.tabulated:
+        return float(after["statistic"] / before["statistic"])
+    return 1.0
+
+
+def _sampled(evidence: Evidence) -> Evidence | None:
+    if len(evidence.sample) == evidence.n:
+        return evidence
+    base = evidence.refitted(evidence.fit.candidate, evidence.fit.table.take(evidence.positions(evidence.sample)))
+    return base if base and base.testable else None
+
+
+def _attempt(base: Evidence, change: Change, *, sampled: bool) -> Trial | None:
+    """None unless the changed model fits clearly better: a check also passes when it has lost its power."""
+    tried = base.refitted(change.candidate, base.fit.table)
+    if tried is None or (tried.fit.df_residual <= 0 and tried.fit.family.free_dispersion):
+        return None
+    gain = _aic(base.fit, base.fit) - _aic(tried.fit, base.fit)
+    if change.kind in ("log_response", "log_both"):
+        gain -= 2 * float(np.log(base.fit.response[base.used]).sum())  # the Jacobian puts both on one scale
+    if not gain > _BETTER:
+        return None
+    results = {code: result for code, check in MENDABLE.items() if (result := check(tried)) and result.raised}
+    return Trial(change, gain, results, sampled)
+
+
+def _aic(fit: Fit, base: Fit) -> float:
+    """Up to a constant that models of one family share. A quasi family's is on the dispersion of the `base`."""
+    if fit.family.name == "gaussian":
+        return fit.n * log(fit.deviance) + 2 * fit.df_model if fit.deviance > 0 else -inf
+    if fit.family.quasi:
+        return fit.deviance / base.dispersion + 2 * fit.df_model
+    return fit.fit_statistics.aic
+
+
+def _changes(evidence: Evidence, codes: Sequence[str]) -> Iterator[Change]:
+    columns = bent_columns(evidence)[:_COLUMNS] if evidence.terms.any() else []
+    try:
+        yield from _logarithms(evidence, columns)
+        if "non_linearity" in codes:
+            yield from _squares(evidence, columns)
+        # In a table of counts, a missing interaction shows as overdispersion.
+        if "non_linearity" in codes or "overdispersion" in codes:
+            yield from _interactions(evidence)
+        yield from _families(evidence, codes)
+        if "non_linearity" in codes:
+            yield from _smooths(evidence, columns)
+    except InputError:
+        return  # the formula is at one of its limits
+
+
+def _uses(evidence: Evidence, column: str) -> list[Node]:
+    return [node for node in evidence.fit.candidate.formula.variables if column in names_in(node)]
+
+
+def _changed(evidence: Evidence, swap: dict[Node, str] | None = None, add: Sequence[str] = ()) -> Candidate:
+    candidate = evidence.fit.candidate
+    return replace(candidate, formula=rewritten(candidate.formula, swap=swap, add=add))
+
+
+def _loggable(evidence: Evidence, column: str) -> bool:
+    """On every row, fitted or held out. Over a narrow range the logarithm is nearly straight, and changes nothing."""
+    values = evidence.dataset.table[column].values
+    return evidence.dataset.table[column].kind == "number" and bool(0 < 2 * values.min() <= values.max())
+
+
+def _logarithms(evidence: Evidence, columns: Sequence[str]) -> Iterator[Change]:
+    formula = evidence.fit.candidate.formula
+    logs = {name: f"log({deparse(Name(name))})" for name in formula.columns}
+    plain = [name for name in columns if _uses(evidence, name) == [Name(name)] and _loggable(evidence, name)]
+    for name in plain:
+        yield Change("log", _changed(evidence, {Name(name): logs[name]}), (name,), deparse(Name(name)), logs[name])
+    response = formula.response
+    if not evidence.fit.least_squares or not isinstance(response, Name) or formula.offsets:
+        return
+    if _loggable(evidence, response.name):
+        logged: dict[Node, str] = {response: logs[response.name]}
+        yield Change("log_response", _changed(evidence, logged), (), deparse(response), logged[response])
+        for names in dict.fromkeys((tuple(plain[:1]), tuple(plain)) if plain else ()):
+            swap = logged | {Name(name): logs[name] for name in names}
+            old, new = ", ".join(map(deparse, swap)), ", ".join(swap.values())
+            yield Change("log_both", _changed(evidence, swap), names, old, new)
+
+
+def _squares(evidence: Evidence, columns: Sequence[str]) -> Iterator[Change]:
+    for name in columns:
+        node, *others = _uses(evidence, name)
+        if not others and (isinstance(node, Name) or (isinstance(node, Call) and node.function.startswith("log"))):
+            square = f"I({deparse(node)}^2)"
+            yield Change("square", _changed(evidence, add=[square]), (name,), new=square)
+
+
+def _interactions(evidence: Evidence) -> Iterator[Change]:
+    if pair := missed_interaction(evidence):
+        product = ":".join(term.label for term in pair)
+        yield Change("interaction", _changed(evidence, add=[product]), tuple(t.columns[0] for t in pair), new=product)
+
+
+def _families(evidence: Evidence, codes: Sequence[str]) -> Iterator[Change]:
+    family, candidate = evidence.fit.family, evidence.fit.candidate
+    if family.name == "poisson" and "overdispersion" in codes:
+        options = candidate.options.model_copy(update={"family": "negative_binomial"})
+        yield Change("negative_binomial", replace(candidate, options=options))
+    if family.name != "gaussian" and "non_linearity" in codes:
+        link = "cloglog" if family.link_name == "logit" else family.safest_link
+        if link != family.link_name:
+            options = candidate.options.model_copy(update={"link": link})
+            yield Change("link", replace(candidate, options=options), new=link)
+
+
+def _smooths(evidence: Evidence, columns: Sequence[str]) -> Iterator[Change]:
+    terms = evidence.fit.candidate.formula.terms
+    for name in columns:
+        nodes, distinct = _uses(evidence, name), len(np.unique(evidence.fit.table[name].values))
+        if distinct < _SMOOTH_VALUES or any(name in term.columns and len(term.columns) > 1 for term in terms):
+            continue
+        inner = deparse(Name(name))
+        if len(nodes) == 1 and isinstance(nodes[0], Call) and nodes[0].function.startswith("log"):
+            inner = deparse(nodes[0])  # the author's scale is kept
+        own = [number for number, term in enumerate(terms, 1) if name in term.columns]
+        width = int(np.isin(evidence.terms, own).sum())
+        new = f"s({inner}, k = {min(2 * width + 2, distinct)})" if width > 7 else f"s({inner})"
+        old = " + ".join(map(deparse, nodes))
+        yield Change("smooth", _changed(evidence, dict.fromkeys(nodes, new)), (name,), old, new)

@@ -1,0 +1,123 @@
+"""Repeated measurements: are the residuals of rows that belong to one unit alike?"""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.arrays import Ints
+from reportgen.formula import find_column, quote_name
+from reportgen.models.glm.checks.evidence import Evidence
+from reportgen.models.glm.checks.too_few_rows import CLUSTERS
+from reportgen.models.glm.checks.verdicts import DETECTED, CheckResult, judge
+from reportgen.table import Column
+from reportgen.tails import f_tail, ratio
+
+_UNIT_NAME = re.compile(
+    r"(?:^|[\W_])(?:id|subj|subject|patient|participant|person|individual|animal|unit|cluster|block|batch|plot|site"
+    r"|school|firm|company|household|family|store|shop|tree|plant|litter)(?:$|[\W_])|(?-i:[a-z](?:ID|Id)$)",
+    re.IGNORECASE,
+)
+_NUMBER = re.compile(r"\W*\d[\d.,]*\W*")  # unused columns are read as text
+_FEWEST_NAMED, _FEWEST = 5, 8  # with fewer values, a column is more likely a predictor that was left out
+_BALANCED = 0.6  # the share of units with one same number of rows, in a planned series of measurements
+_MATERIAL = 1.2  # clustered standard errors over the model's own, or the reverse
+
+
+@dataclass(frozen=True, eq=False)
+class Grouping:
+    name: str
+    column: Column  # at the rows of the fit's table
+    codes: Ints  # from 0, at the rows of the evidence
+
+
+def groupings(evidence: Evidence) -> list[Grouping]:
+    """The columns that may name units: those that the spec gives such a role, then the file's unused ones."""
+    fit, dataset, plan = evidence.fit, evidence.dataset, evidence.spec.evaluation
+    group = plan.group and find_column(plan.group, fit.table.columns)
+    named = dict.fromkeys(name for name in (fit.candidate.cluster, group, dataset.id) if name)
+    found = [grouping(evidence, name, fit.table[name]) for name in named]
+    if dataset.spare is not None and dataset.spare.columns:
+        order = np.argsort(dataset.spare.rows, kind="stable")
+        spare = dataset.spare.take(order[np.searchsorted(dataset.spare.rows, fit.table.rows, sorter=order)])
+        unused = (grouping(evidence, name, column) for name, column in spare.columns.items())
+        found += [one for one in unused if one and _looks_like_units(one)]
+    return [one for one in found if one]
+
+
+def grouping(evidence: Evidence, name: str, column: Column) -> Grouping | None:
+    """None unless most rows share their value with another."""
+    if column.missing.any():
+        return None
+    _, codes, sizes = np.unique(column.values[evidence.used], return_inverse=True, return_counts=True)
+    return Grouping(name, column, codes) if len(sizes) > 1 and np.sum(sizes == 1) < evidence.n / 4 else None
+
+
+def _looks_like_units(unit: Grouping) -> bool:
+    sizes, levels = np.bincount(unit.codes), unit.column.levels
+    if _UNIT_NAME.search(unit.name):
+        return len(sizes) >= _FEWEST_NAMED
+    if len(sizes) < _FEWEST:
+        return False
+    if not any(_NUMBER.fullmatch(level) for level in levels):
+        return True
+    # Numbers may be measurements. Those that name units are whole, and come in equal shares or each in one run of rows.
+    balanced = np.bincount(sizes).max() >= _BALANCED * len(sizes)
+    in_runs = np.count_nonzero(np.diff(unit.codes)) == len(sizes) - 1 and len(sizes) >= CLUSTERS
+    return bool(balanced or in_runs) and all(level.isalnum() for level in levels)
+
+
+def check(evidence: Evidence, found: list[Grouping]) -> CheckResult | None:
+    """A one-way analysis of variance of the residuals by unit, with Bonferroni's allowance for the columns tried."""
+    fit = evidence.fit
+    tried = [one for one in found if one.name not in fit.candidate.formula.columns or one.name == fit.candidate.cluster]
+    if not tried or evidence.tabulated:
+        return None
+    cluster = next((one for one in tried if one.name == fit.candidate.cluster), None)
+    tests = [(one, _analysis_of_variance(evidence, one.codes)) for one in tried]
+    # The chosen clusters cover every unit that lies inside one of them.
+    open_tests = [
+        (one, test)
+        for one, test in tests
+        if test["p_value"] * len(tests) < DETECTED and not (cluster and _nested(one.codes, cluster.codes))
+    ]
+    if cluster and not open_tests:
+        open_tests = [(one, test) for one, test in tests if one is cluster]
+    unit, test = min(open_tests or tests, key=lambda pair: (pair[1]["p_value"], -pair[1]["statistic"]))
+    p_value = min(test["p_value"] * len(tests), 1.0)
+    facts = {**test, "p_value": p_value, "basis": "units", "unit": unit.name, "cluster": fit.candidate.cluster}
+    handled, widening = unit is cluster, 1.0
+    if p_value < DETECTED and not handled:
+        widening = evidence.error_ratio(cluster=unit.column)
+    facts |= {
+        "widening": widening,
+        "few_units": test["units"] < CLUSTERS,
+        "narrow": widening > 1,
+        "quoted": quote_name(unit.name),
+    }
+    material = handled or max(widening, 1 / widening) >= _MATERIAL
+    return CheckResult(judge(p_value, material=material, few=evidence.few, handled=handled), facts)
+
+
+def _nested(inner: Ints, outer: Ints) -> bool:
+    home = np.empty(inner.max() + 1, dtype=int)
+    home[inner] = outer
+    return np.array_equal(home[inner], outer)
+
+
+def _analysis_of_variance(evidence: Evidence, codes: Ints) -> dict[str, float]:
+    residual, sizes = evidence.residual - evidence.residual.mean(), np.bincount(codes)
+    between = float(np.sum(np.bincount(codes, residual) ** 2 / sizes))
+    df, df2 = len(sizes) - 1, evidence.n - len(sizes)
+    statistic = ratio(between / df, max(float(residual @ residual) - between, 0) / df2)
+    typical = (evidence.n - float(sizes @ sizes) / evidence.n) / df
+    return {
+        "statistic": statistic,
+        "df": df,
+        "df2": df2,
+        "p_value": f_tail(statistic, df, df2),
+        "units": len(sizes),
+        "correlation": 1 - typical / (statistic + typical - 1),  # intraclass
+    }
