@@ -6,12 +6,23 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
+from reportgen.document.plots import Labels
+from reportgen.document.text import plain
 from reportgen.models.glm.checks import CHECKS
 from reportgen.pipeline import read_all, render, study_all
+from reportgen.report import findings
+from reportgen.report.context import Context
+from reportgen.report.sections import diagnostics
 from tests.checks.test_simulations import FAULTS, MODELS, clean
+from tests.checks.test_verdicts import repeated
 from tests.conftest import job_for
 
 SECTIONS = [{"use": "data"}, {"use": "diagnostics"}]
+
+
+def context_of(spec, columns):
+    job = job_for(spec, columns)
+    return Context(study(job, read(job)), job)
 
 
 @pytest.fixture
@@ -27,23 +38,27 @@ def say(report_text):
 
 def test_a_clean_model_is_not_said_to_be_proved(say):
     text = say("y ~ x + z + g", clean(np.random.default_rng(2), 100))
-    assert "No check detected a problem" in text
-    assert "That does not prove the assumptions" in text
+    assert "No check found a problem that matters" in text
+    assert "none can prove its assumption" in text
     assert text.count("Nothing detected") == 6
 
 
 @pytest.mark.parametrize("code", FAULTS)
-def test_every_failure_is_worded_on_page_one_and_given_a_remedy(report_text, rng, code):
+def test_every_failure_is_worded_briefly_and_its_remedy_kept_off_the_section(report_text, rng, code):
     family, spoil = FAULTS[code]
     spec = {"models": {"main": MODELS[family]}, "predict": {"columns": {"x": [0.1], "z": [0.1], "g": ["a"]}}}
-    text = report_text(spec, **spoil(rng, clean(rng, 200, family)))
+    data = spoil(rng, clean(rng, 200, family))
+    context = context_of(spec, data)
+    finding = context.analysis.finding(code)
+    assert len(plain(findings.summary(context, finding)).split()) < 35
     remedy = {
-        "non_linearity": "poly(x, 2) in place of x",
+        "non_linearity": "Add I(x^2) to the formula",
         "non_constant_variance": "std_errors: HC3",
-        "non_normality": "skewed to the right",
+        "non_normality": "under predict",
         "serial_correlation": "evaluation.time",
         "collinearity": "without one of the two",
-        "influential_rows": "Row 1 pulls the fit hard",
+        "influential_rows": "Check row 1 against the source",
+        "missing_intercept": "Remove the 0 +",
         "aliased": "Remove z from the formula",
         "perfect_fit": "derived from it",
         "rows_lost": "Leaving z out of every formula",
@@ -51,14 +66,49 @@ def test_every_failure_is_worded_on_page_one_and_given_a_remedy(report_text, rng
         "separation": "merge that level into another",
         "overdispersion": "family: quasipoisson",
     }
-    assert remedy[code] in text
-    assert "What limits trust" in text
+    assert remedy[code] in plain(findings.remedy(context, finding))
+    for preset in ("review", "coursework"):
+        text = report_text({**spec, "report": {"sections": [{"use": "diagnostics"}], "preset": preset}}, **data)
+        assert not re.search(r"std_errors|family:|data\.|evaluation\.|formula|\bnan\b|None", text), text
+
+
+def test_coursework_gives_hypotheses_degrees_of_freedom_and_decisions(say):
+    text = say("y ~ x + z + g", clean(np.random.default_rng(2), 100), "coursework")
+    assert re.search(r"H0: the error variance is constant.*χ²\(4\) = .*p.=.*Fail to reject H0", text)
+    assert "RESET F(2, 93)" in text
+
+
+def test_a_unit_is_named_by_its_column_and_never_by_its_values(say, rng):
+    data = repeated(rng, 1.5)
+    text = say("y ~ x", {**data, "tag": [f"secret{tag}" for tag in data["tag"]]})
+    assert "30 groups by tag" in text
+    assert "secret" not in text
+
+
+def test_extreme_points_are_labelled_and_listed(rng):
+    data = {**clean(rng, 60), "site": [f"site {row}" for row in range(60)]}
+    data["y"][7] += 5
+    context = context_of({"models": {"main": "y ~ x + z"}, "data": {"id": "site"}}, data)
+    blocks = {getattr(block, "id", ""): block for block in (getattr(i, "block", i) for i in diagnostics.build(context))}
+    for panel in blocks["residual_plots"].picture.panels[:2]:
+        (labels,) = (layer for layer in panel.layers if isinstance(layer, Labels))
+        assert len(labels.texts) == 3
+        assert labels.texts[np.argmax(labels.y)] == "site 7"
+    assert plain(blocks["largest_residuals"].rows[0][0]) == "site 7"
+
+
+def test_exhibits_with_nothing_to_list_say_so(report_text, rng):
+    report = {"sections": [{"title": "Mine", "text": "{{ show.influential_rows }}\n\n{{ show.vif }}"}]}
+    text = report_text({"models": {"main": "y ~ x"}, "report": report}, **clean(rng, 100))
+    assert "No row has undue influence" in text
+    assert "they need two predictors" in text
 
 
 def test_a_fit_that_does_not_settle_is_advised_a_steadier_link(say):
     data = {"x": np.arange(1, 13), "y": [1.61, 0.28, 0.37, 0.01, 89.96, 17.48, 0.45, 6.93, 2.03, 0.26, 11.53, 0.47]}
     model = {"formula": "y ~ x", "family": "gamma"}
-    assert "Use link: log" in say({**model, "link": "identity"}, data)
+    context = context_of({"models": {"main": {**model, "link": "identity"}}}, data)
+    assert "Use link: log" in plain(findings.remedy(context, context.analysis.finding("non_convergence")))
     assert "did not settle" not in say({**model, "link": "log"}, data)
 
 
@@ -124,7 +174,7 @@ def test_many_predictors_and_levels_stay_short(say, rng):
 def test_every_exhibit_on_request_can_be_placed_and_drawn(rng):
     ids = """correlations pairs histograms box_plots level_counts relations vif residuals_fitted scale_location leverage
     cooks_distance residual_histogram qq residual_order binned_residuals influential_rows
-    data_overview residual_plots"""
+    largest_residuals largest_leverage largest_cooks_distance standardized_residuals data_overview residual_plots"""
     text = "\n\n".join(f"{{{{ show.{id} }}}}" for id in ids.split())
     data = clean(rng, 60, "poisson")
     data["y"][0] = 200

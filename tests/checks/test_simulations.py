@@ -15,6 +15,7 @@ from tests.conftest import job_for
 
 LINEAR = "y ~ x + z + g"
 MODELS = {family: {"formula": LINEAR, "family": family} for family in ("gaussian", "binomial", "poisson")}
+MODELS["origin"] = {"formula": "y ~ 0 + x + z"}
 MODELS["gamma"] = {"formula": LINEAR, "family": "gamma", "link": "log"}
 
 
@@ -22,6 +23,7 @@ def clean(rng, n, family="gaussian"):
     x, z, g = rng.normal(size=n), rng.normal(size=n), rng.permutation(np.resize(["a", "b", "c"], n))
     mean = 0.6 * x + 0.3 * z + 0.3 * (g == "b")
     draw = {
+        "origin": lambda: 2 * x + z + rng.normal(size=n),
         "gaussian": lambda: 3 * mean + rng.normal(size=n),
         "binomial": lambda: rng.binomial(1, expit(mean)),
         "poisson": lambda: rng.poisson(np.exp(1 + mean)),
@@ -53,6 +55,7 @@ FAULTS = {
     "serial_correlation": ("gaussian", lambda rng, d: {**d, "y": d["x"] + autoregressive(rng, 200, 0.6)}),
     "collinearity": ("gaussian", lambda rng, d: {**d, "z": d["x"] + d["z"] / 5}),
     "influential_rows": ("gaussian", lambda rng, d: with_outlier(d)),
+    "missing_intercept": ("origin", lambda rng, d: {**d, "y": d["y"] + 3}),
     "aliased": ("gaussian", lambda rng, d: {**d, "z": 2 * d["x"] + 1}),
     "perfect_fit": ("gaussian", lambda rng, d: {**d, "y": d["x"] - d["z"]}),
     "rows_lost": ("gaussian", lambda rng, d: {**d, "z": np.where(rng.random(200) < 0.3, np.nan, d["z"])}),
@@ -70,7 +73,8 @@ def test_fires_on_data_built_to_fail(examine, rng, code):
 
 
 @pytest.mark.parametrize(
-    ("family", "n"), [("gaussian", 25), ("gaussian", 200), ("binomial", 200), ("poisson", 100), ("gamma", 100)]
+    ("family", "n"),
+    [("gaussian", 25), ("gaussian", 50), ("gaussian", 200), ("binomial", 200), ("poisson", 100), ("gamma", 100)],
 )
 def test_seldom_fires_on_clean_data(rng, family, n):
     # Reading the same spec 200 times would take longer than the checks do.

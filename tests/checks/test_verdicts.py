@@ -60,39 +60,150 @@ def test_collinearity_names_the_pair(examine, rng):
 def test_remedies_for_uneven_spread_work_and_are_not_repeated(examine, rng):
     x = rng.uniform(0, 3, 300)
     data = {"x": x, "y": np.exp(x + rng.normal(size=300) / 3), "w": np.exp(-2 * x)}
-    assert examine("y ~ poly(x, 3)", data)[1]["non_constant_variance"].facts["loggable"] == "y"
+    assert examine("y ~ poly(x, 3)", data)[1]["non_constant_variance"].facts["fix"]["new"] == "log(y)"
     assert "non_constant_variance" not in examine("log(y) ~ x", data)[1]
     assert "non_constant_variance" not in examine({"formula": "y ~ poly(x, 3)", "weights": "w"}, data)[1]
-    assert examine("sqrt(y) ~ poly(x, 3)", data)[1]["non_constant_variance"].facts["loggable"] is None
+    assert "fix" not in examine("sqrt(y) ~ poly(x, 3)", data)[1]["non_constant_variance"].facts
     robust, findings = examine({"formula": "y ~ poly(x, 3)", "std_errors": "HC3"}, data)
     assert robust.check("non_constant_variance").verdict == "handled"
     assert "non_constant_variance" not in findings
 
 
+def test_a_logarithm_that_does_not_help_is_not_advised(examine, rng):
+    x = rng.uniform(0, 1, 300)
+    data = {"x": x, "y": 30 + 40 * x + rng.normal(size=300) * (6 - 5 * x)}
+    assert "fix" not in examine("y ~ x", data)[1]["non_constant_variance"].facts
+
+
+def test_a_spread_that_rises_and_falls_is_found_and_measured(examine, rng):
+    x = rng.uniform(-2, 2, 200)
+    diagnostics, findings = examine("y ~ x", {"x": x, "y": x + rng.normal(size=200) * np.where(abs(x) < 1, 6, 1)})
+    assert diagnostics.breusch_pagan.p_value > 0.05
+    finding = findings["non_constant_variance"]
+    assert finding.severity == "warning"
+    assert finding.facts["spread"]["high"] == pytest.approx(6, rel=0.3)
+
+
 @pytest.mark.parametrize(
     ("formula", "missed", "new"),
     [
-        ("y ~ x + z", lambda x, z: z**2, "poly(z, 2)"),
+        ("y ~ x + z", lambda x, z: z**2, "I(z^2)"),
         ("y ~ x + z", lambda x, z: 3 * x + x * z, "x:z"),
-        ("y ~ x + z", lambda x, z: 9 * x - 3 * z + z**2, "poly(z, 2)"),
+        ("y ~ x + z", lambda x, z: 9 * x - 3 * z + z**2, "I(z^2)"),
         ("y ~ x * z", lambda x, z: z**2, "I(z^2)"),
         ("y ~ x + poly(z, 2)", lambda x, z: 3 * np.tanh(3 * z), "s(z)"),
+        ("y ~ x + size", lambda x, z: 0, "log(size)"),
     ],
 )
 def test_the_advised_term_removes_the_curvature(examine, rng, formula, missed, new):
     x, z = rng.normal(size=(2, 400))
-    data = {"x": x, "z": z, "y": x + 3 * z + missed(x, z) + rng.normal(size=400)}
-    facts = examine(formula, data)[1]["non_linearity"].facts
-    assert facts["new"] == new
-    mended = formula.replace(facts["old"], new) if facts["change"] == "replace" else f"{formula} + {new}"
+    data = {"x": x, "z": z, "size": np.exp(z), "y": x + 3 * z + missed(x, z) + rng.normal(size=400)}
+    fix = examine(formula, data)[1]["non_linearity"].facts["fix"]
+    assert (fix["new"], fix["passes"]) == (new, True)
+    mended = formula.replace(fix["old"], new) if fix["old"] else f"{formula} + {new}"
     assert "non_linearity" not in examine(mended, data)[1]
+
+
+def test_remedies_for_many_rows_are_tried_on_a_sample(examine, rng):
+    x = rng.normal(size=8000)
+    fix = examine("y ~ x", {"x": x, "y": x + x**2 + rng.normal(size=8000)})[1]["non_linearity"].facts["fix"]
+    assert (fix["new"], fix["sampled"]) == ("I(x^2)", True)
+
+
+def test_a_missing_intercept_is_not_called_curvature(examine, rng):
+    x = rng.uniform(1, 5, 60)
+    data = {"x": x, "y": 40 - 5 * x + rng.normal(size=60)}
+    findings = examine("y ~ 0 + x", data)[1]
+    assert list(findings) == ["missing_intercept"]
+    assert findings["missing_intercept"].severity == "serious"
+    assert findings["missing_intercept"].facts["intercept"] == pytest.approx(np.polyfit(x, data["y"], 1)[1])
+    assert (
+        examine("y ~ 0 + x", {"x": x, "y": 5 * x + rng.normal(size=60)})[0].check("missing_intercept").verdict
+        == "passed"
+    )
+
+
+def test_rows_that_mask_one_another_are_found_together(examine, rng):
+    x = np.r_[rng.uniform(0, 10, 36), 14, 14.2, 14.4, 14.6]
+    y = x + rng.normal(size=40) - 10 * (x > 12)
+    diagnostics, findings = examine("y ~ x", {"x": x, "y": y})
+    assert diagnostics.max_cooks_distance < 0.5
+    assert list(findings) == ["influential_rows"]
+    facts = findings["influential_rows"].facts
+    assert facts["names"] == ["37", "38", "39", "40"]
+    assert facts["change"]["after"] == pytest.approx(np.polyfit(x[:36], y[:36], 1)[0])
+    assert diagnostics.check("non_linearity").facts["cause"] == "influential_rows"
+
+
+def test_the_end_of_a_missed_curve_is_not_blamed_on_its_rows(examine, rng):
+    x = np.arange(25.0)
+    findings = examine("y ~ x", {"x": x, "y": np.exp(x / 3 + rng.normal(size=25) / 20)})[1]
+    assert findings["non_linearity"].facts["fix"]["new"] == "log(y)"
+    assert "influential_rows" not in findings or findings["influential_rows"].facts["fix"]["new"] == "log(y)"
+
+
+def test_a_table_of_counts_is_judged_by_its_cases(examine):
+    data = {"y": [1, 0] * 6, "a": list("ppqq") * 3, "b": list("uuuuvvvvwwww")}
+    counts = [300, 100, 100, 300, 200, 200, 200, 200, 210, 190, 195, 205]
+    diagnostics, findings = examine(
+        {"formula": "y ~ a + b", "family": "binomial", "weights": "n"}, {**data, "n": counts}
+    )
+    assert diagnostics.trials == sum(counts)
+    assert list(findings) == ["overdispersion"]
+    assert findings["overdispersion"].facts["interaction"] == ["a", "b"]
+    grouped = {"a": data["a"][::2], "b": data["b"][::2], "yes": counts[::2], "no": counts[1::2]}
+    pooled, _ = examine({"formula": "cbind(yes, no) ~ a + b", "family": "binomial"}, grouped)
+    assert diagnostics.overdispersion.statistic == pytest.approx(pooled.overdispersion.statistic)
+    assert pooled.check("too_few_rows") is None
+
+
+def repeated(rng, spread):
+    """Thirty animals, each measured six times, in no order."""
+    animal = rng.permutation(np.repeat(np.arange(30), 6))
+    x = rng.normal(size=30)[animal]
+    return {"x": x, "tag": animal, "y": x + spread * rng.normal(size=30)[animal] + rng.normal(size=180)}
+
+
+def test_repeated_measurements_are_found_in_a_column_that_the_model_does_not_use(examine, analyse, rng):
+    data = repeated(rng, 1.5)
+    finding = examine("y ~ x", data)[1]["serial_correlation"]
+    assert (finding.severity, finding.facts["unit"], finding.facts["units"]) == ("warning", "tag", 30)
+    plain, clustered = (
+        analyse({"models": {"main": {"formula": "y ~ x", "std_errors": errors}}}, **data).reported
+        for errors in ("classical", {"cluster": "tag"})
+    )
+    widening = clustered.coefficients[1].std_error / plain.coefficients[1].std_error
+    assert finding.facts["widening"] == pytest.approx(widening)
+    assert clustered.diagnostics.check("serial_correlation").verdict == "handled"
+
+
+def test_units_without_an_effect_and_unused_measurements_raise_nothing(examine, rng):
+    assert "serial_correlation" not in examine("y ~ x", repeated(rng, 0))[1]
+    x, age = rng.normal(size=300), rng.integers(20, 45, 300)
+    assert "serial_correlation" not in examine("y ~ x", {"x": x, "age": age, "y": x + age + rng.normal(size=300)})[1]
+
+
+@pytest.mark.parametrize("keys", ["x", "xg", "y"])
+def test_the_order_of_a_sorted_file_is_no_evidence(examine, rng, keys):
+    data = clean(rng, 150)
+    data["y"] += 3 * (data["g"] == "c") + np.sin(4 * data["x"])
+    order = np.lexsort([data[key] for key in keys])
+    diagnostics, findings = examine("y ~ x", {name: values[order] for name, values in data.items()})
+    assert diagnostics.durbin_watson.p_value < 0.001
+    assert diagnostics.check("serial_correlation").verdict == "untested"
+    assert "serial_correlation" not in findings
+
+
+def test_a_rising_year_among_the_predictors_is_the_time(examine, rng):
+    data = {"year": np.arange(1950, 2020), "y": np.arange(70) + autoregressive(rng, 70, 0.8)}
+    assert examine("y ~ year", data)[1]["serial_correlation"].facts["time"] == "year"
 
 
 def test_clustered_errors_allow_for_correlation_within_groups(examine, rng):
     shop = np.repeat([f"shop {number}" for number in range(30)], 10)
     x = rng.normal(size=300)
     data = {"x": x, "shop": shop, "y": x + np.repeat(rng.normal(size=30), 10) * 2 + rng.normal(size=300)}
-    assert examine("y ~ x", data)[1]["serial_correlation"].facts["qualified"]
+    assert examine("y ~ x", data)[1]["serial_correlation"].facts["unit"] == "shop"
     clustered, _ = examine({"formula": "y ~ x", "std_errors": {"cluster": "shop"}}, data)
     assert clustered.check("serial_correlation").verdict == "handled"
 
@@ -101,15 +212,8 @@ def test_a_panel_is_followed_through_time_within_each_group(examine, rng):
     errors = np.column_stack([autoregressive(rng, 20, 0.8) for _ in range(20)]).ravel()
     x = rng.normal(size=400)
     data = {"x": x, "y": x + errors, "week": np.repeat(np.arange(20), 20), "shop": np.tile(np.arange(20), 20)}
-    assert "serial_correlation" not in examine("y ~ x", data)[1]
     _, findings = examine("y ~ x + factor(shop)", data, evaluation={"time": "week"})
-    assert findings["serial_correlation"].facts["groups"] == "shop"
-
-
-def test_rows_sorted_by_the_response_say_nothing_of_independence(examine, rng):
-    diagnostics, findings = examine("y ~ x", {"x": rng.normal(size=90), "y": np.sort(rng.normal(size=90))})
-    assert diagnostics.check("serial_correlation").verdict == "untested"
-    assert "serial_correlation" not in findings
+    assert findings["serial_correlation"].facts["unit"] == "shop"
 
 
 def test_the_advised_filter_gives_the_promised_coefficient(examine, analyse, rng):

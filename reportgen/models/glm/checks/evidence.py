@@ -18,8 +18,8 @@ from reportgen.spec.keys import Cluster
 from reportgen.table import Column, Table
 
 if TYPE_CHECKING:
-    from reportgen.data import Dataset
     from reportgen.candidates import Candidate
+    from reportgen.data import Dataset
     from reportgen.spec.keys import Spec
 
 # The columns whose relation to the predictors the shared pass measures.

@@ -59,14 +59,16 @@ def _failure(context: Context, check: Check) -> Paragraph:
 
 def _changes(context: Context, failed: Sequence[Check]) -> Iterator[Text]:
     """One sentence for each change to the model that was tried and helped, however many checks it mends."""
-    mended: dict[tuple[str, bool], list[Check]] = {}
+    helped: dict[str, list[Check]] = {}
     for check in failed:
         if fix := check.facts.get("fix"):
-            mended.setdefault((change_in_words(context, fix, "with"), fix["passes"]), []).append(check)
-    for (change, passes), checks in mended.items():
-        topics = [plain(words(context, check, "topic")) for check in checks]
-        key = "diagnostics.mended" if passes else "diagnostics.eased"
-        yield context.say(key, change=change, topics=topics, sampled=checks[0].facts["fix"]["sampled"])
+            helped.setdefault(change_in_words(context, fix, "with"), []).append(check)
+    for change, checks in helped.items():
+        # The change was chosen for the first check, so its result there is what counts.
+        fix = checks[0].facts["fix"]
+        topics = [plain(words(context, check, "topic")) for check in checks if check.facts["fix"]["passes"]]
+        key = "diagnostics.mended" if fix["passes"] else "diagnostics.eased"
+        yield context.say(key, change=change, topics=topics, sampled=fix["sampled"])
 
 
 def _formula(context: Context, check: Check) -> Item:
