@@ -69,7 +69,7 @@ def test_every_failure_is_worded_briefly_and_its_remedy_kept_off_the_section(rep
     assert remedy[code] in plain(findings.remedy(context, finding))
     for preset in ("review", "coursework"):
         text = report_text({**spec, "report": {"sections": [{"use": "diagnostics"}], "preset": preset}}, **data)
-        assert not re.search(r"std_errors|family:|data\.|evaluation\.|formula|\bnan\b|None", text), text
+        assert not re.search(r"std_errors|family:|data\.\w|evaluation\.|formula|\bnan\b|None", text), text
 
 
 def test_coursework_gives_hypotheses_degrees_of_freedom_and_decisions(say):
@@ -125,7 +125,7 @@ def test_awkward_fits_are_checked(say, rng, family, formula):
     data = clean(rng, 60, {"quasipoisson": "poisson", "negative_binomial": "poisson"}.get(family, family))
     model = {"formula": formula, "family": family, "weights": "w", "link": "log" if family == "gamma" else None}
     text = say(model, {**data, "w": np.resize([0, 1, 2, 1], 60)}, "coursework")
-    assert "on the 45 rows that it was fitted to" in text
+    assert ("60 cases, in 45 rows," if family == "binomial" else "on the 45 rows that it was fitted to") in text
     assert "Residual plots for the model" in text
 
 

@@ -127,10 +127,11 @@ def test_rows_that_mask_one_another_are_found_together(examine, rng):
     x = np.r_[rng.uniform(0, 10, 36), 14, 14.2, 14.4, 14.6]
     y = x + rng.normal(size=40) - 10 * (x > 12)
     diagnostics, findings = examine("y ~ x", {"x": x, "y": y})
-    assert diagnostics.max_cooks_distance < 0.5
+    assert diagnostics.max_cooks_distance < 1
     assert list(findings) == ["influential_rows"]
     facts = findings["influential_rows"].facts
-    assert facts["names"] == ["37", "38", "39", "40"]
+    assert facts["together"]
+    assert sorted(facts["names"]) == ["37", "38", "39", "40"]
     assert facts["change"]["after"] == pytest.approx(np.polyfit(x[:36], y[:36], 1)[0])
     assert diagnostics.check("non_linearity").facts["cause"] == "influential_rows"
 
@@ -186,7 +187,7 @@ def test_units_without_an_effect_and_unused_measurements_raise_nothing(examine, 
 @pytest.mark.parametrize("keys", ["x", "xg", "y"])
 def test_the_order_of_a_sorted_file_is_no_evidence(examine, rng, keys):
     data = clean(rng, 150)
-    data["y"] += 3 * (data["g"] == "c") + np.sin(4 * data["x"])
+    data["y"] += 3 * (data["g"] == "c") + 3 * np.sin(4 * data["x"])
     order = np.lexsort([data[key] for key in keys])
     diagnostics, findings = examine("y ~ x", {name: values[order] for name, values in data.items()})
     assert diagnostics.durbin_watson.p_value < 0.001

@@ -38,8 +38,9 @@ def _weigh_rows(evidence: Evidence, remedies: dict[str, Trial]) -> None:
         for code in _raised(evidence):
             if code != "influential_rows" and not ((again := MENDABLE[code](without)) and again.raised):
                 _put_down(evidence, code, "influential_rows")
-    elif influence.facts["together"] and _failed(evidence, "non_linearity") and "non_linearity" in remedies:
-        if "influential_rows" not in remedies["non_linearity"].results:
+    elif influence.facts["together"] and _failed(evidence, "non_linearity"):
+        curve = remedies.get("non_linearity")
+        if curve and "influential_rows" not in curve.results:
             _put_down(evidence, "influential_rows", "non_linearity")
 
 

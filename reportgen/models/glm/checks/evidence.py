@@ -85,6 +85,8 @@ class Evidence:
         weights = self.fit.weights
         if not self.fit.family.binary or weights is None or not np.array_equal(weights, np.round(weights)):
             return None
+        if self.yes_or_no and (self.fit.family.quasi or self.errors != "classical"):
+            return None  # these are the marks of survey weights
         return round(weights.sum()) if weights.max() > 1 else None
 
     @property

@@ -22,7 +22,7 @@ def check(evidence: Evidence) -> CheckResult | None:
     squares, df = evidence.squares, fit.df_residual
     if evidence.yes_or_no:
         # One such outcome has no variance of its own to get wrong, but the cells of a table have.
-        squares, df = _of_cells(evidence) if evidence.tabulated and not family.quasi else (0.0, 0.0)
+        squares, df = _of_cells(evidence) if evidence.tabulated else (0.0, 0.0)
     if df < 1:
         return None
     ratio = squares / df
