@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from reportgen.document.blocks import Equation, Paragraph
 from reportgen.document.text import Text, plain
@@ -26,9 +26,8 @@ def build(context: Context) -> list[Item]:
     if checks:
         failed = [check for check in checks if check.verdict == "failed"]
         items += [Paragraph(_opening(context, checks)), verdict_table(context, diagnostics, checks)]
-        items += [_failure(context, check) for check in failed]
-        if changes := list(_changes(context, failed)):
-            items.append(sentences(changes))
+        trials = _trials(context, failed)
+        items += [_failure(context, check, trials.get(check.code, ())) for check in failed]
     return [
         *items,
         *residual_figures(context, diagnostics),
@@ -52,23 +51,25 @@ def _opening(context: Context, checks: Sequence[Check]) -> Text:
     return context.say("diagnostics.all_clear")
 
 
-def _failure(context: Context, check: Check) -> Paragraph:
+def _failure(context: Context, check: Check, trial: Text) -> Paragraph:
     lead_in = context.say("diagnostics.lead_in", name=plain(words(context, check, "name")))
-    return sentences([lead_in, words(context, check, "detail")])
+    return sentences([lead_in, words(context, check, "detail"), trial])
 
 
-def _changes(context: Context, failed: Sequence[Check]) -> Iterator[Text]:
-    """One sentence for each change to the model that was tried and helped, however many checks it mends."""
+def _trials(context: Context, failed: Sequence[Check]) -> dict[str, Text]:
+    """One sentence for each change that was tried and helped, by the code of the first check that it helps."""
     helped: dict[str, list[Check]] = {}
     for check in failed:
         if fix := check.facts.get("fix"):
             helped.setdefault(change_in_words(context, fix, "with"), []).append(check)
+    said = {}
     for change, checks in helped.items():
         # The change was chosen for the first check, so its result there is what counts.
         fix = checks[0].facts["fix"]
         topics = [plain(words(context, check, "topic")) for check in checks if check.facts["fix"]["passes"]]
         key = "diagnostics.mended" if fix["passes"] else "diagnostics.eased"
-        yield context.say(key, change=change, topics=topics, sampled=fix["sampled"])
+        said[checks[0].code] = context.say(key, change=change, topics=topics, sampled=fix["sampled"])
+    return said
 
 
 def _formula(context: Context, check: Check) -> Item:

@@ -17,13 +17,8 @@ from reportgen.results.diagnostics import Diagnostics, Envelope, ResidualSample,
 
 _STEM_ROWS = 100
 _NAMED = 3
-# The panel that shows each fault, beyond the two that are always drawn.
-_SHOWS = {
-    "influential_rows": "leverage",
-    "non_constant_variance": "scale_location",
-    "serial_correlation": "residual_order",
-    "non_normality": "residual_histogram",
-}
+# The faults that need a panel of their own. The residuals against fitted and the Q-Q plot show the others.
+_SHOWS = {"influential_rows": "leverage", "serial_correlation": "residual_order"}
 
 
 def residual_figures(context: Context, diagnostics: Diagnostics) -> Iterator[Item]:
@@ -36,7 +31,9 @@ def residual_figures(context: Context, diagnostics: Diagnostics) -> Iterator[Ite
     contour = bool(_contours(views))
     yield context.figure(
         "residual_plots",
-        Plot(tuple(shown), columns=2, row_height=2.0),
+        Plot(
+            tuple(shown), columns=3 if len(shown) > 4 else min(len(shown), 2), row_height=1.8 if len(shown) > 2 else 2.2
+        ),
         "diagnostics.figure",
         selected=len(context.analysis.models) > 1,
         rows=model.fit.n,
@@ -53,27 +50,20 @@ def residual_figures(context: Context, diagnostics: Diagnostics) -> Iterator[Ite
 
 
 def _chosen(diagnostics: Diagnostics, views: ResidualViews, *, coursework: bool) -> list[str]:
-    """Two panels; or four, for coursework and where a further one shows a fault."""
-    if views.yes_or_no and not coursework:
-        return ["binned_residuals"] if diagnostics.trials else ["binned_residuals", "leverage"]
-    first = ["binned_residuals" if views.yes_or_no else "residuals_fitted", "qq"]
-    failed = [
-        check for check in diagnostics.checks if check.verdict == "failed" and check.facts.get("basis") != "units"
-    ]
-    codes = [check.code for check in failed]
-    wanted = [panel for code, panel in _SHOWS.items() if code in codes]
+    """Two panels as a rule, four where two cannot show every fault, and six for coursework."""
+    first = "binned_residuals" if views.yes_or_no else "residuals_fitted"
     if coursework:
-        return [
-            *first,
-            "residual_histogram",
-            "scale_location",
-            "leverage",
-            "residual_order" if views.sequence.time else "cooks_distance",
-        ]
-    # The first two panels show uneven spread and skew well enough.
-    if "leverage" not in wanted and "residual_order" not in wanted:
-        return first
-    return [*first, *list(dict.fromkeys([*wanted, "scale_location", "leverage"]))[:2]]
+        last = "residual_order" if views.sequence.time else "cooks_distance"
+        return [first, "scale_location", "leverage", "residual_histogram", "qq", last]
+    if views.yes_or_no:
+        return [first] if diagnostics.trials else [first, "leverage"]
+    failed = [c.code for c in diagnostics.checks if c.verdict == "failed" and c.facts.get("basis") != "units"]
+    wanted = [panel for code, panel in _SHOWS.items() if code in failed]
+    if "non_normality" in failed or not wanted:
+        wanted.insert(0, "qq")
+    if len(wanted) == 2:
+        wanted.append("scale_location")
+    return [first, *wanted]
 
 
 def _panels(context: Context, views: ResidualViews) -> dict[str, Panel]:

@@ -12,6 +12,7 @@ from reportgen.report.term_names import reader_name
 from reportgen.results.diagnostics import LEVEL, Check, Diagnostics
 
 _VIF_ROWS = 12
+_RETAINED = ("passed", "too_few")
 
 
 def words(context: Context, check: Check, name: str) -> Text:
@@ -32,7 +33,7 @@ def verdict_table(context: Context, diagnostics: Diagnostics, checks: Sequence[C
         if not coursework:
             rows.append([name, evidence, verdict])
         elif _is_test(check):
-            decision = context.say("diagnostics.reject" if check.facts["p_value"] < LEVEL else "diagnostics.retain")
+            decision = context.say("diagnostics.retain" if check.verdict in _RETAINED else "diagnostics.reject")
             if check.verdict != "passed":
                 decision = sentences([(*decision, "."), verdict]).text
             rows.append([name, words(context, check, "hypotheses"), evidence, decision])
