@@ -103,5 +103,6 @@ def test_many_rows_are_judged_by_the_size_of_the_departure(examine, rng):
 
 
 def test_few_rows_never_pass(examine, rng):
-    diagnostics, _ = examine("y ~ x", {"x": rng.permutation(12), "y": rng.normal(size=12)})
+    diagnostics, findings = examine("y ~ x", {"x": rng.permutation(12), "y": rng.normal(size=12)})
+    assert findings["too_few_rows"].facts["short"] == "checks"
     assert {check.verdict for check in diagnostics.checks} == {"too_few"}

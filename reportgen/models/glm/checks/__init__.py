@@ -71,4 +71,7 @@ def diagnose(fit: Fit, dataset: Dataset, spec: Spec) -> tuple[Diagnostics, tuple
         for code, result in results
         if result.raised
     )
+    if "too_few_rows" not in evidence.results and any(check.verdict == "too_few" for check in checks):
+        # Silence would pass for a clean bill of health.
+        findings += (Finding("too_few_rows", "note", {"short": "checks", "rows": evidence.n}),)
     return Diagnostics(checks, trials=evidence.trials, views=residual_views(evidence), **stored), findings
