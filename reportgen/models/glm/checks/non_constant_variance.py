@@ -57,6 +57,6 @@ def check(evidence: Evidence) -> CheckResult | None:
         "errors": evidence.errors,
         "weighted": evidence.fit.weights is not None,
     }
-    matters = shifts or size >= _LARGE or evidence.dataset.new is not None
+    matters = shifts or size >= _LARGE
     stored = {"breusch_pagan": Statistic(statistic, p_value, df)}
     return CheckResult(verdict, facts, "warning" if matters else "note", stored)

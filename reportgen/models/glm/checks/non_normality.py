@@ -50,8 +50,7 @@ def check(evidence: Evidence) -> CheckResult | None:
         "shape": _shape(skewness, kurtosis),
         "many": many,
         "bootstrap": bootstrap,
-        "predicts": predicts,
-        "qualified": many and not predicts,
+        "qualified": many,
         "family": _better_family(evidence),
     }
     material = test.statistic < _MATERIAL

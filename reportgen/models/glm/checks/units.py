@@ -39,9 +39,10 @@ def groupings(evidence: Evidence) -> list[Grouping]:
     group = plan.group and find_column(plan.group, fit.table.columns)
     named = dict.fromkeys(name for name in (fit.candidate.cluster, group, dataset.id) if name)
     found = [grouping(evidence, name, fit.table[name]) for name in named]
-    if dataset.spare is not None and dataset.spare.columns:
-        order = np.argsort(dataset.spare.rows, kind="stable")
-        spare = dataset.spare.take(order[np.searchsorted(dataset.spare.rows, fit.table.rows, sorter=order)])
+    spare = getattr(dataset, "spare", None)
+    if spare is not None and spare.columns:
+        order = np.argsort(spare.rows, kind="stable")
+        spare = spare.take(order[np.searchsorted(spare.rows, fit.table.rows, sorter=order)])
         unused = (grouping(evidence, name, column) for name, column in spare.columns.items())
         found += [one for one in unused if one and _looks_like_units(one)]
     return [one for one in found if one]
