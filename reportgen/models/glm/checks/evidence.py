@@ -221,11 +221,8 @@ class Evidence:
             return None
         return Evidence(again, self.dataset, self.spec) if again.converged else None
 
-    def error_ratio(self, cluster: Column | None = None) -> float:
-        """Clustered standard errors, or else HC3 ones, over the model's own: the largest ratio among the slopes.
-
-        If none is a tenth larger, it is the ratio that is farthest from 1.
-        """
+    def error_ratios(self, cluster: Column | None = None) -> Floats:
+        """Each coefficient's clustered standard error, or else its HC3 one, over the model's own."""
         problem, candidate = self.fit.problem, self.fit.candidate
         if cluster is None:
             candidate = replace(candidate, options=candidate.options.model_copy(update={"std_errors": "HC3"}))
@@ -233,8 +230,11 @@ class Evidence:
             options = candidate.options.model_copy(update={"std_errors": Cluster(cluster=_CLUSTER.strip())})
             candidate = replace(candidate, options=options, cluster=_CLUSTER)
             problem = replace(problem, table=problem.table.assign({_CLUSTER: cluster}))
-        ratios = Fit(replace(problem, candidate=candidate), self.fit.estimate).coefficient_errors
-        ratios /= self.fit.coefficient_errors
+        other = Fit(replace(problem, candidate=candidate), self.fit.estimate)
+        return other.coefficient_errors / self.fit.coefficient_errors
+
+    def widening(self, ratios: Floats) -> float:
+        """The largest of these ratios among the slopes; or the farthest from 1, if none is a tenth over it."""
         ratios = ratios[self.interpreted if self.interpreted.any() else self.fit.kept]
         ratios = ratios[ratios > 1e-6]
         if not len(ratios):

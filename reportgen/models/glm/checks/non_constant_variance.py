@@ -42,7 +42,7 @@ def check(evidence: Evidence) -> CheckResult | None:
     verdict = judge(decisive, material=variation >= _MATERIAL or size >= _LARGE, few=evidence.few, handled=handled)
     if verdict == "borderline" and size >= _GROSS and spread and spread.p_value < DETECTED:
         verdict = "failed"
-    widening = evidence.error_ratio() if verdict in ("failed", "borderline") else 1.0
+    widening = evidence.widening(evidence.error_ratios()) if verdict in ("failed", "borderline") else 1.0
     shifts = max(widening, 1 / widening) >= _ROBUST
     if verdict in ("failed", "borderline") and spread and size < _VISIBLE and not shifts:
         verdict = "slight"

@@ -23,6 +23,7 @@ _UNIT_NAME = re.compile(
 _NUMBER = re.compile(r"\W*\d[\d.,]*\W*")  # unused columns are read as text
 _FEWEST_NAMED, _FEWEST = 5, 8  # with fewer values, a column is more likely a predictor that was left out
 _BALANCED = 0.6  # the share of units with one same number of rows, in a planned series of measurements
+_ALIKE = 0.2  # an intraclass correlation
 _MATERIAL = 1.2  # clustered standard errors over the model's own, or the reverse
 
 
@@ -91,7 +92,10 @@ def check(evidence: Evidence, found: list[Grouping]) -> CheckResult | None:
     facts = {**test, "p_value": p_value, "basis": "units", "unit": unit.name, "cluster": fit.candidate.cluster}
     handled, widening = unit is cluster, 1.0
     if p_value < DETECTED and not handled:
-        widening = evidence.error_ratio(cluster=unit.column)
+        ratios = evidence.error_ratios(cluster=unit.column)
+        widening = evidence.widening(ratios)
+        if 1 / _MATERIAL < widening < _MATERIAL and test["correlation"] >= _ALIKE:
+            widening = float(np.nanmax(ratios))  # the slopes may be spared, and the level of the fit not
     facts |= {
         "widening": widening,
         "few_units": test["units"] < CLUSTERS,
