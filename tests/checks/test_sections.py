@@ -6,15 +6,16 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
+from reportgen.data import read
 from reportgen.document.plots import Labels
 from reportgen.document.text import plain
 from reportgen.models.glm.checks import CHECKS
-from reportgen.pipeline import read_all, render, study_all
+from reportgen.pipeline import read_all, render, study, study_all
 from reportgen.report import findings
 from reportgen.report.context import Context
 from reportgen.report.sections import diagnostics
 from tests.checks.test_simulations import FAULTS, MODELS, clean
-from tests.checks.test_verdicts import needs_spare, repeated
+from tests.checks.test_verdicts import repeated
 from tests.conftest import job_for
 
 SECTIONS = [{"use": "data"}, {"use": "diagnostics"}]
@@ -78,7 +79,6 @@ def test_coursework_gives_hypotheses_degrees_of_freedom_and_decisions(say):
     assert "RESET F(2, 93)" in text
 
 
-@needs_spare
 def test_a_unit_is_named_by_its_column_and_never_by_its_values(say, rng):
     data = repeated(rng, 1.5)
     text = say("y ~ x", {**data, "tag": [f"secret{tag}" for tag in data["tag"]]})

@@ -4,10 +4,8 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from reportgen.data import Dataset
 from tests.checks.test_simulations import autoregressive, clean, with_outlier
 
-needs_spare = pytest.mark.skipif("spare" not in Dataset.__dataclass_fields__, reason="unused columns are not read")
 STATISTICS = ("reset", "breusch_pagan", "shapiro_wilk", "durbin_watson")
 
 
@@ -167,7 +165,6 @@ def repeated(rng, spread):
     return {"x": x, "tag": animal, "y": x + spread * rng.normal(size=30)[animal] + rng.normal(size=180)}
 
 
-@needs_spare
 def test_repeated_measurements_are_found_in_a_column_that_the_model_does_not_use(examine, analyse, rng):
     data = repeated(rng, 1.5)
     finding = examine("y ~ x", data)[1]["serial_correlation"]
@@ -203,7 +200,6 @@ def test_a_rising_year_among_the_predictors_is_the_time(examine, rng):
     assert examine("y ~ year", data)[1]["serial_correlation"].facts["time"] == "year"
 
 
-@needs_spare
 def test_clustered_errors_allow_for_correlation_within_groups(examine, rng):
     shop = np.repeat([f"shop {number}" for number in range(30)], 10)
     x = rng.normal(size=300)

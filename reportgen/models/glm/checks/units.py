@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from math import sqrt
 
 import numpy as np
 
@@ -40,10 +41,9 @@ def groupings(evidence: Evidence) -> list[Grouping]:
     group = plan.group and find_column(plan.group, fit.table.columns)
     named = dict.fromkeys(name for name in (fit.candidate.cluster, group, dataset.id) if name)
     found = [grouping(evidence, name, fit.table[name]) for name in named]
-    spare = getattr(dataset, "spare", None)
-    if spare is not None and spare.columns:
-        order = np.argsort(spare.rows, kind="stable")
-        spare = spare.take(order[np.searchsorted(spare.rows, fit.table.rows, sorter=order)])
+    if dataset.spare.columns:
+        order = np.argsort(dataset.spare.rows, kind="stable")
+        spare = dataset.spare.take(order[np.searchsorted(dataset.spare.rows, fit.table.rows, sorter=order)])
         unused = (grouping(evidence, name, column) for name, column in spare.columns.items())
         found += [one for one in unused if one and _looks_like_units(one)]
     return [one for one in found if one]
@@ -102,7 +102,9 @@ def check(evidence: Evidence, found: list[Grouping]) -> CheckResult | None:
         "narrow": widening > 1,
         "quoted": quote_name(unit.name),
     }
-    material = handled or max(widening, 1 / widening) >= _MATERIAL
+    # Overdispersion widens clustered errors too, and has a finding of its own.
+    allowed = sqrt(evidence.excess_dispersion) if evidence.errors == "classical" else 1.0
+    material = handled or max(widening / allowed, 1 / widening) >= _MATERIAL
     return CheckResult(judge(p_value, material=material, few=evidence.few, handled=handled), facts)
 
 
