@@ -95,13 +95,14 @@ def make_plan(job: Job, names: Sequence[str], index: Sequence[str], find_needs: 
         raise InputError(faults)
     wanted = [*needs.columns, *(name for candidate in needs.candidates for name in candidate.columns)]
     derivations, inputs = trace(derivations, [*wanted, *(names_in(condition) if condition else ()), *roles.values()])
+    times = [roles[key] for key in (TIME, WINDOW, AGE) if key in roles]
     column_types = choose_column_types(
         [name for name in names if name in inputs],
         needs.candidates,
         condition,
         derived={derivation.name: derivation.node for derivation in derivations},
         declared={name: variable for name, (_, variable) in variables.items()},
-        quantities=[
+        quantities=[*times, *([] if needs.candidates else wanted)],
             *(roles[key] for key in (TIME, WINDOW, AGE) if key in roles),
             *([] if needs.candidates else wanted),
         ],

@@ -34,7 +34,8 @@ def test_a_column_has_one_notation():
 
 
 def test_decimals_never_give_a_false_zero():
-    assert [Numbers(decimals=3).number(value) for value in (12.34567, 1399, 0.0004)] == [
+    texts = [Numbers(decimals=3).number(value) for value in (12.34567, 1399, 0.0004)]
+    assert texts == [
         "12.346",
         "1,399.000",
         "0.000400",
