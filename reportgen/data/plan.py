@@ -103,9 +103,6 @@ def make_plan(job: Job, names: Sequence[str], index: Sequence[str], find_needs: 
         derived={derivation.name: derivation.node for derivation in derivations},
         declared={name: variable for name, (_, variable) in variables.items()},
         quantities=[*times, *([] if needs.candidates else wanted)],
-            *(roles[key] for key in (TIME, WINDOW, AGE) if key in roles),
-            *([] if needs.candidates else wanted),
-        ],
         labels={roles[key] for key in (ID, BATCH, ("evaluation", "group")) if key in roles},
     )
     return DataPlan(needs, derivations, condition, roles, variables, column_types)
