@@ -8,12 +8,15 @@ import subprocess
 import numpy as np
 import pytest
 
+from reportgen import pipeline
 from reportgen.data import read
 from reportgen.data.groups import group_rows
 from reportgen.pipeline import study
 from reportgen.report.rscript import r_script
+from reportgen.spec.load import load
 
-needs_r = pytest.mark.skipif(not shutil.which("Rscript"), reason="R is not installed")
+needs_r = pytest.mark.skipif(not shutil.which("Rscript") and not os.environ.get("CI"), reason="R is not installed")
+UTF8 = {**os.environ, "LC_ALL": "C.UTF-8"}
 
 # Each script runs in an environment of its own, in one R process, because starting R takes longer than the scripts.
 DRIVER = r"""
@@ -42,6 +45,23 @@ for (j in seq_len(ncol(jobs))) {
 """
 
 
+def in_r(spec, expression, folder):
+    """Run a spec's script in `folder`, and then evaluate an R expression. A vector comes back as a list, NA as None."""
+    job = load(spec, folder=folder)
+    script = pipeline.r_script(job, pipeline.study_all(job, pipeline.read_all(job)))
+    answer = f'jsonlite::write_json({expression}, "answer.json", digits = NA, na = "null")'
+    (folder / "script.R").write_text(f"{script}\n{answer}\n", encoding="utf-8")
+    done = subprocess.run(["Rscript", "script.R"], cwd=folder, env=UTF8, capture_output=True, encoding="utf-8")
+    require_success(done.stderr if done.returncode else "", script)
+    return json.loads((folder / "answer.json").read_text(encoding="utf-8"))
+
+
+def require_success(error, script):
+    if "there is no package" in error and not os.environ.get("CI"):
+        pytest.skip(error)
+    assert not error, f"{error}\n{script}"
+
+
 def run_scripts(jobs, scratch):
     """For each job by name: its analysis, its script, and what the script found."""
     made, arguments = {}, []
@@ -55,15 +75,12 @@ def run_scripts(jobs, scratch):
         made[name] = analysis, script, path.with_suffix(".R.json")
         arguments += [job.folder, path]
     (scratch / "driver.R").write_text(DRIVER)
-    subprocess.run(["Rscript", scratch / "driver.R", *arguments], check=True, env={**os.environ, "LC_ALL": "C.UTF-8"})
+    subprocess.run(["Rscript", scratch / "driver.R", *arguments], check=True, env=UTF8)
     return {name: (*made[name][:2], json.loads(made[name][2].read_text(encoding="utf-8"))) for name in made}
 
 
 def check_agreement(analysis, script, found):
-    error = found.get("error", [""])[0]
-    if "there is no package" in error:
-        pytest.skip(error)
-    assert not error, f"{error}\n{script}"
+    require_success(found.get("error", [""])[0], script)
     smooth = any(model.smooths for model in analysis.models)
     iterated = any(model.family == "negative_binomial" for model in analysis.models)
     tolerance = 0.02 if smooth else 1e-4 if iterated else 1e-6

@@ -11,7 +11,7 @@ from reportgen.data import read
 from reportgen.pipeline import study
 from reportgen.report.rscript import r_script
 from reportgen.spec.load import load
-from tests.rscript.running import check_agreement, needs_r, run_scripts
+from tests.rscript.running import check_agreement, in_r, needs_r, run_scripts
 from tests.test_docs import AS_OF
 
 EXAMPLES = sorted((Path(__file__).parents[2] / "examples").glob("*/*.yaml"))
@@ -246,3 +246,9 @@ def test_a_printed_script_leaves_out_long_inline_data(folder):
     spec = {"data": {"path": None, "columns": columns}, "models": {"m": "y ~ x"}}
     assert "1003.5" in script_of(spec, folder)
     assert "1003.5" not in script_of(spec, folder, printed=True)
+
+
+@needs_r
+def test_a_script_leaves_its_rows_in_d(folder):
+    spec = {"data": {"path": "rows.csv", "filter": "x > 8"}, "models": {"m": "y ~ x"}}
+    assert in_r(spec, "d$x", folder) == [x for x in make_columns()["x"] if x > 8]

@@ -9,6 +9,7 @@ from reportgen.report.rscript.code import wrap
 from reportgen.report.rscript.formulas import Rewriter
 from reportgen.report.rscript.models import Models, RModel
 from reportgen.report.rscript.rows import Rows
+from reportgen.results.data import DataSummary
 from reportgen.results.regression import Regression
 from reportgen.spec.job import Job
 
@@ -38,7 +39,16 @@ def r_script(job: Job, analysis: Regression, *, printed: bool = False) -> str:
         new += results.predictions(analysis, winner, predict, unseen=unseen_new)
     helpers = predictor + scores.scorer(plan, winner, rows.find)
     helpers += [scores.SCORE_KNOWN] * any("score_known(" in line for line in choice)
-    parts = [models.preamble() + rows.fitted(), plans.partition(plan, rows.find), helpers, choice, final, new]
+    return script(models.preamble() + rows.fitted(), plans.partition(plan, rows.find), helpers, choice, final, new)
+
+
+def data_code(job: Job, data: DataSummary, printed: bool, *, complete: bool = True) -> list[str]:
+    """The lines that define `d`: the analysis's variables, as the report had them. Gaps stay unless `complete`."""
+    return Rows(job, data, (), printed).fitted(complete=complete)
+
+
+def script(*parts: list[str]) -> str:
+    """Each part is a paragraph of lines, which are wrapped."""
     return "\n\n".join("\n".join(row for line in part for row in wrap(line)) for part in parts if part) + "\n"
 
 

@@ -33,14 +33,16 @@ class Rows:
         plan = job.spec.evaluation
         roles = (plan.split and plan.split.column, plan.cross_validation and plan.cross_validation.column)
         used = {self.find(name) for name in (*roles, plan.stratify, plan.group, plan.time) if isinstance(name, str)}
-        used.update(*(candidate.columns for candidate in self.candidates))
+        used.update(
+            (variable.name for variable in data.variables), *(candidate.columns for candidate in self.candidates)
+        )
         self.kept = [name for name in self.names if name in used]
         self.by = self.find(job.spec.batch.by) if job.spec.batch and job.group is not None else None
 
     def find(self, name: str) -> str:
         return find_column(name, self.names)
 
-    def fitted(self) -> list[str]:
+    def fitted(self, *, complete: bool = True) -> list[str]:
         """The definition of `d`."""
         source, reading = self.job.spec.data, self.data.reading
         conditions = self._conditions(source, self.names)
@@ -60,7 +62,8 @@ class Rows:
         lines += [line for variable in self.data.variables for line in self._declare(variable)]
         # A file may bring empty columns, which the report never named and na.omit() would count as gaps.
         whole = bool(source.columns or reading.places) and self.kept == [*inputs, *dict(steps)]
-        lines.append(f"d <- na.omit({'d' if whole else f'd[{strings(self.kept)}]'})")
+        chosen = "d" if whole else f"d[{strings(self.kept)}]"
+        lines.append(f"d <- na.omit({chosen})" if complete else f"d <- {chosen}")
         plan = self.job.spec.evaluation
         if len(self.kept) == 1 and (plan.split or plan.cross_validation or len(self.candidates) > 1):
             lines.append("d$.row <- seq_len(nrow(d))  # R turns a subset of one column into a vector")
