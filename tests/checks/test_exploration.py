@@ -60,3 +60,17 @@ def test_a_binary_response_is_drawn_as_shares_of_its_event(analyse, rng):
     assert isinstance(shares, Shares)
     assert exploration.event == "yes"
     assert shares.share == pytest.approx([data["y"][data["g"] == level].mean() for level in "abc"])
+
+
+def test_trials_and_whole_weights_count_cases(analyse):
+    columns = {"x": [1, 2, 3, 4], "won": [0, 1, 0, 1], "n": [5, 2, 3, 10], "hits": [1, 2, 2, 4]}
+
+    def counts(formula, **options):
+        exploration = analyse({"models": {"m": {"formula": formula, **options}}}, **columns).exploration
+        return exploration.cases, exploration.events
+
+    assert counts("won ~ x", family="binomial", weights="n") == (20, 12)
+    assert counts("cbind(hits, n - hits) ~ x", family="binomial") == (20, 9)
+    assert counts("hits ~ x", family="poisson", weights="n") == (20, None)
+    assert counts("won ~ x", family="binomial") == (None, 2)
+    assert counts("hits ~ x", weights="n") == (None, None)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from reportgen.analyses.regression.exploration.describe import correlate, count_levels, describe
-from reportgen.analyses.regression.exploration.outcome import outcome_of
+from reportgen.analyses.regression.exploration.outcome import cases_of, events_of, outcome_of
 from reportgen.analyses.regression.exploration.relations import relate, strength
 from reportgen.arrays import Ints
 from reportgen.formula import Call, as_factor, names_in
@@ -30,7 +30,7 @@ def explore(dataset: Dataset, sets: Ints | None) -> Exploration:
     columns = _columns(dataset)
     n, response = len(dataset.table), dataset.summary.response
     rows = sample_rows(n, size=_SORTED_ROWS)
-    outcome = outcome_of(dataset)
+    outcome, cases = outcome_of(dataset), cases_of(dataset)
 
     few = sample_rows(n, size=_RANKING_ROWS)
     y = outcome.values[few]
@@ -53,6 +53,8 @@ def explore(dataset: Dataset, sets: Ints | None) -> Exploration:
         ranked=tuple(ranked),
         relations=tuple(relate(name, columns[name], outcome, rows, sets) for name in ranked[:_RELATED]),
         pairs={name: np.asarray(columns[name].values[paired]) for name in numeric[:_PAIRED]},
+        cases=None if cases is None else int(cases.sum()),
+        events=events_of(dataset, cases),
     )
 
 

@@ -14,12 +14,43 @@ from reportgen.formula import Call, evaluate
 if TYPE_CHECKING:
     from reportgen.data import Dataset
 
+_BINOMIAL = ("binomial", "quasibinomial")
+_COUNTS = ("poisson", "quasipoisson", "negative_binomial")
+
 
 @dataclass(frozen=True, eq=False)
 class DrawnOutcome:
     kind: Literal["number", "binary", "share"]
     values: Floats  # NaN for a share of no trials
     event: str | None = None
+
+
+def cases_of(dataset: Dataset) -> Floats | None:
+    """How many cases each row stands for: its trials, or the whole-number weight of a yes/no outcome or a count."""
+    candidate, table = dataset.candidates[0], dataset.table
+    response, family = candidate.formula.response, candidate.options.family
+    counts = None
+    if isinstance(response, Call) and response.function == "cbind":
+        successes, failures = (evaluate(node, table).values for node in response.args)
+        counts = successes + failures
+    # A rate that is weighted by its exposure is no count, and neither are its weights.
+    countable = family in _BINOMIAL or (family in _COUNTS and _whole(evaluate(response, table).values))
+    if countable and candidate.weights and all(other.weights == candidate.weights for other in dataset.candidates):
+        counts = table[candidate.weights].values * (1 if counts is None else counts)
+    return counts if counts is not None and _whole(counts) and (counts != 1).any() else None
+
+
+def events_of(dataset: Dataset, cases: Floats | None) -> int | None:
+    if dataset.candidates[0].options.family not in _BINOMIAL:
+        return None
+    outcome = outcome_of(dataset)
+    if cases is not None:
+        return round(np.nansum(outcome.values * cases))
+    return None if outcome.kind == "number" else round(np.nansum(outcome.values))
+
+
+def _whole(values: Floats) -> bool:
+    return bool(np.all(values == np.round(values)))
 
 
 def outcome_of(dataset: Dataset) -> DrawnOutcome:
