@@ -19,7 +19,7 @@ from reportgen.data.plan import BATCH, DataPlan, FindNeeds, make_plan, needs_of_
 from reportgen.data.raw import CellError, Raw, RawTable
 from reportgen.data.readers import faults_of, open_source
 from reportgen.data.totals import refuse_totals_row
-from reportgen.errors import InputError
+from reportgen.errors import Fault, InputError
 from reportgen.results.reading import Reading
 from reportgen.spec.job import Job
 from reportgen.table import Table
@@ -66,7 +66,14 @@ class OpenSource:
 
     def plan(self, job: Job, find_needs: FindNeeds) -> DataPlan:
         """Every analysis plans before any of them reads."""
-        self._plans[job.name] = make_plan(job, self._raw.names, self._raw.reading.index, find_needs)
+        try:
+            self._plans[job.name] = make_plan(job, self._raw.names, self._raw.reading.index, find_needs)
+        except InputError as error:
+            guessed = self._raw.reading.header_row == 0 and job.spec.data.header_row is None
+            if not guessed or "not a column" not in str(error):
+                raise
+            hint = "begins with values, so its columns are V1, V2 and so on. If those are names, set `header_row: 1`."
+            raise InputError([*error.faults, Fault(hint, ("data",))]) from None
         return self._plans[job.name]
 
     def read(self, job: Job) -> Sources:

@@ -180,8 +180,8 @@ def test_a_second_table_far_down(refusal, title):
     assert "data.csv:703: a second table" in refusal(f"y,x,g\n{LONG}{title}\ny,x,g\n{LONG}")
 
 
-def test_two_columns_with_one_name(cells, refusal):
-    text = "x,y,x,z\n1,2,3,4\n5,6,7,9\n"
+def test_two_columns_with_one_name(cells, refusal, saved):
+    text = saved("x,y,x,z\n1,2,3,4\n5,6,7,9\n")
     assert 'column "x" is named more than once' in refusal(text, "y ~ x")
     assert cells(text, "y ~ x", data={"repeated_names": "number"})["x"] == [1, 5]
     assert cells(text, "y ~ x.1")["x.1"] == [3, 7]

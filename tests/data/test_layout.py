@@ -150,7 +150,7 @@ def test_every_guess_can_be_overridden(cells):
         ('t\n\ny,x,g\n1,2,"two\nlines"\n\n2,3,b\n3,4o,b\n', 'data.csv:8: column "x" holds numbers, but "4o"'),
         (TEXT.replace("1.5", "1.5o"), 'data.csv:2: column "y" holds numbers, but "1.5o"'),
         ("y,x\n1,a\n2,b\n\noops,c\n3,a\n4,a\n", 'data.csv:5: column "y"'),
-        ("1,2\n3,4\n5,6\n", 'The columns are "V1", "V2"'),
+        ("1,2\n3,4\n5,6\n", "`header_row: 1`"),
         ("y,x\n", "no rows"),
         ("\n \n", "is empty"),
     ],

@@ -76,7 +76,7 @@ def read(file: DataFile, source: Source) -> RawTable:
         footer_rows=len(numbers) - len(body),
     )
     table = from_columns(places, [_past_midnight(columns[place]) for place in places.values()], reading)
-    return replace(table, line=lambda row: above + body[row] + 1)
+    return heading.applied(replace(table, line=lambda row: above + body[row] + 1), source)
 
 
 def _show_percentages(grid: list[list[Any]], sheet: CalamineSheet, places: Iterable[Place], source: Source) -> None:

@@ -31,6 +31,10 @@ def account(context: Context) -> Iterator[Text]:
         yield context.say("data.reading", choices=choices, file=data.source is not None)
     if data.reading.units_row:
         yield context.say("data.units_row")
+    elif data.reading.label_rows:
+        yield context.say("data.label_rows", rows=data.reading.label_rows)
+    if data.reading.comment_lines:
+        yield context.say("data.comments", lines=data.reading.comment_lines)
     if data.reading.footer_rows:
         yield context.say("data.footer", rows=data.reading.footer_rows)
     for index, loss in enumerate(data.losses):
