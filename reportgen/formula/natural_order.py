@@ -11,7 +11,7 @@ _NUMBER = re.compile(r"(?:(?<![\w%\s])-|(?<=[<>=≤≥,]\s)-)?(?:\d{1,3}(?:,\d{3
 _INTERVAL = re.compile(r"[(\[]\s*([-+\w.]+),\s*([-+\w.]+)[)\]]")  # as cut() writes them
 _BELOW = re.compile(r"[<≤]|\b(?:under|below|less|fewer|up to|younger)\b", re.IGNORECASE)
 _ABOVE = re.compile(r"[>≥+]|\b(?:over|above|more|plus|older)\b", re.IGNORECASE)
-_RANGE_WORDS = re.compile(r"\b(?:to|and|or|than)\b|[-–—=\s]", re.IGNORECASE)
+_RANGE_WORDS = re.compile(r"\b(?:to|and|or|than)\b|[-–—=\s$£€]", re.IGNORECASE)
 _THOUSANDS = re.compile(r"(?<=\d)k\b", re.IGNORECASE)
 _MONTHS = "january february march april may june july august september october november december"
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
