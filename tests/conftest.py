@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -48,3 +49,12 @@ def run():
         return subprocess.run(line, capture_output=True, text=True, encoding="utf-8", timeout=300, **options)
 
     return command
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """In CI every tool is installed, so a skip would hide a test that never runs."""
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome = "failed"
+    return report

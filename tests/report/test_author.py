@@ -142,3 +142,13 @@ def test_the_authors_files_are_read_however_odd_they_look(report_text, encoding,
     monkeypatch.chdir(tmp_path)
     report = {"templates": "mine", "sections": [{"file": "notes.md"}, "model"]}
     assert {odd, "Modèle"} <= set(report_text({**SPEC, "report": report}, **DATA).splitlines())
+
+
+def test_a_filter_inside_a_table_cell_does_not_end_the_cell(written):
+    text = written("| Term | Rows | After |\n|---|---|---|\n| x | {{ (1 / 8) | round(3) }} | last week's |")
+    assert "x | 0.125 | last week’s" in text
+
+
+def test_a_filter_after_arithmetic_says_to_use_brackets(written):
+    with pytest.raises(InputError, match=r"\(1 - x\) \| percent"):
+        written("{{ 1 - fit.r_squared | percent }}")
