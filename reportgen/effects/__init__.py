@@ -13,12 +13,13 @@ from reportgen.data import Dataset
 from reportgen.effects.added import added_variables
 from reportgen.effects.conditions import find_conditions
 from reportgen.effects.equation import equation_digits, lay_out, plain_powers
-from reportgen.effects.groups import find_groups
+from reportgen.effects.groups import Group, find_groups
 from reportgen.effects.inputs import Inputs
 from reportgen.effects.intercept import find_intercept
-from reportgen.effects.joint import additive, interaction_test, overall_test
-from reportgen.effects.predictor import describe, unadjusted
+from reportgen.effects.joint import additive, interaction_test, main_effect_test, overall_test
+from reportgen.effects.predictor import describe
 from reportgen.effects.reference_grid import ReferenceGrid
+from reportgen.effects.unadjusted import with_unadjusted
 from reportgen.effects.views import data_view, effect_view
 from reportgen.errors import InputError, did_you_mean
 from reportgen.formula import column_or_name, deparse, find_column
@@ -31,6 +32,7 @@ from reportgen.results.model import ModelResult
 from reportgen.spec.keys import Spec
 
 _DESCRIBED = 12  # predictors; the rest are left to the table
+_AVERAGED_GROUPS = 12
 
 
 def interpret(
@@ -66,6 +68,7 @@ def interpret(
             exposure=reference.exposure,
             offsets=tuple(map(deparse, inputs.formula.offsets)),
             focus=focus,
+            total_weight=nan if fit.weights is None else float(fit.weights.sum()),
             intercept=find_intercept(reference),
             powers=plain_powers(reference),
             digits=equation_digits(reference),
@@ -124,9 +127,23 @@ def _effect(
         made_from=inputs.made_from.get(name, ()),
         edf=sum(smooth.edf for smooth in model.smooths if smooth.term in labels) or nan,
     )
-    effect = describe(reference, effect, groups, conditions, _step(spec, dataset, name))
+    step = _step(spec, dataset, name)
+    effect = describe(reference, effect, groups, conditions, step)
     if reference.one_predictor and isinstance(reference.fit, Fit):
         view = data_view(reference, reference.fit, name, groups, dataset.table)
     else:
         view = effect_view(reference, name, groups, conditions)
-    return replace(effect, view=view, unadjusted=unadjusted(reference, effect) if focus else nan)
+    effect = replace(effect, view=view, average=_average(reference, effect, groups, step, model))
+    return with_unadjusted(reference, effect, focus)
+
+
+def _average(
+    reference: ReferenceGrid, effect: Effect, groups: list[Group], step: float | None, model: ModelResult
+) -> Effect | None:
+    """A slope or a difference that interacts, averaged over its partners on the scale of the coefficients."""
+    sized = effect.partners and effect.changes and len(groups) <= _AVERAGED_GROUPS and reference.scale != "prediction"
+    if not sized or (averaged := reference.averaged_over(effect.partners)) is None:
+        return None
+    plain = Effect(effect.column, "unworded", effect.terms, main_effect_test(reference, effect.column, model.anova))
+    average = describe(averaged, plain, groups, find_conditions(reference, effect.column, (), groups), step)
+    return average if average.changes and all(c.direction != "inestimable" for c in average.changes) else None

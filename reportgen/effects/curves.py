@@ -8,13 +8,14 @@ from typing import Literal
 
 import numpy as np
 
-from reportgen.arrays import Floats
+from reportgen.arrays import Bools, Floats
 from reportgen.effects.reference_grid import ReferenceGrid, Where
 from reportgen.results.effects import Change, Course, Stretch
 
 _RIPPLE = 0.05  # of the curve's height: less is no turn, however many rows there are
 _LEVEL = 0.08  # of its height: the most that a flat end may move
 _LONG = 0.2  # of the predictor's range: the least that a flat end must cover
+_SLOW = 0.3  # of the slope that led to it: the most for an end that stalls
 _JUMP = 0.3  # of its height, between neighbouring points
 
 
@@ -71,7 +72,14 @@ class _Curve:
             return Course(self.where, (self.stretch(0, self.last),))
         knots[0] = self.settle(knots[0], knots[1], 0)
         knots[-1] = self.settle(knots[-1], knots[-2], self.last)
-        stretches = [self.stretch(i, j) for i, j in pairwise(knots)]
+        stretches, start = [], knots[0]
+        for turn, following in pairwise(knots[1:]):
+            left, right = self.plateau(start, turn, following)
+            stretches.append(self.stretch(start, left))
+            if left < right:
+                stretches.append(Stretch("flat", self.change(left, right)))
+            start = right
+        stretches.append(self.stretch(start, knots[-1]))
         if knots[0] > 0:
             stretches.insert(0, self.quiet(0, knots[0]))
         if knots[-1] < self.last:
@@ -104,10 +112,33 @@ class _Curve:
         for point in range(inner + outward, knot + outward, outward):
             if abs(self.x[edge] - self.x[point]) < _LONG * span:
                 break
-            if self.level(point, edge) and self.moves(inner, point):
+            if (self.level(point, edge) or self.stalls(inner, point, edge)) and self.moves(inner, point):
                 return point
         short = abs(self.x[edge] - self.x[knot]) < 0.05 * span and self.level(knot, edge)
         return edge if short and self.moves(inner, edge) else knot
+
+    def stalls(self, inner: int, point: int, edge: int) -> bool:
+        """Whether all that the curve does between `point` and `edge` is within the noise, and slow by its own pace."""
+        low, high = sorted((point, edge))
+        pace = abs((self.y[point] - self.y[inner]) / (self.x[point] - self.x[inner]))
+        slow = np.ptp(self.y[low : high + 1]) <= _SLOW * pace * (self.x[high] - self.x[low])
+        return bool(slow and self.within_noise(point)[low : high + 1].all())
+
+    def within_noise(self, point: int) -> Bools:
+        """For each point, whether its height cannot be told from this one's."""
+        value, error = self.reference.estimate(self.rows - self.rows[point])
+        return np.abs(value) <= (0 if self.reference.exact else self.reference.critical) * error
+
+    def plateau(self, before: int, turn: int, after: int) -> tuple[int, int]:
+        """The ends of a long run about a turn that cannot be told from the turn itself; else the turn twice."""
+        near = self.within_noise(turn) & (np.abs(self.y - self.y[turn]) <= 2 * _LEVEL * self.height)
+        left = right = turn
+        while left - 1 > before and near[left - 1]:
+            left -= 1
+        while right + 1 < after and near[right + 1]:
+            right += 1
+        long = self.x[right] - self.x[left] >= _LONG * np.ptp(self.x)
+        return (left, right) if long and self.moves(before, left) and self.moves(right, after) else (turn, turn)
 
     def level(self, i: int, j: int) -> bool:
         return bool(np.ptp(self.y[min(i, j) : max(i, j) + 1]) <= _LEVEL * self.height)

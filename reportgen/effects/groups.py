@@ -9,6 +9,7 @@ import numpy as np
 
 from reportgen.arrays import Bools, Floats
 from reportgen.effects.reference_grid import ReferenceGrid
+from reportgen.formula.natural_order import shown_order
 from reportgen.formula.variables import Categorical
 from reportgen.results.effects import Setting
 from reportgen.table import Table
@@ -21,6 +22,7 @@ class Group:
     setting: Setting
     values: Floats  # those seen in it, in order, as the column holds them
     rows: int
+    reference: bool = False
 
     def holds(self, values: Floats) -> Bools:
         span = self.setting.span
@@ -28,7 +30,7 @@ class Group:
 
 
 def find_groups(reference: ReferenceGrid, name: str) -> list[Group]:
-    """The groups in their order, with the reference first; none where they interleave, as odd and even numbers do."""
+    """The groups in their natural order; none where they interleave, as odd and even numbers do."""
     inputs = reference.inputs
     values, counts = _counted(reference, name)
     keys = _levels_of(reference, name, values)
@@ -40,7 +42,7 @@ def find_groups(reference: ReferenceGrid, name: str) -> list[Group]:
         return []
     baseline = tuple(factor.levels[0] for factor in _own_factors(reference, name))
     groups = []
-    for key, found in sorted(members.items(), key=lambda item: item[0] != baseline):
+    for key, found in members.items():
         setting = inputs.setting(name, values[found[len(found) // 2]])
         if len(found) > 1 and numeric:
             setting = replace(setting, span=(float(values[found[0]]), float(values[found[-1]])))
@@ -48,16 +50,22 @@ def find_groups(reference: ReferenceGrid, name: str) -> list[Group]:
             setting = replace(setting, names=tuple(str(inputs.setting(name, values[i]).value) for i in found))
         if numeric and baseline and len(key) == 1 and not _NO_NAME.fullmatch(key[0]):
             setting = replace(setting, names=key)
-        groups.append(Group(setting, values[found], int(counts[found].sum())))
+        groups.append(Group(setting, values[found], int(counts[found].sum()), key == baseline))
     return groups
+
+
+def reference_group(groups: list[Group]) -> Group:
+    return next((group for group in groups if group.reference), groups[0])
 
 
 def _counted(reference: ReferenceGrid, name: str) -> tuple[Floats, Floats]:
     """Every level is counted in all the rows, because a sample may miss a rare one."""
     inputs = reference.inputs
-    if inputs.table[name].coded:
-        counts = np.bincount(inputs.values(name))
-        return np.flatnonzero(counts).astype(float), counts[counts > 0].astype(float)
+    if (column := inputs.table[name]).coded:
+        counts = np.bincount(inputs.values(name), minlength=len(column.levels))
+        places = {level: code for code, level in enumerate(column.levels)}
+        codes = np.array([places[level] for level in shown_order(column.levels) if counts[places[level]]])
+        return codes.astype(float), counts[codes].astype(float)
     values, counts = np.unique(inputs.sample[name].values, return_counts=True)
     everything = inputs.values(name)
     if len(everything) > len(inputs.sample):

@@ -9,8 +9,10 @@ import numpy as np
 
 from reportgen.arrays import Floats, Ints
 from reportgen.effects.derived_links import find_links
-from reportgen.formula import Node, names_in
+from reportgen.formula import Call, Name, Node, names_in
+from reportgen.formula.natural_order import inherent_order
 from reportgen.formula.variables import Categorical
+from reportgen.formula.vectors import Ordered
 from reportgen.models.glm import Fit
 from reportgen.models.wald import WaldFit
 from reportgen.results.effects import Setting
@@ -53,6 +55,26 @@ class Inputs:
         """A column's values in every fitted row."""
         values = self.table[name].values
         return values if self._used is None else values[self._used]
+
+    @cached_property
+    def counts(self) -> Floats:
+        """How many cases each sampled row stands for. Only a binomial model's weights are sure to count cases."""
+        fit = self.fit
+        if isinstance(fit, Fit) and fit.weights is not None and fit.family.name in ("binomial", "quasibinomial"):
+            return fit.weights[self.positions]
+        return np.ones(len(self.positions))
+
+    def logged(self, name: str) -> bool:
+        """Whether the formula takes this column's log wherever it uses it."""
+        logs = [Call(function, (Name(name),)) for function in ("log", "log2", "log10")]
+        return all(node in logs for node in self._variables.get(name, [Name(name)]))
+
+    def ordered(self, name: str) -> bool:
+        """Whether a predictor's groups have an order of their own."""
+        column = self.table[name]
+        if not column.categorical or isinstance(column, Ordered) or any(f.ordered for f in self.factors(name)):
+            return True
+        return inherent_order(column.levels) is not None
 
     def distinct(self, name: str) -> Floats:
         return np.unique(self.sample[name].values)
@@ -114,14 +136,14 @@ class Inputs:
         return bool(self.factors(name)) or any(self.links[tied].pairs for tied in self.carried(name))
 
     def typical(self, name: str) -> float:
-        """The most common level, or the median."""
+        """The most common level, or the median, among the cases."""
         column = self.sample[name]
-        if column.categorical or self.factors(name):
-            seen, counts = np.unique(column.values, return_counts=True)
-            if column.categorical or len(seen) <= max(len(f.levels) for f in self.factors(name)):
-                return float(seen[counts.argmax()])
-        ordered = np.sort(column.values)
-        low, high = ordered[(len(ordered) - 1) // 2], ordered[len(ordered) // 2]
+        seen, places = np.unique(column.values, return_inverse=True)
+        counts = np.bincount(places, self.counts)
+        if column.categorical or any(len(seen) <= len(factor.levels) for factor in self.factors(name)):
+            return float(seen[counts.argmax()])
+        below = np.cumsum(counts)
+        low, high = seen[np.argmax(below >= below[-1] / 2)], seen[np.argmax(below > below[-1] / 2)]
         halfway = low != high and column.kind != "date" and not self.observed_only(name) and not self.grouped(name)
         return float((low + high) / 2 if halfway else low)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from reportgen.effects.groups import find_groups
+from reportgen.effects.groups import find_groups, reference_group
 from reportgen.effects.reference_grid import ReferenceGrid
 from reportgen.results.common import Estimate
 from reportgen.results.effects import Intercept, Setting
@@ -43,7 +43,8 @@ def _origin(reference: ReferenceGrid, name: str) -> Setting | None:
     """The reference group, or the value at which the predictor's own columns vanish: 0, 1 for a log, or the mean."""
     inputs = reference.inputs
     if inputs.categorical(name):
-        return next((group.setting for group in find_groups(reference, name)), None)
+        groups = find_groups(reference, name)
+        return reference_group(groups).setting if groups else None
     if inputs.table[name].kind == "date" or inputs.factors(name):
         return None
     values = inputs.values(name)

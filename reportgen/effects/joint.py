@@ -34,6 +34,15 @@ def overall_test(
     return _of_contrasts(reference, moves, moves)
 
 
+def main_effect_test(reference: ReferenceGrid, name: str, anova: Anova | None) -> TermTest:
+    """The Type II test of the one term that a predictor does not share, where there is such a test."""
+    inputs = reference.inputs
+    own = [number for number in inputs.terms[name] if number not in inputs.shared_terms(name)]
+    if len(own) == 1 and anova and anova.type2 and _has_margins(reference, own):
+        return _of_terms(reference, own, anova)
+    return TermTest(nan, nan)
+
+
 def interaction_test(
     reference: ReferenceGrid, name: str, groups: list[Group], conditions: list[Condition], anova: Anova | None
 ) -> TermTest | None:

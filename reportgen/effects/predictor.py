@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from math import nan
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from reportgen.arrays import Floats
 from reportgen.effects import steps
 from reportgen.effects.conditions import Condition
 from reportgen.effects.curves import trace_course
-from reportgen.effects.groups import Group
+from reportgen.effects.groups import Group, reference_group
 from reportgen.effects.reference_grid import ReferenceGrid
 from reportgen.effects.scale import straight
 from reportgen.results.effects import Effect
@@ -27,10 +26,14 @@ def describe(
     """The effect with its form and its sizes filled in, or unchanged where it cannot be worded."""
     name = effect.column
     if len(groups) > LISTED_GROUPS:
-        effect = _many_groups(reference, effect, groups, conditions)
+        effect = _extremes(reference, replace(effect, form="many_groups"), groups, conditions)
+        effect = replace(effect, changes=(effect.extremes,) if effect.extremes else ())
     elif len(groups) > 1:
-        pairs = [(groups[0].setting, group.setting, c.where) for c in conditions for group in groups[1:]]
+        first = reference_group(groups)
+        pairs = [(first.setting, group.setting, c.where) for c in conditions for group in groups if group is not first]
         effect = replace(effect, form="groups", groups=len(groups), changes=reference.compare(pairs))
+        if len(groups) > 2:
+            effect = _extremes(reference, effect, groups, conditions)
     elif groups:
         effect = replace(effect, form="groups", groups=1)
     elif not reference.inputs.grouped(name) and not reference.inputs.factors(name):
@@ -38,21 +41,25 @@ def describe(
     # A prediction past the range of a transformed response has no size to quote.
     changes = [*effect.changes, *(stretch.change for course in effect.courses for stretch in course.stretches)]
     if reference.scale == "prediction" and any(np.isinf([change.before, change.after]).any() for change in changes):
-        return replace(effect, form="unworded", changes=(), courses=())
+        return replace(effect, form="unworded", changes=(), courses=(), extremes=None)
     return effect
 
 
-def _many_groups(reference: ReferenceGrid, effect: Effect, groups: list[Group], conditions: list[Condition]) -> Effect:
+def _extremes(reference: ReferenceGrid, effect: Effect, groups: list[Group], conditions: list[Condition]) -> Effect:
     where = max(conditions[len(conditions) // 2 :] + conditions, key=lambda c: int(c.rows.sum())).where
     solid = [group for group in groups if group.rows >= _SOLID_GROUP]
-    solid = solid if 2 * len(solid) >= len(groups) else groups
+    if len(groups) <= LISTED_GROUPS or 2 * len(solid) < len(groups):
+        solid = groups
     x = np.array([reference.inputs.stored(group.setting) for group in solid])
     predicted = reference.predict(reference.along(effect.column, x, where))[0]
-    effect = replace(effect, form="many_groups", groups=len(groups), small_groups=len(groups) - len(solid))
+    effect = replace(effect, groups=len(groups), small_groups=len(groups) - len(solid))
     if np.isfinite(predicted).sum() < max(2, len(solid) / 2):
         return effect
-    lowest, highest = (solid[int(pick(predicted))].setting for pick in (np.nanargmin, np.nanargmax))
-    return replace(effect, changes=reference.compare([(lowest, highest, where)]))
+    rises = np.diff(predicted)
+    trend = reference.inputs.ordered(effect.column) and solid == groups and bool(all(rises > 0) or all(rises < 0))
+    start, end = (0, -1) if trend else (int(np.nanargmin(predicted)), int(np.nanargmax(predicted)))
+    (extremes,) = reference.compare([(solid[start].setting, solid[end].setting, where)])
+    return replace(effect, extremes=extremes, trend=trend)
 
 
 def _slope(reference: ReferenceGrid, effect: Effect, conditions: list[Condition], step: float | None) -> Effect | None:
@@ -101,21 +108,3 @@ def own_grid(reference: ReferenceGrid, name: str, condition: Condition, whole: b
     if not whole and not condition.rows.all() and len(np.unique(values[condition.rows])) > 1:
         values = extent = values[condition.rows]
     return steps.grid(values, float(extent.min()), float(extent.max()), inputs.observed_only(name))
-
-
-def unadjusted(reference: ReferenceGrid, effect: Effect) -> float:
-    """A slope or a difference between two groups as it would be with no other predictor in the model."""
-    fit, inputs = reference.inputs.least_squares, reference.inputs
-    alone = len(inputs.terms) == 1 or inputs.formula.offsets or not inputs.formula.intercept
-    if alone or fit is None or reference.scale == "prediction" or len(effect.changes) != 1 or effect.partners:
-        return nan
-    x, change = inputs.table[effect.column].values, effect.changes[0]
-    start, end = inputs.stored(change.start), inputs.stored(change.end)
-    if effect.form == "log_slope":
-        x, start, end = np.log(x), np.log(start), np.log(end)
-    elif effect.form != "slope" and (effect.groups != 2 or any(s.span or s.names for s in (change.start, change.end))):
-        return nan
-    centred = x - np.average(x, weights=fit.weights)
-    weighted = centred if fit.weights is None else centred * fit.weights
-    size = float(reference.worth * (end - start) * (weighted @ fit.response) / (weighted @ centred))
-    return float(np.exp(size)) if reference.scale == "ratio" else size

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from math import nan
 
@@ -22,6 +23,7 @@ Where = tuple[Setting, ...]
 Pair = tuple[Setting, Setting, Where]
 
 _PROFILED_CELLS = 2e7  # contrasts by rows by columns; where there are more, Wald limits are about the same
+_AVERAGED_CELLS = 300_000
 
 
 class ReferenceGrid:
@@ -36,6 +38,7 @@ class ReferenceGrid:
         terms = {row.term for row in model.coefficients}  # a smooth's columns are in no table, nor is Cox's intercept
         listed = [column for column, name in enumerate(self.fit.design.names) if name in terms]
         self.table = dict(zip(listed, model.coefficients, strict=True))  # by design column
+        self._mixture: tuple[dict[str, Floats], Floats] | None = None  # values to average over, and their shares
         self.exposure = self._find_exposure()
         self.one_predictor = len(inputs.terms) == 1 and set(inputs.free) - {self.exposure} == set(inputs.terms)
         self.typical = {name: inputs.typical(name) for name in inputs.free}
@@ -44,6 +47,17 @@ class ReferenceGrid:
             self.typical = self._nearest_row()
         if self.exposure:
             self.typical[self.exposure] = 1.0
+
+    def averaged_over(self, names: tuple[str, ...]) -> ReferenceGrid | None:
+        """A grid whose every row is the mean over the values of these predictors in the data, if that is affordable."""
+        values = np.column_stack([self.inputs.sample[name].values for name in names]).astype(float)
+        cases, places = np.unique(values, axis=0, return_inverse=True)
+        if len(cases) * len(self.fit.design.names) > _AVERAGED_CELLS:
+            return None
+        counts = np.bincount(places.ravel(), self.inputs.counts)
+        averaged = copy(self)
+        averaged._mixture = dict(zip(names, cases.T, strict=True)), counts / counts.sum()
+        return averaged
 
     def _find_exposure(self) -> str | None:
         """The column t of a lone `offset(log(t))` under a natural log, which makes the model one of rates."""
@@ -80,6 +94,15 @@ class ReferenceGrid:
         return table
 
     def design(self, values: Mapping[str, Floats | float]) -> Floats:
+        if self._mixture is None:
+            return self._design(values)
+        cases, shares = self._mixture
+        crossed = {name: np.repeat(value, len(shares)) for name, value in values.items()}
+        count = max(map(np.size, values.values()))
+        rows = self._design(crossed | {name: np.tile(value, count) for name, value in cases.items()})
+        return np.asarray((rows.reshape(count, len(shares), -1) * shares[:, None]).sum(axis=1))
+
+    def _design(self, values: Mapping[str, Floats | float]) -> Floats:
         table = self.rows(values)
         offset = self.fit.design.offset(table)
         return np.column_stack([self.fit.design.matrix(table), np.zeros(len(table)) if offset is None else offset])

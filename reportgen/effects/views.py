@@ -9,7 +9,7 @@ import numpy as np
 from reportgen.arrays import Floats
 from reportgen.effects.conditions import Condition
 from reportgen.effects.groups import Group
-from reportgen.effects.predictor import LISTED_GROUPS, own_grid
+from reportgen.effects.predictor import own_grid
 from reportgen.effects.reference_grid import ReferenceGrid
 from reportgen.models.glm import Fit
 from reportgen.results.effects import Trace, View
@@ -18,6 +18,8 @@ from reportgen.table import Table
 
 _TRACES, _GROUPS = 6, 40
 _ROWS_BEHIND = 600
+_UNSORTED_GROUPS = 6
+_POOLS, _POOL_SIZE = 10, 15
 _NONE = np.empty(0)
 
 
@@ -25,15 +27,16 @@ def effect_view(reference: ReferenceGrid, name: str, groups: list[Group], condit
     """Predictions with the other predictors at typical values. Least squares also gets its partial residuals."""
     shown = _shown(reference, name, groups)
     largest = sorted(conditions, key=lambda condition: -int(condition.rows.sum()))[:_TRACES]
-    traces = []
+    traces, logged = [], not groups and reference.inputs.logged(name)
     for condition in (c for c in conditions if c in largest):
         x = _stored(reference, shown) if groups else own_grid(reference, name, condition)
+        if logged:
+            x = np.geomspace(x[0], x[-1], 100)
         bands = reference.predict(reference.along(name, x, condition.where))
         behind = (_NONE, _NONE) if groups else _partial_residuals(reference, name, condition, len(largest))
         traces.append(Trace(condition.where, np.arange(len(x), dtype=float) if groups else x, *bands, *behind))
-    return View(
-        tuple(traces), tuple(group.setting for group in shown), len(groups) - len(shown), len(conditions) - len(traces)
-    )
+    settings = tuple(group.setting for group in shown)
+    return View(tuple(traces), settings, len(groups) - len(shown), len(conditions) - len(traces), logged=logged)
 
 
 def _partial_residuals(reference: ReferenceGrid, name: str, condition: Condition, traces: int) -> tuple[Floats, Floats]:
@@ -57,29 +60,50 @@ def data_view(reference: ReferenceGrid, fit: Fit, name: str, groups: list[Group]
     rows_x, rows_y = drawn[name].values.astype(float), fit.observed(drawn)
     if reference.exposure:
         rows_y = rows_y / drawn[reference.exposure].values
-    shown = _shown(reference, name, groups)
+    shown, logged = _shown(reference, name, groups), not groups and inputs.logged(name)
     if groups:
         x = _stored(reference, shown)
         rows_x = np.select([group.holds(rows_x) for group in shown], list(map(float, range(len(shown)))), np.nan)
     elif inputs.observed_only(name):
         x = own_grid(reference, name, Condition((), np.ones(len(inputs.sample), dtype=bool)))
+    elif logged and rows_x.min() > 0:
+        x = np.geomspace(rows_x.min(), rows_x.max(), 200)
     else:
         x = np.union1d(np.linspace(rows_x.min(), rows_x.max(), 200), np.quantile(rows_x, np.linspace(0, 1, 41)))
     held_out = ~np.isin(drawn.rows, fit.table.rows) if len(fit.table) < len(everything) else None
     trace = Trace((), x, *reference.predict(reference.along(name, x)), rows_x, rows_y, held_out)
+    if fit.family.name in ("binomial", "quasibinomial"):
+        pooled = (_NONE, _NONE) if groups else _pooled_shares(fit, name)
+        trace = replace(trace, rows_x=pooled[0], rows_y=pooled[1], held_out=None, pooled=True)
     if groups:
         trace = replace(trace, x=np.arange(len(x), dtype=float))
     elif fit.least_squares and fit.weights is None and not reference.exact:
         limits = fit.intervals(reference.rows({name: x}), reference.confidence)
         trace = replace(trace, prediction_limits=(limits["pred_low"], limits["pred_high"]))
-    return View((trace,), tuple(group.setting for group in shown), len(groups) - len(shown), rows=len(everything))
+    settings = tuple(group.setting for group in shown)
+    return View((trace,), settings, len(groups) - len(shown), rows=len(everything), logged=logged)
+
+
+def _pooled_shares(fit: Fit, name: str) -> tuple[Floats, Floats]:
+    """The share of events among the fitted cases: at each value if those are few and well filled, else in ranges."""
+    cases = np.ones(fit.n) if fit.weights is None else fit.weights
+    x, y, cases = fit.table[name].values[cases > 0], fit.response[cases > 0], cases[cases > 0]
+    values, pools = np.unique(x, return_inverse=True)
+    sizes = np.bincount(pools, cases)
+    if len(values) > _POOLS and (len(values) > 3 * _POOLS or np.median(sizes) < _POOL_SIZE):
+        count = np.clip(cases.sum() // _POOL_SIZE, 4, _POOLS)
+        ranges = np.floor(count * (np.cumsum(sizes) - sizes / 2) / cases.sum())
+        pools = np.unique(ranges, return_inverse=True)[1][pools]
+        sizes = np.bincount(pools, cases)
+    return np.bincount(pools, cases * x) / sizes, np.bincount(pools, cases * y) / sizes
 
 
 def _shown(reference: ReferenceGrid, name: str, groups: list[Group]) -> list[Group]:
     """The largest groups. A long list of names with no order of their own runs from the highest to the lowest."""
     largest = sorted(groups, key=lambda group: -group.rows)[:_GROUPS]
     shown = [group for group in groups if group in largest]
-    if len(shown) <= LISTED_GROUPS or reference.inputs.table[name].kind != "text":
+    inputs = reference.inputs
+    if len(shown) <= _UNSORTED_GROUPS or inputs.table[name].kind != "text" or inputs.ordered(name):
         return shown
     predicted = reference.predict(reference.along(name, _stored(reference, shown)))[0]
     return [shown[position] for position in np.argsort(-predicted, kind="stable")]

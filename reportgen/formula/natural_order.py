@@ -6,6 +6,8 @@ import math
 import re
 from collections.abc import Sequence
 
+from reportgen.formula.collation import sort_levels
+
 # A minus sign counts only where it cannot be the dash of a range, and a comma only before exactly three digits.
 _NUMBER = re.compile(r"(?:(?<![\w%\s])-|(?<=[<>=≤≥,]\s)-)?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d*\.\d+|\d+|\bInf\b)")
 _INTERVAL = re.compile(r"[(\[]\s*([-+\w.]+),\s*([-+\w.]+)[)\]]")  # as cut() writes them
@@ -20,6 +22,11 @@ _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
 def natural_order(levels: Sequence[str]) -> list[str]:
     """Bins ("<25", "25-29", ">35"), numbered names, months and weekdays in their order; other levels as they came."""
     return inherent_order(levels) or list(levels)
+
+
+def shown_order(levels: Sequence[str]) -> list[str]:
+    """The natural order of levels that are merely alphabetical. An order that somebody chose is kept."""
+    return natural_order(levels) if list(levels) == list(sort_levels(levels)) else list(levels)
 
 
 def inherent_order(levels: Sequence[str]) -> list[str] | None:

@@ -6,12 +6,15 @@ from functools import lru_cache
 
 from reportgen.document.text import superscript
 from reportgen.formula import Call, Name, Node, Number, deparse, names_in, parse, quote_name
+from reportgen.formula.natural_order import shown_order
 from reportgen.report.context import Context
 from reportgen.results.effects import Factor, Layout
+from reportgen.results.model import Coefficient
 
 _AS_FACTOR = ("factor", "as.factor", "relevel", "ordered", "as.ordered", "as.character", "cut")
 _TRENDS = {".L": "linear", ".Q": "quadratic", ".C": "cubic"}
 _SPLINES = ("ns", "bs", "s")
+_SHAPES = {"poly": "polynomial", "ns": "spline", "bs": "spline", "s": "smooth"}
 
 
 @lru_cache(maxsize=1024)
@@ -116,13 +119,28 @@ def coefficient_name(context: Context, layout: Layout, unit: bool = False, first
     return " × ".join(names) or "Intercept"
 
 
-def term_name(context: Context, layout: Layout) -> str:
+def term_name(context: Context, layout: Layout, first: bool = True) -> str:
     names = []
     for position, factor in enumerate(layout.factors):
-        shape = " (polynomial)" if function_of(factor) == "poly" else " (spline)" if is_spline(factor) else ""
-        names.append(variable_name(context, factor, position == 0) + shape.replace("spline", _kind(factor)))
+        name, shape = variable_name(context, factor, first and position == 0), _SHAPES.get(function_of(factor) or "")
+        names.append(f"{name} ({shape})" if shape else name)
     return " × ".join(names) or "Intercept"
 
 
-def _kind(factor: Factor) -> str:
-    return "smooth" if function_of(factor) == "s" else "spline"
+def in_natural_order(context: Context) -> list[tuple[Layout, Coefficient]]:
+    """The reported coefficients in R's order, but for levels such as bins and months, which come in their own."""
+    pairs = list(zip(context.analysis.interpretation.layout, context.analysis.reported.coefficients, strict=True))
+    terms: dict[str, int] = {}
+    levels: dict[str, dict[str, None]] = {}
+    for layout, _ in pairs:
+        terms.setdefault(layout.term, len(terms))
+        for factor in layout.factors:
+            if factor.level is not None:
+                levels.setdefault(factor.expression, {})[factor.level] = None
+    places = {(name, level): i for name, seen in levels.items() for i, level in enumerate(shown_order(list(seen)))}
+
+    def place(layout: Layout) -> list[int]:
+        """As in R, the first factor of an interaction varies fastest."""
+        return [terms[layout.term], *(places.get((f.expression, f.level or ""), 0) for f in layout.factors[::-1])]
+
+    return sorted(pairs, key=lambda pair: place(pair[0]))

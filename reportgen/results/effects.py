@@ -76,6 +76,7 @@ class Trace:
     rows_y: Floats
     held_out: Bools | None = None  # for each of those rows
     prediction_limits: tuple[Floats, Floats] | None = None
+    pooled: bool = False  # each point is the mean outcome of several cases
 
 
 @dataclass(frozen=True)
@@ -85,6 +86,7 @@ class View:
     groups_left_out: int = 0
     traces_left_out: int = 0
     rows: int = 0  # how many rows the drawn ones were taken from
+    logged: bool = False  # the model sees only the predictor's log
 
 
 @dataclass(frozen=True)
@@ -106,6 +108,10 @@ class Effect:
     made_from: tuple[str, ...] = ()  # for derived groups, the predictors that define them
     edf: float = nan  # a smooth's effective degrees of freedom
     unadjusted: float = nan  # the same change with no other predictor allowed for
+    reversed: bool = False  # that change is clear, and has the other sign: Simpson's paradox
+    extremes: Change | None = None  # of three or more groups: the lowest against the highest, or the ends of a trend
+    trend: bool = False  # the groups have an order, and the estimates rise all the way along it or fall
+    average: Effect | None = None  # over the values that its partners take in the data
     view: View | None = field(default=None, metadata=DRAWN)
 
 
@@ -164,6 +170,7 @@ class Interpretation:
     exposure: str | None = None  # predictions are rates per unit of this column
     offsets: tuple[str, ...] = ()
     focus: str | None = None
+    total_weight: float = nan  # of the fitted rows, which is their number of cases where weights or trials count cases
     intercept: Intercept | None = None  # only where that point lies among the data
     powers: Powers | None = None
     digits: int = 4  # what the equation needs to reproduce the fit

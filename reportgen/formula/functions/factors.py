@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import math
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -14,6 +15,7 @@ from reportgen.arrays import Floats, Ints
 from reportgen.errors import did_you_mean
 from reportgen.formula.arguments import within
 from reportgen.formula.learning import Depends, Learnt, finite_values
+from reportgen.formula.natural_order import shown_order
 from reportgen.formula.vectors import Misuse, Ordered, cells_of, levels_of, numeric, positions, recode
 from reportgen.table import Column
 
@@ -30,8 +32,20 @@ def factor(
         names = tuple(f"{labels.text(0)}{number + 1}" for number in range(len(known)))
     else:
         names = _labels(labels, known)
+    if ordered and levels is None and x.coded and not isinstance(x, Ordered):
+        _refuse_scrambled(known)
     apply = partial(_factor, known, names, isinstance(x, Ordered) if ordered is None else ordered)
     return Learnt(apply, Depends.LEVELS if levels is None else Depends.NOTHING)
+
+
+def _refuse_scrambled(levels: tuple[str, ...]) -> None:
+    """R would fit its trends across 0-39, 120+, 40-79. Sorting them silently would part our numbers from R's."""
+    if (natural := shown_order(levels)) != list(levels):
+        listed = ", ".join(json.dumps(level, ensure_ascii=False) for level in natural)
+        raise Misuse(
+            f"would put its levels in alphabetical order ({', '.join(levels[:12])}), which gives false trends. "
+            f"Give their order, by adding levels = c({listed})."
+        )
 
 
 def ordered(x: Column, /, levels: Column | None = None, labels: Column | None = None) -> Learnt:

@@ -1,8 +1,6 @@
-"""A curve in words: its shape first, then the size of each rise and fall."""
+"""A curve in words: its shape first, then the size of its main rises and falls."""
 
 from __future__ import annotations
-
-import math
 
 from markupsafe import Markup
 
@@ -15,57 +13,57 @@ _LISTED_MOVES = 4
 _THIN = 0.08  # of the rows
 
 
-def curve(words: Phrases, effect: Effect, held: Markup) -> list[Text]:
-    said: list[Text] = []
-    for course in effect.courses:
-        said.append(_shape(words, effect, course, Markup() if said else held))
-        moves = [stretch for stretch in course.stretches if stretch.trend in ("rises", "falls")]
-        if len(moves) > _LISTED_MOVES or (moves and len(effect.courses) > 1):
-            moves = [max(moves, key=lambda stretch: abs(stretch.change.linear.value))]
-        if moves and len(course.stretches) > 1 and len(effect.courses) <= 2:
-            said.append(_sizes(words, moves))
-    return said
-
-
-def _shape(words: Phrases, effect: Effect, course: Course, held: Markup) -> Text:
-    stretches = course.stretches
-    facts = {"held": held, "name": words.label(effect.column), "when": words.when(course.where)}
+def shape(words: Phrases, effect: Effect, course: Course, held: Markup) -> Text:
+    stretches, name = course.stretches, words.label(effect.column)
+    opening = (
+        Markup("{} {}").format(held, words.phrase("opening", when=words.when(course.where))) if course.where else held
+    )
+    facts = {"held": opening, "name": name}
     if len(stretches) == 1:
-        change = stretches[0].change
-        span = range_text(words.context, effect.column, float(change.start.value), float(change.end.value))
-        known = math.isfinite(change.before)
-        if stretches[0].trend == "unclear":
-            return words.say("curves.unclear", span=span, **facts)
-        return words.say(
-            "curves.monotone",
-            trend=stretches[0].trend,
-            bend=course.bend,
-            claim=words.claim(change),
-            known=known,
-            **facts,
-        )
-    if sum(stretch.trend in ("rises", "falls") for stretch in stretches) > _LISTED_MOVES:
-        turns = [setting_text(words.context, stretch.change.end) for stretch in stretches[:-1]]
-        return words.say("curves.wavy", turns=turns, **facts)
-    legs = [(stretch.trend, setting_text(words.context, stretch.change.end)) for stretch in stretches]
+        (only,) = stretches
+        if only.trend == "unclear":
+            ends = (float(only.change.start.value), float(only.change.end.value))
+            return words.say("curves.unclear", span=range_text(words.context, effect.column, *ends), **facts)
+        bend = words.context.prose.markup(f"curves.{course.bend}") if course.bend else ""
+        claim = words.claim(only.change)
+        return words.say("curves.monotone", move=_move(words, only), claim=claim, bend=bend, **facts)
+    turns = [setting_text(words.context, stretch.change.end) for stretch in stretches[:-1]]
+    if len(_moves(course)) > _LISTED_MOVES:
+        return words.say("curves.wavy", count=len(_moves(course)) - 1, **facts)
+    markup = words.context.prose.markup
+    verbs = [markup(f"curves.verb_{stretch.trend}") for stretch in stretches]
+    if stretches[-1].trend == "flat":
+        verbs[-1] = markup("curves.verb_levels")
+    middle = [markup("curves.leg", verb=verb, end=end) for verb, end in zip(verbs[1:], turns[1:], strict=False)]
     # A polynomial has to turn somewhere, and may do so where few rows can object.
-    ends = {"first": stretches[0], "last": stretches[-1]}
-    thin = [(end, part.share) for end, part in ends.items() if part.trend in ("rises", "falls") and part.share < _THIN]
-    turning = sum(stretch.trend in ("rises", "falls") for stretch in stretches) > 1
-    return words.say("curves.turning", legs=legs, thin=thin if turning else [], **facts)
+    outer = {"first": stretches[0], "last": stretches[-1]} if len(_moves(course)) > 1 else {}
+    thin = [end for end, part in outer.items() if part in _moves(course) and part.share < _THIN]
+    caveat = markup("curves.thin", ends=thin) if thin else ""
+    return words.say("curves.turning", verbs=verbs, turn=turns[0], middle=Markup().join(middle), caveat=caveat, **facts)
 
 
-def _sizes(words: Phrases, moves: list[Stretch]) -> Text:
-    legs = [(move.trend, words.claim(move.change), math.isfinite(move.change.before)) for move in moves]
-    return words.say("curves.sizes_odds" if words.found.scale == "odds" else "curves.sizes", legs=legs)
+def sizes(words: Phrases, effect: Effect) -> list[Text]:
+    """Of the two largest moves of a curve that turns or levels off."""
+    course = effect.courses[0]
+    if len(effect.courses) > 1 or len(course.stretches) == 1:
+        return []
+    largest = sorted(_moves(course), key=lambda stretch: -abs(stretch.change.linear.value))[:2]
+    legs = [(_move(words, move), words.claim(move.change)) for move in _moves(course) if move in largest]
+    if not legs:
+        return []
+    (move, claim), *rest = legs
+    second = words.context.prose.markup("curves.second_size", move=rest[0][0], claim=rest[0][1]) if rest else ""
+    return [words.say("curves.sizes", name=words.label(effect.column), move=move, claim=claim, second=second)]
 
 
-def remarks(words: Phrases, effect: Effect) -> list[Text]:
-    """What the reader needs to match the curve with the table."""
-    said = []
-    if effect.carries:
-        names = list(map(words.label, effect.carries))
-        said.append(words.say("curves.carries", names=names, name=words.label(effect.column)))
-    if not math.isnan(effect.edf):
-        said.append(words.say("curves.edf", edf=effect.edf))
-    return said
+def _moves(course: Course) -> list[Stretch]:
+    return [stretch for stretch in course.stretches if stretch.trend in ("rises", "falls")]
+
+
+def _move(words: Phrases, stretch: Stretch) -> Markup:
+    """As in "rises by 12 mpg". Odds give way to the probabilities that are drawn."""
+    claim, markup = words.claim(stretch.change), words.context.prose.markup
+    verb = markup(f"curves.verb_{stretch.trend}")
+    if words.found.scale == "odds":
+        return markup("curves.move_between", verb=verb, claim=claim)
+    return markup("curves.move_fold" if claim.times else "curves.move_by", verb=verb, claim=claim)

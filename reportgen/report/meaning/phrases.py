@@ -11,14 +11,23 @@ from typing import Any
 from markupsafe import Markup
 
 from reportgen.document.text import Text, capitalized
-from reportgen.formula import Call, Name, deparse, parse
 from reportgen.report.context import Context
-from reportgen.report.meaning.quantities import difference_unit, ratio_texts, setting_text, step_text, with_unit
+from reportgen.report.meaning.events import event_of
+from reportgen.report.meaning.quantities import (
+    difference_unit,
+    ratio_texts,
+    setting_text,
+    singular,
+    step_text,
+    with_unit,
+)
 from reportgen.report.meaning.trust import doubted_intervals
-from reportgen.results.effects import Change, Effect, Setting
+from reportgen.report.prose import listed
+from reportgen.results.effects import Change, Effect, Setting, TermTest
 
 _COUNTS = ("poisson", "quasipoisson", "negative_binomial")
 _NAMED_OTHERS = 3
+_WAYS = {1: "higher", 0: "same", -1: "lower"}
 _TIMES = 2.0  # from this ratio on, "3 times as high" is clearer than "200% higher"
 # "Average takings is" reads badly, and "the average of takings is" is right whether or not the word is a plural.
 _PLURAL = re.compile(r"[a-z](?<![sui])s$")
@@ -31,10 +40,10 @@ class Claim:
 
     size: str  # "5.8 mpg" or "12%"; for a large ratio, "2.5"
     amount: Markup  # "5.8 mpg lower"
-    interval: Markup  # "95% CI 4.8 to 6.8"; empty where there is none
-    aside: Markup  # the same in brackets after a space, with a word on an unclear direction
+    aside: Markup  # " (95% CI 4.8 to 6.8)"; empty where there is no interval
     unclear: bool
     times: bool
+    than: str  # what follows the amount in a comparison
     start: str
     end: str
     when: Markup  # "origin is Japan"
@@ -43,7 +52,8 @@ class Claim:
 
 
 class Phrases:
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, averaged: bool = False) -> None:
+        self._averaged = averaged
         self.context, self.numbers = context, context.numbers
         self.found = context.analysis.interpretation
         self.model = context.analysis.reported
@@ -53,6 +63,25 @@ class Phrases:
         self.binary = self.model.binary
         self.counts = self.model.family in _COUNTS
         self.ratios = self.found.scale in ("ratio", "odds")
+        self.experiment = context.job.spec.report.design == "experiment"
+
+    def averaging(self) -> Phrases:
+        """For a sentence that opens with "averaged over", where "average" would be said twice."""
+        return Phrases(self.context, averaged=True)
+
+    def rejects(self, test: TermTest | None) -> bool | None:
+        """Whether a test rejects at the report's level; None where there is no test."""
+        if test is None or math.isnan(test.p_value):
+            return None
+        return test.p_value < 1 - self.context.analysis.confidence
+
+    def varies(self, effect: Effect) -> bool:
+        """Whether an effect has partners that the data give no reason to average over."""
+        return bool(effect.partners) and self.rejects(effect.interaction) is not False
+
+    def is_treatment(self, effect: Effect) -> bool:
+        """An experiment's other predictors may be covariates, which nobody assigned."""
+        return self.experiment and (len(self.found.predictors) == 1 or effect.column == self.found.focus)
 
     def phrase(self, name: str, /, **facts: Any) -> Markup:
         return self.context.prose.markup(f"phrases.{name}", response=self.response, **facts)
@@ -65,7 +94,8 @@ class Phrases:
     @cached_property
     def _subjects(self) -> dict[str, Any]:
         odds = self.found.scale == "odds"
-        subjects = {"subject": self.subject(odds), "be": "are" if odds else "is", "level_of": self.subject()}
+        grammar = {"be": "are", "it": "they", "s": ""} if odds else {"be": "is", "it": "it", "s": "s"}
+        subjects = {"subject": self.subject(odds), "level_of": self.subject(), **grammar}
         return {**subjects, "response": self.response, "outcome": self.found.outcome}
 
     def response_title(self) -> str:
@@ -75,45 +105,59 @@ class Phrases:
         return self.context.variable(column).label
 
     def event(self) -> Markup:
-        """As in "the odds that passed is yes" or "the odds of success"."""
-        node = parse(self.found.outcome)
-        if isinstance(node, Call) and node.function == "cbind":
-            first = node.args[0]
-            return self.phrase(
-                "event_counted", name=self.label(first.name) if isinstance(first, Name) else deparse(first)
-            )
-        while isinstance(node, Call) and node.function in ("I", "(", "as.numeric", "as.integer"):
-            node = node.args[0]
-        if isinstance(node, Call) and node.function in ("<", "<=", ">", ">=", "==", "!=", "&", "|", "!", "%in%"):
-            return self.phrase("event_condition", condition=deparse(node))
-        if self.model.event is None:
-            return self.phrase("event_counted", name=self.response.label)
-        return self.phrase("event", value=self.response.level_label(self.model.event))
+        """What follows "the odds" or "the probability", such as "of survival"."""
+        event = event_of(self.context)
+        return self.phrase(f"event_{event.form}", event=event)
 
     def subject(self, odds: bool = False) -> Markup:
         if self.binary:
             return self.phrase("odds" if odds else "probability", event=self.event())
         if self.found.exposure:
             return self.phrase("rate", per=self.exposure())
-        plural = _PLURAL.search(_QUALIFIER.split(self.response.label)[0])
-        return self.phrase("count" if self.counts else self.found.centre, plural=plural)
+        label = self.response.label
+        plural = bool(_PLURAL.search(_QUALIFIER.split(label)[0]))
+        if self.counts:
+            return self.phrase("count", plural=plural and not label.lower().startswith(("number ", "total ")))
+        if self.found.centre == "median":
+            return self.phrase("median", plural=plural)
+        if label.lower().startswith(("average ", "mean ", "median ")):
+            return self.phrase("count", plural=False)
+        return self.phrase("mean", plural=plural, averaged=self._averaged)
 
     def exposure(self) -> Markup:
         variable = self.context.variable(self.found.exposure or "")
+        if not variable.unit and (one := singular(variable.label.lower())) != variable.label.lower():
+            return Markup("{}").format(one)
         unit = step_text(self.numbers, 1, variable.unit) if variable.unit else None
         return self.phrase("exposure", name=variable.label, unit=unit)
 
+    def _others(self, effect: Effect) -> list[str]:
+        moving = (effect.column, *effect.partners, *effect.made_from)
+        return [name for name in self.found.predictors if name not in moving]
+
+    def others(self, effect: Effect) -> Markup:
+        """As in "age and sex", or "the other five predictors"."""
+        names = list(map(self.label, self._others(effect)))
+        return listed(names) if len(names) <= _NAMED_OTHERS else self.phrase("others", count=len(names))
+
+    def typical_values(self, names: list[str]) -> Markup:
+        """As in "age at 40 and sex at Female"."""
+        values = [setting_text(self.context, Setting(name, self.found.typical[name])) for name in names]
+        return listed(
+            self.phrase("at", name=self.label(n), value=value) for n, value in zip(names, values, strict=True)
+        )
+
     def held(self, effect: Effect, typical: bool, again: bool = False) -> Markup:
         """What stays fixed, as the opening of a sentence."""
-        moving = (effect.column, *effect.partners, *effect.made_from)
-        others = [self.label(name) for name in self.found.predictors if name not in moving]
-        if not others:
+        if not (others := self._others(effect)):
             return Markup()
-        if again:
-            return self.phrase("held_again", typical=typical)
-        return self.phrase(
-            "held", names=others if len(others) <= _NAMED_OTHERS else [], count=len(others), typical=typical
-        )
+        if typical and len(others) <= _NAMED_OTHERS:
+            return self.phrase("held_at", values=self.typical_values(others))
+        if typical:
+            return self.phrase("held_typical")
+        if again and len(others) > 1:
+            return self.phrase("held_again")
+        return self.phrase("held", others=self.others(effect))
 
     def step(self, effect: Effect) -> Markup:
         """As in "each additional year of age"."""
@@ -129,8 +173,10 @@ class Phrases:
         return self.phrase("step", name=variable.label, step=step, size=effect.step)
 
     def when(self, where: tuple[Setting, ...], again: bool = False) -> Markup:
-        pairs = [(self.label(setting.column), setting_text(self.context, setting)) for setting in where]
-        return self.phrase("when", pairs=pairs, again=again and len(pairs) == 1) if pairs else Markup()
+        """With `again`, a lone predictor has just been named."""
+        names = ["it"] if again and len(where) == 1 else [self.label(setting.column) for setting in where]
+        values = [setting_text(self.context, setting) for setting in where]
+        return listed(self.phrase("when", name=name, value=value) for name, value in zip(names, values, strict=True))
 
     def predictions(self, *values: float, unit: bool = True) -> list[str]:
         if self.binary:
@@ -143,31 +189,30 @@ class Phrases:
         texts = texts if len(set(texts)) == len(texts) else self.numbers.distinct(values)
         return [with_unit(text, self.response.unit if unit else None) for text in texts]
 
-    def claims(self, changes: list[Change], again: bool = False) -> tuple[list[Claim], Markup]:
-        """For one sentence, with its closing clause: that several directions are unclear is said only once."""
-        unclear = sum(self._unclear(change) for change in changes)
-        claims = [self.claim(change, again and i > 0, quiet=unclear > 1) for i, change in enumerate(changes)]
-        return claims, self.phrase(
-            "unclear", every=unclear == len(changes), ratios=self._ratio_name()
-        ) if unclear > 1 else Markup()
-
-    def _unclear(self, change: Change) -> bool:
-        return change.direction == "unclear" and self._sign(change.size.value) != 0
-
-    def claim(self, change: Change, again: bool = False, quiet: bool = False) -> Claim:
+    def claim(self, change: Change, again: bool = False) -> Claim:
         value = change.size.value
         times = self.ratios and value >= _TIMES
-        size, amount = self._whole_size(value), self.amount(value)
         start, end = (setting_text(self.context, setting) for setting in (change.start, change.end))
         before, after = self.predictions(change.before, change.after)
-        unclear = self._unclear(change) and not quiet
-        when, interval = self.when(change.where, again), self._interval(change, times)
-        aside = " " + self.phrase("aside", interval=interval, unclear=unclear) if interval or unclear else Markup()
-        return Claim(size, amount, interval, aside, unclear, times, start, end, when, before, after)
+        interval = self._interval(change, times)
+        return Claim(
+            size=self._whole_size(value),
+            amount=self.amount(value),
+            aside=Markup(" ({})").format(interval) if interval else Markup(),
+            unclear=change.direction == "unclear" and self._sign(value) != 0,
+            times=times,
+            than="as" if times else "than",
+            start=start,
+            end=end,
+            when=self.when(change.where, again),
+            before=before,
+            after=after,
+        )
 
     def amount(self, value: float) -> Markup:
-        times = self.ratios and value >= _TIMES
-        return self.phrase("amount", size=self._whole_size(value), times=times, sign=self._sign(value))
+        if self.ratios and value >= _TIMES:
+            return self.phrase("times", size=self._whole_size(value))
+        return self.phrase(_WAYS[self._sign(value)], size=self._whole_size(value))
 
     def _whole_size(self, value: float) -> str:
         return self.numbers.rough(value) if self.ratios and value >= _TIMES else self._size(value, unit=True)
@@ -190,21 +235,22 @@ class Phrases:
         size = change.size
         name = self._ratio_name()
         value, *ratio_limits = ratio_texts(self.numbers, size.value, size.low, size.high)
-        ratio = self.phrase("ratio", name=name, value=value) if name else None
+        # "Three times as high" is the ratio already.
+        ratio = self.phrase("ratio", name=name, value=value) if name and not times else None
         if not math.isfinite(size.low) or math.isnan(size.high):
             return ratio if ratio else Markup()
         ends = [size.low, size.high]
         if ratio or times:
             limits = ratio_limits
         elif change.direction == "unclear":
-            limits = [self.phrase("amount", size=self._size(end), times=False, sign=self._sign(end)) for end in ends]
+            limits = [self.phrase(_WAYS[self._sign(end)], size=self._size(end)) for end in ends]
         else:
             more = next((n for n in range(4) if len({self._size(end, more_digits=n) for end in ends}) > 1), 0)
-            limits = [self._size(end, more_digits=more) for end in ends[:: 1 if self._sign(size.value) > 0 else -1]]
-        if math.isinf(size.high):
-            limits = [limits[0], ""]
+            limits = [self._size(end, more_digits=more) for end in (ends if self._sign(size.value) > 0 else ends[::-1])]
         kind = self.interval_kind(from_table=self.found.scale != "prediction")
-        return self.phrase("interval", ratio=ratio, kind=kind, limits=limits)
+        span = self.phrase("unbounded", low=limits[0]) if math.isinf(size.high) else self.numbers.span(*limits)
+        interval = self.phrase("interval", kind=kind, span=span)
+        return Markup("{}, {}").format(ratio, interval) if ratio else interval
 
     def interval_kind(self, from_table: bool = True) -> str:
         if doubted_intervals(self.context):

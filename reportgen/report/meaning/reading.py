@@ -1,104 +1,86 @@
-"""The model read term by term: the strongest predictors first, and the rest left to the table."""
+"""The model read term by term: what page one has not said, the strongest predictors first."""
 
 from __future__ import annotations
 
-import math
-
-from reportgen.document.blocks import Block, Bullets, Paragraph
-from reportgen.document.text import Styled, Text
-from reportgen.report.context import sentences
-from reportgen.report.meaning.curves import remarks
+from reportgen.document.blocks import Block, Bullets
+from reportgen.document.text import Text
+from reportgen.report.context import Context, sentences
+from reportgen.report.meaning.answer import Answer, answer, none_clear
+from reportgen.report.meaning.evidence import is_clear, is_unclear
 from reportgen.report.meaning.phrases import Phrases
-from reportgen.report.meaning.sentences import dependence, describe, tested, unadjusted
-from reportgen.report.meaning.trust import doubts, rivalry, withheld
+from reportgen.report.meaning.sentences import dependence, describe, details, intercept, remarks, unadjusted
+from reportgen.report.meaning.trust import rivalry
 from reportgen.results.effects import Effect
 
-_ALL_WORDED = 5  # with more predictors, those of unclear direction share one sentence
-_MOST_WORDED = 10
-_LONG_MODEL, _WORDED_IF_LONG = 12, 6
+_ALL_WORDED = 2  # with more predictors, those of unclear direction share one sentence
+_MOST_WORDED = 6
+_IN_A_PARAGRAPH = 3  # predictors; more make a list
 
 
-def is_directed(effect: Effect) -> bool:
-    return any(change.direction in ("higher", "lower") for change in effect.changes)
-
-
-def is_clear(words: Phrases, effect: Effect) -> bool:
-    """Whether the data establish anything about this predictor."""
-    directed = is_directed(effect)
-    if (effect.form in ("slope", "log_slope") or effect.groups == 2) and not effect.partners:
-        return directed
-    return (directed and effect.form != "many_groups") or (
-        effect.test.df > 0 and tested(words, effect.test) is not False
-    )
-
-
-def is_unclear(words: Phrases, effect: Effect) -> bool:
-    estimable = effect.test.df > 0 and all(change.direction != "inestimable" for change in effect.changes)
-    return estimable and not is_clear(words, effect) and not withheld(words.context, effect)
+def answer_room(context: Context) -> int:
+    """The sentences that page one has for the effects, beside those on how well the model fits or predicts."""
+    return 2 if context.analysis.comparison else 3
 
 
 def worded(words: Phrases) -> list[Effect]:
-    """The effects that get sentences of their own, the focus first."""
+    """The effects that get sentences of their own, the focus first, and the sides of an interaction together."""
     found = words.found
     focus = found.effect(found.focus)
     others = [effect for effect in found.effects if effect is not focus]
     if len(found.predictors) > _ALL_WORDED:
         others = [effect for effect in others if not is_unclear(words, effect)]
-    ordered = [*filter(None, [focus]), *_paired(others)]
-    return ordered[: _WORDED_IF_LONG if len(found.predictors) > _LONG_MODEL else _MOST_WORDED]
+    circles = [_circle(effect) for effect in others]
+    others.sort(key=lambda effect: circles.index(_circle(effect)))
+    return [*filter(None, [focus]), *others][:_MOST_WORDED]
 
 
-def _paired(effects: list[Effect]) -> list[Effect]:
-    """The sides of an interaction go together, with its slopes first."""
-    first: dict[frozenset[str], int] = {}
-    places = [first.setdefault(frozenset((e.column, *e.partners)), place) for place, e in enumerate(effects)]
-    return [effect for _, effect in sorted(zip(places, effects, strict=True), key=lambda p: (p[0], p[1].groups))]
+def _circle(effect: Effect) -> set[str]:
+    return {effect.column, *effect.partners}
 
 
 def reading(words: Phrases) -> list[Block]:
-    found, effects = words.found, worded(words)
-    closing = [*intercept(words), *doubts(words.context, effects or list(found.effects))]
-    if len(found.predictors) <= 1:
-        own = [text for effect in effects for text in (*describe(words, effect), *remarks(words, effect))]
-        claimed = any(is_clear(words, effect) and not withheld(words.context, effect) for effect in effects)
-        said = [*own, *[words.say("meaning.association")] * claimed, *closing]
-        return [sentences(said or [words.say("meaning.no_predictors")])]
-    levels = words.binary or found.scale == "prediction" or any(effect.form == "curve" for effect in effects)
-    blocks: list[Block] = []
-    if effects:
-        blocks.append(Paragraph(words.say("meaning.introduction", levels=levels, found=found)))
-        blocks.append(Bullets(tuple((_bullet(words, effect, effects[:i]),) for i, effect in enumerate(effects))))
-    closing = [*_the_rest(words, effects), *closing]
-    return [*blocks, sentences(closing)] if closing else blocks
+    found, report = words.found, words.context.job.spec.report
+    summarised = report.summary and (report.sections is None or any(s.use == "summary" for s in report.sections))
+    told = answer(words, answer_room(words.context)) if summarised else Answer()
+    effects = worded(words)
+    # An interaction is tested once, and page one may have done so from the other side.
+    tested = [_circle(effect) for effect in told.effects if set(dependence(words, effect)) & set(told.sentences)]
+    parts = []
+    for effect in effects:
+        said = [] if effect in told.effects else [describe(words, effect), *unadjusted(words, effect)]
+        if effect is effects[0] or effect.form == "curve":
+            said += details(words, effect)
+        if _circle(effect) not in tested:
+            said += dependence(words, effect)
+            tested.append(_circle(effect))
+        said += [*rivalry(words.context, effect), *remarks(words, effect)]
+        parts.append([text for text in said if text not in told.sentences])
+    sized = [effect for effect in effects if effect not in told.effects]
+    opening = [_introduction(words, bool(told.effects))] if sized and len(found.predictors) > 1 else []
+    closing = _the_rest(words, [*effects, *told.effects]) if effects or not told.sentences else []
+    if len(found.predictors) <= _ALL_WORDED:
+        closing += [text for text in intercept(words) if text not in told.sentences]
+    if not summarised and not words.experiment and any(is_clear(words, effect) for effect in effects):
+        closing.append(words.say("meaning.association"))
+    paragraphs = [sentences(part) for part in parts if part]
+    if len(paragraphs) <= _IN_A_PARAGRAPH:
+        blocks = [sentences([*opening, *(part.text for part in paragraphs), *closing])]
+        return [block for block in blocks if block.text]
+    listed = Bullets(tuple((part,) for part in paragraphs))
+    return [*([sentences(opening)] if opening else []), listed, *([sentences(closing)] if closing else [])]
 
 
-def _bullet(words: Phrases, effect: Effect, earlier: list[Effect]) -> Paragraph:
-    group = {effect.column, *effect.partners}
-    repeated = any({other.column, *other.partners} == group for other in earlier)
-    lead: Text = (Styled("strong", (f"{words.context.heading(effect.column)}.",)),)
-    said = [*describe(words, effect), *([] if repeated else dependence(words, effect))]
-    return sentences(
-        [lead, *said, *unadjusted(words, effect), *rivalry(words.context, effect), *remarks(words, effect)]
-    )
+def _introduction(words: Phrases, more: bool) -> Text:
+    typical = words.found.scale == "prediction" or (words.binary and any(e.courses for e in words.found.effects))
+    return words.say("meaning.introduction_typical" if typical else "meaning.introduction", more=more)
 
 
-def _the_rest(words: Phrases, effects: list[Effect]) -> list[Text]:
+def _the_rest(words: Phrases, said: list[Effect]) -> list[Text]:
     found = words.found
-    left = [effect for effect in found.effects if effect not in effects]
+    left = [effect for effect in found.effects if effect not in said]
+    if not said:
+        return [none_clear(words, left)] if left else []
     if len(found.predictors) == len(found.effects) and all(is_unclear(words, effect) for effect in left):
         return [words.say("meaning.unclear", names=[words.label(effect.column) for effect in left])] if left else []
-    if not effects:
-        return [words.say("meaning.none_clear", count=len(found.predictors))]
-    return [words.say("meaning.left_to_table", count=len(found.predictors) - len(effects))]
-
-
-def intercept(words: Phrases) -> list[Text]:
-    point = words.found.intercept
-    if point is None or any(withheld(words.context, effect) for effect in words.found.effects):
-        return []
-    estimate = point.prediction
-    known = math.isfinite(estimate.low + estimate.high)
-    limits = words.predictions(estimate.low, estimate.high, unit=False) if known else []
-    interval = words.phrase("interval", ratio=None, kind=words.interval_kind(), limits=limits) if known else ""
-    (value,) = words.predictions(estimate.value)
-    return [words.say("meaning.intercept", when=words.when(point.at), value=value, interval=interval)]
+    count = len(found.predictors) - len({effect.column for effect in said})
+    return [words.say("meaning.left_to_table", count=count)]

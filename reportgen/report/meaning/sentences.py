@@ -1,38 +1,65 @@
-"""The sentences about one predictor. The first always stands alone and gives the answer."""
+"""The sentences about one predictor. Each stands alone, with at most two estimates."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from itertools import groupby
 
 from markupsafe import Markup
 
 from reportgen.document.text import Text
-from reportgen.report.meaning.curves import curve
+from reportgen.report.meaning import curves
+from reportgen.report.meaning.evidence import LISTED_CHANGES, case_tables, is_averaged
 from reportgen.report.meaning.phrases import Phrases
-from reportgen.report.meaning.trust import withheld
-from reportgen.results.effects import Change, Effect, TermTest
-
-_LISTED_SLOPES = 4
-_LISTED_CONDITIONS = 3
+from reportgen.report.meaning.trust import bent, withheld
+from reportgen.results.effects import Change, Effect
 
 
-def describe(words: Phrases, effect: Effect, alone: bool = False, again: bool = False) -> list[Text]:
-    """With `alone` no introduction precedes them, so they say themselves what is held fixed (`again`: briefly)."""
+def describe(words: Phrases, effect: Effect, alone: bool = False, again: bool = False) -> Text:
+    """With `alone` no introduction precedes it, so it says itself what is held fixed (`again`: briefly)."""
     name = words.label(effect.column)
     if code := withheld(words.context, effect):
-        return [words.say(f"trust.withheld_{code}", binary=words.binary, name=name)]
+        return words.say(f"trust.withheld_{code}", binary=words.binary, name=name)
+    if bent(words.context, effect):
+        return words.say("trust.no_slope", name=name)
     if effect.groups == 1 or (effect.changes and not _known(effect)):
-        return [words.say("meaning.inestimable", name=name)]
+        return words.say("meaning.inestimable", name=name)
+    typical = words.found.scale == "prediction" or (effect.form == "curve" and words.binary)
+    held = words.held(effect, typical, again) if alone else Markup()
     if effect.changes and all(change.linear.value == 0 for change in effect.changes):
-        return [words.say("meaning.no_change", name=name, held=words.held(effect, False, again) if alone else "")]
-    typical = words.found.scale == "prediction" or effect.form == "curve"
-    said = _FORMS[effect.form](words, effect, words.held(effect, typical, again) if alone else Markup())
-    if len(_known(effect)) < len(effect.changes):
-        said.append(words.say("meaning.some_inestimable", count=len(effect.changes) - len(_known(effect))))
+        return words.say("meaning.no_change", name=name, held=held)
+    if effect.average and is_averaged(words, effect):
+        over = words.phrase("averaged", names=list(map(words.label, effect.partners)), held=held.removesuffix(","))
+        return _FORMS[effect.average.form](words.averaging(), effect.average, over)
+    return _FORMS[effect.form](words, effect, held)
+
+
+def details(words: Phrases, effect: Effect) -> list[Text]:
+    """What the leading predictor gets besides: the sizes of a curve's moves, or what an odds ratio amounts to."""
+    if withheld(words.context, effect) or bent(words.context, effect):
+        return []
+    if effect.form == "curve":
+        return curves.sizes(words, effect)
+    change = effect.extremes or next(iter(_known(effect)), None)
+    if not words.binary or effect.partners or change is None or not math.isfinite(change.before + change.after):
+        return []
+    if effect.extremes and len(words.found.predictors) == 1 and not effect.trend:
+        return []  # its own sentence gives them
+    held, name = words.held(effect, typical=True), words.label(effect.column)
+    return [words.say("meaning.probability", held=held, name=name, claim=words.claim(change))]
+
+
+def remarks(words: Phrases, effect: Effect) -> list[Text]:
+    """What the reader needs to match the sentences with the table."""
+    name, said = words.label(effect.column), []
+    if effect.form == "curve" and len(effect.courses) > 1:
+        said += [curves.shape(words, effect, course, Markup()) for course in effect.courses[1:]]
+    if 0 < len(_known(effect)) < len(effect.changes):
+        said.append(words.say("meaning.some_inestimable", name=name, count=len(effect.changes) - len(_known(effect))))
     if effect.made_from:
         said.append(words.say("meaning.made_from", name=name, sources=list(map(words.label, effect.made_from))))
+    if effect.carries:
+        said.append(words.say("curves.carries", name=name, names=list(map(words.label, effect.carries))))
     return said
 
 
@@ -40,130 +67,114 @@ def _known(effect: Effect) -> list[Change]:
     return [change for change in effect.changes if change.direction != "inestimable"]
 
 
-def case_tables(words: Phrases) -> dict[str, str]:
-    """A table's id for each predictor whose interaction has more cases than its sentences list. Slopes come first."""
-    long = [
-        effect
-        for effect in sorted(words.found.effects, key=lambda effect: effect.groups)
-        if len({change.where for change in effect.changes})
-        > (_LISTED_CONDITIONS if effect.groups > 2 else _LISTED_SLOPES)
-    ]
-    return {effect.column: f"slopes_{number}" if number > 1 else "slopes" for number, effect in enumerate(long, 1)}
-
-
-def tested(words: Phrases, test: TermTest | None) -> bool | None:
-    """Whether a test rejects at the report's level; None where there is no test."""
-    if test is None or math.isnan(test.p_value):
-        return None
-    return test.p_value < 1 - words.context.analysis.confidence
-
-
-def _slope(words: Phrases, effect: Effect, held: Markup) -> list[Text]:
+def _change(words: Phrases, effect: Effect, held: Markup) -> Text:
+    """A slope, or a difference between two groups."""
     changes, name = _known(effect), words.label(effect.column)
     first = words.claim(changes[0])
     # On the scale of predictions a step is worth more in some places than in others, so the place is named.
-    local = words.found.scale == "prediction"
-    step = words.phrase("instead", name=name, claim=first) if local else words.phrase("each", step=words.step(effect))
+    between = bool(effect.groups) or words.found.scale == "prediction"
+    step = words.phrase("instead", name=name, claim=first) if between else words.phrase("each", step=words.step(effect))
     if effect.partners:
-        return [_conditional(words, effect, held, step)]
-    return [words.say("meaning.change", held=held, claim=first, step=step), *_probability(words, effect, held)]
+        return _by_case(words, effect, held, step)
+    if first.unclear:
+        return words.say("meaning.change_unclear", held=held, claim=first, step=step)
+    if words.is_treatment(effect):
+        cause = words.phrase("changing", name=name, claim=first) if between else words.step(effect)
+        return words.say(f"meaning.makes_{changes[0].direction}", held=held, claim=first, cause=cause)
+    return words.say("meaning.change", held=held, claim=first, step=step)
 
 
-def _conditional(words: Phrases, effect: Effect, held: Markup, step: Markup) -> Text:
-    changes, table = _known(effect), case_tables(words).get(effect.column)
-    if len(changes) <= _LISTED_SLOPES:
-        claims, closing = words.claims(changes, again=True)
-        return words.say("meaning.conditional", held=held, step=step, claims=claims, closing=closing)
-    low, high = (words.claim(pick(changes, key=lambda change: change.size.value)) for pick in (min, max))
-    return words.say(
-        "meaning.conditional_range", held=held, step=step, low=low, high=high, count=len(changes), table=table
-    )
-
-
-def _probability(words: Phrases, effect: Effect, held: Markup) -> list[Text]:
-    """What an odds ratio amounts to."""
+def _by_case(words: Phrases, effect: Effect, held: Markup, step: Markup) -> Text:
     changes = _known(effect)
-    if not words.binary or not all(math.isfinite(change.before + change.after) for change in changes):
-        return []
-    claims = [words.claim(change) for change in changes]
-    chances = words.predictions(changes[0].before, *(change.after for change in changes))
-    places = list(zip(chances, [claims[0].start, *(claim.end for claim in claims)], strict=True))
-    typical = bool(held) and words.found.scale != "prediction"
-    return [words.say("meaning.probability", name=words.label(effect.column), places=places, typical=typical)]
-
-
-def _groups(words: Phrases, effect: Effect, held: Markup) -> list[Text]:
-    changes, name = _known(effect), words.label(effect.column)
-    if effect.groups == 2:
-        first = words.claim(changes[0])
-        step = words.phrase("instead", name=name, claim=first)
-        if effect.partners:
-            return [_conditional(words, effect, held, step)]
-        return [words.say("meaning.change", held=held, claim=first, step=step), *_probability(words, effect, held)]
-    by_condition = [list(group) for _, group in groupby(changes, key=lambda change: change.where)]
-    if len(by_condition) > _LISTED_CONDITIONS:
-        return [_overall(words, "meaning.groups_vary", effect, held)]
-    said = [
-        words.say("meaning.groups", held=Markup() if i else held, name=name, claims=claims, closing=closing)
-        for i, (claims, closing) in enumerate(map(words.claims, by_condition))
-    ]
-    if effect.partners:
-        return said
-    overall = [] if tested(words, effect.test) is None else [_overall(words, "meaning.groups_test", effect, Markup())]
-    return [*said, *_probability(words, effect, held), *overall]
-
-
-def _overall(words: Phrases, key: str, effect: Effect, held: Markup) -> Text:
-    name, clear = words.label(effect.column), tested(words, effect.test)
-    partners = list(map(words.label, effect.partners))
+    if len(changes) <= LISTED_CHANGES:
+        cases = [words.phrase("case", claim=words.claim(change, again=i > 0)) for i, change in enumerate(changes)]
+        return words.say("meaning.by_case", held=held, step=step, cases=cases)
+    low, *_, high = sorted(changes, key=lambda change: change.size.value)
     return words.say(
-        key,
+        "meaning.case_range",
         held=held,
-        name=name,
-        effect=effect,
-        clear=clear,
-        partners=partners,
-        table=case_tables(words).get(effect.column),
+        step=step,
+        low=words.phrase("case_end", claim=words.claim(low)),
+        high=words.phrase("case_end", claim=words.claim(high, again=True)),
+        table=case_tables(words).get(effect.column, "coefficients"),
     )
 
 
-def _many_groups(words: Phrases, effect: Effect, held: Markup) -> list[Text]:
-    said = [_overall(words, "meaning.many_groups", effect, held)]
+def _groups(words: Phrases, effect: Effect, held: Markup) -> Text:
+    if effect.groups == 2:
+        return _change(words, effect, held)
+    differ, extremes = words.rejects(effect.test), effect.extremes
+    facts = {"held": held, "name": words.label(effect.column), "count": effect.groups, "p": effect.test.p_value}
+    if effect.partners:
+        partners, table = list(map(words.label, effect.partners)), case_tables(words).get(effect.column, "effects")
+        return words.say("meaning.groups_vary", partners=partners, table=table, **facts)
     # The gap between the extremes of groups that may not differ at all would only measure noise.
-    if effect.changes and tested(words, effect.test) is not False:
-        claim, name = words.claim(effect.changes[0]), words.label(effect.column)
-        said.append(words.say("meaning.extreme_groups", claim=claim, name=name, small=effect.small_groups))
-    return said
+    if differ is False:
+        return words.say("meaning.groups_unclear", **facts)
+    if extremes is None or extremes.direction == "inestimable":
+        return words.say("meaning.groups_differ" if differ else "meaning.groups_untested", **facts)
+    claim = words.claim(extremes)
+    if effect.trend and extremes.direction != "unclear":
+        return words.say(f"meaning.trend_{extremes.direction}", claim=claim, **facts)
+    directed = all(change.direction in ("higher", "lower") for change in effect.changes)
+    if len(effect.changes) == LISTED_CHANGES and directed and not words.model.ratio:
+        first, second = map(words.claim, effect.changes)
+        return words.say("meaning.three_groups", first=first, second=second, **facts)
+    if extremes.after < extremes.before:  # the ends of a falling order, which do not clearly differ
+        return words.say("meaning.groups_differ" if differ else "meaning.groups_untested", **facts)
+    key = "meaning.groups_span" if len(words.found.predictors) == 1 else "meaning.groups_gap"
+    test = words.phrase("test", p=effect.test.p_value) if differ else ""
+    small = words.phrase("small_groups") if effect.small_groups else ""
+    return words.say(key, claim=claim, test=test, small=small, **facts)
 
 
-def _unworded(words: Phrases, effect: Effect, held: Markup) -> list[Text]:
+def _curve(words: Phrases, effect: Effect, held: Markup) -> Text:
+    return curves.shape(words, effect, effect.courses[0], held)
+
+
+def _unworded(words: Phrases, effect: Effect, held: Markup) -> Text:
+    name = words.label(effect.column)
     drawn = effect.view is not None and any(math.isfinite(y) for trace in effect.view.traces for y in trace.fit)
     if not drawn or (effect.test.df == 0 and not effect.partners):
-        return [words.say("meaning.inestimable", name=words.label(effect.column))]
-    figure = "fit" if words.found.over_data else "effects"
-    return [words.say("meaning.unworded", name=words.label(effect.column), terms=effect.terms, figure=figure)]
+        return words.say("meaning.inestimable", name=name)
+    return words.say("meaning.unworded", name=name, figure="fit" if words.found.over_data else "effects")
 
 
 def dependence(words: Phrases, effect: Effect) -> list[Text]:
     """Whether the data bear out that a predictor's effect changes with its partners."""
-    clear = tested(words, effect.interaction)
-    if clear is None or withheld(words.context, effect):
+    clear = words.rejects(effect.interaction)
+    if clear is None or effect.interaction is None or withheld(words.context, effect):
         return []
-    partners = list(map(words.label, effect.partners))
-    return [words.say("meaning.dependence", partners=partners, clear=clear, effect=effect)]
+    link = words.phrase("effect" if words.experiment else "association", name=words.label(effect.column))
+    key = "meaning.varies" if clear else "meaning.may_vary"
+    return [words.say(key, link=link, partners=list(map(words.label, effect.partners)), p=effect.interaction.p_value)]
 
 
 def unadjusted(words: Phrases, effect: Effect) -> list[Text]:
     if math.isnan(effect.unadjusted) or withheld(words.context, effect) or not _known(effect):
         return []
-    return [words.say("meaning.unadjusted", amount=words.amount(effect.unadjusted))]
+    key = "meaning.reversed" if effect.reversed else "meaning.unadjusted"
+    return [words.say(key, others=words.others(effect), amount=words.amount(effect.unadjusted))]
 
 
-_FORMS: dict[str, Callable[[Phrases, Effect, Markup], list[Text]]] = {
-    "slope": _slope,
-    "log_slope": _slope,
+def intercept(words: Phrases) -> list[Text]:
+    point = words.found.intercept
+    if point is None or any(withheld(words.context, e) or bent(words.context, e) for e in words.found.effects):
+        return []
+    estimate, aside = point.prediction, Markup()
+    if math.isfinite(estimate.low + estimate.high):
+        span = words.numbers.span(*words.predictions(estimate.low, estimate.high, unit=False))
+        aside = Markup(" ({})").format(words.phrase("interval", kind=words.interval_kind(), span=span))
+    (value,) = words.predictions(estimate.value)
+    key = "meaning.intercept" if point.at else "meaning.constant"
+    return [words.say(key, when=words.when(point.at), value=value, aside=aside)]
+
+
+_FORMS: dict[str, Callable[[Phrases, Effect, Markup], Text]] = {
+    "slope": _change,
+    "log_slope": _change,
     "groups": _groups,
-    "many_groups": _many_groups,
-    "curve": curve,
+    "many_groups": _groups,
+    "curve": _curve,
     "unworded": _unworded,
 }

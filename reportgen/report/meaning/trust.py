@@ -10,8 +10,7 @@ from reportgen.results.model import Coefficient
 
 # These leave the estimates standing and put the intervals in doubt.
 _INTERVALS = ("overdispersion", "serial_correlation", "non_constant_variance", "non_normality", "separation")
-# In the order in which a reader should hear them.
-_ESTIMATES = ("no_better_than_mean", "overfitting", "too_few_rows", "non_linearity", "influential_rows")
+_ALL_CURVE = 0.7  # of the variation in the residuals
 
 
 def failed(context: Context, code: str) -> Finding | None:
@@ -62,7 +61,8 @@ def rivalry(context: Context, effect: Effect) -> list[Text]:
             analysis.winner.link,
         )
         if comparable and analysis.comparison.standing(model.name).tied and _sign(terms[0]) != _sign(own[0]):
-            return [context.say("meaning.rival", name=model.name, reversed=_sign(terms[0]))]
+            name = context.variable(effect.column).label
+            return [context.say("meaning.rival", name=name, model=model, reversed=_sign(terms[0]))]
     return []
 
 
@@ -70,38 +70,27 @@ def _sign(row: Coefficient) -> int:
     return (row.conf_low > 0) - (row.conf_high < 0)
 
 
+def _missed_curve(context: Context, effect: Effect) -> Finding | None:
+    """The failed check of shape, where it is about this slope."""
+    finding = failed(context, "non_linearity")
+    if not finding or effect.form not in ("slope", "log_slope") or finding.facts.get("interaction"):
+        return None
+    alone = len(context.analysis.interpretation.predictors) == 1
+    return finding if alone or finding.facts.get("column") == effect.column else None
+
+
+def bent(context: Context, effect: Effect) -> bool:
+    """Whether a line leaves little but a curve in its residuals, so that its slope describes nothing."""
+    finding = _missed_curve(context, effect)
+    return bool(finding and finding.facts.get("share", 0) >= _ALL_CURVE)
+
+
 def hedge(context: Context, effect: Effect) -> list[Text]:
-    """For page one: the doubts that bear on this very claim, in words that do not repeat the list of limits."""
-    if withheld(context, effect):
+    """What a failed check does to this very claim. The check itself is in the list of limits."""
+    if withheld(context, effect) or bent(context, effect):
         return []
     if failed(context, "no_better_than_mean"):
         return [context.say("trust.no_better_than_mean")]
-    if failed(context, "too_few_rows"):
-        return doubts(context, [effect])[:1]
-    bent = failed(context, "non_linearity")
-    if bent and effect.form in ("slope", "log_slope") and bent.facts.get("column") in (None, effect.column):
-        return [context.say("trust.rough_slope")]
-    return overlap(context, [effect])
-
-
-def doubts(context: Context, effects: list[Effect]) -> list[Text]:
-    """A sentence for each failed check that bears on these effects."""
-    sized = [effect for effect in effects if not withheld(context, effect)]
-    if not sized:
-        return []
-    bent = failed(context, "non_linearity")
-    column = bent.facts.get("column") if bent else None
-    slopes = any(effect.form in ("slope", "log_slope") and column in (None, effect.column) for effect in sized)
-    facts = {
-        "slopes": slopes,
-        "name": context.variable(column).label
-        if column and len(context.analysis.interpretation.predictors) > 1
-        else None,
-    }
-    few = failed(context, "too_few_rows")
-    lacking = few.facts["short"] if few else None
-    said = [context.say(f"trust.{code}", lacking=lacking, **facts) for code in _ESTIMATES if failed(context, code)]
-    said += overlap(context, sized)
-    if code := doubted_intervals(context):
-        said.append(context.say(f"trust.{code}"))
-    return said
+    if _missed_curve(context, effect):
+        return [context.say("trust.rough_slope", name=context.variable(effect.column).label)]
+    return []

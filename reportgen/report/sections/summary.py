@@ -2,50 +2,110 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
+
+from markupsafe import Markup
 
 from reportgen.document.blocks import Block, Bullets, Callout, Figure, Paragraph, TableColumn, Tabular
 from reportgen.document.plots import Plot
-from reportgen.document.text import Text
+from reportgen.document.text import Text, plain
 from reportgen.report import findings, meaning
-from reportgen.report.context import Context, Item, sentences
+from reportgen.report.context import Context, Item, OnRequest, sentences
+from reportgen.report.meaning.events import event_of
+from reportgen.report.meaning.evidence import is_clear
+from reportgen.report.meaning.phrases import Phrases
+from reportgen.report.meaning.reading import answer_room
 from reportgen.report.sections import comparison, performance, predictions
+from reportgen.report.sections.model.plots import effect_figures
 
-_MOST_SENTENCES = 5
 _MOST_LIMITS = 5
-_MOST_NOTES = 3
+_MOST_NOTES = 2
 # What fits on two pages beside the summary.
 _BRIEF_TABLE_ROWS = 14
 _BRIEF_FIGURE_INCHES = 4.5
 
 
 def finding(context: Context) -> list[Text]:
-    rest = list(filter(None, [comparison.headline(context), performance.headline(context)]))
-    answer = meaning.headline(context, _MOST_SENTENCES - len(rest))
-    if len(answer) + len(rest) < _MOST_SENTENCES:
-        answer.append(predictions.headline(context))
-    return list(filter(None, [*answer, *rest]))
+    """The first sentence stands alone: how well the model predicts if that was asked, and else the main estimate."""
+    analysis = context.analysis
+    effects = meaning.headline(context, answer_room(context))
+    scored, chosen, new = performance.headline(context), comparison.headline(context), predictions.headline(context)
+    if analysis.comparison and analysis.winner.formula not in plain(chosen):
+        chosen = sentences([chosen, context.say("summary.terms", model=analysis.winner)]).text
+    if analysis.prediction_summary and analysis.prediction_summary.scores:
+        said = [new or scored, chosen, *effects]
+    elif analysis.performance.basis == "train":
+        said = [*effects, chosen, new, scored]
+    elif analysis.interpretation.focus:
+        said = [*effects, scored, chosen, new]
+    else:
+        said = [scored, chosen, *effects, new]
+    # Among several analyses there is no page one to give the size of the sample.
+    if context.job.name:
+        said.append(_sample(context))
+    return list(filter(None, said))
 
 
 def build(context: Context) -> list[Item]:
-    names, values = zip(*performance.key_figures(context), strict=True)
-    columns = tuple(TableColumn((name,), "center") for name in names)
-    figures = Tabular("key_figures", (), columns, (tuple((value,) for value in values),))
-    return [sentences(finding(context)), figures, _limits(context)]
+    items: list[Item] = [sentences(finding(context))]
+    if key_figures := performance.key_figures(context):
+        names, values = zip(*key_figures, strict=True)
+        columns = tuple(TableColumn((name,), "center") for name in names)
+        table = Tabular("key_figures", (), columns, (tuple((value,) for value in values),))
+        # With nothing held out, the sentence on the fit has said all that the table would.
+        repeats = context.analysis.performance.basis == "train" and performance.headline(context)
+        items.append(OnRequest(table) if repeats else table)
+    figures = [item for item in effect_figures(Phrases(context)) if isinstance(item, Figure) and _is_small(item)]
+    return [*items, *_trust(context), *figures[:1]]
 
 
-def _limits(context: Context) -> Block:
+def _sample(context: Context) -> Text:
+    """What the estimates come from, counted in cases where weights or trials count them."""
+    analysis, words = context.analysis, Phrases(context)
+    found, seen, model = analysis.interpretation, analysis.exploration, analysis.reported
+    markup = context.prose.markup
+    size = markup("summary.training_rows" if found.training_only else "summary.rows", rows=model.fit.n)
+    if seen.cases is not None and math.isfinite(found.total_weight):
+        size = markup("summary.cases", cases=found.total_weight, rows=size)
+    events = Markup()
+    if words.binary and seen.events is not None and not found.training_only:
+        event = event_of(context)
+        named = event.form == "noun" and model.event is not None
+        form = "level" if event.form == "level" else "other"
+        events = markup("summary.events_named" if named else f"summary.events_{form}", count=seen.events, event=event)
+    associations = not words.experiment and any(is_clear(words, effect) for effect in found.effects)
+    return context.say("summary.sample", size=size, events=events, associations=associations)
+
+
+def _trust(context: Context) -> list[Block]:
+    sample = () if context.job.name else _sample(context)
     limits = [finding for finding in context.analysis.findings if finding.severity != "note"]
     if not limits:
-        # The answer has said already that there is a tie.
-        notes = [finding for finding in context.analysis.findings if finding.code != "near_tie"]
-        verdict = context.say("summary.minor_points" if notes else "summary.nothing_detected", count=len(notes))
-        return sentences([verdict, *(findings.summary(context, note) for note in notes[:_MOST_NOTES])])
+        return [sentences([sample, *_reassurance(context)])]
     lines = [Paragraph(findings.summary(context, finding)) for finding in limits[:_MOST_LIMITS]]
     if len(limits) > _MOST_LIMITS:
         lines.append(context.paragraph("summary.further_limits", count=len(limits) - _MOST_LIMITS))
     body = lines[0] if len(lines) == 1 else Bullets(tuple((line,) for line in lines))
-    return Callout("warning", context.say("summary.limits"), (body,))
+    callout = Callout("warning", context.say("summary.limits"), (body,))
+    return [Paragraph(sample), callout] if sample else [callout]
+
+
+def _reassurance(context: Context) -> list[Text]:
+    """Where no check failed: the minor points, or else how much the checks were able to tell."""
+    analysis = context.analysis
+    # The answer has said already that there is a tie.
+    notes = [finding for finding in analysis.findings if finding.code != "near_tie"]
+    if notes:
+        notes.sort(key=lambda note: note.code != "too_few_rows")
+        return [findings.summary(context, note) for note in notes[:_MOST_NOTES]]
+    diagnostics = analysis.reported.diagnostics
+    verdicts = {check.verdict for check in diagnostics.checks} if diagnostics else set()
+    if not verdicts:
+        return []
+    if "too_few" in verdicts:
+        return [context.say("summary.too_few_to_tell")]
+    return [context.say("summary.not_all_checked" if "untested" in verdicts else "summary.nothing_detected")]
 
 
 def brief_exhibits(exhibits: Mapping[str, Block]) -> list[Figure | Tabular]:

@@ -1,4 +1,4 @@
-"""Analysis of variance or of deviance: Type II by default, and Type I for coursework."""
+"""Analysis of variance or of deviance, shown where it says something that the table of coefficients does not."""
 
 from __future__ import annotations
 
@@ -8,52 +8,58 @@ from dataclasses import replace
 from reportgen.document.blocks import Tabular
 from reportgen.report.context import Item, OnRequest, Teaching, tabular
 from reportgen.report.meaning.phrases import Phrases
+from reportgen.report.numbers import MISSING
 from reportgen.report.term_names import term_name
 from reportgen.results.model import Anova, AnovaRow
 
-_REPEATED_TERMS = 12  # tests of single coefficients repeat the coefficient table, which is worth it only for a few
-
 
 def tables(words: Phrases) -> list[Item]:
-    anova = words.model.anova
-    terms = {layout.term for layout in (*words.found.layout, *words.found.smooths) if layout.factors}
+    anova, found = words.model.anova, words.found
+    terms = {layout.term for layout in (*found.layout, *found.smooths) if layout.factors}
     if anova is None or not anova.type2 or not terms:
         return []
-    second = _table(words, anova, anova.type2, "anova", "model.anova")
-    repeats = len(terms) > _REPEATED_TERMS and all(row.df <= 1 for row in anova.type2 if row.term in terms)
-    items: list[Item] = [OnRequest(second) if repeats else second, OnRequest(replace(second, id="anova_type2"))]
+    same = len(anova.type1) == len(anova.type2) and all(map(_agree, anova.type1, anova.type2))
+    second = _table(
+        words, anova, anova.type2, "anova", "model.anova" if same or len(terms) == 1 else "model.anova_type2"
+    )
+    # The test of one coefficient, or of a smooth, is in the table of coefficients already.
+    listed = {layout.term for layout in found.layout}
+    adds = any(row.df > 1 for row in anova.type2 if row.term in listed)
+    items: list[Item] = [second if adds else Teaching(second), OnRequest(replace(second, id="anova_type2"))]
     if anova.type1:
         first = _table(words, anova, anova.type1, "anova_type1", "model.anova_type1")
-        # With one term the two types are the same table.
-        items.append(Teaching(first) if len(terms) > 1 and not repeats else OnRequest(first))
-    if not repeats:
-        items.append(Teaching(words.context.paragraph("lessons.anova", test=anova.test, several=len(terms) > 1)))
+        items.append(OnRequest(first) if same else Teaching(first))
     return items
 
 
+def _agree(one: AnovaRow, other: AnovaRow) -> bool:
+    untested = math.isnan(one.statistic) and math.isnan(other.statistic)
+    return one.df == other.df and (untested or math.isclose(one.statistic, other.statistic, rel_tol=1e-6))
+
+
 def _table(words: Phrases, anova: Anova, rows: tuple[AnovaRow, ...], id: str, key: str) -> Tabular:
-    numbers = words.numbers
+    context, numbers = words.context, words.numbers
     layouts = {layout.term: layout for layout in (*words.found.layout, *words.found.smooths)}
 
-    def cell(value: float) -> str:
-        return "" if math.isnan(value) else numbers.number(value)
+    def cells(values: list[float]) -> list[str]:
+        return ["" if text == MISSING else text for text in numbers.column(values)]
 
-    spread = any(not math.isnan(row.sum_sq) for row in rows if row.term in layouts)
+    columns = {
+        "Term": [term_name(context, layouts[row.term]) if row.term in layouts else row.term for row in rows],
+        "df": [numbers.count(row.df) if float(row.df).is_integer() else numbers.number(row.df) for row in rows],
+    }
+    if any(not math.isnan(row.sum_sq) for row in rows if row.term in layouts):
+        columns["Sum of squares" if words.least_squares else "Deviance"] = cells([row.sum_sq for row in rows])
+        if words.least_squares and context.job.spec.report.preset == "coursework":
+            columns["Mean square"] = cells([row.sum_sq / row.df if row.df else math.nan for row in rows])
     # A likelihood-ratio statistic is the change in deviance itself, unless a dispersion scales it.
-    statistic = any(not math.isnan(row.statistic) and not math.isclose(row.statistic, row.sum_sq) for row in rows)
-    statistic = statistic or words.least_squares
-    headers = ["Term", "df", *["Sum of squares" if words.least_squares else "Deviance"] * spread]
-    headers += ["F" if anova.statistic == "F" else "χ²"] * statistic
-    body = [
-        [
-            term_name(words.context, layouts[row.term]) if row.term in layouts else row.term,
-            numbers.count(row.df) if float(row.df).is_integer() else numbers.number(row.df),
-            *[cell(row.sum_sq)] * spread,
-            *[cell(row.statistic)] * statistic,
-            "" if math.isnan(row.p_value) else numbers.p_value(row.p_value),
-        ]
-        for row in rows
-    ]
-    robust, several = words.model.std_errors != "classical", sum(row.term != "Residuals" for row in rows) > 1
-    caption = words.say(key, test=anova.test, least_squares=words.least_squares, robust=robust, several=several)
-    return tabular(id, caption, [*headers, "p"], body)
+    scaled = any(not math.isnan(row.statistic) and not math.isclose(row.statistic, row.sum_sq) for row in rows)
+    if scaled or words.least_squares:
+        columns["F" if anova.statistic == "F" else "χ²"] = cells([row.statistic for row in rows])
+    columns["p"] = ["" if math.isnan(row.p_value) else numbers.p_value(row.p_value) for row in rows]
+    if anova.test == "wald":
+        title = "wald" if words.model.std_errors == "classical" else "robust_wald"
+    else:
+        title = "variance" if words.least_squares else "deviance"
+    caption = words.say(key, title=context.prose.markup(f"model.title_{title}"))
+    return tabular(id, caption, list(columns), zip(*columns.values(), strict=True))

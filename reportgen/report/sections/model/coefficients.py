@@ -4,22 +4,23 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import groupby, islice
 
 from reportgen.document.blocks import Tabular
 from reportgen.document.text import Text
 from reportgen.report import term_names as names
 from reportgen.report.context import Item, OnRequest, sentences, tabular
+from reportgen.report.meaning.evidence import case_tables, is_averaged
 from reportgen.report.meaning.phrases import Phrases
 from reportgen.report.meaning.quantities import ratio_texts, setting_text
-from reportgen.report.meaning.sentences import case_tables
 from reportgen.report.meaning.trust import doubted_intervals, failed
 from reportgen.report.numbers import MISSING
 from reportgen.results.effects import Effect, Factor, Layout
 from reportgen.results.model import Coefficient
 
-_LEVEL_ROWS = 12  # a term with more is folded into one row, where R's summary lists them anyway
+_LEVEL_ROWS = 12  # a term with more is folded into one row
 _NAMED_REFERENCES = 8
 _SHOWN_COMPARISONS = 30
 
@@ -40,41 +41,63 @@ def _exponential(value: float) -> float:
     return math.inf if value > 700 else math.exp(value)
 
 
-def tables(words: Phrases, fold: bool) -> list[Item]:
+def tables(words: Phrases, fold: bool = True) -> list[Item]:
     layouts = words.found.layout
     if not layouts and not words.found.smooths:
         return []
     sizes = Counter(layout.term for layout in layouts)
-    folded = {term for term, size in sizes.items() if fold and size > _LEVEL_ROWS}
-    table = _table(words, "coefficients", {term: sizes[term] for term in folded})
+    folded = {term: size for term, size in sizes.items() if fold and size > _LEVEL_ROWS}
+    table = _table(words, "coefficients", folded)
     whole = _table(words, "all_coefficients", {}) if folded else replace(table, id="all_coefficients")
     return [table, OnRequest(whole)]
 
 
 def _table(words: Phrases, id: str, folded: dict[str, int]) -> Tabular:
     context, model = words.context, words.model
-    ratio, standardized = ratio_name(words), context.job.spec.report.standardized
-    headers = ["Term", "Estimate", "Std. error", *filter(None, [ratio]), f"{context.level} CI", "p"]
-    # Billions would be in powers of ten, and the millions beside them in full.
-    huge = any(1e9 <= abs(row.estimate) < 1e15 for row in model.coefficients)
-    number = context.numbers.rough if huge else context.numbers.number
-    rows, seen, blank = [], set(), [""] * (len(headers) - 2)
-    for layout, row in zip(words.found.layout, model.coefficients, strict=True):
-        if layout.term not in folded:
-            cells = [names.coefficient_name(context, layout, unit=True), *_cells(words, layout, row, number)]
-            rows.append([*cells, context.numbers.number(row.standardized)] if standardized else cells)
-        elif layout.term not in seen:
-            seen.add(layout.term)
-            name = f"{names.term_name(context, layout)}, {folded[layout.term]} coefficients"
-            rows.append([name, *blank, _joint_p(words, layout.term), *[""] * standardized])
+    ordered = names.in_natural_order(context)
+    columns = _columns(words, [(layout, row) for layout, row in ordered if layout.term not in folded])
+    listed = zip(*columns.values(), strict=True)
+
+    def joint(name: str, p: str) -> list[str]:
+        return [{"Term": name, "p": p}.get(header, "") for header in columns]
+
+    rows: list[Sequence[str]] = []
+    for term, group in groupby((layout for layout, _ in ordered), key=lambda layout: layout.term):
+        layouts = list(group)
+        if term in folded:
+            name = f"{names.term_name(context, layouts[0])}, {folded[term]} coefficients"
+            rows.append(joint(name, _joint_p(words, term)))
+        else:
+            rows += islice(listed, len(layouts))
     for layout, smooth in zip(words.found.smooths, model.smooths, strict=True):
         name = f"{names.term_name(context, layout)}, {context.numbers.number(smooth.edf)} effective df"
-        rows.append([name, *blank, context.numbers.p_value(smooth.p_value), *[""] * standardized])
-    caption = words.say("model.coefficients", binary=words.binary, model=model, ratio=ratio)
-    table = tabular(
-        id, caption, headers + ["Standardized"] * standardized, rows, note=_note(words, bool(folded or model.smooths))
-    )
-    return _centred(table, len(headers) - 2)
+        rows.append(joint(name, context.numbers.p_value(smooth.p_value)))
+    caption = words.say("model.coefficients", binary=words.binary, model=model, ratio=ratio_name(words))
+    table = tabular(id, caption, list(columns), rows, note=_note(words, bool(folded or model.smooths)))
+    return _centred(table, list(columns).index(f"{context.level} CI"))
+
+
+def _columns(words: Phrases, pairs: list[tuple[Layout, Coefficient]]) -> dict[str, list[str]]:
+    context, numbers, report = words.context, words.numbers, words.context.job.spec.report
+    rows = [row for _, row in pairs]
+    columns = {
+        "Term": [names.coefficient_name(context, layout, unit=True) for layout, _ in pairs],
+        "Estimate": numbers.column(row.estimate for row in rows),
+        "Std. error": numbers.column(row.std_error for row in rows),
+    }
+    if report.preset == "coursework":
+        columns["z" if math.isnan(words.model.df_test) else "t"] = numbers.column(row.statistic for row in rows)
+    if ratio := ratio_name(words):
+        cells = [_ratio_cells(words, layout, row) for layout, row in pairs]
+        columns[ratio], intervals = [value for value, _ in cells], [interval for _, interval in cells]
+    else:
+        ends = numbers.column(end for row in rows for end in (row.conf_low, row.conf_high))
+        intervals = [_limits(words, low, high) for low, high in zip(ends[::2], ends[1::2], strict=True)]
+    columns[f"{context.level} CI"] = intervals
+    columns["p"] = [numbers.p_value(row.p_value) for row in rows]
+    if report.standardized:
+        columns["Standardized"] = numbers.column(row.standardized for row in rows)
+    return columns
 
 
 def _centred(table: Tabular, position: int) -> Tabular:
@@ -83,18 +106,16 @@ def _centred(table: Tabular, position: int) -> Tabular:
     return replace(table, columns=tuple(columns))
 
 
-def _cells(words: Phrases, layout: Layout, row: Coefficient, number: Callable[[float], str]) -> list[str]:
-    cells, p = [number(row.estimate), number(row.std_error)], words.numbers.p_value(row.p_value)
-    if not ratio_name(words):
-        return [*cells, _limits(number(row.conf_low), number(row.conf_high)), p]
-    if is_basis(layout):
-        return [*cells, "", "", p]
+def _ratio_cells(words: Phrases, layout: Layout, row: Coefficient) -> tuple[str, str]:
+    """The exponential of an intercept, or of one coefficient of a curve, is no ratio of anything."""
+    if is_basis(layout) or not layout.factors:
+        return "", ""
     ratio, *limits = ratio_texts(words.numbers, *map(_exponential, (row.estimate, row.conf_low, row.conf_high)))
-    return [*cells, ratio, _limits(*limits), p]
+    return ratio, _limits(words, *limits)
 
 
-def _limits(low: str, high: str) -> str:
-    return MISSING if low == high == MISSING else f"{low}\u00a0to\u00a0{high}"
+def _limits(words: Phrases, low: str, high: str) -> str:
+    return MISSING if low == high == MISSING else words.numbers.span(low, high).replace(" ", "\u00a0")
 
 
 def _joint_p(words: Phrases, term: str) -> str:
@@ -114,52 +135,58 @@ def _note(words: Phrases, folded: bool) -> Text:
     curved = any(is_basis(layout) for layout in found.layout) or any(
         effect.form == "curve" and len(effect.terms) > 1 for effect in found.effects
     )
-    said = [
-        words.say(
-            "model.errors",
-            model=model,
-            doubted=doubted_intervals(context),
-            cluster=words.label(model.cluster or ""),
-            ratio=ratio_name(words),
-        ),
-        words.say("model.baseline") if ratio_name(words) and found.layout and not found.layout[0].factors else (),
-        words.say("model.references", pairs=references if len(references) <= _NAMED_REFERENCES else [])
-        if references
-        else (),
-        words.say("model.conditional") if any(len(layout.factors) > 1 for layout in found.layout) else (),
-        words.say("model.curved") if curved else (),
-        words.say("model.folded") if folded else (),
-        words.say("model.aliased") if any(math.isnan(row.estimate) for row in model.coefficients) else (),
-        words.say("model.exact") if context.analysis.finding("perfect_fit") else (),
-        words.say("model.standardized") if context.job.spec.report.standardized else (),
-        words.say("model.unreliable") if failed(context, "separation") or failed(context, "non_convergence") else (),
-    ]
-    return sentences(said).text
+    ratio = ratio_name(words)
+    notes = {
+        "clustered": model.std_errors == "cluster",
+        "robust": model.std_errors not in ("cluster", "classical"),
+        "bootstrap": model.intervals == "bootstrap",
+        "profile": model.intervals == "profile",
+        "ratio_intervals": ratio and model.intervals == "wald",
+        "nominal": doubted_intervals(context),
+        "references": 0 < len(references) <= _NAMED_REFERENCES,
+        "many_references": len(references) > _NAMED_REFERENCES,
+        "conditional": any(len(layout.factors) > 1 for layout in found.layout),
+        "curved": curved,
+        "folded": folded,
+        "aliased": any(math.isnan(row.estimate) for row in model.coefficients),
+        "exact": context.analysis.finding("perfect_fit"),
+        "standardized": context.job.spec.report.standardized,
+        "unreliable": failed(context, "separation") or failed(context, "non_convergence"),
+    }
+    levels = [words.phrase("reference", name=name, value=level) for name, level in references]
+    facts = {"model": model, "ratio": ratio, "cluster": words.label(model.cluster or ""), "levels": levels}
+    return sentences(words.say(f"model.{name}", **facts) for name, applies in notes.items() if applies).text
 
 
 def comparisons(words: Phrases) -> list[Item]:
+    """A table is shown where a sentence sends the reader to it, or where the coefficients are not the contrasts."""
     ids = case_tables(words)
-    made = [_cases(words, effect, ids[effect.column]) for effect in words.found.effects if effect.column in ids]
-    return [t if t.id == "slopes" and len(t.rows) <= _SHOWN_COMPARISONS else OnRequest(t) for t in made]
+    items: list[Item] = []
+    for effect in words.found.effects:
+        if effect.column in ids:
+            table = _cases(words, effect, ids[effect.column])
+            wanted = table.id == "slopes" and not is_averaged(words, effect) and len(table.rows) <= _SHOWN_COMPARISONS
+            items.append(table if wanted else OnRequest(table))
+    return items
 
 
 def _cases(words: Phrases, effect: Effect, id: str) -> Tabular:
-    context, by_group = words.context, effect.form == "groups"
+    context, by_group = words.context, effect.groups > 2
     rows = []
     for change in effect.changes:
-        size, settings = change.size, (*change.where, *[change.end] * by_group)
+        size, settings = change.size, ((*change.where, change.end) if by_group else change.where)
         numbers = (size.value, size.low, size.high)
-        value, *limits = ratio_texts(words.numbers, *numbers) if words.ratios else map(words.numbers.number, numbers)
-        rows.append([*(setting_text(context, setting) for setting in settings), value, _limits(*limits)])
-    columns = [*effect.partners, *[effect.column] * by_group]
-    headers = [*(context.heading(column) for column in columns), "Ratio" if words.ratios else "Difference"]
-    caption = words.say(
-        "model.slopes",
-        step=None if by_group or words.found.scale == "prediction" else words.step(effect),
-        claim=words.claim(effect.changes[0]),
-        by_group=by_group,
-        name=words.label(effect.column),
-        ratios=words.ratios,
-    )
-    table = tabular(id, caption, [*headers, f"{context.level} CI"], rows, text_columns=len(columns))
-    return _centred(table, len(headers))
+        value, *limits = ratio_texts(words.numbers, *numbers) if words.ratios else words.numbers.column(numbers)
+        rows.append([*(setting_text(context, setting) for setting in settings), value, _limits(words, *limits)])
+    columns = (*effect.partners, effect.column) if by_group else effect.partners
+    size_name = "ratio" if words.ratios else "difference"
+    headers = [*(context.heading(column) for column in columns), size_name.capitalize(), f"{context.level} CI"]
+    name, claim = words.label(effect.column), words.claim(effect.changes[0])
+    if by_group:
+        step = words.phrase("against", name=name, claim=claim)
+    elif effect.groups or words.found.scale == "prediction":
+        step = words.phrase("instead", name=name, claim=claim)
+    else:
+        step = words.phrase("each", step=words.step(effect))
+    caption = words.say("model.slopes", size=size_name, step=step, partners=list(map(words.label, effect.partners)))
+    return _centred(tabular(id, caption, headers, rows, text_columns=len(columns)), len(headers) - 1)

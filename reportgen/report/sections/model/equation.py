@@ -6,11 +6,11 @@ import math
 from collections import Counter
 from itertools import groupby
 
-from reportgen.document.blocks import Equation
+from reportgen.document.blocks import Block, Equation
 from reportgen.document.text import Text
-from reportgen.formula import Call, Name, Number, parse, quote_name
+from reportgen.formula import Call, Name, Number, parse
 from reportgen.report import term_names as names
-from reportgen.report.context import Item, OnRequest, sentences
+from reportgen.report.context import Item, OnRequest, Teaching, sentences
 from reportgen.report.meaning.phrases import Phrases
 from reportgen.report.tex import expression_tex, number_tex, text_tex
 from reportgen.results.effects import Factor, Layout
@@ -30,30 +30,52 @@ _LINKS = {
 
 
 def equation(words: Phrases) -> list[Item]:
-    writer = _Writer(words)
+    """It repeats the table, so outside coursework only a polynomial's is shown: its table cannot be used by hand."""
+    writer, powers = _Writer(words), words.found.powers
     parts = writer.right_side()
-    shown = parts[:_PARTS] + [r"+ \cdots"] * (len(parts) > _PARTS)
-    items: list[Item] = [sentences([_opening(words)]), Equation(_joined(_left_side(words), shown), "equation")]
-    said = writer.key(cut=len(parts) > _PARTS)
-    if (powers := words.found.powers) is None:
-        return [*items, sentences(said)] if said else items
-    x = writer.name(Factor(quote_name(powers.column)))
+    shown = [*parts[:_PARTS], r"+ \cdots"] if len(parts) > _PARTS else parts
+    fitted = Equation(_joined(_left_side(words), shown), "equation")
+    blocks = [*_general_form(words), sentences([words.say("model.equation")]), fitted]
+    if key := writer.key(cut=len(parts) > _PARTS):
+        blocks.append(sentences(key))
+    items: list[Item] = [*_opening(words), *map(Teaching, blocks)]
+    if powers is None:
+        return items
+    x = expression_tex(Name(powers.column), words.label) if writer.x is None else "x"
     terms = [_product(value, powers.digits, [_power(x, k)] if k else []) for k, value in enumerate(powers.coefficients)]
     written = Equation(_joined(_left_side(words), terms), "equation_in_powers")
     if powers.digits > _READABLE_DIGITS:
-        return [*items, sentences(said), OnRequest(written)]
-    return [*items, sentences([*said, words.say("model.plain_powers")]), written]
+        return [*items, OnRequest(written)]
+    return [
+        *items,
+        sentences([words.say("model.plain_powers", x=words.label(writer.x) if writer.x else None)]),
+        written,
+    ]
 
 
-def _opening(words: Phrases) -> Text:
-    analysis = words.context.analysis
-    return words.say(
-        "model.opening",
-        model=words.model,
-        chosen=len(analysis.models) > 1,
-        rows="refit" if analysis.refit else "train" if words.found.training_only else "all",
-        weights=words.label(words.model.weights) if words.model.weights else None,
-    )
+def _opening(words: Phrases) -> list[Block]:
+    """Which fit is described, where there is more than one."""
+    if words.context.analysis.refit:
+        return [sentences([words.say("model.refitted", model=words.model)])]
+    return [sentences([words.say("model.trained", model=words.model)])] if words.found.training_only else []
+
+
+def _general_form(words: Phrases) -> list[Block]:
+    slopes = sum(bool(layout.factors) for layout in words.found.layout)
+    terms = [rf"\beta_{{{j}}} x_{{i{j}}}" for j in range(1, slopes + 1)]
+    if len(terms) > 3:
+        terms[1:-1] = [r"\cdots"]
+    if slopes < len(words.found.layout):
+        terms.insert(0, r"\beta_0")
+    terms += [f"f_{{{j}}}(z_{{i{j}}})" for j in range(1, len(words.found.smooths) + 1)]
+    if words.found.offsets:
+        terms.append(r"\text{offset}_i")
+    if words.least_squares:
+        left, terms, key = "y_i", [*terms, r"\varepsilon_i"], "model.general_linear"
+    else:
+        left, key = _LINKS[words.model.link].format("p_i" if words.binary else r"\mu_i"), "model.general"
+    written = Equation(_joined(left, [f"+ {term}" for term in terms]), "general_form")
+    return [sentences([words.say(key, weighted=words.model.weights)]), written]
 
 
 def _left_side(words: Phrases) -> str:
@@ -63,7 +85,8 @@ def _left_side(words: Phrases) -> str:
 
 def _joined(left: str, parts: list[str]) -> tuple[str, ...]:
     first, *rest = parts or ["0"]
-    return (f"{left} = {first.removeprefix('+ ').replace('- ', '-', first.startswith('-'))}", *rest)
+    first = "-" + first.removeprefix("- ") if first.startswith("- ") else first.removeprefix("+ ")
+    return (f"{left} = {first}", *rest)
 
 
 def _product(value: float, digits: int, factors: list[str]) -> str:
@@ -156,11 +179,11 @@ class _Writer:
 
     def key(self, cut: bool) -> list[Text]:
         words = self.words
-        said = [words.say(f"model.link_{words.model.link}")] if words.model.link in ("logit", "probit") else []
-        if words.binary and not said:
-            said.append(words.say("model.link_other"))
+        said = (
+            [words.say("model.link_probit" if words.model.link == "probit" else "model.link")] if words.binary else []
+        )
         if self.x:
-            said.append(words.say("model.symbol_x", variable=words.context.variable(self.x), again=bool(said)))
+            said.append(words.say("model.symbol_x", variable=words.context.variable(self.x)))
         said += [words.say(f"model.symbol_{symbol}") for symbol, part in self.symbols.items() if part < _PARTS]
         if words.found.centre == "median":
             said.append(words.say("model.medians"))

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from typing import Literal
 
 import numpy as np
+from markupsafe import Markup
 
 from reportgen.arrays import Floats
 from reportgen.document.blocks import Figure
@@ -19,6 +21,8 @@ from reportgen.results.effects import Effect, Trace, View
 _ACROSS = 3
 _UPRIGHT_GROUPS = 6  # with more, the names go down the side
 _BANDED_TRACES = 3
+_STATED_VALUES = 14
+_DISCRETE = 12  # values
 _GOLDEN = 0.6180339887
 
 
@@ -73,10 +77,12 @@ def _leading(words: Phrases, interactions: list[Effect], plain: list[Effect]) ->
     """One row: first what words cannot replace, then the strongest. A tall panel would stretch the others."""
     focus = words.found.effect(words.found.focus)
     usable = [effect for effect in interactions if not withheld(words.context, effect)]
-    needed = [effect for effect in plain if effect.form in ("unworded", "curve") or effect is focus]
-    if focus and _is_tall(focus):
-        return [focus]
+    lead = focus or words.found.effects[0]
+    needed = [effect for effect in plain if effect.form in ("unworded", "curve") or effect is lead]
+    if lead in plain and _is_tall(lead) and (focus or needed == [lead]):
+        return [lead]
     first = [*_one_legend(usable), *(effect for effect in needed if not _is_tall(effect))]
+    first.sort(key=lambda effect: lead.column not in (effect.column, *effect.partners))
     rest = [effect for effect in plain if effect not in needed and not _is_tall(effect)]
     chosen = [*first, *rest][: _ACROSS if len(first) <= _ACROSS else 2 * _ACROSS]
     return chosen or plain[:1]
@@ -85,9 +91,12 @@ def _leading(words: Phrases, interactions: list[Effect], plain: list[Effect]) ->
 def response_axis(words: Phrases) -> Axis:
     if words.binary:
         return Axis("Probability", "percent")
+    scale: Literal["log", "linear"] = (
+        "log" if words.found.scale == "ratio" and words.model.link == "identity" else "linear"
+    )
     if words.found.exposure:
-        return Axis(f"{words.response_title()} per {words.exposure().unescape()}")
-    return Axis(words.response_title() + (f" ({words.response.unit})" if words.response.unit else ""))
+        return Axis(f"{words.response_title()} per {words.exposure().unescape()}", scale)
+    return Axis(words.response_title() + (f" ({words.response.unit})" if words.response.unit else ""), scale)
 
 
 def _panel(words: Phrases, effect: Effect, view: View, layers: list[Layer]) -> Panel:
@@ -97,7 +106,7 @@ def _panel(words: Phrases, effect: Effect, view: View, layers: list[Layer]) -> P
     elif context.variable(column).kind == "date":
         x = Axis(context.heading(column), "date")
     else:
-        x = Axis(context.axis_label(column))
+        x = Axis(context.axis_label(column), "log" if view.logged else "linear")
     if _is_tall(effect):
         return Panel(response_axis(words), x, tuple(map(turned, layers)))
     return Panel(x, response_axis(words), tuple(layers))
@@ -115,7 +124,9 @@ def _estimate(view: View, trace: Trace, ink: Ink, label: str | None, shift: floa
 
 def _figure(words: Phrases, id: str, effects: list[Effect]) -> Figure:
     series: dict[str, int] = {}
-    panels, residuals = [], False
+    # The usual colour of a fit is also the first series', so beside a legend a lone curve is neutral.
+    lone: Ink = "data" if any(effect.partners for effect in effects) else "fit"
+    panels, residuals, jittered = [], False, False
     for effect in effects:
         assert effect.view is not None
         view = effect.view
@@ -125,9 +136,10 @@ def _figure(words: Phrases, id: str, effects: list[Effect]) -> Figure:
             label = ", ".join(
                 f"{words.context.heading(s.column)}: {setting_text(words.context, s)}" for s in trace.where
             )
-            ink: Ink = series.setdefault(label, len(series)) if label else "fit"
+            ink: Ink = series.setdefault(label, len(series)) if label else lone
             if len(trace.rows_x):
-                behind.append(Points(trace.rows_x, trace.rows_y, ink if label else "muted"))
+                jittered = jittered or _is_discrete(trace.rows_x)
+                behind.append(Points(_jittered(trace.rows_x), trace.rows_y, ink if label else "muted"))
             shift = (position - (len(view.traces) - 1) / 2) * min(0.15, 0.6 / len(view.traces))
             layers += _estimate(view, trace, ink, label or None, shift)
         residuals = residuals or bool(behind)
@@ -143,12 +155,22 @@ def _figure(words: Phrases, id: str, effects: list[Effect]) -> Figure:
         names=[
             words.phrase("by", name=words.label(e.column), partners=list(map(words.label, e.partners))) for e in effects
         ],
-        others=len(words.found.predictors) > 1 + len(effects[0].partners) or len(effects) > 1,
+        held=_held(words, effects),
+        jittered=jittered,
         residuals=residuals,
         marks=[name for kind, name in ((Band, "bands"), (Segments, "bars")) if kind in drawn],
         kind=words.interval_kind(from_table=False),
         left_out=any(e.view and (e.view.groups_left_out or e.view.traces_left_out) for e in effects),
     )
+
+
+def _held(words: Phrases, effects: list[Effect]) -> Markup:
+    """The typical values of the predictors that some panel holds fixed."""
+    found = words.found
+    names = [n for n in found.typical if n != found.exposure and any(n not in (e.column, *e.partners) for e in effects)]
+    if len(names) > _STATED_VALUES:
+        return words.context.prose.markup("plots.held_at_row" if found.typical_is_row else "plots.held_at_medians")
+    return words.context.prose.markup("plots.held", values=words.typical_values(names)) if names else Markup()
 
 
 def _on_one_scale(panels: list[Panel], columns: int) -> tuple[Panel, ...]:
@@ -157,40 +179,49 @@ def _on_one_scale(panels: list[Panel], columns: int) -> tuple[Panel, ...]:
     marks = [layer for panel in upright for layer in panel.layers if isinstance(layer, Mark)]
     ends = [getattr(mark, "y_end", mark.y) for mark in marks if not isinstance(mark, Points) or mark.prominent]
     ends += [mark.y for mark in marks if not isinstance(mark, Points)]
-    estimates, everything = (_extent(arrays) for arrays in (ends, [*ends, *(mark.y for mark in marks)]))
+    logged = any(panel.y.scale == "log" for panel in upright)
+    estimates, everything = (_extent(arrays, logged) for arrays in (ends, [*ends, *(mark.y for mark in marks)]))
     if len(upright) < 2 or not estimates[0] < estimates[1]:
         return tuple(panels)
     room = estimates[1] - estimates[0]
     low, high = max(everything[0], estimates[0] - room), min(everything[1], estimates[1] + room)
     limits = (low - 0.04 * (high - low), high + 0.04 * (high - low))
-    return tuple(
-        replace(
-            panel,
-            y=replace(
-                panel.y, limits=limits, label="" if place % columns and panels[place - 1] in upright else panel.y.label
-            ),
-        )
-        if panel in upright
-        else panel
-        for place, panel in enumerate(panels)
-    )
+    if logged:
+        limits = (float(np.exp(limits[0])), float(np.exp(limits[1])))
+    shared = []
+    for place, panel in enumerate(panels):
+        labelled_beside = place % columns and panels[place - 1] in upright
+        y = replace(panel.y, limits=limits, label="" if labelled_beside else panel.y.label)
+        shared.append(replace(panel, y=y) if panel in upright else panel)
+    return tuple(shared)
 
 
-def _extent(arrays: list[Floats]) -> tuple[float, float]:
+def _extent(arrays: list[Floats], logged: bool) -> tuple[float, float]:
     values = np.concatenate([np.empty(0), *arrays])
+    values = np.log(values[values > 0]) if logged else values
     values = values[np.isfinite(values)]
     return float(values.min(initial=np.inf)), float(values.max(initial=-np.inf))
 
 
-def _spread(x: Floats) -> Floats:
-    """Rows of one group side by side, the same way every time."""
-    return x + 0.4 * ((np.arange(len(x)) * _GOLDEN) % 1 - 0.5)
+def _is_discrete(x: Floats) -> bool:
+    """Whether rows would pile up on a few values."""
+    return 1 < len(np.unique(x)) <= min(_DISCRETE, len(x) / 4)
+
+
+def _spread(x: Floats, width: float) -> Floats:
+    """Rows of one value side by side, the same way every time."""
+    return x + width * ((np.arange(len(x)) * _GOLDEN) % 1 - 0.5)
+
+
+def _jittered(x: Floats) -> Floats:
+    return _spread(x, 0.25 * float(np.diff(np.unique(x)).min())) if _is_discrete(x) else x
 
 
 def _fit_figure(words: Phrases, effect: Effect) -> Figure:
     assert effect.view is not None
     view, trace = effect.view, effect.view.traces[0]
-    x, y, held = _spread(trace.rows_x) if view.groups else trace.rows_x, trace.rows_y, trace.held_out
+    x = _spread(trace.rows_x, 0.4) if view.groups else _jittered(trace.rows_x)
+    y, held = trace.rows_y, trace.held_out
     layers: list[Layer] = []
     if held is None:
         layers.append(Points(x, y, "muted" if view.groups else "data"))
@@ -199,22 +230,31 @@ def _fit_figure(words: Phrases, effect: Effect) -> Figure:
     layers += _estimate(view, trace, "fit", None if held is None else "Fit")
     for limit in trace.prediction_limits or ():
         layers.append(Line(trace.x, limit, "fit", dashed=True))
-    panel = _panel(words, effect, view, layers)
-    if not view.groups and not words.binary:
+    panel, name = _panel(words, effect, view, layers), words.label(effect.column)
+    if not view.groups and not words.binary and panel.y.scale != "log":
         panel = replace(panel, y=replace(panel.y, limits=_window(trace)))
     return words.context.figure(
         "fit",
         Plot((panel,), row_height=2.4),
         "plots.fit",
+        points=words.context.prose.markup(f"plots.{_points(view, trace)}", drawn=len(x), rows=view.rows, name=name),
         level_of=words.subject(),
-        name=words.label(effect.column),
+        name=name,
         view=view,
-        drawn=len(x),
-        training=held is not None,
+        training=words.found.training_only,
         refit=words.context.analysis.refit is not None,
         predictions=trace.prediction_limits is not None,
         kind=words.interval_kind(from_table=False),
     )
+
+
+def _points(view: View, trace: Trace) -> str:
+    """The passage that says what the points of the fit's figure are."""
+    if trace.pooled:
+        return "no_points" if view.groups else "pooled_points"
+    if len(trace.rows_x) < view.rows:
+        return "sampled_points"
+    return "jittered_points" if view.groups or _is_discrete(trace.rows_x) else "no_points"
 
 
 def _window(trace: Trace) -> tuple[float, float] | None:

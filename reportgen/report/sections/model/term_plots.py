@@ -8,22 +8,21 @@ import numpy as np
 
 from reportgen.document.blocks import Figure
 from reportgen.document.plots import Axis, Line, Panel, Plot, Points, Rule, Segments
-from reportgen.report.context import Item, OnRequest, Teaching
+from reportgen.report.context import Item, OnRequest
 from reportgen.report.meaning.phrases import Phrases
 from reportgen.report.meaning.quantities import with_unit
 from reportgen.report.sections.model.coefficients import ratio_name
-from reportgen.report.term_names import coefficient_name
+from reportgen.report.term_names import coefficient_name, in_natural_order
 
 _ROWS = 25
-_LESSON_PANELS = 6
 
 
 def term_figures(words: Phrases) -> list[Item]:
     items: list[Item] = []
     if figure := _coefficient_plot(words):
         items.append(OnRequest(figure))
-    if added := words.found.added_variables:
-        items.append((Teaching if len(added) <= _LESSON_PANELS else OnRequest)(_added_variables(words)))
+    if words.found.added_variables:
+        items.append(OnRequest(_added_variables(words)))
     return items
 
 
@@ -40,7 +39,7 @@ def _steps(words: Phrases) -> dict[str, tuple[float, str]]:
 
 
 def _coefficient_plot(words: Phrases) -> Figure | None:
-    pairs = zip(words.found.layout, words.model.coefficients, strict=True)
+    pairs = in_natural_order(words.context)
     known = [(layout, row) for layout, row in pairs if layout.factors and math.isfinite(row.estimate)]
     if not known:
         return None

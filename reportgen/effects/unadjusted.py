@@ -1,0 +1,51 @@
+"""A slope, or a difference between two groups, as it would be with no other predictor in the model."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from math import nan
+
+import numpy as np
+
+from reportgen.effects.reference_grid import ReferenceGrid
+from reportgen.errors import InputError
+from reportgen.models import glm
+from reportgen.results.effects import Effect
+from reportgen.table import Table
+
+
+def with_unadjusted(reference: ReferenceGrid, effect: Effect, focus: bool) -> Effect:
+    """It is kept for the focus, and wherever allowing for the other predictors reverses a clear association."""
+    fit, inputs = reference.fit, reference.inputs
+    simple = len(effect.changes) == 1 and effect.groups <= 2 and not effect.partners
+    if not isinstance(fit, glm.Fit) or not simple or len(inputs.terms) == 1 or reference.scale == "prediction":
+        return effect
+    adjusted = effect.changes[0].linear.value
+    # On large data a sample says whether another fit to every row is worth its time.
+    sampled = len(inputs.positions) < np.count_nonzero(fit.weights if fit.weights is not None else np.ones(fit.n))
+    if sampled and not focus and not _alone(reference, fit, effect, fit.table.take(inputs.positions))[0] * adjusted < 0:
+        return effect
+    value, error = _alone(reference, fit, effect, fit.table)
+    opposed = bool(value * adjusted < 0 and abs(value) > reference.critical * error)
+    if not focus and not opposed:
+        return effect
+    size = reference.worth * value
+    return replace(
+        effect, unadjusted=size if reference.scale == "difference" else float(np.exp(size)), reversed=opposed
+    )
+
+
+def _alone(reference: ReferenceGrid, fit: glm.Fit, effect: Effect, table: Table) -> tuple[float, float]:
+    """The change in the linear predictor, and its standard error, in a model of this predictor's terms alone."""
+    formula, change = fit.design.formula, effect.changes[0]
+    terms = tuple(term for term in formula.terms if term.label in effect.terms)
+    ends = np.array([reference.inputs.stored(change.start), reference.inputs.stored(change.end)])
+    try:
+        alone = glm.fit(replace(fit.candidate, formula=replace(formula, terms=terms, intercept=True)), table)
+    except InputError:
+        return nan, nan
+    rows = reference.rows({effect.column: ends})
+    value, error = alone.contrast(np.diff(alone.design.matrix(rows), axis=0))
+    if (offset := alone.design.offset(rows)) is not None:
+        value = value + np.diff(offset)
+    return (float(value[0]), float(error[0])) if alone.converged else (nan, nan)

@@ -1,0 +1,73 @@
+"""Which sentences make up the answer on page one."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, field
+
+from reportgen.document.text import Text
+from reportgen.report.meaning.evidence import is_clear, is_unclear, told_side
+from reportgen.report.meaning.phrases import Phrases
+from reportgen.report.meaning.sentences import dependence, describe, details, intercept, unadjusted
+from reportgen.report.meaning.trust import hedge, overlap, rivalry, withheld
+from reportgen.results.effects import Effect
+
+_FEW_PREDICTORS = 3
+
+
+@dataclass
+class Answer:
+    sentences: list[Text] = field(default_factory=list)
+    effects: list[Effect] = field(default_factory=list)  # those whose sizes it gives
+
+
+def answer(words: Phrases, room: int) -> Answer:
+    """The focus, the largest effect and a reversal are told whatever the room. Lesser things fill what is left."""
+    context, found, told = words.context, words.found, Answer()
+    focus = found.effect(found.focus)
+    if not found.effects:
+        return told if found.predictors else Answer(intercept(words) or [words.say("meaning.no_predictors")])
+    if found.focus and not focus:
+        told.sentences.append(words.say("meaning.focus_unused", name=words.label(found.focus)))
+    clear = [effect for effect in found.effects if is_clear(words, effect) or withheld(context, effect)]
+    unclear = [effect for effect in found.effects if is_unclear(words, effect)]
+    if not focus and not clear and unclear and len(found.predictors) > 1:
+        told.sentences += [none_clear(words, unclear), *overlap(context, unclear)]
+        return told
+
+    def tell(effect: Effect) -> None:
+        if effect not in told.effects:
+            told.sentences += [describe(words, effect, alone=True, again=bool(told.effects))]
+            told.sentences += unadjusted(words, effect)
+            told.effects.append(effect)
+
+    def offer(sentences: list[Text]) -> None:
+        told.sentences += sentences[: max(room - len(told.sentences), 0)]
+
+    strongest = (clear or found.effects)[0]
+    lead = focus or strongest
+    tell(lead)
+    if lead.partners and not focus and words.varies(side := told_side(words, lead)):
+        tell(side)
+    offer(dependence(words, told.effects[-1]))
+    offer([*rivalry(context, lead), *hedge(context, lead)][:1])
+    if strongest in clear and strongest.column not in lead.partners:
+        tell(strongest)
+    few = len(found.predictors) <= _FEW_PREDICTORS
+    reversals = [e for e in found.effects if e.reversed and (few or e in clear) and not withheld(context, e)]
+    if reversals and not any(effect.reversed for effect in told.effects):
+        tell(reversals[0])
+    if told.effects == [lead] and (focus or clear == [lead]):
+        offer(details(words, lead))
+    for effect in [] if focus else clear:
+        simple = not words.varies(effect) and math.isnan(effect.unadjusted) and effect.form != "unworded"
+        if simple and len(told.sentences) < room and len(told.effects) < 2 and not withheld(context, effect):
+            tell(effect)
+    return told
+
+
+def none_clear(words: Phrases, unclear: list[Effect]) -> Text:
+    names = [words.label(effect.column) for effect in unclear]
+    if len(names) > _FEW_PREDICTORS and len(names) in (len(words.found.predictors), len(words.found.effects)):
+        return words.say("meaning.none_clear", count=len(words.found.predictors))
+    return words.say("meaning.each_unclear", names=names)

@@ -1,0 +1,88 @@
+"""The outcome of a yes/no model, named as a person would: "survival", not "survived is yes"."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+from reportgen.formula import Call, Name, deparse, parse
+from reportgen.report.context import Context
+
+_YES = ("1", "true", "yes", "y")
+_CONDITIONS = ("<", "<=", ">", ">=", "==", "!=", "&", "|", "!", "%in%")
+# Each noun, with the other words by which a column or a level commonly names it.
+_SPELLINGS = {
+    "acceptance": "accepted",
+    "admission": "admit admitted",
+    "approval": "approved",
+    "attrition": "",
+    "cancellation": "canceled cancelled",
+    "churn": "churned",
+    "conversion": "converted",
+    "death": "dead deaths died",
+    "default": "defaulted defaults",
+    "diabetes": "",
+    "disease": "diseased",
+    "failure": "fail failed failures",
+    "fraud": "",
+    "infection": "infected",
+    "passing": "pass passed",
+    "purchase": "bought purchased",
+    "readmission": "readmitted",
+    "recovery": "recovered",
+    "rejection": "rejected",
+    "relapse": "relapsed",
+    "remission": "",
+    "smoking": "smoke smoker smokes",
+    "stroke": "",
+    "success": "succeeded successes",
+    "survival": "alive survive survived",
+    "volunteering": "volunteer volunteered",
+    "voting": "voted",
+    "winning": "win wins won",
+}
+_NOUNS = {word: noun for noun, others in _SPELLINGS.items() for word in (noun, *others.split())}
+_STATES = {word: word for word in ("absent", "employed", "insured", "late", "malignant", "married", "vaccinated")}
+_STATES |= dict.fromkeys(("case", "cases", "ncases"), "a case")
+_CLAUSE_OPENERS = ("has", "had", "is", "was", "did", "whether")
+
+
+@dataclass(frozen=True)
+class Event:
+    form: Literal["noun", "state", "level", "condition"]
+    name: str  # "survival", "employed", a column's label, or R code
+    level: str = ""
+
+
+def event_of(context: Context) -> Event:
+    analysis = context.analysis
+    model, node = analysis.reported, parse(analysis.interpretation.outcome)
+    if isinstance(node, Call) and node.function == "cbind":
+        first = node.args[0]
+        name = context.variable(first.name).label if isinstance(first, Name) else deparse(first)
+        return _known(name) or Event("noun", name)
+    while isinstance(node, Call) and node.function in ("I", "(", "as.numeric", "as.integer"):
+        node = node.args[0]
+    if isinstance(node, Call) and node.function in _CONDITIONS:
+        return Event("condition", deparse(node))
+    response = context.variable(model.scale or analysis.data.response)
+    if model.event is None:
+        return _known(response.label) or Event("noun", response.label)
+    level = response.level_label(model.event)
+    plain = Event("level", response.label, level)
+    if level.lower() not in _YES:
+        return _known(level) or plain
+    labelled = response.label != response.name and not _is_clause(response.label)
+    return _known(response.label) or (Event("noun", response.label) if labelled else plain)
+
+
+def _known(word: str) -> Event | None:
+    if noun := _NOUNS.get(word.lower()):
+        return Event("noun", noun)
+    return Event("state", state) if (state := _STATES.get(word.lower())) else None
+
+
+def _is_clause(label: str) -> bool:
+    """As "passed the exam" and "has a car" are, which cannot follow "the odds of"."""
+    first = label.lower().partition(" ")[0]
+    return first in _CLAUSE_OPENERS or first.endswith("ed") or label.endswith("?")

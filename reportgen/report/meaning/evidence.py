@@ -1,0 +1,58 @@
+"""What the data establish about a predictor, and from which side an interaction is best told."""
+
+from __future__ import annotations
+
+from reportgen.report.meaning.phrases import Phrases
+from reportgen.report.meaning.trust import bent, withheld
+from reportgen.results.effects import Effect
+
+LISTED_CHANGES = 2  # more than these go into a table
+
+
+def is_directed(effect: Effect) -> bool:
+    return any(change.direction in ("higher", "lower") for change in effect.changes)
+
+
+def is_clear(words: Phrases, effect: Effect) -> bool:
+    """Whether the data establish anything about this predictor."""
+    if bent(words.context, effect):
+        return True
+    if effect.average and not words.varies(effect):
+        return is_clear(words, effect.average)
+    if (effect.form in ("slope", "log_slope") or effect.groups == 2) and not effect.partners:
+        return is_directed(effect)
+    rejected = words.rejects(effect.test)
+    if rejected is None:
+        return is_directed(effect) or effect.test.df > 0
+    return rejected or (bool(effect.partners) and bool(words.rejects(effect.interaction)))
+
+
+def is_unclear(words: Phrases, effect: Effect) -> bool:
+    estimable = effect.test.df > 0 and all(change.direction != "inestimable" for change in effect.changes)
+    return estimable and not is_clear(words, effect) and not withheld(words.context, effect)
+
+
+def told_side(words: Phrases, effect: Effect) -> Effect:
+    """An interaction is clearest as a slope, or a difference of two groups, in each of the partner's cases."""
+    sides = [other for other in words.found.effects if other is effect or other.column in effect.partners]
+    focus = words.found.effect(words.found.focus)
+    return min(sides, key=lambda side: (side.form == "unworded", side is not focus or side.groups > 2, side.groups))
+
+
+def is_averaged(words: Phrases, effect: Effect) -> bool:
+    """Whether an effect is worded as its average: its cases do not clearly differ, or its partner tells them."""
+    if effect.average is None:
+        return False
+    by_case = effect.groups <= 2 and (told_side(words, effect) is effect or len(effect.changes) <= LISTED_CHANGES)
+    return not (words.varies(effect) and by_case)
+
+
+def case_tables(words: Phrases) -> dict[str, str]:
+    """A table's id for each predictor with more contrasts than a sentence lists, unless they are its coefficients."""
+    long = [
+        effect
+        for effect in words.found.effects
+        if len(effect.changes) > LISTED_CHANGES and not all(change.coefficient for change in effect.changes)
+    ]
+    long.sort(key=lambda effect: (is_averaged(words, effect), effect.groups))
+    return {effect.column: f"slopes_{number}" if number > 1 else "slopes" for number, effect in enumerate(long, 1)}

@@ -1,0 +1,73 @@
+"""What a marker looks for: each hypothesis, its statistic with its degrees of freedom, and the decision."""
+
+from __future__ import annotations
+
+import math
+
+from markupsafe import Markup
+
+from reportgen.document.blocks import Block, Bullets, Paragraph
+from reportgen.document.text import Text
+from reportgen.report.context import sentences
+from reportgen.report.meaning.phrases import Phrases
+from reportgen.report.meaning.trust import failed
+from reportgen.report.term_names import term_name
+from reportgen.results.effects import TermTest
+from reportgen.results.model import AnovaRow
+
+_LISTED_TERMS = 12
+
+
+def tests(words: Phrases) -> list[Block]:
+    if any(failed(words.context, code) for code in ("perfect_fit", "separation", "non_convergence")):
+        return []
+    rows = [row for row in words.model.anova.type2 if math.isfinite(row.p_value)] if words.model.anova else []
+    # With one term, the test of the model is the test of that term.
+    said = _whole_model(words, tested=len(rows) > 1)
+    if not rows or len(rows) > _LISTED_TERMS:
+        return [sentences(said)] if said else []
+    terms = [_term(words, row) for row in rows]
+    said.append(
+        words.say("hypotheses.terms", several=len(rows) > 1, joint=any(row.df > 1 for row in rows), alpha=_alpha(words))
+    )
+    if len(terms) == 1:
+        return [sentences([*said, *terms])]
+    return [sentences(said), Bullets(tuple((Paragraph(term),) for term in terms))]
+
+
+def _alpha(words: Phrases) -> str:
+    return f"{100 * (1 - words.context.analysis.confidence):g}%"
+
+
+def _decision(words: Phrases, p_value: float) -> Markup:
+    return words.context.prose.markup("hypotheses.reject" if words.rejects(TermTest(1, p_value)) else "hypotheses.keep")
+
+
+def _whole_model(words: Phrases, tested: bool) -> list[Text]:
+    fit = words.model.fit
+    if not words.least_squares:
+        return [words.say("hypotheses.deviance", fit=fit)] if math.isfinite(fit.null_deviance + fit.df_null) else []
+    said = [words.say("hypotheses.residual_error", fit=fit)] if math.isfinite(fit.sigma + fit.adj_r_squared) else []
+    if tested and math.isfinite(fit.f_p_value):
+        df = words.model.df_test
+        decision = _decision(words, fit.f_p_value)
+        said.append(words.say("hypotheses.overall", fit=fit, df=df, alpha=_alpha(words), decision=decision))
+    return said
+
+
+def _term(words: Phrases, row: AnovaRow) -> Text:
+    """By its coefficient's t or z where that tests the whole term, and otherwise as in the table of terms."""
+    model, found = words.model, words.found
+    layout = next(layout for layout in (*found.layout, *found.smooths) if layout.term == row.term)
+    own = [c for other, c in zip(found.layout, model.coefficients, strict=True) if other.term == row.term]
+    expressions = {factor.expression for factor in layout.factors}
+    contained = any(expressions < {factor.expression for factor in other.factors} for other in found.layout)
+    if len(own) == 1 and not contained and math.isfinite(own[0].p_value):
+        value, p_value = own[0].statistic, own[0].p_value
+        letter, df = ("z" if math.isnan(model.df_test) else "t"), [model.df_test]
+    elif model.anova and model.anova.statistic == "F":
+        value, p_value, letter, df = row.statistic, row.p_value, "F", [row.df, model.df_test]
+    else:
+        value, p_value, letter, df = row.statistic, row.p_value, "χ²", [row.df]
+    name, decision = term_name(words.context, layout, first=False), _decision(words, p_value)
+    return words.say("hypotheses.term", name=name, value=value, letter=letter, df=df, p=p_value, decision=decision)
