@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from functools import cached_property
 
@@ -20,6 +21,7 @@ from reportgen.sampling import sample_rows
 from reportgen.table import Table
 
 _SAMPLE_ROWS, _SAMPLE_CELLS = 20_000, 2_000_000
+_RANGE = re.compile(r"[<>≤≥(\[]|\W?\d.*[-–+ ]|(under|over|less|more|below|above) ", re.IGNORECASE)
 
 
 class Inputs:
@@ -75,6 +77,16 @@ class Inputs:
         if not column.categorical or isinstance(column, Ordered) or any(f.ordered for f in self.factors(name)):
             return True
         return inherent_order(column.levels) is not None
+
+    def graded(self, name: str) -> bool:
+        """Whether they stand for more and more of something, as doses and bins do, and districts 1 to 4 do not."""
+        column = self.table[name]
+        if isinstance(column, Ordered) or any(factor.ordered for factor in self.factors(name)):
+            return True
+        if not column.categorical:
+            seen = self.distinct(name)
+            return not np.array_equal(seen, np.arange(1, len(seen) + 1))
+        return self.ordered(name) and all(_RANGE.match(level) for level in column.levels)
 
     def distinct(self, name: str) -> Floats:
         return np.unique(self.sample[name].values)

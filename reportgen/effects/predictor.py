@@ -56,7 +56,7 @@ def _extremes(reference: ReferenceGrid, effect: Effect, groups: list[Group], con
     if np.isfinite(predicted).sum() < max(2, len(solid) / 2):
         return effect
     rises = np.diff(predicted)
-    trend = reference.inputs.ordered(effect.column) and solid == groups and bool(all(rises > 0) or all(rises < 0))
+    trend = reference.inputs.graded(effect.column) and solid == groups and bool(all(rises > 0) or all(rises < 0))
     start, end = (0, -1) if trend else (int(np.nanargmin(predicted)), int(np.nanargmax(predicted)))
     (extremes,) = reference.compare([(solid[start].setting, solid[end].setting, where)])
     return replace(effect, extremes=extremes, trend=trend)

@@ -28,7 +28,8 @@ def additive_step(values: Floats, date: bool) -> float:
         return next((days for days in _DAYS if 2 * days <= np.ptp(values)), 1.0)
     low, high = np.quantile(values, [0.02, 0.98])
     # A few far values should not set the step for the rest.
-    return _power_below(1.5 * float(np.clip(values, low, high).std() or values.std()), values)
+    step = _power_below(1.5 * float(np.clip(values, low, high).std() or values.std()), values)
+    return 1.0 if step < 1 and high - low >= 1.5 else step  # the table's own step, where the data span it
 
 
 def multiplier(values: Floats) -> float:

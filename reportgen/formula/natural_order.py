@@ -46,14 +46,14 @@ def _by_calendar(levels: Sequence[str], calendar: str) -> list[str] | None:
 
 
 def _by_number(levels: Sequence[str]) -> list[str] | None:
-    """By the numbers in the names, if the rest of the names agree. One level may lack a number, and goes last."""
+    """By the numbers in the names, if the rest of the names agree. One level, such as "Unknown", may lack a number."""
     numbered = [level for level in levels if _NUMBER.search(level)]
     others = [level for level in levels if not _NUMBER.search(level)]
     wordings = {_wording(level) for level in numbered} - {""}
     if len(numbered) < 2 or len(others) > 1 or len(wordings) > 1:
         return None
     in_order = sorted(numbered, key=_position)
-    if others and others[0].lower() in ("none", "never", "zero"):
+    if others and (others[0].lower() in ("none", "never", "zero") or sort_levels(levels)[0] == others[0]):
         return others + in_order
     return in_order + others
 

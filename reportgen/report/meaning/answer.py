@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import math
+import re
 from dataclasses import dataclass, field
 
 from reportgen.document.text import Text
-from reportgen.report.meaning.evidence import is_clear, is_unclear, told_side
+from reportgen.report.meaning.evidence import is_clear, is_told_by_partner, is_unclear, told_side
 from reportgen.report.meaning.phrases import Phrases
 from reportgen.report.meaning.sentences import dependence, describe, details, intercept, unadjusted
 from reportgen.report.meaning.trust import hedge, overlap, rivalry, withheld
 from reportgen.results.effects import Effect
 
 _FEW_PREDICTORS = 3
+# An experiment is not about its blocks, however much they differ.
+_BLOCKS = re.compile(r"(block|rep|replicate|subject)s?", re.IGNORECASE)
 
 
 @dataclass
@@ -44,7 +47,11 @@ def answer(words: Phrases, room: int) -> Answer:
     def offer(sentences: list[Text]) -> None:
         told.sentences += sentences[: max(room - len(told.sentences), 0)]
 
+    if words.experiment:
+        clear.sort(key=lambda effect: bool(_BLOCKS.fullmatch(effect.column)))
     strongest = (clear or found.effects)[0]
+    if is_told_by_partner(words, strongest):
+        strongest = told_side(words, strongest)
     lead = focus or strongest
     tell(lead)
     if lead.partners and not focus and words.varies(side := told_side(words, lead)):

@@ -47,6 +47,13 @@ def is_averaged(words: Phrases, effect: Effect) -> bool:
     return not (words.varies(effect) and by_case)
 
 
+def is_told_by_partner(words: Phrases, effect: Effect) -> bool:
+    """Whether all that is clear about a predictor is how it changes its partner's effect."""
+    if effect.average is None or effect.column == words.found.focus or told_side(words, effect) is effect:
+        return False
+    return words.varies(effect) and is_averaged(words, effect) and not is_clear(words, effect.average)
+
+
 def case_tables(words: Phrases) -> dict[str, str]:
     """A table's id for each predictor with more contrasts than a sentence lists, unless they are its coefficients."""
     long = [

@@ -30,7 +30,7 @@ _NAMED_OTHERS = 3
 _WAYS = {1: "higher", 0: "same", -1: "lower"}
 _TIMES = 2.0  # from this ratio on, "3 times as high" is clearer than "200% higher"
 # "Average takings is" reads badly, and "the average of takings is" is right whether or not the word is a plural.
-_PLURAL = re.compile(r"[a-z](?<![sui])s$")
+_PLURAL = re.compile(r"[A-Za-z]{3}(?<![suia])s$")
 _QUALIFIER = re.compile(r" (?:of|per|in|at|for|after|from|to) | ?\(")
 
 
@@ -225,7 +225,7 @@ class Phrases:
         digits = self.numbers.digits + more_digits
         if self.ratios:
             return self.numbers.percent(abs(value - 1), digits)
-        size = self.numbers.rough(abs(value) * (100 if self.binary else 1), digits)
+        size = self.numbers.rough(abs(value) * (100 if self.binary else 1), digits if more_digits else None)
         return with_unit(size, difference_unit("%" if self.binary else self.response.unit)) if unit else size
 
     def _ratio_name(self) -> str | None:

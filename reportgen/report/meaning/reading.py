@@ -6,7 +6,7 @@ from reportgen.document.blocks import Block, Bullets
 from reportgen.document.text import Text
 from reportgen.report.context import Context, sentences
 from reportgen.report.meaning.answer import Answer, answer, none_clear
-from reportgen.report.meaning.evidence import is_clear, is_unclear
+from reportgen.report.meaning.evidence import is_clear, is_told_by_partner, is_unclear
 from reportgen.report.meaning.phrases import Phrases
 from reportgen.report.meaning.sentences import dependence, describe, details, intercept, remarks, unadjusted
 from reportgen.report.meaning.trust import rivalry
@@ -19,7 +19,7 @@ _IN_A_PARAGRAPH = 3  # predictors; more make a list
 
 def answer_room(context: Context) -> int:
     """The sentences that page one has for the effects, beside those on how well the model fits or predicts."""
-    return 2 if context.analysis.comparison else 3
+    return 1 if context.analysis.comparison else 3
 
 
 def worded(words: Phrases) -> list[Effect]:
@@ -45,34 +45,39 @@ def reading(words: Phrases) -> list[Block]:
     effects = worded(words)
     # An interaction is tested once, and page one may have done so from the other side.
     tested = [_circle(effect) for effect in told.effects if set(dependence(words, effect)) & set(told.sentences)]
-    parts = []
+    leads: list[Text] = []
+    rest = []
+    sized = [effect for effect in effects if effect not in told.effects and not is_told_by_partner(words, effect)]
+    listed = len(sized) > _IN_A_PARAGRAPH
     for effect in effects:
-        said = [] if effect in told.effects else [describe(words, effect), *unadjusted(words, effect)]
+        said = []
+        if effect in sized:
+            # What is held fixed is said once, unless the values at which it is held matter.
+            alone = not listed and (effect is sized[0] or found.scale == "prediction" or bool(effect.courses))
+            said = [describe(words, effect, alone, again=bool(told.effects)), *unadjusted(words, effect)]
         if effect is effects[0] or effect.form == "curve":
             said += details(words, effect)
         if _circle(effect) not in tested:
             said += dependence(words, effect)
             tested.append(_circle(effect))
         said += [*rivalry(words.context, effect), *remarks(words, effect)]
-        parts.append([text for text in said if text not in told.sentences])
-    sized = [effect for effect in effects if effect not in told.effects]
-    opening = [_introduction(words, bool(told.effects))] if sized and len(found.predictors) > 1 else []
+        said = [text for text in said if text not in told.sentences]
+        if effect in sized:
+            rest.append(sentences(said))
+        else:
+            leads += said
     closing = _the_rest(words, [*effects, *told.effects]) if effects or not told.sentences else []
-    if len(found.predictors) <= _ALL_WORDED:
+    if report.preset == "coursework" or [effect.form for effect in found.effects] in ([], ["slope"]):
         closing += [text for text in intercept(words) if text not in told.sentences]
     if not summarised and not words.experiment and any(is_clear(words, effect) for effect in effects):
         closing.append(words.say("meaning.association"))
-    paragraphs = [sentences(part) for part in parts if part]
-    if len(paragraphs) <= _IN_A_PARAGRAPH:
-        blocks = [sentences([*opening, *(part.text for part in paragraphs), *closing])]
-        return [block for block in blocks if block.text]
-    listed = Bullets(tuple((part,) for part in paragraphs))
-    return [*([sentences(opening)] if opening else []), listed, *([sentences(closing)] if closing else [])]
-
-
-def _introduction(words: Phrases, more: bool) -> Text:
-    typical = words.found.scale == "prediction" or (words.binary and any(e.courses for e in words.found.effects))
-    return words.say("meaning.introduction_typical" if typical else "meaning.introduction", more=more)
+    if not listed:
+        paragraph = sentences([*leads, *(part.text for part in rest), *closing])
+        return [paragraph] if paragraph.text else []
+    typical = found.scale == "prediction" or (words.binary and any(effect.courses for effect in sized))
+    opening = words.say("meaning.introduction_typical" if typical else "meaning.introduction")
+    blocks: list[Block] = [sentences([*leads, opening]), Bullets(tuple((part,) for part in rest))]
+    return [*blocks, sentences(closing)] if closing else blocks
 
 
 def _the_rest(words: Phrases, said: list[Effect]) -> list[Text]:
@@ -81,6 +86,7 @@ def _the_rest(words: Phrases, said: list[Effect]) -> list[Text]:
     if not said:
         return [none_clear(words, left)] if left else []
     if len(found.predictors) == len(found.effects) and all(is_unclear(words, effect) for effect in left):
-        return [words.say("meaning.unclear", names=[words.label(effect.column) for effect in left])] if left else []
+        names = [words.label(effect.column) for effect in left]
+        return [words.say("meaning.unclear", names=names, experiment=words.experiment)] if left else []
     count = len(found.predictors) - len({effect.column for effect in said})
     return [words.say("meaning.left_to_table", count=count)]

@@ -29,7 +29,7 @@ def describe(words: Phrases, effect: Effect, alone: bool = False, again: bool = 
     if effect.changes and all(change.linear.value == 0 for change in effect.changes):
         return words.say("meaning.no_change", name=name, held=held)
     if effect.average and is_averaged(words, effect):
-        over = words.phrase("averaged", names=list(map(words.label, effect.partners)), held=held.removesuffix(","))
+        over = words.phrase("averaged", names=list(map(words.label, effect.partners)), held="" if again else held)
         return _FORMS[effect.average.form](words.averaging(), effect.average, over)
     return _FORMS[effect.form](words, effect, held)
 
@@ -90,13 +90,17 @@ def _by_case(words: Phrases, effect: Effect, held: Markup, step: Markup) -> Text
         cases = [words.phrase("case", claim=words.claim(change, again=i > 0)) for i, change in enumerate(changes)]
         return words.say("meaning.by_case", held=held, step=step, cases=cases)
     low, *_, high = sorted(changes, key=lambda change: change.size.value)
+    table = case_tables(words).get(effect.column, "coefficients")
+    if len(effect.partners) > 1:
+        ends, partners = [words.claim(low).amount, words.claim(high).amount], list(map(words.label, effect.partners))
+        return words.say("meaning.many_cases", held=held, step=step, ends=ends, partners=partners, table=table)
     return words.say(
         "meaning.case_range",
         held=held,
         step=step,
         low=words.phrase("case_end", claim=words.claim(low)),
         high=words.phrase("case_end", claim=words.claim(high, again=True)),
-        table=case_tables(words).get(effect.column, "coefficients"),
+        table=table,
     )
 
 
@@ -125,7 +129,9 @@ def _groups(words: Phrases, effect: Effect, held: Markup) -> Text:
     key = "meaning.groups_span" if len(words.found.predictors) == 1 else "meaning.groups_gap"
     test = words.phrase("test", p=effect.test.p_value) if differ else ""
     small = words.phrase("small_groups") if effect.small_groups else ""
-    return words.say(key, claim=claim, test=test, small=small, **facts)
+    # A bare number would be taken for a size.
+    ends = [f"{facts['name']} {end}" if end.replace(".", "").isdigit() else end for end in (claim.start, claim.end)]
+    return words.say(key, claim=claim, lowest=ends[0], highest=ends[1], test=test, small=small, **facts)
 
 
 def _curve(words: Phrases, effect: Effect, held: Markup) -> Text:

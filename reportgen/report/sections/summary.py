@@ -74,8 +74,10 @@ def _sample(context: Context) -> Text:
         named = event.form == "noun" and model.event is not None
         form = "level" if event.form == "level" else "other"
         events = markup("summary.events_named" if named else f"summary.events_{form}", count=seen.events, event=event)
-    associations = not words.experiment and any(is_clear(words, effect) for effect in found.effects)
-    return context.say("summary.sample", size=size, events=events, associations=associations)
+    said = [context.say("summary.sample", size=size, events=events)]
+    if not words.experiment and any(is_clear(words, effect) for effect in found.effects):
+        said.append(context.say("summary.associations"))
+    return sentences(said).text
 
 
 def _trust(context: Context) -> list[Block]:
@@ -100,12 +102,13 @@ def _reassurance(context: Context) -> list[Text]:
         notes.sort(key=lambda note: note.code != "too_few_rows")
         return [findings.summary(context, note) for note in notes[:_MOST_NOTES]]
     diagnostics = analysis.reported.diagnostics
-    verdicts = {check.verdict for check in diagnostics.checks} if diagnostics else set()
-    if not verdicts:
-        return []
-    if "too_few" in verdicts:
+    checks = diagnostics.checks if diagnostics else ()
+    if any(check.verdict == "too_few" for check in checks):
         return [context.say("summary.too_few_to_tell")]
-    return [context.say("summary.not_all_checked" if "untested" in verdicts else "summary.nothing_detected")]
+    names = [plain(context.say(f"findings/{c.code}.name")).lower() for c in checks if c.verdict == "untested"]
+    if names:
+        return [context.say("summary.not_all_checked", names=names)]
+    return [context.say("summary.nothing_detected")] if checks else []
 
 
 def brief_exhibits(exhibits: Mapping[str, Block]) -> list[Figure | Tabular]:

@@ -30,7 +30,7 @@ _LINKS = {
 
 
 def equation(words: Phrases) -> list[Item]:
-    """It repeats the table, so outside coursework only a polynomial's is shown: its table cannot be used by hand."""
+    """It repeats the table, so outside coursework it is shown only for a line or a polynomial in one predictor."""
     writer, powers = _Writer(words), words.found.powers
     parts = writer.right_side()
     shown = [*parts[:_PARTS], r"+ \cdots"] if len(parts) > _PARTS else parts
@@ -39,6 +39,8 @@ def equation(words: Phrases) -> list[Item]:
     if key := writer.key(cut=len(parts) > _PARTS):
         blocks.append(sentences(key))
     items: list[Item] = [*_opening(words), *map(Teaching, blocks)]
+    if not key and [effect.form for effect in words.found.effects] in (["slope"], ["log_slope"]):
+        items[-2:] = blocks[-2:]
     if powers is None:
         return items
     x = expression_tex(Name(powers.column), words.label) if writer.x is None else "x"
