@@ -41,7 +41,7 @@ def assert_said(text, phrase, before, after):
     ("formula", "family", "focus", "phrase", "start", "end"),
     [
         ("y ~ x + z", "gaussian", "x", "for each one-unit increase in x", 2, 3),
-        ("y ~ x + z", "gaussian", "z", "for each increase of 10 in z", 33, 43),
+        ("y ~ x + z", "gaussian", "z", "for each 10-unit increase in z", 33, 43),
         ("y ~ 0 + x + z", "gaussian", "x", "for each one-unit increase in x", 2, 3),
         ("y ~ scale(x) + I(z / 1000)", "gaussian", "x", "for each one-unit increase in x", 7, 8),
         ("y ~ poly(x, 1) + z", "gaussian", "x", "for each one-unit increase in x", 7, 8),
@@ -54,7 +54,7 @@ def assert_said(text, phrase, before, after):
         ("y ~ ordered(g) + x", "gaussian", "g", "where it is c", "a", "c"),
         ("y ~ relevel(factor(g), 'c') + x", "gaussian", "g", "where g is a rather than c", "c", "a"),
         ("y ~ I(g == 'b') + x", "gaussian", "g", "where g is b rather than a or c", "c", "b"),
-        ("y ~ factor(k) + x", "gaussian", "k", "where it is 8", 4, 8),
+        ("y ~ factor(k) + x", "gaussian", "k", "at 8 than at 4", 4, 8),
         ("y ~ I(k > 5) + x", "gaussian", "k", "where k is 6 to 8 rather than 4", 4, 8),
         ("y ~ cut(x, c(0, 4, 10), c('low', 'high')) + z", "gaussian", "x", "where x is high rather than low", 2, 5),
         ("y ~ day + z", "gaussian", "day", "for each year", "2020-06-01", "2024-06-01"),
@@ -66,9 +66,9 @@ def assert_said(text, phrase, before, after):
         ("log2(y) ~ log(x, 3) + z", "gaussian", "x", "for each doubling of x", 2, 4),
         ("won ~ x + z", "binomial", "x", "for each one-unit increase in x", 2, 3),
         ("won ~ log(x) + g", "binomial", "x", "for each doubling of x", 2, 4),
-        ("won ~ x + g", "binomial", "g", "where g is b rather than a", "a", "b"),
+        ("won ~ x + g", "binomial", "g", "for b as for c", "c", "b"),
         ("count ~ x + g + offset(log(hours))", "poisson", "x", "for each one-unit increase in x", 2, 3),
-        ("count ~ x + g", "negative_binomial", "g", "where it is c", "a", "c"),
+        ("count ~ x + g", "negative_binomial", "g", "for b than for c", "c", "b"),
     ],
 )
 def test_a_step_is_worth_what_the_sentence_says_wherever_the_others_are(formula, family, focus, phrase, start, end):
@@ -84,21 +84,22 @@ def test_the_users_step_and_units_are_used():
 
 
 @pytest.mark.parametrize("formula", ["y ~ x * g + z", "y ~ g / x + z", "log(y) ~ scale(x) * g + z"])
-def test_an_interaction_gives_each_groups_slope(formula):
-    text, predicted = ask(formula, "x", [{"g": g, "x": x} for g in "abc" for x in (4, 5)])
-    for position, phrase in enumerate(["when g is a", "when it is b", "when it is c"]):
-        assert_said(text, phrase, *predicted[2 * position : 2 * position + 2])
+def test_an_interaction_gives_the_slopes_of_its_extreme_groups(formula):
+    text, _ = ask(formula, "x", [{}])
+    low, high = re.findall(r"\(when (?:g|it) is (\w)\)", text)
+    _, predicted = ask(formula, "x", [{"g": g, "x": x} for g in (low, high) for x in (4, 5)])
+    assert high == "b"
+    assert_said(text, f"(when g is {low})", *predicted[:2])
+    assert_said(text, f"(when it is {high})", *predicted[2:])
 
 
 @pytest.mark.parametrize(("formula", "derive"), [("y ~ x * z", {}), ("y ~ x + z + both", {"both": "x * z"})])
-def test_an_interaction_of_numbers_gives_slopes_at_stated_values(formula, derive):
-    spec = {"data": {"derive": derive}}
-    text, _ = ask(formula, "x", [{}], spec=spec)
-    stated = re.findall(r"when (?:z|it) is (\d+)", text)
-    assert len(stated) == 3
-    _, predicted = ask(formula, "x", [{"z": float(z), "x": x} for z in stated for x in (4, 5)], spec=spec)
-    for position, z in enumerate(stated):
-        assert_said(text, f"when {'it' if position else 'z'} is {z}", *predicted[2 * position : 2 * position + 2])
+def test_an_unclear_interaction_leads_with_the_slope_averaged_over_the_rows(formula, derive):
+    spec, z = {"data": {"derive": derive}}, rows()["z"].mean()
+    text, predicted = ask(formula, "x", [{"z": z, "x": x} for x in (4, 5)], spec=spec)
+    assert text.startswith("Averaged over z")
+    assert "depends on z is unclear" in text
+    assert_said(text, "for each one-unit increase in x", *predicted)
 
 
 @pytest.mark.parametrize(
@@ -114,7 +115,7 @@ def test_an_interaction_of_numbers_gives_slopes_at_stated_values(formula, derive
 )
 def test_other_links_and_transforms_are_worded_at_stated_and_typical_values(formula, options):
     text, _ = ask(formula, "x", [{}], **options)
-    assert "z held at its typical value" in text
+    assert f"With z at {np.median(rows()['z']):g}," in text
     end, start = re.search(r"where x is ([\d.]+) rather than (\d+)", text).groups()
     typical = {"x": 0, "z": np.median(rows()["z"])}
     _, predicted = ask(formula, "x", [{"x": float(start)}, {"x": float(end)}], typical, **options)
@@ -126,7 +127,7 @@ def test_an_odds_ratio_is_followed_by_the_probabilities_that_it_amounts_to():
     before, start, after, end = re.search(r"([\d.]+)% where x is (\d+) and ([\d.]+)% where it is (\d+)", text).groups()
     typical = {"x": 0, "z": np.median(rows()["z"])}
     _, predicted = ask("won ~ x + z", "x", [{"x": int(start)}, {"x": int(end)}], typical, family="binomial")
-    assert "the odds that won is yes" in text
+    assert "the odds of winning" in text
     assert [float(before), float(after)] == pytest.approx(100 * predicted, abs=0.5)
 
 
@@ -149,7 +150,7 @@ def test_a_curve_rises_and_falls_as_said(terms, derive):
     text, _ = ask(formula, "x", [{}], spec=spec)
     turn = float(re.search(r"rises until x reaches about ([\d.]+), then falls", text)[1])
     assert turn == pytest.approx(6, abs=0.3)
-    legs = re.findall(r"[Bb]etween ([\d.]+) and ([\d.]+) it (rises|falls) by ([\d.]+)", text)
+    legs = re.findall(r"from ([\d.]+) to ([\d.]+), (?:it|average hill) (rises|falls) by ([\d.]+)", text)
     assert len(legs) == 2
     points = [{"x": float(x)} for leg in legs for x in leg[:2]] + [{"x": turn - 0.1}, {"x": turn + 0.1}]
     _, predicted = ask(formula, "x", points, spec=spec)

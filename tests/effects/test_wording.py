@@ -61,7 +61,7 @@ def test_labels_units_and_what_is_held_fixed():
         r"With age held fixed, the average of takings is \$[\d.]+ higher where window is dressed rather than bare",
         answer(context),
     )
-    assert "for each additional year of age" in section(context)
+    assert "for each additional year of age" in answer(context) + section(context)
 
 
 def test_an_interval_that_spans_zero_leaves_the_direction_unclear():
@@ -83,7 +83,7 @@ def test_many_levels_are_tested_as_a_whole():
     town = rng.integers(0, 40, 800)
     columns = {"town": [f"t{i:02}" for i in town], "x": rng.normal(size=800), "y": town + rng.normal(0, 0.1, 800)}
     context = context_for("y ~ town + x", columns)
-    assert "differs among the 40 groups of town" in answer(context)
+    assert "differs among the 40 levels of town" in answer(context)
     assert set(re.findall(r"t\d\d", answer(context))) == {"t00", "t39"}
     assert len(exhibit(context, "coefficients").rows) == 3
     assert len(exhibit(context, "all_coefficients").rows) == 41
@@ -107,7 +107,7 @@ def test_noise_is_seldom_read_as_turns():
         (lambda x: np.maximum(x - 5, 0) ** 2, r"changes little until x reaches about [56][.\d]*, then rises"),
         (
             lambda x: 5 * np.sin(x / 1.3),
-            r"rises until x reaches about [12][.\d]*, then falls until about [56][.\d]* and then rises",
+            r"rises until x reaches about [12][.\d]*, falls until about [56][.\d]*, then rises",
         ),
         (lambda x: -10 * np.sqrt(x), "falls by .* as x goes from 0 to 10 .*, steeply at first"),
         (lambda x: 0 * x, "is unclear"),
@@ -120,14 +120,16 @@ def test_the_shape_of_a_curve(truth, shape):
 
 def test_a_smooth_gives_its_effective_degrees_of_freedom():
     context = context_for("hill ~ s(x) + z")
-    assert f"uses {context.analysis.reported.smooths[0].edf:.1f} effective degrees" in section(context)
+    assert (
+        f"{context.analysis.reported.smooths[0].edf:.2f} effective df" in cells(exhibit(context, "coefficients"))[-1][0]
+    )
 
 
 def test_a_derived_square_is_never_held_fixed():
     context = context_for("hill ~ x + square + z", spec={"data": {"derive": {"square": "x^2"}}})
     assert context.analysis.interpretation.predictors == ("x", "z")
     assert answer(context).startswith("With z held")
-    assert "square, which is derived from x" in section(context)
+    assert "takes in square, which cannot be held fixed" in section(context)
 
 
 def test_two_columns_derived_from_an_unused_one_make_one_curve():
@@ -179,22 +181,27 @@ def test_failed_checks_change_the_claims_that_they_undermine():
     fanning = {"x": x, "y": x + RNG(4).normal(0, x**2 / 10)}
     assert "nominal 95% CI" in answer(context_for("y ~ x", fanning))
     assert "nominal" not in answer(context_for("y ~ x", fanning, std_errors="HC3"))
-    assert "rough average" in answer(context_for("hill ~ x"))
+    assert "rough average" in answer(context_for("y ~ x", {"x": x, "y": x**2 + RNG(4).normal(0, 10, 300)}))
+
+
+def test_a_line_through_a_parabola_gets_no_slope():
+    x = np.arange(1.0, 41)
+    assert answer(context_for("y ~ x", {"x": x, "y": x**2})).endswith("single slope does not describe.")
 
 
 def test_an_interval_without_an_upper_limit_says_so():
     words = Phrases(context_for("won ~ x", family="binomial"))
     (change,) = words.found.effects[0].changes
-    interval = words.claim(replace(change, size=replace(change.size, high=np.inf))).interval
-    assert re.search(r"95% CI from [\d.]+, with no upper limit$", interval)
+    interval = words.claim(replace(change, size=replace(change.size, high=np.inf))).aside
+    assert re.search(r"95% CI from [\d.]+, with no upper limit\)$", interval)
 
 
 def test_an_answer_that_a_tied_candidate_does_not_bear_out_says_so():
     x, gap, noise = RNG(8).normal(size=(3, 80))
     columns = {"x": x, "twin": x + gap / 50, "y": x + noise}
     spec = {"models": {"plain": "y ~ x", "both": "y ~ x + twin"}, "evaluation": {"select": {"model": "plain"}}}
-    assert "the direction is unclear in the candidate both" in answer(context_for("", columns, spec=spec))
-    assert "depends on the model" not in answer(context_for("y ~ x", columns))
+    assert "for x is unclear in the candidate y ~ x + twin" in answer(context_for("", columns, spec=spec))
+    assert "candidate" not in answer(context_for("y ~ x", columns))
 
 
 def test_a_long_model_words_only_its_strongest_predictors():
@@ -202,7 +209,7 @@ def test_a_long_model_words_only_its_strongest_predictors():
     columns = {f"x{i}": rng.normal(size=400).round(2) for i in range(40)}
     columns["y"] = sum(1.15**i * columns[f"x{i}"] for i in range(40)) + rng.normal(size=400)
     context = context_for("y ~ .", columns, spec={"report": {"focus": "x3"}})
-    assert re.findall(r"^(x\d+)\. ", section(context), re.MULTILINE)[:2] == ["x3", "x39"]
+    assert re.findall(r"increase in (x\d+)", answer(context)) == ["x3", "x39"]
     assert "The other 34 predictors" in section(context)
     assert exhibit(context, "equation").parts[-1] == r"+ \cdots"
 

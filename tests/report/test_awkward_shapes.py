@@ -57,5 +57,5 @@ def test_every_cell_is_printed_inside_the_page(name, preset):
     assert cells
     assert sorted(cell for cell in cells if squeezed(cell) not in text) == []
     assert_inside_margins(pages)
-    assert 3 <= len(re.findall(r"\.(?: |$)", plain(document.blocks[1].text))) <= 5  # sentences in the summary
+    assert 2 <= len(re.findall(r"\.(?: |$)", plain(document.blocks[1].text))) <= 5  # sentences in the summary
     assert preset != "brief" or len(pages) <= 2

@@ -35,8 +35,12 @@ def is_unclear(words: Phrases, effect: Effect) -> bool:
 def told_side(words: Phrases, effect: Effect) -> Effect:
     """An interaction is clearest as a slope, or a difference of two groups, in each of the partner's cases."""
     sides = [other for other in words.found.effects if other is effect or other.column in effect.partners]
-    focus = words.found.effect(words.found.focus)
-    return min(sides, key=lambda side: (side.form == "unworded", side is not focus or side.groups > 2, side.groups))
+
+    def awkwardness(side: Effect) -> tuple[bool, bool, int]:
+        asked_for = side.column == words.found.focus and side.groups <= 2
+        return side.form == "unworded", not asked_for, side.groups
+
+    return min(sides, key=awkwardness)
 
 
 def is_averaged(words: Phrases, effect: Effect) -> bool:

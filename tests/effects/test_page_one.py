@@ -1,0 +1,143 @@
+import re
+
+import numpy as np
+import pytest
+
+from reportgen.document.blocks import Figure, Paragraph
+from reportgen.document.plots import Line, Points
+from reportgen.document.text import plain
+from reportgen.errors import InputError
+from reportgen.report.meaning.phrases import Phrases
+from reportgen.report.sections import summary
+from tests.effects.shop import answer, cells, context_for, exhibit, rows, section
+
+RNG = np.random.default_rng
+BINS = ["<25", "25-29", "30-39", "40-49", "50-59", "60-79", "80-119", "120+"]
+# Within each clinic the new drug cures more often, but it went mostly to the clinic with the hard cases.
+CLINICS = {
+    "drug": ["new", "new", "old", "old"] * 2,
+    "clinic": ["easy"] * 4 + ["hard"] * 4,
+    "cured": ["yes", "no"] * 4,
+    "n": [95, 5, 800, 200, 400, 600, 25, 75],
+}
+
+
+def page_one(context):
+    paragraphs = (item for item in summary.build(context) if isinstance(item, Paragraph))
+    return " ".join(plain(paragraph.text) for paragraph in paragraphs).replace("\u00a0", " ")
+
+
+def binned(levels):
+    band = np.arange(40 * len(levels)) % len(levels)
+    return {"band": np.array(levels)[band], "y": band + RNG(1).normal(0, 0.3, len(band))}
+
+
+def test_a_reversal_is_told_with_the_crude_odds_ratio_and_the_number_of_people():
+    context = context_for("cured ~ drug + clinic", CLINICS, family="binomial", weights="n")
+    assert context.analysis.interpretation.effect("drug").unadjusted == pytest.approx((825 / 275) / (495 / 605))
+    assert "Without allowing for clinic, the comparison points the other way: they are 3.67 times" in page_one(context)
+    assert "2,200 observations grouped in 8 rows, 1,320 of them with cured = yes" in page_one(context)
+
+
+def test_typical_values_count_people_and_are_stated():
+    table = {**CLINICS, "n": [95, 5, 80, 20, 400, 600, 25, 75]}
+    context = context_for("cured ~ drug + clinic", table, family="binomial", weights="n")
+    assert "drug at new and clinic at hard" in plain(exhibit(context, "effects").caption)
+
+
+def test_the_largest_effect_is_told_beside_an_interaction_and_beside_the_focus():
+    dose, arm = np.repeat([0.5, 1, 2], 40), np.tile(["a", "b"], 60)
+    y = 10 * dose + 2 * (arm == "b") * (dose < 2) + RNG(2).normal(size=120)
+    columns, design = {"y": y, "dose": dose, "arm": arm}, {"design": "experiment"}
+    text = page_one(context_for("y ~ arm * factor(dose)", columns, spec={"report": design}))
+    assert (
+        f"y rises with dose, and is {y[dose == 2].mean() - y[dose == 0.5].mean():.1f} higher at 2 than at 0.5" in text
+    )
+    assert "The effect of arm depends on dose" in text
+    assert "cause" not in text
+    text = page_one(context_for("y ~ arm + dose", columns, spec={"report": design | {"focus": "arm"}}))
+    assert re.search("changing arm from a to b raises.*increase in dose", text)
+
+
+def test_held_out_rows_put_the_score_first():
+    split = {"evaluation": {"split": {"train": 0.7, "test": 0.3}}}
+    assert "increase in x" in plain(summary.finding(context_for("y ~ x"))[0])
+    assert "test rows" in plain(summary.finding(context_for("y ~ x", spec=split))[0])
+    assert "from 210 training rows" in page_one(context_for("y ~ x", spec=split))
+
+
+def test_the_figure_and_each_estimate_appear_once():
+    context = context_for("y ~ x + z + flag")
+    assert [item.id for item in summary.build(context) if isinstance(item, Figure)] == ["effects"]
+    for step in ("increase in x", "increase in z", "flag is 1 rather than 0"):
+        assert (page_one(context) + section(context)).count(step) == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "label", "event"),
+    [
+        ("survived", [0, 1], None, "of survival"),
+        ("decision", ["Admitted", "Rejected"], None, "of rejection"),
+        ("low", [0, 1], "low birth weight", "of low birth weight"),
+        ("ok", ["no", "yes"], "has a licence", "of has a licence\u00a0=\u00a0yes"),
+        ("am", [0, 1], None, "of am\u00a0=\u00a01"),
+    ],
+)
+def test_an_outcome_is_named_as_a_person_would(name, values, label, event):
+    columns = {name: np.array(values)[rows()["flag"]], "x": rows()["x"]}
+    spec = {"variables": {name: {"label": label}}} if label else {}
+    assert Phrases(context_for(f"{name} ~ x", columns, spec=spec, family="binomial")).event() == event
+
+
+def test_bins_keep_rs_coding_and_are_shown_in_their_own_order():
+    context = context_for("y ~ band", binned(BINS))
+    reference = context.analysis.interpretation.references["band"]
+    assert [row[0] for row in cells(exhibit(context, "coefficients"))[1:]] == [
+        f"band: {b}" for b in BINS if b != reference
+    ]
+    assert exhibit(context, "fit").picture.panels[0].y.categories == tuple(BINS)
+    assert re.search("rises with band, and is .* higher at 120\\+ than at <25", answer(context))
+
+
+def test_ordered_refuses_bins_that_sort_wrongly_and_gives_the_remedy():
+    columns = binned(["0-39", "40-79", "120+"])
+    with pytest.raises(InputError, match=re.escape('levels = c("0-39", "40-79", "120+")')):
+        context_for("y ~ ordered(band)", columns)
+    linear, square = context_for(
+        'y ~ ordered(band, levels = c("0-39", "40-79", "120+"))', columns
+    ).analysis.reported.coefficients[1:]
+    assert linear.p_value < 0.001 < square.p_value
+
+
+def test_a_plateau_before_a_fall_is_not_called_a_rise():
+    age = np.linspace(18, 80, 600)
+    y = np.interp(age, [18, 40, 62, 80], [60, 115, 117, 80]) + RNG(3).normal(0, 20, 600)
+    said = answer(context_for("y ~ s(age)", {"age": age, "y": y}))
+    assert re.search(
+        r"rises until age reaches about (3\d|4[0-4])\S*, changes little until about 6\S*, then falls", said
+    )
+
+
+def test_logged_variables_get_log_axes():
+    panel = exhibit(context_for("log(y) ~ log(x)"), "fit").picture.panels[0]
+    assert (panel.x.scale, panel.y.scale) == ("log", "log")
+
+
+def test_a_tables_points_are_shares_of_people():
+    table = {"dose": [1, 1, 2, 2, 3, 3], "died": [0, 1] * 3, "n": [90, 10, 60, 40, 20, 80]}
+    layers = exhibit(context_for("died ~ dose", table, family="binomial", weights="n"), "fit").picture.panels[0].layers
+    assert next(layer.y for layer in layers if isinstance(layer, Points)) == pytest.approx([0.1, 0.4, 0.8])
+
+
+def test_a_curve_beside_a_legend_takes_none_of_its_colours():
+    panels = exhibit(context_for("y ~ x * g + z"), "effects").picture.panels
+    assert {layer.ink for panel in panels for layer in panel.layers if isinstance(layer, Line)} == {0, 1, 2, "data"}
+
+
+def test_coursework_gives_statistics_decisions_and_mean_squares():
+    context = context_for("y ~ x + g + hours", spec={"report": {"preset": "coursework"}})
+    assert re.search(r"For x, t\(295\) = [\d.]+, p < 0.001, so we reject H0", section(context))
+    assert re.search(r"For g, F\(2, 295\) = .*\nFor hours, .* fail to reject H0", section(context))
+    assert "t" in [plain(column.header) for column in exhibit(context, "coefficients").columns]
+    _, df, squares, mean, *_ = cells(exhibit(context, "anova"))[1]
+    assert float(mean) == pytest.approx(float(squares) / int(df), rel=0.01)
