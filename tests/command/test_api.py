@@ -47,7 +47,7 @@ def test_it_saves_the_format_that_the_name_asks_for(report, tmp_path, name, star
 def test_it_shows_itself_in_a_notebook(report):
     shown = report._repr_html_()
     assert shown.startswith("<iframe")
-    assert "Residual standard error" in shown
+    assert "Std. error" in shown
 
 
 def test_mistakes_are_our_own_errors(report, tmp_path):

@@ -107,7 +107,7 @@ def test_automatic_prose_can_be_switched_off(written):
     assert "95% CI" in with_prose
     assert set(without.splitlines()) < set(with_prose.splitlines())
     assert "My words." in without
-    assert "Residual standard error" in without
+    assert "Std. error" in without
 
 
 def test_coursework_says_more_and_brief_says_less(report_text):

@@ -15,10 +15,9 @@ _THIN = 0.08  # of the rows
 
 def shape(words: Phrases, effect: Effect, course: Course, held: Markup) -> Text:
     stretches, name = course.stretches, words.label(effect.column)
-    opening = (
-        Markup("{} {}").format(held, words.phrase("opening", when=words.when(course.where))) if course.where else held
-    )
-    facts = {"held": opening, "name": name}
+    if course.where:
+        held = words.phrase("opening", held=held, when=words.when(course.where))
+    facts = {"held": held, "name": name}
     if len(stretches) == 1:
         (only,) = stretches
         if only.trend == "unclear":

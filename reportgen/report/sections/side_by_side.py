@@ -20,7 +20,9 @@ def title(context: Context[SideBySide]) -> Text:
 def finding(context: Context[SideBySide]) -> list[Text]:
     """By custom the last model is the fullest."""
     last = _each(context)[-1]
-    first, *rest = meaning.headline(last, 2)
+    if not (said := meaning.headline(last, 2)):
+        return []
+    first, *rest = said
     return [(*context.say("titles.of_model", name=last.analysis.selected), " ", *first), *rest]
 
 
