@@ -7,8 +7,16 @@ from typing import Literal
 
 from reportgen.arrays import Floats
 
+
+@dataclass(frozen=True)
+class Shade:
+    """A place on a ramp from light (0) to dark (1), for groups that have an order."""
+
+    depth: float
+
+
 # An integer is a series: it picks a colour with its own marker and dash, so that series differ in grey too.
-Ink = int | Literal["data", "muted", "fit", "reference", "alert"]
+Ink = int | Shade | Literal["data", "muted", "fit", "reference", "alert"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +30,7 @@ class Mark:
 @dataclass(frozen=True, eq=False)
 class Points(Mark):
     prominent: bool = False
+    among: int = 0  # all the points of the figure, where its layers must have markers of one size
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +63,7 @@ class Bars(Mark):
 
     x_end: Floats
     y_end: Floats
+    solid: bool = False  # in full colour and parted by white lines, where bars of several colours touch
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -72,7 +82,14 @@ class Rule:
     ink: Ink = "reference"
 
 
-Layer = Points | Line | Band | Segments | Bars | Labels | Rule
+@dataclass(frozen=True)
+class Note:
+    """Words in the middle of the panel."""
+
+    text: str
+
+
+Layer = Points | Line | Band | Segments | Bars | Labels | Rule | Note
 
 
 def turned(layer: Layer) -> Layer:
@@ -88,6 +105,8 @@ class Axis:
     scale: Literal["linear", "log", "integer", "date", "percent"] = "linear"  # dates are days since 1970
     categories: tuple[str, ...] = ()  # names for positions 0, 1, 2...; on a y axis they run downwards
     limits: tuple[float, float] | None = None
+    grid: bool = False  # a faint line across the panel at each tick
+    from_zero: bool = False  # no margin below zero, so that bars stand on the other axis
 
 
 @dataclass(frozen=True)
@@ -107,3 +126,7 @@ class Plot:
     columns: int = 1
     row_height: float = 2.5  # inches
     legend_title: str = ""
+    # Panels that share axes have them at the grid's edge. "facets" all have the same two scales. In a "matrix", a
+    # column has one x scale and a row one y scale.
+    shared: Literal["facets", "matrix"] | None = None
+    legend_order: tuple[str, ...] = ()  # of its entries, where the first panel may lack some

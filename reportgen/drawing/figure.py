@@ -17,6 +17,7 @@ from reportgen.document.walk import map_blocks, walk
 from reportgen.drawing.canvas import WIDTH, Canvas
 from reportgen.drawing.legend import Legend
 from reportgen.drawing.panel import MeasuredPanel
+from reportgen.drawing.shared_axes import draw_with_shared_axes
 
 
 def illustrated(document: Document, kind: str) -> Document:
@@ -47,6 +48,8 @@ def draw_all(plots: Sequence[Plot], kind: str) -> list[Image]:
 
 
 def _draw(plot: Plot) -> Canvas:
+    if plot.shared:
+        return draw_with_shared_axes(plot)
     width = WIDTH / plot.columns
     panels = {
         divmod(index, plot.columns): MeasuredPanel(panel, width, 72 * plot.row_height)

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 from matplotlib.transforms import Bbox
 
-from reportgen.document.plots import Band, Bars, Labels, Layer, Line, Plot, Points, Rule, Segments
+from reportgen.document.plots import Band, Bars, Labels, Layer, Line, Note, Plot, Points, Rule, Segments
 from reportgen.drawing.canvas import LINE_HEIGHT, WIDTH, Canvas, text_width, wrap
 from reportgen.drawing.marks import Frame, draw_layer
 from reportgen.drawing.scales import Scale
@@ -18,9 +18,9 @@ _UNIT = Scale(0, 1, False, np.empty(0), (), "")
 
 class Legend:
     def __init__(self, plot: Plot) -> None:
-        self._keys: dict[str, list[Layer]] = {}
+        self._keys: dict[str, list[Layer]] = {label: [] for label in plot.legend_order}
         for layer in (layer for panel in plot.panels if panel for layer in panel.layers):
-            if not isinstance(layer, Rule | Labels) and layer.label is not None:
+            if not isinstance(layer, Rule | Labels | Note) and layer.label is not None:
                 keys = self._keys.setdefault(layer.label, [])
                 keys += [key for key in _keys(layer) if not any(type(other) is type(key) for other in keys)]
         if self._keys and plot.legend_title:
@@ -70,4 +70,4 @@ def _keys(layer: Points | Line | Band | Segments | Bars) -> list[Layer]:
         case Segments():
             return [replace(layer, x=zero, y=one / 2, x_end=one, y_end=one / 2)]
         case Bars():
-            return [replace(layer, x=zero, y=zero, x_end=one, y_end=one)]
+            return [replace(layer, x=0.4 * one, y=zero, x_end=one, y_end=one)]

@@ -5,15 +5,18 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
+from matplotlib.colors import LinearSegmentedColormap, to_hex, to_rgb
 from matplotlib.transforms import Bbox
 
 from reportgen.arrays import Floats
-from reportgen.document.plots import Band, Bars, Ink, Labels, Layer, Line, Points, Rule, Segments
+from reportgen.document.plots import Band, Bars, Ink, Labels, Layer, Line, Note, Points, Rule, Segments, Shade
 from reportgen.drawing.canvas import LINE_HEIGHT, Canvas, text_width, wrap
 from reportgen.drawing.scales import Scale
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 _SERIES = ("#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#000000")
+_SERIES += ("#999933", "#882255", "#bbbbbb", "#332288", "#ddcc77")  # from Paul Tol's
+_RAMP = LinearSegmentedColormap.from_list("ramp", ("#d9b514", "#4ab06d", "#26828e", "#3e4989", "#440154"))
 _ROLES = {"data": "#46586b", "muted": "#a6adb5", "fit": "#0072b2", "reference": "#555555", "alert": "#d55e00"}
 _DASHED = (0, (4, 2.5))
 _DASHES = ("solid", _DASHED, (0, (1, 1.5)), (0, (5, 1.5, 1, 1.5)), (0, (8, 2)))
@@ -40,15 +43,25 @@ class Frame:
         return np.asarray(self.box.min + shares * self.box.size)
 
 
+def _colour(ink: Ink) -> str:
+    if isinstance(ink, Shade):
+        return to_hex(_RAMP(float(ink.depth)))
+    return _SERIES[ink % len(_SERIES)] if isinstance(ink, int) else _ROLES[ink]
+
+
 def draw_layer(canvas: Canvas, frame: Frame, layer: Layer) -> None:
-    colour = _SERIES[layer.ink % len(_SERIES)] if isinstance(layer.ink, int) else _ROLES[layer.ink]
+    if isinstance(layer, Note):
+        x, y = frame.box.get_points().mean(axis=0)
+        canvas.text(x, y, wrap(layer.text, frame.box.width))
+        return
+    colour = _colour(layer.ink)
     if isinstance(layer, Rule):
         _rule(canvas, frame, layer, colour)
         return
     start = frame.place(layer.x, layer.y)
     match layer:
         case Points():
-            _markers(canvas, frame.box, start, layer.ink, colour, layer.prominent)
+            _markers(canvas, frame.box, start, layer.ink, colour, layer.prominent, layer.among)
         case Line():
             _line(canvas, frame.box, start, layer, colour)
         case Band():
@@ -63,9 +76,17 @@ def draw_layer(canvas: Canvas, frame: Frame, layer: Layer) -> None:
         case Bars():
             corners = [(layer.x_end, layer.y), (layer.x_end, layer.y_end), (layer.x, layer.y_end)]
             boxes = np.stack([start, *(frame.place(*corner) for corner in corners), start], axis=1)
-            canvas.shapes(boxes, frame.box, fill=colour + "55", edgecolor=colour, linewidth=0.4)
+            if layer.solid:
+                canvas.shapes(boxes, frame.box, fill=_tint(colour, 0.85), edgecolor="#ffffff", linewidth=0.4)
+            else:
+                canvas.shapes(boxes, frame.box, fill=colour + "55", edgecolor=colour, linewidth=0.4)
         case Labels():
             _labels(canvas, frame.box, start, layer.texts)
+
+
+def _tint(colour: str, strength: float) -> str:
+    """Mixed with white, and so opaque: grid lines do not show through."""
+    return to_hex(tuple(1 - strength * (1 - part) for part in to_rgb(colour)))
 
 
 def _rule(canvas: Canvas, frame: Frame, rule: Rule, colour: str) -> None:
@@ -104,11 +125,11 @@ def _marker_look(count: int, prominent: bool) -> tuple[float, float]:
     return 1.1, 0.4
 
 
-def _markers(canvas: Canvas, box: Bbox, points: Floats, ink: Ink, colour: str, prominent: bool) -> None:
+def _markers(canvas: Canvas, box: Bbox, points: Floats, ink: Ink, colour: str, prominent: bool, among: int = 0) -> None:
     low, high = box.padded(0.1).get_points()
     points = points[((points >= low) & (points <= high)).all(axis=1)].round(1)
     count = len(points)
-    radius, alpha = _marker_look(count, prominent)
+    radius, alpha = _marker_look(max(count, among), prominent)
     corners = _MARKERS[ink % len(_MARKERS)] if isinstance(ink, int) else None
     # One path is far cheaper to lay out than one element a point; a few of them let overlaps show darker.
     paths = 1 if count <= 60 else 4

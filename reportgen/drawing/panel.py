@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.transforms import Bbox
@@ -17,28 +18,39 @@ _TICK = 3.0
 _PAD = 3.0
 _RIGHT = 10.0
 _SQUARE = 175.0  # the side of a square panel, where its cell is wide enough and its row no taller
-_TALLEST = 520.0  # leaves room for a caption on any paper
+_TALLEST = 540.0  # leaves room for a caption on any paper
+_GRID_COLOUR = "#e4e6e9"
 
 
 class MeasuredPanel:
     """Margins are measured from the labels, which wrap, turn or thin out so that none overlap."""
 
-    def __init__(self, panel: Panel, width: float, height: float) -> None:
+    def __init__(
+        self,
+        panel: Panel,
+        width: float,
+        height: float,
+        *,
+        across: int = 1,
+        x_peers: Sequence[Panel] = (),
+        y_peers: Sequence[Panel] = (),
+    ) -> None:
+        """`across` panels share the width and one left margin. A scale covers its peers' values too."""
         self._panel = panel
         if panel.square:
             height = min(width, max(height, _SQUARE + 3 * LINE_HEIGHT))
-        y_ticks = max(5, int(height / 28))
-        self._y = scale_for(panel.y, _values(panel, "y"), y_ticks, downwards=True)
+        y_ticks = max(4 if y_peers else 5, int(height / 28))
+        self._y = scale_for(panel.y, _values([panel, *y_peers], "y"), y_ticks, downwards=True)
         self._y_labels = [wrap(label, 0.42 * width) for label in self._y.labels]
         self._y_title = _title_lines(self._y.title, height - 2.5 * LINE_HEIGHT)
         self._y_room = _widest(self._y_labels)
         self.left = len(self._y_title) * LINE_HEIGHT + self._y_room + _TICK + 2 * _PAD + 2
-        inner = max(width - self.left - _RIGHT, 20)
+        inner = max((width - self.left) / across - _RIGHT, 20)
         x_ticks = min(9, max(4, int(inner / 34)))
         if panel.square:
             inner, x_ticks = min(inner, height - 3 * LINE_HEIGHT), y_ticks
 
-        self._x = scale_for(panel.x, _values(panel, "x"), x_ticks)
+        self._x = scale_for(panel.x, _values([panel, *x_peers], "x"), x_ticks)
         self._x_labels, self._angle = self._fit_x_labels(inner)
         self._x_room = _widest(self._x_labels) if self._angle else _tallest(self._x_labels)
         self._x_title = _title_lines(self._x.title, inner + _RIGHT)
@@ -61,39 +73,61 @@ class MeasuredPanel:
             return wrapped, 0
         return [wrap(label, 120) for label in labels], 90
 
-    def draw(self, canvas: Canvas, box: Bbox) -> None:
+    @property
+    def titles(self) -> tuple[str, str]:
+        """Of the x and the y axis, with any power of ten that their ticks leave out."""
+        return self._x.title, self._y.title
+
+    def leave_out_titles(self) -> None:
+        """For facets, which have one title for each direction."""
+        self.left -= len(self._y_title) * LINE_HEIGHT
+        self.bottom -= len(self._x_title) * LINE_HEIGHT
+        self._x_title, self._y_title = [], []
+
+    def draw(self, canvas: Canvas, box: Bbox, *, x_axis: bool = True, y_axis: bool = True) -> None:
+        """An axis that another panel shows for this one is only a line."""
         box = Bbox.from_extents(box.x0, box.y0, box.x1 - _RIGHT, box.y1)
         if self._panel.square:
             side = min(box.width, self.inner_height)
             box = Bbox.from_bounds(box.x0 + (box.width - side) / 2, box.y0, side, side)
         frame = Frame(box, self._x, self._y)
+        xs = box.x0 + box.width * self._x.share(self._x.ticks)
+        ys = box.y0 + box.height * self._y.share(self._y.ticks)
+        if self._panel.x.grid:
+            _grid(canvas, [[(x, box.y0), (x, box.y1)] for x in xs])
+        if self._panel.y.grid:
+            _grid(canvas, [[(box.x0, y), (box.x1, y)] for y in ys])
         for layer in self._panel.layers:
             draw_layer(canvas, frame, layer)
 
-        xs = box.x0 + box.width * self._x.share(self._x.ticks)
-        ys = box.y0 + box.height * self._y.share(self._y.ticks)
         x_need = _tallest(self._x_labels) if self._angle else _widest(self._x_labels) + _PAD
         if len(xs) and not self._angle:  # the last label may have to move inwards
             x_need += max(0, xs[-1] + _widest(self._x_labels[-1:]) / 2 - box.x1 - _RIGHT)
         lines = [[(box.x0, box.y1), (box.x0, box.y0)], [(box.x0, box.y0), (box.x1, box.y0)]]
         below = box.y0 - _TICK - _PAD / 2
-        for x, label in _thinned(xs, self._x_labels, x_need):
+        for x, label in _thinned(xs, self._x_labels, x_need) if x_axis else ():
             lines.append([(x, box.y0), (x, box.y0 - _TICK)])
             if self._angle:
                 canvas.text(x, below, label, "right", self._angle)
             else:
                 inside = min(x, box.x1 + _RIGHT - _widest([label]) / 2)
                 canvas.text(inside, below - _tallest([label]) / 2, label)
-        for y, label in _thinned(ys, self._y_labels, _tallest(self._y_labels)):
+        for y, label in _thinned(ys, self._y_labels, _tallest(self._y_labels)) if y_axis else ():
             lines.append([(box.x0, y), (box.x0 - _TICK, y)])
             canvas.text(box.x0 - _TICK - _PAD / 2, y, label, "right")
         canvas.shapes(np.array(lines), edgecolor=TEXT_COLOUR, linewidth=0.6, capstyle="projecting")
 
         centre, middle = (box.x0 + box.x1) / 2, (box.y0 + box.y1) / 2
-        canvas.text(centre, below - self._x_room - _PAD - _tallest([self._x_title]) / 2, self._x_title)
+        if x_axis:
+            canvas.text(centre, below - self._x_room - _PAD - _tallest([self._x_title]) / 2, self._x_title)
         beside = box.x0 - _TICK - 2 * _PAD - self._y_room - _tallest([self._y_title]) / 2
-        canvas.text(beside, middle, self._y_title, angle=90)
+        if y_axis:
+            canvas.text(beside, middle, self._y_title, angle=90)
         canvas.text(centre, box.y1 + _PAD + _tallest([self._title]) / 2, self._title)
+
+
+def _grid(canvas: Canvas, lines: list[list[tuple[float, float]]]) -> None:
+    canvas.shapes(np.reshape(lines, (-1, 2, 2)), edgecolor=_GRID_COLOUR, linewidth=0.5)
 
 
 def _title_lines(title: str, width: float) -> list[str]:
@@ -102,9 +136,10 @@ def _title_lines(title: str, width: float) -> list[str]:
     return min(wrap(name, width) + wrap(bracket + unit, width), wrap(title, width), key=len)
 
 
-def _values(panel: Panel, axis: str) -> Floats:
+def _values(panels: Sequence[Panel], axis: str) -> Floats:
     """Every coordinate that the layers have along the axis "x" or "y"."""
-    found = [getattr(layer, name, None) for layer in panel.layers for name in (axis, f"{axis}_end")]
+    layers = (layer for panel in panels for layer in panel.layers)
+    found = [getattr(layer, name, None) for layer in layers for name in (axis, f"{axis}_end")]
     return np.concatenate([np.empty(0), *(np.atleast_1d(values) for values in found if values is not None)])
 
 

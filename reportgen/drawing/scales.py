@@ -38,6 +38,8 @@ def scale_for(axis: Axis, values: Floats, most: int, *, downwards: bool = False)
         return Scale(low, high, False, np.arange(len(axis.categories), dtype=float), axis.categories, axis.label)
     log = axis.scale == "log"
     low, high = _range(_stretched(np.array(axis.limits) if axis.limits else values, log), 0.01 if axis.limits else 0.04)
+    if axis.from_zero and not (values < 0).any():
+        low = 0.0
     if axis.scale == "date":
         return Scale(low, high, False, *_dates(low, high, most), axis.label)
     ticks = _log_ticks(low, high, most) if log else _linear_ticks(low, high, most, axis.scale == "integer")

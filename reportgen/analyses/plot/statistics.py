@@ -1,0 +1,105 @@
+"""The numbers behind the marks, as ggplot2 computes them. Arrays have the shape (rows,) unless stated."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+from scipy import special
+
+from reportgen import tails
+from reportgen.arrays import Floats, Ints
+from reportgen.errors import InputError
+from reportgen.histograms import histogram
+from reportgen.spec.keys.plot import ErrorBars, PlotSpec
+
+_MOST_BINS = 200
+_EXACT_DENSITY_ROWS = 2000
+_SPAN = 0.75
+
+
+def bin_edges(values: Floats, plot: PlotSpec) -> Floats:
+    low, high = values.min(), values.max()
+    if plot.binwidth:
+        if (high - low) / plot.binwidth > _MOST_BINS:
+            problem = f"is too narrow for values from {low:g} to {high:g}: the limit is {_MOST_BINS} bins."
+            raise InputError(f"{problem} Widen it.", ("plot", "binwidth"))
+        first, last = (math.floor(end / plot.binwidth + 1e-9) for end in (low, high))
+        return plot.binwidth * np.arange(first, last + 2, dtype=float)
+    return np.linspace(low, high, plot.bins + 1) if plot.bins and high > low else histogram(values).edges
+
+
+def bin_numbers(values: Floats, edges: Floats) -> Ints:
+    """A value on an edge belongs to the bin above it, but for the last edge."""
+    nudged = values + 1e-9 * (edges[1] - edges[0])
+    return np.clip(np.searchsorted(edges, nudged, side="right") - 1, 0, len(edges) - 2)
+
+
+def density(values: Floats, weights: Floats, grid: Floats) -> Floats:
+    """A normal kernel with the bandwidth of R's `bw.nrd0`, which takes no account of weights."""
+    lower, upper = np.quantile(values, [0.25, 0.75])
+    spread = min(values.std(ddof=1), (upper - lower) / 1.34) or values.std(ddof=1)
+    width = 0.9 * spread * len(values) ** -0.2
+    if len(values) > _EXACT_DENSITY_ROWS:  # rows far closer together than the kernel is wide act as one
+        cells = np.unique(np.round(16 * (values - lower) / width), return_inverse=True)[1]
+        totals = np.bincount(cells, weights)
+        values, weights = np.bincount(cells, weights * values) / totals, totals
+    heights = [tails.normal_density((at - values) / width) @ weights for at in grid]
+    return np.asarray(np.array(heights) / (width * weights.sum()))
+
+
+def five_numbers(values: Floats) -> Floats:
+    """The quartiles, between the furthest values that lie within 1.5 interquartile ranges of them."""
+    lower, median, upper = np.quantile(values, [0.25, 0.5, 0.75])
+    inside = values[(values >= lower - 1.5 * (upper - lower)) & (values <= upper + 1.5 * (upper - lower))]
+    return np.array([inside.min(initial=lower), lower, median, upper, inside.max(initial=upper)])
+
+
+def margin(values: Floats, error_bars: ErrorBars, confidence: float) -> float:
+    """Half the length of a mean's bar."""
+    if len(values) < 2:
+        return math.nan
+    sd = float(values.std(ddof=1))
+    error = sd / math.sqrt(len(values))
+    return {"sd": sd, "se": error, "ci": error * tails.critical(confidence, len(values) - 1)}[error_bars]
+
+
+def normal_quantiles(n: int) -> Floats:
+    """R's `qnorm(ppoints(n))`."""
+    offset = 3 / 8 if n <= 10 else 1 / 2
+    return np.asarray(special.ndtri((np.arange(1, n + 1) - offset) / (n + 1 - 2 * offset)))
+
+
+def quartile_line(values: Floats, at: Floats) -> Floats:
+    """The line of a Q-Q plot, which joins the first and third quartiles."""
+    lower, upper = np.quantile(values, [0.25, 0.75])
+    return np.asarray((lower + upper) / 2 + at * (upper - lower) / (2 * special.ndtri(0.75)))
+
+
+def correlation(x: Floats, y: Floats) -> float:
+    return float(np.corrcoef(x, y)[0, 1]) if np.ptp(x) and np.ptp(y) else math.nan
+
+
+def loess(x: Floats, y: Floats, weights: Floats, grid: Floats, confidence: float) -> Floats:
+    """Local parabolas with tricube weights (Cleveland and Grosse, 1991): the fit and its limits, (3, grid).
+
+    This is R's `loess` with `surface = "direct"` and `statistics = "exact"`.
+    """
+    residual = np.eye(len(x)) - _local_weights(x, weights, x)
+    squares = residual @ residual.T
+    first, second = squares.trace(), np.square(squares).sum()
+    variance = weights @ np.square(residual @ y) / first
+    operator = _local_weights(x, weights, grid)
+    half = tails.critical(confidence, first**2 / second) * np.sqrt(variance * (np.square(operator) @ (1 / weights)))
+    return np.asarray(operator @ y + np.outer([0, -1, 1], half))
+
+
+def _local_weights(x: Floats, weights: Floats, at: Floats) -> Floats:
+    """The matrix, (at, rows), that takes y to the fit at these places."""
+    offsets = x - at[:, None]
+    neighbours = math.floor(_SPAN * len(x))
+    reach = np.partition(np.abs(offsets), neighbours - 1, axis=1)[:, neighbours - 1, None]
+    offsets /= np.maximum(reach, 1e-9 * np.ptp(x))
+    roots = np.sqrt(weights * (1 - np.minimum(np.abs(offsets), 1) ** 3) ** 3)
+    design = np.stack([roots, roots * offsets, roots * offsets**2], axis=2)
+    return np.asarray(np.linalg.pinv(design, rcond=1e-10)[:, 0] * roots)
