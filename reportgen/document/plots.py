@@ -55,6 +55,7 @@ class Segments(Mark):
 
     x_end: Floats
     y_end: Floats
+    prominent: bool = False
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -63,7 +64,7 @@ class Bars(Mark):
 
     x_end: Floats
     y_end: Floats
-    solid: bool = False  # in full colour and parted by white lines, where bars of several colours touch
+    solid: bool = False  # in a strong colour that hides the grid
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

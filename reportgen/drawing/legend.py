@@ -23,6 +23,7 @@ class Legend:
             if not isinstance(layer, Rule | Labels | Note) and layer.label is not None:
                 keys = self._keys.setdefault(layer.label, [])
                 keys += [key for key in _keys(layer) if not any(type(other) is type(key) for other in keys)]
+        self._keys = {label: keys for label, keys in self._keys.items() if keys}
         if self._keys and plot.legend_title:
             self._keys = {f"{plot.legend_title}:": [], **self._keys}
         self._lines = {label: wrap(label, WIDTH - _KEY - 2 * _GAP) for label in self._keys}

@@ -14,8 +14,8 @@ from reportgen.drawing.canvas import LINE_HEIGHT, Canvas, text_width, wrap
 from reportgen.drawing.scales import Scale
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
-_SERIES = ("#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#000000")
-_SERIES += ("#999933", "#882255", "#bbbbbb", "#332288", "#ddcc77")  # from Paul Tol's
+_OKABE_ITO = ("#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#000000")
+_SERIES = (*_OKABE_ITO, "#999933", "#882255", "#bbbbbb", "#332288", "#ddcc77")  # then Paul Tol's
 _RAMP = LinearSegmentedColormap.from_list("ramp", ("#d9b514", "#4ab06d", "#26828e", "#3e4989", "#440154"))
 _ROLES = {"data": "#46586b", "muted": "#a6adb5", "fit": "#0072b2", "reference": "#555555", "alert": "#d55e00"}
 _DASHED = (0, (4, 2.5))
@@ -72,21 +72,25 @@ def draw_layer(canvas: Canvas, frame: Frame, layer: Layer) -> None:
             canvas.shapes(np.vstack([start[known], end[known][::-1]])[None], frame.box, fill=colour, alpha=0.17)
         case Segments():
             ends = np.stack([start, frame.place(layer.x_end, layer.y_end)], axis=1)
-            canvas.shapes(ends, frame.box, edgecolor=colour, linewidth=1.0 if len(start) <= 40 else 0.6)
+            width = 1.0 if len(start) <= 40 else 0.6
+            canvas.shapes(ends, frame.box, edgecolor=colour, linewidth=1.9 if layer.prominent else width)
         case Bars():
             corners = [(layer.x_end, layer.y), (layer.x_end, layer.y_end), (layer.x, layer.y_end)]
             boxes = np.stack([start, *(frame.place(*corner) for corner in corners), start], axis=1)
             if layer.solid:
-                canvas.shapes(boxes, frame.box, fill=_tint(colour, 0.85), edgecolor="#ffffff", linewidth=0.4)
+                canvas.shapes(
+                    boxes, frame.box, fill=_mixed(colour, 1, 0.25), edgecolor=_mixed(colour, 0, 0.3), linewidth=0.4
+                )
             else:
                 canvas.shapes(boxes, frame.box, fill=colour + "55", edgecolor=colour, linewidth=0.4)
         case Labels():
             _labels(canvas, frame.box, start, layer.texts)
 
 
-def _tint(colour: str, strength: float) -> str:
-    """Mixed with white, and so opaque: grid lines do not show through."""
-    return to_hex(tuple(1 - strength * (1 - part) for part in to_rgb(colour)))
+def _mixed(colour: str, grey: float, share: float) -> str:
+    """With a share of black (0) or white (1). Unlike a transparent colour, it hides the grid."""
+    red, green, blue = (part + share * (grey - part) for part in to_rgb(colour))
+    return to_hex((red, green, blue))
 
 
 def _rule(canvas: Canvas, frame: Frame, rule: Rule, colour: str) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib.transforms import Bbox
 
 from reportgen.arrays import Floats
-from reportgen.document.plots import Panel
+from reportgen.document.plots import Note, Panel
 from reportgen.drawing.canvas import LINE_HEIGHT, TEXT_COLOUR, Canvas, text_width, wrap
 from reportgen.drawing.marks import Frame, draw_layer
 from reportgen.drawing.scales import scale_for
@@ -51,6 +51,10 @@ class MeasuredPanel:
             inner, x_ticks = min(inner, height - 3 * LINE_HEIGHT), y_ticks
 
         self._x = scale_for(panel.x, _values([panel, *x_peers], "x"), x_ticks)
+        # Leaving out every other label of 1, 2, 5, 10 would give an odd series, so a log axis takes fewer ticks.
+        while self._x.log and x_ticks > 2 and not self._log_labels_fit(inner):
+            x_ticks -= 1
+            self._x = scale_for(panel.x, _values([panel, *x_peers], "x"), x_ticks)
         self._x_labels, self._angle = self._fit_x_labels(inner)
         self._x_room = _widest(self._x_labels) if self._angle else _tallest(self._x_labels)
         self._x_title = _title_lines(self._x.title, inner + _RIGHT)
@@ -62,6 +66,10 @@ class MeasuredPanel:
         self.inner_height = max(height - self.top - min(self.bottom, 4 * LINE_HEIGHT), min(listed, _TALLEST), 30)
         if panel.square:
             self.inner_height = inner
+
+    def _log_labels_fit(self, inner: float) -> bool:
+        gap = inner * np.diff(self._x.share(self._x.ticks)).min(initial=1)
+        return all(text_width(label) + _PAD <= gap for label in self._x.labels)
 
     def _fit_x_labels(self, inner: float) -> tuple[list[list[str]], float]:
         labels = self._x.labels
@@ -115,7 +123,8 @@ class MeasuredPanel:
         for y, label in _thinned(ys, self._y_labels, _tallest(self._y_labels)) if y_axis else ():
             lines.append([(box.x0, y), (box.x0 - _TICK, y)])
             canvas.text(box.x0 - _TICK - _PAD / 2, y, label, "right")
-        canvas.shapes(np.array(lines), edgecolor=TEXT_COLOUR, linewidth=0.6, capstyle="projecting")
+        if not any(isinstance(layer, Note) for layer in self._panel.layers):
+            canvas.shapes(np.array(lines), edgecolor=TEXT_COLOUR, linewidth=0.6, capstyle="projecting")
 
         centre, middle = (box.x0 + box.x1) / 2, (box.y0 + box.y1) / 2
         if x_axis:

@@ -13,6 +13,7 @@ from reportgen.drawing.legend import Legend
 from reportgen.drawing.panel import MeasuredPanel
 
 _TITLE_ROOM = LINE_HEIGHT + 2
+_GAP = 4.0  # between rows, so that a title is nearer to its own panel
 
 
 def draw_with_shared_axes(plot: Plot) -> Canvas:
@@ -22,6 +23,7 @@ def draw_with_shared_axes(plot: Plot) -> Canvas:
     tops = np.zeros(rows)
     for (row, _), panel in panels.items():
         tops[row] = max(tops[row], panel.top)
+    tops[1:] += _GAP
     grid_height = rows * height + tops.sum()
 
     x_title: list[str] = []

@@ -36,6 +36,8 @@ def _title(context: Context[Plotted]) -> Text:
         key = "mean" if layout.kind == "means" else drawing.summary or "value"
         if key == "mean" and layout.y.log:
             key = "geometric_mean"
+    elif layout.kind == "bar" and drawing.position == "percent":
+        key = "shares"
     if layout.x and layout.kind in ("bar", "line"):
         groups.insert(0, layout.x)
     by = [name_of(context, mapped) for mapped in (*groups, *layout.facets)]
@@ -75,7 +77,7 @@ def _marks(context: Context[Plotted]) -> Iterator[Text]:
         yield _say(context, f"line_{drawing.method}", several=several, band=band)
     computes = drawing.method or layout.kind in ("histogram", "density", "box", "means", "qq", "pairs")
     if computes and any(mapped.log for mapped in layout.mapped):
-        yield _say(context, "on_log_scale")
+        yield _say(context, "on_log_scale", bins=layout.kind == "histogram")
     if drawing.too_small:
         yield _say(context, f"too_small_{layout.kind}", groups=drawing.too_small)
     if any(drawing.jitter) and layout.kind != "box":

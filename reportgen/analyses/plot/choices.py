@@ -32,8 +32,8 @@ _KINDS_WITH: Mapping[str, tuple[PlotKind, ...]] = {
 def nodes_of(plot: PlotSpec, columns: Sequence[str]) -> dict[Key, Node]:
     """What each key of the spec names."""
     texts: dict[Key, str | None] = {("plot", key): getattr(plot, key) for key in ("y", "x", *COLOR_KEYS, "weights")}
-    for key in ("columns", "facet"):
-        texts |= {("plot", key, index): text for index, text in enumerate(getattr(plot, key))}
+    for listed in ("columns", "facet"):
+        texts |= {("plot", listed, index): text for index, text in enumerate(getattr(plot, listed))}
     faults = list(_faults_between_keys(plot))
     nodes = {}
     for key, text in texts.items():

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import combinations, product
 
 from reportgen.analyses.plot.result import Mapped, Plotted
-from reportgen.analyses.plot.rows import MOST_LEVELS
+from reportgen.analyses.plot.rows import MOST_ACROSS, MOST_LEVELS
 from reportgen.document.plots import Axis, Note, Panel, Plot, turned
 from reportgen.document.text import plain
 from reportgen.formula import Constant, deparse, names_in, substitute
@@ -86,12 +86,13 @@ def _panels(context: Context[Plotted]) -> Plot:
     if len(layout.facets) == 2:
         columns = len(layout.facets[1].levels)
     else:
-        columns = count if count <= 3 else min(math.ceil(math.sqrt(count)), 5)
+        columns = count if count <= 3 else min(math.ceil(math.sqrt(count)), MOST_ACROSS)
+        while len(x.categories) * math.ceil(count / columns) > MOST_LEVELS:
+            columns += 1
     rows = math.ceil(count / columns)
-    height = min(3.1 if count == 1 else 2.6, _MARGINS + 4.4 / max(columns, 2) * 0.9, _MARGINS + _TALLEST / rows - 0.25)
+    height = _MARGINS + min(2.3, 4.4 / columns, _TALLEST / rows - 0.3)
 
-    crowded = not _fit_upright(x.categories, columns) and len(x.categories) * rows <= MOST_LEVELS
-    sideways = layout.sideways or (crowded and layout.kind != "line")
+    sideways = layout.sideways or (layout.kind != "line" and not _fit_upright(x.categories, columns))
     if sideways:
         side_by_side = layout.color and layout.colors_differ_from_x and drawing.position in (None, "dodge")
         each = max(0.1 * len(layout.color.levels), 0.2) if layout.color and side_by_side else 0.2
@@ -118,6 +119,12 @@ def _facet_titles(context: Context[Plotted]) -> list[str]:
     return [", ".join(parts) for parts in product(*titles)]
 
 
+def _short(context: Context[Plotted], r: float) -> str:
+    """A correlation near zero gets no more decimals than the others."""
+    numbers = context.numbers
+    return numbers.fixed(r, numbers.digits) if abs(r) < 0.1 and numbers.decimals is None else numbers.bounded(r)
+
+
 def _pairs(context: Context[Plotted]) -> Plot:
     drawing = context.analysis.drawing
     axes = [_axis(context, mapped) for mapped in context.analysis.layout.columns]
@@ -126,6 +133,6 @@ def _pairs(context: Context[Plotted]) -> Plot:
         Panel(x, y, tuple(layers)) for (y, x), layers in zip(product(axes, repeat=2), drawing.panels, strict=True)
     ]
     for (row, column), correlation in zip(combinations(range(count), 2), drawing.correlations, strict=True):
-        note = Note(plain(context.say("analyses/plot.r", r=correlation.r)))
+        note = Note(plain(context.say("analyses/plot.r", r=_short(context, correlation.r))))
         panels[row * count + column] = Panel(replace(axes[column], grid=False), replace(axes[row], grid=False), (note,))
     return Plot(tuple(panels), count, _MARGINS + min(5 / count, 1.7), shared="matrix")

@@ -51,10 +51,11 @@ def r_code(job: Job, analysis: Plotted, printed: bool) -> str:
     sideways = layout.kind != "qq" and bool(first.y.categories)
     x, y = (first.y, first.x) if sideways else (first.x, first.y)
     filled = "fill" if layout.kind in ("histogram", "density", "bar", "box") else "color"
-    mapping = {"x": "x" if layout.x else '""', "y": layout.y and "y", "weight": layout.weights and "weight"}
+    mapping = {"x": '""'} | {role: role for role in ("x", "y", "weight") if roles[role]}
     if layout.kind == "qq":
         mapping = {"sample": "y"}
-    mapping[filled] = layout.color and "color"
+    if layout.color:
+        mapping[filled] = "color"
     legend = {filled: quote(figure.legend_title)} if layout.color else {}
     parts = [
         call("ggplot", "shown", call("aes", **mapping)),

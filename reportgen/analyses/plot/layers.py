@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import combinations, product
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -27,6 +27,7 @@ _BOX_POINTS = 500
 _LOESS_ROWS = 1000  # from here on ggplot2, too, smooths with a spline
 _DISCRETE_VALUES = 20
 _MARKED_POINTS = 40  # a line through more has no markers
+_MOST_FILLED = 3  # more densities than this would blend into grey
 _SLOT = 0.8  # the share of the distance between groups that their marks take up
 _BACK_TO_FRONT = (Band, Bars, Points, Segments, Line)
 
@@ -35,11 +36,8 @@ def draw(plot: PlotSpec, layout: Layout, rows: Rows, confidence: float) -> Drawi
     painter = _Painter(plot, layout, rows, confidence)
     getattr(painter, layout.kind)()
     drawing = painter.drawing
-    if layout.kind == "pairs":
-        axes = [(x, y) for y, x in product(layout.columns, repeat=2)]
-    else:
-        axes = [(layout.x, layout.y)] * len(drawing.panels)  # type: ignore[list-item]
-    for layers, (x, y) in zip(drawing.panels, axes, strict=True):
+    x, y = layout.columns[:2] or (layout.x, layout.y)  # all pairs have log axes, or none
+    for layers in drawing.panels:
         layers[:] = (_unlogged(layer, x, y) for layer in sorted(layers, key=lambda m: _BACK_TO_FRONT.index(type(m))))
     return drawing
 
@@ -73,7 +71,8 @@ class _Painter:
             position = position or ("stack" if self.drawing.summary == "sum" else "dodge")
         if position == "percent" and (heights < 0).any():
             raise InputError("cannot show negative values as percentages. Remove it.", ("plot", "position"))
-        self._bars(np.arange(count) - _SLOT / 2, np.arange(count) + _SLOT / 2, heights, position or "stack")
+        middles = np.arange(count, dtype=float)
+        self._bars(middles - _SLOT / 2, middles + _SLOT / 2, heights, position or "stack")
 
     def density(self) -> None:
         x = self._rows.x
@@ -82,7 +81,8 @@ class _Painter:
         for layers, color, rows in self._cells():
             if np.ptp(rows.x):
                 heights = statistics.density(rows.x, rows.weights, grid)
-                layers.append(Band(grid, 0 * grid, **self._look(color), y_end=heights))
+                if self._colors <= _MOST_FILLED:
+                    layers.append(Band(grid, np.zeros(len(grid)), **self._look(color), y_end=heights))
                 layers.append(Line(grid, heights, **self._look(color)))
             else:
                 self.drawing.too_small += 1
@@ -98,10 +98,9 @@ class _Painter:
             low, lower, median, upper, high = five.T
             left, right, look = at - 0.85 * half, at + 0.85 * half, self._look(color)
             layers.append(Bars(left, lower, **look, x_end=right, y_end=upper))
-            x, x_end = np.r_[at, at, left], np.r_[at, at, right]
-            layers.append(
-                Segments(x, np.r_[low, upper, median], look["ink"], x_end=x_end, y_end=np.r_[lower, high, median])
-            )
+            x = np.r_[at, at]
+            layers.append(Segments(x, np.r_[low, upper], look["ink"], x_end=x, y_end=np.r_[lower, high]))
+            layers.append(Segments(left, median, look["ink"], x_end=right, y_end=median, prominent=True))
             box = np.unique(rows.x, return_inverse=True)[1]
             chosen = np.flatnonzero(every_row | (rows.y < low[box]) | (rows.y > high[box]))
             shown.append((layers, color, replace(rows, x=at[box]).take(chosen)))
@@ -140,9 +139,9 @@ class _Painter:
         series = []
         for layers, color, rows in self._cells():
             x, places = np.unique(rows.x, return_inverse=True)
-            y = np.bincount(places, rows.weights * rows.y)
+            y = statistics.sums(places, rows.weights * rows.y)
             if self._plot.summary != "sum":
-                y /= np.bincount(places, rows.weights)
+                y /= statistics.sums(places, rows.weights)
             if len(x) < len(rows) or self._layout.weights:
                 self.drawing.summary = self._plot.summary or "mean"
             series.append((layers, color, x, y))
@@ -161,7 +160,7 @@ class _Painter:
             normal = statistics.normal_quantiles(len(rows))
             cells.append((layers, color, replace(rows, x=normal, y=np.sort(rows.y))))
             ends = normal[[0, -1]]
-            ink = self._look(color)["ink"] if self._layout.color else "fit"
+            ink: Ink = self._look(color)["ink"] if self._layout.color else "fit"
             layers.append(Line(ends, statistics.quartile_line(rows.y, ends), ink))
         self._points(cells)
 
@@ -205,7 +204,7 @@ class _Painter:
         """Sums of the shape (facets, colours, slots)."""
         shape = (len(self._facets), self._colors, count)
         cells = np.ravel_multi_index((self._rows.facet, self._rows.color, slots), shape)
-        return np.bincount(cells, values, math.prod(shape)).astype(float).reshape(shape)
+        return statistics.sums(cells, values, math.prod(shape)).reshape(shape)
 
     def _bars(self, left: Floats, right: Floats, heights: Floats, position: Position) -> None:
         several = self._layout.colors_differ_from_x
@@ -261,7 +260,7 @@ class _Painter:
         if method == "logistic" and not np.isin(self._rows.y, (0, 1)).all():
             raise InputError('needs a "y" of two groups, or of 0 and 1. Try lm or smooth.', ("plot", "line"))
         few = max(len(rows) for _, _, rows in cells) < _LOESS_ROWS
-        smoother: Any = "loess" if few else "spline"
+        smoother: Literal["loess", "spline"] = "loess" if few else "spline"
         chosen = self.drawing.method = smoother if method == "smooth" else method
         fits = [fit_line(chosen, rows, self._confidence) for _, _, rows in cells]
         self.drawing.too_small = fits.count(None)
@@ -269,7 +268,9 @@ class _Painter:
         for (layers, color, rows), fit in zip(cells, fits, strict=True):
             if fit is None:
                 continue
-            look = self._look(color) if by_color and mapped else {"ink": "reference" if mapped else "fit"}
+            look: dict[str, Any] = {"ink": "reference" if mapped else "fit"}
+            if by_color and mapped:
+                look = self._look(color)
             if self._plot.band:
                 layers.append(Band(fit.x, fit.y[1], look["ink"], y_end=fit.y[2]))
             layers.append(Line(fit.x, fit.y[0], **look, prominent=True))

@@ -13,6 +13,7 @@ from reportgen.analyses.plot.choices import COLOR_KEYS, choose_kind, nodes_of
 from reportgen.analyses.plot.result import Layout, Mapped
 from reportgen.arrays import Floats, Ints
 from reportgen.data import Dataset
+from reportgen.data.levels import lookalikes
 from reportgen.errors import InputError, Key, blame
 from reportgen.formula import (
     Call,
@@ -32,7 +33,8 @@ from reportgen.spec.keys import Spec
 from reportgen.spec.keys.plot import PlotKind, PlotSpec
 from reportgen.table import Column, to_date
 
-MOST_LEVELS, _MOST_COLORS, _MOST_FACETS, _MOST_ACROSS = 52, 12, 30, 6
+MOST_LEVELS, _MOST_COLORS, _MOST_FACETS, _MOST_CROSSED = 52, 12, 30, 6
+MOST_ACROSS = 5  # facets of one column in a row
 _FEW_VALUES = 8  # numbers with no more values than this are coloured one by one
 _RANGES = 5
 _X, _Y, _WEIGHTS, _LOG = (("plot", key) for key in ("x", "y", "weights", "log"))
@@ -79,7 +81,7 @@ def arrange(spec: Spec, dataset: Dataset) -> tuple[Layout, Rows, dict[str, int]]
         with blame(*key):
             columns[key] = evaluate(node, dataset.table)
     kind = choose_kind(plot, columns.get(_X), columns.get(_Y))
-    color = next((("plot", key) for key in COLOR_KEYS if ("plot", key) in nodes), None)
+    color: Key | None = next((("plot", key) for key in COLOR_KEYS if ("plot", key) in nodes), None)
     x, y, sideways = _axes(kind, columns)
     if kind == "bar" and y and columns[y].categorical:
         if color:
@@ -102,6 +104,7 @@ def arrange(spec: Spec, dataset: Dataset) -> tuple[Layout, Rows, dict[str, int]]
         weights=roles.numbers(_WEIGHTS) if _WEIGHTS in nodes else None,
         sideways=sideways,
     )
+    _refuse_crowding(layout)
     zeros, values = np.zeros(roles.count), roles.values
     facet = zeros
     for index, mapped in enumerate(layout.facets):
@@ -115,6 +118,15 @@ def arrange(spec: Spec, dataset: Dataset) -> tuple[Layout, Rows, dict[str, int]]
         tuple(values[key] for key in pairs),
     )
     return layout, rows, roles.lost
+
+
+def _refuse_crowding(layout: Layout) -> None:
+    """Every group's name must have a line of its own, in each row of panels."""
+    if layout.x and layout.facets:
+        groups, rows = len(layout.x.levels), len(layout.facets[0].levels)
+        if groups * (rows if layout.facets[1:] else math.ceil(rows / MOST_ACROSS)) > MOST_LEVELS:
+            problem = f"makes too many panels to name {groups} groups in each."
+            raise InputError(f"{problem} Filter the rows, or merge some groups.", ("plot", "facet"))
 
 
 def _axes(kind: PlotKind, columns: Mapping[Key, Column]) -> tuple[Key | None, Key | None, bool]:
@@ -214,7 +226,7 @@ class _Roles:
 
     def facets(self, keys: list[Key]) -> tuple[Mapped, ...]:
         remedy = "Filter the rows, or merge some groups."
-        most = _MOST_FACETS if len(keys) == 1 else _MOST_ACROSS
+        most = _MOST_FACETS if len(keys) == 1 else _MOST_CROSSED
         return tuple(self._groups(key, most, remedy) for key in keys)
 
     def _groups(self, key: Key, most: int, remedy: str) -> Mapped:
@@ -223,6 +235,10 @@ class _Roles:
             problem = f'"{deparse(node)}" has {count:,} different values, and no more than {most} can be shown here.'
             raise InputError(f"{problem} {remedy}", key)
         name, levels = _column_of(node), as_factor(column).levels
+        twins = next((group for group in lookalikes(levels) if len(group) > 1), None)
+        if twins and name and name not in self._declared:
+            problem = f'"{name}" has the levels "{twins[0]}" and "{twins[1]}", which differ only by case or spacing.'
+            raise InputError(f'{problem} Under `variables`, list one in its "levels" to merge them, or both.', key)
         if list(levels) == sort_levels(levels) and not (name in self._declared or isinstance(column, Ordered)):
             levels = tuple(natural_order(levels))
         self.values[key] = recode(column, levels).astype(float)

@@ -18,6 +18,11 @@ _EXACT_DENSITY_ROWS = 2000
 _SPAN = 0.75
 
 
+def sums(groups: Ints, values: Floats, count: int = 0) -> Floats:
+    """Within each of at least `count` groups."""
+    return np.asarray(np.bincount(groups, values, count), dtype=float)
+
+
 def bin_edges(values: Floats, plot: PlotSpec) -> Floats:
     low, high = values.min(), values.max()
     if plot.binwidth:
@@ -32,7 +37,7 @@ def bin_edges(values: Floats, plot: PlotSpec) -> Floats:
 def bin_numbers(values: Floats, edges: Floats) -> Ints:
     """A value on an edge belongs to the bin above it, but for the last edge."""
     nudged = values + 1e-9 * (edges[1] - edges[0])
-    return np.clip(np.searchsorted(edges, nudged, side="right") - 1, 0, len(edges) - 2)
+    return np.asarray(np.digitize(nudged, edges[1:-1]))
 
 
 def density(values: Floats, weights: Floats, grid: Floats) -> Floats:
@@ -42,8 +47,8 @@ def density(values: Floats, weights: Floats, grid: Floats) -> Floats:
     width = 0.9 * spread * len(values) ** -0.2
     if len(values) > _EXACT_DENSITY_ROWS:  # rows far closer together than the kernel is wide act as one
         cells = np.unique(np.round(16 * (values - lower) / width), return_inverse=True)[1]
-        totals = np.bincount(cells, weights)
-        values, weights = np.bincount(cells, weights * values) / totals, totals
+        totals = sums(cells, weights)
+        values, weights = sums(cells, weights * values) / totals, totals
     heights = [tails.normal_density((at - values) / width) @ weights for at in grid]
     return np.asarray(np.array(heights) / (width * weights.sum()))
 
