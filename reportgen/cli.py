@@ -239,12 +239,12 @@ def diff(before: Path, after: Path) -> None:
 
 @main.command(epilog=_examples("verify cars.pdf --data cars.csv"))
 @click.argument("pdf", type=_FILE)
-@click.option("--data", type=_FILE, required=True, help="The data that the report is said to come from.")
-@click.option("--predict", type=_FILE, help="The new rows that it predicted, if any.")
-def verify(pdf: Path, data: Path, predict: Path | None) -> None:
+@click.option("--data", type=_DATA, required=True, multiple=True, help="The report's data. Repeat it for each file.")
+@click.option("--predict", type=_DATA, multiple=True, help="The new rows that it predicted. Repeat it for each file.")
+def verify(pdf: Path, data: tuple[Path, ...], predict: tuple[Path, ...]) -> None:
     """Compute a PDF's attached results again from the data.
 
-    Exit status: 0 all agree; 3 something differs.
+    Exit status: 0 all that was checked agrees; 3 something differs.
     """
     from reportgen.progress import Progress
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from reportgen.errors import InputError, did_you_mean
 from reportgen.results.analysis import Analysis
+from reportgen.results.data import DataSummary
 from reportgen.results.expectations import Expectation
 from reportgen.results.regression import Regression, SideBySide
 from reportgen.spec.job import Job
@@ -24,18 +25,25 @@ def check_expectations(job: Job, analysis: Analysis) -> tuple[Expectation, ...]:
 
 
 def _on_data(job: Job, analysis: Analysis) -> Iterator[Expectation]:
-    expect, data = job.spec.expect, analysis.data
-    if isinstance(analysis, SideBySide):  # the model with the fewest rows must meet the conditions too
-        data = min((analysis.alone(model.name).data for model in analysis.models), key=lambda own: own.rows_used)
+    """Where each model has its own rows, the worst of them must meet each condition."""
+    expect, summaries = job.spec.expect, [analysis.data]
+    if isinstance(analysis, SideBySide):
+        summaries = [analysis.alone(model.name).data for model in analysis.models]
     if expect.min_rows is not None:
-        yield Expectation("min_rows", data.rows_used >= expect.min_rows, expect.min_rows, data.rows_used)
+        rows = min(data.rows_used for data in summaries)
+        yield Expectation("min_rows", rows >= expect.min_rows, expect.min_rows, rows)
     if expect.max_missing is not None:
-        lost = sum(loss.rows for loss in data.losses if loss.reason == "missing")
-        share = lost / (lost + data.rows_used)
+        share = max(map(_missing_share, summaries))
         yield Expectation("max_missing", share <= expect.max_missing, expect.max_missing, share)
     if limit := expect.max_age:
-        age = (job.as_of - data.newest).days if data.newest else None
+        ages = [(job.as_of - data.newest).days for data in summaries if data.newest]
+        age = max(ages) if len(ages) == len(summaries) else None
         yield Expectation("max_age", age is not None and age <= limit.days, limit.days, age, limit.column)
+
+
+def _missing_share(data: DataSummary) -> float:
+    lost = sum(loss.rows for loss in data.losses if loss.reason == "missing")
+    return lost / (lost + data.rows_used)
 
 
 def _on_scores(job: Job, analysis: Regression) -> Iterator[Expectation]:

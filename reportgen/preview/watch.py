@@ -7,18 +7,21 @@ import time
 import traceback
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
-from reportgen.data import Groups
-from reportgen.errors import ReportgenError
+from reportgen.data import Groups, input_paths
+from reportgen.errors import InputError, ReportgenError
 from reportgen.inputs import inputs_of
 from reportgen.outcome import Outcome
 from reportgen.pipeline import read_all, render, study_all
 from reportgen.preview.server import Preview
 from reportgen.spec.job import Job
+from reportgen.spec.keys import AnalysisSpec
 
 # Asking for a few files' times works on every system and every share, where change notices do not.
 _PAUSE = 0.05
+_ABSTRACT = "(abstract)"  # its place among the analyses that are set aside
 
 _Stamps = dict[Path, tuple[int, int] | None]
 
@@ -49,11 +52,12 @@ def _rebuild(spec: Path, load: Callable[[], Job], preview: Preview, tell: Callab
     stamps = _stamps([spec])
     try:
         job = load()
-        stamps = _stamps(_sources(job)) | stamps
-        outcome = _build(job)
+        outcome = _what_builds(job, stamps)
         faults = "\n".join(map(str, (job.broken or {}).values()))
         preview.show(outcome.files["preview.html"], faults, outcome.advice)
         tell(faults or f"Built in {time.perf_counter() - start:.2f} s")
+        for line in outcome.advice:
+            tell(f"Advice: {line}")
         if faults:
             stamps = _folders(spec) | stamps
     except Exception as error:  # whatever went wrong, the next save may mend it
@@ -62,6 +66,48 @@ def _rebuild(spec: Path, load: Callable[[], Job], preview: Preview, tell: Callab
         tell(message)
         stamps = _folders(spec) | stamps
     return stamps
+
+
+def _what_builds(job: Job, stamps: _Stamps) -> Outcome:
+    """The report without the analyses at fault, which join `job.broken`. Each file that is read joins `stamps`."""
+    for own in job.analyses.values():
+        texts = [job.path(own.spec.file)] if own.spec.file else []
+        stamps |= _stamps([*input_paths(own), *texts]) | stamps
+    while True:
+        known = set(job.broken or ())
+        try:
+            stamps |= _stamps(_sources(job)) | stamps
+            outcome = _build(job)
+        except InputError as error:
+            if job.broken is None or not (job.broken.keys() - known or _set_aside(job, error)):
+                raise
+        else:
+            if set(job.broken or ()) == known:
+                return outcome
+        job = _without_broken(job)
+
+
+def _set_aside(job: Job, error: InputError) -> bool:
+    """Put each fault down to its analysis. Gives whether that leaves less to build."""
+    assert job.broken is not None
+    before = len(job.broken)
+    for name in job.spec.analyses:
+        if faults := [f for f in error.faults if f.analysis == name or f.key[:2] == ("analyses", name)]:
+            job.broken.setdefault(name, InputError(faults))
+    # The abstract may quote an analysis that is set aside.
+    if job.broken and job.spec.abstract and (faults := [f for f in error.faults if f.key[:1] == ("abstract",)]):
+        job.broken.setdefault(_ABSTRACT, InputError(faults))
+    return len(job.broken) > before
+
+
+def _without_broken(job: Job) -> Job:
+    broken = job.broken or {}
+    analyses = {
+        name: AnalysisSpec.model_construct(title=own.title) if name in broken else own
+        for name, own in job.spec.analyses.items()
+    }
+    abstract = None if _ABSTRACT in broken else job.spec.abstract
+    return replace(job, spec=job.spec.model_copy(update={"analyses": analyses, "abstract": abstract}))
 
 
 def _folders(spec: Path) -> _Stamps:

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from typing import Generic, Literal, TypeVar
 
 T = TypeVar("T")
+
+Obstacle = Literal["model", "reference", "basis", "test"]
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,18 @@ class Shift:
     label: str | None  # the reader's name for a plain term that has one
     estimates: Pair[float]
     margin: float  # the largest move that the two runs' intervals allow for
+    model: str | None = None  # whose it is, where models stand side by side
+
+
+@dataclass(frozen=True)
+class HypothesisChange:
+    """A hypothesis test that asks the same in both runs."""
+
+    estimates: Pair[float] | None
+    p_values: Pair[float] | None
+    moved: bool  # the estimate, beyond its uncertainty
+    significant: Pair[bool] | None  # at `alpha`
+    alpha: float
 
 
 @dataclass(frozen=True)
@@ -51,21 +65,27 @@ class TrendPoint:
     score: float  # NaN where that run has no comparable score
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Changes:
+    """Of one analysis. The first three fields are the whole run's, and the same for every analysis."""
+
     dates: Pair[date | None]
-    same_data: bool
     params: Mapping[str, Pair[str | None]]  # those that differ
-    rows: Pair[int]
-    response: Pair[str]
-    candidates: int
-    winner: Pair[str]
-    formula: Pair[str]
-    score: ScoreChange | None
-    compared: int  # coefficients that mean the same in both runs
-    obstacle: Literal["model", "reference", "basis"] | None  # why the others do not
-    shifts: tuple[Shift, ...]  # the largest for its margin first
-    levels: tuple[LevelChange, ...]
-    new_findings: tuple[str, ...]
-    cleared_findings: tuple[str, ...]
+    removed: tuple[str, ...]  # the earlier run's analyses that this one lacks
+    earlier_name: str | None = None  # None for a new analysis, which has nothing of what follows
+    same_data: bool = False
+    rows: Pair[int] | None = None
+    response: Pair[str] | None = None
+    candidates: int = 0
+    winner: Pair[str] | None = None  # where both runs selected a model
+    formula: Pair[str] | None = None
+    score: ScoreChange | None = None
+    compared: int = 0  # coefficients that mean the same in both runs
+    obstacle: Obstacle | None = None  # why the others do not, or why a test does not
+    model_obstacles: Mapping[str, Obstacle] = field(default_factory=dict)  # the same, for models side by side
+    shifts: tuple[Shift, ...] = ()  # the largest for its margin first
+    test: HypothesisChange | None = None
+    levels: tuple[LevelChange, ...] = ()
+    new_findings: tuple[str, ...] = ()
+    cleared_findings: tuple[str, ...] = ()
     trend: tuple[TrendPoint, ...] = ()

@@ -5,60 +5,136 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Iterator
-from typing import Literal
+from dataclasses import replace
 
-from reportgen.results.changes import Changes, LevelChange, Pair, ScoreChange, Shift
+from reportgen.results.changes import Changes, HypothesisChange, LevelChange, Obstacle, Pair, ScoreChange, Shift
 from reportgen.results.scores import MOST_TELLING_FIRST
-from reportgen.scheduling.stored import Stored, StoredCoefficient, StoredModel
+from reportgen.scheduling.stored import Stored, StoredAnalysis, StoredCoefficient, StoredModel, StoredTest
 
 # These terms' columns are learned from the rows, so a coefficient means something else on other rows.
 _LEARNED = re.compile(r"(?<![\w.])(?:(?:ns|bs|s|scale|mean|median|sd|min|max|quantile)\(|poly\((?![^:]*raw = T))")
 _ROUNDING = 1e-9
 
 
-def compare(before: Stored, after: Stored) -> Changes:
-    pairs, obstacle = _comparable(before, after)
-    labels = _labels(after)
-    shifts = (shift for old, new in pairs if (shift := _shift(old, new, labels.get(new.term))))
+def compare(before: Stored, after: Stored) -> dict[str, Changes]:
+    """For each analysis of the later run."""
     old_params, new_params = before.run.params, after.run.params
     params = {name: Pair(old_params.get(name), new_params.get(name)) for name in old_params | new_params}
-    return Changes(
+    earlier = earlier_names(before, after)
+    of_run = Changes(
         dates=Pair(before.run.as_of, after.run.as_of),
-        same_data=before.data.sha256 == after.data.sha256,
         params={name: pair for name, pair in params.items() if pair.changed},
+        removed=tuple(name for name in before.analyses if name not in earlier.values()),
+    )
+    changes = dict.fromkeys(after.analyses, of_run)
+    for name, then in earlier.items():
+        changes[name] = _of_analysis(replace(of_run, earlier_name=then), before.analyses[then], after.analyses[name])
+    return changes
+
+
+def earlier_names(before: Stored, after: Stored) -> dict[str, str]:
+    """Each analysis's name in the earlier run: its own, or else that of one that asked the same and has gone."""
+    names = {name: name for name in after.analyses if name in before.analyses}
+    renamings = []
+    for old_name, old in before.analyses.items():
+        for name, new in after.analyses.items():
+            same = _question(old) == _question(new)
+            # The short form has no name to go by, so its response is enough.
+            unnamed = "" in (name, old_name) and old.models and new.models and old.data.response == new.data.response
+            gap = abs(old.data.rows_used - new.data.rows_used)
+            other_rows = gap > 0 and old.data.sha256 == new.data.sha256 and "" not in (name, old_name)
+            if (same or unnamed) and not other_rows:
+                renamings.append((not same, gap, name, old_name))
+    for _, _, name, old_name in sorted(renamings):
+        if name not in names and old_name not in names.values():
+            names[name] = old_name
+    return names
+
+
+def _question(analysis: StoredAnalysis) -> tuple[object, ...]:
+    columns = [variable.name for variable in analysis.data.variables]
+    method = analysis.test.method if analysis.test else None
+    return columns, {model.meaning for model in analysis.models}, method
+
+
+def _of_analysis(changes: Changes, before: StoredAnalysis, after: StoredAnalysis) -> Changes:
+    changes = replace(
+        changes,
+        same_data=before.data.sha256 == after.data.sha256,
         rows=Pair(before.data.rows_used, after.data.rows_used),
-        response=Pair(before.data.response, after.data.response),
         candidates=len(after.models),
-        winner=Pair(before.selected, after.selected),
-        formula=Pair(before.winner.formula, after.winner.formula),
-        score=_score(before, after),
-        compared=len(pairs),
-        obstacle=obstacle,
-        shifts=tuple(sorted(shifts, key=lambda s: s.margin / abs(s.estimates.after - s.estimates.before))),
         levels=tuple(_levels(before, after)),
         new_findings=_findings_only_in(after, before),
         cleared_findings=_findings_only_in(before, after),
     )
+    if before.winner and after.winner:
+        changes = replace(
+            changes,
+            response=Pair(before.data.response, after.data.response),
+            winner=Pair(before.winner.name, after.winner.name),
+            formula=Pair(before.winner.formula, after.winner.formula),
+            score=_score(before, after),
+        )
+    if after.test:
+        test = _test(before, after)
+        return replace(changes, test=test, obstacle=None if test else "test")
+    return _with_coefficients(changes, before, after)
 
 
-def same_scale(one: Stored, other: Stored) -> bool:
+def _with_coefficients(changes: Changes, before: StoredAnalysis, after: StoredAnalysis) -> Changes:
+    several, labels = len(after.reported) > 1, _labels(after)
+    compared, shifts, obstacles = 0, [], {}
+    for model in after.reported:
+        pairs, obstacle = _comparable(before, after, model)
+        compared += len(pairs)
+        if obstacle:
+            obstacles[model.name] = obstacle
+        for old, new in pairs:
+            if move := _move(old, new):
+                shifts.append(Shift(new.term, labels.get(new.term), *move, model.name if several else None))
+    shifts.sort(key=lambda shift: shift.margin / abs(shift.estimates.after - shift.estimates.before))
+    changes = replace(changes, compared=compared, shifts=tuple(shifts))
+    if several:
+        return replace(changes, model_obstacles=obstacles)
+    return replace(changes, obstacle=next(iter(obstacles.values()), None))
+
+
+def _test(before: StoredAnalysis, after: StoredAnalysis) -> HypothesisChange | None:
+    """None where the test asks something else. An estimate is compared only between the same groups, in one order."""
+    old, new = before.test, after.test
+    if old is None or new is None or _question(before) != _question(after):
+        return None
+    same_groups = [v.levels for v in before.data.variables] == [v.levels for v in after.data.variables]
+    estimates = _both(old.estimate, new.estimate) if same_groups else None
+    p_values, alpha = _both(old.p_value, new.p_value), round(1 - after.confidence, 12)
+    significant = Pair(p_values.before < alpha, p_values.after < alpha) if p_values else None
+    return HypothesisChange(estimates, p_values, same_groups and _move(old, new) is not None, significant, alpha)
+
+
+def _both(before: float | None, after: float | None) -> Pair[float] | None:
+    return None if before is None or after is None else Pair(before, after)
+
+
+def same_scale(one: StoredAnalysis, other: StoredAnalysis) -> bool:
+    if one.plan is None or other.plan is None:
+        return False
     return (one.data.response, one.plan.scale) == (other.data.response, other.plan.scale)
 
 
-def _score(before: Stored, after: Stored) -> ScoreChange | None:
+def _score(before: StoredAnalysis, after: StoredAnalysis) -> ScoreChange | None:
+    if after.plan is None or not same_scale(before, after):
+        return None
     metric = after.plan.metric
-    for rows in MOST_TELLING_FIRST if same_scale(before, after) else ():
-        old, new = before.score(rows, metric), after.score(rows, metric)
-        if old is not None and new is not None:
-            return ScoreChange(metric, rows, Pair(old, new))
+    for rows in MOST_TELLING_FIRST:
+        if values := _both(before.score(rows, metric), after.score(rows, metric)):
+            return ScoreChange(metric, rows, values)
     return None
 
 
 def _comparable(
-    before: Stored, after: Stored
-) -> tuple[list[tuple[StoredCoefficient, StoredCoefficient]], Literal["model", "reference", "basis"] | None]:
-    """The reported model's coefficients beside the same model's in the earlier run, whether or not it won then."""
-    new = after.refit or after.winner
+    before: StoredAnalysis, after: StoredAnalysis, new: StoredModel
+) -> tuple[list[tuple[StoredCoefficient, StoredCoefficient]], Obstacle | None]:
+    """A model's coefficients beside the same model's in the earlier run, whether or not it won then."""
     old = next((m for m in (before.refit, *before.models) if m and m.meaning == new.meaning), None)
     if old is None:
         return [], "model"
@@ -74,7 +150,7 @@ def _comparable(
     return [pair for pair in pairs if not affected & {pair[1].term, *pair[1].term.split(":")}], "basis"
 
 
-def _references(run: Stored, model: StoredModel) -> dict[str, str]:
+def _references(run: StoredAnalysis, model: StoredModel) -> dict[str, str]:
     return {v.name: v.levels[0] for v in run.data.variables if v.levels and v.name in model.formula}
 
 
@@ -88,27 +164,32 @@ def _baselines_differ(old: StoredModel, new: StoredModel) -> bool:
     return first_terms(old) != first_terms(new)
 
 
-def _margin(coefficient: StoredCoefficient) -> float | None:
-    if coefficient.estimate is None or coefficient.conf_low is None or coefficient.conf_high is None:
+def _margin(estimated: StoredCoefficient | StoredTest) -> float | None:
+    if estimated.estimate is None or estimated.conf_low is None or estimated.conf_high is None:
         return None
-    return (coefficient.conf_high - coefficient.conf_low) / 2
+    return (estimated.conf_high - estimated.conf_low) / 2
 
 
-def _shift(old: StoredCoefficient, new: StoredCoefficient, label: str | None) -> Shift | None:
-    """The margins add as those of independent estimates. Runs that share rows differ less, so this errs on silence."""
-    before, after = old.estimate or 0.0, new.estimate or 0.0
-    margin = math.hypot(_margin(old) or 0.0, _margin(new) or 0.0)
-    moved = abs(after - before) > max(margin, _ROUNDING * abs(before))
-    return Shift(new.term, label, Pair(before, after), margin) if moved else None
+def _move(old: StoredCoefficient | StoredTest, new: StoredCoefficient | StoredTest) -> tuple[Pair[float], float] | None:
+    """The two estimates and their joint margin, where they lie further apart than that.
+
+    The margins add as those of independent estimates. Runs that share rows differ less, so this errs on silence.
+    """
+    estimates, margins = _both(old.estimate, new.estimate), _both(_margin(old), _margin(new))
+    if estimates is None or margins is None:
+        return None
+    margin = math.hypot(margins.before, margins.after)
+    moved = abs(estimates.after - estimates.before) > max(margin, _ROUNDING * abs(estimates.before))
+    return (estimates, margin) if moved else None
 
 
-def _labels(run: Stored) -> dict[str, str]:
+def _labels(run: StoredAnalysis) -> dict[str, str]:
     variables = run.data.variables
     levels = {v.name + level: f"{v.label}: {v.level_labels.get(level, level)}" for v in variables for level in v.levels}
     return levels | {v.name: v.label for v in variables if v.label != v.name}
 
 
-def _levels(before: Stored, after: Stored) -> Iterator[LevelChange]:
+def _levels(before: StoredAnalysis, after: StoredAnalysis) -> Iterator[LevelChange]:
     earlier = {variable.name: variable for variable in before.data.variables}
     for now in after.data.variables:
         if (then := earlier.get(now.name)) and then.levels and now.levels:
@@ -119,7 +200,7 @@ def _levels(before: Stored, after: Stored) -> Iterator[LevelChange]:
                 yield LevelChange(now.label, added, gone)
 
 
-def _findings_only_in(one: Stored, other: Stored) -> tuple[str, ...]:
+def _findings_only_in(one: StoredAnalysis, other: StoredAnalysis) -> tuple[str, ...]:
     """Notes come and go with the sample, and are not news."""
     ours, theirs = ([f.code for f in run.findings if f.severity != "note"] for run in (one, other))
     return tuple(code for code in dict.fromkeys(ours) if code not in theirs)

@@ -47,6 +47,11 @@ class BatchFolder:
         finally:
             lock.release()
 
+    @property
+    def groups(self) -> list[str]:
+        """Those that have files here."""
+        return list(self._files)
+
     def write(self, group: str, files: Mapping[str, bytes]) -> None:
         # Asked first, because writing drops the receipts of earlier versions.
         stale = {path: self._origin(path) for path in (self.path / f"{name}{STALE}" for name in files)}

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import hashlib
+import json
 import re
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from datetime import date
+from itertools import islice
 from math import nan
 from pathlib import Path
 
@@ -14,9 +17,10 @@ from reportgen.output import write_files
 from reportgen.results.analysis import Results
 from reportgen.results.changes import Changes, TrendPoint
 from reportgen.results.store import to_json
-from reportgen.scheduling.compare import compare, same_scale
+from reportgen.scheduling.compare import compare, earlier_names, same_scale
 from reportgen.scheduling.names import tagged
-from reportgen.scheduling.stored import Stored, parse_stored, read_bytes
+from reportgen.scheduling.series import Identity, spec_name
+from reportgen.scheduling.stored import SeriesKey, Stored, parse_stored, read_bytes
 from reportgen.spec.job import Job
 
 _TREND_RUNS = 26
@@ -34,44 +38,73 @@ class Past:
     """The latest runs up to a date, oldest first, as a worker without the folder needs them."""
 
     as_of: date
+    key: SeriesKey
     runs: tuple[Stored, ...]
     latest: str  # the last one's file name
+    number: int  # of the next run on this date
 
     def followed_by(self, results: Results) -> tuple[Results, Entry | None]:
         """The results with what they change, and their entry. A repeat of the last run gives its report again."""
-        content = to_json(results, "history")
+        tree = json.loads(to_json(results, "history")) | {"series": self.key.model_dump()}
+        content = json.dumps(tree, indent=1, ensure_ascii=False).encode() + b"\n"
         digest = hashlib.sha256(content).hexdigest()[:12]
         if self.latest.endswith(f"-{digest}.json"):
-            return replace(results, changes={"": _changes(self.runs[:-1], self.runs[-1])}), None
-        day, number = _place(self.latest) if self.latest else ("", 0)
-        name = f"{self.as_of}-{number + 1 if day == str(self.as_of) else 1:03}-{digest}.json"
-        return replace(results, changes={"": _changes(self.runs, parse_stored(content, name))}), Entry(name, content)
+            return replace(results, changes=_changes(self.runs[:-1], self.runs[-1])), None
+        name = f"{self.as_of}-{self.number:03}-{digest}.json"
+        return replace(results, changes=_changes(self.runs, parse_stored(content, name))), Entry(name, content)
 
 
-@dataclass(frozen=True)
-class Series:
-    """The runs of one spec, or of one group of its batch."""
+class History:
+    """The runs of one report, or of the groups of one batch. Its folder may hold other reports of the spec too."""
 
-    folder: Path
+    def __init__(self, job: Job, root: Path) -> None:
+        self._root, self._as_of, self._identity = root / spec_name(job), job.as_of, Identity(job)
 
-    @classmethod
-    def of(cls, job: Job, history: Path) -> Series:
-        folder = history / (Path(job.file).stem or "report")
-        return cls(folder if job.group is None else folder / tagged(job.group))
+    def past(self, group: str | None = None) -> Past:
+        entries = self._entries(self._folder(group))
+        own = list(islice(self._own(entries), _TREND_RUNS))
+        day, number = _place(entries[0].name) if entries else ("", 0)
+        return Past(
+            as_of=self._as_of,
+            key=self._identity.key,
+            runs=tuple(run for _, run in reversed(own)),
+            latest=own[0][0] if own else "",
+            number=number + 1 if day == str(self._as_of) else 1,
+        )
 
-    def past(self, as_of: date) -> Past:
-        try:
-            names = [path.name for path in self.folder.iterdir() if _ENTRY_NAME.fullmatch(path.name)]
-        except FileNotFoundError:
-            names = []
-        except OSError as error:
-            raise InputError(f"the history cannot be read: {error.strerror}.", file=str(self.folder)) from None
-        names = sorted((name for name in names if name[:10] <= str(as_of)), key=lambda name: (_place(name), name))
-        paths = [self.folder / name for name in names[-_TREND_RUNS:]]
-        return Past(as_of, tuple(map(_read, paths)), names[-1] if names else "")
+    def add(self, entry: Entry, group: str | None = None) -> None:
+        write_files(self._folder(group), {entry.name: entry.content})
 
-    def add(self, entry: Entry) -> None:
-        write_files(self.folder, {entry.name: entry.content})
+    def groups_other_than(self, groups: Collection[str]) -> Iterator[str]:
+        """Those with a run up to this one's date."""
+        for folder in sorted(set(filter(Path.is_dir, _listing(self._root))) - set(map(self._folder, groups))):
+            for _, stored in islice(self._own(self._entries(folder)), 1):
+                if stored.run.group is not None:
+                    yield stored.run.group
+
+    def _folder(self, group: str | None) -> Path:
+        return self._root if group is None else self._root / tagged(group)
+
+    def _entries(self, folder: Path) -> list[Path]:
+        """Up to the run date, the latest first."""
+        paths = (path for path in _listing(folder) if _ENTRY_NAME.fullmatch(path.name))
+        due = (path for path in paths if _place(path.name)[0] <= str(self._as_of))
+        return sorted(due, key=lambda path: (_place(path.name), path.name), reverse=True)
+
+    def _own(self, entries: list[Path]) -> Iterator[tuple[str, Stored]]:
+        for path in entries:
+            stored = _read(path)
+            if self._identity.continues(stored.series, stored.run.params):
+                yield path.name, stored
+
+
+def _listing(folder: Path) -> list[Path]:
+    try:
+        return list(folder.iterdir())
+    except FileNotFoundError:
+        return []
+    except OSError as error:
+        raise InputError(f"the history cannot be read: {error.strerror}.", file=str(folder)) from None
 
 
 def _read(path: Path) -> Stored:
@@ -86,14 +119,19 @@ def _place(name: str) -> tuple[str, int]:
     return name[:10], int(name.split("-")[3])
 
 
-def _changes(earlier: tuple[Stored, ...], now: Stored) -> Changes | None:
+def _changes(earlier: tuple[Stored, ...], now: Stored) -> dict[str, Changes | None]:
     if not earlier:
-        return None
-    changes = compare(earlier[-1], now)
+        return dict.fromkeys(now.analyses)
     last_of_each_day = {run.run.as_of: run for run in (*earlier, now)[-_TREND_RUNS:]}
-    trend = []
-    for day, run in last_of_each_day.items():
-        score = run.score(changes.score.set, changes.score.metric) if changes.score and same_scale(run, now) else None
-        if day:
-            trend.append(TrendPoint(day, run.data.rows_used, nan if score is None else score))
-    return replace(changes, trend=tuple(trend))
+    days = [(day, run, earlier_names(run, now)) for day, run in last_of_each_day.items() if day]
+    by_analysis: dict[str, Changes | None] = {}
+    for name, changes in compare(earlier[-1], now).items():
+        trend = []
+        for day, run, names in days:
+            if name in names:
+                then, score = run.analyses[names[name]], None
+                if changes.score and same_scale(then, now.analyses[name]):
+                    score = then.score(changes.score.set, changes.score.metric)
+                trend.append(TrendPoint(day, then.data.rows_used, nan if score is None else score))
+        by_analysis[name] = replace(changes, trend=tuple(trend))
+    return by_analysis

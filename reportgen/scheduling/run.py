@@ -13,7 +13,7 @@ from reportgen.outcome import Outcome
 from reportgen.output import write_files
 from reportgen.renderer import Renderer
 from reportgen.scheduling.batch import Batch
-from reportgen.scheduling.history import Series
+from reportgen.scheduling.history import History
 from reportgen.spec.job import Job
 
 if TYPE_CHECKING:
@@ -43,9 +43,9 @@ def run(
     if history is None:
         return pipeline.build(job, formats, out, frame=frame, renderer=renderer, overwrite=overwrite)
     protected = pipeline.check_destination(job, formats, out, overwrite)
-    series = Series.of(job, history)
+    series = History(job, history)
     sources = pipeline.read_all(job, frame)
-    results, entry = series.past(job.as_of).followed_by(pipeline.study_all(job, sources, dated=True))
+    results, entry = series.past().followed_by(pipeline.study_all(job, sources, dated=True))
     outcome = pipeline.render(job, results, formats, renderer=renderer)
     outcome = replace(outcome, written=write_files(out, outcome.files, protected, overwrite))
     # The history follows the report, so that no change is recorded that nobody was told of.

@@ -6,7 +6,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 from pydantic_core import from_json
 
 from reportgen.errors import InputError
@@ -21,6 +21,20 @@ class Circumstances(_Part):
     as_of: date | None = None
     params: dict[str, str] = {}
     group: str | None = None
+
+
+class Choice(_Part):
+    """The value of a parameter that chooses rows. It may be a path, so only its digest is kept."""
+
+    digest: str
+    default: bool
+
+
+class SeriesKey(_Part):
+    """Which report a run belongs to, among those of one spec."""
+
+    name: str  # a digest of the report's name and its batch's column
+    choices: dict[str, Choice]
 
 
 class StoredVariable(_Part):
@@ -52,13 +66,14 @@ class StoredModel(_Part):
     link: str
     weights: str | None = None
     event: str | None = None
+    kind: str | None = None  # the first release had one kind, and stored none
     coefficients: list[StoredCoefficient]
     metrics: dict[str, dict[str, Any] | None] | None = None
 
     @property
     def meaning(self) -> tuple[str | None, ...]:
         """Two fits' coefficients can be compared only where all this is the same."""
-        return self.formula, self.family, self.link, self.weights, self.event
+        return self.kind or "glm", self.formula, self.family, self.link, self.weights, self.event
 
 
 class StoredPlan(_Part):
@@ -66,27 +81,54 @@ class StoredPlan(_Part):
     scale: str | None = None
 
 
+class StoredTest(_Part):
+    method: str
+    p_value: float | None = None
+    estimate: float | None = None
+    conf_low: float | None = None
+    conf_high: float | None = None
+
+
 class StoredFinding(_Part):
     code: str
     severity: str
 
 
-class Stored(_Part):
-    run: Circumstances = Field(default_factory=Circumstances)
+class StoredAnalysis(_Part):
     data: StoredData
-    plan: StoredPlan
-    models: list[StoredModel]
-    selected: str
-    refit: StoredModel | None = None
     findings: list[StoredFinding]
+    confidence: float = 0.95
+    plan: StoredPlan | None = None
+    models: list[StoredModel] = []
+    selected: str | None = None
+    refit: StoredModel | None = None
+    test: StoredTest | None = None
+
+    @model_validator(mode="after")
+    def _has_its_winner(self) -> StoredAnalysis:
+        if self.selected is not None and self.winner is None:
+            raise ValueError("the selected model is absent")
+        return self
 
     @property
-    def winner(self) -> StoredModel:
-        return next(model for model in self.models if model.name == self.selected)
+    def winner(self) -> StoredModel | None:
+        return next((model for model in self.models if model.name == self.selected), None)
+
+    @property
+    def reported(self) -> list[StoredModel]:
+        """The fits whose coefficients the report gives."""
+        return [self.refit or self.winner] if self.winner else self.models
 
     def score(self, rows: str, metric: str) -> float | None:
-        value = ((self.winner.metrics or {}).get(rows) or {}).get(metric)
+        metrics = self.winner.metrics if self.winner else None
+        value = ((metrics or {}).get(rows) or {}).get(metric)
         return float(value) if isinstance(value, int | float) else None
+
+
+class Stored(_Part):
+    run: Circumstances = Field(default_factory=Circumstances)
+    series: SeriesKey | None = None  # only in a history, and not in the first release's
+    analyses: dict[str, StoredAnalysis]
 
 
 def read_bytes(path: Path) -> bytes:
@@ -94,6 +136,11 @@ def read_bytes(path: Path) -> bytes:
         return path.read_bytes()
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror}.", file=str(path)) from None
+
+
+def analyses_in(tree: dict[str, Any]) -> Any:
+    """The short form's one analysis is the top of the file, and has the name ""."""
+    return tree.get("analyses", {"": tree})
 
 
 def parse_stored(content: bytes, file: str) -> Stored:
@@ -109,9 +156,6 @@ def parse_stored(content: bytes, file: str) -> Stored:
             f"is in format {version}, and this release reads up to {FORMAT}. Upgrade reportgen.", file=file
         )
     try:
-        stored = Stored.model_validate(tree)
+        return Stored.model_validate(tree | {"analyses": analyses_in(tree)})
     except ValidationError:
         raise refusal from None
-    if all(model.name != stored.selected for model in stored.models):
-        raise refusal
-    return stored

@@ -13,7 +13,7 @@ from reportgen.data import Sources
 from reportgen.errors import ReportgenError
 from reportgen.outcome import Outcome
 from reportgen.pipeline import render, study_all
-from reportgen.results.analysis import Results
+from reportgen.results.analysis import Analysis
 from reportgen.results.groups import GroupSummary, Headline
 from reportgen.results.regression import Regression
 from reportgen.scheduling.history import Entry, Past
@@ -50,23 +50,20 @@ def make(task: Task) -> Reply:
             outcome = render(job, results, task.formats, task.stem)
     except ReportgenError as error:
         return failed(group, str(error))
-    summary = GroupSummary(group, "unmet" if outcome.failures else "built", tuple(outcome.failures), _headline(results))
+    headlines = tuple(_headline(name, analysis) for name, analysis in results.analyses.items())
+    summary = GroupSummary(group, "unmet" if outcome.failures else "built", tuple(outcome.failures), headlines)
     return summary, replace(outcome, results=None), entry
 
 
-def _headline(results: Results) -> Headline | None:
-    analysis = next((one for one in results.analyses.values() if isinstance(one, Regression)), None)
-    if analysis is None:
-        return None
-    metric, performance = analysis.plan.metric, analysis.performance
-    return Headline(
-        rows=analysis.data.rows_used,
-        winner=analysis.selected if len(analysis.models) > 1 else None,
-        metric=metric,
-        set=performance.basis,
-        score=performance.scores.of(metric),
-        findings=tuple(dict.fromkeys(finding.code for finding in analysis.findings if finding.severity != "note")),
-    )
+def _headline(name: str, analysis: Analysis) -> Headline:
+    findings = tuple(dict.fromkeys(finding.code for finding in analysis.findings if finding.severity != "note"))
+    headline = Headline(name, analysis.data.rows_used, findings)
+    if isinstance(analysis, Regression):
+        metric, performance = analysis.plan.metric, analysis.performance
+        winner = analysis.selected if len(analysis.models) > 1 else None
+        return replace(headline, winner=winner, scored=(performance.basis, metric), score=performance.scores.of(metric))
+    test = getattr(analysis, "test", None)
+    return replace(headline, p_value=test.p_value) if test else headline
 
 
 def failed(group: str, reason: str) -> Reply:

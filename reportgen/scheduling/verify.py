@@ -1,36 +1,33 @@
-"""Compute a PDF's attached results again. The PDF is a stranger's: no path, query or asset that it names is read."""
+"""Compute a PDF's attached results again, and say what agrees."""
 
 from __future__ import annotations
 
 import io
 import json
 import logging
-import math
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from pypdf import PdfReader
 
-from reportgen.data import Groups, Sources
 from reportgen.document.text import plain
-from reportgen.errors import InputError
-from reportgen.pipeline import read_all, study_all
+from reportgen.errors import Fault, InputError
 from reportgen.report.numbers import Numbers
 from reportgen.report.prose import Prose
+from reportgen.results.analysis import Results, Run
 from reportgen.results.store import to_json
-from reportgen.scheduling.stored import Stored, parse_stored, read_bytes
+from reportgen.scheduling.agreement import Value, values_by_part
+from reportgen.scheduling.recompute import Origin, match_files, on_files, recompute
+from reportgen.scheduling.stored import Stored, analyses_in, parse_stored, read_bytes
+from reportgen.spec.defaults import names_rows
 from reportgen.spec.job import Job
 from reportgen.spec.load import SpecFile, load
 from reportgen.version import __version__
 
-_TOLERANCE = 1e-6
-_P_VALUE_TOLERANCE = 1e-4  # a tiny p-value magnifies the last digits of its statistic
 _SHOWN = 5
-_ABOUT_THE_RUN = ("format", "reportgen", "run", "changes")
-_ABOUT_THE_FILE = ("source", "sha256", "reading")
-_ABOUT_NEW_ROWS = ("predictions", "prediction_summary")
 
 
 @dataclass(frozen=True)
@@ -39,46 +36,80 @@ class Verdict:
     agrees: bool
 
 
-@dataclass(frozen=True)
-class _Value:
-    place: str
-    attached: Any
-    computed: Any
-    agrees: bool
-
-
-def verify(pdf: Path, data: Path, new: Path | None = None) -> Verdict:
+def verify(pdf: Path, data: Sequence[Path], new: Sequence[Path] = ()) -> Verdict:
     spec, results = _attachments(pdf)
     stored = parse_stored(results, f"results.json in {pdf.name}")
-    job = _job(SpecFile(f"spec.yaml in {pdf.name}", spec), stored, data, new)
-    again = study_all(job, _sources(job, stored.run.group))
-    analysis = again.analyses[""]
-    computed = json.loads(to_json(again, "attachment"))
-    attached = json.loads(results)
-    skipped = attached.get("predictions") is not None and job.spec.predict is None
-    release = attached.get("reportgen")
-    parts = _compared(attached, computed, skipped)
+    tree = json.loads(results)
+    lone = stored.analyses.get("")
+    first_release = lone if lone and lone.winner and lone.winner.kind is None else None
+    other_release = first_release is not None or tree.get("reportgen") != __version__
+    job = _job(SpecFile(f"spec.yaml in {pdf.name}", spec), stored, other_release)
+    if {name for name, own in job.analyses.items() if own.spec.questions} != stored.analyses.keys():
+        return Verdict(_say("other_analyses", pdf=pdf.name), agrees=False)
+    files, new_files = match_files(_origins(job, stored), data), _new_files(job, new)
 
-    prose = Prose(Numbers(), {})
+    lines: list[str] = []
+    same_files = same_results = True
+    for name, before in stored.analyses.items():
+        lines += [_say("analysis", name=_shown(name))] if name else []
+        if name not in files:
+            lines.append(_say("no_file", source=_shown(before.data.source) if before.data.source else None))
+            continue
+        own = on_files(job.analyses[name], files[name], new_files.get(name))
+        analysis, in_dot = recompute(own, stored.run.group, first_release)
+        computed = json.loads(to_json(Results(Run(None, {}, None), {"": analysis}), "attachment"))
+        skipped = job.analyses[name].spec.predict is not None and own.spec.predict is None
+        parts = values_by_part(analyses_in(tree)[name], computed, new_rows=not skipped)
+        # Rows from a query, a DataFrame or the spec itself have no file whose fingerprint could match.
+        digests = {"attached": before.data.sha256, "computed": analysis.data.sha256}
+        same = before.data.sha256 == analysis.data.sha256 if before.data.source else None
+        judged, agrees = _judged(parts, other_release)
+        lines += [_say("file", same=same, file=files[name].name, **digests), *judged]
+        lines += [_say("skipped")] if skipped else []
+        lines += [_say("dot", columns=list(map(_shown, in_dot)))] if in_dot else []
+        same_files, same_results = same_files and same is not False, same_results and agrees
 
-    def say(name: str, /, **facts: Any) -> str:
-        return plain(prose.say(f"verify.{name}", **facts))
+    names = {"pdf": pdf.name, "files": list(dict.fromkeys(file.name for file in files.values()))}
+    unchecked = [_shown(name) for name in stored.analyses if name not in files]
+    if same_results:
+        verdict = _say("follows", other_release=other_release, same=same_files, partly=bool(unchecked), **names)
+    else:
+        verdict = _say("undecided" if other_release and same_files else "does_not_follow", **names)
+    lines += ["", verdict]
+    lines += [_say("unchecked", names=unchecked)] if unchecked else []
+    lines += [_say("release", theirs=_shown(tree.get("reportgen")))] if other_release else []
+    return Verdict("\n".join((*lines, _say("scope"))), same_results and same_files)
 
-    # Rows from a query, a DataFrame or the spec itself have no file whose fingerprint could match.
-    same_file = stored.data.sha256 == analysis.data.sha256 if stored.data.source else None
-    same_results = all(value.agrees for values in parts.values() for value in values)
-    lines = [say("file", same=same_file, file=data.name, attached=stored.data.sha256, computed=analysis.data.sha256)]
+
+def _say(name: str, /, **facts: Any) -> str:
+    return plain(Prose(Numbers(), {}).say(f"verify.{name}", **facts))
+
+
+def _judged(parts: Mapping[str, list[Value]], other_release: bool) -> tuple[list[str], bool]:
+    """The lines for one analysis, and whether it agrees. Another release answers only for estimates and scores."""
+    lines, apart, agrees = [], [], True
     for part, values in parts.items():
+        if other_release:
+            apart += [value for value in values if not (value.agrees or value.binds_every_release)]
+            values = [value for value in values if value.binds_every_release]
         wrong = [value for value in values if not value.agrees]
-        lines.append(say("part", part=part, count=len(values), wrong=len(wrong)))
-        for value in wrong[:_SHOWN]:
-            shown = {"attached": _shown(value.attached), "computed": _shown(value.computed)}
-            lines.append("    " + say("value", place=_shown(value.place).strip('"'), **shown))
-    lines += [say("skipped")] if skipped else []
-    if release != __version__:
-        lines.append(say("release", theirs=_shown(release), ours=__version__))
-    lines += ["", say("verdict", results=same_results, same=same_file, pdf=pdf.name, file=data.name), say("scope")]
-    return Verdict("\n".join(lines), same_results and same_file is not False)
+        agrees = agrees and not wrong
+        if values:
+            lines += [_say("part", part=part, count=len(values), wrong=len(wrong)), *_listed(wrong)]
+    if changed := [value for value in apart if not value.added]:
+        places = list(dict.fromkeys(".".join(value.field.split(".")[:2]) for value in changed))
+        lines += [_say("apart", count=len(changed), places=list(map(_shown, places))), *_listed(changed)]
+    if added := {value.field for value in apart if value.added}:
+        lines.append(_say("added", count=len(added)))
+    return lines, agrees
+
+
+def _listed(values: Sequence[Value]) -> list[str]:
+    return [
+        "    "
+        + _say("value", place=_shown(v.place).strip('"'), attached=_shown(v.attached), computed=_shown(v.computed))
+        for v in values[:_SHOWN]
+    ]
 
 
 def _attachments(pdf: Path) -> tuple[bytes, bytes]:
@@ -95,61 +126,33 @@ def _attachments(pdf: Path) -> tuple[bytes, bytes]:
     return found[0][0], found[1][0]
 
 
-def _job(file: SpecFile, stored: Stored, data: Path, new: Path | None) -> Job:
-    job = load(file, params=stored.run.params, data=data, as_of=stored.run.as_of)
-    predict = job.spec.predict
-    if new and not predict:
-        raise InputError("this report predicts no new rows. Leave out --predict.", file=file.name)
-    if new and predict:
-        predict = predict.model_copy(update={"path": str(new.absolute()), "columns": None, "sql": None})
-    elif predict and not predict.columns:
-        predict = None
-    return replace(job, spec=job.spec.model_copy(update={"predict": predict}))
+def _job(file: SpecFile, stored: Stored, other_release: bool) -> Job:
+    loading = partial(load, file, params=stored.run.params, as_of=stored.run.as_of)
+    try:
+        return loading()
+    except InputError as error:
+        try:
+            return loading(has_frame=True)  # a spec whose rows came from the caller may name none
+        except InputError:
+            notes = [Fault(_say("refused"))] if other_release else []
+            raise InputError([*error.faults, *notes]) from None
 
 
-def _sources(job: Job, group: str | None) -> dict[str, Sources]:
-    sources = read_all(job)
-    if group is None or job.spec.batch is None:
-        return sources
-    groups = Groups(job, sources)
-    if group not in groups.names:
-        with job.locating():
-            raise InputError(f"the report is on the group {_shown(group)}, which has no rows in this file.", ("batch",))
-    return groups.sources(group)
+def _origins(job: Job, stored: Stored) -> dict[str, Origin]:
+    origins = {}
+    for name, analysis in stored.analyses.items():
+        if analysis.data.source:
+            origins[name] = Origin(analysis.data.source, analysis.data.sha256)
+        else:
+            origins[name] = Origin(name if name and names_rows(job.spec.analyses[name].data) else "")
+    return origins
 
 
-def _compared(attached: dict[str, Any], computed: dict[str, Any], without_new_rows: bool) -> dict[str, list[_Value]]:
-    for results in (attached, computed):
-        for key in (*_ABOUT_THE_RUN, *(_ABOUT_NEW_ROWS if without_new_rows else ())):
-            results.pop(key, None)
-        for key in _ABOUT_THE_FILE:
-            results["data"].pop(key, None)
-        if without_new_rows:
-            results["findings"] = [
-                f for f in results["findings"] if f["code"] not in ("extrapolation", "unseen_levels")
-            ]
-            results.pop("expectations", None)
-    parts = (part for part in computed | attached if attached.get(part) or computed.get(part))
-    return {part: list(_values(attached.get(part), computed.get(part), part)) for part in parts}
-
-
-def _values(attached: Any, computed: Any, place: str) -> Iterator[_Value]:
-    if isinstance(attached, dict) and isinstance(computed, dict):
-        for key in computed | attached:
-            yield from _values(attached.get(key), computed.get(key), f"{place}.{key}")
-    elif isinstance(attached, list) and isinstance(computed, list) and len(attached) == len(computed):
-        for index, (one, other) in enumerate(zip(attached, computed, strict=True)):
-            name = other.get("name", other.get("term", index)) if isinstance(other, dict) else index
-            yield from _values(one, other, f"{place}[{name}]")
-    elif attached is not None or computed is not None:
-        yield _Value(place, attached, computed, _agree(attached, computed, place))
-
-
-def _agree(attached: Any, computed: Any, place: str) -> bool:
-    if type(attached) is float and type(computed) is float:
-        tolerance = _P_VALUE_TOLERANCE if place.endswith("p_value") else _TOLERANCE
-        return math.isclose(attached, computed, rel_tol=tolerance)
-    return bool(attached == computed)
+def _new_files(job: Job, files: Sequence[Path]) -> dict[str, Path]:
+    sources = {name: own.spec.predict for name, own in job.analyses.items() if own.spec.predict}
+    if files and not sources:
+        raise InputError("this report predicts no new rows. Leave out --predict.", file=job.file)
+    return match_files({name: Origin(Path(one.path or name).name) for name, one in sources.items()}, files)
 
 
 def _shown(value: Any) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -10,90 +11,222 @@ import numpy as np
 from reportgen.arrays import Floats
 from reportgen.document.blocks import Block, Bullets, Callout, Figure, Paragraph
 from reportgen.document.plots import Axis, Line, Panel, Plot
-from reportgen.document.text import Text, capitalized, plain
-from reportgen.report.context import Wording
+from reportgen.document.text import Styled, Text, capitalized, plain
+from reportgen.report.context import Wording, sentences
 from reportgen.report.names import finding_names, score_name
 from reportgen.report.numbers import Numbers
 from reportgen.report.prose import Prose
-from reportgen.results.changes import Changes
+from reportgen.results.changes import Changes, HypothesisChange
 from reportgen.results.scores import HIGHER_IS_BETTER
 from reportgen.table import to_days
 
 _ON_PAGE_ONE = 3  # coefficients, and factors; the results file has them all
 _LEVELS_NAMED = 5
+_ANALYSES_ON_PAGE_ONE = 4
+_SENTENCES_EACH = 2
 _TREND_FROM = 3  # two points say no more than the sentences do
+_LARGE_SHARE = 0.1  # of the rows or of a score
+
+# What a reader most needs to hear comes first. "steady" says that something has not changed.
+_Weight = Literal["alert", "news", "drift", "steady"]
+_WEIGHTS: tuple[_Weight, ...] = ("alert", "news", "drift", "steady")
+
+
+@dataclass(frozen=True)
+class _Statement:
+    text: Text
+    weight: _Weight
+
+    @property
+    def rank(self) -> int:
+        return _WEIGHTS.index(self.weight)
 
 
 def build(wording: Wording, by_analysis: Mapping[str, Changes | None]) -> tuple[Block, ...]:
-    changes = by_analysis.get("")
-    if changes is None:
-        return (Callout("note", (), (wording.paragraph("changes.first"),)),)
-    then = changes.dates.before
-    day = plain(wording.say("titles.date", date=then)) if then else None
-    title = wording.say("changes.title", day=day, same_day=not changes.dates.changed)
-    lines = statements(wording.prose, wording.numbers, changes, _ON_PAGE_ONE)
+    compared = {name: changes for name, changes in by_analysis.items() if changes}
+    if not compared:
+        return (Callout("note", (), (wording.paragraph("changes.first"),)),) if by_analysis else ()
+    dates = next(iter(compared.values())).dates
+    day = plain(wording.say("titles.date", date=dates.before)) if dates.before else None
+    title = wording.say("changes.title", day=day, same_day=not dates.changed)
+    if len(compared) == 1:
+        lines = all_statements(wording.prose, wording.numbers, compared, _ON_PAGE_ONE)
+    else:
+        lines = _in_brief(wording.prose, wording.numbers, compared)
     callout = Callout("note", title, (Bullets(tuple((Paragraph(line),) for line in lines)),))
-    return (callout, _trend(wording, changes)) if len(changes.trend) >= _TREND_FROM else (callout,)
+    trends = [name for name, changes in compared.items() if len(changes.trend) >= _TREND_FROM]
+    if not trends:
+        return (callout,)
+    shown = next((name for name in trends if compared[name].score), trends[0])
+    return callout, _trend(wording, compared[shown], shown if len(compared) > 1 else None)
 
 
-def statements(prose: Prose, numbers: Numbers, changes: Changes, most: int | None) -> Iterator[Text]:
-    for name, value in changes.params.items():
+def all_statements(
+    prose: Prose, numbers: Numbers, by_analysis: Mapping[str, Changes], most: int | None = None
+) -> Iterator[Text]:
+    """`most` limits the coefficients and the factors that each analysis names."""
+    yield from _of_run(prose, by_analysis, most)
+    for name, changes in by_analysis.items():
+        for statement in (*_rows(prose, changes), *_of_analysis(prose, numbers, changes, most)):
+            yield _under(name, [statement]) if len(by_analysis) > 1 else statement.text
+
+
+def _in_brief(prose: Prose, numbers: Numbers, by_analysis: Mapping[str, Changes]) -> Iterator[Text]:
+    """A line for each of the few analyses that changed most, and one for the rest."""
+    yield from _of_run(prose, by_analysis, _ON_PAGE_ONE)
+    kept = {name: changes for name, changes in by_analysis.items() if changes.earlier_name is not None}
+    same_rows = len(kept) == len(by_analysis) and len({(c.rows, c.same_data) for c in kept.values()}) == 1
+    if same_rows:
+        yield from (statement.text for statement in _rows(prose, next(iter(kept.values()))))
+    changed = {}
+    for name, changes in kept.items():
+        statements = list(_of_analysis(prose, numbers, changes, _ON_PAGE_ONE))
+        if not same_rows:
+            statements += _rows(prose, changes)
+        if news := [statement for statement in statements if statement.weight != "steady"]:
+            changed[name] = sorted(news, key=lambda statement: statement.rank)
+    shown = sorted(changed, key=lambda name: changed[name][0].rank)[:_ANALYSES_ON_PAGE_ONE]
+    yield from (_under(name, changed[name][:_SENTENCES_EACH]) for name in changed if name in shown)
+    if steady := [name for name in kept if name not in changed]:
+        yield prose.say("changes.steady", **_some(steady, _ON_PAGE_ONE))
+    if cut := [name for name, news in changed.items() if name not in shown or len(news) > _SENTENCES_EACH]:
+        yield prose.say("changes.further", **_some(cut, _ON_PAGE_ONE))
+
+
+def _under(name: str, statements: Sequence[_Statement]) -> Text:
+    return sentences([(Styled("strong", (f"{name}:",)),), *(statement.text for statement in statements)]).text
+
+
+def _some(names: Sequence[str], most: int | None) -> dict[str, object]:
+    """A passage's facts for a list that may be too long to give in full."""
+    quoted = [f"“{name}”" for name in names[:most]]
+    if others := len(names) - len(quoted):
+        quoted.append(f"{others:,} more")
+    return {"names": quoted, "count": len(names)}
+
+
+def _of_run(prose: Prose, by_analysis: Mapping[str, Changes], most: int | None) -> Iterator[Text]:
+    if not by_analysis:
+        return
+    run = next(iter(by_analysis.values()))
+    for name, value in run.params.items():
         yield prose.say("changes.param", name=name, **vars(value))
-    yield prose.say("changes.rows", same_data=changes.same_data, **vars(changes.rows))
-    if changes.response.changed:
-        yield prose.say("changes.response", **vars(changes.response))
+    added = [name for name, changes in by_analysis.items() if changes.earlier_name is None]
+    for key, names in (("added", added), ("removed", list(run.removed))):
+        if names == [""]:
+            yield prose.say(f"changes.{key}_unnamed")
+        elif names:
+            yield prose.say(f"changes.{key}", **_some(names, most))
+    renamed = [(c.earlier_name, name) for name, c in by_analysis.items() if c.earlier_name not in (None, name)]
+    if most and len(renamed) > most:
+        yield prose.say("changes.many_renamed", count=len(renamed))
+    else:
+        yield from (prose.say("changes.renamed", before=before, after=after) for before, after in renamed)
+
+
+def _rows(prose: Prose, changes: Changes) -> Iterator[_Statement]:
+    if rows := changes.rows:
+        text = prose.say("changes.rows", same_data=changes.same_data, **vars(rows))
+        yield _Statement(text, _by_size(rows.before, rows.after) if rows.changed else "steady")
+
+
+def _by_size(before: float, after: float) -> _Weight:
+    return "news" if abs(after - before) >= _LARGE_SHARE * abs(before) else "drift"
+
+
+def _of_analysis(prose: Prose, numbers: Numbers, changes: Changes, most: int | None) -> Iterator[_Statement]:
+    if changes.response and changes.response.changed:
+        yield _Statement(prose.say("changes.response", **vars(changes.response)), "alert")
     yield from _winner(prose, changes)
     yield from _score(prose, numbers, changes)
     yield from _coefficients(prose, numbers, changes, most)
+    if changes.test:
+        yield from _test(prose, numbers, changes.test)
     for factor in changes.levels[:most]:
         for key, levels in (("new_levels", factor.new), ("vanished_levels", factor.vanished)):
             if levels:
                 named = [f"“{level}”" for level in (levels[:_LEVELS_NAMED] if most else levels)]
-                yield prose.say(f"changes.{key}", label=factor.label, count=len(levels), levels=named)
-    for key, codes in (("new_findings", changes.new_findings), ("cleared_findings", changes.cleared_findings)):
-        if codes:
-            yield prose.say(f"changes.{key}", findings=finding_names(prose, codes))
+                text = prose.say(f"changes.{key}", label=factor.label, count=len(levels), levels=named)
+                yield _Statement(text, "news")
+    if codes := changes.new_findings:
+        yield _Statement(prose.say("changes.new_findings", findings=finding_names(prose, codes)), "alert")
+    if codes := changes.cleared_findings:
+        yield _Statement(prose.say("changes.cleared_findings", findings=finding_names(prose, codes)), "news")
 
 
-def _winner(prose: Prose, changes: Changes) -> Iterator[Text]:
-    if changes.winner.changed:
-        yield prose.say("changes.winner", **vars(changes.winner))
-    elif changes.formula.changed:
-        yield prose.say("changes.formula", name=changes.winner.after, **vars(changes.formula))
+def _winner(prose: Prose, changes: Changes) -> Iterator[_Statement]:
+    winner, formula = changes.winner, changes.formula
+    if winner is None or formula is None:
+        return
+    if winner.changed:
+        yield _Statement(prose.say("changes.winner", **vars(winner)), "alert")
+    elif formula.changed:
+        yield _Statement(prose.say("changes.formula", name=winner.after, **vars(formula)), "alert")
     elif changes.candidates > 1:
-        yield prose.say("changes.same_winner", **vars(changes.winner))
+        yield _Statement(prose.say("changes.same_winner", **vars(winner)), "steady")
 
 
-def _score(prose: Prose, numbers: Numbers, changes: Changes) -> Iterator[Text]:
+def _score(prose: Prose, numbers: Numbers, changes: Changes) -> Iterator[_Statement]:
     if score := changes.score:
         old, new = score.values.before, score.values.after
         before, after = numbers.distinct((old, new))
         share = abs(new / old - 1) if old > 0 and score.metric not in HIGHER_IS_BETTER else None
         name = score_name(score.set, score.metric)
-        yield prose.say("changes.score", score=name, before=before, after=after, rose=new > old, share=share)
+        text = prose.say("changes.score", score=name, before=before, after=after, rose=new > old, share=share)
+        yield _Statement(text, "steady" if before == after else _by_size(old, new))
 
 
-def _coefficients(prose: Prose, numbers: Numbers, changes: Changes, most: int | None) -> Iterator[Text]:
+def _coefficients(prose: Prose, numbers: Numbers, changes: Changes, most: int | None) -> Iterator[_Statement]:
     for shift in changes.shifts[:most]:
         before, after = numbers.distinct((shift.estimates.before, shift.estimates.after))
-        yield prose.say("changes.shift", term=shift.term, label=shift.label, before=before, after=after)
+        facts = {"term": shift.term, "label": shift.label, "model": shift.model}
+        yield _Statement(prose.say("changes.shift", before=before, after=after, **facts), "alert")
     if most and len(changes.shifts) > most:
-        yield prose.say("changes.more_shifts", count=len(changes.shifts) - most)
+        yield _Statement(prose.say("changes.more_shifts", count=len(changes.shifts) - most), "alert")
     if changes.obstacle == "basis":
-        yield prose.say("changes.no_other_shift", compared=changes.compared, moved=bool(changes.shifts))
+        text = prose.say("changes.no_other_shift", compared=changes.compared, moved=bool(changes.shifts))
+        yield _Statement(text, "steady")
     elif changes.obstacle:
-        yield prose.say(f"changes.obstacle_{changes.obstacle}")
+        yield _Statement(prose.say(f"changes.obstacle_{changes.obstacle}"), "news")
+    elif changes.model_obstacles:
+        for obstacle in dict.fromkeys(changes.model_obstacles.values()):
+            names = [name for name, own in changes.model_obstacles.items() if own == obstacle]
+            text = prose.say(f"changes.models_{obstacle}", **_some(names, most))
+            yield _Statement(text, "steady" if obstacle == "basis" else "news")
+        if changes.compared and not changes.shifts:
+            yield _Statement(prose.say("changes.no_compared_shift"), "steady")
     elif changes.compared and not changes.shifts:
-        yield prose.say("changes.no_shift")
+        yield _Statement(prose.say("changes.no_shift"), "steady")
 
 
-def _trend(wording: Wording, changes: Changes) -> Figure:
+def _test(prose: Prose, numbers: Numbers, test: HypothesisChange) -> Iterator[_Statement]:
+    if test.estimates:
+        before, after = numbers.distinct((test.estimates.before, test.estimates.after))
+        if before == after:
+            yield _Statement(prose.say("changes.same_estimate", after=after), "steady")
+        elif test.moved:
+            yield _Statement(prose.say("changes.estimate_moved", before=before, after=after), "alert")
+        else:
+            yield _Statement(prose.say("changes.estimate", before=before, after=after), "drift")
+    if test.p_values and test.significant:
+        values = vars(test.p_values)
+        if test.significant.changed:
+            key = "now_significant" if test.significant.after else "no_longer_significant"
+            yield _Statement(prose.say(f"changes.{key}", level=f"{100 * test.alpha:g}%", **values), "alert")
+        elif numbers.p(test.p_values.before) == numbers.p(test.p_values.after):
+            yield _Statement(prose.say("changes.same_p_value", **values), "steady")
+        else:
+            yield _Statement(prose.say("changes.p_value", **values), "drift")
+
+
+def _trend(wording: Wording, changes: Changes, analysis: str | None) -> Figure:
     days = np.array([to_days(point.as_of) for point in changes.trend], dtype=float)
     name = score_name(changes.score.set, changes.score.metric) if changes.score else None
     panels = [_panel(days, "Rows used", "integer", [point.rows for point in changes.trend])]
     if name:
         panels.insert(0, _panel(days, capitalized(name), "linear", [point.score for point in changes.trend]))
-    return wording.figure("trend", Plot(tuple(panels), len(panels), 1.7), "changes.trend", score=name, count=len(days))
+    plot = Plot(tuple(panels), len(panels), 1.7)
+    return wording.figure("trend", plot, "changes.trend", score=name, count=len(days), analysis=analysis)
 
 
 def _panel(days: Floats, label: str, scale: Literal["linear", "integer"], values: Sequence[float]) -> Panel:
