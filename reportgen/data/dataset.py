@@ -16,7 +16,7 @@ from reportgen.data.plan import AGE, ID, WINDOW, DataPlan, needs_of_formulas
 from reportgen.data.sources import Sources
 from reportgen.data.totals import refuse_subtotals
 from reportgen.errors import Fault, InputError, Key, blame, collecting
-from reportgen.formula import Expression, check_finite, names_in, quote_name
+from reportgen.formula import Expression, Ordered, check_finite, names_in, quote_name
 from reportgen.results.data import DataSummary, Loss, Variable
 from reportgen.spec.job import Job
 from reportgen.table import LOGICAL_LEVELS, Column, Table
@@ -98,6 +98,7 @@ class _Chosen:
             variables=tuple(_variable(name, used[name], self.table[name].levels, plan) for name in plan.modelled),
             newest=_newest(self.table, kept, plan),
             new_reading=sources.new_rows.reading if sources.new_rows else None,
+            required=tuple(plan.required),
             names_used=_names_used(self.table, sources),
         )
         return Dataset(used, plan.candidates, summary, spare, id=identifier)
@@ -204,10 +205,14 @@ def _check(table: Table, plan: DataPlan) -> None:
 
 def _variable(name: str, column: Column, spellings: Sequence[str], plan: DataPlan) -> Variable:
     in_use = LOGICAL_LEVELS if column.kind == "logical" else column.levels
+    known = column.values[~column.missing]
+    with np.errstate(all="ignore"):
+        mean = float(known.sum(dtype=float) / len(known)) + column.coded
+    ordered = isinstance(column, Ordered)
     if name not in plan.variables:
-        return Variable(name, column.kind, column.label or name, None, in_use)
+        return Variable(name, column.kind, column.label or name, None, in_use, ordered=ordered, mean=mean)
     variable = plan.variables[name][1]
     label, labels = variable.label or column.label or name, levels.labels_of(column, variable)
     respelt = set(spellings) - set(variable.levels or spellings)
     merged = bool((levels.places(respelt, in_use) >= 0).any())
-    return Variable(name, column.kind, label, variable.unit, in_use, labels, merged)
+    return Variable(name, column.kind, label, variable.unit, in_use, labels, merged, ordered, mean)

@@ -39,6 +39,10 @@ def is_time_unit(unit: str | None) -> bool:
     return unit != "m" and (unit or "").lower() in _SECONDS
 
 
+def seconds_in(unit: str) -> float:
+    return _SECONDS[unit.lower()]
+
+
 def are_durations(texts: Collection[str], expected: ColumnType) -> bool:
     """Whether most are. Cells in one unit, such as "5 min", stay in it; "5 m" and "7 d" may be numbers with flags."""
     spellings = [text.lower() for text in texts if not np.isnan(_seconds(text.lower(), minutes_first=False))]
@@ -82,7 +86,7 @@ def in_unit(days: Floats, unit: str | None) -> Typed:
     if unit is None or not is_time_unit(unit):
         return Typed(Column("number", days), time_unit="days")
     # Rounding to the nanosecond keeps whole seconds whole, for comparisons.
-    values = np.round(days * SECONDS_A_DAY, 9) / _SECONDS[unit.lower()]
+    values = np.round(days * SECONDS_A_DAY, 9) / seconds_in(unit)
     return Typed(Column("number", values), time_unit=unit)
 
 

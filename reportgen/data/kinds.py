@@ -14,7 +14,19 @@ from reportgen.data.codes import needs_spelling
 from reportgen.data.column_types import ColumnType, Style
 from reportgen.data.dates import parse_dates
 from reportgen.data.numbers import NumberColumn
-from reportgen.data.raw import LONG_NUMBER, CellError, Cells, Durations, Labelled, Raw, Typed, from_strings, spell, tidy
+from reportgen.data.raw import (
+    LONG_NUMBER,
+    Annotated,
+    CellError,
+    Cells,
+    Durations,
+    Labelled,
+    Raw,
+    Typed,
+    from_strings,
+    spell,
+    tidy,
+)
 from reportgen.formula import sort_levels
 from reportgen.formula.functions.maths import TRUTH
 from reportgen.table import Column
@@ -30,6 +42,8 @@ def type_column(raw: Raw, name: str, expected: ColumnType, style: Style) -> Type
     if isinstance(raw, Labelled):
         coded = Column("factor", raw.values, raw.levels, raw.label)
         raw = Column("number", raw.numbers, label=raw.label) if expected.kind == "number" else coded
+    if isinstance(raw, Annotated):
+        raw = Column("number", raw.values, label=raw.label)
     if isinstance(raw, Durations) and expected.quantity and expected.kind not in ("text", "date"):
         typed = durations.in_unit(raw.values, expected.unit)
         return replace(typed, column=replace(typed.column, label=raw.label))

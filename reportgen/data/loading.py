@@ -9,10 +9,14 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.data.column_types import ColumnType, Style
+from reportgen.data.durations import seconds_in
 from reportgen.data.kinds import type_column
-from reportgen.data.raw import CellError, Raw, RawTable, Typed, Zoned
+from reportgen.data.numbers import matches
+from reportgen.data.raw import Annotated, CellError, Cells, Durations, Labelled, Raw, RawTable, Typed, Zoned
 from reportgen.errors import Fault, InputError
-from reportgen.results.reading import Reading
+from reportgen.formula.functions.maths import TRUTH
+from reportgen.formula.vectors import read_number
+from reportgen.results.reading import Reading, Stored
 from reportgen.table import Column, Table
 
 IN_UTC = " UTC"  # ends the recorded format of times that were moved there
@@ -28,6 +32,11 @@ def load(
     }
     columns = raw.load(list(column_types) or raw.names[:1], spelled)
     count = max((len(column) for column in columns.values() if not isinstance(column, CellError)), default=0)
+    held = {name: one for name, one in columns.items() if not isinstance(one, CellError)}
+    stored = {name: _stored(one) for name, one in held.items()}
+    recoded = {name: one.recoded for name, one in held.items() if isinstance(one, Annotated | Labelled)}
+    spellings = {name: one.texts for name, one in held.items() if isinstance(one, Cells)}
+    del held  # each raw column is freed once it is typed
 
     def attempt(name: str) -> Typed | CellError:
         return _type(columns.pop(name), name, column_types[name], style)
@@ -40,7 +49,26 @@ def load(
         raise InputError([_fault(raw, name, error) for name, error in errors[:_MOST_FAULTS]])
     typed = {name: result for name, result in results.items() if isinstance(result, Typed)}
     table = Table({name: one.column for name, one in typed.items()}, np.arange(1, count + 1, dtype=np.int32))
-    return table, _reading(raw, typed)
+    dates = {name: one.date_format for name, one in typed.items() if one.date_format and name in spellings}
+    not_iso = (name for name, form in dates.items() if not form.startswith("%Y-"))
+    partly_iso = tuple(name for name in not_iso if matches(spellings[name], "^ *[0-9]{4}-").any())
+    return table, replace(_reading(raw, typed), rows=count, stored=stored, recoded=recoded, partly_iso=partly_iso)
+
+
+def _stored(column: Raw) -> Stored:
+    if isinstance(column, Cells):
+        return "text"
+    if isinstance(column, Annotated | Labelled):
+        return "labelled"
+    if isinstance(column, Durations):
+        return "duration"
+    return "zoned" if isinstance(column, Zoned) else column.kind
+
+
+def _holds_codes(column: Column) -> bool:
+    """Whether R would take this text for numbers or logicals."""
+    spellings = (level.replace(",", ".") for level in column.levels)
+    return column.kind == "text" and all(text in TRUTH or not np.isnan(read_number(text)) for text in spellings)
 
 
 def _type(column: Raw | CellError, name: str, expected: ColumnType, style: Style) -> Typed | CellError:
@@ -97,8 +125,13 @@ def _reading(raw: RawTable, typed: Mapping[str, Typed]) -> Reading:
         symbols={name: one.symbol for name, one in typed.items() if one.symbol},
         names=tuple(raw.names),
         kinds={name: one.column.kind for name, one in typed.items()},
-        gaps=tuple(name for name, one in typed.items() if one.column.kind == "number" and one.column.missing.any()),
+        gaps=tuple(name for name, one in typed.items() if one.column.missing.any()),
         padded=tuple(name for name, one in typed.items() if one.padded),
-        timed=tuple(name for name, one in typed.items() if one.date_format and (one.column.values % 1 > 0).any()),
+        timed=tuple(
+            name for name, one in typed.items() if one.column.kind == "date" and (one.column.values % 1 > 0).any()
+        ),
+        in_utc=tuple(name for name, one in typed.items() if (one.date_format or "").endswith(IN_UTC)),
+        unit_seconds={name: seconds_in(one.time_unit) for name, one in typed.items() if one.time_unit},
+        codes=tuple(name for name, one in typed.items() if _holds_codes(one.column)),
         dressed=tuple(name for name, one in typed.items() if one.dressed),
     )

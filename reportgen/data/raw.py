@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
@@ -64,6 +64,14 @@ class Labelled(Column):
     """A factor made from value labels, with the numbers that they stand for."""
 
     numbers: Floats = field(kw_only=True)
+    recoded: Mapping[float, float] = field(kw_only=True)  # the codes that differ from those numbers
+
+
+@dataclass(frozen=True, eq=False)
+class Annotated(Column):
+    """Numbers that the file gave value labels or missing codes."""
+
+    recoded: Mapping[float, float] = field(default_factory=dict, kw_only=True)  # NaN for each code that is no answer
 
 
 @dataclass(frozen=True, eq=False)

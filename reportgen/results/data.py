@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
+from math import nan
 from typing import Literal
 
 from reportgen.results.common import DRAWN
@@ -30,6 +31,8 @@ class Variable:
     levels: tuple[str, ...] = ()  # those in use, the reference first
     level_labels: Mapping[str, str] = field(default_factory=dict)
     merged: bool = field(default=False, metadata=DRAWN)  # whether a declared level took in other spellings
+    ordered: bool = field(default=False, metadata=DRAWN)  # whether its contrasts are polynomial
+    mean: float = field(default=nan, metadata=DRAWN, compare=False)  # of its values, or of its levels' places from 1
 
     def level_label(self, level: str) -> str:
         return self.level_labels.get(level, level)
@@ -47,4 +50,5 @@ class DataSummary:
     variables: tuple[Variable, ...]  # the response first
     newest: date | None = None  # of the column that `expect.max_age` names, among the rows used
     new_reading: Reading | None = field(default=None, metadata=DRAWN)  # of the rows to predict
+    required: tuple[str, ...] = field(default=(), metadata=DRAWN)  # the variables, weights, clusters, folds and so on
     names_used: frozenset[str] = field(default=frozenset(), metadata=DRAWN)  # of columns, as the spec has them

@@ -91,11 +91,13 @@ class NestedTest:
 
 @dataclass(frozen=True)
 class RCall:
-    """How R fits a model, given its formula and its data."""
+    """How R fits a model, given its formula and its data. The script does not repeat a kind that gives none."""
 
     package: str
     function: str
     options: Mapping[str, str] = field(default_factory=dict)  # as R code
+    # The options of `predict` that give what the kind's own predictions are, such as {"type": '"risk"'}.
+    predict: Mapping[str, str] = field(default_factory=lambda: {"type": '"response"'})
 
 
 @dataclass(frozen=True)
@@ -127,6 +129,7 @@ class ModelResult:
     back_transformed: Literal["median", "mean"] | None = field(
         default=None, metadata=DRAWN
     )  # what predictions estimate
+    own_start: bool = field(default=False, metadata=DRAWN)  # whether R's starting values left the family's range
     r_call: RCall | None = field(default=None, metadata=DRAWN)  # None where the family and the link say it
 
     @property

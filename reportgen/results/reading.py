@@ -4,9 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Literal
 
 from reportgen.results.common import DRAWN
 from reportgen.table import Kind
+
+# How a source held a column. "labelled" is numbers with value labels, and "zoned" is times with their offsets.
+Stored = Kind | Literal["labelled", "duration", "zoned"]
 
 
 @dataclass(frozen=True)
@@ -29,12 +33,23 @@ class Reading:
     symbols: Mapping[str, str] = field(default_factory=dict)  # the currency or percent sign that a column had
     # For the R script, which must read the file in the same way.
     names: tuple[str, ...] = field(default=(), metadata=DRAWN)  # every column, in order
-    first_line: int | None = field(default=None, metadata=DRAWN)  # of a text file's data, from 1
+    rows: int = field(default=0, metadata=DRAWN)  # those of every group of a batch
+    member: str | None = field(default=None, metadata=DRAWN)  # the file within a zip
+    first_line: int | None = field(default=None, metadata=DRAWN)  # a line or a sheet's row of the data, from 1
     last_line: int | None = field(default=None, metadata=DRAWN)  # before the footer
+    skipped_lines: tuple[int, ...] = field(default=(), metadata=DRAWN)  # comments and headers between those two
+    plain_header: bool = field(default=True, metadata=DRAWN)  # whether the header spells the names, one for each column
     index: tuple[str, ...] = field(default=(), metadata=DRAWN)  # columns made from a stored index or row names
     kinds: Mapping[str, Kind] = field(default_factory=dict, metadata=DRAWN)  # before `derive` and `variables`
-    places: Mapping[str, int] = field(default_factory=dict, metadata=DRAWN)  # from 0, where the header cannot tell
-    gaps: tuple[str, ...] = field(default=(), metadata=DRAWN)  # number columns with a missing cell
+    places: Mapping[str, int] = field(default_factory=dict, metadata=DRAWN)  # in a line or a sheet, from 0
+    stored: Mapping[str, Stored] = field(default_factory=dict, metadata=DRAWN)
+    # For labelled numbers: each code that stands for another number, or with NaN for none.
+    recoded: Mapping[str, Mapping[float, float]] = field(default_factory=dict, metadata=DRAWN)
+    unit_seconds: Mapping[str, float] = field(default_factory=dict, metadata=DRAWN)  # the length of a duration's unit
+    codes: tuple[str, ...] = field(default=(), metadata=DRAWN)  # text columns that could pass for numbers or logicals
+    in_utc: tuple[str, ...] = field(default=(), metadata=DRAWN)  # times that were moved there
+    partly_iso: tuple[str, ...] = field(default=(), metadata=DRAWN)  # dates of which some are not in their format
+    gaps: tuple[str, ...] = field(default=(), metadata=DRAWN)  # columns with a missing cell
     padded: tuple[str, ...] = field(default=(), metadata=DRAWN)  # text columns whose cells were trimmed
     timed: tuple[str, ...] = field(default=(), metadata=DRAWN)  # date columns with a time of day
     dressed: tuple[str, ...] = field(default=(), metadata=DRAWN)  # numbers with separators, signs or brackets

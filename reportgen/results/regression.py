@@ -5,12 +5,22 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
+from reportgen.formula import Formula
 from reportgen.results.analysis import Analysis
 from reportgen.results.common import DRAWN, Records
 from reportgen.results.effects import Interpretation
 from reportgen.results.evaluation import Comparison, Performance, Plan, PredictionSummary
 from reportgen.results.exploration import Exploration
 from reportgen.results.model import ModelResult, NestedTest
+
+
+@dataclass(frozen=True)
+class Expansion:
+    """What one of the spec's models came to, for one candidate."""
+
+    key: str  # under `models`
+    formula: Formula  # with the sweep's value filled in, and the dot as its terms
+    smooth_sizes: tuple[int, ...]  # the k of each s()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,6 +50,7 @@ class Regression(Models):
     interpretation: Interpretation
     predictions: Records | None
     prediction_summary: PredictionSummary | None
+    expansions: Mapping[str, Expansion] = field(default_factory=dict, metadata=DRAWN, repr=False)  # by candidate
     crowded: Mapping[str, str] = field(default_factory=dict, metadata=DRAWN)  # coefficient to many-level term
 
     @property

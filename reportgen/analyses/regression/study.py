@@ -19,7 +19,7 @@ from reportgen.models.kind import FittedModel
 from reportgen.resampling.partition import Partition, partition
 from reportgen.results.common import Finding, most_severe_first
 from reportgen.results.model import ModelResult
-from reportgen.results.regression import Regression
+from reportgen.results.regression import Expansion, Regression
 from reportgen.spec.keys import Spec
 
 _MANY_LEVELS = 7
@@ -76,6 +76,7 @@ class Study:
             predictions=predictions,
             prediction_summary=new,
             findings=findings,
+            expansions={fit.candidate.name: _expansion(fit) for fit in selection.fits},
             crowded={name: term for fit in selection.fits for name, term in crowded_terms(fit)},
             alone=cache(self._alone),
         )
@@ -88,6 +89,11 @@ class Study:
         diagnostics, findings = kind.check(fit, self.dataset, self.spec)
         model = kind.summarize(fit, self.spec, reported=True)
         return replace(model, anova=kind.term_tests(fit), diagnostics=diagnostics), findings
+
+
+def _expansion(fit: FittedModel) -> Expansion:
+    sizes = (smooth.columns.stop - smooth.columns.start + 1 for smooth in fit.design.penalties)
+    return Expansion(str(fit.candidate.key[-1]), fit.candidate.formula, tuple(sizes))
 
 
 def crowded_terms(fit: FittedModel) -> Iterator[tuple[str, str]]:

@@ -49,7 +49,7 @@ def open_file(file: DataFile, source: Source) -> RawTable:
         member, sheet = choose_member(file, source.sheet)
         inner = open_file(file.inside(member), source.model_copy(update={"sheet": sheet}))
         place = "/".join(filter(None, (member, inner.reading.sheet)))
-        return replace(inner, reading=replace(inner.reading, sheet=place))
+        return replace(inner, reading=replace(inner.reading, sheet=place, member=member))
     # Each module has `read(file, source)`, and is imported only for a file of its formats.
     table: RawTable = import_module(f"{__name__}.{module}").read(file, source)
     if not table.names:

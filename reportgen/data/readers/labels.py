@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from reportgen.arrays import Floats
 from reportgen.data.kinds import missing_numbers
-from reportgen.data.raw import Cells, Labelled, Raw, as_factor_in_order, from_strings, spell, tidy
+from reportgen.data.raw import Annotated, Cells, Labelled, Raw, as_factor_in_order, from_strings, spell, tidy
 
 _MOST_LEVELS = 20
 _NUMBER = r"-?[0-9]+(?:\.[0-9]+)?"
@@ -44,16 +43,18 @@ def with_labels(column: Raw, labels: Mapping[Any, str], missing: Iterable[str]) 
     plain = [code for code in distinct if code not in named]
     no_answers = [code for code, label in named.items() if _NO_ANSWER.search(label) or _is_far(code, label, plain)]
     numbers = _without(values, no_answers)
+    recoded = dict.fromkeys((*skipped, *no_answers), np.nan)
     answers = len(distinct) - len(no_answers)
     if not answers or 2 * len(plain) > answers or (plain and answers > _MOST_LEVELS):
-        return replace(column, values=numbers)
+        return Annotated("number", numbers, recoded=recoded)
     codes = np.where(np.isnan(values), -1, np.searchsorted(distinct, values)).astype(np.int32)
     cells = Cells(codes, from_strings([labels.get(code) or spell(code) for code in distinct]))
     shown = np.array([_as_number(named[code]) if code in named else code for code in distinct])
     if np.isin(distinct, no_answers)[np.isnan(shown)].all():  # doses of 10, 20 and 50 that are coded 1, 2 and 3
         numbers = cells.spread(shown, np.nan)
+        recoded |= {code: _as_number(label) for code, label in named.items()}
     factor = as_factor_in_order(cells)
-    return Labelled("factor", factor.values, factor.levels, numbers=numbers)
+    return Labelled("factor", factor.values, factor.levels, numbers=numbers, recoded=recoded)
 
 
 def _labelled_text(column: Cells, labels: Mapping[Any, str]) -> Raw:

@@ -85,6 +85,11 @@ def name_columns(header: Row | None, body: Sequence[Row]) -> dict[str, int]:
     return dict(zip(column_names(header[place] for place in places), places, strict=True))
 
 
+def spells(header: Row, places: dict[str, int]) -> bool:
+    """Whether each column has the name that the header gives it, so that none was made up or numbered."""
+    return all(place < len(header) and header[place] == name for name, place in places.items())
+
+
 def _find_footer(rows: Sequence[Row], shape: Shape, is_unique: Callable[[str], bool]) -> int:
     start = end = len(rows)
     for place in reversed(range(end)):

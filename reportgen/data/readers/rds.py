@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from reportgen.data.raw import (
     SECONDS_A_DAY,
+    Annotated,
     CellError,
     Cells,
     Durations,
@@ -106,6 +107,8 @@ def _values(vector: RValue, classes: Sequence[str]) -> Raw:
         return Durations("number", numbers / SECONDS_A_DAY)
     low, high = vector.attribute("na_range") or (np.nan, np.nan)
     numbers[np.isin(numbers, declared_missing) | ((low <= numbers) & (numbers <= high))] = np.nan
+    if declared_missing or vector.attribute("na_range"):
+        return Annotated("number", numbers)
     return Column("logical" if vector.kind == "LGL" else "number", numbers)
 
 

@@ -34,7 +34,9 @@ def read(file: DataFile, source: Source) -> RawTable:
     heading = _heading(data, separator, comments, source)
     start = sum(len(line.encode()) for line in islice(dialect.lines(data), heading.first_line - 1))
     body, footer_rows = _without_footer(data[start:], separator, heading, source.footer_rows)
-    text = _Text(_without_repeated_header(body, data, separator, heading, comments, source), separator, heading, source)
+    last_line = heading.first_line - 1 + _line_count(body)
+    body, repeats = _without_repeated_header(body, data, separator, heading, comments, source)
+    text = _Text(body, separator, heading, source)
     renamed = heading.names not in (None, heading.header) or heading.line in comments
     reading = Reading(
         "text",
@@ -48,8 +50,10 @@ def read(file: DataFile, source: Source) -> RawTable:
         comment_lines=sum(line >= heading.first_line for line in comments),
         footer_rows=footer_rows,
         first_line=heading.first_line,
-        last_line=heading.first_line - 1 + _line_count(body),
-        places=text.places if text.width > len(text.header) or renamed else {},
+        last_line=last_line,
+        skipped_lines=tuple(sorted(line for line in (*comments, *repeats) if heading.first_line <= line <= last_line)),
+        places=text.places,
+        plain_header=text.width <= len(heading.header) and not renamed and layout.spells(heading.header, text.places),
     )
     table = RawTable(list(text.places), text.load, reading, text.line, text.decimal)
     return heading.applied(table, source)
@@ -93,14 +97,15 @@ def _without_footer(body: bytes, separator: str, heading: Heading, stated: int |
 
 def _without_repeated_header(
     body: bytes, data: bytes, separator: str, heading: Heading, comments: dict[int, str], source: Source
-) -> bytes:
-    """Files that were joined end to end repeat the header. An empty line keeps the numbers of the others."""
+) -> tuple[bytes, list[int]]:
+    """Files that were joined end to end repeat the header. Its lines are emptied, and their numbers are given too."""
     if not heading.line or len(heading.header) < 2 or heading.line in comments:
-        return body
+        return body, []
     spanned = 1 + sum(cell.count("\n") for cell in heading.header)
     header = "\n" + "".join(islice(dialect.lines(data), heading.line - 1, heading.line - 1 + spanned))
     *parts, last = body.split(header.encode())
     line = heading.first_line
+    emptied: list[int] = []
     for part in parts:
         line += part.count(b"\n") + 1
         if source.comment is None and line - 1 in comments:
@@ -109,8 +114,9 @@ def _without_repeated_header(
             above = dialect.split(b"".join(_last_records(part, 1)).decode().strip(), separator)
         if above != [comments.get(heading.line - 1)]:
             refuse_new_title(above, line, heading)
+        emptied += range(line, line + spanned)
         line += spanned
-    return (b"\n" * (spanned + 1)).join([*parts, last])
+    return (b"\n" * (spanned + 1)).join([*parts, last]), emptied
 
 
 def _last_records(data: bytes, count: int) -> list[bytes]:

@@ -44,7 +44,7 @@ def read(file: DataFile, source: Source) -> RawTable:
             name = choose_table(book.sheet_names, source.sheet, "sheet") if source.sheet else _first_table(book, sheets)
             sheets.check_reach(name)
             sheet = book.get_sheet_by_name(name, load_merged_cells=file.suffix != ".ods")
-            grid, above = sheet.to_python(), sheet.start[0] if sheet.start else 0
+            grid, (above, left) = sheet.to_python(), sheet.start or (0, 0)
             named = sheet.name if len(book.sheet_names) > 1 else None
         _show_percentages(grid, sheet, sheets.percent_cells(name), source)
     head = _spelled(grid[: layout.HEAD_ROWS + (source.header_row or 0)])
@@ -74,6 +74,11 @@ def read(file: DataFile, source: Source) -> RawTable:
         units_row=heading.units_row,
         label_rows=heading.label_rows,
         footer_rows=len(numbers) - len(body),
+        first_line=above + first + 1,
+        last_line=above + max(body, default=first) + 1,
+        skipped_lines=tuple(above + n + 1 for n in range(first, end) if place is not None and grid[n] == grid[place]),
+        places={name: left + column for name, column in places.items()},
+        plain_header=layout.spells(heading.header, places),
     )
     table = from_columns(places, [_past_midnight(columns[place]) for place in places.values()], reading)
     return heading.applied(replace(table, line=lambda row: above + body[row] + 1), source)

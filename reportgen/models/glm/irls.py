@@ -33,6 +33,7 @@ class Estimation:
     linear: Floats | None = None
     working_weights: Floats | None = None  # of the last round, which R's standard errors come from
     settled: bool = True  # False under separation, where the deviance stops moving and the coefficients do not
+    own_start: bool = False  # whether the usual start, or the first step from it, left the family's range
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +49,7 @@ def reweight(problem: Problem, start: Floats | None = None) -> Estimation:
 
     Each round regresses the working response on X, under the working weights (McCullagh and Nelder, 1989).
     """
-    point = _starting_point(problem, start)
+    point, own_start = _starting_point(problem, start)
     tolerances = np.minimum(problem.tolerances, ALIASED)
     smooths = bool(problem.design.penalties) and problem.columns is None
     quick = problem.pass_cost > QUICK_COST and not smooths
@@ -68,27 +69,30 @@ def reweight(problem: Problem, start: Floats | None = None) -> Estimation:
         else:
             solution = solve(upper, tolerances)
         point, pulled_back = _advance(problem, solution, last)
+        own_start = own_start or (pulled_back and last is None)
         converged = abs(point.deviance - before.deviance) / (abs(point.deviance) + 0.1) < CONVERGED
     assert solution is not None
     converged = converged and not pulled_back  # it stopped at the edge of the family's range, not at a peak
     moved = np.abs(point.eta - before.eta)[weights > 0].max(initial=0)
     settled = converged and bool(moved < SETTLED or problem.family.link_name in ("identity", "inverse", "sqrt"))
     return Estimation(
-        solution, problem.family, max(point.deviance, 0.0), converged, rounds, point.eta, weights, settled
+        solution, problem.family, max(point.deviance, 0.0), converged, rounds, point.eta, weights, settled, own_start
     )
 
 
-def _starting_point(problem: Problem, start: Floats | None) -> _Point:
+def _starting_point(problem: Problem, start: Floats | None) -> tuple[_Point, bool]:
+    """With whether it is the fallback."""
     family = problem.family
     if start is None:
         sizes = problem.weights if problem.trials is None else problem.trials
         start = family.link.forward(family.distribution.start(problem.y, 1.0 if sizes is None else sizes))
     point = _point_at(problem, start)
-    if not np.isfinite(start).all() or np.isnan(point.deviance):
+    invalid = bool(not np.isfinite(start).all() or np.isnan(point.deviance))
+    if invalid:
         point = _point_at(problem, problem.linear(_flat(problem)))
     if np.isnan(point.deviance):
         raise _no_valid_fit(problem)
-    return point
+    return point, invalid
 
 
 def _point_at(problem: Problem, eta: Floats) -> _Point:

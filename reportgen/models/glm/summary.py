@@ -43,6 +43,7 @@ def summarize(
         scale=fit.scale,
         smooths=smooths,
         event=fit.problem.left_side.event,
+        own_start=fit.estimate.own_start,
         sweep=dict(candidate.sweep),
     )
 

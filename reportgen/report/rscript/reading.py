@@ -38,6 +38,10 @@ class Reader:
     variables: Sequence[Variable]
     printed: bool
 
+    @property
+    def places(self) -> dict[str, int]:
+        return dict(self.reading.places) if self.reading.format == "text" and not self.reading.plain_header else {}
+
     def lines(self) -> list[str]:
         padded = [name for name in self.columns if name in self.reading.padded]
         dates = (f"{column(self.frame, name)} <- {self._date(name)}" for name in self._of_kind("date"))
@@ -80,7 +84,7 @@ class Reader:
         return call(
             "read.csv",
             file,
-            header="FALSE" if reading.header_row == 0 or reading.places else None,
+            header="FALSE" if reading.header_row == 0 or self.places else None,
             sep=None if reading.separator in (",", None) else quote((reading.separator or "").strip(" ")),
             dec='","' if reading.decimal == "," else None,
             skip=self._skip(),
@@ -106,7 +110,7 @@ class Reader:
         """Text that R would take for numbers or logicals, such as postcodes, or a column of F for female."""
         texts = [v for v in self.variables if v.name in self._of_kind("text")]
         codes = [v.name for v in texts if all(_is_number(level) or level in ("T", "F") for level in v.levels)]
-        if places := self.reading.places:
+        if places := self.places:
             codes = [f"V{places[name] + 1}" for name in codes]
         return call("c", *(f'{quote_name(name)} = "character"' for name in codes)) if codes else None
 
@@ -117,13 +121,13 @@ class Reader:
         return [units] * self.reading.units_row + [notes] * (count > 0)
 
     def _skip(self) -> str | None:
-        lines = (self.reading.header_row or 0) - (not self.reading.places)
+        lines = (self.reading.header_row or 0) - (not self.places)
         return str(lines) if lines > 0 else None
 
     def _renaming(self) -> list[str]:
         """The names that the report gave to unnamed and repeated columns."""
         names, frame = self.reading.names, self.frame
-        if self.reading.places:  # R would shift every name along rows that are longer than the header
+        if self.places:  # R would shift every name along rows that are longer than the header
             places = vector(str(self.reading.places[name] + 1) for name in self.columns)
             return [f"{frame} <- setNames({frame}[{places}], {strings(self.columns)})"]
         if self.reading.header_row == 0:

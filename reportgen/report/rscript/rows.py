@@ -61,7 +61,7 @@ class Rows:
         lines += [f"d <- subset(d, {deparse(condition)})" for condition in conditions]
         lines += [line for variable in self.data.variables for line in self._declare(variable)]
         # A file may bring empty columns, which the report never named and na.omit() would count as gaps.
-        whole = bool(source.columns or reading.places) and self.kept == [*inputs, *dict(steps)]
+        whole = bool(source.columns) and self.kept == [*inputs, *dict(steps)]
         chosen = "d" if whole else f"d[{strings(self.kept)}]"
         lines.append(f"d <- na.omit({chosen})" if complete else f"d <- {chosen}")
         plan = self.job.spec.evaluation
