@@ -18,6 +18,7 @@ from reportgen.effects.inputs import Inputs
 from reportgen.effects.intercept import find_intercept
 from reportgen.effects.joint import additive, interaction_test, main_effect_test, overall_test
 from reportgen.effects.predictor import describe
+from reportgen.effects.quotients import find_quotients, quotient_effect
 from reportgen.effects.reference_grid import ReferenceGrid
 from reportgen.effects.unadjusted import with_unadjusted
 from reportgen.effects.views import data_view, effect_view
@@ -54,13 +55,22 @@ def interpret(
         focus = _focus(spec, dataset)
         wanted = inputs.roots((focus,)) if focus else ()
         chosen = [name for rank, name in enumerate(ranked) if rank < _DESCRIBED or name in wanted]
+        quotients = find_quotients(inputs)
+        if quotients.keys() & set(wanted):  # the question is about one part of a quotient
+            quotients = {}
+        effects = {}
+        for name in chosen:
+            if name in quotients:
+                effects[quotients[name]] = quotient_effect(reference, name, quotients[name])
+            else:
+                effects[name] = _effect(reference, name, dataset, spec, model, name in wanted)
         layouts = lay_out(fit.design)
         return Interpretation(
             scale=reference.scale,
             outcome=deparse(inputs.formula.response),
             centre=model.back_transformed or "mean",
-            predictors=tuple(ranked),
-            effects=tuple(_effect(reference, name, dataset, spec, model, name in wanted) for name in chosen),
+            predictors=tuple(dict.fromkeys(quotients.get(name, name) for name in ranked)),
+            effects=tuple(effects.values()),
             typical={name: inputs.setting(name, value).value for name, value in reference.typical.items()},
             over_data=reference.one_predictor and isinstance(fit, Fit),
             training_only=len(fit.table) < len(dataset.table),

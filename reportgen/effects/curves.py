@@ -14,6 +14,7 @@ from reportgen.results.effects import Change, Course, Stretch
 
 _RIPPLE = 0.05  # of the curve's height: less is no turn, however many rows there are
 _LEVEL = 0.08  # of its height: the most that a flat end may move
+_STALLED = 0.16  # of its height: the same for a stretch whose moves are within the noise
 _LONG = 0.2  # of the predictor's range: the least that a flat end must cover
 _SLOW = 0.3  # of the slope that led to it: the most for an end that stalls
 _JUMP = 0.3  # of its height, between neighbouring points
@@ -131,7 +132,7 @@ class _Curve:
 
     def plateau(self, before: int, turn: int, after: int) -> tuple[int, int]:
         """The ends of a long run about a turn that cannot be told from the turn itself; else the turn twice."""
-        near = self.within_noise(turn) & (np.abs(self.y - self.y[turn]) <= 2 * _LEVEL * self.height)
+        near = self.within_noise(turn) & (np.abs(self.y - self.y[turn]) <= _STALLED * self.height)
         left = right = turn
         while left - 1 > before and near[left - 1]:
             left -= 1
@@ -154,7 +155,9 @@ class _Curve:
         return bool(abs(self.y[j] - self.y[i]) >= 0.5 * np.ptp(self.y[i : j + 1]))
 
     def quiet(self, i: int, j: int) -> Stretch:
-        return Stretch("flat" if self.level(i, j) else "unclear", self.change(i, j))
+        """An end with no move that the data bear out. It is flat if what it does is also small."""
+        small = np.ptp(self.y[i : j + 1]) <= _STALLED * self.height
+        return Stretch("flat" if small else "unclear", self.change(i, j))
 
     def bend(self) -> Literal["eases", "steepens"] | None:
         middle = int(np.abs(self.x - (self.x[0] + self.x[-1]) / 2).argmin())

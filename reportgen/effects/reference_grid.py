@@ -131,7 +131,10 @@ class ReferenceGrid:
     def compare(self, pairs: Sequence[Pair]) -> tuple[Change, ...]:
         """Pairs must all set the same predictors."""
         held = [self.held((*where, side)) for start, end, where in pairs for side in (start, end)]
-        rows = self.design({name: np.array([row[name] for row in held]) for name in held[0]})
+        return self.compare_rows(pairs, self.design({name: np.array([row[name] for row in held]) for name in held[0]}))
+
+    def compare_rows(self, pairs: Sequence[Pair], rows: Floats) -> tuple[Change, ...]:
+        """`rows` has two design rows for each pair: its start, then its end."""
         differences = self._differences(rows[1::2] - rows[::2])
         linear = self.estimate(rows)[0]
         both = (slice(2 * i, 2 * i + 2) for i in range(len(pairs)))

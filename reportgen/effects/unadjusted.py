@@ -30,9 +30,9 @@ def with_unadjusted(reference: ReferenceGrid, effect: Effect, focus: bool) -> Ef
     if not focus and not opposed:
         return effect
     size = reference.worth * value
-    return replace(
-        effect, unadjusted=size if reference.scale == "difference" else float(np.exp(size)), reversed=opposed
-    )
+    if reference.scale != "difference":
+        size = float(np.exp(size))
+    return replace(effect, unadjusted=size, reversed=opposed)
 
 
 def _alone(reference: ReferenceGrid, fit: glm.Fit, effect: Effect, table: Table) -> tuple[float, float]:

@@ -141,3 +141,11 @@ def test_coursework_gives_statistics_decisions_and_mean_squares():
     assert "t" in [plain(column.header) for column in exhibit(context, "coefficients").columns]
     _, df, squares, mean, *_ = cells(exhibit(context, "anova"))[1]
     assert float(mean) == pytest.approx(float(squares) / int(df), rel=0.01)
+
+
+def test_a_quotient_is_one_predictor():
+    columns = rows()
+    context = context_for("y ~ I(z / hours) + g", {**columns, "y": columns["y"] + columns["z"] / columns["hours"]})
+    slope = context.analysis.reported.coefficients[1].estimate
+    assert f"{10 * slope:#.3g} higher for each 10-unit increase in z/hours" in answer(context)
+    assert "depends" not in page_one(context) + section(context)

@@ -151,7 +151,7 @@ class Phrases:
         """What stays fixed, as the opening of a sentence."""
         if not (others := self._others(effect)):
             return Markup()
-        if typical and len(others) <= _NAMED_OTHERS:
+        if typical and len(others) <= _NAMED_OTHERS and set(others) <= set(self.found.typical):
             return self.phrase("held_at", values=self.typical_values(others))
         if typical:
             return self.phrase("held_typical")

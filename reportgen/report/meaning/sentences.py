@@ -41,7 +41,9 @@ def details(words: Phrases, effect: Effect) -> list[Text]:
     if effect.form == "curve":
         return curves.sizes(words, effect)
     change = effect.extremes or next(iter(_known(effect)), None)
-    if not words.binary or effect.partners or change is None or not math.isfinite(change.before + change.after):
+    if not (words.binary and words.ratios) or effect.partners:
+        return []
+    if change is None or not math.isfinite(change.before + change.after):
         return []
     if effect.extremes and len(words.found.predictors) == 1 and not effect.trend:
         return []  # its own sentence gives them

@@ -12,6 +12,7 @@ from reportgen.formula import Call, Name, Number, parse
 from reportgen.report import term_names as names
 from reportgen.report.context import Item, OnRequest, Teaching, sentences
 from reportgen.report.meaning.phrases import Phrases
+from reportgen.report.meaning.trust import bent
 from reportgen.report.tex import expression_tex, number_tex, text_tex
 from reportgen.results.effects import Factor, Layout
 
@@ -39,7 +40,8 @@ def equation(words: Phrases) -> list[Item]:
     if key := writer.key(cut=len(parts) > _PARTS):
         blocks.append(sentences(key))
     items: list[Item] = [*_opening(words), *map(Teaching, blocks)]
-    if not key and [effect.form for effect in words.found.effects] in (["slope"], ["log_slope"]):
+    line = [effect.form for effect in words.found.effects] in (["slope"], ["log_slope"])
+    if line and not key and not bent(words.context, words.found.effects[0]):
         items[-2:] = blocks[-2:]
     if powers is None:
         return items

@@ -91,9 +91,8 @@ def _leading(words: Phrases, interactions: list[Effect], plain: list[Effect]) ->
 def response_axis(words: Phrases) -> Axis:
     if words.binary:
         return Axis("Probability", "percent")
-    scale: Literal["log", "linear"] = (
-        "log" if words.found.scale == "ratio" and words.model.link == "identity" else "linear"
-    )
+    logged = words.found.scale == "ratio" and words.model.link == "identity"
+    scale: Literal["log", "linear"] = "log" if logged else "linear"
     if words.found.exposure:
         return Axis(f"{words.response_title()} per {words.exposure().unescape()}", scale)
     return Axis(words.response_title() + (f" ({words.response.unit})" if words.response.unit else ""), scale)
