@@ -18,8 +18,10 @@ _IN_A_PARAGRAPH = 3  # predictors; more make a list
 
 
 def answer_room(context: Context) -> int:
-    """The sentences that page one has for the effects, beside those on how well the model fits or predicts."""
-    return 1 if context.analysis.comparison else 3
+    """The sentences that page one has for the effects, beside those on the fit, the choice and the new rows."""
+    analysis, new = context.analysis, context.analysis.prediction_summary
+    room = 2 if analysis.comparison else 3
+    return room - 1 if new and (new.rows == 1 or new.scores) else room
 
 
 def worded(words: Phrases) -> list[Effect]:

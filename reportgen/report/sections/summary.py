@@ -31,10 +31,11 @@ def finding(context: Context) -> list[Text]:
     analysis = context.analysis
     effects = meaning.headline(context, answer_room(context))
     scored, chosen, new = performance.headline(context), comparison.headline(context), predictions.headline(context)
-    if analysis.comparison and analysis.winner.formula not in plain(chosen):
-        chosen = sentences([chosen, context.say("summary.terms", model=analysis.winner)]).text
-    if analysis.prediction_summary and analysis.prediction_summary.scores:
-        said = [new or scored, chosen, *effects]
+    known = analysis.prediction_summary.scores if analysis.prediction_summary else None
+    if known and known.n > 1:
+        said = [scored, new, chosen, *effects]
+    elif known:
+        said = [new, chosen, *effects, scored]
     elif analysis.performance.basis == "train":
         said = [*effects, chosen, new, scored]
     elif analysis.interpretation.focus:
