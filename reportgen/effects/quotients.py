@@ -13,7 +13,7 @@ from reportgen.results.effects import Effect, Setting, TermTest
 
 def find_quotients(inputs: Inputs) -> dict[str, str]:
     """For each predictor that the model sees only within such a term, the term's name for a reader."""
-    found = {}
+    found: dict[str, str] = {}
     for number, term in enumerate(inputs.formula.terms, 1):
         match term.variables:
             case (Call("I", (Call("/") as quotient,)),) if len(term.columns) > 1:

@@ -54,11 +54,25 @@ def build(context: Context) -> list[Item]:
         names, values = zip(*key_figures, strict=True)
         columns = tuple(TableColumn((name,), "center") for name in names)
         table = Tabular("key_figures", (), columns, (tuple((value,) for value in values),))
-        # With nothing held out, the sentence on the fit has said all that the table would.
-        repeats = context.analysis.performance.basis == "train" and performance.headline(context)
-        items.append(OnRequest(table) if repeats else table)
+        # With nothing held out, the sentences say all that the table would.
+        items.append(table if _is_tested(context) else OnRequest(table))
     figures = [item for item in effect_figures(Phrases(context)) if isinstance(item, Figure) and _is_small(item)]
     return [*items, *_trust(context), *figures[:1]]
+
+
+def _is_tested(context: Context) -> bool:
+    """Whether the model was scored on rows that it was not fitted to."""
+    new = context.analysis.prediction_summary
+    return context.analysis.performance.basis != "train" or bool(new and new.scores and new.scores.n > 1)
+
+
+def _own_error(context: Context) -> list[Text]:
+    """The RMSE or the AUC on the fitted rows, which has no table or section of its own."""
+    if _is_tested(context):
+        return []
+    said = plain(performance.headline(context))
+    figures = [(name, value) for name, value in performance.key_figures(context) if name.startswith(("RMSE", "AUC"))]
+    return [context.say("summary.own_error", name=name, value=value) for name, value in figures if value not in said]
 
 
 def _sample(context: Context) -> Text:
@@ -78,7 +92,7 @@ def _sample(context: Context) -> Text:
     said = [context.say("summary.sample", size=size, events=events)]
     if not words.experiment and any(is_clear(words, effect) for effect in found.effects):
         said.append(context.say("summary.associations"))
-    return sentences(said).text
+    return sentences([*said, *_own_error(context)]).text
 
 
 def _trust(context: Context) -> list[Block]:
