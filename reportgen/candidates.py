@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import product
 
 from reportgen import limits
 from reportgen.errors import Fault, InputError, Key, blame, collecting, did_you_mean
-from reportgen.formula import Formula, Node, Number, column_or_name, find_column, names_in, parse, substitute
+from reportgen.formula import Formula, Name, Node, Number, column_or_name, find_column, names_in, parse, substitute
 from reportgen.spec.keys import Cluster, Model, Spec
 from reportgen.table import number_text
 
@@ -24,6 +24,7 @@ class Candidate:
     weights: str | None
     cluster: str | None
     response: str  # the column that it explains, which candidates that compete all share
+    swept_columns: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -71,12 +72,25 @@ def _expand(name: str, model: Model, columns: Sequence[str], reserved: Sequence[
     with blame(*key, "std_errors"):
         cluster = find_column(model.std_errors.cluster, columns) if isinstance(model.std_errors, Cluster) else None
     reserved = [*reserved, *filter(None, (weights, cluster))]
-    for values in product(*model.sweep.values()):
+    swept = [_swept(values, columns, (*key, "sweep", parameter)) for parameter, values in model.sweep.items()]
+    for values in product(*swept):
         sweep = dict(zip(model.sweep, values, strict=True))
-        formula = Formula.parse(substitute(node, {k: Number(float(v)) for k, v in sweep.items()}), columns, reserved)
-        setting = ", ".join(f"{parameter} {number_text(value)}" for parameter, value in sweep.items())
+        leaves: dict[str, Node] = {k: Name(v) if isinstance(v, str) else Number(v) for k, v in sweep.items()}
+        formula = Formula.parse(substitute(node, leaves), columns, reserved)
+        setting = ", ".join(f"{k} {v if isinstance(v, str) else number_text(v)}" for k, v in sweep.items())
         label = f"{name} ({setting})" if sweep else name
-        yield Candidate(label, key, formula, model, sweep, weights, cluster, formula.columns[0])
+        numbers = {k: v for k, v in sweep.items() if not isinstance(v, str)}
+        named = {k: v for k, v in sweep.items() if isinstance(v, str)}
+        yield Candidate(label, key, formula, model, numbers, weights, cluster, formula.columns[0], named)
+
+
+def _swept(values: Sequence[float | str], columns: Sequence[str], key: Key) -> Sequence[float | str]:
+    """A name becomes one leaf of the formula's tree, so it can add no operator."""
+    names = [value for value in values if isinstance(value, str)]
+    if names and len(names) < len(values):
+        raise InputError(f'mixes numbers with the name "{names[0]}". Give only numbers, or only columns.', key)
+    with blame(*key):
+        return [find_column(name, columns) for name in names] or values
 
 
 def _check_sweep(model: Model, node: Node, key: Key) -> None:

@@ -4,18 +4,20 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+import numpy as np
+
 from reportgen.analyses.kind import AnalysisKind
 from reportgen.analyses.regression import kind as regression
 from reportgen.analyses.regression.nesting import nested_tests
 from reportgen.analyses.regression.study import study
 from reportgen.candidates import predictors_of
 from reportgen.data import Dataset
+from reportgen.document.text import Text
 from reportgen.errors import InputError
 from reportgen.formula import column_or_name
 from reportgen.report.chapter import Chapter
-from reportgen.report.context import Context
-from reportgen.report.rscript import r_script
-from reportgen.report.sections import side_by_side
+from reportgen.report.context import Context, Item
+from reportgen.report.sections import questions, side_by_side
 from reportgen.results.common import most_severe_first
 from reportgen.results.regression import SideBySide
 from reportgen.spec.job import Job
@@ -30,6 +32,7 @@ def run(spec: Spec, dataset: Dataset) -> SideBySide:
         raise InputError(f"{problem} Use fewer, or let them compete.", ("models",))
     studies = {name: study(_spec_of(spec, dataset, own), own) for name, own in dataset.each.items()}
     each = {name: one.results() for name, one in studies.items()}
+    fits = [one.selection.winner for one in studies.values()]
     named = len(each) > 1
     findings = (replace(f, model=name) if named else f for name, one in each.items() for f in one.findings)
     return SideBySide(
@@ -37,9 +40,10 @@ def run(spec: Spec, dataset: Dataset) -> SideBySide:
         confidence=spec.report.confidence,
         models=tuple(one.winner for one in each.values()),
         selected=None,
-        nested=nested_tests([one.selection.winner for one in studies.values()]),
+        nested=nested_tests(fits),
         findings=most_severe_first(findings),
         predictions={name: one.predictions for name, one in each.items() if one.predictions is not None} or None,
+        same_rows=all(np.array_equal(fit.table.rows, fits[0].table.rows) for fit in fits),
         alone=each.__getitem__,
     )
 
@@ -57,13 +61,21 @@ def chapter(context: Context[SideBySide]) -> Chapter:
     if len(models) == 1:
         (only,) = models.values()
         return only()
-    sections = {"comparison": side_by_side.build}
-    main = [["regression_table"], ["nested_tests"]]
-    return Chapter(context, side_by_side.title, side_by_side.finding, sections, main, models)
+    sections = {"comparison": side_by_side.build, "model": _answers}
+    main = [["regression_table"], ["nested_tests"], *questions.MAIN]
+    return Chapter(context, side_by_side.title, _finding, sections, main, models)
+
+
+def _finding(context: Context[SideBySide]) -> list[Text]:
+    return [*side_by_side.finding(context), *questions.Answers(context, context.analysis.models).sentences()]
+
+
+def _answers(context: Context[SideBySide]) -> list[Item]:
+    return questions.Answers(context, context.analysis.models).items()
 
 
 def r_code(job: Job, analysis: SideBySide, printed: bool) -> str:
-    return "\n".join(r_script(job, analysis.alone(model.name), printed=printed) for model in analysis.models)
+    return "\n".join(regression.r_code(job, analysis.alone(model.name), printed) for model in analysis.models)
 
 
 KIND = AnalysisKind(regression.needs, run, chapter, r_code)

@@ -39,6 +39,7 @@ class Basis:
     depends: Depends
     penalty: Floats | None = None  # E, with the penalty S = E'E
     powers: bool = False
+    knots: tuple[float, ...] = ()  # a spline's, with the boundary knots first and last
 
 
 def numbered(count: int) -> tuple[str, ...]:

@@ -22,6 +22,7 @@ from reportgen.results.common import Finding
 from reportgen.results.diagnostics import Diagnostics
 from reportgen.results.model import Anova, ModelResult, NestedTest
 from reportgen.spec.keys import Model, Spec
+from reportgen.spec.keys.model import QUESTION_KEYS
 from reportgen.table import Table
 
 
@@ -91,8 +92,9 @@ class ModelKind(ABC, Generic[Fitted]):
 
     def refuse_unsupported(self, candidate: Candidate) -> None:
         """What needs no rows. A key or a term that it would ignore must not pass."""
+        taken = ("formula", "sweep", *QUESTION_KEYS, *self.options)
         for key, field in Model.model_fields.items():
-            if key not in ("formula", "sweep", *self.options) and getattr(candidate.options, key) != field.default:
+            if key not in taken and getattr(candidate.options, key) != field.default:
                 raise InputError(f"does not apply to {self.noun}. Remove it.", (*candidate.key, key))
         for term in candidate.formula.specials:
             if term.function not in self.special_terms:

@@ -10,9 +10,10 @@ from reportgen.document.text import Text, capitalized, plain
 from reportgen.report import findings
 from reportgen.report.context import Context, Wording
 from reportgen.report.names import finding_names
-from reportgen.report.sections import changes, expectations
+from reportgen.report.sections import changes, expectations, side_by_side
 from reportgen.results.analysis import Results
 from reportgen.results.common import Finding
+from reportgen.results.regression import SideBySide
 from reportgen.spec.job import Job
 
 
@@ -29,7 +30,8 @@ def failures(job: Job, results: Results) -> list[str]:
 
 
 def failed_checks(context: Context[Any]) -> list[Block]:
-    lines = _about_failures(context, findings.summary)
+    several = isinstance(context.analysis, SideBySide) and len(context.analysis.models) > 1
+    lines = side_by_side.failed_checks(context) if several else _about_failures(context, findings.summary)
     return [_callout("warning", context.say("summary.limits"), lines)] if lines else []
 
 

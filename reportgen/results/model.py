@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from math import nan
+from math import isnan, nan
 from typing import Literal
 
 from reportgen.results.common import DRAWN
 from reportgen.results.diagnostics import Diagnostics
+from reportgen.results.effects import Layout
+from reportgen.results.questions import EffectSize, Hypothesis, Knots, MarginalEffect, Means
 from reportgen.results.scores import Metrics
 
 
@@ -44,6 +46,12 @@ class FitStatistics:
     log_likelihood: float = nan
     theta: float = nan
     theta_std_error: float = nan
+
+    def table_rows(self) -> dict[str, float]:
+        """For the foot of a regression table, after N, by their labels. An int is a count, and NaN is left out."""
+        if not isnan(self.r_squared):
+            return {"R²": self.r_squared, "Adjusted R²": self.adj_r_squared, "Residual SE": self.sigma}
+        return {"Deviance": self.deviance, "Log-likelihood": self.log_likelihood, "AIC": self.aic}
 
 
 @dataclass(frozen=True)
@@ -126,6 +134,16 @@ class ModelResult:
     anova: Anova | None = None
     diagnostics: Diagnostics | None = None
     kind: str = "glm"
+    swept_columns: Mapping[str, str] = field(default_factory=dict)
+    hypotheses: Mapping[str, Hypothesis] = field(default_factory=dict)
+    means: Mapping[str, Means] = field(default_factory=dict)
+    marginal_effects: tuple[MarginalEffect, ...] = ()
+    no_marginal_effect: tuple[str, ...] = field(default=(), metadata=DRAWN)  # predictors that were passed over
+    anova_type3: tuple[AnovaRow, ...] = ()  # Wald tests; least squares ends with the row "Residuals"
+    effect_sizes: tuple[EffectSize, ...] = ()
+    knots: tuple[Knots, ...] = ()
+    bootstrap_std_errors: Mapping[str, float] = field(default_factory=dict)  # by coefficient
+    layouts: Mapping[str, Layout] = field(default_factory=dict, metadata=DRAWN)  # by coefficient
     back_transformed: Literal["median", "mean"] | None = field(
         default=None, metadata=DRAWN
     )  # what predictions estimate

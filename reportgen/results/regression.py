@@ -37,6 +37,7 @@ class SideBySide(Models):
 
     nested: tuple[NestedTest, ...]  # between those on the same rows
     predictions: Mapping[str, Records] | None  # by model
+    same_rows: bool = True
 
 
 @dataclass(frozen=True, kw_only=True)

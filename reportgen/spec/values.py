@@ -6,10 +6,11 @@ import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from decimal import Decimal
+from math import isfinite
 from os.path import expanduser
 from typing import Annotated, Any, Literal, get_args
 
-from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
+from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, ValidationInfo
 
 from reportgen import limits
 from reportgen.errors import did_you_mean
@@ -104,6 +105,17 @@ def _swept(value: Any) -> Any:
     return [float(first + index * step) for index in range(count)]
 
 
+def _number_or_name(value: Any) -> float | str:
+    if isinstance(value, bool) or not isinstance(value, str | int | float):
+        raise ValueError("expected a number or a column's name.")
+    with suppress(ValueError, OverflowError):
+        if isfinite(number := float(value)):
+            return number
+    if not isinstance(value, str):
+        raise ValueError("expected a finite number.")
+    return value
+
+
 def distinct(values: list[Any]) -> list[Any]:
     seen = set()
     for value in values:
@@ -140,9 +152,9 @@ Share = Annotated[float, Field(ge=0, le=1), BeforeValidator(_share), _FILLED]
 Probability = Annotated[float, Field(gt=0, lt=1), BeforeValidator(_share), _FILLED]
 Codes = Annotated[list[str], short(_codes, list[str | None] | str)]
 Swept = Annotated[
-    list[float],
+    list[Annotated[float | str, PlainValidator(_number_or_name, json_schema_input_type=float | str)]],
     Field(min_length=1, max_length=limits.CANDIDATES),
     AfterValidator(distinct),
-    short(_swept, list[float] | str),
+    short(_swept, list[float | str] | str),
     _FILLED,
 ]

@@ -12,10 +12,23 @@ from reportgen.data.plan import Needs, needs_of_models
 from reportgen.document.text import Text
 from reportgen.errors import Fault, InputError, collecting
 from reportgen.models import kind_named, kind_of
+from reportgen.questions.rscript import question_lines
 from reportgen.report.chapter import Chapter
 from reportgen.report.context import Context, Item
-from reportgen.report.rscript import r_script
-from reportgen.report.sections import comparison, data, diagnostics, method, model, performance, predictions, summary
+from reportgen.report.rscript import r_script, script
+from reportgen.report.sections import (
+    comparison,
+    data,
+    diagnostics,
+    method,
+    model,
+    model_details,
+    performance,
+    predictions,
+    questions,
+    regression_table,
+    summary,
+)
 from reportgen.results.regression import Models, Regression
 from reportgen.spec.job import Job
 from reportgen.spec.keys import Spec
@@ -48,16 +61,27 @@ def chapter(context: Context) -> Chapter:
     kind = kind_named(reported.kind)
     scores = analysis.winner.metrics.sets if analysis.winner.metrics else {}
     names: dict[str, Any] = {"model": reported, "coef": reported.coefficients, "fit": reported.fit}
+    sections = SECTIONS | dict(kind.sections)
+    table = "regression_table" if context.job.spec.regression_table.model_fields_set else "coefficients"
     return Chapter(
         context,
         title,
-        summary.finding,
-        SECTIONS | dict(kind.sections),
-        main=[["model_scores"], ["coefficients"], kind.main_figures, ["new_predictions"]],
+        finding,
+        sections | {"model": partial(_with_answers, sections["model"])},
+        main=[["model_scores"], [table], kind.main_figures, *questions.MAIN, ["new_predictions"]],
         models=model_chapters(context),
         selected=analysis.selected,
         names=names | dict.fromkeys(("train", "validation", "cv", "test")) | {str(k): v for k, v in scores.items()},
     )
+
+
+def finding(context: Context) -> list[Text]:
+    return [*summary.finding(context), *questions.Answers(context, [context.analysis.reported]).sentences()]
+
+
+def _with_answers(section: Callable[[Context], list[Item]], context: Context) -> list[Item]:
+    answers = questions.Answers(context, [context.analysis.reported]).items()
+    return [*section(context), *answers, *regression_table.build(context), *model_details.build(context)]
 
 
 def model_chapters(context: Context[Models]) -> dict[str, Callable[[], Chapter]]:
@@ -72,7 +96,9 @@ def title(context: Context[Models]) -> Text:
 
 
 def r_code(job: Job, analysis: Regression, printed: bool) -> str:
-    return r_script(job, analysis, printed=printed)
+    main = r_script(job, analysis, printed=printed)
+    lines = question_lines(analysis.reported, job.spec)
+    return f"{main}\n{script(lines)}" if lines else main
 
 
 KIND = AnalysisKind(needs, analyse, chapter, r_code)

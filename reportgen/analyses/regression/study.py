@@ -13,11 +13,14 @@ from reportgen.analyses.regression.predictions import predict
 from reportgen.analyses.regression.selection import Selection, as_if_alone, select_model
 from reportgen.data import Dataset
 from reportgen.effects import interpret
+from reportgen.effects.equation import lay_out
 from reportgen.formula import deparse
 from reportgen.models import fit_all, kind_of
 from reportgen.models.kind import FittedModel
+from reportgen.questions import answered
 from reportgen.resampling.partition import Partition, partition
 from reportgen.results.common import Finding, most_severe_first
+from reportgen.results.effects import Layout
 from reportgen.results.model import ModelResult
 from reportgen.results.regression import Expansion, Regression
 from reportgen.spec.keys import Spec
@@ -49,10 +52,7 @@ class Study:
         confidence = spec.report.confidence
         chosen, checks = self._examined(winner)
         performance = measure(winner, chosen, selection.sets, confidence)
-        models = [
-            chosen if fit is winner else kind_of(fit.candidate).summarize(fit, spec, reported=False)
-            for fit in selection.fits
-        ]
+        models = [chosen if fit is winner else self._rival(fit) for fit in selection.fits]
         reported, refit = winner, None
         if selection.plan.refit:
             (reported,) = fit_all([winner.candidate], dataset.table)
@@ -67,7 +67,10 @@ class Study:
             confidence=confidence,
             plan=selection.plan,
             exploration=explore(dataset, self.parts.sets),
-            models=tuple(replace(model, metrics=selection.metrics[model.name]) for model in models),
+            models=tuple(
+                replace(model, metrics=selection.metrics[model.name], swept_columns=fit.candidate.swept_columns)
+                for model, fit in zip(models, selection.fits, strict=True)
+            ),
             selected=chosen.name,
             refit=refit,
             comparison=selection.comparison,
@@ -88,7 +91,17 @@ class Study:
         kind = kind_of(fit.candidate)
         diagnostics, findings = kind.check(fit, self.dataset, self.spec)
         model = kind.summarize(fit, self.spec, reported=True)
-        return replace(model, anova=kind.term_tests(fit), diagnostics=diagnostics), findings
+        model = replace(model, anova=kind.term_tests(fit), diagnostics=diagnostics, layouts=_layouts(fit))
+        return answered(model, fit, self.spec), findings
+
+    def _rival(self, fit: FittedModel) -> ModelResult:
+        model = kind_of(fit.candidate).summarize(fit, self.spec, reported=False)
+        comparison = self.selection.comparison
+        return replace(model, layouts=_layouts(fit)) if comparison and model.name in comparison.shortlist else model
+
+
+def _layouts(fit: FittedModel) -> dict[str, Layout]:
+    return dict(zip(fit.design.names, lay_out(fit.design), strict=True))
 
 
 def _expansion(fit: FittedModel) -> Expansion:

@@ -26,7 +26,7 @@ def bs(
     within("degree", degree, 1, limits.DEGREE)
     inner, ends, depends = _place_knots(x, df, degree + intercept, knots, boundary_knots)
     splines = _b_splines(inner, ends, degree, intercept)
-    return Basis(splines, numbered(len(splines.coefficients)), depends)
+    return Basis(splines, numbered(len(splines.coefficients)), depends, knots=_all_knots(inner, ends))
 
 
 def ns(
@@ -44,7 +44,11 @@ def ns(
     curvature[np.abs(curvature) < 1e-12 * np.abs(curvature).max(axis=0)] = 0
     straight_at_ends = np.linalg.qr(curvature, mode="complete").Q[:, 2:]
     natural = splines.combine(straight_at_ends).linear_beyond(*ends)
-    return Basis(natural, numbered(len(natural.coefficients)), depends)
+    return Basis(natural, numbered(len(natural.coefficients)), depends, knots=_all_knots(inner, ends))
+
+
+def _all_knots(inner: Floats, ends: Floats) -> tuple[float, ...]:
+    return tuple(np.sort(np.r_[inner, ends]).tolist())
 
 
 def _place_knots(

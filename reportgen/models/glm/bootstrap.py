@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -18,10 +19,7 @@ from reportgen.progress import stage
 
 def percentile_limits(fit: Fit, matrix: Floats, confidence: float, seed: int) -> Floats:
     """Limits, (2, rows), of `matrix` @ b, for (rows, rank). A resample that cannot estimate a row is left out of it."""
-    key = ("bootstrap", seed)
-    if key not in fit.memo:
-        fit.memo[key] = _resample(fit, np.random.default_rng(abs(seed)))
-    draws = fit.memo[key]
+    draws = _draws(fit, seed)
     values = np.nan_to_num(draws) @ matrix.T
     unknown_parts = np.isnan(draws) @ (matrix.T != 0).astype(float)
     values[unknown_parts > 0] = np.nan
@@ -29,6 +27,21 @@ def percentile_limits(fit: Fit, matrix: Floats, confidence: float, seed: int) ->
     if (known := np.isfinite(values).sum(axis=0) > 1).any():
         limits[:, known] = np.nanquantile(values[:, known], [(1 - confidence) / 2, (1 + confidence) / 2], axis=0)
     return limits
+
+
+def bootstrap_errors(fit: Fit, seed: int) -> dict[str, float]:
+    """The standard deviation of each kept coefficient, over the resamples that could estimate it."""
+    known = (draws[np.isfinite(draws)] for draws in _draws(fit, seed).T)
+    errors = (float(draws.std(ddof=1)) if len(draws) > 1 else np.nan for draws in known)
+    return dict(zip(compress(fit.design.names, fit.kept), errors, strict=True))
+
+
+def _draws(fit: Fit, seed: int) -> Floats:
+    key = ("bootstrap", seed)
+    if key not in fit.memo:
+        fit.memo[key] = _resample(fit, np.random.default_rng(abs(seed)))
+    draws: Floats = fit.memo[key]
+    return draws
 
 
 def _resample(fit: Fit, generator: np.random.Generator) -> Floats:

@@ -52,8 +52,9 @@ class Glm(ModelKind[glm.Fit]):
 
     def summarize(self, fit: glm.Fit, spec: Spec, *, reported: bool) -> ModelResult:
         report = spec.report
+        standardized = report.standardized or spec.regression_table.standardized or report.style == "apa"
         model = glm.summarize(
-            fit, report.confidence, seed=spec.evaluation.seed, standardized=report.standardized, profile=reported
+            fit, report.confidence, seed=spec.evaluation.seed, standardized=standardized, profile=reported
         )
         if fit.transform is None or fit.transform.linear:
             return model

@@ -58,7 +58,7 @@ def _restriction(small: Fit, large: Fit) -> Floats | None:
     shared = np.array([key in wanted for key in theirs]) & large.kept
     if shared.sum() == len(wanted):
         return large.estimate.solution.coefficient_rows(~shared)
-    table = large.table
+    table = large.table.assign(small.table.columns)  # side by side, each has only its own columns
     stride = len(table) // SAMPLED_ROWS + 1
     combinations = _combinations(small, large, table.take(slice(None, None, stride)))
     # What fails on some rows fails on all. What holds on some may not, as where they lack a rare level.

@@ -8,6 +8,7 @@ from math import isinf, nan
 import numpy as np
 
 from reportgen.arrays import Floats
+from reportgen.models.glm.bootstrap import bootstrap_errors
 from reportgen.models.glm.intervals import coefficient_limits
 from reportgen.models.glm.model import Fit
 from reportgen.models.glm.printout import summary_text
@@ -36,6 +37,7 @@ def summarize(
         fit=fit.fit_statistics,
         intervals=method,
         bootstrap=candidate.options.bootstrap,
+        bootstrap_std_errors=bootstrap_errors(fit, seed) if method == "bootstrap" else {},
         cluster=candidate.cluster,
         clusters=fit.problem.clusters.count if fit.problem.clusters else None,
         df_test=nan if isinf(fit.df_test) else fit.df_test,

@@ -124,11 +124,14 @@ class Models:
         typed = parse(candidate.options.formula)
         if any(model.formula != model.candidate.formula.node or model.inverse != first.inverse for model in sweep):
             return []
-        if "cut" in functions_in(typed):
+        if "cut" in functions_in(typed) or candidate.swept_columns:
             return []
         typed = substitute(typed, {name: raw(f".({slot})") for name, slot in slots.items()})
         template = replace(first, formula=resolve(typed, names_in(first.formula)))
-        loops = (f"for ({slots[name]} in {_values(values)})" for name, values in candidate.options.sweep.items())
+        loops = (
+            f"for ({slots[name]} in {_values(list(map(float, values)))})"
+            for name, values in candidate.options.sweep.items()
+        )
         parts: list[str] = []
         for name, slot in slots.items():
             parts += [quote(f", {name} " if parts else f"{candidate.key[-1]} ({name} "), slot]

@@ -88,8 +88,9 @@ def _fitting(context: Context) -> Text:
 def _sweep(context: Context, model: Model) -> str:
     """Such as "degree = 1 to 7" or "k = 2, 4, 6"."""
 
-    def values(numbers: list[float]) -> str:
-        texts = list(map(context.numbers.exact, numbers))
+    def values(swept: list[float | str]) -> str:
+        texts = [value if isinstance(value, str) else context.numbers.exact(value) for value in swept]
+        numbers = [value for value in swept if not isinstance(value, str)]
         if len(numbers) > 2 and numbers == [numbers[0] + step for step in range(len(numbers))]:
             return f"{texts[0]} to {texts[-1]}"
         return ", ".join(texts if len(texts) <= 8 else [*texts[:3], "…", texts[-1]])

@@ -16,12 +16,21 @@ from reportgen.spec.keys.base import Keys
 from reportgen.spec.values import (
     Expression,
     Swept,
+    as_list,
     choose,
     short,
     spelled,
 )
 
 _FAMILIES = {"Gamma": "gamma", "normal": "gaussian", "logistic": "binomial", "negbin": "negative_binomial"}
+# Questions that are put to a model once it is fitted, whatever its kind.
+QUESTION_KEYS = ("hypotheses", "means", "marginal_effects")
+
+_Equations = Annotated[list[str], Field(min_length=1, max_length=500), short(as_list, list[str] | str)]
+
+
+def _named(given: Any) -> Any:
+    return {"hypothesis": given} if isinstance(given, str | list) else given
 
 
 class Cluster(Keys):
@@ -38,7 +47,7 @@ class Model(Keys):
     formula: Expression = Field(description="An R formula.")
     sweep: dict[str, Swept] = Field(
         default={},
-        description="Values for names in the formula, as a list or a range such as 1..7. Each gives a candidate.",
+        description="Numbers or columns for names in the formula: a list, or a range such as 1..7. Each gives a model.",
     )
     weights: str | None = Field(default=None, description="The column of weights.")
     family: Annotated[Family, spelled(Family, _FAMILIES)] = Field(
@@ -57,6 +66,13 @@ class Model(Keys):
         default=False,
         description="Whether to transform predictions back to means, by Duan's smearing, instead of medians.",
     )
+    hypotheses: Annotated[
+        dict[str, _Equations], Field(max_length=100), short(_named, dict[str, _Equations] | _Equations)
+    ] = Field(default={}, description="Equations in the coefficients to test, by name. A list is tested jointly.")
+    means: Annotated[list[str], Field(max_length=20), short(as_list, list[str] | str)] = Field(
+        default=[], description="Factors whose adjusted means to compare: `a`, the cells `a:b`, or `a | b` within b."
+    )
+    marginal_effects: bool = Field(default=False, description="Whether to give average marginal effects.")
 
 
 AnyModel = Annotated[Model, short(short_forms.model, Model | str)]

@@ -14,7 +14,7 @@ _MOST_NAMED = 6
 def short_names(context: Context, comparison: Comparison) -> tuple[str, dict[str, str]]:
     """Where one sweep is all there is: the swept names, and each model's values. Otherwise, the models' names."""
     models = context.analysis.models
-    if len({standing.key for standing in comparison.standings}) > 1:
+    if len({standing.key for standing in comparison.standings}) > 1 or models[0].swept_columns:
         return "", {model.name: model.name for model in models}
     values = {model.name: ", ".join(map(context.numbers.exact, model.sweep.values())) for model in models}
     return ", ".join(models[0].sweep), values
@@ -24,7 +24,8 @@ def tied_names(context: Context, comparison: Comparison, tied: list[Standing]) -
     """The tied models, as a run of a sweep where they make one."""
     sweeps = {model.name: model.sweep for model in context.analysis.models}
     family = [standing for standing in comparison.standings if standing.key == tied[0].key]
-    if all(standing in family for standing in tied) and len(sweeps[tied[0].name]) == 1:
+    numeric = not any(model.swept_columns for model in context.analysis.models)
+    if numeric and all(standing in family for standing in tied) and len(sweeps[tied[0].name]) == 1:
         (parameter,) = sweeps[tied[0].name]
         values, tried = (sorted(sweeps[one.name][parameter] for one in group) for group in (tied, family))
         run = len(values) > 2 and values == [value for value in tried if values[0] <= value <= values[-1]]
