@@ -51,7 +51,7 @@ class Prose:
     def say(self, key: str, /, **facts: Any) -> Text:
         """The passage `file.name`, filled in."""
         parser = _InlineParser()
-        parser.feed(self.markup(key, **facts))
+        parser.feed(str(self.markup(key, **facts)))  # pieces of a Markup would escape the text later joined to them
         parser.close()
         return tuple(parser.open[0])
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import reportgen
 from reportgen.errors import InputError
 from tests.questions.test_against_r import R
 
@@ -70,12 +71,16 @@ def test_apa_style_gives_steps(page):
         assert expected in text
 
 
-def test_a_check_that_many_models_fail_takes_one_line(page):
+def test_a_check_that_many_models_fail_takes_one_line(tmp_path):
     generator = np.random.default_rng(1)
     columns = {name: generator.uniform(1, 9, 300) for name in "xabc"}
     columns["y"] = columns["x"] ** 3 + generator.normal(size=300)
-    text = page(["y ~ x", "y ~ x + a", "y ~ x + b", "y ~ x + c"], columns)
-    limits = text[text.index("What limits trust") :]
+    spec = {"data": {"columns": {name: values.tolist() for name, values in columns.items()}}, "evaluation": "none"}
+    spec["models"] = ["y ~ x", "y ~ x + a", "y ~ x + b", "y ~ x + c"]
+    reportgen.build(spec).save(tmp_path / "page.md")
+    text = (tmp_path / "page.md").read_text(encoding="utf-8")
+    limits = text[text.index("What limits trust") : text.index("Appendix")]
+    assert "&lt;" not in text
     assert "very model" in limits
     assert limits.count("(4)") <= 2
     assert "(2)" not in limits
