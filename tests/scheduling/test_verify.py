@@ -131,3 +131,15 @@ analyses:
     assert whole.agrees and "ot checked" not in whole.text
     project.write_data(seed=3)
     assert "DIFFERS: models" in verify(pdf, [project.data]).text
+
+
+def test_a_dot_is_read_as_the_first_release_read_it(project, tmp_path):
+    project.write_spec(models="{formula: y ~ kind + x, weights: x}")
+    project.build()
+    results = project.results()
+    del results["seal"], results["advice"], results["models"][0]["kind"]
+    results["models"][0]["formula"] = "y ~ . - shop - day"
+    spec = b"data: sales.csv\nmodels: {formula: y ~ . - shop - day, weights: x}"
+    pdf = _pdf(tmp_path / "a.pdf", {"spec.yaml": spec, "results.json": json.dumps(results).encode()})
+    verdict = verify(pdf, [project.data])
+    assert verdict.agrees and 'also took in "x"' in verdict.text
