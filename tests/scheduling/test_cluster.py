@@ -78,7 +78,13 @@ def test_a_cluster_that_loses_a_worker_or_its_scheduler(project, cluster, in_thr
     assert b"In short" in expected["out/sales-shop5.html"]
 
     project.write_data({f"shop{number}": 20 for number in range(6)})
+    project.spec.write_text("data: sales.csv\nbatch: shop\nanalyses: {a: {models: y ~ x}, b: {plot: {x: x, y: y}}}")
+    outcome = project.build("html", "json", history=project.history, scheduler=address)
+    assert (outcome.failures, outcome.errors) == ([], [])
+    assert project.results("sales-shop0")["analyses"]["a"]["changes"]["earlier_name"] == ""
+
     project.write_spec("batch: shop")
+    expected = project.files()
     with pytest.raises(OutputError, match="was lost"):
         project.build(scheduler=address, progress=lambda line: (scheduler.kill(), scheduler.wait()))
     assert project.files().keys() == expected.keys()

@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from reportgen.scheduling.diff import diff_text
+from reportgen.scheduling.verify import verify
 
 FILTERED = "{path: sales.csv, filter: 'shop == ${shop}'}"
 
@@ -120,3 +121,12 @@ def test_a_tests_estimate_and_p_value_are_compared(project):
         (project.out / f"{name}.json").write_text(json.dumps(common | {"test": test | {"p_value": p_value}}))
     text = diff_text(project.out / "a.json", project.out / "b.json")
     assert "estimate moved from 0.5" in text and "now significant at the 5% level" in text
+
+
+def test_an_analysis_without_models_has_a_history_and_verifies(project):
+    project.spec.write_text("data: sales.csv\nplot: {x: x, y: y}\nexpect: {min_rows: 41}")
+    assert len(project.build(as_of="2026-02-23", history=project.history).failures) == 1
+    project.write_data({"one": 50})
+    assert project.build("json", "pdf", history=project.history).failures == []
+    assert project.results()["changes"]["rows"] == {"before": 40, "after": 50}
+    assert verify(project.out / "sales.pdf", [project.data]).agrees
