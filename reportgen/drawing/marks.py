@@ -21,6 +21,7 @@ _ROLES = {"data": "#46586b", "muted": "#a6adb5", "fit": "#0072b2", "reference": 
 _DASHED = (0, (4, 2.5))
 _DASHES = ("solid", _DASHED, (0, (1, 1.5)), (0, (5, 1.5, 1, 1.5)), (0, (8, 2)))
 _LINE_WIDTHS: dict[Ink, float] = {"reference": 0.9, "muted": 0.9}
+_WIDE = 300.0  # a panel this wide has room for bolder points
 _MARKERS = (
     None,  # a dot
     np.array([(-1.15, -0.8), (1.15, -0.8), (0, 1.25)]),
@@ -134,6 +135,8 @@ def _markers(canvas: Canvas, box: Bbox, points: Floats, ink: Ink, colour: str, p
     points = points[((points >= low) & (points <= high)).all(axis=1)].round(1)
     count = len(points)
     radius, alpha = _marker_look(max(count, among), prominent)
+    if box.width > _WIDE and not prominent:
+        radius, alpha = 1.15 * radius, alpha + 0.1
     corners = _MARKERS[ink % len(_MARKERS)] if isinstance(ink, int) else None
     # One path is far cheaper to lay out than one element a point; a few of them let overlaps show darker.
     paths = 1 if count <= 60 else 4

@@ -37,6 +37,8 @@ class MeasuredPanel:
     ) -> None:
         """`across` panels share the width and one left margin. A scale covers its peers' values too."""
         self._panel = panel
+        # How far a label may reach beyond the left and the right end of the x axis.
+        self._overhang = (math.inf, _RIGHT) if across == 1 else (_RIGHT / 2 - 1, _RIGHT / 2 - 1)
         if panel.square:
             height = min(width, max(height, _SQUARE + 3 * LINE_HEIGHT))
         y_ticks = max(4 if y_peers else 5, int(height / 28))
@@ -52,7 +54,7 @@ class MeasuredPanel:
 
         self._x = scale_for(panel.x, _values([panel, *x_peers], "x"), x_ticks)
         # Leaving out every other label of 1, 2, 5, 10 would give an odd series, so a log axis takes fewer ticks.
-        while self._x.log and x_ticks > 2 and not self._log_labels_fit(inner):
+        while self._x.log and x_ticks > 2 and self._label_room(inner) > self._x_gap(inner):
             x_ticks -= 1
             self._x = scale_for(panel.x, _values([panel, *x_peers], "x"), x_ticks)
         self._x_labels, self._angle = self._fit_x_labels(inner)
@@ -67,9 +69,20 @@ class MeasuredPanel:
         if panel.square:
             self.inner_height = inner
 
-    def _log_labels_fit(self, inner: float) -> bool:
-        gap = inner * np.diff(self._x.share(self._x.ticks)).min(initial=1)
-        return all(text_width(label) + _PAD <= gap for label in self._x.labels)
+    def _x_gap(self, inner: float) -> float:
+        return inner * float(np.diff(self._x.share(self._x.ticks)).min(initial=1))
+
+    def _label_room(self, inner: float, labels: list[list[str]] | None = None) -> float:
+        """The distance between ticks that unturned labels need. The outer ones may have to move inwards."""
+        labels = labels or [[label] for label in self._x.labels]
+        places = (inner * self._x.share(self._x.ticks)).tolist()
+        moves = (abs(self._inside(x, label, inner) - x) for x, label in zip(places, labels, strict=True))
+        return _widest(labels) + _PAD + sum(moves)
+
+    def _inside(self, x: float, label: list[str], inner: float) -> float:
+        """Where the middle of a tick's label goes, measured from the axis's left end."""
+        half, (left, right) = _widest([label]) / 2, self._overhang
+        return min(max(x, half - left), inner + right - half)
 
     def _fit_x_labels(self, inner: float) -> tuple[list[list[str]], float]:
         labels = self._x.labels
@@ -108,9 +121,7 @@ class MeasuredPanel:
         for layer in self._panel.layers:
             draw_layer(canvas, frame, layer)
 
-        x_need = _tallest(self._x_labels) if self._angle else _widest(self._x_labels) + _PAD
-        if len(xs) and not self._angle:  # the last label may have to move inwards
-            x_need += max(0, xs[-1] + _widest(self._x_labels[-1:]) / 2 - box.x1 - _RIGHT)
+        x_need = _tallest(self._x_labels) if self._angle else self._label_room(box.width, self._x_labels)
         lines = [[(box.x0, box.y1), (box.x0, box.y0)], [(box.x0, box.y0), (box.x1, box.y0)]]
         below = box.y0 - _TICK - _PAD / 2
         for x, label in _thinned(xs, self._x_labels, x_need) if x_axis else ():
@@ -118,7 +129,7 @@ class MeasuredPanel:
             if self._angle:
                 canvas.text(x, below, label, "right", self._angle)
             else:
-                inside = min(x, box.x1 + _RIGHT - _widest([label]) / 2)
+                inside = box.x0 + self._inside(x - box.x0, label, box.width)
                 canvas.text(inside, below - _tallest([label]) / 2, label)
         for y, label in _thinned(ys, self._y_labels, _tallest(self._y_labels)) if y_axis else ():
             lines.append([(box.x0, y), (box.x0 - _TICK, y)])

@@ -90,7 +90,7 @@ def _log_ticks(low: float, high: float, most: int) -> Floats:
 def _dates(low: float, high: float, most: int) -> tuple[Floats, tuple[str, ...]]:
     from matplotlib.dates import AutoDateLocator, num2date
 
-    locator = AutoDateLocator(UTC, minticks=2, maxticks=max(most, 3))  # type: ignore[no-untyped-call]
+    locator = AutoDateLocator(UTC, minticks=2, maxticks=max(most, 6))  # type: ignore[no-untyped-call]
     ticks = np.asarray(locator.tick_values(*num2date([low, high], UTC)))  # type: ignore[no-untyped-call]
     ticks = ticks[(ticks >= low) & (ticks <= high)]
     minutes = np.round(ticks * 1440).astype("int64").astype("datetime64[m]")

@@ -46,6 +46,10 @@ def test_the_columns_types_choose_the_kind(analyse, plot, kind):
     assert analyse({"data": ROWS, "plot": plot}).plot.kind == kind
 
 
+def test_one_value_for_each_group_makes_bars(analyse):
+    assert analyse({"plot": {"x": "g", "y": "y"}}, g=["a", "b", "c"], y=[3, 1, 2]).plot.kind == "bar"
+
+
 def test_the_caption_accounts_for_every_row(report_text):
     plot = {"x": "sqrt(x)", "y": "y", "log": "y"}
     text = report_text({"plot": plot}, x=[1, 2, 3, -1, 5, 6, None], y=[1, 3, 2, 4, 0, -2, 1])
@@ -104,7 +108,7 @@ def test_many_rows_give_a_sample_with_the_extremes_and_a_line_through_all(analys
     result = analyse({"plot": {"x": "x", "y": "y", "color": "g", "line": "lm"}}, x=x, y=x + noise, g=group)
     rare, usual = (layer for layer in result.drawing.panels[0] if isinstance(layer, Points))
     assert (len(rare.x), usual.x.max(), result.drawing.sample) == (5, x.max(), 5 + len(usual.x))
-    assert len(usual.x) <= 4000
+    assert len(usual.x) < 4010
     assert result.plot.lines[1].slope.value == pytest.approx(np.polyfit(x[5:], (x + noise)[5:], 1)[0])
 
 

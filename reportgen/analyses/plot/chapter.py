@@ -51,9 +51,11 @@ def _figure(context: Context[Plotted]) -> list[Item]:
     title = plain(_title(context))
     lead = (plot.caption or title).strip()
     caption = sentences([(lead if lead.endswith((".", "?", "!")) else f"{lead}.",), *_marks(context), *_rows(context)])
-    panels = len(context.analysis.drawing.panels)
-    alt = sentences([_say(context, "alt", kind=layout.kind, title=title, panels=panels), *_finding(context)])
-    return [Figure("plot", caption.text, plain(alt.text), picture(context))]
+    drawn = picture(context)
+    key = "pairs_alt" if layout.kind == "pairs" else "alt"
+    look = _say(context, key, kind=layout.kind, title=title, panel=drawn.panels[0], panels=len(drawn.panels))
+    colors = _say(context, "colors_alt", labels=drawn.legend_order) if drawn.legend_order else ()
+    return [Figure("plot", caption.text, plain(sentences([look, colors, *_finding(context)]).text), drawn)]
 
 
 def _marks(context: Context[Plotted]) -> Iterator[Text]:

@@ -13,6 +13,7 @@ from reportgen.spec.keys.plot import PlotKind, PlotSpec
 from reportgen.table import Column
 
 COLOR_KEYS = ("color", "colour", "fill")
+_MOST_BARS = 2000
 _OF_ONE_COLUMN = ("histogram", "density", "qq")
 _KINDS_WITH: Mapping[str, tuple[PlotKind, ...]] = {
     "facet": ("histogram", "density", "bar", "box", "scatter", "line", "means", "qq"),
@@ -82,8 +83,11 @@ def _faults_between_keys(plot: PlotSpec) -> Iterator[Fault]:
         yield Fault('cannot stand beside "bins". Keep one.', ("plot", "binwidth"))
 
 
-def choose_kind(plot: PlotSpec, x: Column | None, y: Column | None) -> PlotKind:
+def choose_kind(plot: PlotSpec, columns: Mapping[Key, Column]) -> PlotKind:
+    x, y = columns.get(("plot", "x")), columns.get(("plot", "y"))
     kind = plot.kind or _default_kind(plot, x, y)
+    if kind == "box" and not (plot.kind or plot.log) and plot.points is None and _is_table_of_values(columns):
+        kind = "bar"
     for key, kinds in _KINDS_WITH.items():
         if key in plot.model_fields_set and kind not in kinds:
             problem = f"does not apply to a {kind} plot, only to: {', '.join(kinds)}."
@@ -99,6 +103,15 @@ def choose_kind(plot: PlotSpec, x: Column | None, y: Column | None) -> PlotKind:
     if plot.summary and not (x and y):
         raise InputError('needs a "y" to summarize. Without one, bars count rows.', ("plot", "summary"))
     return kind
+
+
+def _is_table_of_values(columns: Mapping[Key, Column]) -> bool:
+    """Whether each group has one number, which leaves nothing for a box to show."""
+    axes = [column for key, column in columns.items() if key[1] in ("x", "y")]
+    if len(axes[0]) > _MOST_BARS or any(column.kind == "date" for column in axes):
+        return False
+    groups = [column.values for key, column in columns.items() if column.categorical or key[1] == "facet"]
+    return len(set(zip(*groups, strict=True))) == len(axes[0])
 
 
 def _default_kind(plot: PlotSpec, x: Column | None, y: Column | None) -> PlotKind:

@@ -8,13 +8,14 @@ from itertools import combinations, product
 
 from reportgen.analyses.plot.result import Mapped, Plotted
 from reportgen.analyses.plot.rows import MOST_ACROSS, MOST_LEVELS
-from reportgen.document.plots import Axis, Note, Panel, Plot, turned
+from reportgen.document.plots import Axis, Band, Layer, Line, Note, Panel, Plot, Points, turned
 from reportgen.document.text import plain
 from reportgen.formula import Constant, deparse, names_in, substitute
 from reportgen.report.context import Context
 
 _UPRIGHT_LETTERS = 84  # as many as fit across the page
 _MARGINS = 0.6  # inches of a row's height that go to its titles and ticks
+_TURNS = 5
 _TALLEST = 7.0  # inches
 
 
@@ -100,8 +101,20 @@ def _panels(context: Context[Plotted]) -> Plot:
         x, y = y, replace(x, grid=layout.kind == "means")
     panels = []
     for layers, title in zip(drawing.panels, _facet_titles(context), strict=True):
-        panels.append(Panel(x, y, tuple(map(turned, layers) if sideways else layers), title))
+        mixed = _interleaved(layers) if layout.color and layout.kind == "scatter" else layers
+        panels.append(Panel(x, y, tuple(map(turned, mixed) if sideways else mixed), title))
     return Plot(tuple(panels), columns, height, shared="facets" if layout.facets else None)
+
+
+def _interleaved(layers: list[Layer]) -> list[Layer]:
+    """The colours take turns, or in a dense cloud the last would hide the others. Bands stay behind, lines on top."""
+    points = [layer for layer in layers if isinstance(layer, Points)]
+    turns = [replace(one, x=one.x[turn::_TURNS], y=one.y[turn::_TURNS]) for turn in range(_TURNS) for one in points]
+    return [
+        *(one for one in layers if isinstance(one, Band)),
+        *turns,
+        *(one for one in layers if isinstance(one, Line)),
+    ]
 
 
 def _fit_upright(labels: tuple[str, ...], columns: int) -> bool:

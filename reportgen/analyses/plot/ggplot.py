@@ -62,6 +62,8 @@ def r_code(job: Job, analysis: Plotted, printed: bool) -> str:
         *_geoms(plot, layout, analysis.drawing, analysis.confidence),
     ]
     parts += [f"scale_{axis}_log10()" for axis, mapped in (("x", layout.x), ("y", layout.y)) if mapped and mapped.log]
+    if analysis.drawing.position == "percent":
+        parts.append("scale_y_continuous(labels = scales::percent)")
     if layout.facets:
         parts.append(
             "facet_grid(facet1 ~ facet2)" if layout.facets[1:] else f"facet_wrap(~facet1, ncol = {figure.columns})"

@@ -101,12 +101,13 @@ class _Painter:
             x = np.r_[at, at]
             layers.append(Segments(x, np.r_[low, upper], look["ink"], x_end=x, y_end=np.r_[lower, high]))
             layers.append(Segments(left, median, look["ink"], x_end=right, y_end=median, prominent=True))
-            box = np.unique(rows.x, return_inverse=True)[1]
-            chosen = np.flatnonzero(every_row | (rows.y < low[box]) | (rows.y > high[box]))
-            shown.append((layers, color, replace(rows, x=at[box]).take(chosen)))
+            for box, part in enumerate(parts):
+                chosen = part.take(np.flatnonzero(every_row | (part.y < low[box]) | (part.y > high[box])))
+                if len(chosen):
+                    shown.append((layers, color, replace(chosen, x=np.full(len(chosen), at[box]))))
         if every_row:
             self.drawing.jitter = (0.5 * half, 0.0)
-        if any(len(rows) for _, _, rows in shown):
+        if shown:
             self._points(shown, labelled=False)
             self.drawing.points = "rows" if every_row else "outliers"
 
@@ -168,7 +169,7 @@ class _Painter:
         """Scatter plots below the diagonal and histograms on it. The chapter writes the correlations above it."""
         mapped, columns, panels = self._layout.columns, self._rows.columns, self.drawing.panels
         count = len(columns)
-        sample = self._rows.take(sample_rows(len(self._rows), *columns, size=2 * _MOST_POINTS // count**2 + 300))
+        sample = self._rows.take(_sample(2 * _MOST_POINTS // count**2 + 300, *columns))
         if len(sample) < len(self._rows):
             self.drawing.sample = len(sample)
         reaches = [_jitter(values) for values in columns]
@@ -236,8 +237,8 @@ class _Painter:
         """Each cell gives its share of the sample, so that no small group vanishes."""
         total, drawn = sum(len(rows) for _, _, rows in cells), 0
         for layers, color, rows in cells:
-            size = max(_MOST_POINTS * len(rows) // total, _FEWEST_POINTS)
-            kept = sample_rows(len(rows), rows.x, rows.y, size=size)
+            size = max(_MOST_POINTS * len(rows) // total, min(_FEWEST_POINTS, _MOST_POINTS // len(cells)))
+            kept = _evenly(rows.x, size) if self._layout.kind == "qq" else _sample(size, rows.x, rows.y)
             x, y = map(self._jittered, (rows.x[kept], rows.y[kept]), self.drawing.jitter)
             points = Points(x, y, **self._look(color), among=total)
             layers.append(points if labelled else replace(points, label=None))
@@ -285,6 +286,19 @@ def _jitter(values: Floats) -> float:
     if not 1 < len(distinct) <= min(_DISCRETE_VALUES, len(values) / 4):
         return 0.0
     return float(min(0.2 * np.diff(distinct).min(), 0.03 * np.ptp(distinct)))
+
+
+def _sample(size: int, *arrays: Floats) -> Ints:
+    """A random sample, and the one row at each end of each array. More would look like clusters of their own."""
+    ends = [end(values) for values in arrays for end in (np.argmin, np.argmax)]
+    return np.union1d(sample_rows(len(arrays[0]), size=size), ends)
+
+
+def _evenly(ascending: Floats, size: int) -> Ints:
+    """Rows at even steps along the axis, which takes in every row of a thin tail."""
+    if len(ascending) <= size:
+        return np.arange(len(ascending))
+    return np.unique(np.searchsorted(ascending, np.linspace(ascending[0], ascending[-1], size)))
 
 
 def _peaks(y: Floats, most: int) -> Ints:

@@ -80,7 +80,7 @@ def arrange(spec: Spec, dataset: Dataset) -> tuple[Layout, Rows, dict[str, int]]
     for key, node in nodes.items():
         with blame(*key):
             columns[key] = evaluate(node, dataset.table)
-    kind = choose_kind(plot, columns.get(_X), columns.get(_Y))
+    kind = choose_kind(plot, columns)
     color: Key | None = next((("plot", key) for key in COLOR_KEYS if ("plot", key) in nodes), None)
     x, y, sideways = _axes(kind, columns)
     if kind == "bar" and y and columns[y].categorical:
