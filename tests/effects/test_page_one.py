@@ -149,3 +149,7 @@ def test_a_quotient_is_one_predictor():
     slope = context.analysis.reported.coefficients[1].estimate
     assert f"{10 * slope:#.3g} higher for each 10-unit increase in z/hours" in answer(context)
     assert "depends" not in page_one(context) + section(context)
+
+
+def test_a_curve_of_probabilities_says_that_its_interval_is_for_an_odds_ratio():
+    assert re.search(r"from \d+% to \d+% .*\(odds ratio", answer(context_for("won ~ poly(x, 2)", family="binomial")))

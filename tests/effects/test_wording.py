@@ -156,7 +156,7 @@ def test_the_intercept_is_read_only_near_the_data():
 def test_aliased_predictors_get_no_size():
     columns = rows()
     context = context_for("y ~ x + z + total + g", {**columns, "total": columns["x"] + columns["z"]})
-    assert section(context).count("plays cannot be estimated") == 3
+    assert "parts that x, z and total play cannot be estimated" in section(context)
     assert context.analysis.interpretation.effect("g").changes[0].direction == "higher"
 
 

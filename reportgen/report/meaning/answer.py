@@ -7,9 +7,17 @@ import re
 from dataclasses import dataclass, field
 
 from reportgen.document.text import Text
-from reportgen.report.meaning.evidence import is_clear, is_told_by_partner, is_unclear, told_side
+from reportgen.report.meaning.evidence import is_clear, is_inestimable, is_told_by_partner, is_unclear, told_side
 from reportgen.report.meaning.phrases import Phrases
-from reportgen.report.meaning.sentences import dependence, describe, details, intercept, unadjusted
+from reportgen.report.meaning.sentences import (
+    dependence,
+    describe,
+    details,
+    inestimable,
+    intercept,
+    other_courses,
+    unadjusted,
+)
 from reportgen.report.meaning.trust import hedge, overlap, rivalry, withheld
 from reportgen.results.effects import Effect
 
@@ -38,18 +46,24 @@ def answer(words: Phrases, room: int) -> Answer:
         told.sentences += [none_clear(words, unclear), *overlap(context, unclear)]
         return told
 
+    if not focus and all(map(is_inestimable, found.effects)):
+        told.sentences.append(inestimable(words, list(found.effects)))
+        return told
+
     def tell(effect: Effect) -> None:
         if effect not in told.effects:
             told.sentences += [describe(words, effect, alone=True, again=bool(told.effects))]
-            told.sentences += unadjusted(words, effect)
+            told.sentences += [*other_courses(words, effect), *unadjusted(words, effect)]
             told.effects.append(effect)
 
     def offer(sentences: list[Text]) -> None:
         told.sentences += sentences[: max(room - len(told.sentences), 0)]
 
+    # A predictor that separates the outcomes is the strongest of all, though its Wald test says otherwise.
+    clear.sort(key=lambda effect: not withheld(context, effect))
     if words.experiment:
         clear.sort(key=lambda effect: bool(_BLOCKS.fullmatch(effect.column)))
-    strongest = (clear or found.effects)[0]
+    strongest = (clear or unclear or found.effects)[0]
     if is_told_by_partner(words, strongest):
         strongest = told_side(words, strongest)
     lead = focus or strongest
@@ -57,7 +71,8 @@ def answer(words: Phrases, room: int) -> Answer:
     if lead.partners and not focus and words.varies(side := told_side(words, lead)):
         tell(side)
     offer(dependence(words, told.effects[-1]))
-    offer([*rivalry(context, lead), *hedge(context, lead)][:1])
+    if lead in clear:
+        offer([*rivalry(context, lead), *hedge(context, lead)][:1])
     if strongest in clear and strongest.column not in lead.partners:
         tell(strongest)
     few = len(found.predictors) <= _FEW_PREDICTORS

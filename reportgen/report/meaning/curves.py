@@ -24,7 +24,7 @@ def shape(words: Phrases, effect: Effect, course: Course, held: Markup) -> Text:
             ends = (float(only.change.start.value), float(only.change.end.value))
             return words.say("curves.unclear", span=range_text(words.context, effect.column, *ends), **facts)
         bend = words.context.prose.markup(f"curves.{course.bend}") if course.bend else ""
-        claim = words.claim(only.change)
+        claim = words.claim(only.change, named=words.found.scale == "odds")
         return words.say("curves.monotone", move=_move(words, only), claim=claim, bend=bend, **facts)
     turns = [setting_text(words.context, stretch.change.end) for stretch in stretches[:-1]]
     if len(_moves(course)) > _LISTED_MOVES:
@@ -47,7 +47,8 @@ def sizes(words: Phrases, effect: Effect) -> list[Text]:
     if len(effect.courses) > 1 or len(course.stretches) == 1:
         return []
     largest = sorted(_moves(course), key=lambda stretch: -abs(stretch.change.linear.value))[:2]
-    legs = [(_move(words, move), words.claim(move.change)) for move in _moves(course) if move in largest]
+    odds = words.found.scale == "odds"
+    legs = [(_move(words, move), words.claim(move.change, named=odds)) for move in _moves(course) if move in largest]
     if not legs:
         return []
     (move, claim), *rest = legs

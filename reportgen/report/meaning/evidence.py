@@ -27,6 +27,10 @@ def is_clear(words: Phrases, effect: Effect) -> bool:
     return rejected or (bool(effect.partners) and bool(words.rejects(effect.interaction)))
 
 
+def is_inestimable(effect: Effect) -> bool:
+    return effect.groups == 1 or (bool(effect.changes) and all(c.direction == "inestimable" for c in effect.changes))
+
+
 def is_unclear(words: Phrases, effect: Effect) -> bool:
     estimable = effect.test.df > 0 and all(change.direction != "inestimable" for change in effect.changes)
     return estimable and not is_clear(words, effect) and not withheld(words.context, effect)

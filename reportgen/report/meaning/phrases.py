@@ -189,12 +189,13 @@ class Phrases:
         texts = texts if len(set(texts)) == len(texts) else self.numbers.distinct(values)
         return [with_unit(text, self.response.unit if unit else None) for text in texts]
 
-    def claim(self, change: Change, again: bool = False) -> Claim:
+    def claim(self, change: Change, again: bool = False, named: bool = False) -> Claim:
+        """`named` is for a sentence that does not give the ratio, so that its interval must say what it is for."""
         value = change.size.value
         times = self.ratios and value >= _TIMES
         start, end = (setting_text(self.context, setting) for setting in (change.start, change.end))
         before, after = self.predictions(change.before, change.after)
-        interval = self._interval(change, times)
+        interval = self._interval(change, times, named)
         return Claim(
             size=self._whole_size(value),
             amount=self.amount(value),
@@ -231,12 +232,12 @@ class Phrases:
     def _ratio_name(self) -> str | None:
         return self.model.ratio if self.ratios else None
 
-    def _interval(self, change: Change, times: bool) -> Markup:
+    def _interval(self, change: Change, times: bool, named: bool) -> Markup:
         size = change.size
         name = self._ratio_name()
         value, *ratio_limits = ratio_texts(self.numbers, size.value, size.low, size.high)
         # "Three times as high" is the ratio already.
-        ratio = self.phrase("ratio", name=name, value=value) if name and not times else None
+        ratio = self.phrase("ratio", name=name, value=value) if name and (named or not times) else None
         if not math.isfinite(size.low) or math.isnan(size.high):
             return ratio if ratio else Markup()
         ends = [size.low, size.high]

@@ -6,9 +6,17 @@ from reportgen.document.blocks import Block, Bullets
 from reportgen.document.text import Text
 from reportgen.report.context import Context, sentences
 from reportgen.report.meaning.answer import Answer, answer, none_clear
-from reportgen.report.meaning.evidence import is_clear, is_told_by_partner, is_unclear
+from reportgen.report.meaning.evidence import is_clear, is_inestimable, is_told_by_partner, is_unclear
 from reportgen.report.meaning.phrases import Phrases
-from reportgen.report.meaning.sentences import dependence, describe, details, intercept, remarks, unadjusted
+from reportgen.report.meaning.sentences import (
+    dependence,
+    describe,
+    details,
+    inestimable,
+    intercept,
+    remarks,
+    unadjusted,
+)
 from reportgen.report.meaning.trust import rivalry
 from reportgen.results.effects import Effect
 
@@ -28,7 +36,7 @@ def worded(words: Phrases) -> list[Effect]:
     """The effects that get sentences of their own, the focus first, and the sides of an interaction together."""
     found = words.found
     focus = found.effect(found.focus)
-    others = [effect for effect in found.effects if effect is not focus]
+    others = [effect for effect in found.effects if effect is not focus and not is_inestimable(effect)]
     if len(found.predictors) > _ALL_WORDED:
         others = [effect for effect in others if not is_unclear(words, effect)]
     circles = [_circle(effect) for effect in others]
@@ -68,7 +76,7 @@ def reading(words: Phrases) -> list[Block]:
             rest.append(sentences(said))
         else:
             leads += said
-    closing = _the_rest(words, [*effects, *told.effects]) if effects or not told.sentences else []
+    closing = [text for text in _the_rest(words, [*effects, *told.effects]) if text not in told.sentences]
     if report.preset == "coursework" or [effect.form for effect in found.effects] in ([], ["slope"]):
         closing += [text for text in intercept(words) if text not in told.sentences]
     if not summarised and not words.experiment and any(is_clear(words, effect) for effect in effects):
@@ -84,11 +92,15 @@ def reading(words: Phrases) -> list[Block]:
 
 def _the_rest(words: Phrases, said: list[Effect]) -> list[Text]:
     found = words.found
-    left = [effect for effect in found.effects if effect not in said]
+    aliased = [effect for effect in found.effects if effect not in said and is_inestimable(effect)]
+    left = [effect for effect in found.effects if effect not in said and effect not in aliased]
+    closing = [inestimable(words, aliased)] if aliased else []
+    count = len(left) + len(found.predictors) - len(found.effects) if found.effects else 0
+    if not count:
+        return closing
     if not said:
-        return [none_clear(words, left)] if left else []
-    if len(found.predictors) == len(found.effects) and all(is_unclear(words, effect) for effect in left):
+        return [none_clear(words, left), *closing]
+    if count == len(left) and all(is_unclear(words, effect) for effect in left):
         names = [words.label(effect.column) for effect in left]
-        return [words.say("meaning.unclear", names=names, experiment=words.experiment)] if left else []
-    count = len(found.predictors) - len({effect.column for effect in said})
-    return [words.say("meaning.left_to_table", count=count)]
+        return [words.say("meaning.unclear", names=names, experiment=words.experiment), *closing]
+    return [words.say("meaning.left_to_table", count=count), *closing]

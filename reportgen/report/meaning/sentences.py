@@ -9,9 +9,9 @@ from markupsafe import Markup
 
 from reportgen.document.text import Text
 from reportgen.report.meaning import curves
-from reportgen.report.meaning.evidence import LISTED_CHANGES, case_tables, is_averaged
+from reportgen.report.meaning.evidence import LISTED_CHANGES, case_tables, is_averaged, is_inestimable
 from reportgen.report.meaning.phrases import Phrases
-from reportgen.report.meaning.trust import bent, withheld
+from reportgen.report.meaning.trust import bent, failed, withheld
 from reportgen.results.effects import Change, Effect
 
 
@@ -22,8 +22,8 @@ def describe(words: Phrases, effect: Effect, alone: bool = False, again: bool = 
         return words.say(f"trust.withheld_{code}", binary=words.binary, name=name)
     if bent(words.context, effect):
         return words.say("trust.no_slope", name=name)
-    if effect.groups == 1 or (effect.changes and not _known(effect)):
-        return words.say("meaning.inestimable", name=name)
+    if is_inestimable(effect):
+        return inestimable(words, [effect])
     typical = words.found.scale == "prediction" or (effect.form == "curve" and words.binary)
     held = words.held(effect, typical, again) if alone else Markup()
     if effect.changes and all(change.linear.value == 0 for change in effect.changes):
@@ -34,6 +34,16 @@ def describe(words: Phrases, effect: Effect, alone: bool = False, again: bool = 
     return _FORMS[effect.form](words, effect, held)
 
 
+def inestimable(words: Phrases, effects: list[Effect]) -> Text:
+    names = [words.label(effect.column) for effect in effects]
+    return words.say("meaning.inestimable" if len(names) == 1 else "meaning.several_inestimable", names=names)
+
+
+def other_courses(words: Phrases, effect: Effect) -> list[Text]:
+    """A curve in the rest of its partner's cases, without which the first would mislead."""
+    return [curves.shape(words, effect, course, Markup()) for course in effect.courses[1:]]
+
+
 def details(words: Phrases, effect: Effect) -> list[Text]:
     """What the leading predictor gets besides: the sizes of a curve's moves, or what an odds ratio amounts to."""
     if withheld(words.context, effect) or bent(words.context, effect):
@@ -41,7 +51,7 @@ def details(words: Phrases, effect: Effect) -> list[Text]:
     if effect.form == "curve":
         return curves.sizes(words, effect)
     change = effect.extremes or next(iter(_known(effect)), None)
-    if not (words.binary and words.ratios) or effect.partners:
+    if not (words.binary and words.ratios) or effect.partners or failed(words.context, "separation"):
         return []
     if change is None or not math.isfinite(change.before + change.after):
         return []
@@ -53,9 +63,7 @@ def details(words: Phrases, effect: Effect) -> list[Text]:
 
 def remarks(words: Phrases, effect: Effect) -> list[Text]:
     """What the reader needs to match the sentences with the table."""
-    name, said = words.label(effect.column), []
-    if effect.form == "curve" and len(effect.courses) > 1:
-        said += [curves.shape(words, effect, course, Markup()) for course in effect.courses[1:]]
+    name, said = words.label(effect.column), other_courses(words, effect)
     if 0 < len(_known(effect)) < len(effect.changes):
         said.append(words.say("meaning.some_inestimable", name=name, count=len(effect.changes) - len(_known(effect))))
     if effect.made_from:
@@ -111,6 +119,8 @@ def _groups(words: Phrases, effect: Effect, held: Markup) -> Text:
         return _change(words, effect, held)
     differ, extremes = words.rejects(effect.test), effect.extremes
     facts = {"held": held, "name": words.label(effect.column), "count": effect.groups, "p": effect.test.p_value}
+    if effect.partners and differ and extremes and extremes.direction != "inestimable":
+        return words.say("meaning.groups_in_case", claim=words.claim(extremes), **facts)
     if effect.partners:
         partners, table = list(map(words.label, effect.partners)), case_tables(words).get(effect.column, "effects")
         return words.say("meaning.groups_vary", partners=partners, table=table, **facts)
@@ -144,7 +154,7 @@ def _unworded(words: Phrases, effect: Effect, held: Markup) -> Text:
     name = words.label(effect.column)
     drawn = effect.view is not None and any(math.isfinite(y) for trace in effect.view.traces for y in trace.fit)
     if not drawn or (effect.test.df == 0 and not effect.partners):
-        return words.say("meaning.inestimable", name=name)
+        return inestimable(words, [effect])
     return words.say("meaning.unworded", name=name, figure="fit" if words.found.over_data else "effects")
 
 
