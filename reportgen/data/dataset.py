@@ -18,6 +18,7 @@ from reportgen.data.totals import refuse_subtotals
 from reportgen.errors import Fault, InputError, Key, blame, collecting
 from reportgen.formula import Expression, Ordered, check_finite, names_in, quote_name
 from reportgen.results.data import DataSummary, Loss, Variable
+from reportgen.results.reading import Reading
 from reportgen.spec.job import Job
 from reportgen.table import LOGICAL_LEVELS, Column, Table
 
@@ -95,7 +96,9 @@ class _Chosen:
             rows_used=len(used),
             losses=tuple(loss for loss in losses if loss.rows),
             response=plan.modelled[0],
-            variables=tuple(_variable(name, used[name], self.table[name].levels, plan) for name in plan.modelled),
+            variables=tuple(
+                _variable(name, used[name], self.table[name].levels, plan, sources.reading) for name in plan.modelled
+            ),
             newest=_newest(self.table, kept, plan),
             new_reading=sources.new_rows.reading if sources.new_rows else None,
             required=tuple(plan.required),
@@ -203,16 +206,20 @@ def _check(table: Table, plan: DataPlan) -> None:
         raise InputError(dict.fromkeys(faults))
 
 
-def _variable(name: str, column: Column, spellings: Sequence[str], plan: DataPlan) -> Variable:
+def _variable(name: str, column: Column, spellings: Sequence[str], plan: DataPlan, reading: Reading) -> Variable:
     in_use = LOGICAL_LEVELS if column.kind == "logical" else column.levels
     known = column.values[~column.missing]
     with np.errstate(all="ignore"):
         mean = float(known.sum(dtype=float) / len(known)) + column.coded
     ordered = isinstance(column, Ordered)
+    as_read = column.kind == "number" and all(step.name != name for step in plan.derivations)
+    unit = reading.symbols.get(name, reading.date_formats.get(name, "")) if as_read else ""
     if name not in plan.variables:
-        return Variable(name, column.kind, column.label or name, None, in_use, ordered=ordered, mean=mean)
+        return Variable(name, column.kind, column.label or name, unit or None, in_use, ordered=ordered, mean=mean)
     variable = plan.variables[name][1]
+    # What the spec strips may be a flag as well as a unit.
+    unit = unit.removesuffix(" ".join(variable.strip)).strip()
     label, labels = variable.label or column.label or name, levels.labels_of(column, variable)
     respelt = set(spellings) - set(variable.levels or spellings)
     merged = bool((levels.places(respelt, in_use) >= 0).any())
-    return Variable(name, column.kind, label, variable.unit, in_use, labels, merged, ordered, mean)
+    return Variable(name, column.kind, label, variable.unit or unit or None, in_use, labels, merged, ordered, mean)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import isfinite, nan, sqrt
 from typing import ClassVar, Self
@@ -76,8 +76,19 @@ class Target(ABC):
 class NumberTarget(Target):
     """Scored on the response's own scale."""
 
+    exposure: Floats | None = field(default=None, kw_only=True)  # where an offset makes each value a rate of it
+
     kind: ClassVar[TargetKind] = "number"
     metrics: ClassVar[tuple[str, ...]] = ("rmse", "mae", "r_squared", "rmse_relative", "rmse_log")
+
+    def take(self, rows: Rows) -> Self:
+        return replace(super().take(rows), exposure=None if self.exposure is None else self.exposure[rows])
+
+    def as_rates(self, predictions: Floats) -> tuple[NumberTarget, Floats]:
+        """The outcomes and these predictions for each unit of exposure, by which the rows are then weighted."""
+        if self.exposure is None:
+            return self, predictions
+        return NumberTarget(self.values / self.exposure, self.mass * self.exposure), predictions / self.exposure
 
     def mean_square(self, values: Floats) -> float:
         return float(values @ values) / len(values) if self.weights is None else self.average(values**2)

@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from math import isfinite
 from typing import Any
 
-from reportgen.document.blocks import Paragraph
-from reportgen.document.text import capitalized
-from reportgen.report import findings
-from reportgen.report.context import Context, sentences
+from reportgen.document.text import Text, capitalized
+from reportgen.report.context import Context
 from reportgen.report.meaning.phrases import Phrases
 from reportgen.report.meaning.quantities import difference_unit, with_unit
 from reportgen.results.data import Variable
 from reportgen.results.model import Coefficient, ModelResult
-from reportgen.results.scores import HIGHER_IS_BETTER, Metrics
+from reportgen.results.scores import HIGHER_IS_BETTER, Metrics, Scores
 
 METRIC_NAMES = {
     "rmse": "RMSE",
@@ -28,7 +27,13 @@ METRIC_NAMES = {
     "concordance": "concordance",
     "sd": "SD",
 }
-SET_NAMES = {"train": "Training", "validation": "Validation", "cv": "Cross-validated", "test": "Test"}
+SET_NAMES = {
+    "train": "Training",
+    "validation": "Validation",
+    "cv": "Cross-validated",
+    "test": "Test",
+    "new": "New rows’",
+}
 FORMULAS = {
     "rmse": r"\mathrm{RMSE} = \sqrt{\frac{1}{n}\sum_{i=1}^{n}(y_i - \hat{y}_i)^2}",
     "mae": r"\mathrm{MAE} = \frac{1}{n}\sum_{i=1}^{n}|y_i - \hat{y}_i|",
@@ -41,6 +46,15 @@ FORMULAS = {
 
 _IN_UNITS = ("rmse", "mae", "sd")
 SHARES = ("accuracy", "rmse_relative")
+FEWEST_FOR_SPREAD = 5  # rows that can have an SD, an R² or an AUC worth quoting
+_FEWEST_BESIDE_HELD_OUT = 20
+_FAMILIES = {
+    "gaussian": "least squares",
+    "quasibinomial": "quasi-binomial",
+    "poisson": "Poisson",
+    "quasipoisson": "quasi-Poisson",
+    "negative_binomial": "negative binomial",
+}
 
 
 def heading(metric: str, rows: str | None = None) -> str:
@@ -67,21 +81,73 @@ def cell(context: Context, metric: str, value: float) -> str:
     numbers = context.numbers
     if metric in SHARES:
         return numbers.percent(value, numbers.digits)
-    return near_one(context, value) if metric in HIGHER_IS_BETTER else numbers.number(value)
+    return numbers.bounded(value) if metric in HIGHER_IS_BETTER else numbers.number(value)
 
 
-def near_one(context: Context, value: float) -> str:
-    """A near-perfect score must not be rounded to a perfect one."""
-    return context.numbers.distinct([value, 1])[0]
+def column(context: Context, metric: str, values: Iterable[float]) -> list[str]:
+    if metric in SHARES or metric in HIGHER_IS_BETTER:
+        return [cell(context, metric, value) for value in values]
+    return context.numbers.column(values)
 
 
 def amount(context: Context, metric: str, value: float, digits: int | None = None, *, unit: bool = True) -> str:
     """A score for a sentence."""
-    if metric not in _IN_UNITS:
-        return (
-            context.numbers.number(value, digits) if digits and metric not in SHARES else cell(context, metric, value)
-        )
-    return with_unit(context.numbers.rough(value, digits), unit_of(context, metric) if unit else None)
+    if metric in _IN_UNITS:
+        return with_unit(context.numbers.rough(value, digits), unit_of(context, metric) if unit else None)
+    return context.numbers.number(value, digits) if digits and metric not in SHARES else cell(context, metric, value)
+
+
+def metrics_shown(context: Context) -> list[str]:
+    """The scores that suit the target. The SD and R² would give the model the credit for an offset."""
+    plan, performance = context.analysis.plan, context.analysis.performance
+    if plan.binary:
+        metrics = ["log_loss", "brier", "auc", "accuracy"]
+    elif plan.target != "number":
+        metrics = list(METRIC_NAMES)
+    elif performance.offset_only:
+        metrics = ["rmse", "mae"]
+    else:
+        metrics = ["rmse", "mae", "sd", "r_squared"]
+    if context.analysis.winner.response_transform == "log":
+        metrics.append("rmse_log")
+    train = metrics_of(context.analysis.winner).train
+    return [metric for metric in dict.fromkeys([*metrics, plan.metric]) if isfinite(train.of(metric))]
+
+
+def main_loss(context: Context) -> str:
+    """The score by which the model is held against its baseline."""
+    plan, own = context.analysis.plan, context.analysis.performance.scores
+    if plan.binary:
+        return "log_loss" if isfinite(own.log_loss) else "brier"
+    return "rmse" if plan.target == "number" else plan.metric
+
+
+def leading_new_scores(context: Context) -> Scores | None:
+    """The scores of the new rows, where they say more than those of the rows that were fitted or held out."""
+    summary = context.analysis.prediction_summary
+    fewest = 2 if context.analysis.performance.basis == "train" else _FEWEST_BESIDE_HELD_OUT
+    return summary.scores if summary and summary.scores and summary.scores.n >= fewest else None
+
+
+def on_new_rows(context: Context, new: Scores) -> Text:
+    target = context.analysis.plan.target
+    spread = "auc" if target == "binary" else "sd"
+    return context.say(
+        f"predictions.scored_{target if target in ('number', 'binary') else 'other'}",
+        **facts(context),
+        scores=new,
+        score=lambda metric: amount(context, metric, new.of(metric)),
+        spread=new.n >= FEWEST_FOR_SPREAD and spread in metrics_shown(context) and isfinite(new.of(spread)),
+    )
+
+
+def family_name(family: str, link: str | None = None) -> str:
+    """With its link, unless that goes without saying."""
+    name = _FAMILIES.get(family, family)
+    usual = link is None or (family, link) == ("gaussian", "identity")
+    if family == "gaussian" and not usual:
+        name = "Gaussian"
+    return name if usual else f"{name}, {link} link"
 
 
 def facts(context: Context) -> dict[str, Any]:
@@ -91,12 +157,18 @@ def facts(context: Context) -> dict[str, Any]:
         "plan": plan,
         "outcome": outcome(context),
         "metric": METRIC_NAMES[plan.metric],
-        "best_is": "highest" if plan.metric in HIGHER_IS_BETTER else "lowest",
+        "best_is": _best_is(plan.metric, len(context.analysis.models)),
+        "split": len(plan.sizes) > 1,
         "basis": SET_NAMES[plan.basis or "train"].lower(),
         "partial": comparison and len(comparison.shortlist) < len(comparison.standings),
         "winner": context.analysis.selected,
         "event": Phrases(context).event() if plan.binary else None,
     }
+
+
+def _best_is(metric: str, candidates: int) -> str:
+    words = ("higher", "highest") if metric in HIGHER_IS_BETTER else ("lower", "lowest")
+    return words[0] if candidates == 2 else words[1]
 
 
 def listable(context: Context, coefficients: Iterable[Coefficient]) -> tuple[list[Coefficient], list[str]]:
@@ -109,12 +181,6 @@ def listable(context: Context, coefficients: Iterable[Coefficient]) -> tuple[lis
 def metrics_of(model: ModelResult) -> Metrics:
     assert model.metrics is not None
     return model.metrics
-
-
-def warnings(context: Context, codes: Iterable[str]) -> list[Paragraph]:
-    """A paragraph for each of these findings that was made: what it means, and what to do."""
-    made = filter(None, map(context.analysis.finding, codes))
-    return [sentences([findings.summary(context, one), findings.remedy(context, one)]) for one in made]
 
 
 def models_named(context: Context, names: Iterable[str]) -> list[ModelResult]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from math import nan
-from typing import Literal
+from typing import Any, Literal
 
 from reportgen.arrays import Floats
 from reportgen.results.common import DRAWN, Curve
@@ -57,8 +57,10 @@ class Standing:
     score: float
     gap: float  # how much worse than the best score
     gap_std_error: float  # from the paired differences of the rows' errors
-    tied: bool
+    tied: bool  # the gap is a small share of the best error, or a modest one that chance could explain
     wins: int | None  # the repeats of cross-validation in which it scored best
+    near_tie: bool  # tied, and with nearly all of the best model's gain over the baseline
+    terms: tuple[str, ...] = field(metadata=DRAWN)
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,6 +90,11 @@ class Comparison:
 
     def standing(self, name: str) -> Standing:
         return next(standing for standing in self.standings if standing.name == name)
+
+    @property
+    def near_ties(self) -> list[Standing]:
+        """The best and those in a near tie with it, the simplest first."""
+        return sorted((one for one in self.standings if one.near_tie), key=lambda one: (one.parameters, one.gap))
 
 
 @dataclass(frozen=True)
@@ -149,7 +156,16 @@ class Performance:
     fold_coefficients: tuple[Mapping[str, float], ...]
     gain: Gain | None
     classification: Classification | None
-    pairs: Pairs = field(metadata=DRAWN)
+    pairs: Pairs = field(metadata=DRAWN)  # rates, where there is an exposure
+    offset_only: Scores | None = None  # of the model that has only the offset, learnt from the same rows
+    rates: bool = field(default=False, metadata=DRAWN)  # whether that offset is an exposure
+    rate_gain: Gain | None = None  # with the rows ordered by their predicted rates, and weighted by exposure
+    r_squared_log: float = nan  # on the scale of a logged response
+
+    @property
+    def benchmark(self) -> Scores:
+        """What the model must beat."""
+        return self.offset_only or self.baseline
 
 
 @dataclass(frozen=True)
@@ -162,3 +178,5 @@ class PredictionSummary:
     incomplete: int  # rows that lack a predictor's value, or whose value a term cannot take
     scores: Scores | None  # where the new rows have outcomes
     coverage: float = nan  # the share of those outcomes inside their prediction intervals
+    surprises: int = 0  # outcomes so far outside their prediction intervals that chance is no likely cause
+    worst: Mapping[str, Any] | None = field(default=None, metadata=DRAWN)  # the row of the farthest of them

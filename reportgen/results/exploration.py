@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from math import nan
 from typing import Literal
 
 from reportgen.arrays import Floats, Ints
@@ -58,7 +59,7 @@ class Scatter:
 
 @dataclass(frozen=True, eq=False)
 class Shares:
-    """The share of events in each level of a predictor, or in each of a few ranges of a numeric one."""
+    """The share of events, or their rate, in each level of a predictor, or in each of a few ranges of a numeric one."""
 
     name: str
     x: Floats
@@ -90,7 +91,7 @@ class Exploration:
     factors: tuple[LevelCounts, ...]
     correlations: Correlations | None
     sampled: int | None  # on large data, the random rows behind quartiles, correlations and figures
-    outcome: Literal["number", "binary", "share"]
+    outcome: Literal["number", "binary", "share", "rate"]
     event: str | None  # the level that a binary outcome counts
     event_share: float
     ranked: tuple[str, ...]  # predictors, the most closely related to the response first
@@ -98,3 +99,12 @@ class Exploration:
     pairs: Mapping[str, Floats] = field(metadata=DRAWN)  # a sample of rows, for a pairs plot
     cases: int | None = None  # how many the rows stand for, where trials or weights count them
     events: int | None = None  # the rows, or else the cases, with a yes/no response's event
+    rate: float = nan  # the total outcome over the total exposure, where an offset gives one
+    logged: frozenset[str] = field(default=frozenset(), metadata=DRAWN)  # drawn and correlated on a log scale
+    restated: frozenset[str] = field(default=frozenset(), metadata=DRAWN)  # derived from one other predictor
+    # The same as the model sees it, where that differs: by case, as rates, on log scales, and without the restated.
+    modelled: Exploration | None = field(default=None, metadata=DRAWN)
+
+    @property
+    def shown(self) -> Exploration:
+        return self.modelled or self

@@ -61,18 +61,20 @@ def no_better_than_mean(
 ) -> Finding | None:
     if not winner.candidate.formula.terms or not isfinite(performance.improvement):
         return None
-    metric = _loss_metric(performance)
+    metric, improvement = _loss_metric(performance), performance.improvement
+    if performance.offset_only and performance.offset_only.of(metric):
+        improvement = 1 - performance.scores.of(metric) / performance.offset_only.of(metric)
     facts = {
         "metric": metric,
         "held_out": performance.basis != "train",
         "score": performance.scores.of(metric),
-        "baseline": performance.baseline.of(metric),
+        "baseline": performance.benchmark.of(metric),
     }
     if performance.basis == "train":
         return Finding("no_better_than_mean", "warning", facts) if _overall_p_value(winner, model) > 0.05 else None
-    if performance.improvement <= 0:
+    if improvement <= 0:
         return Finding("no_better_than_mean", "serious", facts)
-    if performance.improvement > SLIGHT_IMPROVEMENT:
+    if improvement > SLIGHT_IMPROVEMENT:
         return None
     held = sets[performance.basis]
     gains = held.target.losses(metric, held.baseline)
@@ -82,10 +84,11 @@ def no_better_than_mean(
 
 
 def near_tie(comparison: Comparison, selected: str) -> Finding | None:
-    tied = [standing.name for standing in comparison.standings if standing.tied]
+    tied = [standing.name for standing in comparison.standings if standing.near_tie]
     if len(tied) < 2 or selected not in tied:
         return None
-    return Finding("near_tie", "note", {"models": tied, "simplest": comparison.simplest, "selected": selected})
+    simplest = comparison.near_ties[0].name
+    return Finding("near_tie", "note", {"models": tied, "simplest": simplest, "selected": selected})
 
 
 def sweep_edge(winner: Candidate, candidates: Sequence[Candidate], comparison: Comparison) -> Finding | None:
@@ -96,7 +99,7 @@ def sweep_edge(winner: Candidate, candidates: Sequence[Candidate], comparison: C
         at_floor = value in (0, 1) and all(float(one).is_integer() for one in values)
         if len(values) < 2 or not (value == values[-1] or (value == values[0] and not at_floor)):
             continue
-        flat = any(comparison.standing(one.name).tied for one in family if one.sweep[parameter] != value)
+        flat = any(comparison.standing(one.name).near_tie for one in family if one.sweep[parameter] != value)
         facts = {"model": winner.key[-1], "parameter": parameter, "value": value, "largest": value == values[-1]}
         return Finding("sweep_edge", "note" if flat else "warning", facts | {"flat": flat})
     return None

@@ -25,9 +25,15 @@ class Scored:
     groups: Ints | None
     predictions: Mapping[str, Floats]
     scores: Mapping[str, Scores]
-    baseline: Floats  # the mean of the rows that each prediction was learnt from
+    means: Floats  # of the rows that each prediction was learnt from
+    offset_only: Floats | None  # the predictions of the model that has only the offset, learnt from the same rows
     repeats: tuple[Mapping[str, Scores], ...] = ()
     out_of_fold: Mapping[str, OutOfFold] = field(default_factory=dict)
+
+    @property
+    def baseline(self) -> Floats:
+        """The predictions that need no predictor."""
+        return self.means if self.offset_only is None else self.offset_only
 
     @np.errstate(over="ignore", invalid="ignore")
     def std_error(self, losses: Floats) -> float:
@@ -44,7 +50,8 @@ def score_set(
     predictions: Mapping[str, Floats],
     target: Target,
     groups: Ints | None,
-    baseline: Floats,
+    means: Floats,
+    offset_only: Floats | None,
     folds: Folds | None = None,
 ) -> Scored:
     due = target.counted
@@ -60,34 +67,43 @@ def score_set(
     if folds is not None and folds.kind != "loo":
         by_fold = _fold_scores(predictions, target, folds.labels[rows], folds.predicted)
         scores = {name: replace(pooled, folds=tuple(by_fold[name])) for name, pooled in scores.items()}
-    return Scored(target, None if groups is None else groups[rows], predictions, scores, baseline[rows])
+    groups, offset_only = None if groups is None else groups[rows], None if offset_only is None else offset_only[rows]
+    return Scored(target, groups, predictions, scores, means[rows], offset_only)
 
 
 def score_holdout(
-    fits: Sequence[FittedModel], table: Table, target: Target, groups: Ints | None, mean: float
+    fits: Sequence[FittedModel],
+    table: Table,
+    target: Target,
+    groups: Ints | None,
+    mean: float,
+    null: FittedModel | None,
 ) -> Scored:
+    """`null` is the fit of the offset alone, if there is one."""
     predictions = {fit.candidate.name: fit.predict(table) for fit in fits}
-    return score_set(predictions, target, groups, np.broadcast_to(mean, len(table)))
+    offset_only = null.predict(table) if null else None
+    return score_set(predictions, target, groups, np.broadcast_to(mean, len(table)), offset_only)
 
 
 def score_folds(
-    fits: Sequence[FittedModel], table: Table, target: Target, groups: Ints | None, repeats: Sequence[Folds]
+    fits: Sequence[FittedModel], target: Target, groups: Ints | None, repeats: Sequence[Folds], null: FittedModel | None
 ) -> Scored:
     for kind, own in by_kind(fits):
         kind.limit_refits(own, repeats[0], len(repeats))
-    first = _score_repeat(fits, table, target, groups, repeats[0])
+    first = _score_repeat(fits, target, groups, repeats[0], null)
     if len(repeats) == 1:
         return first
-    each = (first.scores, *(_score_repeat(fits, table, target, groups, folds).scores for folds in repeats[1:]))
+    each = (first.scores, *(_score_repeat(fits, target, groups, folds, None).scores for folds in repeats[1:]))
     return replace(first, scores={name: _average([one[name] for one in each]) for name in first.scores}, repeats=each)
 
 
 def _score_repeat(
-    fits: Sequence[FittedModel], table: Table, target: Target, groups: Ints | None, folds: Folds
+    fits: Sequence[FittedModel], target: Target, groups: Ints | None, folds: Folds, null: FittedModel | None
 ) -> Scored:
     results = cross_validate(fits, folds)
     predictions = {name: result.predictions for name, result in results.items()}
-    scored = score_set(predictions, target, groups, _means_without(target, folds), folds)
+    offset_only = cross_validate([null], folds)[null.candidate.name].predictions if null else None
+    scored = score_set(predictions, target, groups, _means_without(target, folds), offset_only, folds)
     return replace(scored, out_of_fold=results)
 
 

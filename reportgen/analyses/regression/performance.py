@@ -32,8 +32,8 @@ def measure(winner: FittedModel, model: ModelResult, sets: Mapping[SetName, Scor
     basis: SetName = next((one for one in MOST_TELLING_FIRST if one in sets and len(sets[one].target)), "train")
     scored = sets[basis]
     target, predictions, scores = scored.target, scored.predictions[name], scored.scores[name]
-    baseline, loss = target.baseline(scored.baseline), target.main_loss(scores)
-    return Performance(
+    baseline, loss = target.baseline(scored.means), target.main_loss(scores)
+    performance = Performance(
         basis=basis,
         scores=replace(scores, folds=None),
         baseline=baseline,
@@ -43,10 +43,29 @@ def measure(winner: FittedModel, model: ModelResult, sets: Mapping[SetName, Scor
         back_transformed=model.back_transformed,
         leave_one_out=_leave_one_out(winner, sets["train"]) if basis == "train" else None,
         fold_coefficients=_fold_coefficients(sets.get("cv"), winner),
-        gain=gain_curve(*_bounded(target, predictions)) if isinstance(target, NumberTarget) else None,
+        gain=None,
         classification=classification(target, predictions, confidence),
-        pairs=_pairs(target, predictions) if isinstance(target, NumberTarget) else Pairs(np.empty(0), np.empty(0)),
+        pairs=Pairs(np.empty(0), np.empty(0)),
     )
+    if not isinstance(target, NumberTarget):
+        return performance
+    rates = target.as_rates(predictions)
+    logged = model.response_transform == "log" and model.back_transformed == "median"
+    return replace(
+        performance,
+        gain=gain_curve(*_bounded(target, predictions)),
+        pairs=_pairs(*rates),
+        offset_only=None if scored.offset_only is None else target.score(scored.offset_only),
+        rates=target.exposure is not None,
+        rate_gain=None if target.exposure is None else gain_curve(*_bounded(*rates)),
+        r_squared_log=_r_squared_log(target, scores) if logged else nan,
+    )
+
+
+def _r_squared_log(target: NumberTarget, scores: Scores) -> float:
+    if not isfinite(scores.rmse_log):
+        return nan
+    return 1 - _ratio(scores.rmse_log**2, replace(target, values=np.log(target.values)).variance)
 
 
 def _ratio(top: float, bottom: float) -> float:

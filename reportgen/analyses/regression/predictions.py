@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from math import nan
+from collections.abc import Iterable, Mapping
+from math import inf, nan
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from reportgen.analyses.regression.scorer import Scorer
-from reportgen.arrays import Bools, Floats
+from reportgen.arrays import Bools, Floats, Ints
 from reportgen.errors import blame
 from reportgen.formula import names_in
 from reportgen.metrics.targets import NumberTarget
@@ -18,9 +18,11 @@ from reportgen.models.kind import FittedModel
 from reportgen.results.common import Records
 from reportgen.results.evaluation import PredictionSummary
 from reportgen.table import Column, Table
+from reportgen.tails import critical
 
 _OWN_NAMES = ("row", "fit", "conf_low", "conf_high", "pred_low", "pred_high", "observed")
 _FLAGS = ("extrapolated", "unseen_level")
+_FALSE_ALARMS = 0.02  # the chance that any outcome of a sound model is called a surprise
 
 
 def predict(
@@ -40,12 +42,13 @@ def predict(
     columns: dict[str, NDArray[Any]] = {"row": new.rows}
     columns |= {key: _cells(new[name]) for key, name in (labels | {key: name for name, key in inputs.items()}).items()}
     columns |= intervals | dict(zip(_FLAGS, (outside, unseen), strict=True))
-    scores, coverage = None, nan
+    scores, coverage, surprises = None, nan, np.empty(0, dtype=int)
     if target is not None and target.counted.any():
         if isinstance(target, NumberTarget):
             columns["observed"] = target.values
         scores = target.score_known(intervals["fit"])
         coverage = _coverage(target.values, intervals["pred_low"], intervals["pred_high"])
+        surprises = _surprises(target.values, intervals, confidence)
     summary = PredictionSummary(
         rows=len(new),
         id=next(iter(labels), None),
@@ -55,6 +58,8 @@ def predict(
         incomplete=int((lacking & ~unseen).sum()),
         scores=scores if scores and scores.n else None,
         coverage=coverage,
+        surprises=len(surprises),
+        worst={name: values[surprises[0]] for name, values in columns.items()} if len(surprises) else None,
     )
     return Records(columns), summary
 
@@ -96,3 +101,19 @@ def _cells(column: Column) -> NDArray[Any]:
 def _coverage(outcomes: Floats, low: Floats, high: Floats) -> float:
     known = ~(np.isnan(outcomes) | np.isnan(low) | np.isnan(high))
     return float(((low <= outcomes) & (outcomes <= high))[known].mean()) if known.any() else nan
+
+
+@np.errstate(invalid="ignore", divide="ignore")
+def _surprises(outcomes: Floats, intervals: Mapping[str, Floats], confidence: float) -> Ints:
+    """The rows that lie beyond a Bonferroni bound on their prediction intervals, the farthest first."""
+    y, low, high = outcomes, intervals["pred_low"], intervals["pred_high"]
+    known = np.isfinite(y) & np.isfinite(low) & np.isfinite(high)
+    if not known.any():
+        return np.empty(0, dtype=int)
+    # An interval that was made on the log scale is symmetric there.
+    if (low[known] > 0).all() and not np.allclose((low + high)[known] / 2, intervals["fit"][known]):
+        y, low, high = np.log(np.maximum(y, 0)), np.log(low), np.log(high)
+    half_widths = np.abs(2 * y - low - high) / np.maximum(high - low, 1e-9 * np.abs(high))
+    bound = critical(1 - _FALSE_ALARMS / known.sum(), inf) / critical(confidence, inf)
+    rows = np.flatnonzero(known & (half_widths > max(bound, 1)))
+    return rows[np.argsort(-half_widths[rows], kind="stable")]

@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from reportgen.analyses.regression.offsets import exposure_of, offset_only
+from reportgen.candidates import Candidate
 from reportgen.errors import InputError, blame, did_you_mean
-from reportgen.metrics.targets import Target
+from reportgen.metrics.targets import NumberTarget, Target
 from reportgen.models import kind_of
 from reportgen.models.kind import FittedModel
 from reportgen.results.scores import TargetKind
@@ -26,9 +28,14 @@ class Scorer:
     metric: str
     weights: str | None
     threshold: float
+    offset_only: Candidate | None  # the baseline, in place of the mean, where a candidate has an offset
 
     def target(self, table: Table) -> Target:
         target = _target(self.reference, table, self.threshold)
+        offset = self.offset_only
+        known = offset and self.kind == "number" and all(name in table for name in offset.formula.columns)
+        if offset and known and isinstance(target, NumberTarget):
+            target = replace(target, exposure=exposure_of(offset, table))
         if not self.weights or self.weights not in table:
             return target
         return replace(target, weights=table[self.weights].values * target.mass)
@@ -61,7 +68,9 @@ def scorer_for(fits: Sequence[FittedModel], settings: Evaluation) -> Scorer:
         need = _NEEDS.get(metric, "a numeric response")
         raise InputError(f"{metric} needs {need}. Use {default} here.", ("evaluation", "select", "metric"))
     weights = {fit.candidate.weights for fit in fits}
-    return Scorer(fits[place], kinds[place], metric, weights.pop() if len(weights) == 1 else None, settings.threshold)
+    shared = weights.pop() if len(weights) == 1 else None
+    baseline = offset_only(fit.candidate for fit in fits) if isinstance(targets[place], NumberTarget) else None
+    return Scorer(fits[place], kinds[place], metric, shared, settings.threshold, baseline)
 
 
 def _target(fit: FittedModel, table: Table, threshold: float) -> Target:

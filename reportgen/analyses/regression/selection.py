@@ -5,10 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from reportgen.analyses.regression.curves import candidate_curves
-from reportgen.analyses.regression.heldout import Scored, score_folds, score_holdout, score_set
+from reportgen.analyses.regression.heldout import Scored, score_folds, score_holdout
 from reportgen.analyses.regression.nesting import nested_tests
 from reportgen.analyses.regression.scorer import Scorer, named_fit, scorer_for
 from reportgen.analyses.regression.standings import compare, pick, shortlist
@@ -34,6 +32,7 @@ class Selection:
     comparison: Comparison | None
     sets: Mapping[SetName, Scored]
     metrics: Mapping[str, Metrics]
+    null: FittedModel | None  # the offset alone
 
 
 def select_model(candidates: Sequence[Candidate], parts: Partition, settings: Evaluation, table: Table) -> Selection:
@@ -43,15 +42,16 @@ def select_model(candidates: Sequence[Candidate], parts: Partition, settings: Ev
     plan = _plan(settings, parts, scorer, table)
     target, groups = scorer.target(parts.train), _groups(parts.train, settings)
     mean = target.take(chosen(target.counted)).mean
+    null = fit_all([scorer.offset_only], parts.train)[0] if scorer.offset_only else None
 
     def hold_out(models: Sequence[FittedModel], rows: Table) -> Scored:
-        return score_holdout(models, rows, scorer.target(rows), _groups(rows, settings), mean)
+        return score_holdout(models, rows, scorer.target(rows), _groups(rows, settings), mean, null)
 
     sets: dict[SetName, Scored] = {}
     if "validation" in parts.tables:
         sets["validation"] = hold_out(fits, parts.tables["validation"])
     if parts.folds:
-        sets["cv"] = score_folds(fits, parts.train, target, groups, parts.folds)
+        sets["cv"] = score_folds(fits, target, groups, parts.folds, null)
     comparison = compare(fits, sets[plan.basis], sets.get("cv"), plan) if len(fits) > 1 and plan.basis else None
     selected = pick(comparison, plan) if comparison else fits[0].candidate.name
     winner = named or next(fit for fit in fits if fit.candidate.name == selected)
@@ -59,10 +59,9 @@ def select_model(candidates: Sequence[Candidate], parts: Partition, settings: Ev
         comparison = _illustrated(comparison, fits, winner, scorer)
     if "test" in parts.tables:
         sets["test"] = hold_out([winner], parts.tables["test"])
-    fitted = {winner.candidate.name: winner.predict(winner.table)}
-    sets["train"] = score_set(fitted, target, groups, np.broadcast_to(mean, len(target)))
+    sets["train"] = score_holdout([winner], winner.table, target, groups, mean, null)
     metrics = {fit.candidate.name: _metrics(fit, sets, target) for fit in fits}
-    return Selection(plan, scorer, fits, winner, comparison, sets, metrics)
+    return Selection(plan, scorer, fits, winner, comparison, sets, metrics, null)
 
 
 def as_if_alone(selection: Selection, name: str) -> Selection:
@@ -70,11 +69,9 @@ def as_if_alone(selection: Selection, name: str) -> Selection:
     fit = next(fit for fit in selection.fits if fit.candidate.name == name)
     if fit is selection.winner:
         return replace(selection, fits=[fit], comparison=None)
-    train = selection.sets["train"]
-    target = selection.scorer.target(fit.table)
-    fitted = score_set({name: fit.predict(fit.table)}, target, None, np.broadcast_to(train.baseline[0], len(target)))
+    target, mean = selection.scorer.target(fit.table), selection.sets["train"].means[0]
     sets = {rows: scored for rows, scored in selection.sets.items() if name in scored.scores}
-    sets["train"] = fitted
+    sets["train"] = score_holdout([fit], fit.table, target, None, mean, selection.null)
     plan = replace(selection.plan, refit=False)
     return replace(selection, plan=plan, fits=[fit], winner=fit, comparison=None, sets=sets)
 

@@ -19,6 +19,8 @@ from reportgen.results.scores import HIGHER_IS_BETTER, Scores
 NEGLIGIBLE_GAP = 0.01
 LARGEST_TIE = 0.10
 TIE_STD_ERRORS = 2.0
+# Nor is it a near tie where the gap gives up more than this share of the best model's gain over the baseline.
+LARGEST_SHARE_OF_GAIN = 0.2
 SIDE_BY_SIDE = 12
 
 _ROUNDING = 1e-9
@@ -107,6 +109,7 @@ def _standings(
         for repeat in held.repeats
     )
     best_losses = held.target.losses(metric, held.predictions[best])
+    gain = error_of(metric, held.target.baseline(held.baseline)) - errors[best]
     standings = []
     for candidate in (fit.candidate for fit in fits):
         name = candidate.name
@@ -120,7 +123,12 @@ def _standings(
             gap <= LARGEST_TIE * errors[best] and gap <= TIE_STD_ERRORS * spread
         )
         score, won = held.scores[name].of(metric), wins[name] if wins else None
-        standings.append(Standing(name, str(candidate.key[-1]), sizes[name], score, gap, spread, tied, won))
+        # Where no model beats the baseline, there is no gain to give up.
+        near = tied and not (gain > 0 and gap > LARGEST_SHARE_OF_GAIN * gain + floor)
+        terms = tuple(term.label for term in candidate.formula.terms)
+        standings.append(
+            Standing(name, str(candidate.key[-1]), sizes[name], score, gap, spread, tied, won, near, terms)
+        )
     return tuple(standings)
 
 

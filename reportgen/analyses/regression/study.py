@@ -66,7 +66,7 @@ class Study:
             data=dataset.summary,
             confidence=confidence,
             plan=selection.plan,
-            exploration=explore(dataset, self.parts.sets),
+            exploration=explore(dataset, self.parts.sets, winner.candidate, spec.data.derive),
             models=tuple(
                 replace(model, metrics=selection.metrics[model.name], swept_columns=fit.candidate.swept_columns)
                 for model, fit in zip(models, selection.fits, strict=True)

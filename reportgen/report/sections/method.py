@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-from reportgen.document.blocks import Equation, Tabular
+from reportgen.document.blocks import Equation, Paragraph, Tabular
 from reportgen.document.text import Styled, Text
 from reportgen.report import scores
-from reportgen.report.context import Context, Item, Teaching, sentences, tabular
+from reportgen.report.context import Context, Item, OnRequest, Teaching, sentences, tabular
 from reportgen.spec.keys import Model
 
-_FAMILIES = {
-    "gaussian": "least squares",
-    "binomial": "binomial",
-    "quasibinomial": "quasi-binomial",
-    "poisson": "Poisson",
-    "quasipoisson": "quasi-Poisson",
-    "gamma": "gamma",
-    "negative_binomial": "negative binomial",
+_SETS = {"train": "training", "validation": "validation", "test": "testing"}
+_LINKS = {
+    "cloglog": "a complementary log-log",
+    "sqrt": "a square-root",
+    "identity": "an identity",
+    "inverse": "an inverse",
 }
 _MOST_LISTED = 25
 
@@ -26,62 +24,55 @@ def build(context: Context) -> list[Item]:
         "label": lambda name: context.variable(name).label,
         "candidates": len(analysis.models),
         "rows": analysis.data.rows_used,
+        "sizes": [f"{context.numbers.count(size)} for {_SETS[name]}" for name, size in plan.sizes.items()],
     }
 
     def say(name: str, wanted: object = True) -> Text:
         return context.say(f"method.{name}", **facts) if wanted else ()
 
-    def teach(name: str, wanted: object = True) -> list[Item]:
-        return [Teaching(sentences([say(name)]))] if wanted else []
-
-    several = len(analysis.models) > 1
+    several, held_out = len(analysis.models) > 1, plan.split or plan.folds
+    design = [say(f"split_{plan.split}", plan.split), _fitting(context), say("weights", plan.weights)]
+    if not held_out:
+        return [sentences(design), *_formula(context, say("formula"), OnRequest)]
     transformed = any(model.response_transform not in (None, "expression") for model in analysis.models)
-    design = [
-        say(f"split_{plan.split}", plan.split),
-        _fitting(context),
-        say(f"folds_{plan.folds_kind}", plan.folds_kind),
-        say("seed", "random" in (plan.split, plan.folds_kind)),
-    ]
+    design += [say(f"folds_{plan.folds_kind}", plan.folds_kind), say("seed", "random" in (plan.split, plan.folds_kind))]
     judging = [
-        say(f"score_{plan.metric}"),
+        say(f"score_{plan.metric}", context.prose.has(f"method.score_{plan.metric}")),
         say("own_scale", transformed),
         say("left_side", plan.scale),
         say("weighted", plan.weights),
         say("unweighted", not plan.weights and any(model.weights for model in analysis.models)),
         say(f"rule_{plan.rule}", several),
-        say("test", "test" in plan.sizes),
+        say("test", several and "test" in plan.sizes),
         say("refit", plan.refit),
     ]
-    paragraphs = [sentences(design), sentences(judging)] if plan.split or plan.folds else [sentences(design + judging)]
-    formula = (
-        [Teaching(Equation((scores.FORMULAS[plan.metric],), "score_formula"))] if plan.metric in scores.FORMULAS else []
-    )
-    return [
-        *paragraphs,
-        *([_candidates(context)] if len(context.job.spec.models) > 1 else []),
-        *teach("why_hold_out", plan.split or plan.folds),
-        *teach("why_cross_validate", plan.folds),
-        *teach("why_one_se", several and plan.rule == "one_se"),
-        *teach("formula", formula),
-        *formula,
-    ]
+    candidates = [_candidates(context)] if len(context.job.spec.models) > 1 else []
+    return [sentences(design), sentences(judging), *_formula(context, say("formula"), Teaching), *candidates]
+
+
+def _formula(context: Context, lead: Text, when: type[Teaching | OnRequest]) -> list[Item]:
+    formula = scores.FORMULAS.get(context.analysis.plan.metric)
+    return [when(Paragraph(lead)), when(Equation((formula,), "score_formula"))] if formula else []
 
 
 def _fitting(context: Context) -> Text:
-    analysis, written = context.analysis, context.job.spec.models
-    model, first = analysis.winner, next(iter(written.values()))
-    kinds = {(one.family, one.link, bool(one.weights)) for one in analysis.models}
-    method = None
-    if len(kinds) == 1:
-        method = context.prose.markup("method.fitted_by", model=model, family=_FAMILIES.get(model.family))
-    passage = "fit_one" if len(analysis.models) == 1 else "fit_sweep" if len(written) == 1 else "fit_several"
+    analysis, written, markup = context.analysis, context.job.spec.models, context.prose.markup
+    model, first, sizes = analysis.winner, next(iter(written.values())), analysis.plan.sizes
+    method = ""
+    if len({(one.kind, one.family, one.link, bool(one.weights)) for one in analysis.models}) == 1:
+        family = "Gaussian" if model.family == "gaussian" else scores.family_name(model.family)
+        method = markup("method.fitted_by", model=model, family=family, link=_LINKS.get(model.link, f"a {model.link}"))
+    if len(analysis.models) == 1:
+        passage = "fit_one"
+    else:
+        passage = "fit_sweep" if len(written) == 1 else "fit_several"
     return context.say(
         f"method.{passage}",
         formula=first.formula,
         sweep=_sweep(context, first),
         method=method,
         candidates=len(analysis.models),
-        rows=context.prose.markup("method.fitted_rows", plan=analysis.plan),
+        rows=markup("method.training_rows" if len(sizes) > 1 else "method.all_rows", rows=sizes["train"]),
     )
 
 
@@ -103,7 +94,7 @@ def _candidates(context: Context) -> Tabular:
     models = dict(list(written.items())[:_MOST_LISTED])
     details = {
         "Tried with": [_sweep(context, model) for model in models.values()],
-        "Family": [_FAMILIES[m.family] + (f", {m.link} link" if m.link else "") for m in models.values()],
+        "Family": [scores.family_name(m.family, m.link) for m in models.values()],
         "Weights": [model.weights or "" for model in models.values()],
     }
     details = {

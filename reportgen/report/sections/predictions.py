@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import partial
-from math import isfinite
+from math import isfinite, isnan
 from typing import Any
-
-import numpy as np
 
 from reportgen.document.blocks import Tabular
 from reportgen.document.text import Text
-from reportgen.report import findings, scores
-from reportgen.report.context import Context, Item, Teaching, sentences, tabular
+from reportgen.report import scores
+from reportgen.report.context import Context, Item, sentences, tabular
 from reportgen.report.meaning.quantities import with_unit
 from reportgen.report.meaning.trust import doubted_intervals
 from reportgen.report.numbers import MISSING
+from reportgen.report.outcomes import outcomes
 from reportgen.results.common import Records
 from reportgen.results.evaluation import PredictionSummary
 
@@ -23,102 +22,160 @@ _YEARS = frozenset(range(1800, 2201))  # they take no comma
 _MOST_INPUTS = 5
 _MOST_INPUTS_IN_A_SENTENCE = 3
 
+Row = Mapping[str, Any]
+
 
 def headline(context: Context) -> Text:
-    """A lone new row is part of the question, so page one answers it."""
+    """An outcome far from its prediction is news, and a lone new row is part of the question."""
     records, summary = context.analysis.predictions, context.analysis.prediction_summary
-    if records is None or summary is None or summary.rows != 1 or not (example := _example(context, records, summary)):
+    if records is None or summary is None:
         return ()
-    return context.say("predictions.example", **_facts(context, records, summary), **example)
-
-
-def _facts(context: Context, records: Records, summary: PredictionSummary) -> dict[str, Any]:
-    return scores.facts(context) | {
-        "summary": summary,
-        "medians": context.analysis.performance.back_transformed == "median",
-        "individual": bool(np.isfinite(records.columns["pred_low"]).any()),
-        "weighted": context.analysis.winner.weights,
-        "nominal": "nominal " if doubted_intervals(context) else "",
-        "known": isfinite,
-        "cell": lambda metric, value: scores.amount(context, metric, value),
-    }
+    if summary.worst:
+        return _surprise(context, summary, summary.worst)
+    return sentences(_example(context, summary, _first(records))).text if summary.rows == 1 else ()
 
 
 def build(context: Context) -> list[Item]:
-    analysis = context.analysis
-    records, summary = analysis.predictions, analysis.prediction_summary
+    records, summary = context.analysis.predictions, context.analysis.prediction_summary
     if records is None or summary is None or not summary.rows:
         return []
-    facts = _facts(context, records, summary)
-    example = _example(context, records, summary)
-    wanted = {
-        "overview": not example or summary.rows > 1,
-        "example": example,
-        "medians": facts["medians"],
-        "scored": summary.scores,
-        "unseen": summary.unseen_level,
-        "incomplete": summary.incomplete,
+    facts, scored = _facts(context, summary), summary.scores
+    said = [context.say("predictions.overview", **facts)]
+    # Page one has a lone row, and the scores where they lead.
+    if scored and scored.n > 1 and not scores.leading_new_scores(context):
+        said.append(scores.on_new_rows(context, scored))
+    if scored and scored.n > 1 and isfinite(summary.coverage):
+        said.append(context.say("predictions.coverage", **facts, inside=round(summary.coverage * scored.n)))
+    if not scored and summary.rows > 1 and len(summary.inputs) <= _MOST_INPUTS_IN_A_SENTENCE:
+        said += _example(context, summary, _first(records))
+    flags = {"extrapolated": summary.extrapolated, "unseen": summary.unseen_level, "incomplete": summary.incomplete}
+    said += [context.say(f"predictions.{name}", **facts) for name, count in flags.items() if count]
+    return [sentences(said), _table(context, records, summary)]
+
+
+def _facts(context: Context, summary: PredictionSummary) -> dict[str, Any]:
+    analysis, facts = context.analysis, scores.facts(context)
+    target, centre = analysis.plan.target, analysis.performance.back_transformed or "mean"
+    passage = f"predictions.predicted_{centre if target == 'number' else target}"
+    return facts | {
+        "summary": summary,
+        "centre": centre,
+        "predicted": context.prose.markup(
+            passage if context.prose.has(passage) else "predictions.predicted_other", **facts
+        ),
+        "unit": facts["outcome"].unit if target == "number" else None,
+        "nominal": "nominal " if doubted_intervals(context) else "",
     }
-    parts = [context.say(f"predictions.{name}", **facts, **example) for name, applies in wanted.items() if applies]
-    if finding := analysis.finding("extrapolation"):
-        parts += [findings.summary(context, finding), findings.remedy(context, finding)]
-    return [
-        sentences(parts),
-        Teaching(context.paragraph("predictions.why_two_intervals", **facts)),
-        _table(context, records, summary, facts),
-    ]
 
 
-def _example(context: Context, records: Records, summary: PredictionSummary) -> dict[str, Any]:
-    """The facts for a sentence about the first row, where that row can be put in a sentence."""
-    first = {name: values[0] for name, values in records.columns.items()}
-    if not isfinite(first["fit"]) or not 0 < len(summary.inputs) <= _MOST_INPUTS_IN_A_SENTENCE:
-        return {}
-    inputs = [(context.variable(name), _value(context, name, first[key])) for name, key in summary.inputs.items()]
-    digits, unit = _digits(context, first), scores.outcome(context).unit
-
-    def quantity(value: float, named: bool = True) -> str:
-        number = context.numbers.rough(value, digits)
-        text = with_unit(number, unit)
-        # A unit that only follows its number need not be said each time.
-        return number if not named and text.startswith(f"{number}\u00a0") else text
-
-    return {"first": first, "inputs": inputs, "quantity": quantity, "with_unit": with_unit}
+def _first(records: Records) -> Row:
+    return {name: values[0] for name, values in records.columns.items()}
 
 
-def _digits(context: Context, row: Mapping[str, Any]) -> int:
-    """Enough to tell a prediction from the ends of its confidence interval."""
-    values, usual = [row[name] for name in ("conf_low", "fit", "conf_high")], context.numbers.digits
-    enough = (d for d in range(usual, usual + 4) if len({f"{value:.{d}g}" for value in values}) == len(values))
-    return next(enough, usual)
+def _row_facts(context: Context, summary: PredictionSummary, row: Row) -> dict[str, Any]:
+    facts = _facts(context, summary)
+    unit = facts["unit"]
+
+    def quantity(value: float) -> str:
+        return with_unit(_prediction(context, row, value), unit)
+
+    def interval(kind: str) -> str | None:
+        low, high = row[f"{kind}_low"], row[f"{kind}_high"]
+        # A unit that only follows its number need not be said twice.
+        return (
+            context.numbers.span(quantity(low).removesuffix(f"\u00a0{unit}"), quantity(high)) if isfinite(low) else None
+        )
+
+    known = isfinite(row.get("observed", float("nan")))
+    return facts | {
+        "row": row,
+        "quantity": quantity,
+        "confidence": interval("conf"),
+        "individual": interval("pred"),
+        "actual": with_unit(_actual(context, row["observed"]), unit) if known else None,
+    }
 
 
-def _table(context: Context, records: Records, summary: PredictionSummary, facts: dict[str, Any]) -> Tabular:
+def _example(context: Context, summary: PredictionSummary, row: Row) -> list[Text]:
+    if not isfinite(row["fit"]):
+        return []
+    markup, facts = context.prose.markup, _row_facts(context, summary, row)
+    facts["lead"] = markup("predictions.lead_unlisted")
+    if 0 < len(summary.inputs) <= _MOST_INPUTS_IN_A_SENTENCE:
+        variables = [(context.variable(name), row[key]) for name, key in summary.inputs.items()]
+        inputs = [(one, with_unit(_value(context, one.name, value), one.unit)) for one, value in variables]
+        lead = "predictions.lead_first" if summary.rows > 1 else "predictions.lead_only"
+        facts["lead"] = markup(lead, where=markup("predictions.where", inputs=inputs))
+    wanted = {"example": True, "example_individual": facts["individual"], "example_actual": facts["actual"]}
+    return [context.say(f"predictions.{name}", **facts) for name, applies in wanted.items() if applies]
+
+
+def _surprise(context: Context, summary: PredictionSummary, row: Row) -> Text:
+    name = None
+    if summary.id and isinstance(row[summary.id], str):
+        name = row[summary.id]
+    elif summary.id:
+        name = f"{summary.id} {_row_name(row[summary.id])}"
+    elif summary.rows > 1:
+        name = context.prose.markup("predictions.new_row", number=row["row"])
+    facts = _row_facts(context, summary, row)
+    return context.say("predictions.surprise", **facts, name=name, others=summary.surprises - 1)
+
+
+def _table(context: Context, records: Records, summary: PredictionSummary) -> Tabular:
     data = {name: values.tolist() for name, values in records.shown().columns.items()}
-    number = _writer(context, {name: values[0] for name, values in data.items()})
+    number = partial(_prediction, context, _first(records))
     inputs = list(summary.inputs.items()) if len(summary.inputs) <= _MOST_INPUTS else []
-    names = [MISSING if v is None else v if isinstance(v, str) else f"{v:.15g}" for v in data[summary.id or "row"]]
-    columns = [(summary.id or "Row", names)]
+    columns = [(summary.id or "Row", list(map(_row_name, data[summary.id or "row"])))]
     columns += [(context.heading(name), [_value(context, name, v) for v in data[key]]) for name, key in inputs]
     columns.append(("Prediction", list(map(number, data["fit"]))))
-    for kind, header in (("conf", "Confidence interval"), ("pred", "Prediction interval")):
-        ends = list(zip(data[f"{kind}_low"], data[f"{kind}_high"], strict=True))
-        if any(isfinite(low) for low, _ in ends):
-            columns.append((header, [f"{number(a)} to {number(b)}" if isfinite(a) else MISSING for a, b in ends]))
+    intervals = [kind for kind in ("conf", "pred") if any(map(isfinite, data[f"{kind}_low"]))]
+    for kind in intervals:
+        ends = zip(data[f"{kind}_low"], data[f"{kind}_high"], strict=True)
+        cells = [context.numbers.span(number(low), number(high)) if isfinite(low) else MISSING for low, high in ends]
+        columns.append(("Confidence interval" if kind == "conf" else "Prediction interval", cells))
     if "observed" in data:
-        columns.append(("Actual", [_value(context, "", value) for value in data["observed"]]))
-    flags = [_flag(*row) for row in zip(data["fit"], data["unseen_level"], data["extrapolated"], strict=True)]
+        columns.append(("Actual", [_actual(context, value) for value in data["observed"]]))
+    flags = [_flags(dict(zip(data, values, strict=True))) for values in zip(*data.values(), strict=True)]
     if any(flags):
         columns.append(("Flag", flags))
-    facts = facts | {"shown": len(flags), "inputs_shown": len(inputs) == len(summary.inputs)}
-    headers, cells = zip(*columns, strict=True)
+    facts = _facts(context, summary) | {
+        "shown": len(flags),
+        "inputs_shown": len(inputs) == len(summary.inputs),
+        "intervals": intervals,
+        "individual": "pred" in intervals,
+        "weighted": context.analysis.winner.weights,
+    }
+    headers, body = zip(*columns, strict=True)
     caption, note = context.say("predictions.caption", **facts), context.say("predictions.note", **facts)
-    return tabular("new_predictions", caption, headers, zip(*cells, strict=True), note=note)
+    return tabular("new_predictions", caption, headers, zip(*body, strict=True), note=note)
 
 
-def _writer(context: Context, first: Mapping[str, Any]) -> Callable[[float], str]:
-    write = context.numbers.percent if context.analysis.plan.binary else context.numbers.number
-    return partial(write, digits=_digits(context, first))
+def _prediction(context: Context, row: Row, value: float) -> str:
+    """With enough digits to tell this row's prediction from the ends of its confidence interval."""
+    numbers, ends = context.numbers, [row[name] for name in ("conf_low", "fit", "conf_high")]
+    enough = (d for d in range(numbers.digits, numbers.digits + 4) if len({f"{end:.{d}g}" for end in ends}) == 3)
+    digits = next(enough, numbers.digits)
+    if context.analysis.plan.binary:
+        return numbers.percent(value, digits)
+    return numbers.number(value, digits if digits > numbers.digits else None)
+
+
+def _actual(context: Context, value: float) -> str:
+    if isnan(value):
+        return MISSING
+    if not context.analysis.plan.binary:
+        return context.numbers.exact(value)
+    names = outcomes(context)
+    if names.counted:
+        return context.numbers.percent(value, context.numbers.digits)
+    return names.event if value else names.other
+
+
+def _row_name(value: str | float | None) -> str:
+    if value is None:
+        return MISSING
+    return value if isinstance(value, str) else f"{value:.15g}"
 
 
 def _value(context: Context, name: str, value: str | float | None) -> str:
@@ -129,5 +186,12 @@ def _value(context: Context, name: str, value: str | float | None) -> str:
     return f"{value:.0f}" if value in _YEARS else context.numbers.exact(value)
 
 
-def _flag(fit: float, unseen: bool, outside: bool) -> str:
-    return "unseen level" if unseen else "no prediction" if not isfinite(fit) else "extrapolated" if outside else ""
+def _flags(row: Row) -> str:
+    if isnan(row["fit"]):
+        return "unseen level" if row["unseen_level"] else "no prediction"
+    actual = row.get("observed", row["fit"])
+    flags = {
+        "extrapolated": row["extrapolated"],
+        "outside interval": actual < row["pred_low"] or actual > row["pred_high"],
+    }
+    return ", ".join(name for name, applies in flags.items() if applies)

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from reportgen.analyses.regression.exploration.describe import correlate, count_levels, describe
-from reportgen.analyses.regression.exploration.outcome import cases_of, events_of, outcome_of
+from reportgen.analyses.regression.exploration.describe import correlate, count_levels, describe, sample_cases
+from reportgen.analyses.regression.exploration.outcome import DrawnOutcome, cases_of, events_of, modelled, outcome_of
 from reportgen.analyses.regression.exploration.relations import relate, strength
-from reportgen.arrays import Ints
-from reportgen.formula import Call, as_factor, names_in
+from reportgen.arrays import Floats, Ints
+from reportgen.candidates import Candidate
+from reportgen.formula import Call, Name, Node, as_factor, column_or_name, names_in, parse
 from reportgen.results.exploration import Exploration
-from reportgen.sampling import sample_rows
 from reportgen.table import Column
 
 if TYPE_CHECKING:
@@ -23,39 +25,96 @@ _RANKING_ROWS = 10_000
 _RELATED = 12  # predictors that are drawn or correlated
 _PAIRED, _PAIRED_ROWS = 4, 500
 _FACTOR_MAKERS = ("factor", "as.factor", "ordered", "relevel", "as.character")
+_LOGS = ("log", "log2", "log10")
 
 
-def explore(dataset: Dataset, sets: Ints | None) -> Exploration:
-    """`sets` holds 0, 1 or 2 for each training, validation or test row."""
-    columns = _columns(dataset)
-    n, response = len(dataset.table), dataset.summary.response
-    rows = sample_rows(n, size=_SORTED_ROWS)
-    outcome, cases = outcome_of(dataset), cases_of(dataset)
-
-    few = sample_rows(n, size=_RANKING_ROWS)
-    y = outcome.values[few]
-    used = {name for c in dataset.candidates for term in c.formula.terms for name in term.columns} - {response}
-    ranked = sorted((name for name in columns if name in used), key=lambda name: -strength(columns[name].take(few), y))
-    # A count of successes means little without its number of trials.
-    leading = ranked if outcome.kind == "share" else [response, *ranked]
-    numeric = [name for name in leading if columns[name].kind == "number"][:_RELATED]
-    paired = sample_rows(n, size=_PAIRED_ROWS)
-    return Exploration(
-        numbers=tuple(
-            describe(name, column.values, rows) for name, column in columns.items() if not column.categorical
-        ),
-        factors=tuple(count_levels(name, column) for name, column in columns.items() if column.categorical),
-        correlations=correlate({name: column.values[rows] for name, column in columns.items() if name in numeric}),
-        sampled=len(rows) if len(rows) < n else None,
-        outcome=outcome.kind,
-        event=outcome.event,
-        event_share=float(outcome.values.mean()) if outcome.kind == "binary" else np.nan,
-        ranked=tuple(ranked),
-        relations=tuple(relate(name, columns[name], outcome, rows, sets) for name in ranked[:_RELATED]),
-        pairs={name: np.asarray(columns[name].values[paired]) for name in numeric[:_PAIRED]},
+def explore(dataset: Dataset, sets: Ints | None, selected: Candidate, derived: Mapping[str, str]) -> Exploration:
+    """`sets` holds 0, 1 or 2 for each training, validation or test row, and `derived` the spec's expressions."""
+    columns, outcome, cases = _columns(dataset), outcome_of(dataset), cases_of(dataset)
+    plain = replace(
+        _explore(dataset, columns, outcome, sets),
         cases=None if cases is None else int(cases.sum()),
         events=events_of(dataset, cases),
     )
+    logged, restated = _logged(selected), _restated(dataset, columns, derived)
+    own = modelled(outcome, selected, dataset.table, cases)
+    if own is outcome and cases is None and not logged and not restated:
+        return plain
+    # A count of successes means little without its number of trials.
+    hidden = restated | set(names_in(selected.formula.response) if own.kind == "share" else ())
+    columns = {name: column for name, column in columns.items() if name not in hidden}
+    shown = _explore(dataset, columns, own, sets, cases, logged)
+    rate = float(np.average(own.values, weights=own.weights)) if own.kind == "rate" else np.nan
+    return replace(plain, rate=rate, restated=restated, modelled=replace(shown, logged=logged))
+
+
+def _explore(
+    dataset: Dataset,
+    columns: Mapping[str, Column],
+    outcome: DrawnOutcome,
+    sets: Ints | None,
+    cases: Floats | None = None,
+    logged: frozenset[str] = frozenset(),
+) -> Exploration:
+    n, response = len(dataset.table), dataset.summary.response
+    rows, few, paired = (sample_cases(n, cases, size) for size in (_SORTED_ROWS, _RANKING_ROWS, _PAIRED_ROWS))
+
+    def scaled(name: str, values: Floats) -> Floats:
+        return np.log(values) if name in logged else values
+
+    def closeness(name: str) -> float:
+        column = columns[name].take(few)
+        return strength(replace(column, values=scaled(name, column.values)), scaled(response, outcome.values[few]))
+
+    used = {name for c in dataset.candidates for term in c.formula.terms for name in term.columns} - {response}
+    ranked = sorted((name for name in columns if name in used), key=closeness, reverse=True)
+    leading = ranked if outcome.kind in ("share", "rate") else [response, *ranked]
+    numeric = [name for name in leading if columns[name].kind == "number"][:_RELATED]
+    return Exploration(
+        numbers=tuple(
+            describe(name, column.values, rows, cases, log=name in logged)
+            for name, column in columns.items()
+            if not column.categorical
+        ),
+        factors=tuple(count_levels(name, column, cases) for name, column in columns.items() if column.categorical),
+        correlations=correlate({name: scaled(name, columns[name].values[rows]) for name in columns if name in numeric}),
+        sampled=len(rows) if len(rows) < (n if cases is None else cases.sum()) else None,
+        outcome=outcome.kind,
+        event=outcome.event,
+        event_share=float(np.average(outcome.values, weights=cases)) if outcome.kind == "binary" else np.nan,
+        ranked=tuple(ranked),
+        relations=tuple(relate(name, columns[name], outcome, rows, sets) for name in ranked[:_RELATED]),
+        pairs={name: np.asarray(columns[name].values[paired]) for name in numeric[:_PAIRED]},
+    )
+
+
+def _logged(candidate: Candidate) -> frozenset[str]:
+    """The columns that the formula takes only as logarithms."""
+    logs, others = set(), set()
+    for node in (candidate.formula.response, *candidate.formula.variables):
+        if (name := _log_of(node)) is not None:
+            logs.add(name)
+        else:
+            others.update(names_in(node))
+    return frozenset(logs - others)
+
+
+def _log_of(node: Node) -> str | None:
+    match node:
+        case Call(function, (Name(name),)) if function in _LOGS:
+            return name
+    return None
+
+
+def _restated(dataset: Dataset, columns: Mapping[str, Column], derived: Mapping[str, str]) -> frozenset[str]:
+    """Numbers such as a square, which are derived from one other predictor and say nothing new about the data."""
+    predictors = [name for name in columns if name != dataset.summary.response and columns[name].kind == "number"]
+    restated = set()
+    for name in derived.keys() & predictors:
+        inputs = {column_or_name(one, predictors) for one in names_in(parse(derived[name]))}
+        if len(inputs) == 1 and inputs <= set(predictors) - {name}:
+            restated.add(name)
+    return frozenset(restated)
 
 
 def _columns(dataset: Dataset) -> dict[str, Column]:

@@ -2,27 +2,49 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
 from reportgen.analyses.regression.exploration.describe import count_levels, level_codes
+from reportgen.analyses.regression.offsets import COUNT_FAMILIES, exposure_of
 from reportgen.arrays import Floats
+from reportgen.candidates import Candidate
 from reportgen.formula import Call, evaluate
+from reportgen.table import Table
 
 if TYPE_CHECKING:
     from reportgen.data import Dataset
 
 _BINOMIAL = ("binomial", "quasibinomial")
-_COUNTS = ("poisson", "quasipoisson", "negative_binomial")
 
 
 @dataclass(frozen=True, eq=False)
 class DrawnOutcome:
-    kind: Literal["number", "binary", "share"]
+    kind: Literal["number", "binary", "share", "rate"]
     values: Floats  # NaN for a share of no trials
     event: str | None = None
+    weights: Floats | None = None  # the cases or the exposure over which shares and rates are pooled
+
+
+def modelled(outcome: DrawnOutcome, candidate: Candidate, table: Table, cases: Floats | None) -> DrawnOutcome:
+    """The outcome that the model is about, which may be a rate, a condition or a share of cases."""
+    response = candidate.formula.response
+    if candidate.options.family not in _BINOMIAL:
+        exposure = exposure_of(candidate, table) if outcome.kind == "number" else None
+        if exposure is None:
+            return outcome
+        return DrawnOutcome("rate", outcome.values / exposure, weights=exposure * (1 if cases is None else cases))
+    if isinstance(response, Call) and response.function != "cbind":
+        column = evaluate(response, table)
+        values = column.values == column.values.max() if column.coded else column.values
+        outcome = replace(outcome, kind="number", values=values.astype(float), event=None)
+    if outcome.kind == "number" and np.isin(outcome.values, (0, 1)).all():
+        return replace(outcome, kind="binary", weights=cases)
+    if cases is None:
+        return outcome
+    return replace(outcome, kind="binary" if outcome.kind == "binary" else "share", weights=cases)
 
 
 def cases_of(dataset: Dataset) -> Floats | None:
@@ -34,19 +56,20 @@ def cases_of(dataset: Dataset) -> Floats | None:
         successes, failures = (evaluate(node, table).values for node in response.args)
         counts = successes + failures
     # A rate that is weighted by its exposure is no count, and neither are its weights.
-    countable = family in _BINOMIAL or (family in _COUNTS and _whole(evaluate(response, table).values))
+    countable = family in _BINOMIAL or (family in COUNT_FAMILIES and _whole(evaluate(response, table).values))
     if countable and candidate.weights and all(other.weights == candidate.weights for other in dataset.candidates):
         counts = table[candidate.weights].values * (1 if counts is None else counts)
     return counts if counts is not None and _whole(counts) and (counts != 1).any() else None
 
 
 def events_of(dataset: Dataset, cases: Floats | None) -> int | None:
-    if dataset.candidates[0].options.family not in _BINOMIAL:
+    candidate = dataset.candidates[0]
+    if candidate.options.family not in _BINOMIAL:
         return None
-    outcome = outcome_of(dataset)
+    outcome = modelled(outcome_of(dataset), candidate, dataset.table, cases)
     if cases is not None:
         return round(np.nansum(outcome.values * cases))
-    return None if outcome.kind == "number" else round(np.nansum(outcome.values))
+    return round(outcome.values.sum()) if outcome.kind == "binary" else None
 
 
 def _whole(values: Floats) -> bool:

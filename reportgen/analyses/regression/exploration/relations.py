@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
 from reportgen.analyses.regression.exploration.describe import level_codes
 from reportgen.analyses.regression.exploration.outcome import DrawnOutcome
-from reportgen.arrays import Floats, Ints
+from reportgen.arrays import Bools, Floats, Ints
+from reportgen.formula.natural_order import natural_order
 from reportgen.results.exploration import Boxes, Relation, Scatter, Shares
 from reportgen.sampling import sample_rows
 from reportgen.table import Column, number_text
@@ -38,19 +41,28 @@ def strength(column: Column, y: Floats) -> float:
 
 def relate(name: str, column: Column, outcome: DrawnOutcome, rows: Ints, sets: Ints | None) -> Relation:
     """Summaries use `rows`; a scatter draws its own sample, which keeps the extremes of all rows."""
+    if outcome.weights is not None:
+        rows = np.flatnonzero(outcome.weights)
     rows = rows[np.isfinite(outcome.values[rows])]
     y, groups = outcome.values[rows], _groups(column.take(rows))
+    weights = np.ones(len(y)) if outcome.weights is None else outcome.weights[rows]
+    pooled = outcome.kind == "binary" or outcome.weights is not None
     if groups is not None:
         codes, levels = groups
-        counts = np.bincount(codes)
-        shown = np.sort(np.argsort(-counts, kind="stable")[: min(_LEVELS, int(np.count_nonzero(counts)))])
-        parts, names = [y[codes == level] for level in shown], tuple(levels[level] for level in shown)
-        omitted = int(np.count_nonzero(counts)) - len(shown)
-        if outcome.kind == "binary":
-            return _shares(name, np.arange(len(parts), dtype=float), parts, names, omitted)
-        return _boxes(name, parts, names, omitted)
-    if outcome.kind == "binary":
-        return _ranges(name, column.values[rows], y)
+        counts = np.bincount(codes, weights)
+        commonest = np.argsort(-counts, kind="stable")[: min(_LEVELS, int(np.count_nonzero(counts)))]
+        names = tuple(natural_order([levels[level] for level in np.sort(commonest)]))
+        members = [codes == levels.index(level) for level in names]
+        omitted = int(np.count_nonzero(counts)) - len(names)
+        if not pooled:
+            return _boxes(name, [y[member] for member in members], names, omitted)
+        shares = _shares(name, np.arange(len(names), dtype=float), members, y, weights, outcome.kind)
+        return replace(shares, levels=names, omitted=omitted)
+    if pooled:
+        x = column.values[rows]
+        members = _ranges(x, weights.sum() if outcome.kind != "rate" else len(x))
+        centres = np.array([np.average(x[member], weights=weights[member]) for member in members])
+        return _shares(name, centres, members, y, weights, outcome.kind)
     drawn = sample_rows(len(column), column.values, outcome.values)
     return Scatter(name, column.values[drawn], outcome.values[drawn], None if sets is None else sets[drawn])
 
@@ -79,13 +91,15 @@ def _boxes(name: str, parts: list[Floats], levels: tuple[str, ...], omitted: int
     return Boxes(name, levels, np.array(five), owners[drawn], outliers[drawn], omitted)
 
 
-def _ranges(name: str, x: Floats, y: Floats) -> Shares:
-    count = int(np.clip(len(x) // _RANGE_ROWS, 2, _RANGES))
+def _ranges(x: Floats, cases: float) -> list[Bools]:
+    """The rows in each of a few ranges that have about as many."""
+    count = int(np.clip(cases // _RANGE_ROWS, 2, _RANGES))
     ranges = np.searchsorted(np.quantile(x, np.arange(1, count) / count), x)
-    members = [ranges == which for which in np.flatnonzero(np.bincount(ranges))]
-    return _shares(name, np.array([x[rows].mean() for rows in members]), [y[rows] for rows in members])
+    return [ranges == which for which in np.flatnonzero(np.bincount(ranges))]
 
 
-def _shares(name: str, x: Floats, parts: list[Floats], levels: tuple[str, ...] = (), omitted: int = 0) -> Shares:
-    n, share = np.array([len(part) for part in parts]), np.array([part.mean() for part in parts])
-    return Shares(name, x, share, *wilson(share * n, n, 0.95), levels, omitted)
+def _shares(name: str, x: Floats, members: list[Bools], y: Floats, weights: Floats, kind: str) -> Shares:
+    """A rate has no interval, which would depend on the dispersion."""
+    n, events = (np.array([values[member].sum() for member in members]) for values in (weights, weights * y))
+    low, high = (events / n, events / n) if kind == "rate" else wilson(events, n, 0.95)
+    return Shares(name, x, events / n, low, high)

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from reportgen.report import scores
-from reportgen.report.context import Context, Item, Teaching
+from reportgen.report.context import Context, Item
 from reportgen.report.sections.comparison import coefficients, plots, tables
+from reportgen.report.sections.comparison.nested import nested_tests
 from reportgen.report.sections.comparison.verdict import headline, verdict
 
 __all__ = ["build", "headline"]
@@ -15,13 +15,11 @@ def build(context: Context) -> list[Item]:
     if comparison is None:
         return []
     return [
-        *verdict(context, comparison),
-        *scores.warnings(context, ["sweep_edge"]),
+        verdict(context, comparison),
         *tables.standings(context, comparison),
-        Teaching(context.paragraph("comparison.why_errors_differ", **scores.facts(context))),
         plots.error_curve(context, comparison),
         *plots.candidate_curves(context, comparison),
         *tables.fold_scores(context, comparison),
-        *tables.nested_tests(context, comparison),
+        *nested_tests(context, comparison),
         *coefficients.side_by_side(context, comparison),
     ]

@@ -7,7 +7,7 @@ import re
 from dataclasses import replace
 
 from reportgen.report import scores
-from reportgen.report.context import Context, Item, OnRequest, tabular
+from reportgen.report.context import Context, Item, OnRequest, Teaching, tabular
 from reportgen.report.numbers import MISSING
 from reportgen.report.sections.comparison.names import short_names
 from reportgen.report.term_names import reader_name
@@ -49,7 +49,7 @@ def side_by_side(context: Context, comparison: Comparison) -> list[Item]:
         "mixed_scales": len({(model.response_transform, model.link) for model in models}) > 1,
         "shown": len(models),
         "candidates": len(comparison.standings),
-        "plan": context.analysis.plan,
+        "split": len(context.analysis.plan.sizes) > 1,
     }
     table = tabular(
         "model_coefficients",
@@ -68,7 +68,7 @@ def side_by_side(context: Context, comparison: Comparison) -> list[Item]:
         table = replace(table, columns=(table.columns[0], *(replace(c, align="right") for c in table.columns[1:])))
     # The members of an orthogonal sweep only repeat one another.
     repeats = all(len({_cell(context, one[term], False) for one in columns if term in one}) == 1 for term in terms)
-    return [OnRequest(table) if repeats and title else table]
+    return [OnRequest(table) if repeats and title else Teaching(table)]
 
 
 def _merged(term: str) -> str:

@@ -1,9 +1,12 @@
-"""Short ways to name the members of a sweep."""
+"""Ways to name a candidate: by its place in a sweep, by its name, or by what it holds."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from markupsafe import Markup
 
+from reportgen.report import scores
 from reportgen.report.context import Context
 from reportgen.report.prose import listed
 from reportgen.results.evaluation import Comparison, Standing
@@ -20,25 +23,63 @@ def short_names(context: Context, comparison: Comparison) -> tuple[str, dict[str
     return ", ".join(models[0].sweep), values
 
 
+def called(context: Context, comparison: Comparison, name: str) -> Markup:
+    """Such as "the model with degree 3", or "full" in italics."""
+    (model,) = scores.models_named(context, [name])
+    if short_names(context, comparison)[0]:
+        return context.prose.markup("comparison.by_setting", settings=model.sweep)
+    return Markup("<i>{}</i>").format(name)
+
+
+def described(context: Context, comparison: Comparison, name: str) -> Markup:
+    """For a reader who has not seen the list of candidates."""
+    models, (model,) = context.analysis.models, scores.models_named(context, [name])
+    markup, terms = context.prose.markup, comparison.standing(name).terms
+    # A swept name such as "degree" says what it is, but "d" does not.
+    if short_names(context, comparison)[0] and min(map(len, model.sweep)) > 2:
+        return called(context, comparison, name)
+    own = [term for term in terms if not all(term in other.terms for other in comparison.standings)]
+    if len(terms) <= _MOST_NAMED:
+        content = term_list(context, terms) if terms else markup("comparison.no_terms")
+    elif 0 < len(own) <= _MOST_NAMED:
+        content = markup("comparison.own_terms", own=term_list(context, own), others=len(terms) - len(own))
+    else:
+        content = markup("comparison.many_terms", count=len(terms))
+    differing = []
+    if len({(one.family, one.link) for one in models}) > 1:
+        differing.append(scores.family_name(model.family, model.link))
+    if len({_left_side(one.formula) for one in models}) > 1:
+        differing.append(Markup("<code>{}</code>").format(_left_side(model.formula)))
+    passage = "comparison.by_terms" if model.sweep else "comparison.by_name_and_terms"
+    return markup(passage, name=name, terms=content, kind=Markup(", ").join(differing))
+
+
+def term_list(context: Context, terms: Sequence[str]) -> Markup:
+    columns = {variable.name for variable in context.analysis.data.variables}
+    code = Markup("<code>{}</code>")
+    return listed(
+        context.variable(name).label if (name := term.strip("`")) in columns else code.format(term) for term in terms
+    )
+
+
+def _left_side(formula: str) -> str:
+    return formula.partition("~")[0].strip()
+
+
 def tied_names(context: Context, comparison: Comparison, tied: list[Standing]) -> Markup:
     """The tied models, as a run of a sweep where they make one."""
-    sweeps = {model.name: model.sweep for model in context.analysis.models}
+    markup, sweeps = context.prose.markup, {model.name: model.sweep for model in context.analysis.models}
     family = [standing for standing in comparison.standings if standing.key == tied[0].key]
     numeric = not any(model.swept_columns for model in context.analysis.models)
     if numeric and all(standing in family for standing in tied) and len(sweeps[tied[0].name]) == 1:
         (parameter,) = sweeps[tied[0].name]
         values, tried = (sorted(sweeps[one.name][parameter] for one in group) for group in (tied, family))
-        run = len(values) > 2 and values == [value for value in tried if values[0] <= value <= values[-1]]
-        if run or len(values) <= 2 * _MOST_NAMED:
-            texts = list(map(context.numbers.exact, values))
-            return context.prose.markup(
-                "comparison.tied_sweep",
-                key=tied[0].key if len(family) < len(comparison.standings) else None,
-                name=parameter,
-                values=texts,
-                run=run,
-            )
+        texts = list(map(context.numbers.exact, values))
+        key = tied[0].key if len(family) < len(comparison.standings) else None
+        if len(values) > 2 and values == [value for value in tried if values[0] <= value <= values[-1]]:
+            return markup("comparison.tied_sweep", key=key, name=parameter, values=f"{texts[0]} to {texts[-1]}")
+        if len(values) <= 2 * _MOST_NAMED:
+            return markup("comparison.tied_sweep", key=key, name=parameter, values=listed(texts))
     if len(tied) > _MOST_NAMED:
-        return context.prose.markup("comparison.tied_many", count=len(tied))
-    names = listed(Markup("<i>{}</i>").format(standing.name) for standing in tied)
-    return context.prose.markup("comparison.tied_named", names=names)
+        return markup("comparison.tied_many", count=len(tied))
+    return markup("comparison.tied_named", names=listed(Markup("<i>{}</i>").format(one.name) for one in tied))

@@ -13,20 +13,22 @@ from reportgen.document.blocks import Figure
 from reportgen.document.plots import Axis, Layer, Line, Panel, Plot, Points, Rule
 from reportgen.document.text import plain
 from reportgen.report import scores
-from reportgen.report.context import Context
+from reportgen.report.context import Context, Item, Teaching
 from reportgen.report.sections.comparison.names import short_names
 from reportgen.results.evaluation import Comparison, Curves
 from reportgen.results.model import ModelResult
 from reportgen.results.scores import HIGHER_IS_BETTER
 
 _MOST_PANELS = 4
+_MOST_CURVES = 4
 _MOST_MARKERS = 30
 _NAMES_ACROSS = 100  # characters that fit along an axis
 _LOG_AXIS_RATIO = 20
 _BLACK = 6  # the last series colour, kept for the winner
 
 
-def error_curve(context: Context, comparison: Comparison) -> Figure:
+def error_curve(context: Context, comparison: Comparison) -> Item:
+    """A sweep's curve shows more than the table does. For other candidates it only repeats the table."""
     shown = scores.models_named(context, comparison.shortlist)
     panels = _sweep_panels(context, comparison)
     kind, height = "sweep", 2.2
@@ -36,12 +38,14 @@ def error_curve(context: Context, comparison: Comparison) -> Figure:
     elif not panels:
         kind, panels, height = "dots", [_dots(context, comparison, shown)], _list_height(len(shown))
     plot = Plot(tuple(panels), columns=min(len(panels), 2), row_height=height)
-    facts = scores.facts(context) | {"kind": kind, "best": comparison.best, "along": [p.x.label for p in panels]}
-    facts["crossed"] = any(len(model.sweep) > 1 for model in shown)
-    return context.figure("error_curve", plot, "comparison.error_curve", **facts)
+    facts = scores.facts(context) | {"best": comparison.best}
+    facts["along"] = list(dict.fromkeys(panel.x.label for panel in panels)) if kind == "sweep" else []
+    facts["crossed"] = kind == "sweep" and any(len(model.sweep) > 1 for model in shown)
+    figure = context.figure("error_curve", plot, "comparison.error_curve", **facts)
+    return figure if kind == "sweep" else Teaching(figure)
 
 
-def candidate_curves(context: Context, comparison: Comparison) -> list[Figure]:
+def candidate_curves(context: Context, comparison: Comparison) -> list[Item]:
     curves = comparison.curves
     if curves is None:
         return []
@@ -75,11 +79,10 @@ def candidate_curves(context: Context, comparison: Comparison) -> list[Figure]:
         "winner_shown": analysis.selected in curves.lines,
         "sampled": len(curves.x) < analysis.plan.sizes["train"],
     }
-    return [
-        context.figure(
-            "candidate_curves", Plot((panel,), row_height=2.7, legend_title=title), "comparison.curves", **facts
-        )
-    ]
+    plot = Plot((panel,), row_height=2.7, legend_title=title)
+    figure = context.figure("candidate_curves", plot, "comparison.curves", **facts)
+    # The selected curve has its own figure, and many curves in one panel are a tangle.
+    return [figure if len(lines) <= _MOST_CURVES and not curves.others_fixed else Teaching(figure)]
 
 
 def fold_spread(context: Context, values: Mapping[str, Sequence[float]]) -> Figure:

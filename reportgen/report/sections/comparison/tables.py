@@ -1,4 +1,4 @@
-"""The candidates' scores, overall and by fold, and the tests between nested ones."""
+"""The candidates' scores, overall and by fold."""
 
 from __future__ import annotations
 
@@ -7,7 +7,8 @@ from collections.abc import Sequence
 
 from reportgen.document.blocks import Tabular
 from reportgen.report import scores
-from reportgen.report.context import Context, Item, OnRequest, Teaching, sentences, tabular
+from reportgen.report.context import Context, Item, OnRequest, Teaching, tabular
+from reportgen.report.sections.comparison.names import short_names
 from reportgen.report.sections.comparison.plots import fold_spread
 from reportgen.results.evaluation import Comparison, Standing
 
@@ -31,17 +32,16 @@ def standings(context: Context, comparison: Comparison) -> list[Item]:
 def _standings(context: Context, comparison: Comparison, shown: Sequence[Standing], id: str) -> Tabular:
     analysis, numbers, metric = context.analysis, context.numbers, context.analysis.plan.metric
     models = scores.models_named(context, [standing.name for standing in shown])
+    title, labels = short_names(context, comparison)
     columns = {
-        "Model": [standing.name for standing in shown],
+        title or "Model": [labels[standing.name] for standing in shown],
         "Coefficients": [numbers.exact(round(standing.parameters, 1)) for standing in shown],
     }
     for rows in scores.metrics_of(analysis.winner).sets:
         if rows != "test":
             values = [scores.metrics_of(model).sets[rows].of(metric) for model in models]
-            columns[scores.heading(metric, rows)] = _column(context, metric, values)
-    for header, field in (("Gap to best", "gap"), ("SE of gap", "gap_std_error")):
-        gaps = [(standing.name, getattr(standing, field)) for standing in shown]
-        columns[header] = ["" if name == comparison.best else _gap(context, gap) for name, gap in gaps]
+            columns[scores.heading(metric, rows)] = scores.column(context, metric, values)
+    columns["Gap to best (SE)"] = ["" if one.name == comparison.best else _gap(context, one) for one in shown]
     if shown[0].wins is not None:
         columns["Wins"] = [numbers.count(standing.wins or 0) for standing in shown]
     same_scale = len({(model.formula.partition("~")[0], model.weights) for model in models}) == 1
@@ -65,19 +65,9 @@ def _standings(context: Context, comparison: Comparison, shown: Sequence[Standin
     )
 
 
-def _gap(context: Context, value: float) -> str:
-    if context.analysis.plan.metric in scores.SHARES:
-        return context.numbers.percent(value)
-    return context.numbers.number(value, 2)
-
-
-def _column(context: Context, metric: str, values: Sequence[float]) -> list[str]:
-    """With one more digit where that tells scores apart."""
-    cells = [scores.cell(context, metric, value) for value in values]
-    if metric in scores.SHARES or len(set(cells)) == len(cells):
-        return cells
-    finer = [context.numbers.number(value, context.numbers.digits + 1) for value in values]
-    return finer if len(set(finer)) > len(set(cells)) else cells
+def _gap(context: Context, standing: Standing) -> str:
+    write = context.numbers.percent if context.analysis.plan.metric in scores.SHARES else context.numbers.number
+    return f"{write(standing.gap, 2)}\u00a0({write(standing.gap_std_error, 2)})"
 
 
 def fold_scores(context: Context, comparison: Comparison) -> list[Item]:
@@ -89,47 +79,12 @@ def fold_scores(context: Context, comparison: Comparison) -> list[Item]:
     values = {name: [fold.of(plan.metric) for fold in own] for name, own in folds.items()}
     figure = fold_spread(context, values)
     if plan.folds * plan.repeats > _MOST_FOLD_COLUMNS:
-        return [figure]
+        return [Teaching(figure)]
     table = tabular(
         "fold_scores",
         context.say("comparison.folds_caption", unit=scores.unit_of(context, plan.metric), **scores.facts(context)),
         ["Model", *(plan.fold_names or map(str, range(1, plan.folds * plan.repeats + 1)))],
-        ([name, *(scores.cell(context, plan.metric, value) for value in own)] for name, own in values.items()),
+        ([name, *scores.column(context, plan.metric, own)] for name, own in values.items()),
         emphasized=[row for row, name in enumerate(values) if name == context.analysis.selected],
     )
-    return [table, OnRequest(figure)]
-
-
-def nested_tests(context: Context, comparison: Comparison) -> list[Item]:
-    tests, numbers = comparison.nested, context.numbers
-    if not tests:
-        return []
-    level = 1 - context.analysis.confidence
-    facts = {
-        "tests": tests,
-        "clear": [test for test in tests if test.p_value < level],
-        "level_of_test": f"{100 * level:g}%",
-        "kinds": {test.test for test in tests},
-        "by_f": all(math.isfinite(test.df_residual) for test in tests),
-    } | scores.facts(context)
-    rows = [
-        [
-            test.smaller,
-            test.larger,
-            numbers.exact(round(test.df, 2)),
-            numbers.number(test.statistic),
-            numbers.p_value(test.p_value),
-        ]
-        for test in tests
-    ]
-    statistic = "F" if facts["by_f"] else "Statistic" if "F" in {test.test for test in tests} else "Chi-squared"
-    caption = context.say("comparison.nested_caption", **facts)
-    table = tabular(
-        "nested_tests", caption, ["Smaller model", "Larger model", "df", statistic, "p"], rows, text_columns=2
-    )
-    words = context.say("comparison.nested_one" if len(tests) == 1 else "comparison.nested_several", **facts)
-    return [
-        sentences([words]),
-        Teaching(context.paragraph("comparison.why_nested", **facts)),
-        table if len(tests) > 1 else Teaching(table),
-    ]
+    return [Teaching(table), OnRequest(figure)]

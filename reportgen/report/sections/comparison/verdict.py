@@ -2,61 +2,79 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any
 
 from reportgen.document.blocks import Paragraph
 from reportgen.document.text import Text
-from reportgen.report import scores
+from reportgen.report import findings, scores
 from reportgen.report.context import Context, sentences
-from reportgen.report.sections.comparison.names import tied_names
-from reportgen.results.evaluation import Comparison, Standing
+from reportgen.report.sections.comparison.names import called, described, tied_names
+from reportgen.results.evaluation import Comparison
 
 
 def headline(context: Context) -> Text:
     comparison = context.analysis.comparison
     if comparison is None:
         return ()
-    return context.say(f"comparison.headline_{context.analysis.plan.rule}", **_facts(context, comparison))
+    facts, rule = _facts(context, comparison), context.analysis.plan.rule
+    chosen, tied = facts["chosen"], comparison.near_ties
+    if rule == "named" and chosen is facts["best"]:
+        passage = "named_best"
+    elif rule == "named":
+        passage = "named_tied" if chosen.near_tie else "named_beaten"
+    elif rule == "one_se" or len(tied) < 2:
+        passage = rule
+    else:
+        passage = "best_but_complex" if tied[0].parameters < chosen.parameters else "best_tied"
+    return context.say(f"comparison.headline_{passage}", **facts, others=len(tied) - 1)
 
 
-def verdict(context: Context, comparison: Comparison) -> list[Paragraph]:
-    analysis, facts = context.analysis, _facts(context, comparison)
-    held_out = scores.metrics_of(analysis.winner).sets[analysis.plan.basis or "train"]
+def verdict(context: Context, comparison: Comparison) -> Paragraph:
+    analysis, plan, facts = context.analysis, context.analysis.plan, _facts(context, comparison)
+    best, chosen, runner_up = facts["best"], facts["chosen"], facts["runner_up"]
+    tied = [standing for standing in comparison.standings if standing.near_tie]
+    simplest = comparison.near_ties[0]
+    simpler = len(tied) > 1 and simplest is not chosen and simplest.parameters < chosen.parameters
+    rejected = any(
+        test.smaller == simplest.name and test.p_value < 1 - analysis.confidence for test in comparison.nested
+    )
+    # The gap that matters is the selected model's own, unless it is the best.
+    rival = runner_up if chosen is best else chosen
+    apart = rival is not None and not rival.near_tie and rival.gap > 0 and (len(tied) < 2 or rival is chosen)
+    unpredicted = scores.metrics_of(analysis.winner).sets[plan.basis or "train"].unpredicted
     wanted = {
-        f"won_{analysis.plan.rule}": True,
-        "tie": facts["tie"],
-        "margin": facts["runner_up"] and not facts["tie"],
+        "best": True,
+        "one_se_best": plan.rule == "one_se" and chosen is best,
+        "one_se_simpler": plan.rule == "one_se" and chosen is not best,
+        "named_score": plan.rule == "named" and chosen is not best,
+        "runner_up": apart and chosen is best,
+        "clear_gap": apart and rival.gap > 2 * rival.gap_std_error,
+        "unclear_gap": apart and rival.gap <= 2 * rival.gap_std_error,
+        "tie": len(tied) > 1,
+        "simpler": simpler and not rejected,
+        "simpler_rejected": simpler and rejected,
         "large_errors": comparison.best_by_mae not in (None, analysis.selected),
-        "wins": analysis.plan.repeats > 1 and facts["best"].wins is not None,
-        "same_rows": held_out.unpredicted,
+        "wins": plan.repeats > 1 and best.wins is not None,
+        "same_rows": unpredicted,
     }
-    facts["unpredicted"] = held_out.unpredicted
-    return [sentences(context.say(f"comparison.{name}", **facts) for name, applies in wanted.items() if applies)]
+    facts |= {"unpredicted": unpredicted, "simplest": simplest, "tie": tied_names(context, comparison, tied)}
+    said = [context.say(f"comparison.{name}", **facts) for name, applies in wanted.items() if applies]
+    edge = analysis.finding("sweep_edge")
+    # Page one gives it where it is more than a note.
+    return sentences([*said, findings.summary(context, edge) if edge and edge.severity == "note" else ()])
 
 
 def _facts(context: Context, comparison: Comparison) -> dict[str, Any]:
     metric = context.analysis.plan.metric
-    best, chosen = comparison.standing(comparison.best), comparison.standing(context.analysis.selected)
-    runner_up = comparison.standing(comparison.runner_up) if comparison.runner_up else None
-    tied = [standing for standing in comparison.standings if standing.tied]
-    digits = _digits_to_tell_apart(context, best, runner_up if chosen is best else chosen)
     return scores.facts(context) | {
         "candidates": len(comparison.standings),
-        "best": best,
-        "chosen": chosen,
-        "runner_up": runner_up,
+        "best": comparison.standing(comparison.best),
+        "chosen": comparison.standing(context.analysis.selected),
+        "runner_up": comparison.standing(comparison.runner_up) if comparison.runner_up else None,
         "comparison": comparison,
-        "tie": tied_names(context, comparison, tied) if len(tied) > 1 else None,
-        "pair": next((one.name for one in tied if one is not chosen), None) if len(tied) == 2 else None,
-        "equally_simple": len({standing.parameters for standing in tied}) == 1,
-        "score": lambda value: scores.amount(context, metric, value, digits),
+        "called": partial(called, context, comparison),
+        "described": partial(described, context, comparison),
+        "score": lambda value: scores.amount(context, metric, value),
         "margin": lambda value: scores.amount(context, metric, value, 2),
     }
-
-
-def _digits_to_tell_apart(context: Context, one: Standing, other: Standing | None) -> int | None:
-    numbers = context.numbers
-    if other is None or not other.score or numbers.rough(one.score) != numbers.rough(other.score):
-        return None
-    more = range(numbers.digits + 1, numbers.digits + 3)
-    return next((d for d in more if numbers.rough(one.score, d) != numbers.rough(other.score, d)), None)

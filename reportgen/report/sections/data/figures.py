@@ -8,8 +8,10 @@ from itertools import pairwise
 
 from reportgen.document.blocks import Figure
 from reportgen.document.plots import Axis, Panel, Plot, Points
-from reportgen.report.context import Context, Item, OnRequest, Teaching
-from reportgen.report.sections.data.panels import event_label, histogram_panel, relation_panel
+from reportgen.document.text import plain
+from reportgen.report.context import Context, Item, OnRequest, Teaching, sentences
+from reportgen.report.outcomes import outcomes
+from reportgen.report.sections.data.panels import axis, histogram_panel, is_discrete, relation_panel
 from reportgen.results.exploration import Boxes, Relation, Scatter, Shares
 
 _ROW = 3
@@ -17,28 +19,37 @@ _MOST_PANELS = 6
 
 
 def main_figure(context: Context) -> Iterator[Item]:
-    exploration, data = context.analysis.exploration, context.analysis.data
+    exploration, data = context.analysis.exploration.shown, context.analysis.data
     response = [n for n in exploration.numbers if n.name == data.response and exploration.outcome == "number"]
     relations = _leading(context, _ROW - len(response))
     panels = [*(histogram_panel(context, n) for n in response), *(relation_panel(context, r) for r in relations)]
     if not panels:
         return
     scatters = [relation for relation in relations if isinstance(relation, Scatter)]
-    yield context.figure(
-        "data_overview",
-        Plot(_titled_once(panels), columns=len(panels), row_height=1.8 if len(panels) == _ROW else 2.2),
-        "data.figure",
-        outcome=exploration.outcome,
-        event=event_label(context),
-        histogram=bool(response),
-        names=[context.variable(relation.name).label for relation in relations],
-        total=len(exploration.ranked),
-        strongest={relation.name for relation in relations} == set(exploration.ranked[: len(relations)]),
-        sets=any(scatter.sets is not None for scatter in scatters),
-        boxes=any(isinstance(relation, Boxes) for relation in relations),
-        ranges=any(isinstance(relation, Shares) and not relation.levels for relation in relations),
-        sampled=next((len(scatter.x) for scatter in scatters if len(scatter.x) < data.rows_used), None),
-    )
+    shares = [relation for relation in relations if isinstance(relation, Shares)]
+    exposure = context.analysis.interpretation.exposure
+    facts = {
+        "histogram": bool(response),
+        "names": [context.variable(relation.name).label for relation in relations],
+        "outcomes": outcomes(context) if exploration.outcome in ("binary", "share") else None,
+        "intervals": bool(shares),
+        "exposure": exposure and context.variable(exposure).label,
+        "sampled": next((len(scatter.x) for scatter in scatters if len(scatter.x) < data.rows_used), None),
+    }
+    wanted = {
+        "histogram": response,
+        "number": not response and exploration.outcome == "number",
+        "share": facts["outcomes"],
+        "rate": exploration.outcome == "rate",
+        "ranges": any(not one.levels for one in shares),
+        "jittered": any(is_discrete(one.x) or is_discrete(one.y) for one in scatters),
+        "sampled": facts["sampled"],
+    }
+    caption = sentences(context.say(f"data.figure_{name}", **facts) for name, applies in wanted.items() if applies)
+    plot = Plot(_titled_once(panels), columns=len(panels), row_height=1.8)
+    figure = Figure("data_overview", caption.text, plain(context.say("data.figure_alt", **facts)), plot)
+    # The figure of a model with one predictor draws these rows too.
+    yield Teaching(figure) if len(exploration.ranked) == 1 else figure
 
 
 def _titled_once(panels: Sequence[Panel]) -> tuple[Panel, ...]:
@@ -50,11 +61,11 @@ def _titled_once(panels: Sequence[Panel]) -> tuple[Panel, ...]:
 def _leading(context: Context, count: int) -> list[Relation]:
     """The author's focus, then the predictors most closely related to the response."""
     focus = context.job.spec.report.focus
-    return sorted(context.analysis.exploration.relations, key=lambda relation: relation.name != focus)[:count]
+    return sorted(context.analysis.exploration.shown.relations, key=lambda relation: relation.name != focus)[:count]
 
 
 def further_figures(context: Context) -> Iterator[Item]:
-    exploration, response = context.analysis.exploration, context.analysis.data.response
+    exploration, response = context.analysis.exploration.shown, context.analysis.data.response
     drawn = _leading(context, _ROW - (exploration.outcome == "number"))
     if paired := _pairs(context):
         yield Teaching(paired) if len(exploration.pairs) > 2 else OnRequest(paired)
@@ -77,14 +88,14 @@ def _grid(context: Context, id: str, names: Sequence[str], panels: Sequence[Pane
 
 def _pairs(context: Context) -> Figure | None:
     """The lower triangle of a pairs plot, with titles only along its outer edges."""
-    exploration = context.analysis.exploration
+    exploration = context.analysis.exploration.shown
     pairs, correlations = exploration.pairs, exploration.correlations
     if correlations is None or len(names := [name for name in pairs if name in correlations.names]) < 2:
         return None
 
     def panel(x: str, y: str) -> Panel:
         r = correlations.matrix[correlations.names.index(x)][correlations.names.index(y)]
-        across, up = context.axis(x), context.axis(y)
+        across, up = axis(context, x), axis(context, y)
         return Panel(
             across if y == names[-1] else replace(across, label=""),
             up if x == names[0] else Axis(scale=up.scale),

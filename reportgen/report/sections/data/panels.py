@@ -2,16 +2,27 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
+from reportgen.arrays import Floats
 from reportgen.document.plots import Axis, Bars, Ink, Panel, Points, Segments, turned
 from reportgen.document.text import plain
 from reportgen.report.context import Context
+from reportgen.report.outcomes import outcomes
 from reportgen.results.exploration import Boxes, Descriptives, Histogram, Relation, Scatter, Shares
 
 _SETS = ("Training", "Validation", "Test")
 _HALF_BOX = 0.3
+_MOST_DISCRETE, _REPEATS, _JITTER = 12, 3, 0.2
 _UPRIGHT_LETTERS = 20  # level names longer than this in all are listed down the side
+
+
+def axis(context: Context, name: str) -> Axis:
+    """On the scale on which the model takes the variable."""
+    own = context.axis(name)
+    return replace(own, scale="log") if name in context.analysis.exploration.shown.logged else own
 
 
 def histogram_bars(histogram: Histogram, ink: Ink = "data") -> Bars:
@@ -20,16 +31,17 @@ def histogram_bars(histogram: Histogram, ink: Ink = "data") -> Bars:
 
 
 def histogram_panel(context: Context, numbers: Descriptives) -> Panel:
-    return Panel(context.axis(numbers.name), Axis("Rows", "integer"), (histogram_bars(numbers.histogram),))
+    counted = "Observations" if context.analysis.exploration.cases else "Rows"
+    return Panel(axis(context, numbers.name), Axis(counted, "integer"), (histogram_bars(numbers.histogram),))
 
 
 def relation_panel(context: Context, relation: Relation) -> Panel:
     outcome = _outcome_axis(context)
     if isinstance(relation, Scatter):
-        return Panel(context.axis(relation.name), outcome, _by_set(relation))
+        return Panel(axis(context, relation.name), outcome, _by_set(relation))
     layers = _boxes(relation) if isinstance(relation, Boxes) else _shares(relation)
     if not relation.levels:
-        return Panel(context.axis(relation.name), outcome, layers)
+        return Panel(axis(context, relation.name), outcome, layers)
     variable, shown = context.variable(relation.name), len(relation.levels)
     label = context.axis_label(relation.name)
     if relation.omitted:
@@ -41,24 +53,41 @@ def relation_panel(context: Context, relation: Relation) -> Panel:
 
 
 def _outcome_axis(context: Context) -> Axis:
-    exploration, response = context.analysis.exploration, context.analysis.data.response
+    exploration, response = context.analysis.exploration.shown, context.analysis.data.response
     if exploration.outcome == "number":
-        return context.axis(response)
+        return axis(context, response)
     shares = [relation for relation in exploration.relations if isinstance(relation, Shares)]
-    limits = (min(s.low.min() for s in shares), max(s.high.max() for s in shares)) if shares else None
-    return Axis(plain(context.say("data.share_axis", event=event_label(context))), "percent", limits=limits)
+    highest = max((one.high.max() for one in shares), default=1.0)
+    if exploration.outcome == "rate":
+        return Axis(plain(context.say("data.rate_axis")), limits=(0, 1.05 * highest))
+    lowest = min((one.low.min() for one in shares), default=0.0)
+    return Axis(plain(context.say("data.share_axis", outcomes=outcomes(context))), "percent", limits=(lowest, highest))
 
 
-def event_label(context: Context) -> str | None:
-    event = context.analysis.exploration.event
-    return event and context.variable(context.analysis.data.response).level_label(event)
+def is_discrete(values: Floats) -> bool:
+    """Whether so few values occur that points would hide one another."""
+    distinct = len(np.unique(values))
+    return 1 < distinct <= _MOST_DISCRETE and len(values) >= _REPEATS * distinct
+
+
+def jittered(values: Floats) -> Floats:
+    """Discrete values, each moved by a small part of the gap between them. Others are returned as they are."""
+    if not is_discrete(values):
+        return values
+    distinct = np.unique(values)
+    gap = np.diff(distinct).min()
+    # A positive value stays positive, for a log axis.
+    reach = _JITTER * (min(gap, distinct[0]) if distinct[0] > 0 else gap)
+    return values + np.random.default_rng(len(distinct)).uniform(-reach, reach, len(values))
 
 
 def _by_set(scatter: Scatter) -> tuple[Points, ...]:
+    # The two axes must not share their noise.
+    x, y = jittered(scatter.x), jittered(scatter.y[::-1])[::-1]
     if scatter.sets is None:
-        return (Points(scatter.x, scatter.y),)
+        return (Points(x, y),)
     members = [(name, rows) for index, name in enumerate(_SETS) if (rows := scatter.sets == index).any()]
-    return tuple(Points(scatter.x[rows], scatter.y[rows], ink, name) for ink, (name, rows) in enumerate(members))
+    return tuple(Points(x[rows], y[rows], ink, name) for ink, (name, rows) in enumerate(members))
 
 
 def _boxes(boxes: Boxes) -> tuple[Points | Segments | Bars, ...]:

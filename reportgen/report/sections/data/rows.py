@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from markupsafe import Markup
 
+from reportgen.data.loading import IN_UTC
 from reportgen.document.text import Text
 from reportgen.report.context import Context
 from reportgen.table import to_date
@@ -20,15 +22,26 @@ _PLAIN = {
 }
 _LONGEST_FILTER = 120
 _DATES = 3
+_DATE_PARTS = {
+    "excel": "Excel’s day numbers",
+    "%d": "day",
+    **dict.fromkeys(("%m", "%b", "%B"), "month"),
+    **dict.fromkeys(("%Y", "%y"), "year"),
+    **dict.fromkeys(("%H", "%I"), "hour"),
+    "%M": "minute",
+    "%S": "second",
+    "%p": "am/pm",
+}
 
 
 def account(context: Context) -> Iterator[Text]:
     data, source = context.analysis.data, context.job.spec.data
-    yield context.say(
-        "data.rows", source=data.source, sheet=data.reading.sheet, read=data.rows_read, used=data.rows_used
-    )
+    exploration = context.analysis.exploration
+    yield context.say("data.rows", source=data.source, parts=_parts(context), read=data.rows_read, used=data.rows_used)
     if choices := list(_choices(context)):
         yield context.say("data.reading", choices=choices, file=data.source is not None)
+    if moved := [name for name, form in data.reading.date_formats.items() if form.endswith(IN_UTC)]:
+        yield context.say("data.in_utc", names=[context.variable(name).label for name in moved])
     if data.reading.units_row:
         yield context.say("data.units_row")
     elif data.reading.label_rows:
@@ -38,7 +51,9 @@ def account(context: Context) -> Iterator[Text]:
     if data.reading.footer_rows:
         yield context.say("data.footer", rows=data.reading.footer_rows)
     for index, loss in enumerate(data.losses):
-        counts = sorted(loss.columns.items(), key=lambda item: -item[1])
+        # A square is missing wherever its root is.
+        own = {name: count for name, count in loss.columns.items() if name not in exploration.restated}
+        counts = sorted((own or loss.columns).items(), key=lambda item: -item[1])
         yield context.say(
             f"data.loss_{loss.reason}",
             rows=loss.rows,
@@ -53,12 +68,22 @@ def account(context: Context) -> Iterator[Text]:
     used = {variable.name for variable in data.variables}
     if derived := [(name, expression) for name, expression in source.derive.items() if name in used]:
         yield context.say("data.derived", columns=derived)
-    dates = [
-        numbers for numbers in context.analysis.exploration.numbers if context.variable(numbers.name).kind == "date"
-    ]
+    dates = [numbers for numbers in exploration.numbers if context.variable(numbers.name).kind == "date"]
     for numbers in dates[:_DATES]:
         first, last = to_date(numbers.minimum), to_date(numbers.maximum)
         yield context.say("data.dates", name=context.variable(numbers.name).label, first=first, last=last)
+
+
+def _parts(context: Context) -> list[Markup]:
+    """Where in its file the table is: a zip's member, and a workbook's sheet or an R workspace's object."""
+    data = context.analysis.data
+    inner, parts = data.reading.sheet or "", {}
+    kind = "object" if data.reading.format in ("rds", "rdata") else "sheet"
+    if (data.source or "").lower().endswith(".zip"):
+        within = re.fullmatch(r"(.+\.(?:xls[xmb]?|ods|rds|rda|rdata))/(.+)", inner, re.IGNORECASE)
+        parts["file"], inner = within.groups() if within else (inner, "")
+    parts[kind] = inner
+    return [context.prose.markup("data.part", kind=kind, name=name) for kind, name in parts.items() if name]
 
 
 def _choices(context: Context) -> Iterator[Markup]:
@@ -71,7 +96,11 @@ def _choices(context: Context) -> Iterator[Markup]:
         v.name: reading.symbols[v.name] for v in context.analysis.data.variables if v.name in reading.symbols
     }:
         names = [context.variable(name).label for name in symbols]
-        yield context.prose.markup("data.symbols", signs=list(dict.fromkeys(symbols.values())), names=names)
+        yield context.prose.markup("data.symbols", units=list(dict.fromkeys(symbols.values())), names=names)
     for name, spelling in reading.date_formats.items():
-        if not spelling.startswith("%Y-%m-%d"):
-            yield context.prose.markup("data.date_format", name=context.variable(name).label, value=spelling)
+        label = context.variable(name).label
+        if reading.kinds.get(name) == "number":
+            yield context.prose.markup("data.durations", name=label, unit=spelling)
+        elif not spelling.startswith("%Y-%m-%d"):
+            words = re.sub(r"%\w|excel", lambda code: _DATE_PARTS.get(code[0], code[0]), spelling.removesuffix(IN_UTC))
+            yield context.prose.markup("data.date_format", name=label, value=words)

@@ -8,30 +8,43 @@ from typing import TypeVar
 import numpy as np
 
 from reportgen.document.text import Text
+from reportgen.formula.natural_order import natural_order
 from reportgen.report.context import Context, Item, OnRequest, Teaching, tabular
 from reportgen.results.exploration import Descriptives, LevelCounts
 
 _Described = TypeVar("_Described", Descriptives, LevelCounts)
-_NUMBER_ROWS, _FACTOR_ROWS, _LEVELS, _CORRELATED = 12, 8, 6, 8
-_LEVEL_ROWS = 500
+_NUMBER_ROWS, _FACTOR_ROWS, _LEVELS, _CORRELATED = 12, 8, 12, 8
+_LEVEL_ROWS, _COMMONEST = 500, 4
 
 
 def descriptives_table(context: Context) -> Iterator[Item]:
-    exploration = context.analysis.exploration
+    exploration = context.analysis.exploration.shown
     # Dates, and a response of zeros and ones, are described in words.
-    binary = context.analysis.data.response if exploration.event else None
+    binary = context.analysis.data.response if exploration.outcome == "binary" and exploration.event else None
     numbers = [n for n in exploration.numbers if n.name != binary and context.variable(n.name).kind != "date"]
     if not numbers:
         return
     shown = _foremost(context, numbers, _NUMBER_ROWS)
+    total, counted = _total(context)
+    unweighted = context.analysis.plan.weights and counted == "rows"
     note = context.say("data.descriptives_note", omitted=len(numbers) - len(shown), sampled=exploration.sampled)
     yield tabular(
         "descriptives",
-        context.say("data.descriptives", count=len(numbers), rows=context.analysis.data.rows_used),
+        context.say(
+            "data.descriptives",
+            count=len(numbers),
+            total=f"{context.numbers.count(total)} {counted}",
+            unweighted=unweighted,
+        ),
         ("Variable", "Mean", "SD", "Min", "Q1", "Median", "Q3", "Max"),
         [_described(context, n) for n in shown],
         note=note,
     )
+
+
+def _total(context: Context) -> tuple[int, str]:
+    cases = context.analysis.exploration.cases
+    return (cases, "observations") if cases else (context.analysis.data.rows_used, "rows")
 
 
 def _described(context: Context, n: Descriptives) -> list[str]:
@@ -40,49 +53,55 @@ def _described(context: Context, n: Descriptives) -> list[str]:
     size = max(abs(n.minimum), abs(n.maximum))
     digits = numbers.digits + (int(np.clip(np.log10(size / n.sd) - 0.5, 0, 9)) if 0 < n.sd < np.inf else 0)
     whole = size < 1e9 and n.minimum % 1 == n.maximum % 1 == 0
-    cells = [numbers.number(n.mean, digits)]
-    cells += [numbers.count(value) if whole and value % 1 == 0 else numbers.number(value, digits) for value in five]
+    more = digits if digits > numbers.digits else None
+    cells = [numbers.number(n.mean, more)]
+    cells += [numbers.count(value) if whole and value % 1 == 0 else numbers.number(value, more) for value in five]
     if whole and n.minimum >= 1000 and n.maximum <= 2200:
         cells = [cell.replace(",", "") for cell in cells]  # these may well be years
     return [context.axis_label(n.name), cells[0], numbers.number(n.sd), *cells[1:]]
 
 
 def levels_table(context: Context) -> Iterator[Item]:
-    factors = context.analysis.exploration.factors
+    factors = context.analysis.exploration.shown.factors
     if not factors:
         return
+    total, counted = _total(context)
     shown = _foremost(context, factors, _FACTOR_ROWS)
-    caption = context.say("data.levels", count=len(factors))
+    caption = context.say("data.levels", count=len(factors), counted=counted)
     note = context.say("data.levels_note", omitted=len(factors) - len(shown)) if len(shown) < len(factors) else ()
     rows = [(context.heading(factor.name), _level_list(context, factor)) for factor in shown]
-    yield tabular("levels", caption, ("Variable", "Levels (rows)"), rows, text_columns=2, note=note)
+    table = tabular("levels", caption, ("Variable", f"Levels ({counted})"), rows, text_columns=2, note=note)
+    # A sentence has counted the events.
+    only_response = context.analysis.plan.binary and [one.name for one in factors] == [context.analysis.data.response]
+    yield OnRequest(table) if only_response else table
     if sum(len(factor.levels) for factor in factors) <= _LEVEL_ROWS:
-        numbers, total = context.numbers, context.analysis.data.rows_used
+        numbers = context.numbers
         each = [
             (context.heading(factor.name), level, numbers.count(count), numbers.percent(count / total))
             for factor in factors
             for level, count in _labelled(context, factor)
         ]
-        yield OnRequest(tabular("level_counts", caption, ("Variable", "Level", "Rows", "Share"), each, text_columns=2))
+        headers = ("Variable", "Level", counted.capitalize(), "Share")
+        yield OnRequest(tabular("level_counts", caption, headers, each, text_columns=2))
 
 
 def _labelled(context: Context, factor: LevelCounts) -> list[tuple[str, int]]:
-    labels = context.variable(factor.name).level_labels
-    return [(labels.get(level, level), count) for level, count in zip(factor.levels, factor.counts, strict=True)]
+    variable, counts = context.variable(factor.name), dict(zip(factor.levels, factor.counts, strict=True))
+    return [(variable.level_label(level), counts[level]) for level in natural_order(factor.levels)]
 
 
 def _level_list(context: Context, factor: LevelCounts) -> Text:
     levels = _labelled(context, factor)
     if len(levels) <= _LEVELS:
-        return context.say("data.level_list", shown=levels, others=[], even=None)
+        return context.say("data.level_list", shown=levels, others=0)
+    if len(set(factor.counts)) == 1:
+        return context.say("data.even_levels", levels=len(levels), each=factor.counts[0])
     levels.sort(key=lambda level: -level[1])
-    even = (len(levels), levels[0][1]) if levels[0][1] == levels[-1][1] else None
-    named = _LEVELS - 2
-    return context.say("data.level_list", shown=levels[:named], others=[n for _, n in levels[named:]], even=even)
+    return context.say("data.level_list", shown=levels[:_COMMONEST], others=len(levels) - _COMMONEST)
 
 
 def correlation_table(context: Context) -> Iterator[Item]:
-    exploration = context.analysis.exploration
+    exploration = context.analysis.exploration.shown
     if exploration.correlations is None:
         return
     names, matrix = exploration.correlations.names, exploration.correlations.matrix
@@ -96,12 +115,15 @@ def correlation_table(context: Context) -> Iterator[Item]:
         for place, i in enumerate(shown, 1)
     ]
     headers = ["Variable", *(f"({place})" for place in range(1, len(shown)))]
-    table = tabular("correlations", context.say("data.correlations", sampled=exploration.sampled), headers, rows)
+    logged = [context.variable(name).label for name in foremost if name in exploration.logged]
+    table = tabular(
+        "correlations", context.say("data.correlations", sampled=exploration.sampled, logged=logged), headers, rows
+    )
     yield Teaching(table) if len(shown) > 2 else OnRequest(table)
 
 
 def _rank(context: Context, name: str) -> int:
-    ranked = context.analysis.exploration.ranked
+    ranked = context.analysis.exploration.shown.ranked
     if name in (context.analysis.data.response, context.job.spec.report.focus):
         return -1
     return ranked.index(name) if name in ranked else len(ranked)

@@ -1,26 +1,28 @@
-"""How well the selected model predicts."""
+"""How well the selected model predicts. Where no rows are held out, that was not the question."""
 
 from __future__ import annotations
 
+from reportgen.document.blocks import Equation
 from reportgen.report import scores
-from reportgen.report.context import Context, Item, Teaching
+from reportgen.report.context import Context, Item, OnRequest, Teaching
+from reportgen.report.exhibits import block_of
 from reportgen.report.sections.performance import plots, tables
-from reportgen.report.sections.performance.verdict import explanations, headline, key_figures, verdict
+from reportgen.report.sections.performance.headline import headline, key_figures
+from reportgen.report.sections.performance.verdict import verdict
 
 __all__ = ["build", "headline", "key_figures"]
 
 
 def build(context: Context) -> list[Item]:
-    held_out = context.analysis.performance.basis != "train"
-    table = tables.scores_by_set(context)
-    unseen = context.analysis.finding("unseen_levels")
-    codes = ["no_better_than_mean", "overfitting", *(["unseen_levels"] if unseen and unseen.facts["held_out"] else [])]
-    return [
-        *verdict(context),
-        *scores.warnings(context, codes),
-        *map(Teaching, explanations(context)),
-        table if held_out else Teaching(table),
-        *plots.figures(context),
-        *tables.confusion(context),
-        *tables.folds(context),
-    ]
+    words, table = verdict(context), tables.scores_by_set(context)
+    exhibits = [*plots.figures(context), *tables.confusion(context), *tables.folds(context)]
+    if context.analysis.plan.target == "number":
+        exhibits.append(OnRequest(Equation((scores.FORMULAS["r_squared"],), "r_squared_formula")))
+    if context.analysis.performance.basis != "train" or _asked_for(context):
+        return [words, table, *exhibits]
+    return [Teaching(words), Teaching(table), *(OnRequest(block_of(item)) for item in exhibits)]
+
+
+def _asked_for(context: Context) -> bool:
+    spec = context.job.spec
+    return "performance" in [*(spec.show or ()), *(section.use for section in spec.report.sections or ())]

@@ -2,38 +2,50 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from math import isfinite, nan
+from math import nan
 
 from reportgen.document.blocks import Tabular
+from reportgen.document.text import plain
 from reportgen.report import scores
 from reportgen.report.context import Context, Item, OnRequest, Teaching, tabular
-from reportgen.report.sections.performance.verdict import passage_facts
+from reportgen.report.sections.performance.verdict import baseline_kind, passage_facts
 from reportgen.report.term_names import reader_name
-from reportgen.results.scores import Scores
 
 _ROW_NAMES = {"train": "Training", "validation": "Validation", "cv": "Cross-validation", "test": "Test"}
-_MOST_FOLDS = 20
-_MOST_TERMS_ACROSS = 6
-_MOST_TERMS_UNASKED = 12
-_MOST_TERMS_DOWN = 20
+_MOST_FOLDS = 10
+_MOST_TERMS = 20
+_RELEARNT = ("poly(", "ns(", "bs(", "s(", "scale(")
 
 
 def scores_by_set(context: Context) -> Tabular:
-    analysis, performance = context.analysis, context.analysis.performance
-    sets = scores.metrics_of(analysis.winner).sets
-    metrics = ["log_loss", "brier", "auc", "accuracy"] if analysis.plan.binary else ["rmse", "mae", "sd", "r_squared"]
-    if performance.back_transformed:
-        metrics += ["rmse_relative", "rmse_log"]
-    metrics = [m for m in dict.fromkeys([*metrics, analysis.plan.metric]) if isfinite(sets["train"].of(m))]
+    analysis, performance, facts = context.analysis, context.analysis.performance, passage_facts(context)
+    sets, metrics = scores.metrics_of(analysis.winner).sets, scores.metrics_shown(context)
     rows = {_ROW_NAMES[name]: one for name, one in sets.items()}
-    rows[f"{_ROW_NAMES[performance.basis]}, mean only"] = performance.baseline
+    # Where the SD is in the table, it stands for the mean's error.
+    if "sd" not in metrics:
+        name = context.say(f"performance.row_{baseline_kind(context)}", set=_ROW_NAMES[performance.basis])
+        rows[plain(name)] = performance.benchmark
+    columns = [[context.numbers.count(one.n) for one in rows.values()]]
+    columns += [scores.column(context, metric, [one.of(metric) for one in rows.values()]) for metric in metrics]
+    headings = [facts["sd"].replace("w", "W") if metric == "sd" else scores.heading(metric) for metric in metrics]
+    notes = {
+        "units": facts["unit"] and "rmse" in metrics,
+        "mae": "mae" in metrics,
+        "original_scale": performance.back_transformed and "r_squared" in metrics,
+        "accuracy": analysis.plan.binary,
+    }
+    note = [
+        part
+        for name, applies in notes.items()
+        if applies
+        for part in (" ", *context.say(f"performance.note_{name}", **facts))
+    ]
     return tabular(
         "scores",
-        context.say("performance.scores_caption", **passage_facts(context)),
-        ["Rows", "n", *map(scores.heading, metrics)],
-        ([name, *_cells(context, one, metrics)] for name, one in rows.items()),
-        note=context.say("performance.scores_note", **passage_facts(context)),
+        context.say("performance.scores_caption", **facts),
+        ["Set", "Rows", *headings],
+        zip(rows, *columns, strict=True),
+        note=tuple(note[1:]),
         emphasized=[list(sets).index(performance.basis)],
     )
 
@@ -42,71 +54,55 @@ def confusion(context: Context) -> list[Item]:
     classification = context.analysis.performance.classification
     if classification is None:
         return []
-    counts, facts = classification.confusion, passage_facts(context)
+    counts, facts, numbers = classification.confusion, passage_facts(context), context.numbers
     values = [counts.true_positive, counts.false_negative, counts.false_positive, counts.true_negative]
     whole = all(abs(value - round(value)) < 1e-6 for value in values)
-    hit, miss, alarm, clear = map(context.numbers.count if whole else context.numbers.number, values)
+    hit, miss, alarm, clear = map(numbers.count, values) if whole else numbers.column(values)
+    event, other = facts["outcomes"].event, facts["outcomes"].other
     rows = [
-        ["Event", hit, miss, context.numbers.percent(counts.sensitivity, 3)],
-        ["No event", alarm, clear, context.numbers.percent(counts.specificity, 3)],
+        [event, hit, miss, numbers.percent(counts.sensitivity, numbers.digits)],
+        [other, alarm, clear, numbers.percent(counts.specificity, numbers.digits)],
     ]
-    headers = ["Actual", "Event predicted", "No event predicted", "Correct"]
+    headers = ["Actual", f"Predicted {event}", f"Predicted {other}", "Correct"]
     caption, note = (context.say(f"performance.confusion_{part}", **facts) for part in ("caption", "note"))
     return [tabular("confusion", caption, headers, rows, note=note)]
 
 
 def folds(context: Context) -> list[Item]:
-    """Each fold's score and coefficients. With repeated folds, those of the first repeat."""
-    analysis, plan, number = context.analysis, context.analysis.plan, context.numbers.number
-    cv, fitted = scores.metrics_of(analysis.winner).cv, analysis.performance.fold_coefficients
+    """Each fold's score and, apart, its coefficients. With repeated folds, those of the first repeat."""
+    plan, cv = context.analysis.plan, scores.metrics_of(context.analysis.winner).cv
     if cv is None or not cv.folds:
         return []
-    names = list(plan.fold_names or map(str, range(1, plan.folds + 1)))
-    listed, factors = scores.listable(
-        context, (c for c in analysis.winner.coefficients if any(c.term in own for own in fitted))
-    )
-    terms, overall = [one.term for one in listed], [number(one.estimate) for one in listed]
-    estimates = [[number(own.get(term, nan)) for term in terms] for own in fitted] or [[]] * plan.folds
-    labels = [reader_name(context, term) for term in terms[:_MOST_TERMS_DOWN]]
-    across = len(terms) if len(terms) <= _MOST_TERMS_ACROSS else 0
-    facts = passage_facts(context) | {
-        "across": across,
-        "factors": factors,
-        "more": max(len(terms) - _MOST_TERMS_DOWN, 0),
-    }
-    facts["relearnt"] = any(
-        term.startswith(("poly(", "ns(", "bs(", "s(", "scale(")) and "raw" not in term for term in terms
-    )
+    facts, each = passage_facts(context), [*cv.folds[: plan.folds], cv]
+    names = [*(plan.fold_names or map(str, range(1, plan.folds + 1))), "All"]
     rows = [
-        [name, *_cells(context, own, [plan.metric]), *values[:across]]
-        for name, own, values in zip([*names, "All"], [*cv.folds[: plan.folds], cv], [*estimates, overall], strict=True)
+        ["Rows", *(context.numbers.count(one.n) for one in each)],
+        [scores.heading(plan.metric), *scores.column(context, plan.metric, [one.of(plan.metric) for one in each])],
     ]
-    grid: list[Sequence[str]] = [["Fold", "n", scores.heading(plan.metric), *labels[:across]], *rows]
-    headers, *body = grid if across else list(zip(*grid, strict=True))  # scores alone need only two lines
-    table = tabular(
-        "folds",
-        context.say("performance.folds_caption", **facts),
-        headers,
-        body,
-        note=context.say("performance.folds_note", **facts),
-        emphasized=[plan.folds] if across else [],
-    )
-    if plan.folds > _MOST_FOLDS:
-        return [OnRequest(table)]
-    # With several candidates, the comparison has shown these scores already.
-    if across or not terms:
-        return [Teaching(table) if analysis.comparison else table]
-    down = tabular(
-        "fold_coefficients",
-        context.say("performance.fold_coefficients_caption", **facts),
-        ["Term", *names, "All"],
-        zip(labels, *estimates, overall, strict=False),
-        note=context.say("performance.fold_coefficients_note", **facts),
-    )
-    if analysis.comparison:
-        return [OnRequest(table), Teaching(down)]
-    return [table, down if len(terms) <= _MOST_TERMS_UNASKED else Teaching(down)]
+    caption, note = (context.say(f"performance.folds_{part}", **facts) for part in ("caption", "note"))
+    tables = [tabular("folds", caption, ["Fold", *names], rows, note=note), *_fold_coefficients(context, names)]
+    # With several candidates, the comparison has these scores.
+    taught = plan.folds <= _MOST_FOLDS and not context.analysis.comparison
+    return [Teaching(table) if taught else OnRequest(table) for table in tables]
 
 
-def _cells(context: Context, one: Scores, metrics: Sequence[str]) -> list[str]:
-    return [context.numbers.count(one.n), *(scores.cell(context, metric, one.of(metric)) for metric in metrics)]
+def _fold_coefficients(context: Context, names: list[str]) -> list[Tabular]:
+    fitted = context.analysis.performance.fold_coefficients
+    refitted = (one for one in context.analysis.winner.coefficients if any(one.term in own for own in fitted))
+    listed, factors = scores.listable(context, refitted)
+    if not listed:
+        return []
+    facts = scores.facts(context) | {
+        "factors": factors,
+        "more": max(len(listed) - _MOST_TERMS, 0),
+        "relearnt": any(one.term.startswith(_RELEARNT) and "raw" not in one.term for one in listed),
+    }
+    rows = [
+        [
+            reader_name(context, one.term),
+            *context.numbers.column([*(own.get(one.term, nan) for own in fitted), one.estimate]),
+        ]
+        for one in listed[:_MOST_TERMS]
+    ]
+    caption, note = (context.say(f"performance.fold_coefficients_{part}", **facts) for part in ("caption", "note"))
+    return [tabular("fold_coefficients", caption, ["Term", *names], rows, note=note)]

@@ -1,104 +1,109 @@
-"""How good the model is, in sentences and in the key figures of page one."""
+"""How well the model predicts, in the sentences of its section."""
 
 from __future__ import annotations
 
 from math import isfinite
 from typing import Any
 
-from reportgen.document.blocks import Block, Equation, Paragraph
+from markupsafe import Markup
+
+from reportgen.document.blocks import Paragraph
 from reportgen.document.text import Text
 from reportgen.report import scores
 from reportgen.report.context import Context, sentences
+from reportgen.report.outcomes import outcomes
+from reportgen.results.evaluation import Gain
 
-_LONGEST_SYMBOL = 8
-_CONCENTRATED = 1 / 3  # of the total, in the largest fifth of the outcomes
-
-
-def headline(context: Context) -> Text:
-    kind = "binary" if context.analysis.plan.binary else "numeric"
-    return context.say(f"performance.headline_{kind}", **passage_facts(context))
+_FEW_ROWS = 20
+_COUNTS = ("poisson", "quasipoisson", "negative_binomial")
 
 
-def key_figures(context: Context) -> list[tuple[str, str]]:
-    analysis, performance = context.analysis, context.analysis.performance
-    rows = None if performance.basis == "train" else performance.basis
-    metrics = ["log_loss", "auc", "accuracy"] if analysis.plan.binary else ["rmse", "sd", "r_squared"]
-    figures = [("Rows used", context.numbers.count(analysis.data.rows_used))]
-    if analysis.comparison:
-        figures.append(("Selected model", analysis.selected))
-    for metric in dict.fromkeys([*metrics, analysis.plan.metric]):
-        if isfinite(value := performance.scores.of(metric)):
-            name = scores.heading(metric, rows)
-            if metric == "sd" and rows in (None, "cv"):
-                name = "SD of response"
-            elif metric == "r_squared" and rows is None and performance.back_transformed:
-                name = "R², original scale"
-            figures.append((name, scores.amount(context, metric, value, unit=_is_symbol(context))))
-    return figures
-
-
-def verdict(context: Context) -> list[Paragraph]:
-    analysis, performance, facts = context.analysis, context.analysis.performance, passage_facts(context)
-    transformed, binary = performance.back_transformed, analysis.plan.binary
+def verdict(context: Context) -> Paragraph:
+    analysis, performance, plan = context.analysis, context.analysis.performance, context.analysis.plan
+    own, facts = performance.scores, passage_facts(context)
+    against_sd = plan.target == "number" and not performance.offset_only and isfinite(performance.rmse_to_sd)
+    logged = against_sd and isfinite(performance.r_squared_log)
+    confusion = performance.classification and performance.classification.confusion
+    flagged = confusion and confusion.true_positive + confusion.false_positive > 0
+    fitted_only = performance.basis == "train"
+    chose = analysis.comparison and plan.rule != "named" and performance.basis == plan.basis
     wanted = {
-        "numeric": not binary,
-        "explained": not binary and isfinite(performance.scores.r_squared),
-        "binary": binary,
-        "ranking": binary and isfinite(performance.scores.auc),
-        "threshold": performance.classification,
-        "medians": transformed == "median",
-        "smeared": transformed == "mean",
-        "relative": (transformed or analysis.plan.metric in ("rmse_relative", "rmse_log"))
-        and isfinite(performance.scores.rmse_relative),
+        "against_sd": against_sd,
+        "r_squared": against_sd and not logged and own.r_squared > 0,
+        "r_squared_negative": against_sd and not logged and own.r_squared < 0 and not fitted_only,
+        "log_scale": logged,
+        "against_baseline": not against_sd,
+        "ranking": plan.binary and isfinite(own.auc),
+        "threshold": flagged,
+        "never_predicted": confusion and not flagged,
+        "relative": plan.metric == "rmse_relative",
         "gain": gain_matters(context),
-        "not_held_out": performance.basis == "train",
-        "chosen_here": analysis.comparison
-        and analysis.plan.rule != "named"
-        and performance.basis == analysis.plan.basis,
-        "few_rows": performance.basis in ("test", "validation") and performance.scores.n < 20,
+    }
+    caveats = {
+        "medians": performance.back_transformed == "median",
+        "smeared": performance.back_transformed == "mean",
+        "unpredicted": own.unpredicted and performance.basis != plan.basis,
+        "fitted_rows": fitted_only,
+        "leave_one_out": performance.leave_one_out and against_sd,
+        "chosen_here": chose,
+        "few_rows": performance.basis in ("test", "validation") and own.n < _FEW_ROWS,
         "before_refit": analysis.refit,
     }
-    return [sentences(context.say(f"performance.{name}", **facts) for name, applies in wanted.items() if applies)]
+
+    def said(passages: dict[str, Any]) -> list[Text]:
+        return [context.say(f"performance.{name}", **facts) for name, applies in passages.items() if applies]
+
+    return sentences([*said(wanted), _fold_range(context, facts), *said(caveats)])
 
 
-def explanations(context: Context) -> list[Block]:
-    analysis, facts = context.analysis, passage_facts(context)
-    blocks: list[Block] = [context.paragraph(f"performance.why_{'binary' if analysis.plan.binary else 'numeric'}")]
-    if not analysis.plan.binary:
-        blocks.append(Equation((scores.FORMULAS["r_squared"],), "r_squared_formula"))
-    if analysis.performance.back_transformed == "median":
-        blocks.append(context.paragraph("performance.why_medians", **facts))
-    if analysis.performance.gain and analysis.performance.basis != "train":
-        quoted = () if gain_matters(context) else context.say("performance.gain", **facts)
-        blocks.append(sentences([context.say("performance.why_gain"), quoted]))
-    return blocks
+def _fold_range(context: Context, facts: dict[str, Any]) -> Text:
+    cv = scores.metrics_of(context.analysis.winner).cv
+    values = [fold.of(context.analysis.plan.metric) for fold in cv.folds or ()] if cv else []
+    if len(values) < 2 or not all(map(isfinite, values)):
+        return ()
+    return context.say("performance.fold_range", **facts, low=min(values), high=max(values))
+
+
+def gain_of(context: Context) -> Gain | None:
+    performance = context.analysis.performance
+    return performance.rate_gain if performance.rates else performance.gain
 
 
 def gain_matters(context: Context) -> bool:
-    """Whether a reader would ask where the total lies: for events, counts and skewed amounts, on held-out rows."""
+    """Whether a reader would ask where the total lies: for events and counts, on held-out rows."""
+    analysis = context.analysis
+    counted = analysis.plan.binary or analysis.winner.family in _COUNTS
+    return counted and gain_of(context) is not None and analysis.performance.basis != "train"
+
+
+def baseline_kind(context: Context) -> str:
     performance = context.analysis.performance
-    gain = performance.gain
-    if gain is None or gain.floor or performance.basis == "train":
-        return False
-    return context.analysis.winner.family != "gaussian" or gain.ideal_top_share >= _CONCENTRATED
-
-
-def _is_symbol(context: Context) -> bool:
-    """Whether the unit is short enough to stand among the key figures."""
-    return len(scores.unit_of(context, "rmse") or "") <= _LONGEST_SYMBOL
+    if performance.offset_only:
+        return "rate" if performance.rates else "offset"
+    return {"number": "mean", "binary": "share"}.get(context.analysis.plan.target, "other")
 
 
 def passage_facts(context: Context) -> dict[str, Any]:
-    analysis, performance = context.analysis, context.analysis.performance
+    analysis, performance, markup = context.analysis, context.analysis.performance, context.prose.markup
+    own, loss = performance.scores, scores.main_loss(context)
+    ranked = "observations" if analysis.exploration.cases else "rows"
     return scores.facts(context) | {
         "performance": performance,
-        "scores": performance.scores,
-        "baseline": performance.baseline,
-        "rows": context.prose.markup("performance.rows", performance=performance, plan=analysis.plan),
-        "transform": performance.back_transformed and analysis.winner.response_transform,
-        "known": isfinite,
+        "scores": own,
+        "baseline": performance.benchmark,
+        "without_model": markup(f"performance.baseline_{baseline_kind(context)}"),
+        "rows": _rows(context),
+        "loss": loss,
+        "loss_name": scores.METRIC_NAMES[loss],
+        "sd": "weighted SD" if analysis.plan.weights else "SD",
+        "gain": gain_of(context),
+        "ranked": "exposure" if performance.rates else ranked,
+        "outcomes": outcomes(context) if analysis.plan.binary else None,
         "unit": scores.unit_of(context, "rmse"),
-        "near_one": lambda value: scores.near_one(context, value),
-        "amount": lambda value: scores.amount(context, "rmse", value),
-        "cell": lambda metric, value: scores.cell(context, metric, value),
+        "score": lambda metric, value: scores.amount(context, metric, value),
     }
+
+
+def _rows(context: Context) -> Markup:
+    performance = context.analysis.performance
+    return context.prose.markup(f"performance.rows_{performance.basis}", n=performance.scores.n)
