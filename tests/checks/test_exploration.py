@@ -74,3 +74,17 @@ def test_trials_and_whole_weights_count_cases(analyse):
     assert counts("hits ~ x", family="poisson", weights="n") == (20, None)
     assert counts("won ~ x", family="binomial") == (None, 2)
     assert counts("hits ~ x", weights="n") == (None, None)
+
+
+def test_what_is_shown_counts_cases_pools_rates_and_takes_logs(analyse):
+    columns = {"g": ["10+", "10+", "5-9", "5-9"], "won": [0, 1, 0, 1], "n": [5, 15, 9, 1], "t": [1, 3, 10, 30]}
+
+    def shown(formula, **options):
+        return analyse({"models": {"m": {"formula": formula, **options}}}, **columns).exploration.shown
+
+    (shares,) = shown("won ~ g", family="binomial", weights="n").relations
+    assert (shares.levels, shares.share.tolist()) == (("5-9", "10+"), [0.1, 0.75])
+    (rates,) = shown("n ~ g + offset(log(t))", family="poisson").relations
+    assert rates.share == pytest.approx([10 / 40, 20 / 4])
+    logs = np.corrcoef(np.log(columns["n"]), np.log(columns["t"]))
+    assert shown("log(n) ~ log(t)").correlations.matrix[0][1] == pytest.approx(logs[0, 1])

@@ -27,7 +27,7 @@ def test_a_sweep_names_its_winner_its_tie_and_its_test_ratio(analyse, report_tex
     analysis = analyse({"models": models, "evaluation": THREE_SETS}, **DATA)
     test = analysis.winner.metrics.test
     assert "75 for training, 37 for validation and 38 for testing" in text
-    assert f"{analysis.selected} was selected because it has the lowest validation RMSE" in text
+    assert f"{analysis.winner.formula} has the lowest validation RMSE" in text
     assert "The models with degree 3 to 5 are in a near tie" in text
     assert f"the ratio of RMSE to SD is {test.rmse / test.sd:.3f}" in text
 
@@ -37,10 +37,10 @@ def test_a_logged_response_is_never_ranked_by_aic_and_predicts_medians(report_te
     text = text_of(report_text, {"plain": "y ~ x", "logged": "log(y) ~ x"}, predict=new)
     assert "AIC and the fits’ own R² are left out" in text
     assert "medians, not means" in text
-    assert "The relative error is" in text
+    assert "On the log scale, R² is" in text
     assert "where x is 3, the predicted median of y is" in text
     assert "extrapolated" in text
-    assert "AIC is from the fit itself" in text_of(report_text, {"line": "y ~ x", "more": "y ~ x + g"})
+    assert "A lower AIC is better" in text_of(report_text, {"line": "y ~ x", "more": "y ~ x + g"})
 
 
 def test_smeared_predictions_are_not_called_medians(report_text):
@@ -50,9 +50,10 @@ def test_smeared_predictions_are_not_called_medians(report_text):
 
 
 @pytest.mark.parametrize("formula", ["bent ~ x", "bent ~ x + sin(x) + cos(x) + sin(2 * x) + cos(2 * x) + sin(3 * x)"])
-def test_a_single_model_lists_the_coefficients_of_each_fold(analyse, report_text, formula):
+def test_coursework_lists_the_coefficients_of_each_fold(analyse, report_text, formula):
     evaluation = {"cross_validation": {"folds": 3}}
-    text = text_of(report_text, {"m": formula}, evaluation)
+    assert "predicted each fold" not in text_of(report_text, {"m": formula}, evaluation)
+    text = text_of(report_text, {"m": formula}, evaluation, "coursework")
     folds = analyse({"models": {"m": formula}, "evaluation": evaluation}, **DATA).performance.fold_coefficients
     assert len(folds) == 3
     assert all(f"| {fold['x']:#.3g}" in text for fold in folds)
@@ -63,7 +64,7 @@ def test_many_candidates_and_many_new_rows_give_bounded_tables(report_text):
     text = text_of(report_text, models, THREE_SETS, predict={"columns": {"x": X.tolist()}})
     assert "The leading 12 of 60 candidates" in text
     assert "the first 20 of 150 new rows" in text
-    assert "power (p 0.1)" not in text
+    assert "\n0.1 |" not in text
 
 
 @pytest.mark.parametrize(
@@ -73,9 +74,9 @@ def test_many_candidates_and_many_new_rows_give_bounded_tables(report_text):
         ({"group": "site", "cross_validation": {"folds": "loo"}}, "each of the 12 values of site"),
         ({"stratify": "x", **THREE_SETS, "refit": True}, "fitted again to all 150 rows"),
         ({"time": "x", **THREE_SETS, "cross_validation": {"folds": 3}}, "4 consecutive periods of x"),
-        ({"cross_validation": {"folds": 4, "repeats": 3}}, "scored best in all 3 repeats"),
+        ({"cross_validation": {"folds": 4, "repeats": 3}}, "Over the 3 repeats, line scored best in 3"),
         ({"cross_validation": {"column": "g"}, "select": {"rule": "one_se"}}, "within one standard error"),
-        ({"select": {"model": "flat", "metric": "mae"}}, "chosen in advance"),
+        ({"select": {"model": "flat", "metric": "mae"}}, "named in the spec"),
     ],
 )
 def test_each_design_is_described(report_text, evaluation, phrase):
@@ -86,7 +87,7 @@ def test_each_design_is_described(report_text, evaluation, phrase):
 def test_a_binary_report_names_the_event_and_the_threshold(report_text, metric):
     models = {name: {"formula": f"won ~ {name}", "family": "binomial"} for name in ("g", "x")}
     text = text_of(report_text, models, {"threshold": 0.4, "select": {"metric": metric}}, "coursework")
-    assert "The candidate x was selected" in text
+    assert "x (won ~ x) has the" in text
     assert "at a threshold of 0.4" in text
     assert "the probability that won is yes" in text
 
@@ -95,10 +96,63 @@ def test_a_ranking_that_one_wild_row_decides_is_called_so(report_text):
     x = np.r_[X[:-1], 40]
     spec = {"models": {"flat": "y ~ 1", "line": "y ~ x"}, "evaluation": {"split": {"column": "set"}}}
     text = report_text(spec, x=x, y=X + DATA["bent"] / 20, set=["train"] * 75 + ["validation"] * 75)
-    assert "The candidate flat was selected" in text
+    assert "flat (y ~ 1) has the lower" in text
     assert "line comes closer in most rows" in text
 
 
 def test_many_levels_stay_out_of_the_side_by_side_table(report_text):
-    text = text_of(report_text, {"line": "y ~ x", "sites": "y ~ x + factor(site)"})
+    text = text_of(report_text, {"line": "y ~ x", "sites": "y ~ x + factor(site)"}, preset="coursework")
     assert "The levels of factor(site) are left out" in text
+
+
+def test_a_spec_that_holds_nothing_out_has_no_section_on_performance_unless_it_asks(report_text):
+    models = {"m": {"formula": "won ~ x", "family": "binomial"}}
+    assert "Performance" not in text_of(report_text, models)
+    assert "ROC curve" in text_of(report_text, models, show=["roc_curve"])
+    listed = report_text({"models": models, "report": {"sections": ["performance"]}}, **DATA)
+    assert "Actual | Predicted yes | Predicted no" in listed
+
+
+def test_an_offset_gets_no_credit(analyse, report_text):
+    rng = np.random.default_rng(3)
+    exposure, fold = np.exp(rng.uniform(1, 7, 60)), np.arange(60) % 3
+    columns = {"t": exposure, "y": rng.poisson(0.3 * exposure), "noise": rng.normal(size=60), "fold": fold}
+    model = {"formula": "y ~ noise + offset(log(t))", "family": "poisson"}
+    spec = {"models": {"m": model}, "evaluation": {"cross_validation": {"column": "fold"}}}
+    analysis, y = analyse(spec, **columns), columns["y"]
+    rates = np.array([y[fold != k].sum() / exposure[fold != k].sum() for k in range(3)])
+    assert analysis.performance.offset_only.rmse == pytest.approx(np.sqrt(np.mean((y - rates[fold] * exposure) ** 2)))
+    assert analysis.finding("no_better_than_mean")
+    text = report_text(spec, **columns)
+    assert "for one common rate" in text
+    assert "R²" not in text
+
+
+def test_an_outcome_far_outside_its_interval_is_on_page_one(report_text):
+    def summary(actual):
+        new = {"columns": {"x": [2, 3], "y": [9, actual]}}
+        return text_of(report_text, {"m": "log(y) ~ x"}, predict=new).partition("\nData")[0]
+
+    assert "For new row 2, the actual y of 90 lies far above its 95% prediction interval" in summary(90)
+    assert "On 2 new rows with known outcomes" in summary(17)
+
+
+def test_a_gap_that_gives_up_much_of_the_gain_is_no_near_tie(analyse):
+    rng = np.random.default_rng(2)
+    x, noise = rng.normal(size=(2, 5000))
+    comparison = analyse({"models": {"flat": "y ~ 1", "line": "y ~ x"}}, x=x, y=0.1 * x + noise).comparison
+    assert comparison.standing("flat").tied
+    assert [one.name for one in comparison.near_ties] == ["line"]
+
+
+def test_coursework_states_the_hypotheses_and_the_decision(report_text):
+    text = text_of(report_text, {"line": "bent ~ x", "more": "bent ~ x + g"}, preset="coursework")
+    assert "F(2, 146) =" in text
+    assert "we fail to reject the null hypothesis" in text
+
+
+def test_a_derived_square_is_not_described(report_text):
+    spec = {"data": {"derive": {"square": "x^2"}}, "models": {"m": "y ~ x + square"}}
+    text = report_text(spec, x=np.r_[np.nan, X[1:]], y=DATA["y"])
+    assert "Missing values of x ruled out 1 row" in text
+    assert "square" not in text.partition("The numeric variables")[2].partition("Method")[0]

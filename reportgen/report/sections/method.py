@@ -36,6 +36,7 @@ def build(context: Context) -> list[Item]:
         return [sentences(design), *_formula(context, say("formula"), OnRequest)]
     transformed = any(model.response_transform not in (None, "expression") for model in analysis.models)
     design += [say(f"folds_{plan.folds_kind}", plan.folds_kind), say("seed", "random" in (plan.split, plan.folds_kind))]
+    design.append(say("whole_rows", analysis.exploration.cases))
     judging = [
         say(f"score_{plan.metric}", context.prose.has(f"method.score_{plan.metric}")),
         say("own_scale", transformed),
@@ -62,10 +63,9 @@ def _fitting(context: Context) -> Text:
     if len({(one.kind, one.family, one.link, bool(one.weights)) for one in analysis.models}) == 1:
         family = "Gaussian" if model.family == "gaussian" else scores.family_name(model.family)
         method = markup("method.fitted_by", model=model, family=family, link=_LINKS.get(model.link, f"a {model.link}"))
-    if len(analysis.models) == 1:
-        passage = "fit_one"
-    else:
-        passage = "fit_sweep" if len(written) == 1 else "fit_several"
+    passage = "fit_several" if len(written) > 1 else "fit_one"
+    if len(written) == 1 < len(analysis.models):
+        passage = "fit_sweep"
     return context.say(
         f"method.{passage}",
         formula=first.formula,

@@ -41,8 +41,8 @@ def build(context: Context) -> list[Item]:
         return []
     facts, scored = _facts(context, summary), summary.scores
     said = [context.say("predictions.overview", **facts)]
-    # Page one has a lone row, and the scores where they lead.
-    if scored and scored.n > 1 and not scores.leading_new_scores(context):
+    # Page one has a lone row, and the scores where they lead and no outcome is bigger news.
+    if scored and scored.n > 1 and (summary.worst or not scores.leading_new_scores(context)):
         said.append(scores.on_new_rows(context, scored))
     if scored and scored.n > 1 and isfinite(summary.coverage):
         said.append(context.say("predictions.coverage", **facts, inside=round(summary.coverage * scored.n)))

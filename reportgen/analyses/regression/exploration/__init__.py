@@ -90,7 +90,8 @@ def _explore(
 
 def _logged(candidate: Candidate) -> frozenset[str]:
     """The columns that the formula takes only as logarithms."""
-    logs, others = set(), set()
+    logs: set[str] = set()
+    others: set[str] = set()
     for node in (candidate.formula.response, *candidate.formula.variables):
         if (name := _log_of(node)) is not None:
             logs.add(name)

@@ -32,26 +32,12 @@ def called(context: Context, comparison: Comparison, name: str) -> Markup:
 
 
 def described(context: Context, comparison: Comparison, name: str) -> Markup:
-    """For a reader who has not seen the list of candidates."""
-    models, (model,) = context.analysis.models, scores.models_named(context, [name])
-    markup, terms = context.prose.markup, comparison.standing(name).terms
-    # A swept name such as "degree" says what it is, but "d" does not.
-    if short_names(context, comparison)[0] and min(map(len, model.sweep)) > 2:
-        return called(context, comparison, name)
-    own = [term for term in terms if not all(term in other.terms for other in comparison.standings)]
-    if len(terms) <= _MOST_NAMED:
-        content = term_list(context, terms) if terms else markup("comparison.no_terms")
-    elif 0 < len(own) <= _MOST_NAMED:
-        content = markup("comparison.own_terms", own=term_list(context, own), others=len(terms) - len(own))
-    else:
-        content = markup("comparison.many_terms", count=len(terms))
-    differing = []
-    if len({(one.family, one.link) for one in models}) > 1:
-        differing.append(scores.family_name(model.family, model.link))
-    if len({_left_side(one.formula) for one in models}) > 1:
-        differing.append(Markup("<code>{}</code>").format(_left_side(model.formula)))
-    passage = "comparison.by_terms" if model.sweep else "comparison.by_name_and_terms"
-    return markup(passage, name=name, terms=content, kind=Markup(", ").join(differing))
+    """With its formula, for a reader who has not seen the list of candidates."""
+    (model,) = scores.models_named(context, [name])
+    differ = len({(one.family, one.link) for one in context.analysis.models}) > 1
+    family = scores.family_name(model.family, model.link) if differ else None
+    passage = "comparison.by_formula" if model.sweep else "comparison.by_name_and_formula"
+    return context.prose.markup(passage, model=model, family=family)
 
 
 def term_list(context: Context, terms: Sequence[str]) -> Markup:
@@ -60,10 +46,6 @@ def term_list(context: Context, terms: Sequence[str]) -> Markup:
     return listed(
         context.variable(name).label if (name := term.strip("`")) in columns else code.format(term) for term in terms
     )
-
-
-def _left_side(formula: str) -> str:
-    return formula.partition("~")[0].strip()
 
 
 def tied_names(context: Context, comparison: Comparison, tied: list[Standing]) -> Markup:

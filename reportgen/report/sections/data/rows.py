@@ -21,7 +21,7 @@ _PLAIN = {
     "header_row": (1,),
 }
 _LONGEST_FILTER = 120
-_DATES = 3
+_DATES, _NAMED = 3, 4
 _DATE_PARTS = {
     "excel": "Excel’s day numbers",
     "%d": "day",
@@ -58,6 +58,7 @@ def account(context: Context) -> Iterator[Text]:
             f"data.loss_{loss.reason}",
             rows=loss.rows,
             further=index > 0,
+            alike=0 < len(counts) <= _NAMED and all(count == loss.rows for _, count in counts),
             columns=[(context.variable(name).label, count) for name, count in counts if count],
             filter=source.filter if len(source.filter or "") <= _LONGEST_FILTER else None,
             window=source.window,

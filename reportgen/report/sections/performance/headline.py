@@ -22,6 +22,8 @@ def headline(context: Context) -> Text:
         return context.say("performance.against_baseline", **facts)
     if performance.basis == "train":
         scale, share = _explained(context)
+        # Smeared predictions are not those of the fit on the log scale.
+        facts["rmse_log"] = performance.scores.rmse_log if isfinite(performance.r_squared_log) else None
         return context.say(f"performance.explained_{scale}", **facts, share=share) if share > 0 else ()
     if analysis.plan.binary:
         passage = "headline_binary" if isfinite(performance.scores.auc) else "against_baseline"
@@ -58,7 +60,7 @@ def _fit(context: Context) -> list[tuple[str, str]]:
     elif isfinite(share):
         name = {"log": "R², log scale", "transformed": "R², transformed scale", "about_mean": "R² about the mean"}
         figures.append((name.get(scale, "R²"), context.numbers.bounded(share)))
-    metrics = ["rmse_log"] if scale == "log" and isfinite(own.rmse_log) else _main_metrics(context)
+    metrics = ["rmse_log"] if isfinite(analysis.performance.r_squared_log) else _main_metrics(context)
     return figures + _figures(context, own, None, [metric for metric in metrics if metric != "r_squared"])
 
 

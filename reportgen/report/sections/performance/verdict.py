@@ -57,7 +57,7 @@ def verdict(context: Context) -> Paragraph:
 
 
 def _fold_range(context: Context, facts: dict[str, Any]) -> Text:
-    cv = scores.metrics_of(context.analysis.winner).cv
+    cv = scores.metrics_of(context.analysis.winner).cv if context.analysis.performance.basis == "cv" else None
     values = [fold.of(context.analysis.plan.metric) for fold in cv.folds or ()] if cv else []
     if len(values) < 2 or not all(map(isfinite, values)):
         return ()
