@@ -94,4 +94,4 @@ def test_idle_arithmetic(analyse, report_text):
     for right, part in parts.items():
         finding = analyse({"models": {"m": f"y ~ {right}"}}, **columns).finding("idle_arithmetic")
         assert (finding and finding.facts["part"]) == part
-    assert "I(x^2)" in report_text({"models": {"m": "y ~ x + x^2"}}, **columns)
+    assert "x^2 is not arithmetic" in report_text({"models": {"m": "y ~ x + x^2"}}, **columns)

@@ -89,7 +89,7 @@ def test_a_binary_report_names_the_event_and_the_threshold(report_text, metric):
     text = text_of(report_text, models, {"threshold": 0.4, "select": {"metric": metric}}, "coursework")
     assert "x (won ~ x) has the" in text
     assert "at a threshold of 0.4" in text
-    assert "the probability that won is yes" in text
+    assert "Actual | Predicted yes | Predicted no" in text
 
 
 def test_a_ranking_that_one_wild_row_decides_is_called_so(report_text):
@@ -122,7 +122,9 @@ def test_an_offset_gets_no_credit(analyse, report_text):
     analysis, y = analyse(spec, **columns), columns["y"]
     rates = np.array([y[fold != k].sum() / exposure[fold != k].sum() for k in range(3)])
     assert analysis.performance.offset_only.rmse == pytest.approx(np.sqrt(np.mean((y - rates[fold] * exposure) ** 2)))
-    assert analysis.finding("no_better_than_mean")
+    performance = analysis.performance
+    assert performance.baseline.rmse > 10 * performance.benchmark.rmse
+    assert performance.scores.rmse == pytest.approx(performance.benchmark.rmse, rel=0.2)
     text = report_text(spec, **columns)
     assert "for one common rate" in text
     assert "R²" not in text
