@@ -30,7 +30,7 @@ def test_two_keys_make_html_and_pdf_beside_the_spec(run, folder):
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
     assert names(folder) == {"line.csv", "line.yaml", "line.html", "line.pdf"}
     page = (folder / "line.html").read_text(encoding="utf-8")
-    assert "Residual standard error: 0.5463 on 8 degrees of freedom" in page  # R: summary(lm(to ~ from))
+    assert "RMSE is 0.489" in page  # R: sqrt(mean(resid(lm(to ~ from))^2))
     assert str(folder) not in page
 
 
