@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from math import isfinite
 
-from reportgen.formula import quote, quote_name
+from reportgen.formula import Call, parse, quote, quote_name, walk
+from reportgen.formula.catalogue import SUMMARIES
 from reportgen.questions.marginal_effects import STEP
 from reportgen.report.rscript.code import call, column, strings, vector
 from reportgen.results.model import ModelResult
@@ -42,6 +43,10 @@ def question_lines(model: ModelResult, spec: Spec) -> list[str]:
         lines += _type3(model)
     if not lines:
         return []
+    functions = {node.function for node in walk(parse(model.formula)) if isinstance(node, Call)}
+    if awkward := sorted(functions & {"cut", "s", *SUMMARIES}):
+        # R would learn these again from each made-up row, or has other columns for them.
+        return [f"# With {awkward[0]}() in the formula, the report's further tests and means are not repeated here."]
     return ["used <- d[rownames(model.frame(fit)), ]", f"V <- {_covariance(model, 'fit')}", *lines]
 
 

@@ -9,7 +9,12 @@ import numpy as np
 import pytest
 
 import reportgen
+from reportgen.analyses.regression.study import study
+from reportgen.data import read
 from reportgen.errors import InputError
+from reportgen.models.wald import WaldFit
+from reportgen.questions import answered
+from tests.conftest import job_for
 from tests.questions.test_against_r import R
 
 PUPILS = Path(__file__).with_name("pupils.csv")
@@ -33,6 +38,28 @@ def test_the_finding_follows_the_shared_estimate_and_tests_the_step(page):
     assert "The slope of score on hours changes little, from 1.95 with no other predictor to 1.94" in text
     assert f"Adding sleep and tutor raises R² from 0.353 to 0.475, a clear gain (F(2, 146) = {R['step_f']:.1f}" in text
     assert "Change in R²" in text
+
+
+def test_a_mean_is_not_called_a_difference(page):
+    assert "difference in score for tutor yes (against no) is 6.79" in page(
+        [STEPS[1], "score ~ 0 + tutor"], report={"focus": "tutor"}
+    )
+
+
+def test_any_wald_fit_answers_as_a_glm_does():
+    model = {"formula": "passed ~ hours * school", "family": "binomial", "means": "school", "marginal_effects": True}
+    job = job_for({"models": model | {"hypotheses": ["hours = 0.1", "schoolnorth-west"]}}, COLUMNS)
+    done = study(job.spec, read(job))
+    fit, glm = done.selection.winner, done.results().reported
+    root = fit.covariance.root
+    parts = {name: getattr(fit, name) for name in ("candidate", "table", "design", "coefficients")}
+    wald = answered(glm, WaldFit(**parts, covariance=root @ root.T, link="logit"), job.spec)
+
+    def p_values(result):
+        tests = [*result.hypotheses.values(), *result.means["school"].pairs, *result.marginal_effects]
+        return [test.p_value for test in (*tests, *result.anova_type3)]
+
+    assert p_values(wald) == pytest.approx(p_values(glm))
 
 
 def test_the_focus_leads(page):

@@ -262,7 +262,7 @@ class Answers:
             x = np.arange(len(places), dtype=np.float64)
             x += 0.12 * (number - (len(series) - 1) / 2)
             known = np.isfinite(y)
-            points = Points(x[known], y[known], "fit", prominent=True)
+            points = Points(x[known], y[known], "reference" if coloured else "fit", prominent=True)
             if levels:
                 points = replace(points, ink=number, label=self._label(coloured, levels))
             known = np.isfinite(low + high)
@@ -317,7 +317,11 @@ class Answers:
                 rows.append((model, row))
         asked = [model for model in self.models if model.marginal_effects]
         omitted = dict.fromkeys(context.variable(name).label for one in asked for name in one.no_marginal_effect)
-        note = context.say("questions.effects_note", weighted=any(one.weights for one in asked), omitted=list(omitted))
+        note = context.say(
+            "questions.effects_note",
+            weighted=any(one.weights or one.formula.startswith("cbind(") for one in asked),
+            omitted=list(omitted),
+        )
         outcomes = (
             f"the probability of {response_name(context, one)}" if one.binary else response_name(context, one)
             for one in asked

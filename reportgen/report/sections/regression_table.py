@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import isinf, isnan, prod
 from typing import Any
 
@@ -18,7 +18,7 @@ from reportgen.formula import Call, deparse, names_in, parse
 from reportgen.report import term_names
 from reportgen.report.context import Context, Item, OnRequest, sentences, tabular
 from reportgen.report.meaning.quantities import ratio_texts
-from reportgen.report.numbers import MISSING
+from reportgen.report.numbers import MISSING, Numbers
 from reportgen.results.effects import Factor, Layout
 from reportgen.results.model import Coefficient, ModelResult, NestedTest
 from reportgen.spec.keys.regression_table import USUAL_STARS
@@ -47,7 +47,18 @@ def regression_table(context: Context[Any], models: Sequence[ModelResult], neste
 def response_name(context: Context[Any], model: ModelResult, first: bool = False) -> str:
     formula = parse(model.formula)
     assert isinstance(formula, Call)
-    return term_names.variable_name(context, Factor(deparse(formula.args[0])), first)
+    left = formula.args[0]
+    if isinstance(left, Call) and left.function in ("cbind", "Surv") and left.args:
+        left = left.args[0 if left.function == "cbind" else -1]  # the successes, or the event
+    return term_names.variable_name(context, Factor(deparse(left)), first)
+
+
+def r_squared_text(numbers: Numbers, value: float) -> str:
+    """A small one has no more decimals than its neighbours."""
+    if not abs(value) < 0.1:
+        return numbers.bounded(value)
+    text = numbers.fixed(value, numbers.decimals or numbers.digits)
+    return text.replace("0.", ".") if numbers.apa else text
 
 
 def column_names(models: Sequence[ModelResult]) -> dict[str, str]:
@@ -187,12 +198,7 @@ class _Table:
             return ""
         if isinstance(value, int):
             return self.numbers.count(value)
-        if "R²" not in label:
-            return self.numbers.number(value)
-        if abs(value) >= 0.1:
-            return self.numbers.bounded(value)
-        text = self.numbers.fixed(value, self.numbers.decimals or self.numbers.digits)  # as wide as its neighbours
-        return text.replace("0.", ".") if self.numbers.apa else text
+        return r_squared_text(self.numbers, value) if "R²" in label else self.numbers.number(value)
 
     # A column for each model
 
@@ -220,7 +226,10 @@ class _Table:
             plain=[self.names[model.name] for model in self.models if not self._as_ratio(model)],
             intervals=self.intervals,
         )
-        return tabular("regression_table", caption, ["", *headers], rows, note=sentences(self._notes()).text)
+        table = tabular("regression_table", caption, ["", *headers], rows, note=sentences(self._notes()).text)
+        if not self.intervals:
+            return table
+        return replace(table, columns=(table.columns[0], *(replace(one, align="center") for one in table.columns[1:])))
 
     @staticmethod
     def _has(model: ModelResult, lines: list[_Line]) -> str:
@@ -270,7 +279,7 @@ class _Table:
             title = f"Step {number}" if steps else f"Model {self.names[model.name].strip('()')}"
             change, test = self._change(model), self.tests.get(model.name)
             rise = self._statistic("R²", change) + (self._stars(test.p_value) if test and not isnan(change) else "")
-            fit = numbers.bounded(model.fit.r_squared) + self._stars(model.fit.f_p_value)
+            fit = r_squared_text(numbers, model.fit.r_squared) + self._stars(model.fit.f_p_value)
             label = title if self.one_response else f"{title}: {self.responses[model.name]}"
             rows.append([(Styled("strong", (label,)),), "", "", "", "", fit, rise])
             for line in sorted(self.lines, key=lambda line: bool(line.layout.factors)):

@@ -16,7 +16,7 @@ from reportgen.report.context import Context, Item, tabular
 from reportgen.report.meaning.quantities import ratio_texts
 from reportgen.report.names import finding_names
 from reportgen.report.prose import listed
-from reportgen.report.sections.regression_table import column_names, regression_table, response_name
+from reportgen.report.sections.regression_table import column_names, r_squared_text, regression_table, response_name
 from reportgen.results.common import Finding
 from reportgen.results.effects import Factor, Layout
 from reportgen.results.model import Coefficient, ModelResult, NestedTest
@@ -67,7 +67,7 @@ def _movement(context: Context[SideBySide]) -> list[Text]:
     factor = max(wanted or readings, key=lambda factor: (len(readings[factor]) > 1, shared[factor]), default=None)
     if factor is None or (len(readings[factor]) < 2 and not wanted):
         return []
-    scales = [_scale(context, one.model) for one in readings[factor]]
+    scales = [(_scale(context, one.model), _reference(context, factor, one.model)) for one in readings[factor]]
     commonest = max(scales, key=scales.count)
     alike = [one for one, scale in zip(readings[factor], scales, strict=True) if scale == commonest]
     compared = alike if len(alike) > 1 else readings[factor]
@@ -118,11 +118,25 @@ def _readings(context: Context[SideBySide]) -> dict[Factor, list[_Reading]]:
     readings: dict[Factor, list[_Reading]] = {}
     for model in context.analysis.models:
         uses = Counter(name for term in _terms(model) for name in {n for f in term.factors for n in _columns(f)})
-        for factor, row in _main_effects(model).items() if model.name not in unsettled else ():
+        effects = {} if model.name in unsettled else _main_effects(model)
+        for factor, row in effects.items():
             curve = factor.suffix or term_names.is_spline(factor) or term_names.function_of(factor) == "poly"
-            if not curve and math.isfinite(row.conf_low) and all(uses[name] == 1 for name in _columns(factor)):
+            # Without an intercept a level's coefficient may be its mean, and no difference.
+            whole = (
+                Factor(factor.expression, _reference(context, factor, model)) in effects and factor.level is not None
+            )
+            if (
+                not curve
+                and not whole
+                and math.isfinite(row.conf_low)
+                and all(uses[name] == 1 for name in _columns(factor))
+            ):
                 readings.setdefault(factor, []).append(_Reading(model, row))
     return readings
+
+
+def _reference(context: Context[SideBySide], factor: Factor, model: ModelResult) -> str | None:
+    return context.analysis.alone(model.name).interpretation.references.get(factor.expression)
 
 
 def _columns(factor: Factor) -> tuple[str, ...]:
@@ -152,8 +166,8 @@ def _subject(context: Context[Any], factor: Factor, model: ModelResult) -> Marku
     level = reference = None
     if factor.level is not None:
         level = term_names.level_name(context, factor, factor.level)
-        base = context.analysis.alone(model.name).interpretation.references.get(factor.expression, factor.level)
-        reference = None if base == factor.level else term_names.level_name(context, factor, base)
+        base = _reference(context, factor, model)
+        reference = base and term_names.level_name(context, factor, base)
     return context.prose.markup(
         "side_by_side.subject",
         name=term_names.variable_name(context, factor, first=False),
@@ -189,8 +203,8 @@ def _last_step(context: Context[SideBySide], test: NestedTest) -> Text:
         added=_named(context, added) if by_terms else None,
         smaller=names[smaller.name],
         larger=names[larger.name],
-        before=smaller.fit.r_squared,
-        after=larger.fit.r_squared,
+        before=r_squared_text(context.numbers, smaller.fit.r_squared),
+        after=r_squared_text(context.numbers, larger.fit.r_squared),
         explained=math.isfinite(larger.fit.r_squared)
         and math.isclose(smaller.fit.null_deviance, larger.fit.null_deviance),
         clear=test.p_value < 1 - context.analysis.confidence,
@@ -215,8 +229,11 @@ def _closest(context: Context[SideBySide]) -> Text:
         "side_by_side.closest",
         count=len(models),
         outcome=response_name(context, best),
-        best={"terms": _named(context, _terms(best)), "r_squared": best.fit.r_squared},
-        worst={"terms": _named(context, _terms(worst)), "r_squared": worst.fit.r_squared},
+        best={"terms": _named(context, _terms(best)), "r_squared": r_squared_text(context.numbers, best.fit.r_squared)},
+        worst={
+            "terms": _named(context, _terms(worst)),
+            "r_squared": r_squared_text(context.numbers, worst.fit.r_squared),
+        },
     )
 
 
