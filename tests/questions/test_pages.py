@@ -13,6 +13,7 @@ from reportgen.analyses.regression.study import study
 from reportgen.data import read
 from reportgen.errors import InputError
 from reportgen.models.wald import WaldFit
+from reportgen.pipeline import prepare
 from reportgen.questions import answered
 from tests.conftest import job_for
 from tests.questions.test_against_r import R
@@ -49,7 +50,7 @@ def test_a_mean_is_not_called_a_difference(page):
 def test_any_wald_fit_answers_as_a_glm_does():
     model = {"formula": "passed ~ hours * school", "family": "binomial", "means": "school", "marginal_effects": True}
     job = job_for({"models": model | {"hypotheses": ["hours = 0.1", "schoolnorth-west"]}}, COLUMNS)
-    done = study(job.spec, read(job))
+    done = study(job.spec, prepare(job, read(job)))
     fit, glm = done.selection.winner, done.results().reported
     root = fit.covariance.root
     parts = {name: getattr(fit, name) for name in ("candidate", "table", "design", "coefficients")}
