@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from reportgen.document.text import plain
 from reportgen.formula import Call, Name, Node, deparse, parse
 from reportgen.report.context import Context
+from reportgen.report.meaning.events import Event, event_of
 
 _WRAPPERS = ("I", "(", "as.numeric", "as.integer", "factor", "as.factor")
 
@@ -46,6 +47,6 @@ def outcomes(context: Context) -> Outcomes:
     having = f"{response.label}\u00a0=\u00a0{event}"
     if event not in ("1", "TRUE"):
         return Outcomes(event, other, having)
-    if response.label != response.name:
+    if response.label != response.name and event_of(context) == Event("noun", response.label):
         return whether(response.label)
     return Outcomes(having, f"{response.label}\u00a0=\u00a0{other}", having)

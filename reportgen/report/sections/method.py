@@ -60,7 +60,7 @@ def _fitting(context: Context) -> Text:
     analysis, written, markup = context.analysis, context.job.spec.models, context.prose.markup
     model, first, sizes = analysis.winner, next(iter(written.values())), analysis.plan.sizes
     method = ""
-    if len({(one.kind, one.family, one.link, bool(one.weights)) for one in analysis.models}) == 1:
+    if len({(one.kind, one.family, one.link, bool(one.weights), bool(one.smooths)) for one in analysis.models}) == 1:
         family = "Gaussian" if model.family == "gaussian" else scores.family_name(model.family)
         method = markup("method.fitted_by", model=model, family=family, link=_LINKS.get(model.link, f"a {model.link}"))
     passage = "fit_several" if len(written) > 1 else "fit_one"
