@@ -10,7 +10,7 @@ from reportgen.document.blocks import Figure
 from reportgen.document.plots import Axis, Line, Panel, Plot, Points, Segments
 from reportgen.document.text import plain
 from reportgen.report import scores
-from reportgen.report.context import Context, Item, OnRequest, sentences
+from reportgen.report.context import Context, Item, OnRequest, Teaching, sentences
 from reportgen.report.sections.data.panels import jittered
 from reportgen.report.sections.performance.verdict import gain_matters, gain_of, passage_facts
 from reportgen.results.evaluation import Classification, Gain, Pairs
@@ -46,7 +46,10 @@ def figures(context: Context) -> list[Item]:
         lead = context.say("performance.figure", **facts)
         return Figure(id, (*lead, " ", *caption), plain(alt), Plot(row, columns=len(names), row_height=2.1))
 
-    return [figure("performance_plots", shown), *(OnRequest(figure(name, [name])) for name in panels)]
+    main = figure("performance_plots", shown)
+    # With one predictor, the figure of the fit shows the same errors.
+    repeats = shown == ["predicted_actual"] and len(context.analysis.exploration.shown.ranked) == 1
+    return [Teaching(main) if repeats else main, *(OnRequest(figure(name, [name])) for name in panels)]
 
 
 def _predicted_actual(context: Context, pairs: Pairs) -> Panel:
