@@ -1,0 +1,48 @@
+"""The reader's names for the sides of a test's formula, and for their levels."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from reportgen.analyses.tests.result import Tested
+from reportgen.formula import Call, Name, Node, deparse
+from reportgen.formula.natural_order import shown_order
+from reportgen.report.context import Context
+from reportgen.results.data import Variable
+
+_MEANINGLESS_ALONE = re.compile(r"[^A-Za-z].*|.|yes|no|true|false|low|medium|high|none|some", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Side:
+    variable: Variable
+    heading: str
+    axis: str
+
+    def level(self, level: str) -> str:
+        return self.variable.level_label(level)
+
+    def group(self, level: str) -> str:
+        """A level in a sentence, where "1" or "yes" needs its variable."""
+        label = self.level(level)
+        return f"{self.variable.label}\u00a0=\u00a0{label}" if _MEANINGLESS_ALONE.fullmatch(label) else label
+
+
+def sides(context: Context[Tested]) -> list[Side]:
+    return [_side(context, node) for node in context.analysis.sample.nodes]
+
+
+def _side(context: Context[Tested], node: Node) -> Side:
+    while isinstance(node, Call) and node.function in ("factor", "as.factor", "relevel", "I", "(") and node.args:
+        node = node.args[0]
+    if isinstance(node, Name):
+        return Side(context.variable(node.name), context.heading(node.name), context.axis_label(node.name))
+    text = deparse(node)
+    return Side(Variable(text, "number", text), text, text)
+
+
+def places(levels: Sequence[str]) -> list[int]:
+    """The levels' indices, in the order in which they are shown."""
+    return [levels.index(level) for level in shown_order(levels)]

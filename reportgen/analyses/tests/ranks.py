@@ -1,0 +1,148 @@
+"""Wilcoxon's tests with the Hodges-Lehmann estimate, and Kruskal and Wallis's."""
+
+from __future__ import annotations
+
+import math
+from itertools import combinations
+from typing import Literal
+
+import numpy as np
+from scipy import stats
+
+from reportgen.analyses.tests.means import MOST_PAIRED_GROUPS
+from reportgen.analyses.tests.result import Comparison, Inference
+from reportgen.analyses.tests.sample import Sample
+from reportgen.arrays import Floats
+from reportgen.errors import InputError
+
+EXACT_BELOW = 50  # as in R, and only without ties
+
+
+def tie_sizes(values: Floats) -> Floats:
+    return np.unique(values, return_counts=True)[1].astype(float)
+
+
+def wilcoxon(sample: Sample) -> Inference:
+    return _rank_sum(sample) if sample.shape == "two_groups" else _signed_rank(sample)
+
+
+def _approach(x: Floats, y: Floats) -> Literal["exact", "asymptotic"]:
+    exact = max(len(x), len(y)) < EXACT_BELOW and tie_sizes(np.concatenate([x, y])).max() == 1
+    return "exact" if exact else "asymptotic"
+
+
+def _rank_sum(sample: Sample) -> Inference:
+    _refuse_constant(sample)
+    x, y = sample.values
+    shifted, m, n = x - sample.keys.mu, len(x), len(y)
+    approach = _approach(shifted, y)
+    found = stats.mannwhitneyu(shifted, y, alternative=sample.alternative, method=approach)
+    if approach == "exact":
+        ways = np.zeros((m + 1, m * (m + n) + 1))  # to choose so many ranks with such a sum
+        ways[0, 0] = 1
+        for rank in range(1, m + n + 1):
+            ways[1:, rank:] += ways[:-1, :-rank].copy()
+        depth = _quantile(ways[m, m * (m + 1) // 2 :], sample.tail)
+    else:
+        ties = np.concatenate([tie_sizes(x), tie_sizes(y)])
+        variance = m * n / 12 * (m + n + 1 - (ties**3 - ties).sum() / ((m + n) * (m + n - 1)))
+        depth = _normal_quantile(m * n, variance, sample.tail)
+    sums = _Sums(x, -y)
+    low, high = sample.sided(*sums.ends(depth))
+    return Inference(
+        method="wilcoxon", variant="rank_sum", symbol="W", statistic=float(found.statistic),
+        p_value=float(found.pvalue), estimate=sums.median(), conf_low=low, conf_high=high,
+        effect_sizes={"rank_biserial": 2 * float(found.statistic) / (m * n) - 1},
+    )  # fmt: skip
+
+
+def _signed_rank(sample: Sample) -> Inference:
+    values = sample.single[sample.single != sample.keys.mu]
+    if not (n := len(values)):
+        raise InputError("no row differs from the null hypothesis's value, so there is nothing to rank.")
+    centred, total = values - sample.keys.mu, n * (n + 1) // 2
+    exact = len(sample.single) == n < EXACT_BELOW and tie_sizes(np.abs(centred)).max() == 1
+    approach: Literal["exact", "asymptotic"] = "exact" if exact else "asymptotic"
+    found = stats.wilcoxon(centred, correction=True, alternative=sample.alternative, method=approach)
+    v = float(stats.rankdata(np.abs(centred))[centred > 0].sum())
+    if exact:
+        ways = np.zeros(total + 1)  # to choose ranks with such a sum
+        ways[0] = 1
+        for rank in range(1, n + 1):
+            ways[rank:] += ways[:-rank].copy()
+        depth = _quantile(ways, sample.tail)
+    else:
+        ties = tie_sizes(values)
+        depth = _normal_quantile(total, total * (2 * n + 1) / 12 - (ties**3 - ties).sum() / 48, sample.tail)
+    averages = _Sums(values / 2, values / 2, symmetric=True)
+    low, high = sample.sided(*averages.ends(depth))
+    return Inference(
+        method="wilcoxon", variant="signed_rank", symbol="V", statistic=v, p_value=float(found.pvalue),
+        estimate=averages.median(), conf_low=low, conf_high=high, effect_sizes={"rank_biserial": 2 * v / total - 1},
+    )  # fmt: skip
+
+
+def _quantile(ways: Floats, tail: float) -> int:
+    return int(np.searchsorted(ways.cumsum() / ways.sum(), tail - 1e-12))
+
+
+def _normal_quantile(total: int, variance: float, tail: float) -> int:
+    return math.ceil(total / 2 - 0.5 + float(stats.norm.ppf(tail)) * math.sqrt(variance))
+
+
+class _Sums:
+    """Order statistics of every a[i] + b[j], found without listing them. If `symmetric`, only i <= j counts."""
+
+    def __init__(self, a: Floats, b: Floats, symmetric: bool = False) -> None:
+        self.a, self.b, self.symmetric = np.sort(a)[::-1], np.sort(b), symmetric
+        self.size = len(a) * (len(a) + 1) // 2 if symmetric else len(a) * len(b)
+
+    def smallest(self, k: int) -> float:
+        a, b = self.a, self.b
+        low, high = a[-1] + b[0], a[0] + b[-1]
+        slack = 1e-13 * max(abs(a).max(), abs(b).max())
+        while high - low > slack:
+            middle = (low + high) / 2
+            count = np.searchsorted(b, middle - a, "right").sum()
+            if self.symmetric:
+                count = (count + np.searchsorted(b, middle / 2, "right")) // 2
+            low, high = (low, middle) if count >= k else (middle, high)
+        reached = np.searchsorted(b, high + slack - a, "right")
+        found = float((a + b[reached - 1])[reached > 0].max())
+        return found if abs(found) > slack else 0.0
+
+    def median(self) -> float:
+        return float(np.mean([self.smallest(k) for k in {(self.size + 1) // 2, self.size // 2 + 1}]))
+
+    def ends(self, depth: int) -> tuple[float, float]:
+        """With too few rows, no interval reaches the confidence level."""
+        return (self.smallest(depth), self.smallest(self.size + 1 - depth)) if depth > 0 else (math.nan, math.nan)
+
+
+def kruskal(sample: Sample) -> Inference:
+    _refuse_constant(sample)
+    groups = sample.values
+    found = stats.kruskal(*groups)
+    return Inference(
+        method="kruskal", variant="kruskal", symbol="H", statistic=float(found.statistic), df=len(groups) - 1,
+        p_value=float(found.pvalue), posthoc=_pairs(sample) if len(groups) <= MOST_PAIRED_GROUPS else (),
+        effect_sizes={"epsilon_squared": float(found.statistic) / (sum(map(len, groups)) - 1)},
+    )  # fmt: skip
+
+
+def _pairs(sample: Sample) -> tuple[Comparison, ...]:
+    """Rank sum tests with Holm's adjustment, as R's pairwise.wilcox.test."""
+    from statsmodels.stats.multitest import multipletests
+
+    pairs = list(combinations(map(np.sort, sample.values), 2))
+    p_values = [stats.mannwhitneyu(x, y, method=_approach(x, y)).pvalue for x, y in pairs]
+    adjusted = multipletests(p_values, method="holm")[1]
+    return tuple(
+        Comparison(*names, _Sums(y, -x).median(), math.nan, math.nan, p_value)
+        for names, (x, y), p_value in zip(combinations(sample.groups, 2), pairs, adjusted, strict=True)
+    )
+
+
+def _refuse_constant(sample: Sample) -> None:
+    if not np.ptp(np.concatenate(sample.values)):
+        raise InputError("every row has the same value, so there is nothing to rank.")

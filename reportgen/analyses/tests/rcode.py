@@ -1,0 +1,64 @@
+"""The same test in R."""
+
+from __future__ import annotations
+
+from reportgen.analyses.tests.result import Tested
+from reportgen.analyses.tests.sample import Sample
+from reportgen.formula import quote
+from reportgen.report.rscript import data_code, script
+from reportgen.report.rscript.code import call, column, strings, vector, within
+from reportgen.spec.job import Job
+from reportgen.table import number_text
+
+
+def r_code(job: Job, analysis: Tested, printed: bool) -> str:
+    sample, test = analysis.sample, analysis.test
+    left, *right = (within("d", node) for node in sample.nodes)
+    if sample.levels:
+        lines = _table(sample, test.method, left, right)
+    else:
+        lines = [f"y <- {left}", *(f"x <- factor({side})" if sample.groups else f"x <- {side}" for side in right)]
+    lines.append(f"(test <- {_test(sample, test.method)})")
+    if test.variant == "anova":
+        lines.append(call("TukeyHSD", "aov(y ~ x)", conf_level=_level(sample)))
+    if test.variant == "kruskal":
+        lines.append("pairwise.wilcox.test(y, x)")
+    return script(data_code(job, analysis.data, printed), lines)
+
+
+def _table(sample: Sample, method: str, left: str, right: list[str]) -> list[str]:
+    levels = list(sample.levels)
+    if method in ("proportion", "binomial"):
+        levels.insert(0, levels.pop(sample.success))
+    lines = [f"y <- factor({left}, {strings(levels)})"]
+    lines += [f"x <- factor({side}, {strings(sample.groups)})" for side in right]
+    weights = column("d", sample.keys.weights) + " " if sample.keys.weights else ""
+    return [*lines, f"(counts <- xtabs({weights}~ {'y + x' if right else 'y'}))"]
+
+
+def _level(sample: Sample) -> str | None:
+    return None if sample.confidence == 0.95 else number_text(sample.confidence)
+
+
+def _test(sample: Sample, method: str) -> str:
+    keys = sample.keys
+    sided = {"alternative": None if keys.alternative == "two_sided" else quote(keys.alternative)}
+    sided["conf_level"] = _level(sample)
+    mu, correct = number_text(keys.mu) if keys.mu else None, None if keys.correct else "FALSE"
+    values = {"one": "y", "paired": "y, x, paired = TRUE"}.get(sample.shape, "y ~ x")
+    shares = [number_text(share) for share in sample.expected[:, 0] / sample.counts.sum()] if keys.shares else []
+    share = shares[sample.success] if shares else None
+    calls = {
+        "t": call("t.test", values, mu=mu, var_equal="TRUE" if keys.equal_variances else None, **sided),
+        "wilcoxon": call("wilcox.test", values, mu=mu, conf_int="TRUE", **sided),
+        "shapiro": call("shapiro.test", "y - x" if sample.shape == "paired" else "y"),
+        "anova": call("oneway.test", values, var_equal=None if keys.equal_variances is False else "TRUE"),
+        "kruskal": call("kruskal.test", values),
+        "levene": "oneway.test(abs(y - ave(y, x, FUN = median)) ~ x, var.equal = TRUE)",
+        "chi_squared": call("chisq.test", "counts", p=vector(shares) if shares else None, correct=correct),
+        "fisher": call("fisher.test", "counts", workspace="2e7" if sample.counts.size > 4 else None, **sided),
+        "mcnemar": call("mcnemar.test", "counts", correct=correct),
+        "proportion": call("prop.test", "t(counts)", p=share, correct=correct, **sided),
+        "binomial": call("binom.test", "counts", p=share, **sided),
+    }
+    return calls.get(method) or call("cor.test", "y", "x", method=quote(method), **sided)
