@@ -100,6 +100,7 @@ class _Chosen:
                 _variable(name, used[name], self.table[name].levels, plan, sources.reading) for name in plan.modelled
             ),
             newest=_newest(self.table, kept, plan),
+            stacked=sources.stacked,
             new_reading=sources.new_rows.reading if sources.new_rows else None,
             required=tuple(plan.required),
             names_used=_names_used(self.table, sources),

@@ -33,6 +33,9 @@ def level_faults(table: Table, plan: DataPlan) -> Iterator[Fault]:
             elif name not in seen and (name not in plan.variables or plan.variables[name][1].levels is None):
                 yield from _spelling_faults(name, table[name], candidate.key)
             seen.add(name)
+    for name in () if plan.candidates else plan.modelled:
+        if name not in plan.variables or plan.variables[name][1].levels is None:
+            yield from _spelling_faults(name, table[name].take(~table[name].missing), ("data",))
     for key, name in plan.roles.items():
         if key[-1] in ("group", "stratify") and name not in seen:
             yield from _spelling_faults(name, table[name], key)

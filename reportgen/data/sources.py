@@ -18,8 +18,10 @@ from reportgen.data.new_rows import NewRows, read_new_rows
 from reportgen.data.plan import BATCH, DataPlan, FindNeeds, make_plan, needs_of_models
 from reportgen.data.raw import CellError, Raw, RawTable
 from reportgen.data.readers import faults_of, open_source
+from reportgen.data.stacking import Stacker
 from reportgen.data.totals import refuse_totals_row
 from reportgen.errors import Fault, InputError
+from reportgen.results.data import Stacked
 from reportgen.results.reading import Reading
 from reportgen.spec.job import Job
 from reportgen.table import Table
@@ -28,7 +30,14 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _MOST_SPARE_CELLS = 300_000
-_STEPS = {"missing", "derive", "filter", "window", "id"}  # the keys of `data` that act after the file is parsed
+_STEPS = {
+    "missing",
+    "stack",
+    "derive",
+    "filter",
+    "window",
+    "id",
+}  # the keys of `data` that act after the file is parsed
 
 
 @dataclass(frozen=True)
@@ -42,6 +51,7 @@ class Sources:
     sha256: str
     spare: Table  # unused columns whose values repeat, and so could name people or places
     new_rows: NewRows | None = None
+    stacked: Stacked | None = None
 
     def take(self, rows: Ints) -> Sources:
         """One group of a batch, with no trace of the others."""
@@ -57,6 +67,7 @@ class OpenSource:
     def __init__(self, job: Job, frame: pd.DataFrame | None = None) -> None:
         self._raw, self._file = open_source(job, "data", job.spec.data, frame)
         self._plans: dict[str, DataPlan] = {}
+        self._stackers: dict[str, Stacker] = {}
         self._cells: dict[str, Raw | CellError] = {}
 
     @staticmethod
@@ -66,8 +77,12 @@ class OpenSource:
 
     def plan(self, job: Job, find_needs: FindNeeds) -> DataPlan:
         """Every analysis plans before any of them reads."""
+        names, index = list(self._raw.names), list(self._raw.reading.index)
         try:
-            self._plans[job.name] = make_plan(job, self._raw.names, self._raw.reading.index, find_needs)
+            if job.spec.data.stack:
+                stacker = self._stackers[job.name] = Stacker.of(job.spec.data.stack, names)
+                names, index = [*names, *stacker.made], [*index, *stacker.columns, stacker.keys.subjects]
+            self._plans[job.name] = make_plan(job, names, index, find_needs)
         except InputError as error:
             guessed = self._raw.reading.header_row == 0 and job.spec.data.header_row is None
             if not guessed or "not a column" not in str(error):
@@ -77,19 +92,30 @@ class OpenSource:
         return self._plans[job.name]
 
     def read(self, job: Job) -> Sources:
-        source, plan = job.spec.data, self._plans[job.name]
+        source, plan, stacker = job.spec.data, self._plans[job.name], self._stackers.get(job.name)
         raw = replace(self._raw, load=self._shared_cells) if len(self._plans) > 1 else self._raw
         style = Style.of(source, "data", raw.decimal, raw.reading.separator)
         with faults_of("data", source if self._file else None):
-            table, reading = load(raw, plan.column_types, style)
+            table, reading = load(raw, self._file_types(job.name), style)
             if not len(table):
                 raise InputError("has column names but no rows." if self._file else "has no rows.")
             if raw.line and source.footer_rows is None:
-                refuse_totals_row(table, plan.modelled, raw.line)
+                refuse_totals_row(table, list(stacker.columns) if stacker else plan.modelled, raw.line)
             spare = _spare(raw, table, style) if job.spec.models else table.select([])
         new_rows = read_new_rows(job, plan, reading) if job.spec.predict else None
         name = self._file.path.name if self._file else None
-        return Sources(table, plan, reading, name, self._file_sha256 or _fingerprint(table), spare, new_rows)
+        sources = Sources(table, plan, reading, name, self._file_sha256 or _fingerprint(table), spare, new_rows)
+        if stacker is None:
+            return sources
+        long = stacker.stack(table)
+        spare = stacker.rows(spare).assign(
+            {} if stacker.keys.subjects in plan.modelled else long.select(stacker.made[:1]).columns
+        )
+        return replace(sources, table=long, spare=spare, stacked=stacker.summary(table))
+
+    def _file_types(self, analysis: str) -> Mapping[str, ColumnType]:
+        column_types, stacker = self._plans[analysis].column_types, self._stackers.get(analysis)
+        return stacker.wide_types(column_types) if stacker else column_types
 
     @cached_property
     def _file_sha256(self) -> str | None:
@@ -97,7 +123,7 @@ class OpenSource:
 
     def _shared_cells(self, names: Sequence[str], spelled: Collection[str]) -> dict[str, Raw | CellError]:
         if not self._cells.keys() >= set(names):
-            planned = [pair for plan in self._plans.values() for pair in plan.column_types.items()]
+            planned = [pair for analysis in self._plans for pair in self._file_types(analysis).items()]
             wanted = dict.fromkeys((*names, *dict(planned)))
             spelled = {*spelled, *(name for name, one in planned if one.kind not in ("any", "number"))}
             self._cells |= self._raw.load([name for name in wanted if name not in self._cells], spelled)

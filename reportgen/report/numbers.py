@@ -57,6 +57,13 @@ class Numbers:
             text = self.distinct([value, math.copysign(1, value)])[0]
         return self._bare(text)
 
+    def correlation(self, value: float) -> str:
+        """To two places, as journals print them, unless the spec sets the places."""
+        if math.isnan(value):
+            return MISSING
+        places = 2 if self.decimals is None else self.decimals
+        return self.bounded(value) if abs(round(value, places)) == 1 else self._bare(self.fixed(value, places))
+
     def _bare(self, text: str) -> str:
         return re.sub(r"(?<![\d,])0\.", ".", text) if self.apa else text
 

@@ -154,6 +154,7 @@ def _environment(numbers: Numbers) -> ImmutableSandboxedEnvironment:
         "percent": numbers.percent,
         "count": numbers.count,
         "bounded": numbers.bounded,
+        "correlation": numbers.correlation,
         "df": numbers.df,
         "span": numbers.span,
         "p": lambda value: _symbol(numbers, "p") + numbers.p(value)[1:],

@@ -39,6 +39,15 @@ class Variable:
 
 
 @dataclass(frozen=True)
+class Stacked:
+    columns: tuple[str, ...]
+    subjects: str  # the three columns that were made
+    names: str
+    values: str
+    rows: int  # before stacking
+
+
+@dataclass(frozen=True)
 class DataSummary:
     source: str | None  # a file's name without its folder; None for inline data, a query or a DataFrame
     sha256: str
@@ -49,6 +58,7 @@ class DataSummary:
     response: str
     variables: tuple[Variable, ...]  # the response first
     newest: date | None = None  # of the column that `expect.max_age` names, among the rows used
+    stacked: Stacked | None = None
     new_reading: Reading | None = field(default=None, metadata=DRAWN)  # of the rows to predict
     required: tuple[str, ...] = field(default=(), metadata=DRAWN)  # the variables, weights, clusters, folds and so on
     names_used: frozenset[str] = field(default=frozenset(), metadata=DRAWN)  # of columns, as the spec has them

@@ -164,6 +164,8 @@ def _question(analysis: AnalysisSpec) -> Iterator[Fault]:
         yield Fault(f'gives both "{given[0]}" and "{given[1]}". Make each an analysis of its own, under "analyses".')
     if analysis.text is not None and analysis.file:
         yield Fault('gives both "text" and "file". Keep one.')
+    if analysis.predict and analysis.predict.stack:
+        yield Fault('applies only to "data". Give the new rows in their long form.', ("predict", "stack"))
     if analysis.predict and not analysis.models:
         yield Fault('needs "models" beside it, in the same analysis.', ("predict",))
 

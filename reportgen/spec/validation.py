@@ -148,7 +148,7 @@ def _advice(key: Key) -> str:
         return "Put a space after the colon."
     if meant := _meant(key):
         return f'Did you mean "{meant}"?'
-    if homes := _homes(name):
+    if (homes := _homes(name)) and not (name in ("x", "y") and key[-2:-1] in (("data",), ("predict",))):
         home = min(homes, key=lambda home: (home[:1] != key[:1], home[2:3] != key[2:3] and len(key) > 3, len(home)))
         return f'It belongs under "{".".join(home)}".' if home else "It belongs at the top level, with no indentation."
     of_source = key[-2:-1] in (("data",), ("predict",))

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from reportgen.spec.keys.base import Keys
 from reportgen.spec.values import (
@@ -15,6 +15,7 @@ from reportgen.spec.values import (
     VariableName,
     Words,
     as_list,
+    distinct,
     short,
     stands_for,
 )
@@ -28,6 +29,19 @@ class Query(Keys):
 class Period(Keys):
     column: str = Field(description="A date column.")
     days: Days = Field(description="A number of days, counted back from the run date.")
+
+
+class Stack(Keys):
+    columns: Annotated[list[str], Field(min_length=2), AfterValidator(distinct)] = Field(
+        description="The columns that hold one measurement, in order."
+    )
+    names: str = Field(default="name", description="The new column that says which of them a row came from.")
+    values: str = Field(default="value", description="The new column of their values.")
+    subjects: str = Field(default="subject", description="The new column that says which row of the file it was.")
+
+
+def _stacked_columns(given: Any) -> Any:
+    return {"columns": given} if isinstance(given, list) else given
 
 
 class Source(Keys):
@@ -62,6 +76,9 @@ class Source(Keys):
         default=None, description="How many rows of totals or notes lie under the table."
     )
     missing: Codes = Field(default=[], description="Further codes that mean a missing value.")
+    stack: Annotated[Stack, short(_stacked_columns, Stack | list[str])] | None = Field(
+        default=None, description="Turns several columns into one, before `derive` and `filter`. A list is the columns."
+    )
     derive: dict[str, Expression] = Field(
         default={}, description="New columns, each an R expression, computed in order."
     )
