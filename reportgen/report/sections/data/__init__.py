@@ -29,7 +29,9 @@ def _totals(context: Context) -> list[Text]:
     if analysis.plan.binary and exploration.events is not None:
         names, total = outcomes(context), exploration.cases or analysis.data.rows_used
         passage = "data.events_counted" if names.counted else "data.events"
-        said.append(context.say(passage, events=exploration.events, total=total, cases=exploration.cases, outcomes=names))
+        said.append(
+            context.say(passage, events=exploration.events, total=total, cases=exploration.cases, outcomes=names)
+        )
     if exploration.shown.outcome == "rate" and (exposure := analysis.interpretation.exposure):
         said.append(context.say("data.rate", rate=exploration.rate, exposure=context.variable(exposure)))
     return said
