@@ -12,12 +12,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
 from reportgen import pipeline
+from reportgen.analyses.tests.result import Tested
 from reportgen.errors import InputError, did_you_mean
 from reportgen.inputs import inputs_of
 from reportgen.outcome import Outcome
 from reportgen.output import write_files
 from reportgen.report import notices
 from reportgen.results.analysis import Analysis, Results
+from reportgen.results.description import Description
 from reportgen.results.model import ModelResult
 from reportgen.results.regression import Models, Regression
 from reportgen.results.store import to_json
@@ -142,6 +144,29 @@ class Report:
             "set",
         )
 
+    def test(self, table: str = "test") -> pd.DataFrame:
+        """A hypothesis test in one row, or its "effect_sizes", "posthoc", "groups" or "counts"."""
+        found = self._of_kind(Tested, "test")
+        test, parts = asdict(found.test), ("effect_sizes", "effect_intervals", "posthoc", "symbol")
+        sizes = [{"measure": key, "value": value} for key, value in found.test.effect_sizes.items()]
+        tables = {
+            "test": _frame([{key: value for key, value in test.items() if key not in parts}], "method"),
+            "effect_sizes": _frame(
+                (one | test["effect_intervals"].get(one["measure"], {}) for one in sizes), "measure"
+            ),
+            "posthoc": _frame(test["posthoc"], "first", "second"),
+            "groups": _frame(map(asdict, found.groups), "group"),
+            "counts": _frame(map(asdict, found.counts), "level"),
+        }
+        return tables[_one_of(tables, table)]
+
+    def describe(self, table: str | None = None) -> pd.DataFrame:
+        """A description's "numbers", "counts", "comparisons" or "correlations": by default the first that it has."""
+        found = self._of_kind(Description, "description").describe
+        tables = ("numbers", "counts", "comparisons", "correlations")
+        rows = getattr(found, _one_of(tables, table)) if table else found.numbers or found.counts
+        return _frame(map(asdict, rows), *(("first", "second") if table == "correlations" else ("column",)))
+
     def findings(self) -> pd.DataFrame:
         """What limits trust, the most severe first."""
         import pandas as pd
@@ -232,6 +257,12 @@ def _format(name: str) -> str:
     if name.lower() not in get_args(Format):
         raise InputError(f'"{name}" is not a format. Use one of: {", ".join(get_args(Format))}.')
     return name.lower()
+
+
+def _one_of(tables: Iterable[str], name: str) -> str:
+    if name not in tables:
+        raise InputError(f'there is no table "{name}". Use one of: {", ".join(tables)}.')
+    return name
 
 
 def _frame(rows: Iterable[dict[str, Any]], *index: str) -> pd.DataFrame:

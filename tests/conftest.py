@@ -5,7 +5,6 @@ import sys
 import numpy as np
 import pytest
 
-from reportgen.data import read
 from reportgen.pipeline import document_of, read_all, study, study_all
 from reportgen.spec.load import load
 
@@ -22,7 +21,7 @@ def job_for(spec, columns):
 def analyse():
     def analysis(spec, /, **columns):
         job = job_for(spec, columns)
-        return study(job, read(job))
+        return study(job, read_all(job)[""])
 
     return analysis
 

@@ -63,7 +63,7 @@ def compare_counts(column: str, counts: Sequence[LevelCount], wanted: Collection
 
 
 def _distance(a: Floats, b: Floats) -> float:
-    """Mahalanobis's, between two groups' shares, each (levels,), under their mean covariance (Yang and Dalton, 2012)."""
+    """Mahalanobis's, between two groups' shares (levels,), under their mean covariance (Yang and Dalton, 2012)."""
     if not (a * b).any():
         return np.inf  # the groups share no level
     covariance = (np.diag(a) - np.outer(a, a) + np.diag(b) - np.outer(b, b)) / 2

@@ -40,7 +40,9 @@ def run(spec: Spec, dataset: Dataset) -> Description:
     keys, table = spec.describe, dataset.table
     assert keys is not None
     by, weights = (name and find_column(name, table.columns) for name in (keys.by, keys.weights))
-    rows = _Rows(_weights(table, weights), {None: slice(None), **(_groups(table[by], by) if by else {})})
+    members: dict[str | None, Ints | slice] = {None: slice(None)}
+    members.update(_groups(table[by], by).items() if by else ())
+    rows = _Rows(_weights(table, weights), members)
     columns = _described(keys, dataset, by, weights)
     skewed = {column_or_name(name, table.columns) for name in keys.skewed}
     numbers: list[NumberSummary] = []
@@ -92,8 +94,8 @@ def summarize(name: str, group: str | None, values: Floats, weights: Floats) -> 
     places = (total - 1) * np.array([0.25, 0.5, 0.75])
     ends = np.cumsum(weights[order]) - 1e-9
     below, above = (values[np.searchsorted(ends, np.floor(places) + step).clip(max=len(values) - 1)] for step in (0, 1))
-    quartiles = below + places % 1 * (above - below)
-    return NumberSummary(name, group, n, missing, mean, sd, float(values[0]), *quartiles.tolist(), float(values[-1]))
+    q1, median, q3 = (below + places % 1 * (above - below)).tolist()
+    return NumberSummary(name, group, n, missing, mean, sd, float(values[0]), q1, median, q3, float(values[-1]))
 
 
 def _described(keys: Describe, dataset: Dataset, by: str | None, weights: str | None) -> dict[str, Column]:

@@ -102,7 +102,7 @@ def _table_one(context: Context[Description]) -> Tabular:
     found, keys = context.analysis.describe, _keys(context)
     groups: list[str | None] = [*found.groups, None]
     by = context.variable(found.by or "")
-    sizes = {**found.groups, None: found.n}
+    sizes = dict(zip(groups, [*found.groups.values(), found.n], strict=True))
     headers = [
         f"{'All' if group is None else by.level_label(group)} (n\u00a0=\u00a0{_count(context, sizes[group])})"
         for group in groups

@@ -48,7 +48,7 @@ def _boxes(groups: list[Floats]) -> tuple[Layer, ...]:
     shown = [v[sample_rows(len(v), v, size=max(20, MOST_POINTS * len(v) // total))] for v in groups]
     across = np.repeat(at, list(map(len, shown)))
     across += np.random.default_rng(0).uniform(-0.2, 0.2, len(across))
-    layers = (
+    layers: tuple[Layer, ...] = (
         Bars(at - 0.3, q1, "muted", x_end=at + 0.3, y_end=q3),
         Segments(at - 0.3, median, x_end=at + 0.3, y_end=median),
         Points(across, np.concatenate(shown)),

@@ -114,7 +114,7 @@ def shapiro(sample: Sample) -> Inference:
     )  # fmt: skip
 
 
-def one_way(groups: Sequence[Floats]) -> tuple[float, int, int]:
+def one_way(groups: Sequence[Floats]) -> tuple[float, float, float]:
     """F and its degrees of freedom."""
     return float(stats.f_oneway(*groups).statistic), len(groups) - 1, sum(map(len, groups)) - len(groups)
 

@@ -96,4 +96,4 @@ def _cells(sample: Sample) -> Iterator[Cell]:
     if sample.levels:
         expected = (sample.counts + sample.counts.T) / 2 if sample.keys.method == "mcnemar" else sample.expected
         for (i, j), n in np.ndenumerate(sample.counts):
-            yield Cell(sample.levels[i], sample.groups[j] if sample.groups else None, n, expected[i, j])
+            yield Cell(sample.levels[i], sample.groups[j] if sample.groups else None, n, float(expected[i, j]))

@@ -62,8 +62,9 @@ def _signed_rank(sample: Sample) -> Inference:
         raise InputError("no row differs from the null hypothesis's value, so there is nothing to rank.")
     centred, total = values - sample.keys.mu, n * (n + 1) // 2
     exact = len(sample.single) == n < EXACT_BELOW and tie_sizes(np.abs(centred)).max() == 1
-    approach: Literal["exact", "asymptotic"] = "exact" if exact else "asymptotic"
-    found = stats.wilcoxon(centred, correction=True, alternative=sample.alternative, method=approach)
+    found = stats.wilcoxon(
+        centred, correction=True, alternative=sample.alternative, method="exact" if exact else "approx"
+    )
     v = float(stats.rankdata(np.abs(centred))[centred > 0].sum())
     if exact:
         ways = np.zeros(total + 1)  # to choose ranks with such a sum
