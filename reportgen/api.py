@@ -19,6 +19,7 @@ from reportgen.outcome import Outcome
 from reportgen.output import write_files
 from reportgen.report import notices
 from reportgen.results.analysis import Analysis, Results
+from reportgen.results.common import stored_fields
 from reportgen.results.description import Description
 from reportgen.results.model import ModelResult
 from reportgen.results.regression import Models, Regression
@@ -125,11 +126,45 @@ class Report:
         return _frame(map(asdict, self._model(model).coefficients), "term")
 
     def anova(self, type: int = 2, model: str | None = None) -> pd.DataFrame:
-        """The Type I or Type II table."""
-        if type not in (1, 2):
-            raise InputError(f"there is no Type {type} table. Ask for type 1 or 2.")
-        anova = self._regression(model).reported.anova
-        return _frame(map(asdict, (anova.type1 if type == 1 else anova.type2) if anova else ()), "term")
+        """The Type I, II or III table."""
+        if type not in (1, 2, 3):
+            raise InputError(f"there is no Type {type} table. Ask for type 1, 2 or 3.")
+        fit = self._regression(model).reported
+        tables = {3: fit.anova_type3} | ({1: fit.anova.type1, 2: fit.anova.type2} if fit.anova else {})
+        return _frame(map(asdict, tables.get(type, ())), "term")
+
+    def regression_table(self) -> pd.DataFrame:
+        """A column for each model; rows by term and statistic, with N and the measures of fit last, under "fit"."""
+        import pandas as pd
+
+        terms: dict[tuple[str, str], dict[str, float]] = {}
+        foot: dict[tuple[str, str], dict[str, float]] = {}
+        models = self._of_kind(Models, "models").models
+        for model in models:
+            for row in model.coefficients:
+                term = f"{row.outcome}: {row.term}" if hasattr(row, "outcome") else row.term
+                for statistic in ("estimate", "std_error", "p_value"):
+                    terms.setdefault((term, statistic), {})[model.name] = getattr(row, statistic)
+            for label, value in {"N": model.fit.n, **model.fit.table_rows()}.items():
+                foot.setdefault(("fit", label), {})[model.name] = value
+        index = pd.MultiIndex.from_tuples([*terms, *foot], names=["term", "statistic"])
+        return pd.DataFrame([*terms.values(), *foot.values()], index, [model.name for model in models])
+
+    def hypotheses(self, model: str | None = None) -> pd.DataFrame:
+        tests = self._model(model).hypotheses.items()
+        return _frame(({"hypothesis": name, **stored_fields(test)} for name, test in tests), "hypothesis")
+
+    def means(self, model: str | None = None, *, pairs: bool = False) -> pd.DataFrame:
+        """Adjusted means, or their differences, on the coefficients' scale. `response` is transformed back."""
+        rows = (
+            {"means": name, **stored_fields(row), "response": row.response.value}
+            for name, means in self._model(model).means.items()
+            for row in (means.pairs if pairs else means.levels)
+        )
+        return _frame(rows, "means", *(("first", "second") if pairs else ("level",)))
+
+    def marginal_effects(self, model: str | None = None) -> pd.DataFrame:
+        return _frame(map(stored_fields, self._model(model).marginal_effects), "term")
 
     def scores(self) -> pd.DataFrame:
         """A row for each candidate and each set of rows on which it was scored."""

@@ -9,6 +9,7 @@ DEGREE = 30
 SPLINE_DF = 200
 ANALYSES = 200
 CANDIDATES = 1_000
+SIDE_BY_SIDE = 100  # models, each of which is checked and interpreted in full
 MODEL_COLUMNS = 5_000
 MODEL_CELLS = 5_000_000_000
 REFITS = 1_000

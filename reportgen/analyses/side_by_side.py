@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from reportgen import limits
 from reportgen.analyses.kind import AnalysisKind
 from reportgen.analyses.regression import kind as regression
 from reportgen.analyses.regression.nesting import nested_tests
@@ -23,12 +24,10 @@ from reportgen.results.regression import SideBySide
 from reportgen.spec.job import Job
 from reportgen.spec.keys import Spec
 
-MOST_MODELS = 100  # each is checked and interpreted in full
-
 
 def run(spec: Spec, dataset: Dataset) -> SideBySide:
-    if len(dataset.each) > MOST_MODELS:
-        problem = f"sets {len(dataset.each):,} models side by side, and the limit is {MOST_MODELS}."
+    if len(dataset.each) > limits.SIDE_BY_SIDE:
+        problem = f"sets {len(dataset.each):,} models side by side, and the limit is {limits.SIDE_BY_SIDE}."
         raise InputError(f"{problem} Use fewer, or let them compete.", ("models",))
     studies = {name: study(_spec_of(spec, dataset, own), own) for name, own in dataset.each.items()}
     each = {name: one.results() for name, one in studies.items()}

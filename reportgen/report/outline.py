@@ -86,9 +86,8 @@ class Outline:
         if catalogue and job.name and job.spec.report.sections is not None:
             yield from self._in_sections(job, catalogue, level=2)
             return
-        if catalogue and job.spec.report.prose:
-            context = catalogue.chapter.context
-            yield Paragraph(catalogue.text(sentences(catalogue.chapter.finding(context)).text))
+        if catalogue and job.spec.report.prose and (finding := catalogue.chapter.finding(catalogue.chapter.context)):
+            yield Paragraph(catalogue.text(sentences(finding).text))
         if job.spec.show is not None:
             for entry in self._author.lists[job.name]:
                 if not isinstance(entry, str):
