@@ -16,10 +16,9 @@ from reportgen.data.raw import Annotated, CellError, Cells, Durations, Labelled,
 from reportgen.errors import Fault, InputError
 from reportgen.formula.functions.maths import TRUTH
 from reportgen.formula.vectors import read_number
-from reportgen.results.reading import Reading, Stored
+from reportgen.results.reading import IN_UTC, Reading, Stored
 from reportgen.table import Column, Table
 
-IN_UTC = " UTC"  # ends the recorded format of times that were moved there
 _MOST_FAULTS = 10
 
 

@@ -11,13 +11,13 @@ import numpy as np
 from reportgen.candidates import predictors_of
 from reportgen.data import levels, rows
 from reportgen.data.column_types import CATEGORY, ColumnType, Style
-from reportgen.data.loading import IN_UTC, load
+from reportgen.data.loading import load
 from reportgen.data.plan import BATCH, ID, WINDOW, DataPlan, Derivation, parse_steps, trace
 from reportgen.data.readers import faults_of, open_source
 from reportgen.data.spelling import SYMBOLS
 from reportgen.errors import Fault, InputError, Key, blame, did_you_mean
 from reportgen.formula import Expression, Node, as_factor, find_column, learn, names_in
-from reportgen.results.reading import Reading
+from reportgen.results.reading import IN_UTC, Reading
 from reportgen.spec.job import Job
 from reportgen.spec.keys import Source
 from reportgen.table import Column, Table

@@ -99,13 +99,22 @@ class NestedTest:
 
 @dataclass(frozen=True)
 class RCall:
-    """How R fits a model, given its formula and its data. The script does not repeat a kind that gives none."""
+    """How R fits a model: `function(formula, data = , weights = , options)`, after `library(package)`.
+
+    Every field is R code, which a user's text enters only through `quote`, `quote_name` or `deparse`.
+    For a kind that gives no RCall the script prepares the rows, and says that it fits nothing.
+    Unless every candidate has a `predict`, it fits the chosen model alone, and says that it repeats no scores.
+    """
 
     package: str
     function: str
-    options: Mapping[str, str] = field(default_factory=dict)  # as R code
-    # The options of `predict` that give what the kind's own predictions are, such as {"type": '"risk"'}.
-    predict: Mapping[str, str] = field(default_factory=lambda: {"type": '"response"'})
+    options: Mapping[str, str] = field(default_factory=dict)
+    formula: str | None = None  # in place of the candidate's
+    # In place of the call: lines that see `formula` and the data frame `rows`. The last one's value is the fit.
+    lines: tuple[str, ...] = ()
+    # A number for each of `rows`, from `fit`: a mean, or the probability of the event, as in "predict(fit, rows)".
+    predict: str | None = None
+    shown: tuple[str, ...] = ("summary(fit)",)  # the lines that print the chosen model
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,8 @@ from typing import Literal
 from reportgen.results.common import DRAWN
 from reportgen.table import Kind
 
+IN_UTC = " UTC"  # ends the recorded format of times that were moved there
+
 # How a source held a column. "labelled" is numbers with value labels, and "zoned" is times with their offsets.
 Stored = Kind | Literal["labelled", "duration", "zoned"]
 

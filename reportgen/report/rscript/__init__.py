@@ -24,6 +24,8 @@ def r_script(job: Job, analysis: Regression, *, printed: bool = False) -> str:
     rows = Rows(job, analysis.data, [candidate for candidate in candidates if candidate.name in names], printed)
     models = _models(rows, analysis)
     winner = next(model for model in models.members if model.result.name == analysis.selected)
+    if not (scores.can_score(plan) and all(model.prediction for model in models.members)):
+        return _unscored(analysis, rows, winner, models.frame)
     sets = (scored for model in analysis.models if model.metrics for scored in model.metrics.sets.values())
     unseen = any(scored.unpredicted for scored in sets)
     unseen_new = bool(summary and summary.unseen_level)
@@ -49,7 +51,23 @@ def data_code(job: Job, data: DataSummary, printed: bool, *, complete: bool = Tr
 
 def script(*parts: list[str]) -> str:
     """Each part is a paragraph of lines, which are wrapped."""
-    return "\n\n".join("\n".join(row for line in part for row in wrap(line)) for part in parts if part) + "\n"
+    return (
+        "\n\n".join(
+            "\n".join(row for line in "\n".join(part).split("\n") for row in wrap(line)) for part in parts if part
+        )
+        + "\n"
+    )
+
+
+def _unscored(analysis: Regression, rows: Rows, winner: RModel, frame: str) -> str:
+    """The chosen model alone, where R cannot score every candidate as the report did."""
+    plan = analysis.plan
+    fitted = "d" if plan.refit else plans.training(plan)
+    if winner.result.kind != "glm" and not winner.result.r_call:
+        return script(rows.fitted(), ["# R has no call that gives this model, so the script only prepares its rows."])
+    lines = ["# The report's scores and predictions are not repeated here. This is the model that it reports."]
+    lines += [f"fit <- {winner.fitting(fitted)}", *results.inference(analysis, winner, fitted)]
+    return script(Models([winner], frame).preamble() + rows.fitted(), plans.partition(plan, rows.find), lines)
 
 
 def _models(rows: Rows, analysis: Regression) -> Models:

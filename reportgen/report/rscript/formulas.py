@@ -27,7 +27,7 @@ def spelt_for(formula: Formula, columns: Sequence[str]) -> Node:
     """The formula as typed if it means the same on just these columns; else with a dot, or term by term."""
     typed, dot_works = set(names_in(formula.node)), "s" not in functions_in(formula.node)  # mgcv has no dot
     known = typed <= {*columns, *[DOT.name] * dot_works}
-    if known and Formula.parse(formula.node, columns).terms == formula.terms:
+    if known and (DOT.name not in typed or Formula.parse(formula.node, columns).terms == formula.terms):
         return formula.node
     rest = [(Name(name),) for name in columns if name not in names_in(formula.response)]
     parts: list[Node] = [Call(":", t.variables) if len(t.variables) > 1 else t.variables[0] for t in formula.terms]

@@ -10,13 +10,14 @@ from itertools import groupby
 
 from reportgen.candidates import Candidate
 from reportgen.formula import Call, Name, Node, deparse, names_in, parse, quote, quote_name, resolve, substitute
-from reportgen.report.rscript.code import call, function, raw, vector
+from reportgen.report.rscript.code import call, function, indented, raw, vector
 from reportgen.report.rscript.formulas import EVEN_BREAKS, Rewriter, functions_in, has_high_powers, spelt_for, undo
 from reportgen.results.model import ModelResult
 from reportgen.table import number_text
 
 _LISTED = 2  # members of a sweep that are written out; more become a loop
 _FREE_NAMES = ("degree", "df", "k", "power")  # as loop variables, these overwrite nothing in the script
+_RESPONSE = 'c(predict(fit, rows, type = "response"))'
 
 # R stops at a level that a fit never saw. Such rows are blanked, and so get no prediction.
 _BLANK_UNSEEN = [
@@ -43,7 +44,14 @@ class RModel:
 
     @property
     def least_squares(self) -> bool:
-        return self.result.least_squares and not self.smooth
+        return self.result.least_squares and not self.smooth and not self.result.r_call
+
+    @property
+    def prediction(self) -> str | None:
+        """Code in `fit` and `rows`, where R has any."""
+        if self.result.r_call or self.result.kind != "glm":
+            return self.result.r_call and self.result.r_call.predict
+        return "predict(fit, rows)" if self.least_squares else _RESPONSE
 
     @cached_property
     def _undone(self) -> tuple[str, Node]:
@@ -68,7 +76,12 @@ class RModel:
         family, link = self.result.family, self.candidate.options.link
         options = {"data": frame, "weights": self.candidate.weights and quote_name(self.candidate.weights)}
         if r_call := self.result.r_call:
-            return call(r_call.function, text, **options, **r_call.options)
+            text = r_call.formula or text
+            if r_call.lines:
+                return "\n".join(
+                    ["local({", *indented([f"rows <- {frame}", f"formula <- {text}", *r_call.lines]), "})"]
+                )
+            return call(r_call.function, text, **{**options, **r_call.options})
         if self.least_squares:
             return call("lm", text, **options, tol="1e-13" if has_high_powers(right) else None)
         if family == "negative_binomial" and not self.smooth:
@@ -100,12 +113,20 @@ class Models:
         simple = len(inverses) == 1 and not any(model.result.smearing for model in self.members)
         return inverse if simple and "$" not in (inverse := inverses.pop()) else None
 
+    @cached_property
+    def shared_prediction(self) -> str | None:
+        """Likewise the code that predicts."""
+        codes = {model.prediction for model in self.members}
+        return codes.pop() if len(codes) == 1 else None if any(m.result.r_call for m in self.members) else _RESPONSE
+
     def fitter(self, model: RModel) -> str:
         """A function from rows to a fit."""
         code = model.fitting(self.frame)
         if self.shared_inverse is None:
             smear = "TRUE" if model.result.smearing else None
             code = call("structure", code, back=f"function(p) {model.inverse}", smear=smear)
+        if self.shared_prediction is None and model.prediction:
+            code = f'`attr<-`({code}, "predict", function(fit, rows) {model.prediction})'
         return f"function({self.frame}) {code}"
 
     def listing(self) -> Iterator[str]:
@@ -124,7 +145,7 @@ class Models:
         typed = parse(candidate.options.formula)
         if any(model.formula != model.candidate.formula.node or model.inverse != first.inverse for model in sweep):
             return []
-        if "cut" in functions_in(typed) or candidate.swept_columns:
+        if "cut" in functions_in(typed) or candidate.swept_columns or first.result.r_call:
             return []
         typed = substitute(typed, {name: raw(f".({slot})") for name, slot in slots.items()})
         template = replace(first, formula=resolve(typed, names_in(first.formula)))
@@ -141,11 +162,10 @@ class Models:
     def predictor(self, *, unseen: bool) -> list[str]:
         """The definition of `predicted(fit, rows)`; nothing where R's own `predict` will do."""
         body = list(_BLANK_UNSEEN) if unseen else []
-        plain = all(model.least_squares for model in self.members)
-        value = "predict(fit, rows)" if plain else 'c(predict(fit, rows, type = "response"))'
+        value = self.shared_prediction or 'attr(fit, "predict")(fit, rows)'
         if self.shared_inverse is not None:
             once = len(re.findall(r"\bp\b", self.shared_inverse)) == 1
-            direct = re.sub(r"\bp\b", value, self.shared_inverse)
+            direct = re.sub(r"\bp\b", lambda _: value, self.shared_inverse)
             body += [direct] if once else [f"p <- {value}", self.shared_inverse]
         elif any(model.result.smearing for model in self.members):
             body += [

@@ -29,7 +29,7 @@ _READERS = {
 
 
 @dataclass(frozen=True)
-class Reader:
+class SourceCode:
     frame: str
     source: Source
     reading: Reading

@@ -13,6 +13,8 @@ from reportgen.table import number_text
 
 def inference(analysis: Regression, model: RModel, frame: str) -> list[str]:
     result, level = analysis.reported, _level(analysis)
+    if result.r_call:
+        return list(result.r_call.shown)
     lines = ["summary(fit)"]
     if model.smooth:
         return lines

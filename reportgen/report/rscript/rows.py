@@ -19,7 +19,7 @@ from reportgen.formula import (
 )
 from reportgen.report.rscript.code import column, strings, within
 from reportgen.report.rscript.formulas import Rewriter, functions_in
-from reportgen.report.rscript.reading import Reader
+from reportgen.report.rscript.reading import SourceCode
 from reportgen.results.data import DataSummary, Variable
 from reportgen.spec.job import Job
 from reportgen.spec.keys import Source
@@ -51,7 +51,7 @@ class Rows:
         grouping, group_inputs = _derivations(source.derive.items(), reading.names, [self.by] if self.by else [])
         inputs = [name for name in reading.names if name in {*inputs, *group_inputs}]
         lines = self._locale([*conditions, *(node for _, node in steps)])
-        lines += Reader("d", source, reading, self.data.source, inputs, self.data.variables, self.printed).lines()
+        lines += SourceCode("d", source, reading, self.data.source, inputs, self.data.variables, self.printed).lines()
         lines += self._derived("d", grouping, replays=False) + self._own_group("d", self.by)
         lines += self._derived("d", steps, replays=False)
         if self.job.spec.predict and self._derived("d", steps, replays=True) != self._derived(
@@ -81,7 +81,7 @@ class Rows:
         steps, inputs = _derivations([*derive, *source.derive.items()], list(own), needed, self.names)
         source = source.model_copy(update={"missing": [*data.missing, *source.missing]})
         read = [own[name] for name in inputs]
-        lines = Reader("new", source, reading, source.path, read, self.data.variables, self.printed).lines()
+        lines = SourceCode("new", source, reading, source.path, read, self.data.variables, self.printed).lines()
         lines += [f"{column('new', name)} <- {column('new', own[name])}" for name in inputs if own[name] != name]
         lines += self._own_group("new", by)
         for step in steps:

@@ -27,6 +27,11 @@ _WEIGHTED_AUC = "sum(yes * (cumsum(no) - no / 2)) / sum(yes) / sum(no)"
 SCORE_KNOWN = "score_known <- function(p, rows) score(p[!is.na(p)], rows[!is.na(p), ])"
 
 
+def can_score(plan: Plan) -> bool:
+    """Whether the metric is one of a number or of a single probability."""
+    return plan.metric in _METRICS and (plan.binary or plan.metric.startswith(("rmse", "mae", "r_squared")))
+
+
 def scorer(plan: Plan, model: RModel, find: Finder) -> list[str]:
     """The definition of `score(p, rows)`."""
     weights = [column("rows", find(plan.weights))] if plan.weights else []
@@ -108,7 +113,8 @@ def selection(analysis: Regression, *, unseen: bool) -> list[str]:
     if plan.rule == "best":
         level = [s for s in comparison.standings if s.gap <= 1e-8 * abs(s.score) + 1e-12]
         return [f"(best <- names({which}({scores})))" if len(level) == 1 else f"{named}  # the simplest of the best"]
-    if plan.folds_kind not in ("random", "column") or plan.repeats > 1 or unseen:
+    foreign = any(model.r_call for model in analysis.models)  # these may have no df.residual()
+    if plan.folds_kind not in ("random", "column") or plan.repeats > 1 or unseen or foreign:
         return [f"{named}  # the simplest within one standard error of the best"]
     frame = training(plan)
     return [

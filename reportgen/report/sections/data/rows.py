@@ -7,9 +7,9 @@ from collections.abc import Iterator
 
 from markupsafe import Markup
 
-from reportgen.data.loading import IN_UTC
 from reportgen.document.text import Text
 from reportgen.report.context import Context
+from reportgen.results.reading import IN_UTC
 from reportgen.table import to_date
 
 # What a plain file has, which needs no mention.
