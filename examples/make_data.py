@@ -51,7 +51,19 @@ def visits(rng: np.random.Generator) -> pd.DataFrame:
     return pd.DataFrame({"habitat": habitat, "flowers": flowers, "hours": hours, "bees": bees})
 
 
+def students(rng: np.random.Generator) -> pd.DataFrame:
+    n = 240
+    school = rng.choice(["East", "North", "West"], n)
+    tutor = rng.choice(["no", "yes"], n, p=[0.55, 0.45])
+    hours = (rng.gamma(6, 1.4, n) + 2 * (tutor == "yes")).round(1)
+    sleep = rng.normal(7, 0.9, n).round(1)
+    lead = np.select([school == "North", school == "West"], [4, 1], 0)
+    score = (32 + 1.5 * hours + 2 * sleep + 4 * (tutor == "yes") + lead + rng.normal(0, 7, n)).round().astype(int)
+    return pd.DataFrame({"school": school, "tutor": tutor, "hours": hours, "sleep": sleep, "score": score})
+
+
 if __name__ == "__main__":
     files = {"degree/kiln.csv": kiln, "rent/flats.csv": flats, "loans/loans.csv": loans, "visits/bees.csv": visits}
+    files["homework/students.csv"] = students
     for seed, (name, simulate) in enumerate(files.items(), 1):
         simulate(np.random.default_rng(seed)).to_csv(HERE / name, index=False, lineterminator="\n")

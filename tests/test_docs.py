@@ -22,7 +22,7 @@ SPECS = {
     f"{page.stem}-{number}": text
     for page in PAGES
     for number, text in enumerate(blocks(page, "yaml"), 1)
-    if re.search("^data:", text, re.MULTILINE) and re.search("^models:", text, re.MULTILINE)
+    if re.search("^data:", text, re.MULTILINE) and re.search("^(models|analyses):", text, re.MULTILINE)
 }
 
 

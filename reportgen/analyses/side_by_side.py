@@ -19,6 +19,7 @@ from reportgen.formula import column_or_name
 from reportgen.report.chapter import Chapter
 from reportgen.report.context import Context, Item
 from reportgen.report.sections import questions, side_by_side
+from reportgen.report.sections.side_by_side_finding import finding
 from reportgen.results.common import most_severe_first
 from reportgen.results.regression import SideBySide
 from reportgen.spec.job import Job
@@ -66,7 +67,7 @@ def chapter(context: Context[SideBySide]) -> Chapter:
 
 
 def _finding(context: Context[SideBySide]) -> list[Text]:
-    return [*side_by_side.finding(context), *questions.Answers(context, context.analysis.models).sentences()]
+    return [*finding(context), *questions.Answers(context, context.analysis.models).sentences()]
 
 
 def _answers(context: Context[SideBySide]) -> list[Item]:

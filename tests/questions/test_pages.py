@@ -180,3 +180,10 @@ def test_two_means_need_no_slow_import():
     spec = {"data": str(PUPILS), "models": {"formula": STEPS[1], "means": "tutor", "hypotheses": "hours = 1"}}
     code = f"import reportgen, sys; reportgen.build({spec!r}); assert 'scipy.stats' not in sys.modules"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_predictors_taken_one_at_a_time_get_a_row_each(page):
+    text = page({"each": {"formula": "score ~ x", "sweep": {"x": ["hours", "sleep", "days", "late"]}}})
+    table = " ".join(text[text.index("Separate regressions of score") :].split())
+    assert "hours | 1.95 | (0.217) | < 0.001 | 150 | 0.353" in table
+    assert "each (x" not in text

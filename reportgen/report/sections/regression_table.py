@@ -1,29 +1,23 @@
-"""Models in one table: a column for each, as economists print them, or a block for each step, as APA style has it."""
+"""Models in one table: a column for each, as economists print them; rows for each; or APA style's steps."""
 
 from __future__ import annotations
 
-import re
-from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from math import isinf, isnan, prod
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from math import isinf, isnan
 from typing import Any
 
 import numpy as np
 
 from reportgen.document.blocks import Tabular
 from reportgen.document.text import Styled, Text, capitalized
-from reportgen.errors import InputError, did_you_mean
-from reportgen.formula import Call, deparse, names_in, parse
-from reportgen.report import term_names
 from reportgen.report.context import Context, Item, OnRequest, sentences, tabular
 from reportgen.report.meaning.quantities import ratio_texts
-from reportgen.report.numbers import MISSING, Numbers
-from reportgen.results.effects import Factor, Layout
+from reportgen.report.numbers import MISSING
+from reportgen.report.sections.table_terms import Terms, column_names, r_squared_text, response_name
 from reportgen.results.model import Coefficient, ModelResult, NestedTest
 from reportgen.spec.keys.regression_table import USUAL_STARS
 
-_LEVEL_ROWS = 12  # a term with more becomes a row of Yes and No, unless `keep` names it
 _BINARY_NAMES = {"logit": "Logit", "probit": "Probit", "cloglog": "Cloglog", "log": "Log-binomial"}
 
 Row = list[str | Text]
@@ -40,77 +34,10 @@ def build(context: Context) -> list[Item]:
 
 def regression_table(context: Context[Any], models: Sequence[ModelResult], nested: Sequence[NestedTest]) -> Tabular:
     table = _Table(context, models, nested)
+    if table.one_at_a_time():
+        return table.in_rows()
     in_steps = context.numbers.apa and all(model.kind == "glm" and model.least_squares for model in models)
     return table.in_steps() if in_steps else table.in_columns()
-
-
-def response_name(context: Context[Any], model: ModelResult, first: bool = False) -> str:
-    formula = parse(model.formula)
-    assert isinstance(formula, Call)
-    left = formula.args[0]
-    if isinstance(left, Call) and left.function in ("cbind", "Surv") and left.args:
-        left = left.args[0 if left.function == "cbind" else -1]  # the successes, or the event
-    return term_names.variable_name(context, Factor(deparse(left)), first)
-
-
-def r_squared_text(numbers: Numbers, value: float) -> str:
-    """A small one has no more decimals than its neighbours."""
-    if not abs(value) < 0.1:
-        return numbers.bounded(value)
-    text = numbers.fixed(value, numbers.decimals or numbers.digits)
-    return text.replace("0.", ".") if numbers.apa else text
-
-
-def column_names(models: Sequence[ModelResult]) -> dict[str, str]:
-    """Models that the author did not name are numbered, as in a journal."""
-    if all(re.fullmatch(r"model\d+|main( \(.*\))?", model.name) for model in models):
-        return {model.name: f"({number})" for number, model in enumerate(models, 1)}
-    return {model.name: model.name for model in models}
-
-
-@dataclass
-class _Line:
-    """One coefficient across the models."""
-
-    label: str
-    layout: Layout
-    names: set[str] = field(default_factory=set)  # all that the author may call it
-    cells: dict[str, Coefficient] = field(default_factory=dict)  # by model; empty for a smooth
-    models: set[str] = field(default_factory=set)
-
-
-def _lines(context: Context[Any], models: Sequence[ModelResult]) -> list[_Line]:
-    lines: dict[Hashable, _Line] = {}
-    for model in models:
-        listed = {row.term for row in model.coefficients}
-        smooths = {smooth.term for smooth in model.smooths}
-        rows: list[tuple[Layout, Coefficient | None]] = [
-            (model.layouts.get(row.term, Layout(row.term, (Factor(row.term),))), row) for row in model.coefficients
-        ]
-        rows += [(one, None) for name, one in model.layouts.items() if one.term in smooths and name not in listed]
-        for layout, row in rows:
-            outcome = getattr(row, "outcome", None)  # of a model that has coefficients for each
-            label = term_names.coefficient_name(context, layout, unit=True)
-            key = (outcome, frozenset(map(_identity, layout.factors)))
-            line = lines.setdefault(key, _Line(f"{outcome}: {label}" if outcome else label, layout))
-            columns = (name for factor in layout.factors for name in names_in(term_names.node_of(factor)))
-            line.names |= {layout.term, *columns} if layout.factors else {"Intercept", "intercept"}
-            line.models.add(model.name)
-            if row:
-                line.names.add(row.term)
-                line.cells[model.name] = row
-    return sorted(lines.values(), key=lambda line: not line.layout.factors)  # the intercept is last
-
-
-def _identity(factor: Factor) -> Hashable:
-    """A polynomial's first columns are the same whatever its degree, so they share their rows."""
-    if (
-        term_names.function_of(factor) == "poly"
-        and not factor.suffix
-        and len(names_in(term_names.node_of(factor))) == 1
-    ):
-        return term_names.argument(factor), term_names.is_raw_power(factor), factor.index or 1
-    return factor
 
 
 class _Table:
@@ -124,41 +51,7 @@ class _Table:
         self.intervals = options.ratios if options.intervals is None else options.intervals
         self.responses = {model.name: response_name(context, model, first=True) for model in models}
         self.one_response = len(set(self.responses.values())) == 1
-        written = context.job.spec.models.values()
-        self.complete = len(models) == sum(prod(map(len, model.sweep.values())) for model in written)
-        self.all = _lines(context, models)
-        kept = self._named("keep", options.keep)
-        dropped = self._named("drop", options.drop)
-        self.blocks = self._blocks(kept, dropped)
-        indicated = [line for block in self.blocks.values() for line in block]
-        hidden = {id(line) for line in (*dropped, *indicated)}
-        self.lines = [line for line in kept or self.all if id(line) not in hidden and line.cells]
-        self.omitted = len({*map(id, self.lines), *map(id, indicated)}) < len(self.all)
-
-    def _named(self, key: str, names: Sequence[str]) -> list[_Line]:
-        found: dict[int, _Line] = {}
-        for name in names:
-            own = {id(line): line for line in self.all if name in line.names}
-            # One model's own table, or a contest's shortlist, may lack what another model has.
-            if not own and self.complete:
-                choices = sorted({one for line in self.all for one in line.names})
-                hint = did_you_mean(name, choices) or f" The choices are: {', '.join(choices[:30])}."
-                raise InputError(f'"{name}" is no term of these models.{hint}', ("regression_table", key))
-            found |= own
-        return list(found.values())
-
-    def _blocks(self, kept: list[_Line], dropped: list[_Line]) -> dict[str, list[_Line]]:
-        """The rows of Yes and No: those asked for, then smooths and factors of many levels."""
-        asked, blocks = self.options.indicate, {}
-        for label, names in asked.items() if isinstance(asked, dict) else ((None, [name]) for name in asked):
-            if lines := self._named("indicate", names):
-                blocks[label or term_names.term_name(self.context, lines[0].layout)] = lines
-        placed = {id(line) for lines in (kept, dropped, *blocks.values()) for line in lines}
-        sizes = Counter(line.layout.term for line in self.all)
-        for line in self.all:
-            if id(line) not in placed and (sizes[line.layout.term] > _LEVEL_ROWS or not line.cells):
-                blocks.setdefault(term_names.term_name(self.context, line.layout), []).append(line)
-        return blocks
+        self.terms = Terms(context, models)
 
     # Cells
 
@@ -204,42 +97,38 @@ class _Table:
 
     def in_columns(self) -> Tabular:
         rows: list[Row] = []
-        for line in self.lines:
+        for line in self.terms.lines:
             above, below = zip(*(self._cells(one, line.cells.get(one.name)) for one in self.models), strict=True)
             if any(above):
                 rows += [[line.label, *above], ["", *below]] if any(below) else [[line.label, *above]]
-        for label, lines in self.blocks.items():
-            rows.append([label, *(self._has(model, lines) for model in self.models)])
+        for label, lines in self.terms.blocks.items():
+            rows.append([label, *(self.terms.has(model, lines) for model in self.models)])
         rows += (row for row in self._foot() if any(row[1:]))
         headers = [self.names[model.name] for model in self.models]
         if not self.one_response:
-            headers = [f"{self.names[name]} {response}" for name, response in self.responses.items()]
+            pairs = zip(headers, self.responses.values(), strict=True)
+            headers = [
+                response if name.lower() == response.lower() else f"{name} {response}" for name, response in pairs
+            ]
         elif len(headers) == 1:
             headers = list(self.responses.values())
+        table = tabular("regression_table", self._caption(), ["", *headers], rows, note=sentences(self._notes()).text)
+        if not self.intervals:
+            return table
+        return replace(table, columns=(table.columns[0], *(replace(one, align="center") for one in table.columns[1:])))
+
+    def _caption(self, separate: bool = False) -> Text:
         ratios = list(dict.fromkeys(model.ratio for model in self.models if self._as_ratio(model)))
-        caption = self.context.say(
+        return self.context.say(
             "regression_table.caption",
             name=response_name(self.context, self.models[0]) if self.one_response else None,
             count=len(self.models),
+            separate=separate,
             standardized=self.options.standardized,
             ratios=ratios,
             plain=[self.names[model.name] for model in self.models if not self._as_ratio(model)],
             intervals=self.intervals,
         )
-        table = tabular("regression_table", caption, ["", *headers], rows, note=sentences(self._notes()).text)
-        if not self.intervals:
-            return table
-        return replace(table, columns=(table.columns[0], *(replace(one, align="center") for one in table.columns[1:])))
-
-    @staticmethod
-    def _has(model: ModelResult, lines: list[_Line]) -> str:
-        """Of a block of several columns, a model may have only some."""
-        wanted = {line.layout.term for line in lines if len(line.layout.factors) == 1}
-        own = {line.layout.term for line in lines if model.name in line.models}
-        if not own:
-            return "No"
-        columns, present = ({name for term in terms for name in names_in(parse(term))} for terms in (wanted, own))
-        return "Yes" if columns <= present else "Some"
 
     def _foot(self) -> Iterator[Row]:
         models = self.models
@@ -268,6 +157,29 @@ class _Table:
         order = [model.name for model in self.models]
         return all(order.index(test.smaller) == order.index(test.larger) - 1 for test in self.tests.values())
 
+    # Rows for each model
+
+    def one_at_a_time(self) -> bool:
+        """Whether models that are alike share no predictor, so that their columns would be almost empty."""
+        alike = self.one_response and len({(_kind(model), _errors(model)) for model in self.models}) == 1
+        slopes = [line for line in self.terms.all if line.layout.factors]
+        apart = all(len(line.models) == 1 for line in slopes) and not (self.terms.blocks or self.terms.omitted)
+        return alike and apart and len({name for line in slopes for name in line.models}) == len(self.models) > 3
+
+    def in_rows(self) -> Tabular:
+        foot = [row for row in self._foot() if any(row[1:])]
+        rows: list[Row] = []
+        for index, model in enumerate(self.models, 1):
+            fit = [row[index] for row in foot]
+            for line in self.terms.lines:
+                if line.layout.factors and (row := line.cells.get(model.name)):
+                    rows.append([line.label, *self._cells(model, row), self.numbers.p_value(row.p_value), *fit])
+                    fit = [""] * len(foot)
+        spread = f"{self.context.level} CI" if self.intervals else "Std. error"
+        headers = ["Term", "Estimate", spread, "p", *(row[0] for row in foot)]
+        note = sentences([self.context.say("regression_table.separate"), *self._notes()]).text
+        return tabular("regression_table", self._caption(separate=True), headers, rows, note=note)
+
     # A block for each model
 
     def in_steps(self) -> Tabular:
@@ -282,13 +194,13 @@ class _Table:
             fit = r_squared_text(numbers, model.fit.r_squared) + self._stars(model.fit.f_p_value)
             label = title if self.one_response else f"{title}: {self.responses[model.name]}"
             rows.append([(Styled("strong", (label,)),), "", "", "", "", fit, rise])
-            for line in sorted(self.lines, key=lambda line: bool(line.layout.factors)):
+            for line in sorted(self.terms.lines, key=lambda line: bool(line.layout.factors)):
                 if row := line.cells.get(model.name):
                     estimate = numbers.number(row.estimate) + self._stars(row.p_value)
                     limits = numbers.span(numbers.number(row.conf_low), numbers.number(row.conf_high))
                     beta = numbers.bounded(row.standardized) if line.layout.factors else ""
                     rows.append([line.label, estimate, numbers.number(row.std_error), limits, beta, "", ""])
-            rows += ([label, self._has(model, lines), *[""] * 5] for label, lines in self.blocks.items())
+            rows += ([label, self.terms.has(model, lines), *[""] * 5] for label, lines in self.terms.blocks.items())
             if test:
                 smaller = None if steps else self.names[test.smaller].strip("()")
                 tests.append(say("regression_table.step_test", title=title, smaller=smaller, test=test))
@@ -324,7 +236,7 @@ class _Table:
             names = [self.names[model.name] for model in models if model.intervals == method]
             if method != "wald":
                 yield say("regression_table.intervals", method=method, names=names if len(names) < len(models) else [])
-        if self.omitted:
+        if self.terms.omitted:
             yield say("regression_table.omitted")
         if self.tests and not in_steps:
             yield say("regression_table.change", chained=self._chained())
