@@ -10,7 +10,7 @@ from typing import Literal
 
 from reportgen.candidates import Candidate
 from reportgen.formula import Call, Name, Node, String, names_in, walk
-from reportgen.spec.keys import Source, Variable
+from reportgen.spec.keys import Source, VariableSpec
 
 # What a spec does with a column's values. "number" is a test of equality, which makes no quantity of a code.
 Use = Literal["quantity", "number", "groups", "spelling", "label"]
@@ -43,7 +43,7 @@ class ColumnType:
     verbatim: bool = False  # whether 007 must stay 007 even where there is no 7
 
     @classmethod
-    def declared(cls, variable: Variable) -> ColumnType:
+    def declared(cls, variable: VariableSpec) -> ColumnType:
         form = variable.format or ""
         if ":" in form and not re.search("[dyYbBjD]|%m", form):
             return cls("duration", time_format=form, unit=variable.unit)
@@ -64,7 +64,7 @@ def choose_column_types(
     condition: Node | None,
     *,
     derived: Mapping[str, Node],
-    declared: Mapping[str, Variable],
+    declared: Mapping[str, VariableSpec],
     quantities: Collection[str],
     labels: Collection[str] = (),
 ) -> dict[str, ColumnType]:
@@ -130,7 +130,7 @@ def stated_decimal(source: Source) -> str | None:
     return source.decimal or {",": ".", ".": ","}.get(source.thousands or "")
 
 
-def is_factor(variable: Variable) -> bool:
+def is_factor(variable: VariableSpec) -> bool:
     return variable.type == "factor" or variable.levels is not None or variable.reference is not None
 
 

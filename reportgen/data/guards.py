@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -31,14 +31,14 @@ def level_faults(table: Table, plan: DataPlan) -> Iterator[Fault]:
             if fault := _identifier(candidate, name, table[name]):
                 yield fault
             elif name not in seen and (name not in plan.variables or plan.variables[name][1].levels is None):
-                yield from _spelling_faults(name, table[name], candidate.key)
+                yield from spelling_faults(name, table[name], candidate.key)
             seen.add(name)
     for name in () if plan.candidates else plan.modelled:
         if name not in plan.variables or plan.variables[name][1].levels is None:
-            yield from _spelling_faults(name, table[name].take(~table[name].missing), ("data",))
+            yield from spelling_faults(name, table[name].take(~table[name].missing), ("data",))
     for key, name in plan.roles.items():
         if key[-1] in ("group", "stratify") and name not in seen:
-            yield from _spelling_faults(name, table[name], key)
+            yield from spelling_faults(name, table[name], key)
 
 
 def _as_categories(candidate: Candidate) -> Iterator[str]:
@@ -51,14 +51,9 @@ def _as_categories(candidate: Candidate) -> Iterator[str]:
     yield from filter(None, [candidate.cluster])
 
 
-def _unique(column: Column) -> bool:
-    """Whether nearly every row has a level of its own."""
-    return len(column.levels) > max(_FEW_ROWS - 1, _IDENTIFIER_SHARE * len(column))
-
-
 def _identifier(candidate: Candidate, name: str, column: Column) -> Fault | None:
     swept_in = name not in names_in(candidate.formula.node) and name != candidate.cluster
-    if not swept_in or not _unique(column):
+    if not swept_in or len(column.levels) <= max(_FEW_ROWS - 1, _IDENTIFIER_SHARE * len(column)):
         return None
     return Fault(
         f'the dot takes in "{name}", which has {len(column.levels):,} different values in {len(column):,} rows, so '
@@ -67,19 +62,18 @@ def _identifier(candidate: Candidate, name: str, column: Column) -> Fault | None
     )
 
 
-def _spelling_faults(name: str, column: Column, key: Key) -> Iterator[Fault]:
-    if twins := next((group for group in lookalikes(column.levels) if len(group) > 1), None):
-        yield Fault(_two_spellings(name, twins, column), key)
-
-
-def _two_spellings(name: str, twins: Sequence[str], column: Column) -> str:
+def spelling_faults(name: str, column: Column, key: Key) -> Iterator[Fault]:
+    groups = lookalikes(column.levels)
+    if not (twins := next((group for group in groups if len(group) > 1), None)):
+        return
     rows = dict(zip(column.levels, np.bincount(column.values, minlength=len(column.levels)), strict=True))
-    usual = [max(group, key=rows.__getitem__) for group in lookalikes(column.levels)]
+    usual = [max(group, key=rows.__getitem__) for group in groups]
     example = ", ".join(map(quote, usual[:12])) + (", …" if len(usual) > 12 else "")
-    return (
+    yield Fault(
         f'"{name}" has the levels "{twins[0]}" and "{twins[1]}", which differ only by case or spacing. To merge them, '
         f"list one spelling of each level under `variables`, as in `{name}: {{levels: [{example}]}}`. "
-        "To keep them apart, list both."
+        "To keep them apart, list both.",
+        key,
     )
 
 

@@ -15,7 +15,7 @@ from reportgen.data.raw import CellError, tidy
 from reportgen.errors import InputError, Key, blame, did_you_mean
 from reportgen.formula import as_factor, recode
 from reportgen.formula.functions.maths import TRUTH
-from reportgen.spec.keys import Variable
+from reportgen.spec.keys import VariableSpec
 from reportgen.table import LOGICAL_LEVELS, Column, Table, number_text
 
 _LISTED = 8
@@ -34,7 +34,7 @@ def without_unused_levels(table: Table) -> Table:
     return table.assign({name: replace(as_factor(column), kind=column.kind) for name, column in coded.items()})
 
 
-def retyped(column: Column, name: str, variable: Variable) -> Column:
+def retyped(column: Column, name: str, variable: VariableSpec) -> Column:
     """A derived column as the number or date that the spec declares. A column of the file is that already."""
     expected = ColumnType.declared(variable)
     if expected.kind not in ("number", "duration", "date") or (expected.kind == "duration" and not column.coded):
@@ -46,7 +46,7 @@ def retyped(column: Column, name: str, variable: Variable) -> Column:
     return Column(typed.kind, typed.values, label=typed.label)
 
 
-def declared(column: Column, variable: Variable, key: Key, kept: Bools) -> Column:
+def declared(column: Column, variable: VariableSpec, key: Key, kept: Bools) -> Column:
     """The column as the factor that the spec declares, judged on the rows that are kept."""
     if not is_factor(variable):
         return column
@@ -112,7 +112,7 @@ def lookalikes(levels: Iterable[str]) -> list[list[str]]:
     return list(groups.values())
 
 
-def labels_of(column: Column, variable: Variable) -> dict[str, str]:
+def labels_of(column: Column, variable: VariableSpec) -> dict[str, str]:
     """The spec's `level_labels`, keyed by each level as the column spells it."""
     if not column.categorical:
         return {_spelling(level, column): label for level, label in variable.level_labels.items()}

@@ -30,6 +30,8 @@ _MEASUREMENT = re.compile(
             r"[0-9]+(?:h|m|min|ft|x)[0-9]{1,4}[a-z]{0,3}",  # 1h30
             r"[^0-9]{1,12} [0-9]+[.,][0-9.,]+",  # pH 7.1, but not Shop 7
             r".{0,30}[0-9]:[0-9]{2}.{0,30}",  # anything with a time
+            rf"{_DIGITS}(?: ?\[[0-9]{{1,3}}\]|[dD][-+][0-9]+|\+[0-6])",  # a footnote, Fortran's 1D+02, weeks as 38+2
+            r"[0-9]+\.[0-9]+ ?(?:[-–]|to) ?[0-9]+\.[0-9]+|[\uff10-\uff19\uff0e]+",  # a range, or full-width digits
             r"P[0-9.YMWD]+[YMWD](?:T[0-9.HMS]+)?",
         )
     )
@@ -57,7 +59,7 @@ def usual_unit(texts: Collection[str]) -> list[str]:
     if len(units) == 2 and (units[1] != units[0] + "s" or len(units[0]) == 1):  # m and ms are two units
         return []
     plain = sum(count if mark in units else -count for mark, count in marks.items())  # those with a unit alone
-    return units if 2 * plain > len(texts) else []
+    return units if 2 * plain > len(texts) and not {"Uhr", "uur"} & set(units) else []  # 9.30 Uhr is no decimal
 
 
 def without(cells: Cells, marks: Collection[str]) -> Cells:

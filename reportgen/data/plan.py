@@ -11,7 +11,7 @@ from reportgen.data.column_types import ColumnType, choose_column_types
 from reportgen.errors import Fault, InputError, Key, collecting, did_you_mean
 from reportgen.formula import Node, find_column, names_in, parse_expression
 from reportgen.spec.job import Job
-from reportgen.spec.keys import Source, Spec, Variable
+from reportgen.spec.keys import Source, Spec, VariableSpec
 
 ID = ("data", "id")
 WINDOW = ("data", "window", "column")
@@ -57,7 +57,7 @@ class DataPlan:
     derivations: tuple[Derivation, ...]  # only those that something uses
     filter: Node | None
     roles: Mapping[Key, str]  # the columns that other keys of the spec name
-    variables: Mapping[str, tuple[Key, Variable]]
+    variables: Mapping[str, tuple[Key, VariableSpec]]
     column_types: Mapping[str, ColumnType]  # the columns to read, and no others
 
     @property

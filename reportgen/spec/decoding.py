@@ -10,7 +10,7 @@ from reportgen.errors import InputError
 
 # How much the oddness of the decoded text counts against an encoding; a tie goes to the earlier. Valid Unicode is
 # never an accident, and the library's own ranking takes "Não" and "€" for Cyrillic.
-_PENALTIES = {"utf_8": 0, "utf_16": 0, "cp1252": 1, "cp1251": 4}
+_PENALTIES = {"utf_8": 0, "utf_32": 0, "utf_16": 0, "cp1252": 1, "cp1251": 4}
 
 
 def text_and_encoding(content: bytes, stated: str | None = None) -> tuple[str, str]:

@@ -15,7 +15,6 @@ def own_spec(spec: Spec, own: AnalysisSpec) -> Spec:
     variables = dict(spec.variables)
     for name, variable in own.variables.items():
         variables[name] = _over(variables[name], variable) if name in variables else variable
-    evaluation = _evaluation(spec.evaluation, own)
     return spec.model_copy(
         update={name: getattr(own, name) for name in AnalysisSpec.model_fields}
         | {
@@ -23,9 +22,9 @@ def own_spec(spec: Spec, own: AnalysisSpec) -> Spec:
             "data": _data(spec.data, own.data),
             "variables": variables,
             "regression_table": _over(spec.regression_table, own.regression_table),
-            "evaluation": evaluation,
+            "evaluation": _evaluation(spec.evaluation, own),
             "report": _report(spec, own),
-            "expect": _expect(spec.expect, own, selects=bool(own.models) and not evaluation.side_by_side),
+            "expect": _expect(spec, own),
         }
     )
 
@@ -71,10 +70,13 @@ def _may_use(analysis: AnalysisSpec, column: str) -> bool:
     return any(re.search(pattern, model.formula, re.IGNORECASE | re.DOTALL) for model in analysis.models.values())
 
 
-def _expect(default: Expect, own: AnalysisSpec, selects: bool) -> Expect:
-    """A condition at the top level holds for every analysis that it can apply to."""
-    if not selects:
-        default = default.model_copy(update={"max": {}, "min": {}, "model": None})
-    if names_rows(own.data):
-        default = default.model_copy(update={"max_age": None})
-    return _over(default, own.expect)
+def inapplicable(spec: Spec, own: AnalysisSpec) -> set[str]:
+    """The conditions of the top level that cannot apply to an analysis."""
+    selects = own.models and not _evaluation(spec.evaluation, own).side_by_side
+    keys = set() if selects else {"max", "min", "model"}
+    return keys | {"max_age"} if names_rows(own.data) or not own.questions else keys
+
+
+def _expect(spec: Spec, own: AnalysisSpec) -> Expect:
+    unset = {key: getattr(Expect(), key) for key in inapplicable(spec, own)}
+    return _over(spec.expect.model_copy(update=unset), own.expect)

@@ -13,7 +13,7 @@ from typing import TypeVar
 
 from reportgen.errors import Fault, InputError, Key, did_you_mean
 from reportgen.spec.defaults import own_spec
-from reportgen.spec.keys import AnalysisSpec, Spec, Variable
+from reportgen.spec.keys import AnalysisSpec, Spec, VariableSpec
 from reportgen.spec.parameters import GROUP
 from reportgen.spec.privacy import public_path, public_tree, without_rows
 from reportgen.spec.reader import Tree
@@ -95,7 +95,7 @@ class Job:
     @property
     def batch_label(self) -> str:
         by = self.spec.batch.by if self.spec.batch else ""
-        return self.spec.variables.get(by, Variable()).label or by
+        return self.spec.variables.get(by, VariableSpec()).label or by
 
     def group_label(self, group: str) -> str:
         variable = self.spec.variables.get(self.spec.batch.by) if self.spec.batch else None

@@ -9,7 +9,7 @@ from typing import Any, get_args
 from reportgen.errors import Fault, did_you_mean
 from reportgen.resources import finding_codes
 from reportgen.spec.choices import Metric
-from reportgen.spec.defaults import names_rows
+from reportgen.spec.defaults import inapplicable, names_rows
 from reportgen.spec.keys import (
     AnalysisSpec,
     CrossValidation,
@@ -22,7 +22,7 @@ from reportgen.spec.keys import (
     Source,
     Spec,
     Split,
-    Variable,
+    VariableSpec,
 )
 from reportgen.spec.keys.analysis import QUESTIONS
 
@@ -76,7 +76,7 @@ def _is_encoding(name: str) -> bool:
     return True
 
 
-def _variable(variable: Variable) -> Iterator[Fault]:
+def _variable(variable: VariableSpec) -> Iterator[Fault]:
     if variable.levels and variable.reference and variable.reference not in variable.levels:
         hint = did_you_mean(variable.reference, variable.levels)
         yield Fault(f'"{variable.reference}" is not among the levels listed.{hint}', ("reference",))
@@ -193,6 +193,10 @@ def _spec(spec: Spec) -> Iterator[Fault]:
         if section.use not in (None, "summary", "analyses", "appendix"):
             problem = f'"{section.use}" is a section of one analysis. List it under that analysis\'s "show".'
             yield Fault(problem, ("report", "sections", index))
+    for key in sorted(set.intersection(*(inapplicable(spec, own) for own in spec.analyses.values()))):
+        if getattr(spec.expect, key):
+            cause = "reads the default data" if key == "max_age" else "selects a model"
+            yield Fault(f"would never be checked, since no analysis {cause}. Move it or remove it.", ("expect", key))
     for name, own in spec.analyses.items():
         for column in own.data.derive:
             if column in spec.data.derive and not names_rows(own.data):
@@ -204,7 +208,7 @@ RULES: dict[type, Callable[[Any], Iterator[Fault]]] = {
     Spec: _spec,
     AnalysisSpec: _analysis,
     Source: _source,
-    Variable: _variable,
+    VariableSpec: _variable,
     Model: _model,
     Split: _split,
     CrossValidation: _cross_validation,

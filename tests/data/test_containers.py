@@ -183,6 +183,24 @@ def test_a_packed_file_is_measured_before_it_is_held(cells, refusal, monkeypatch
         tracemalloc.stop()
 
 
+@pytest.mark.parametrize("name", ["data.parquet", "lz4.feather", "zstd.feather", "data.zsav"])
+def test_the_limit_holds_for_formats_that_pack_their_own_columns(cells, refusal, monkeypatch, tmp_path, name):
+    import pandas as pd
+    import pyreadstat
+
+    frame, path = pd.DataFrame({"y": [1.0] * 5_000}), tmp_path / name
+    if name == "data.zsav":
+        pyreadstat.write_sav(frame, path, compress=True)
+    elif name == "data.parquet":
+        frame.to_parquet(path)
+    else:
+        frame.to_feather(path, compression=path.stem)
+    monkeypatch.setattr(limits, "UNPACKED_BYTES", 50_000)
+    assert len(cells(path, "y ~ 1")["y"]) == 5_000
+    monkeypatch.setattr(limits, "UNPACKED_BYTES", 30_000)
+    assert "unpacks to more than" in refusal(path, "y ~ 1")
+
+
 def test_the_limit_holds_for_workbooks(refusal, monkeypatch):
     monkeypatch.setattr(limits, "UNPACKED_BYTES", 1_000)
     assert "unpacks to more than" in refusal(sheet_with(), name="data.xlsx")

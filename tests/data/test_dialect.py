@@ -72,3 +72,7 @@ def test_an_encoding_that_a_spec_names_is_not_its_own():
 def test_other_encodings_are_not_taken_for_cyrillic():
     with pytest.raises(InputError, match=r"notes\.md: is not text in UTF-8"):
         decode("東京、大阪。".encode("shift_jis"), "notes.md")
+
+
+def test_utf_32_with_its_mark(cells):
+    assert cells("y,x\n1,2\n3,5\n".encode("utf-32")) == {"y": [1, 3], "x": [2, 5]}

@@ -204,3 +204,7 @@ def test_a_first_row_of_measurements_is_no_row_of_units(dataset, first):
 
 def test_joined_files_that_each_had_a_byte_order_mark(cells):
     assert cells(2 * ("\ufeff" + TEXT))["y"] == Y + Y
+
+
+def test_a_programmers_comment_is_no_header(cells):
+    assert cells("// logger 7, north\ny,x\n1,2\n3,5\n4,9\n") == {"y": [1, 3, 4], "x": [2, 5, 9]}

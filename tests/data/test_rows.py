@@ -7,7 +7,9 @@ import pytest
 
 from reportgen.data import input_paths, prepare, read
 from reportgen.data.groups import group_rows
+from reportgen.errors import InputError
 from reportgen.results.data import Loss
+from reportgen.spec.load import load
 from reportgen.starter.reading import peek
 
 DAYS = {"y": [1, 2, 3, 4, 5], "day": ["2024-03-03", "2024-03-04", None, "2024-03-10 23:00", "2024-03-11"]}
@@ -131,3 +133,10 @@ def test_a_comparison_that_no_label_can_meet(dataset, refusal, plain):
 def test_an_expression_where_a_column_is_needed(refusal):
     models = {"main": {"formula": "y ~ dose", "weights": "1/dose"}}
     assert "data.derive" in refusal({"y": [1, 2, 4], "dose": [1, 2, 3]}, models=models)
+
+
+@pytest.mark.parametrize("expect", [{"max": {"rmse": 1}}, {"model": "a"}, {"max_age": {"column": "day", "days": 1}}])
+def test_a_condition_that_applies_to_no_analysis_is_refused(expect):
+    own = {"data": {"columns": {"y": [1, 2, 4]}}, "models": "y ~ 1", "evaluation": "none"}
+    with pytest.raises(InputError, match="would never be checked"):
+        load({"analyses": {"one": own, "words": {"text": "Done."}}, "expect": expect})

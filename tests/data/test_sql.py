@@ -103,6 +103,24 @@ def test_parameters_have_the_type_that_their_place_needs(cells, database, condit
     assert cells(None, "y ~ 1", data=data, params={"p": value}, as_of=date(2024, 3, 10)) == {"y": expected}
 
 
+@pytest.mark.parametrize(
+    ("condition", "year", "rows"),
+    [
+        ("day >= :p", 2024, 4),
+        ("day >= :p", 2025, 0),
+        ("sales.day < :p", 2025, 4),
+        (':p > "day"', 2025, 4),
+        ("day NOT BETWEEN :p AND :p + 1", 2024, 0),
+        ("y * 100 + staff > :p", 1400, 2),
+        ("CASE WHEN y > 50 THEN 3000 ELSE 0 END > :p", 2024, 1),
+    ],
+)
+def test_sqlite_compares_a_date_with_a_year(cells, sqlite, monkeypatch, condition, year, rows):
+    monkeypatch.setenv("SALES_URL", sqlite)
+    data = query(f"SELECT count(*) AS y FROM sales WHERE {condition}")
+    assert cells(None, "y ~ 1", data=data, params={"p": year}) == {"y": [rows]}
+
+
 def test_arithmetic_on_dates(cells, refusal, database):
     keys = {"params": {"days": 7}, "as_of": date(2024, 3, 20)}
     data = query("SELECT y FROM sales WHERE day > :as_of - :days")

@@ -310,3 +310,9 @@ def test_random_data_has_no_totals(width, digits):
     columns["0"].values[40:51] = [*range(20, 30), 245]
     with pytest.raises(InputError, match=r"row 51 .* 10 rows above"):
         refuse_subtotals(Table(columns, np.arange(1, 101)), list(columns), np.ones(100, bool))
+
+
+@pytest.mark.parametrize("form", ["{}[1]", "{}.5D+02", "{}+3", "{}.5-99.5", "9.{} Uhr"])
+def test_amounts_in_rarer_notations_are_neither_groups_nor_decimals(refusal, form):
+    content = "y,x\n" + "".join(f"{n % 7},{form.format(n)}\n" for n in range(10, 50))
+    assert "would each be a group" in refusal(content)

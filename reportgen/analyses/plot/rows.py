@@ -13,7 +13,7 @@ from reportgen.analyses.plot.choices import COLOR_KEYS, choose_kind, nodes_of
 from reportgen.analyses.plot.result import Layout, Mapped
 from reportgen.arrays import Floats, Ints
 from reportgen.data import Dataset
-from reportgen.data.levels import lookalikes
+from reportgen.data.guards import spelling_faults
 from reportgen.errors import InputError, Key, blame
 from reportgen.formula import (
     Call,
@@ -235,10 +235,8 @@ class _Roles:
             problem = f'"{deparse(node)}" has {count:,} different values, and no more than {most} can be shown here.'
             raise InputError(f"{problem} {remedy}", key)
         name, levels = _column_of(node), as_factor(column).levels
-        twins = next((group for group in lookalikes(levels) if len(group) > 1), None)
-        if twins and name and name not in self._declared:
-            problem = f'"{name}" has the levels "{twins[0]}" and "{twins[1]}", which differ only by case or spacing.'
-            raise InputError(f'{problem} Under `variables`, list one in its "levels" to merge them, or both.', key)
+        if name and name not in self._declared and (faults := list(spelling_faults(name, as_factor(column), key))):
+            raise InputError(faults)
         if list(levels) == sort_levels(levels) and not (name in self._declared or isinstance(column, Ordered)):
             levels = tuple(natural_order(levels))
         self.values[key] = recode(column, levels).astype(float)

@@ -10,7 +10,7 @@ from reportgen.data.column_types import ColumnType, is_factor
 from reportgen.data.raw import CellError, Raw, RawTable
 from reportgen.errors import InputError
 from reportgen.formula import find_column
-from reportgen.spec.keys import Variable
+from reportgen.spec.keys import VariableSpec
 from reportgen.table import Column
 
 
@@ -26,7 +26,7 @@ class Contrasted(Column):
     """A factor whose stored contrasts no model here can follow."""
 
 
-def as_declared(table: RawTable, variables: Mapping[str, Variable]) -> RawTable:
+def as_declared(table: RawTable, variables: Mapping[str, VariableSpec]) -> RawTable:
     declared = {}
     for name, variable in variables.items():
         with suppress(InputError):  # it may be derived; the plan reports one that is unknown
@@ -34,12 +34,12 @@ def as_declared(table: RawTable, variables: Mapping[str, Variable]) -> RawTable:
 
     def load(names: Sequence[str], spelled: Collection[str]) -> dict[str, Raw | CellError]:
         loaded = table.load(names, spelled)
-        return {name: _settled(column, declared.get(name, Variable())) for name, column in loaded.items()}
+        return {name: _settled(column, declared.get(name, VariableSpec())) for name, column in loaded.items()}
 
     return replace(table, load=load)
 
 
-def _settled(column: Raw | CellError, variable: Variable) -> Raw | CellError:
+def _settled(column: Raw | CellError, variable: VariableSpec) -> Raw | CellError:
     if isinstance(column, Periods) and ColumnType.declared(variable).kind == "date":
         return column.dates
     if isinstance(column, Contrasted) and not is_factor(variable):

@@ -135,21 +135,15 @@ def is_clutter(name: str) -> bool:
 
 def parts_of(path: Path) -> list[Path]:
     """The files that make up a Parquet folder. Those of its writer's bookkeeping start with an underscore."""
-    if not path.is_dir() or not any(map(_is_partition, path.iterdir())):
+    if not path.is_dir() or not any(re.search(r"(?i)=|\.(parquet|pq)$", one.name) for one in path.iterdir()):
         return []  # without searching through a folder that was given by mistake
     names = sorted(part.relative_to(path).as_posix() for part in path.rglob("*") if part.is_file())
     return [path / name for name in names if not is_clutter(name) and not re.search("(^|/)_[^=/]*(/|$)", name)]
 
 
-def _is_partition(entry: Path) -> bool:
-    return entry.suffix.lower() in (".parquet", ".pq") or "=" in entry.name
-
-
 def refuse_oversize(size: int) -> None:
     if size > limits.UNPACKED_BYTES:
-        raise InputError(
-            f"unpacks to more than the limit of {limits.UNPACKED_BYTES:,} bytes. Save the table uncompressed."
-        )
+        raise InputError(f"unpacks to more than the limit of {limits.UNPACKED_BYTES:,} bytes. Save it as plain CSV.")
 
 
 def choose_table(names: Sequence[str], wanted: str | None, noun: str) -> str:

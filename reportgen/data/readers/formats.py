@@ -117,7 +117,10 @@ def reader_of(file: DataFile, format: str | None) -> str:
     if stated:
         return _MODULES[stated]
     if start.startswith(_OFFICE_97):
-        _refuse_other_office_files(file.content())
+        content = file.content()
+        for stream, (kind, remedy) in _FOREIGN_STREAMS.items():  # a workbook may hold a document
+            if stream.encode("utf-16-le") in content and "Workbook\0".encode("utf-16-le") not in content:
+                raise _not_read(kind, remedy)
         return "workbook"
     for signature, module in (_SIGNATURES | dict.fromkeys(PACKAGE_SIGNATURES, "readstat")).items():
         if re.match(signature, start):
@@ -128,13 +131,6 @@ def reader_of(file: DataFile, format: str | None) -> str:
 
 def _not_read(kind: str, remedy: str) -> InputError:
     return InputError(f"is {kind}, which reportgen does not read as data. {remedy}")
-
-
-def _refuse_other_office_files(content: bytes) -> None:
-    if "Workbook\0".encode("utf-16-le") not in content:  # a workbook may hold a document
-        for stream, (kind, remedy) in _FOREIGN_STREAMS.items():
-            if stream.encode("utf-16-le") in content:
-                raise _not_read(kind, remedy)
 
 
 def _members(file: DataFile) -> list[zipfile.ZipInfo]:

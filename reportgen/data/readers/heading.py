@@ -14,9 +14,10 @@ from reportgen.errors import InputError
 from reportgen.spec.keys import Source
 
 _MOST_LABEL_ROWS = 3
-_LONGEST_UNIT, _LONGEST_LABEL = 25, 60
+_LONGEST_UNIT = 25
 _YEAR = re.compile("(1[89]|2[01])[0-9]{2}")
 _QUALTRICS = re.compile(r"""\{["']ImportId["']""")
+_QUESTION = re.compile(rf"(?s)(?!{_QUALTRICS.pattern}|.{{61}}).*[^\W\d_]")  # words, short enough for a label
 _SURVEYMONKEY = ("Response", "Open-Ended Response")
 # No slip in a column of numbers looks like these: a unit, a question, or a rule drawn under the names.
 _RULE = re.compile("[-+:=]{3,}")
@@ -40,10 +41,6 @@ class Heading:
     doubtful: Row = ()  # a first row that may be labels, or data with a slip
 
     @property
-    def label_rows(self) -> int:
-        return len(self.below)
-
-    @property
     def units_row(self) -> bool:
         return _are_units(self.below)
 
@@ -52,14 +49,14 @@ class Heading:
         typed = self.names or ()
         names = column_names(typed)
         questions = dict(zip(names, self.below[0], strict=False)) if self.below and not self.units_row else {}
-        asked = list(questions.values())
+        asked = [text for text in questions.values() if text not in _SURVEYMONKEY and _QUESTION.match(text)]
+        labels = {name: text for name, text in questions.items() if asked.count(text) == 1 and text != name}
         doubts = {name: cell for name, cell in zip(names, self.doubtful, strict=False) if cell}
 
         def load(wanted: Sequence[str], spelled: Collection[str]) -> dict[str, Raw | CellError]:
             columns = table.load(wanted, spelled)
             for name, column in columns.items():
                 twins = [twin for twin, own in zip(names, typed, strict=True) if own == name and twin != name]
-                question = questions.get(name, "")
                 if twins and not source.repeated_names and not set(twins) & set(wanted):
                     columns[name] = CellError(
                         f"is named more than once, in line {self.line}. Rename one, or set `repeated_names: number` "
@@ -71,16 +68,11 @@ class Heading:
                         "`label_rows: 1`. If it is data, correct it or list it in `missing`.",
                         0,
                     )
-                elif not isinstance(column, CellError) and _is_label(question, name) and asked.count(question) == 1:
-                    columns[name] = replace(column, label=" ".join(question.split()).rstrip("?:"))
+                elif not isinstance(column, CellError) and name in labels:
+                    columns[name] = replace(column, label=" ".join(labels[name].split()).rstrip("?:"))
             return columns
 
         return replace(table, load=load)
-
-
-def _is_label(question: str, name: str) -> bool:
-    known = question in (name, *_SURVEYMONKEY) or _QUALTRICS.match(question)
-    return not known and len(question) <= _LONGEST_LABEL and any(map(str.isalpha, question))
 
 
 def find_heading(rows: Sequence[Row], lines: Sequence[int], source: Source) -> Heading:
@@ -151,8 +143,8 @@ def _find_header(rows: dict[int, Row]) -> int:
         words = [word for word in shape.words(row) if not _PLACEHOLDER.fullmatch(word)]
         sure = len(words) > 2 * len(shape.values(row)) or _is_series(table[place:], shape, not candidates)
         if shape.spans(row) and (sure or (words and not candidates)):
-            # Of two such rows the upper holds the names, unless it is a note that a gap or a colon sets apart.
-            candidates[line] = (sure, shape.coverage(row), not row[0].endswith(":"), gaps, -line)
+            # Of two such rows the upper holds the names, unless it is a note that a gap or a mark sets apart.
+            candidates[line] = (sure, shape.coverage(row), not re.search(r":$|^(//|/\*|-- )", row[0]), gaps, -line)
         elif line >= fullest and shape.is_data(row):
             break
     return max(candidates, key=candidates.__getitem__, default=0)

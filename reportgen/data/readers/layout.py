@@ -19,6 +19,7 @@ _TOTAL = re.compile(
     r"( (général|general|result|of .*|\(.*\)))?:?"
 )
 _STATISTIC = re.compile(r"(?i)(mean|average|avg|median|min(imum)?|max(imum)?|count|sd|std\.? ?dev|overall|all)\.?:?")
+_SUMMARY = re.compile(f"{_TOTAL.pattern}|{_STATISTIC.pattern.removeprefix('(?i)')}")
 _NOTE = re.compile(
     r"(?i)(sources?|notes?|footnotes?|quelle|fuente|fonte)\b ?[0-9]*:|[*†©]+ ?\w|# |\(?[0-9,]+ (rows?|records?)\b"
     r"|(generated|exported|downloaded|printed|last updated|data from|end of) \w"
@@ -45,7 +46,7 @@ class Shape:
         rows = [row for row in rows if any(row)]
         widest = max(map(len, map(_filled, rows)), default=0)
         body = [row for row in rows if len(_filled(row)) >= min(widest, 2)]
-        body = [row for row in body if not _NOTE.match(_label(row)) and not _is_summary(_label(row))] or body
+        body = [row for row in body if not _NOTE.match(_label(row)) and not _SUMMARY.fullmatch(_label(row))] or body
         body = body[(len(body) + 1) // 3 :]  # clear of the titles
         used, valued = set(), set()
         for place, column in enumerate(zip_longest(*body[:: len(body) // 20 + 1], fillvalue="")):
@@ -90,25 +91,8 @@ def spells(header: Row, places: dict[str, int]) -> bool:
     return all(place < len(header) and header[place] == name for name, place in places.items())
 
 
-def _find_footer(rows: Sequence[Row], shape: Shape, is_unique: Callable[[str], bool]) -> int:
-    start = end = len(rows)
-    for place in reversed(range(end)):
-        row = rows[place]
-        if not any(row):
-            start = place  # a gap confirms everything below it
-        elif _is_footer(row, shape, is_unique):
-            start = place if start == place + 1 or _is_total(row, is_unique) else start
-        elif not _may_be_footer(row, shape, is_unique):
-            break
-    return start
-
-
 def _label(row: Row) -> str:
     return next(filter(None, row))
-
-
-def _is_summary(label: str) -> bool:
-    return bool(_TOTAL.fullmatch(label) or _STATISTIC.fullmatch(label))
 
 
 def _is_total(row: Row, is_unique: Callable[[str], bool]) -> bool:
@@ -128,17 +112,19 @@ def _is_footer(row: Row, shape: Shape, is_unique: Callable[[str], bool]) -> bool
     return alone and label not in spelling.MARKERS and (min(filled) in shape.valued or len(label.split()) > 3)
 
 
-def _may_be_footer(row: Row, shape: Shape, is_unique: Callable[[str], bool]) -> bool:
-    """Whether a row belongs to the footer if a gap or a total stands above it."""
-    label = _label(row)
-    if _STATISTIC.fullmatch(label) and is_unique(label):
-        return True
-    return not shape.values(row) and (bool(shape.valued) or not shape.spans(row))
-
-
 def choose_footer(rows: Sequence[Row], shape: Shape, is_unique: Callable[[str], bool], stated: int | None) -> int:
     """The place among the last rows where totals and notes begin. `is_unique` says that no other cell has a text."""
-    if stated is None:
-        return _find_footer(rows, shape, is_unique)
-    kept = [place for place, row in enumerate(rows) if any(row)][: -stated or None]
-    return kept[-1] + 1 if kept else 0
+    if stated is not None:
+        kept = [place for place, row in enumerate(rows) if any(row)][: -stated or None]
+        return kept[-1] + 1 if kept else 0
+    start = len(rows)
+    for place, row in reversed(list(enumerate(rows))):
+        if not any(row):
+            start = place  # a gap confirms everything below it, and so does a total
+        elif _is_footer(row, shape, is_unique):
+            start = place if start == place + 1 or _is_total(row, is_unique) else start
+        elif _STATISTIC.fullmatch(_label(row)) and is_unique(_label(row)):
+            continue
+        elif shape.values(row) if shape.valued else shape.spans(row):
+            break
+    return start

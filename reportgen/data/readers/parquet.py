@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 
 from reportgen.data.raw import RawTable
 from reportgen.data.readers.columnar import arrow_table
-from reportgen.data.readers.files import DataFile, damage_reported
+from reportgen.data.readers.files import DataFile, damage_reported, refuse_oversize
 from reportgen.errors import InputError
 from reportgen.results.reading import Reading
 from reportgen.spec.keys import Source
@@ -27,6 +27,8 @@ class _Part:
         with damage_reported(self.kind), self._open() as stream:
             stored = pq.ParquetFile(stream)
             self.schema, self.rows = stored.schema_arrow, stored.metadata.num_rows
+            groups = map(stored.metadata.row_group, range(stored.num_row_groups))
+            self.chunks = [group.column(place) for group in groups for place in range(group.num_columns)]
         pairs = (folder.split("=", 1) for folder in name.split("/")[:-1] if "=" in folder)
         self.keys = {unquote(key): unquote(value) for key, value in pairs if unquote(key) not in self.schema.names}
         for key in self.keys:
@@ -46,13 +48,17 @@ class _Part:
 
 def read(file: DataFile, source: Source) -> RawTable:
     parts = _folder(file) if file.parts else [_Part(file.content() if file.packed else file.path)]
+    rows = sum(part.rows for part in parts)
 
     def fetch(name: str) -> pa.ChunkedArray:
+        chunks = (chunk for part in parts for chunk in part.chunks if f"{chunk.path_in_schema}.".startswith(f"{name}."))
+        # A run of one value is stored in a few bytes, and read as a number for each row.
+        refuse_oversize(max(8 * rows, sum(chunk.total_uncompressed_size for chunk in chunks)))
         with damage_reported("Parquet files of one table"):
             return pa.concat_tables([part.column(name) for part in parts], promote_options="permissive").column(0)
 
     with damage_reported("a Parquet file"):
-        return arrow_table(parts[0].schema, sum(part.rows for part in parts), fetch, Reading("parquet"))
+        return arrow_table(parts[0].schema, rows, fetch, Reading("parquet"))
 
 
 def _folder(file: DataFile) -> list[_Part]:

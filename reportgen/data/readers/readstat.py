@@ -16,7 +16,7 @@ import pyreadstat
 from reportgen.arrays import Floats
 from reportgen.data.raw import SECONDS_A_DAY, CellError, Durations, Raw, RawTable, column_names, from_values, tidy
 from reportgen.data.readers.declarations import Periods
-from reportgen.data.readers.files import DataFile, damage_reported
+from reportgen.data.readers.files import DataFile, damage_reported, refuse_oversize
 from reportgen.data.readers.formats import PACKAGE_SIGNATURES
 from reportgen.data.readers.labels import with_labels
 from reportgen.errors import InputError
@@ -77,8 +77,10 @@ def read(file: DataFile, source: Source) -> RawTable:
 
     about = parse(metadataonly=True)[1]
     stored = dict(zip(column_names(about.column_names), about.column_names, strict=True))
+    rows, widths = about.number_rows or 0, about.variable_storage_width
 
     def load(names: Sequence[str], _: Collection[str]) -> dict[str, Raw | CellError]:
+        refuse_oversize(rows * sum(max(8, widths.get(stored[name], 0)) for name in names))
         values, about = parse(usecols=[stored[name] for name in names], disable_datetime_conversion=True)
         return {name: _column(values, about, stored[name], package, source) for name in names}
 

@@ -16,11 +16,11 @@ from xml.etree import ElementTree
 
 from reportgen.data.readers.files import refuse_oversize
 from reportgen.errors import InputError
+from reportgen.limits import SPARSE_CELLS
 
 Place = tuple[int, int]  # a row and a column, from 0
 Cell = tuple[int, int, bool]  # the place of a cell with a value, and whether it shows a percentage
 
-SPARSE_CELLS = 5_000_000  # the limit on a rectangle that is nearly empty
 _SPARSENESS = 50
 _BUILT_IN_FORMATS = {9: "0%", 10: "0.00%"}
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"

@@ -21,6 +21,13 @@ _EQUALS = r"(==?|<>|!=|\bis\b(\s+not)?)"
 _MATCH_BEFORE = re.compile(rf"""(?i)([\w"`\]]\s*{_EQUALS}|\b(i?like|glob)|\|\||\bin\s*\(([^()]*,)?)\s*$""")
 _MATCH_AFTER = re.compile(rf"""(?i)\s*({_EQUALS}\s*[a-z_"`\[][\w."`\]]*+(?!\s*\()|\|\|)""")
 _ARITHMETIC = re.compile(r"\s*[-+*/%]")
+_COLUMN = r"(?<![\w.:\[`])(?!(?:end|not|case)\b)[a-z_][\w.]*+(?!\s*\()"
+_ORDERED = re.compile(
+    rf"(?i)(?P<left>{_COLUMN})\s*(?:[<>]=?|(?:not\s+)?between)\s*:(?P<after>\w+)"
+    rf"|(?<![:\w\\]):(?P<before>\w+)\s*[<>]=?\s*(?P<right>{_COLUMN})"
+)
+# Beside what may be a year, a date sorts after the start of its own year and before the next, as it does as text.
+_WITHIN_YEAR = "(CASE WHEN {0} GLOB '[0-9][0-9][0-9][0-9]-[01][0-9]*' THEN substr({0}, 1, 4) + 0.5 ELSE {0} END)"
 _DATE_CAST = r"(?i)\bcast\s*\(\s*(:\w+)\s+as\s+date\s*\)|(:\w+)::date\b"
 
 
@@ -62,6 +69,10 @@ class Statement:
                 "SQLite has no type for dates, and would keep only the year of one that is cast, added or subtracted. "
                 "Write date(day), date(:as_of, '-7 days') or julianday(:as_of) - julianday(day)."
             )
+        for found in reversed(list(_ORDERED.finditer(code))):
+            if re.fullmatch("[0-9]{4}", self.values[found["after"] or found["before"]]):
+                start, end = found.span("left" if found["after"] else "right")
+                text = text[:start] + _WITHIN_YEAR.format(text[start:end]) + text[end:]
         return self._with_casts(text, _sqlite_type), {name: _exactly(value) for name, value in self.values.items()}
 
     def _with_casts(self, text: str, type_of: Callable[[str], str | None]) -> str:

@@ -45,7 +45,7 @@ def read(file: DataFile, source: Source) -> RawTable:
         decimal="," if text.decimal == "," else None,
         header_row=heading.line,
         units_row=heading.units_row,
-        label_rows=heading.label_rows,
+        label_rows=len(heading.below),
         comment=(source.comment or "#") if comments else None,
         comment_lines=sum(line >= heading.first_line for line in comments),
         footer_rows=footer_rows,

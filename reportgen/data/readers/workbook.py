@@ -72,7 +72,7 @@ def read(file: DataFile, source: Source) -> RawTable:
         named,
         header_row=heading.line,
         units_row=heading.units_row,
-        label_rows=heading.label_rows,
+        label_rows=len(heading.below),
         footer_rows=len(numbers) - len(body),
         first_line=above + first + 1,
         last_line=above + max(body, default=first) + 1,

@@ -9,7 +9,7 @@ from reportgen.spec.keys.schedule import Batch, Expect
 from reportgen.spec.keys.source import Period, Query, Source
 from reportgen.spec.keys.spec import Spec
 from reportgen.spec.keys.test import HypothesisTest
-from reportgen.spec.keys.variable import Variable
+from reportgen.spec.keys.variable import VariableSpec
 
 __all__ = [
     "AnalysisSpec",
@@ -29,5 +29,5 @@ __all__ = [
     "Source",
     "Spec",
     "Split",
-    "Variable",
+    "VariableSpec",
 ]

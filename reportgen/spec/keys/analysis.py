@@ -18,7 +18,7 @@ from reportgen.spec.keys.report import Report
 from reportgen.spec.keys.schedule import Expect
 from reportgen.spec.keys.source import AnySource, Source
 from reportgen.spec.keys.test import AnyTest
-from reportgen.spec.keys.variable import Variable
+from reportgen.spec.keys.variable import VariableSpec
 from reportgen.spec.values import FilePath, Words, as_list, short, stands_for
 
 # An analysis has one of these keys, or only text.
@@ -37,7 +37,7 @@ class AnalysisSpec(Keys):
     data: AnySource = Field(
         default_factory=Source.model_construct, description="The rows to analyse. A lone value is the path."
     )
-    variables: dict[str, Annotated[Variable, short(stands_for("label"), Variable | str)]] = Field(
+    variables: dict[str, Annotated[VariableSpec, short(stands_for("label"), VariableSpec | str)]] = Field(
         default={}, description="Labels, units and types, by column. A lone value is the label."
     )
     models: Annotated[

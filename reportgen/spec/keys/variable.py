@@ -18,7 +18,7 @@ from reportgen.spec.values import (
 )
 
 
-class Variable(Keys):
+class VariableSpec(Keys):
     label: Words | None = Field(default=None, description="The name that the report uses.")
     unit: Words | None = Field(default=None, description="The unit, as it reads after a number.")
     type: Annotated[VariableType, spelled(VariableType, {"numeric": "number", "categorical": "factor"})] | None = Field(
