@@ -55,6 +55,11 @@ class Target(ABC):
         return self.average(self.values)
 
     @property
+    def constant_prediction(self) -> Floats:
+        """The mean outcome, or each class's share."""
+        return np.asarray(self.mean if self.values.ndim == 1 else self.mass @ self.values / self.mass.sum())
+
+    @property
     def mass(self) -> Floats:
         return np.ones(len(self)) if self.weights is None else self.weights
 

@@ -47,6 +47,7 @@ FORMULAS = {
 _IN_UNITS = ("rmse", "mae", "sd")
 SHARES = ("accuracy", "rmse_relative")
 FEWEST_FOR_SPREAD = 5  # rows that can have an SD, an R² or an AUC worth quoting
+MOST_CLASSES_SHOWN = 10  # as the columns of a table
 _FEWEST_BESIDE_HELD_OUT = 20
 _FAMILIES = {
     "gaussian": "least squares",
@@ -119,7 +120,7 @@ def main_loss(context: Context) -> str:
     plan, own = context.analysis.plan, context.analysis.performance.scores
     if plan.binary:
         return "log_loss" if isfinite(own.log_loss) else "brier"
-    return "rmse" if plan.target == "number" else plan.metric
+    return {"number": "rmse", "classes": "log_loss"}.get(plan.target, plan.metric)
 
 
 def leading_new_scores(context: Context) -> Scores | None:
@@ -133,7 +134,7 @@ def on_new_rows(context: Context, new: Scores) -> Text:
     target = context.analysis.plan.target
     spread = "auc" if target == "binary" else "sd"
     return context.say(
-        f"predictions.scored_{target if target in ('number', 'binary') else 'other'}",
+        f"predictions.scored_{target if target in ('number', 'binary', 'classes') else 'other'}",
         **facts(context),
         scores=new,
         score=lambda metric: amount(context, metric, new.of(metric)),

@@ -135,6 +135,12 @@ class Classification:
     roc: Curve = field(metadata=DRAWN)
 
 
+@dataclass(frozen=True)
+class ClassConfusion:
+    classes: tuple[str, ...]
+    counts: tuple[tuple[float, ...], ...]  # by the actual class, then by the likeliest
+
+
 @dataclass(frozen=True, eq=False)
 class Pairs:
     predicted: Floats
@@ -161,6 +167,7 @@ class Performance:
     rates: bool = field(default=False, metadata=DRAWN)  # whether that offset is an exposure
     rate_gain: Gain | None = None  # with the rows ordered by their predicted rates, and weighted by exposure
     r_squared_log: float = nan  # on the scale of a logged response
+    class_confusion: ClassConfusion | None = None
 
     @property
     def benchmark(self) -> Scores:
@@ -180,3 +187,4 @@ class PredictionSummary:
     coverage: float = nan  # the share of those outcomes inside their prediction intervals
     surprises: int = 0  # outcomes so far outside their prediction intervals that chance is no likely cause
     worst: Mapping[str, Any] | None = field(default=None, metadata=DRAWN)  # the row of the farthest of them
+    probabilities: Mapping[str, str] = field(default_factory=dict)  # each class, with the name of its column

@@ -8,7 +8,7 @@ from typing import Literal, get_args
 
 SetName = Literal["train", "validation", "cv", "test"]
 
-TargetKind = Literal["number", "binary", "survival"]
+TargetKind = Literal["number", "binary", "classes", "survival"]
 
 MOST_TELLING_FIRST: tuple[SetName, ...] = ("test", "validation", "cv", "train")
 

@@ -76,13 +76,13 @@ def score_holdout(
     table: Table,
     target: Target,
     groups: Ints | None,
-    mean: float,
+    mean: Floats,
     null: FittedModel | None,
 ) -> Scored:
     """`null` is the fit of the offset alone, if there is one."""
     predictions = {fit.candidate.name: fit.predict(table) for fit in fits}
     offset_only = null.predict(table) if null else None
-    return score_set(predictions, target, groups, np.broadcast_to(mean, len(table)), offset_only)
+    return score_set(predictions, target, groups, np.broadcast_to(mean, target.values.shape), offset_only)
 
 
 def score_folds(
@@ -124,6 +124,8 @@ def _fold_scores(
 @np.errstate(invalid="ignore", divide="ignore")
 def _means_without(target: Target, folds: Folds) -> Floats:
     """For each row, the mean outcome of the rows that its fold's model is fitted to."""
+    if target.values.ndim > 1:
+        return np.column_stack([_means_without(replace(target, values=one), folds) for one in target.values.T])
     weighted = target.values if target.weights is None else np.nan_to_num(target.values * target.weights)
     totals, mass = (np.bincount(folds.labels, values) for values in (weighted, target.weights))
     if folds.kind == "rolling":

@@ -11,6 +11,7 @@ import numpy as np
 from reportgen.analyses.regression.heldout import Scored
 from reportgen.analyses.regression.standings import error_of
 from reportgen.arrays import Floats
+from reportgen.metrics.classes import ClassTarget
 from reportgen.metrics.ranking import classification, gain_curve
 from reportgen.metrics.targets import NumberTarget, Target
 from reportgen.models import kind_of
@@ -47,6 +48,8 @@ def measure(winner: FittedModel, model: ModelResult, sets: Mapping[SetName, Scor
         classification=classification(target, predictions, confidence),
         pairs=Pairs(np.empty(0), np.empty(0)),
     )
+    if isinstance(target, ClassTarget):
+        return replace(performance, class_confusion=target.confusion(predictions))
     if not isinstance(target, NumberTarget):
         return performance
     rates = target.as_rates(predictions)

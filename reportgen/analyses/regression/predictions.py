@@ -13,7 +13,8 @@ from reportgen.analyses.regression.scorer import Scorer
 from reportgen.arrays import Bools, Floats, Ints
 from reportgen.errors import blame
 from reportgen.formula import names_in
-from reportgen.metrics.targets import NumberTarget
+from reportgen.metrics.classes import ClassTarget, likeliest
+from reportgen.metrics.targets import NumberTarget, is_known
 from reportgen.models.kind import FittedModel
 from reportgen.results.common import Records
 from reportgen.results.evaluation import PredictionSummary
@@ -31,22 +32,32 @@ def predict(
     formula = fit.candidate.formula
     predictors = formula.predictors
     with blame("predict"):
-        intervals = dict(fit.intervals(new, confidence))
+        levels = _classes(scorer)
+        intervals = {} if levels else dict(fit.intervals(new, confidence))
+        predicted = fit.predict(new) if levels else intervals["fit"]
         known = all(name in new for name in names_in(formula.response))
         target = scorer.target(new) if known else None
-    lacking = np.isnan(intervals["fit"])
+    lacking = ~is_known(predicted)
     unseen = lacking & _unseen(fit, new)
     outside = ~lacking & _any((_outside(new[name], fit.table[name]) for name in predictors), len(new))
     inputs = {name: _free_name(name) for name in predictors}
     labels = {_free_name(id): id} if id and id in new else {}
     columns: dict[str, NDArray[Any]] = {"row": new.rows}
     columns |= {key: _cells(new[name]) for key, name in (labels | {key: name for name, key in inputs.items()}).items()}
+    probabilities = {level: f"probability_{level}" for level in levels}
+    if levels:
+        columns |= {"fit": _class_names(levels, predicted)} | dict(
+            zip(probabilities.values(), predicted.T, strict=True)
+        )
     columns |= intervals | dict(zip(_FLAGS, (outside, unseen), strict=True))
     scores, coverage, surprises = None, nan, np.empty(0, dtype=int)
     if target is not None and target.counted.any():
         if isinstance(target, NumberTarget):
             columns["observed"] = target.values
-        scores = target.score_known(intervals["fit"])
+        elif levels:
+            columns["observed"] = _class_names(levels, target.values)
+        scores = target.score_known(predicted)
+    if target is not None and intervals:
         coverage = _coverage(target.values, intervals["pred_low"], intervals["pred_high"])
         surprises = _surprises(target.values, intervals, confidence)
     summary = PredictionSummary(
@@ -60,8 +71,18 @@ def predict(
         coverage=coverage,
         surprises=len(surprises),
         worst={name: values[surprises[0]] for name, values in columns.items()} if len(surprises) else None,
+        probabilities=probabilities,
     )
     return Records(columns), summary
+
+
+def _classes(scorer: Scorer) -> tuple[str, ...]:
+    target = scorer.target(scorer.reference.table.take(slice(0, 1)))
+    return target.levels if isinstance(target, ClassTarget) else ()
+
+
+def _class_names(levels: tuple[str, ...], probabilities: Floats) -> NDArray[Any]:
+    return _cells(Column("factor", np.where(is_known(probabilities), likeliest(probabilities), -1), levels))
 
 
 def _unseen(fit: FittedModel, new: Table) -> Bools:
@@ -70,7 +91,7 @@ def _unseen(fit: FittedModel, new: Table) -> Bools:
 
 
 def _free_name(name: str) -> str:
-    return f"{name}_value" if name in _OWN_NAMES + _FLAGS else name
+    return f"{name}_value" if name in _OWN_NAMES + _FLAGS or name.startswith("probability_") else name
 
 
 def _any(masks: Iterable[Bools], n: int) -> Bools:

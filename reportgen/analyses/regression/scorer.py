@@ -16,7 +16,8 @@ from reportgen.spec.keys import Evaluation
 from reportgen.table import Table
 
 _NEEDS = {
-    **dict.fromkeys(("log_loss", "auc", "accuracy", "brier"), "a yes/no response and `family: binomial`"),
+    **dict.fromkeys(("log_loss", "accuracy", "brier"), "`family: binomial`, `ordinal` or `multinomial`"),
+    "auc": "a yes/no response and `family: binomial`",
     "concordance": "a survival response",
 }
 

@@ -41,7 +41,7 @@ def select_model(candidates: Sequence[Candidate], parts: Partition, settings: Ev
     scorer = scorer_for(fits, settings)
     plan = _plan(settings, parts, scorer, table)
     target, groups = scorer.target(parts.train), _groups(parts.train, settings)
-    mean = target.take(chosen(target.counted)).mean
+    mean = target.take(chosen(target.counted)).constant_prediction
     null = fit_all([scorer.offset_only], parts.train)[0] if scorer.offset_only else None
 
     def hold_out(models: Sequence[FittedModel], rows: Table) -> Scored:

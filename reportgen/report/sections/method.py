@@ -52,7 +52,8 @@ def build(context: Context) -> list[Item]:
 
 
 def _formula(context: Context, lead: Text, when: type[Teaching | OnRequest]) -> list[Item]:
-    formula = scores.FORMULAS.get(context.analysis.plan.metric)
+    plan = context.analysis.plan
+    formula = None if plan.target == "classes" else scores.FORMULAS.get(plan.metric)
     return [when(Paragraph(lead)), when(Equation((formula,), "score_formula"))] if formula else []
 
 

@@ -96,17 +96,33 @@ def _row_facts(context: Context, summary: PredictionSummary, row: Row) -> dict[s
     }
 
 
+def _class_facts(context: Context, summary: PredictionSummary, row: Row) -> dict[str, Any]:
+    return _facts(context, summary) | {
+        "likeliest": _actual(context, row["fit"]),
+        "probability": row[summary.probabilities[row["fit"]]],
+        "individual": None,
+        "actual": row.get("observed") and _actual(context, row["observed"]),
+    }
+
+
+def _is_unpredicted(row: Row) -> bool:
+    """A prediction is a number, or the name of a class."""
+    return not isinstance(row["fit"], str) and (row["fit"] is None or not isfinite(row["fit"]))
+
+
 def _example(context: Context, summary: PredictionSummary, row: Row) -> list[Text]:
-    if not isfinite(row["fit"]):
+    if _is_unpredicted(row):
         return []
-    markup, facts = context.prose.markup, _row_facts(context, summary, row)
+    markup = context.prose.markup
+    facts = _class_facts(context, summary, row) if summary.probabilities else _row_facts(context, summary, row)
     facts["lead"] = markup("predictions.lead_unlisted")
     if 0 < len(summary.inputs) <= _MOST_INPUTS_IN_A_SENTENCE:
         variables = [(context.variable(name), row[key]) for name, key in summary.inputs.items()]
         inputs = [(one, with_unit(_value(context, one.name, value), one.unit)) for one, value in variables]
         lead = "predictions.lead_first" if summary.rows > 1 else "predictions.lead_only"
         facts["lead"] = markup(lead, where=markup("predictions.where", inputs=inputs))
-    wanted = {"example": True, "example_individual": facts["individual"], "example_actual": facts["actual"]}
+    wanted = {"example_classes" if summary.probabilities else "example": True}
+    wanted |= {"example_individual": facts["individual"], "example_actual": facts["actual"]}
     return [context.say(f"predictions.{name}", **facts) for name, applies in wanted.items() if applies]
 
 
@@ -128,8 +144,11 @@ def _table(context: Context, records: Records, summary: PredictionSummary) -> Ta
     inputs = list(summary.inputs.items()) if len(summary.inputs) <= _MOST_INPUTS else []
     columns = [(summary.id or "Row", list(map(_row_name, data[summary.id or "row"])))]
     columns += [(context.heading(name), [_value(context, name, v) for v in data[key]]) for name, key in inputs]
-    columns.append(("Prediction", list(map(number, data["fit"]))))
-    intervals = [kind for kind in ("conf", "pred") if any(map(isfinite, data[f"{kind}_low"]))]
+    if summary.probabilities:
+        columns += _class_columns(context, summary, data)
+    else:
+        columns.append(("Prediction", list(map(number, data["fit"]))))
+    intervals = [kind for kind in ("conf", "pred") if any(map(isfinite, data.get(f"{kind}_low", ())))]
     for kind in intervals:
         ends = zip(data[f"{kind}_low"], data[f"{kind}_high"], strict=True)
         cells = [context.numbers.span(number(low), number(high)) if isfinite(low) else MISSING for low, high in ends]
@@ -151,6 +170,15 @@ def _table(context: Context, records: Records, summary: PredictionSummary) -> Ta
     return tabular("new_predictions", caption, headers, zip(*body, strict=True), note=note)
 
 
+def _class_columns(context: Context, summary: PredictionSummary, data: Row) -> list[tuple[str, list[str]]]:
+    """With too many classes for a page, only the likeliest has its probability shown."""
+    shown = {_actual(context, level): data[name] for level, name in summary.probabilities.items()}
+    if len(shown) > scores.MOST_CLASSES_SHOWN:
+        shown = {"Probability": list(map(max, *shown.values()))}
+    cells = [(name, [f"{p:.1%}" if isfinite(p) else MISSING for p in values]) for name, values in shown.items()]
+    return [*cells, ("Likeliest", [_actual(context, level) for level in data["fit"]])]
+
+
 def _prediction(context: Context, row: Row, value: float) -> str:
     """With enough digits to tell this row's prediction from the ends of its confidence interval."""
     numbers, ends = context.numbers, [row[name] for name in ("conf_low", "fit", "conf_high")]
@@ -161,8 +189,10 @@ def _prediction(context: Context, row: Row, value: float) -> str:
     return numbers.number(value, digits if digits > numbers.digits else None)
 
 
-def _actual(context: Context, value: float) -> str:
-    if isnan(value):
+def _actual(context: Context, value: float | str | None) -> str:
+    if isinstance(value, str):
+        return scores.outcome(context).level_label(value)
+    if value is None or isnan(value):
         return MISSING
     if not context.analysis.plan.binary:
         return context.numbers.exact(value)
@@ -187,11 +217,11 @@ def _value(context: Context, name: str, value: str | float | None) -> str:
 
 
 def _flags(row: Row) -> str:
-    if isnan(row["fit"]):
+    if _is_unpredicted(row):
         return "unseen level" if row["unseen_level"] else "no prediction"
     actual = row.get("observed", row["fit"])
     flags = {
         "extrapolated": row["extrapolated"],
-        "outside interval": actual < row["pred_low"] or actual > row["pred_high"],
+        "outside interval": "pred_low" in row and (actual < row["pred_low"] or actual > row["pred_high"]),
     }
     return ", ".join(name for name, applies in flags.items() if applies)

@@ -18,6 +18,8 @@ def headline(context: Context) -> Text:
     if new := scores.leading_new_scores(context):
         return scores.on_new_rows(context, new)
     facts = passage_facts(context)
+    if analysis.plan.target == "classes":
+        return context.say("performance.headline_classes", **facts) if analysis.winner.coefficients else ()
     if analysis.plan.target not in ("number", "binary"):
         return context.say("performance.against_baseline", **facts)
     if performance.basis == "train":

@@ -10,6 +10,8 @@ from reportgen.report import scores
 from reportgen.report.context import Context, Item, OnRequest, Teaching, tabular
 from reportgen.report.sections.performance.verdict import baseline_kind, passage_facts
 from reportgen.report.term_names import reader_name
+from reportgen.results.evaluation import ClassConfusion
+from reportgen.tails import ratio
 
 _ROW_NAMES = {"train": "Training", "validation": "Validation", "cv": "Cross-validation", "test": "Test"}
 _MOST_FOLDS = 10
@@ -33,6 +35,7 @@ def scores_by_set(context: Context) -> Tabular:
         "mae": "mae" in metrics,
         "original_scale": performance.back_transformed and "r_squared" in metrics,
         "accuracy": analysis.plan.binary,
+        "classes": analysis.plan.target == "classes",
     }
     note = [
         part
@@ -51,6 +54,8 @@ def scores_by_set(context: Context) -> Tabular:
 
 
 def confusion(context: Context) -> list[Item]:
+    if table := context.analysis.performance.class_confusion:
+        return [_class_confusion(context, table)]
     classification = context.analysis.performance.classification
     if classification is None:
         return []
@@ -66,6 +71,20 @@ def confusion(context: Context) -> list[Item]:
     headers = ["Actual", f"Predicted {event}", f"Predicted {other}", "Correct"]
     caption, note = (context.say(f"performance.confusion_{part}", **facts) for part in ("caption", "note"))
     return [tabular("confusion", caption, headers, rows, note=note)]
+
+
+def _class_confusion(context: Context, table: ClassConfusion) -> Item:
+    numbers, facts = context.numbers, passage_facts(context)
+    names = list(map(scores.outcome(context).level_label, table.classes))
+    whole = all(abs(count - round(count)) < 1e-6 for row in table.counts for count in row)
+    columns = [
+        list(map(numbers.count, one)) if whole else numbers.column(one) for one in zip(*table.counts, strict=True)
+    ]
+    correct = [numbers.percent(ratio(row[place], sum(row)), numbers.digits) for place, row in enumerate(table.counts)]
+    caption, note = (context.say(f"performance.{part}", **facts) for part in ("confusion_caption", "classes_note"))
+    rows = zip(names, *columns, correct, strict=True)
+    block = tabular("confusion", caption, ["Actual", *names, "Correct"], rows, note=note)
+    return block if len(names) <= scores.MOST_CLASSES_SHOWN else OnRequest(block)
 
 
 def folds(context: Context) -> list[Item]:

@@ -34,6 +34,7 @@ def verdict(context: Context) -> Paragraph:
         "log_scale": logged,
         "against_baseline": not against_sd,
         "ranking": plan.binary and isfinite(own.auc),
+        "likeliest": plan.target == "classes",
         "threshold": flagged,
         "never_predicted": confusion and not flagged,
         "relative": plan.metric == "rmse_relative",
@@ -80,7 +81,7 @@ def baseline_kind(context: Context) -> str:
     performance = context.analysis.performance
     if performance.offset_only:
         return "rate" if performance.rates else "offset"
-    return {"number": "mean", "binary": "share"}.get(context.analysis.plan.target, "other")
+    return {"number": "mean", "binary": "share", "classes": "shares"}.get(context.analysis.plan.target, "other")
 
 
 def passage_facts(context: Context) -> dict[str, Any]:
