@@ -42,7 +42,7 @@ def test_the_finding_follows_the_shared_estimate_and_tests_the_step(page):
 
 
 def test_a_mean_is_not_called_a_difference(page):
-    assert "difference in score for tutor yes (against no) is 6.79" in page(
+    assert "difference in score by tutor (yes against no) is 6.79" in page(
         [STEPS[1], "score ~ 0 + tutor"], report={"focus": "tutor"}
     )
 
@@ -64,7 +64,7 @@ def test_any_wald_fit_answers_as_a_glm_does():
 
 
 def test_the_focus_leads(page):
-    assert "The difference in score for tutor yes (against no) is 6.79" in page(STEPS, report={"focus": "tutor"})
+    assert "The difference in score by tutor (yes against no) is 6.79" in page(STEPS, report={"focus": "tutor"})
 
 
 def test_models_on_different_rows_are_not_tested_against_each_other(page):

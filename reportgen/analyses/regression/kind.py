@@ -76,7 +76,7 @@ def chapter(context: Context) -> Chapter:
 
 
 def finding(context: Context) -> list[Text]:
-    return [*summary.finding(context), *questions.Answers(context, [context.analysis.reported]).sentences()]
+    return [*questions.Answers(context, [context.analysis.reported]).sentences(), *summary.finding(context)]
 
 
 def _with_answers(section: Callable[[Context], list[Item]], context: Context) -> list[Item]:

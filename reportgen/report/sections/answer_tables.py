@@ -28,9 +28,8 @@ class AnswerTables:
 
     def _say(self, key: str, model: ModelResult, /, **facts: Any) -> Text:
         said = self.context.say(f"questions.{key}", **facts)
-        return (
-            (*self.context.say("questions.of_model", name=self.names[model.name]), " ", *said) if self.several else said
-        )
+        lead = self.context.say("questions.of_model", name=self.names[model.name]) if self.several else ()
+        return sentences([lead, said]).text
 
     def _table(
         self, id: str, rows: list[tuple[ModelResult, Row]], words: int, note: Text, /, **facts: Any
@@ -41,11 +40,9 @@ class AnswerTables:
         cells = [[self.names[model.name], *(row.get(header, "") for header in headers)] for model, row in rows]
         start = 0 if self.several else 1
         caption = self.context.say(f"questions.{id}", **facts)
-        robust = (
-            self.context.say("questions.errors") if any(model.std_errors != "classical" for model, _ in rows) else ()
-        )
+        robust = any(model.std_errors != "classical" for model, _ in rows)
         unlike = any(model.intervals != "wald" for model, _ in rows) and self.interval in headers
-        note = sentences([note, robust, self.context.say("questions.wald") if unlike else ()]).text
+        note = sentences([note, self.context.say("questions.errors", robust=robust, unlike=unlike)]).text
         body = (row[start:] for row in cells)
         return tabular(id, caption, ["Model", *headers][start:], body, text_columns=words + 1 - start, note=note)
 

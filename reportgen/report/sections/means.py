@@ -71,9 +71,8 @@ class AdjustedMeans(AnswerTables):
                     "measure": _measure(model, means).lower(),
                     "verdict": self._t_verdict(model, pair),
                 }
-                said.append(
-                    self._say("pair", model, first=first, second=second, value=value, interval=interval, **facts)
-                )
+                facts |= {"first": first, "second": second, "value": value, "interval": interval}
+                said.append(self._say("pair", model, **facts))
         return said[-MOST_SENTENCES:]
 
     def _outcome(self, model: ModelResult, back: bool) -> str:
@@ -111,9 +110,8 @@ class AdjustedMeans(AnswerTables):
             for name, value in means.held.items()
         }
         if held:
-            yield context.say(
-                "questions.held", names=[k if v is None else f"{k} ({self.numbers.number(v)})" for k, v in held.items()]
-            )
+            names = [name if at is None else f"{name} ({self.numbers.number(at)})" for name, at in held.items()]
+            yield context.say("questions.held", names=names)
         if any(means.offset for _, means in self.means):
             yield context.say("questions.offset")
         if not plain:
@@ -162,9 +160,8 @@ class AdjustedMeans(AnswerTables):
 
     def _panel(self, model: ModelResult, means: Means, coloured: Sequence[str]) -> Panel:
         names = (*means.factors, *means.by)
-        split = (
-            1 if names[1:] == coloured and len({mean.cell[1:] for mean in means.levels}) <= _MOST_SERIES else len(names)
-        )
+        few = len({mean.cell[1:] for mean in means.levels}) <= _MOST_SERIES
+        split = 1 if names[1:] == coloured and few else len(names)
         places = list(dict.fromkeys(mean.cell[:split] for mean in means.levels))
         series = list(dict.fromkeys(mean.cell[split:] for mean in means.levels))
         layers: list[Layer] = []

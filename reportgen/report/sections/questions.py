@@ -28,11 +28,7 @@ class Answers(AnswerTables):
             (means.sentences(), means.exhibits()),
             (self._effect_sentences(), [self._effects()]),
         )
-        items: list[Item] = []
-        for said, exhibits in parts:
-            items += [sentences(said)] if said else []
-            items += filter(None, exhibits)
-        return items
+        return [item for said, exhibits in parts for item in (sentences(said) if said else None, *exhibits) if item]
 
     # Hypotheses
 
@@ -71,11 +67,7 @@ class Answers(AnswerTables):
         said, context = [], self.context
         for model in self.models:
             if known := [effect for effect in model.marginal_effects if math.isfinite(effect.p_value)]:
-                focus = (
-                    context.analysis.alone(model.name).interpretation.focus
-                    if self.several
-                    else context.analysis.interpretation.focus
-                )
+                focus = (context.analysis.alone(model.name) if self.several else context.analysis).interpretation.focus
                 effect = max(known, key=lambda effect: (effect.column == focus, abs(effect.statistic)))
                 unit = 100 if model.binary else 1
                 facts = {
@@ -95,10 +87,9 @@ class Answers(AnswerTables):
         for model in self.models:
             for effect in model.marginal_effects:
                 step = " − ".join(self._step(effect))
+                name = f"{context.heading(effect.column)}: {step}" if step else context.axis_label(effect.column)
                 row = {
-                    "Predictor": f"{context.heading(effect.column)}: {step}"
-                    if step
-                    else context.axis_label(effect.column),
+                    "Predictor": name,
                     "Average effect": numbers.number(effect.estimate),
                     "Std. error": numbers.number(effect.std_error),
                     self.interval: self._span(effect.conf_low, effect.conf_high),

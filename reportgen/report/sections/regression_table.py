@@ -51,6 +51,7 @@ class _Table:
         self.intervals = options.ratios if options.intervals is None else options.intervals
         self.responses = {model.name: response_name(context, model, first=True) for model in models}
         self.one_response = len(set(self.responses.values())) == 1
+        self.response = response_name(context, models[0]) if self.one_response else None
         self.terms = Terms(context, models)
 
     # Cells
@@ -106,10 +107,7 @@ class _Table:
         rows += (row for row in self._foot() if any(row[1:]))
         headers = [self.names[model.name] for model in self.models]
         if not self.one_response:
-            pairs = zip(headers, self.responses.values(), strict=True)
-            headers = [
-                response if name.lower() == response.lower() else f"{name} {response}" for name, response in pairs
-            ]
+            headers = [_header(self.names[name], response) for name, response in self.responses.items()]
         elif len(headers) == 1:
             headers = list(self.responses.values())
         table = tabular("regression_table", self._caption(), ["", *headers], rows, note=sentences(self._notes()).text)
@@ -121,7 +119,7 @@ class _Table:
         ratios = list(dict.fromkeys(model.ratio for model in self.models if self._as_ratio(model)))
         return self.context.say(
             "regression_table.caption",
-            name=response_name(self.context, self.models[0]) if self.one_response else None,
+            name=self.response,
             count=len(self.models),
             separate=separate,
             standardized=self.options.standardized,
@@ -207,13 +205,10 @@ class _Table:
         symbols = {name: (Styled("emphasis", (name,)),) for name in ("B", "SE B", "R²")}
         headers: Row = ["Variable", symbols["B"], symbols["SE B"], f"{self.context.level} CI", "β", symbols["R²"]]
         headers += [("Δ", *symbols["R²"])] if self.tests else []
-        name = response_name(self.context, self.models[0]) if self.one_response else None
-        sizes = [model.fit.n for model in self.models]
-        size = say(
-            "regression_table.sizes", sizes=list(map(numbers.count, sizes if len(set(sizes)) > 1 else sizes[:1]))
-        )
+        sizes = [numbers.count(model.fit.n) for model in self.models]
+        size = say("regression_table.sizes", sizes=sizes if len(set(sizes)) > 1 else sizes[:1])
         note = sentences([size, *tests, *self._notes(in_steps=True)]).text
-        caption = say("regression_table.steps", name=name, steps=steps, count=len(self.models))
+        caption = say("regression_table.steps", name=self.response, steps=steps, count=len(self.models))
         return tabular("regression_table", caption, headers, (row[: len(headers)] for row in rows), note=note)
 
     def _notes(self, in_steps: bool = False) -> Iterator[Text]:
@@ -258,3 +253,7 @@ def _kind(model: ModelResult) -> str:
 
 def _errors(model: ModelResult) -> str:
     return "Clustered" if model.cluster else capitalized(model.std_errors)
+
+
+def _header(name: str, response: str) -> str:
+    return response if name.lower() == response.lower() else f"{name}{'' if name[-1:] == ')' else ':'} {response}"
