@@ -43,6 +43,12 @@ class SurvivalTarget(Target):
         influence = (concordant - concordance * comparable) / (comparable.sum() / 2)
         return np.asarray(1 - concordance - len(self) * influence)
 
+    def std_error(self, predictions: Floats, clusters: Ints | None = None) -> float:
+        """Of the concordance, as R's `concordance` gives it."""
+        losses = self.losses("concordance", predictions)
+        influence = (losses - losses.mean()) / len(self)
+        return float(np.linalg.norm(influence if clusters is None else np.bincount(clusters, influence)))
+
     def baseline(self, means: Floats) -> Scores:
         return Scores(len(self), concordance=0.5)
 

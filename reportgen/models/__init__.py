@@ -13,6 +13,7 @@ from reportgen.table import Table
 
 # The first that claims a candidate fits it. A module imports its library only when it fits.
 KINDS = {
+    "cox": "reportgen.models.cox.kind",
     "glm": "reportgen.models.glm.kind",
 }
 

@@ -83,6 +83,10 @@ class ModelKind(ABC, Generic[Fitted]):
     @abstractmethod
     def check(self, fit: Fitted, dataset: Dataset, spec: Spec) -> tuple[Diagnostics, Sequence[Finding]]: ...
 
+    def refit(self, whole: Fitted, rows: Table) -> Fitted:
+        """On a fold's share of the rows. It may take from `whole` how the data are coded, and no estimate."""
+        return self.fit(whole.candidate, rows)
+
     def term_tests(self, fit: Fitted) -> Anova | None:
         return None
 
@@ -136,7 +140,7 @@ class ModelKind(ABC, Generic[Fitted]):
 
     def _fit_fold(self, whole: Fitted, folds: Folds, fold: int) -> Fitted:
         try:
-            return self.fit(whole.candidate, whole.table.take(np.flatnonzero(folds.training(fold))))
+            return self.refit(whole, whole.table.take(np.flatnonzero(folds.training(fold))))
         except InputError as error:
             place = f"in fold {fold + 1} of cross-validation"
             raise InputError(replace(fault, message=f"{place}, {fault.message}") for fault in error.faults) from None

@@ -16,9 +16,11 @@ from reportgen.arrays import Bools, Floats, Ints
 from reportgen.candidates import Candidate
 from reportgen.formula import Design
 from reportgen.models.glm.problem import matrix_blocks
-from reportgen.models.glm.qr import r_factor, solve
+from reportgen.models.glm.qr import column_norms, r_factor, solve
 from reportgen.results.model import Anova, AnovaRow, Coefficient
 from reportgen.table import Table
+
+_NEGLIGIBLE = 1e-7
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -33,6 +35,7 @@ class WaldFit:
     design: Design
     coefficients: Floats  # (columns,), NaN where aliased
     covariance: Floats  # (columns, columns), zero where aliased
+    null_space: Floats | None = None  # (columns, aliased), as `find_aliases` gives it
     link: Literal["identity", "log", "logit"] = "identity"
     df_test: float = inf  # of t tests; infinite for z tests
     weights: Floats | None = None
@@ -62,7 +65,7 @@ class WaldFit:
         """With its standard errors. As in R, an aliased column counts for nothing."""
         eta, errors = np.empty((2, len(table)))
         for rows, matrix in matrix_blocks(self.design, table):
-            eta[rows], errors[rows] = self.contrast(matrix * self.kept)
+            eta[rows], errors[rows] = self._combine(matrix)
         offset = self.design.offset(table)
         return eta if offset is None else eta + offset, errors
 
@@ -85,17 +88,21 @@ class WaldFit:
         return tails.critical(confidence, self.df_test)
 
     @np.errstate(invalid="ignore")
+    def _combine(self, matrix: Floats) -> tuple[Floats, Floats]:
+        variances = np.einsum("ij,ij->i", matrix @ self.covariance, matrix)
+        return matrix @ np.nan_to_num(self.coefficients), np.sqrt(np.maximum(variances, 0))
+
     def contrast(self, matrix: Floats) -> tuple[Floats, Floats]:
         """The estimates and standard errors of `matrix` @ b, for (rows, columns). NaN for a row not estimable."""
         matrix = np.atleast_2d(matrix)
-        estimates = matrix @ np.nan_to_num(self.coefficients)
-        errors = np.sqrt(np.maximum(np.einsum("ij,ij->i", matrix @ self.covariance, matrix), 0))
-        aliased = (matrix[:, ~self.kept] != 0).any(axis=1)
+        estimates, errors = self._combine(matrix)
+        null = np.eye(len(self.kept))[:, ~self.kept] if self.null_space is None else self.null_space
+        aliased = (np.abs(matrix @ null) > _NEGLIGIBLE * (np.abs(matrix) @ np.abs(null))).any(axis=1)
         return np.where(aliased, nan, estimates), np.where(aliased, nan, errors)
 
     def wald_test(self, matrix: Floats) -> tuple[float, float, float]:
         """That `matrix` @ b = 0, for (rows, columns): F (a chi-squared over df, for z tests), df and the p-value."""
-        estimates, errors = self.contrast(matrix)
+        estimates, errors = self._combine(matrix)
         if not (known := errors > 0).any():
             return nan, 0, nan
         rows = matrix[known] / errors[known, None]  # so that the rank does not depend on units
@@ -137,6 +144,17 @@ class WaldFit:
 def independent_columns(design: Design, matrix: Floats) -> Bools:
     """Those that R would keep: the columns of (rows, columns) that the earlier ones do not determine."""
     return solve(r_factor([np.column_stack([matrix, np.zeros(len(matrix))])]), design.tolerances).kept
+
+
+def find_aliases(design: Design, matrix: Floats) -> tuple[Bools, Floats]:
+    """The independent columns, and the combinations of columns that are zero in every row, (columns, aliased)."""
+    kept = independent_columns(design, matrix)
+    null_space = -np.eye(len(kept))[:, ~kept]
+    if not kept.all():
+        norms = column_norms(matrix)
+        parts = np.linalg.lstsq(matrix[:, kept] / norms[kept], matrix[:, ~kept], rcond=None)[0]
+        null_space[kept] = np.where(np.abs(parts) > _NEGLIGIBLE * norms[~kept], parts, 0) / norms[kept, None]
+    return kept, null_space
 
 
 def about_means(kept: Bools, means: Floats, slopes: Floats, covariance: Floats) -> tuple[Floats, Floats]:

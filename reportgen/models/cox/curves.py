@@ -1,0 +1,103 @@
+"""Kaplan-Meier curves and medians as R's `survfit` gives them, and the log-rank test."""
+
+from __future__ import annotations
+
+from math import floor, log10, nan
+
+import numpy as np
+
+from reportgen.arrays import Bools, Floats
+from reportgen.formula import as_factor, column_or_name, names_in
+from reportgen.metrics.survival import SurvivalTarget
+from reportgen.models.cox.fit import CoxFit, chi_squared_tail
+from reportgen.models.cox.outcome import strata_of
+from reportgen.models.cox.results import KaplanMeier, Steps, SurvivalGroup
+from reportgen.results.common import Estimate
+from reportgen.results.diagnostics import Statistic
+
+_MOST_CURVES, _MOST_STEPS, _MOST_LANDMARKS = 6, 1000, 6
+_ROUNDING = 1e-8
+
+
+def kaplan_meier(fit: CoxFit, focus: str | None, confidence: float) -> KaplanMeier:
+    target, by, z = fit.target, _grouping(fit, focus), fit.critical(confidence)
+    landmarks = _landmarks(float(target.values.max()))
+    groups, log_rank = [], None
+    if by is not None:
+        factor = as_factor(fit.table[by])
+        groups = [
+            _group(target.take(factor.values == code), level, landmarks, z) for code, level in enumerate(factor.levels)
+        ]
+        log_rank = _log_rank(target, factor.values)
+    reverse = product_limit(target.values, ~target.events, z)
+    overall = _group(target, None, landmarks, z)
+    return KaplanMeier(by, landmarks, _median(reverse.x, reverse.y), overall, tuple(groups), log_rank)
+
+
+@np.errstate(divide="ignore", invalid="ignore")
+def product_limit(times: Floats, events: Bools, z: float = 0) -> Steps:
+    """At each distinct time, with Greenwood's limits on the log scale."""
+    distinct, places, leaving = np.unique(times, return_inverse=True, return_counts=True)
+    at_risk, deaths = np.cumsum(leaving[::-1])[::-1].astype(float), np.bincount(places, events)
+    survival = np.cumprod(1 - deaths / at_risk)
+    margin = z * np.sqrt(np.cumsum(deaths / (at_risk * (at_risk - deaths))))
+    margin[survival == 0] = nan
+    return Steps(distinct, survival, survival * np.exp(-margin), np.minimum(survival * np.exp(margin), 1))
+
+
+def _median(times: Floats, survival: Floats) -> float:
+    """Where a curve first reaches a half, or the middle of a stretch that stays at just a half."""
+    reached, passed = times[survival < 0.5 + _ROUNDING], times[survival < 0.5 - _ROUNDING]
+    if len(passed):
+        return float(reached[0] + passed[0]) / 2
+    return float(reached[0]) if len(reached) else nan
+
+
+def _group(target: SurvivalTarget, level: str | None, landmarks: tuple[float, ...], z: float) -> SurvivalGroup:
+    curve = product_limit(target.values, target.events, z)
+    heights = (curve.y, curve.low, curve.high)
+    median = Estimate(*(_median(curve.x, height) for height in heights))
+    drawn = np.unique(np.linspace(0, len(curve.x) - 1, _MOST_STEPS).round().astype(int))
+    steps = Steps(np.r_[0, curve.x[drawn]], *(np.r_[1, height[drawn]] for height in heights))
+    at_risk = tuple(int((target.values >= time).sum()) for time in landmarks)
+    return SurvivalGroup(level, len(target), int(target.events.sum()), median, at_risk, steps)
+
+
+def _landmarks(longest: float) -> tuple[float, ...]:
+    if longest == 0:
+        return (0.0,)
+    power = 10.0 ** floor(log10(longest / _MOST_LANDMARKS))
+    step = next(size * power for size in (1, 2, 5, 10, 20) if longest < _MOST_LANDMARKS * size * power)
+    return tuple(float(f"{step * number:.3g}") for number in range(int(longest / step) + 1))
+
+
+def _grouping(fit: CoxFit, focus: str | None) -> str | None:
+    """The focus if it has few values, else the predictor of few groups with the most evidence, else the strata."""
+    formula, table = fit.design.formula, fit.table
+
+    def p_value(name: str) -> float:
+        numbers = [number for number, term in enumerate(formula.terms, 1) if name in term.columns]
+        return float(np.nan_to_num(fit.joint_test(np.isin(fit.design.assign, numbers))[2], nan=1))
+
+    sizes = {name: len(np.unique(table[name].values)) for name in formula.columns}
+    in_factors = {name for factor in fit.design.factors for name in names_in(factor.node)}
+    choices = sorted((name for name in formula.predictors if name in in_factors or sizes[name] == 2), key=p_value)
+    choices += [name for node in strata_of(formula) for name in names_in(node)]
+    if focus and (name := column_or_name(focus, table.columns)) in formula.predictors:
+        choices.insert(0, name)
+    return next((name for name in choices if 1 < sizes[name] <= _MOST_CURVES), None)
+
+
+def _log_rank(target: SurvivalTarget, groups: Floats) -> Statistic | None:
+    """Among the groups that were ever at risk."""
+    from statsmodels.duration.survfunc import survdiff
+
+    at_risk = target.values >= target.values[target.events].min()
+    if (df := len(np.unique(groups[at_risk])) - 1) == 0:
+        return None
+    try:
+        with np.errstate(all="ignore"):
+            statistic, _ = survdiff(target.values[at_risk], target.events[at_risk].astype(int), groups[at_risk])
+    except np.linalg.LinAlgError:  # every row had its event at one time
+        return None
+    return Statistic(float(statistic), chi_squared_tail(statistic, df), df)

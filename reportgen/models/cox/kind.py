@@ -1,0 +1,127 @@
+"""Cox's model as a kind: any formula with `Surv()` on its left."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from math import log
+
+from reportgen.candidates import Candidate
+from reportgen.data import Dataset
+from reportgen.errors import InputError, blame
+from reportgen.formula import Call, deparse, quote_name
+from reportgen.metrics.targets import Target
+from reportgen.models.cox import sections
+from reportgen.models.cox.checks import diagnose
+from reportgen.models.cox.curves import kaplan_meier
+from reportgen.models.cox.fit import CoxFit, analysis_of_deviance, compare_nested, fit_cox, risk_set_terms
+from reportgen.models.cox.outcome import cluster_of, strata_of, time_and_status
+from reportgen.models.cox.printout import summary_text
+from reportgen.models.cox.results import CoxResult, CoxStatistics
+from reportgen.models.kind import ModelKind
+from reportgen.resampling.folds import Folds
+from reportgen.results.common import Finding
+from reportgen.results.diagnostics import Diagnostics
+from reportgen.results.model import Anova, NestedTest, RCall
+from reportgen.spec.keys import Spec
+from reportgen.table import Table
+
+
+class Cox(ModelKind[CoxFit]):
+    noun = "a Cox model"
+    options = frozenset({"std_errors"})
+    special_terms = frozenset({"strata", "cluster"})
+    sections = sections.SECTIONS
+    main_figures = ("kaplan_meier",)
+
+    def claims(self, candidate: Candidate) -> bool:
+        left = candidate.formula.response
+        return isinstance(left, Call) and left.function == "Surv"
+
+    def refuse_unsupported(self, candidate: Candidate) -> None:
+        super().refuse_unsupported(candidate)
+        if candidate.options.std_errors in ("HC1", "HC2"):
+            raise InputError('is for linear models. For a Cox model, write "robust".', (*candidate.key, "std_errors"))
+        with blame(*candidate.key):
+            time_and_status(candidate.formula)
+            cluster_of(candidate)
+            if any(call.keywords for call in candidate.formula.specials):
+                raise InputError("has a named argument in strata() or cluster(). Give them only columns.")
+            if any(isinstance(node, Call) and node.function == "s" for node in candidate.formula.variables):
+                raise InputError("has s(), which a Cox model cannot take. Use a natural spline, as in ns(x, 3).")
+
+    def fit(self, candidate: Candidate, rows: Table) -> CoxFit:
+        return fit_cox(candidate, rows)
+
+    def refit(self, whole: CoxFit, rows: Table) -> CoxFit:
+        return fit_cox(whole.candidate, rows, whole.outcome)
+
+    def fit_all(self, candidates: Sequence[Candidate], rows: Table, folds: Folds | None) -> list[CoxFit]:
+        for candidate in candidates:
+            if risk_set_terms(candidate) != risk_set_terms(candidates[0]):
+                problem = f'has another Surv() or other strata than "{candidates[0].name}", so they cannot compete.'
+                raise InputError(f'{problem} To set them side by side, write "evaluation: none".', candidate.key)
+        return super().fit_all(candidates, rows, folds)
+
+    def target(self, fit: CoxFit, rows: Table, threshold: float) -> Target:
+        return fit.outcome.read(rows)
+
+    def summarize(self, fit: CoxFit, spec: Spec, *, reported: bool) -> CoxResult:
+        candidate, confidence = fit.candidate, spec.report.confidence
+        coefficients, statistics = fit.tidy(confidence)[1:], _statistics(fit)
+        std_errors, options, cluster, clusters = "classical", {}, cluster_of(candidate), None
+        if cluster is not None and fit.clusters is not None:
+            std_errors, clusters = "cluster", int(fit.clusters.max()) + 1
+            options = {"cluster": quote_name(candidate.cluster)} if candidate.cluster else {}
+        elif fit.clusters is not None:
+            std_errors, options = "HC0", {"robust": "TRUE"}
+        call = RCall("survival", "coxph", options)
+        return CoxResult(
+            name=candidate.name,
+            formula=candidate.formula.text,
+            kind="cox",
+            family="cox",
+            link="log",
+            response_transform=None,
+            weights=None,
+            std_errors=std_errors,
+            cluster=candidate.cluster or (deparse(cluster) if cluster else None),
+            clusters=clusters,
+            summary=summary_text(fit, call, coefficients, statistics, confidence),
+            coefficients=coefficients,
+            fit=statistics,
+            sweep=dict(candidate.sweep),
+            r_call=call,
+            strata=tuple(map(deparse, strata_of(candidate.formula))),
+            kaplan_meier=kaplan_meier(fit, spec.report.focus, confidence) if reported else None,
+        )
+
+    def check(self, fit: CoxFit, dataset: Dataset, spec: Spec) -> tuple[Diagnostics, Sequence[Finding]]:
+        return diagnose(fit, dataset)
+
+    def term_tests(self, fit: CoxFit) -> Anova:
+        return analysis_of_deviance(fit)
+
+    def nested_test(self, smaller: CoxFit, larger: CoxFit) -> NestedTest | None:
+        return compare_nested(smaller, larger)
+
+
+def _statistics(fit: CoxFit) -> CoxStatistics:
+    """As in R, the BIC counts events, not rows."""
+    deviance, risks = -2 * fit.likelihood.value, fit.predict(fit.table)
+    return CoxStatistics(
+        n=fit.n,
+        rank=len(fit.columns),
+        df_residual=fit.df_residual,
+        aic=deviance + 2 * fit.df_model,
+        bic=deviance + log(fit.events) * fit.df_model,
+        deviance=deviance,
+        null_deviance=-2 * fit.at_zero().value,
+        dispersion=1.0,
+        log_likelihood=fit.likelihood.value,
+        events=fit.events,
+        concordance=fit.target.score(risks).concordance,
+        concordance_std_error=fit.target.std_error(risks, fit.clusters),
+    )
+
+
+KIND = Cox()

@@ -1,0 +1,72 @@
+"""What a Cox model adds to a model's results."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from reportgen.arrays import Floats
+from reportgen.results.common import DRAWN, Curve, Estimate
+from reportgen.results.diagnostics import Diagnostics, Statistic
+from reportgen.results.model import FitStatistics, ModelResult
+
+
+@dataclass(frozen=True, eq=False)
+class Steps(Curve):
+    low: Floats
+    high: Floats
+
+
+@dataclass(frozen=True)
+class SurvivalGroup:
+    level: str | None
+    n: int
+    events: int
+    median: Estimate  # NaN where the curve, or its limit, does not fall to a half
+    at_risk: tuple[int, ...]  # at each of the landmarks
+    curve: Steps = field(metadata=DRAWN)
+
+
+@dataclass(frozen=True)
+class KaplanMeier:
+    by: str | None
+    landmarks: tuple[float, ...]  # round times
+    follow_up: float  # its median, by the reverse Kaplan-Meier method
+    overall: SurvivalGroup
+    groups: tuple[SurvivalGroup, ...]
+    log_rank: Statistic | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class CoxStatistics(FitStatistics):
+    events: int
+    concordance: float
+    concordance_std_error: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class CoxResult(ModelResult):
+    fit: CoxStatistics
+    strata: tuple[str, ...]
+    kaplan_meier: KaplanMeier | None  # of the reported model only
+
+    @property
+    def ratio(self) -> str:
+        return "hazard"
+
+
+@dataclass(frozen=True)
+class Schoenfeld:
+    """One coefficient's scaled residuals against time."""
+
+    coefficient: str
+    estimate: float
+    points: Curve
+    trend: Curve | None
+
+
+@dataclass(frozen=True)
+class CoxDiagnostics(Diagnostics):
+    proportional_hazards: Statistic | None = None
+    proportional_hazards_by_term: Mapping[str, Statistic] = field(default_factory=dict)
+    schoenfeld: tuple[Schoenfeld, ...] = field(default=(), metadata=DRAWN)
