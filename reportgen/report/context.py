@@ -84,8 +84,10 @@ class Context(Wording, Generic[_Result]):
     @cached_property
     def prose(self) -> Prose:
         shared = {"level": self.level, "response": self.variable(self.analysis.data.response)}
-        kind = self.analysis.reported.kind if isinstance(self.analysis, Regression) else ""
-        return Prose(self.numbers, shared, self.job.templates, kind)
+        if not isinstance(self.analysis, Regression):
+            return Prose(self.numbers, shared, self.job.templates)
+        model = self.analysis.reported
+        return Prose(self.numbers, {**shared, "reported": model}, self.job.templates, model.kind)
 
     def variable(self, name: str) -> Variable:
         """With its label as it stands inside a sentence."""

@@ -3,33 +3,41 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import asdict
 
 import numpy as np
 
 from reportgen.data import Dataset
+from reportgen.models.checks import Judgement, aliased, conclude, rows_lost
 from reportgen.models.cox.curves import product_limit
 from reportgen.models.cox.fit import CoxFit, chi_squared_tail
 from reportgen.models.cox.results import CoxDiagnostics, Schoenfeld
+from reportgen.models.glm.checks.too_few_rows import CLUSTERS
 from reportgen.models.glm.checks.trends import trend
+from reportgen.models.glm.checks.verdicts import FEW_ROWS, judge
 from reportgen.results.common import Curve, Finding
 from reportgen.results.diagnostics import LEVEL, Statistic
 from reportgen.sampling import sample_rows
 
-_CLEAR = 0.01
 _MATERIAL = 0.05  # the correlation of a term's residuals with time; many events detect far less
-_EVENTS_NEEDED, _EVENTS_ADVISED = 5, 10  # for each coefficient
-_CLUSTERS_NEEDED = 15
-_MANY_LOST = 0.1
+_EVENTS_EACH = 5  # for each coefficient
 _PANELS = 6
 
 
-def diagnose(fit: CoxFit, dataset: Dataset) -> tuple[CoxDiagnostics, list[Finding]]:
+def diagnose(fit: CoxFit, dataset: Dataset) -> tuple[CoxDiagnostics, tuple[Finding, ...]]:
     overall, by_term = proportional_hazards(fit)
-    found = (_infinite(fit), _drift(fit, overall, by_term), _too_few(fit), _aliased(fit), _rows_lost(dataset))
-    diagnostics = CoxDiagnostics(
-        proportional_hazards=overall, proportional_hazards_by_term=by_term, schoenfeld=tuple(_residuals(fit, by_term))
-    )
-    return diagnostics, [finding for finding in found if finding]
+    results = {
+        "separation": _infinite(fit),
+        "too_few_rows": _too_few(fit),
+        "aliased": aliased(fit.design, fit.kept, fit.n),
+        "non_proportional_hazards": _proportional(fit, overall, by_term),
+        "rows_lost": rows_lost(dataset),
+    }
+    checks, findings = conclude(results, fit.n)
+    residuals = tuple(_residuals(fit, by_term))
+    return CoxDiagnostics(
+        checks, proportional_hazards=overall, proportional_hazards_by_term=by_term, schoenfeld=residuals
+    ), findings
 
 
 def proportional_hazards(fit: CoxFit) -> tuple[Statistic | None, dict[str, Statistic]]:
@@ -67,41 +75,32 @@ def _residuals(fit: CoxFit, by_term: dict[str, Statistic]) -> Iterator[Schoenfel
         yield Schoenfeld(design.names[column], float(fit.coefficients[column]), points, trend(points.x, points.y))
 
 
-def _drift(fit: CoxFit, overall: Statistic | None, by_term: dict[str, Statistic]) -> Finding | None:
+def _proportional(fit: CoxFit, overall: Statistic | None, by_term: dict[str, Statistic]) -> Judgement | None:
     """Sound terms can dilute the global test, so a single term counts too, after Bonferroni's correction."""
     if overall is None:
-        return None
+        return Judgement("untested", {"test": None}) if fit.df_model else None
     p_value = min(overall.p_value, *(len(by_term) * test.p_value for test in by_term.values()))
-    if p_value >= LEVEL or max(test.statistic for test in by_term.values()) < _MATERIAL**2 * fit.events:
-        return None
-    terms = [term for term in fit.design.formula.terms if term.label in by_term and by_term[term.label].p_value < LEVEL]
-    columns = list(dict.fromkeys(name for term in terms for name in term.columns))
-    return Finding("non_proportional_hazards", "warning" if p_value < _CLEAR else "note", {"columns": columns})
+    material = max(test.statistic for test in by_term.values()) >= _MATERIAL**2 * fit.events
+    worst = min(test.p_value for test in by_term.values())
+    doubted = {label for label, test in by_term.items() if test.p_value < LEVEL or test.p_value == worst}
+    columns = dict.fromkeys(name for term in fit.design.formula.terms if term.label in doubted for name in term.columns)
+    facts = {"test": asdict(overall), "p_value": p_value, "least_p_value": worst, "columns": list(columns)}
+    return Judgement(judge(p_value, material=material, few=fit.events < FEW_ROWS), facts)
 
 
-def _infinite(fit: CoxFit) -> Finding | None:
+def _infinite(fit: CoxFit) -> Judgement | None:
     if not fit.infinite.any():
         return None
     design, columns = fit.design, fit.columns[fit.infinite]
-    names = dict.fromkeys(name for number in design.assign[columns] for name in design.formula.terms[number - 1].columns)
-    return Finding("separation", "serious", {"terms": [design.names[i] for i in columns], "columns": list(names)})
+    terms = [design.formula.terms[number - 1] for number in design.assign[columns]]
+    names = dict.fromkeys(name for term in terms for name in term.columns)
+    return Judgement("failed", {"terms": [design.names[i] for i in columns], "columns": list(names)}, "serious")
 
 
-def _too_few(fit: CoxFit) -> Finding | None:
+def _too_few(fit: CoxFit) -> Judgement | None:
     facts = {"short": "events", "events": fit.events, "coefficients": fit.df_model}
-    if fit.events < _EVENTS_NEEDED * fit.df_model:
-        return Finding("too_few_rows", "warning", facts)
-    if fit.clusters is not None and (clusters := int(fit.clusters.max()) + 1) < min(_CLUSTERS_NEEDED, fit.n):
-        return Finding("too_few_rows", "warning", facts | {"short": "clusters", "clusters": clusters})
-    return Finding("too_few_rows", "note", facts) if fit.events < _EVENTS_ADVISED * fit.df_model else None
-
-
-def _aliased(fit: CoxFit) -> Finding | None:
-    terms = [fit.design.names[column] for column in np.flatnonzero(~fit.kept)]
-    return Finding("aliased", "warning", {"terms": terms}) if terms else None
-
-
-def _rows_lost(dataset: Dataset) -> Finding | None:
-    lost = sum(loss.rows for loss in dataset.summary.losses if loss.reason == "missing")
-    share = lost / (lost + dataset.summary.rows_used)
-    return Finding("rows_lost", "warning", {"rows": lost, "share": share}) if share >= _MANY_LOST else None
+    if fit.events < _EVENTS_EACH * fit.df_model:
+        return Judgement("failed", facts)
+    if fit.clusters is not None and (clusters := int(fit.clusters.max()) + 1) < min(CLUSTERS, fit.n):
+        return Judgement("failed", facts | {"short": "clusters", "clusters": clusters})
+    return None

@@ -8,7 +8,7 @@ from math import log
 from reportgen.candidates import Candidate
 from reportgen.data import Dataset
 from reportgen.errors import InputError, blame
-from reportgen.formula import Call, deparse, quote_name
+from reportgen.formula import Call, Name, String, deparse, quote_name
 from reportgen.metrics.targets import Target
 from reportgen.models.cox import sections
 from reportgen.models.cox.checks import diagnose
@@ -18,6 +18,7 @@ from reportgen.models.cox.outcome import cluster_of, strata_of, time_and_status
 from reportgen.models.cox.printout import summary_text
 from reportgen.models.cox.results import CoxResult, CoxStatistics
 from reportgen.models.kind import ModelKind
+from reportgen.report.meaning.events import known_event
 from reportgen.resampling.folds import Folds
 from reportgen.results.common import Finding
 from reportgen.results.diagnostics import Diagnostics
@@ -74,7 +75,7 @@ class Cox(ModelKind[CoxFit]):
             options = {"cluster": quote_name(candidate.cluster)} if candidate.cluster else {}
         elif fit.clusters is not None:
             std_errors, options = "HC0", {"robust": "TRUE"}
-        call = RCall("survival", "coxph", options)
+        call = RCall("survival", "coxph", options, {"type": '"risk"', "reference": '"sample"'})
         return CoxResult(
             name=candidate.name,
             formula=candidate.formula.text,
@@ -91,6 +92,8 @@ class Cox(ModelKind[CoxFit]):
             fit=statistics,
             sweep=dict(candidate.sweep),
             r_call=call,
+            scale="Relative hazard",
+            event_name=_event_name(candidate, spec),
             strata=tuple(map(deparse, strata_of(candidate.formula))),
             kaplan_meier=kaplan_meier(fit, spec.report.focus, confidence) if reported else None,
         )
@@ -103,6 +106,19 @@ class Cox(ModelKind[CoxFit]):
 
     def nested_test(self, smaller: CoxFit, larger: CoxFit) -> NestedTest | None:
         return compare_nested(smaller, larger)
+
+
+def _event_name(candidate: Candidate, spec: Spec) -> str | None:
+    """As in "death": from the status's label or name, or from the value that it is compared with."""
+    match time_and_status(candidate.formula)[1]:
+        case Name(name):
+            label = getattr(spec.variables.get(name), "label", None) or name
+        case Call("==", (_, String(value))):
+            label = value
+        case _:
+            return None
+    event = known_event(label)
+    return event.name if event and event.form == "noun" and event.name != "survival" else None
 
 
 def _statistics(fit: CoxFit) -> CoxStatistics:

@@ -43,10 +43,14 @@ class CoxStatistics(FitStatistics):
     concordance: float
     concordance_std_error: float
 
+    def table_rows(self) -> dict[str, float]:
+        return {"Events": self.events, "Concordance": self.concordance, "AIC": self.aic}
+
 
 @dataclass(frozen=True, kw_only=True)
 class CoxResult(ModelResult):
     fit: CoxStatistics
+    event_name: str | None
     strata: tuple[str, ...]
     kaplan_meier: KaplanMeier | None  # of the reported model only
 

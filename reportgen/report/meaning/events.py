@@ -60,23 +60,23 @@ def event_of(context: Context) -> Event:
     if isinstance(node, Call) and node.function == "cbind":
         first = node.args[0]
         name = context.variable(first.name).label if isinstance(first, Name) else deparse(first)
-        return _known(name) or Event("noun", name)
+        return known_event(name) or Event("noun", name)
     while isinstance(node, Call) and node.function in ("I", "(", "as.numeric", "as.integer"):
         node = node.args[0]
     if isinstance(node, Call) and node.function in _CONDITIONS:
         return Event("condition", deparse(node))
     response = context.variable(model.scale or analysis.data.response)
     if model.event is None:
-        return _known(response.label) or Event("noun", response.label)
+        return known_event(response.label) or Event("noun", response.label)
     level = response.level_label(model.event)
     plain = Event("level", response.label, level)
     if level.lower() not in _YES:
-        return _known(level) or plain
+        return known_event(level) or plain
     labelled = response.label != response.name and not _is_clause(response.label)
-    return _known(response.label) or (Event("noun", response.label) if labelled else plain)
+    return known_event(response.label) or (Event("noun", response.label) if labelled else plain)
 
 
-def _known(word: str) -> Event | None:
+def known_event(word: str) -> Event | None:
     if noun := _NOUNS.get(word.lower()):
         return Event("noun", noun)
     return Event("state", state) if (state := _STATES.get(word.lower())) else None

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from reportgen.models.checks import Judgement, aliased, conclude, rows_lost
 from reportgen.models.glm.checks import (
-    aliased,
     collinearity,
     influential_rows,
     missing_intercept,
@@ -18,7 +18,6 @@ from reportgen.models.glm.checks import (
     non_normality,
     overdispersion,
     perfect_fit,
-    rows_lost,
     separation,
     serial_correlation,
     too_few_rows,
@@ -28,7 +27,7 @@ from reportgen.models.glm.checks.evidence import Evidence
 from reportgen.models.glm.checks.verdicts import CheckResult
 from reportgen.models.glm.checks.views import residual_views
 from reportgen.results.common import Finding
-from reportgen.results.diagnostics import Check, Diagnostics
+from reportgen.results.diagnostics import Diagnostics
 
 if TYPE_CHECKING:
     from reportgen.data import Dataset
@@ -41,7 +40,7 @@ CHECKS: dict[str, Callable[[Evidence], CheckResult | None]] = {
     "non_convergence": non_convergence.check,
     "perfect_fit": perfect_fit.check,
     "too_few_rows": too_few_rows.check,
-    "aliased": aliased.check,
+    "aliased": lambda evidence: _as_result(aliased(evidence.fit.design, evidence.fit.kept, evidence.n)),
     "missing_intercept": missing_intercept.check,
     "non_linearity": non_linearity.check,
     "non_constant_variance": non_constant_variance.check,
@@ -50,7 +49,7 @@ CHECKS: dict[str, Callable[[Evidence], CheckResult | None]] = {
     "serial_correlation": serial_correlation.check,
     "influential_rows": influential_rows.check,
     "collinearity": collinearity.check,
-    "rows_lost": rows_lost.check,
+    "rows_lost": lambda evidence: _as_result(rows_lost(evidence.dataset)),
 }
 
 
@@ -64,14 +63,9 @@ def diagnose(fit: Fit, dataset: Dataset, spec: Spec) -> tuple[Diagnostics, tuple
             evidence.results[code] = result
             stored |= result.stored
     trace_causes(evidence)
-    results = evidence.results.items()
-    checks = tuple(Check(code, result.verdict, result.facts) for code, result in results if result.verdict)
-    findings = tuple(
-        Finding(code, result.severity if result.verdict == "failed" else "note", result.facts)
-        for code, result in results
-        if result.raised
-    )
-    if "too_few_rows" not in evidence.results and any(check.verdict == "too_few" for check in checks):
-        # Silence would pass for a clean bill of health.
-        findings += (Finding("too_few_rows", "note", {"short": "checks", "rows": evidence.n}),)
+    checks, findings = conclude(evidence.results, evidence.n)
     return Diagnostics(checks, trials=evidence.trials, views=residual_views(evidence), **stored), findings
+
+
+def _as_result(judgement: Judgement | None) -> CheckResult | None:
+    return CheckResult(judgement.verdict, judgement.facts, judgement.severity) if judgement else None

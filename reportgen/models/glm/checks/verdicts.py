@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from math import isnan
 from typing import TYPE_CHECKING, Any
 
-from reportgen.results.common import Severity
+from reportgen.models.checks import Judgement
 from reportgen.results.diagnostics import LEVEL, Verdict
 
 if TYPE_CHECKING:
@@ -19,16 +19,9 @@ FEW_ROWS = 20
 
 
 @dataclass(frozen=True)
-class CheckResult:
-    verdict: Verdict | None  # None where there are numbers to store, but nothing to judge
-    facts: Mapping[str, Any] = field(default_factory=dict)
-    severity: Severity = "warning"  # of a failure
+class CheckResult(Judgement):
     stored: Mapping[str, Any] = field(default_factory=dict)  # fields of `Diagnostics`
     alternative: Evidence | None = None  # of the model fitted without the rows at fault
-
-    @property
-    def raised(self) -> bool:
-        return self.verdict in ("failed", "borderline")
 
 
 def judge(p_value: float, *, material: bool, few: bool, handled: bool = False) -> Verdict:

@@ -10,31 +10,34 @@ from reportgen.report.context import Context, Item, OnRequest, sentences
 from reportgen.report.findings import change_in_words, passage
 from reportgen.report.sections.diagnostics.figures import residual_figures
 from reportgen.report.sections.diagnostics.tables import row_tables, verdict_table, vif_table, words
-from reportgen.results.diagnostics import Check
+from reportgen.results.diagnostics import Check, Diagnostics
 
 # These have no formula to show.
-_PLAIN = ("non_convergence", "perfect_fit", "too_few_rows", "aliased", "missing_intercept")
+_PLAIN = ("non_convergence", "perfect_fit", "too_few_rows", "aliased", "missing_intercept", "rows_lost")
 
 
 def build(context: Context) -> list[Item]:
     diagnostics = context.analysis.reported.diagnostics
     if diagnostics is None:
         return []
-    # Lost rows are discussed with the data.
-    checks = [check for check in diagnostics.checks if check.code != "rows_lost"]
-    items: list[Item] = []
-    if checks:
-        failed = [check for check in checks if check.verdict == "failed"]
-        items += [Paragraph(_opening(context, checks)), verdict_table(context, diagnostics, checks)]
-        trials = _trials(context, failed)
-        items += [_failure(context, check, trials.get(check.code, ())) for check in failed]
     return [
-        *items,
+        *verdicts(context, diagnostics),
         *residual_figures(context, diagnostics),
         vif_table(context, diagnostics),
         *row_tables(context, diagnostics),
-        *(_formula(context, check) for check in checks if check.code not in _PLAIN),
+        *(_formula(context, check) for check in diagnostics.checks if check.code not in _PLAIN),
     ]
+
+
+def verdicts(context: Context, diagnostics: Diagnostics) -> list[Item]:
+    """The part that suits any kind of model. Lost rows are discussed with the data."""
+    checks = [check for check in diagnostics.checks if check.code != "rows_lost"]
+    if not checks:
+        return []
+    failed = [check for check in checks if check.verdict == "failed"]
+    trials = _trials(context, failed)
+    failures = [_failure(context, check, trials.get(check.code, ())) for check in failed]
+    return [Paragraph(_opening(context, checks)), verdict_table(context, diagnostics, checks), *failures]
 
 
 def _opening(context: Context, checks: Sequence[Check]) -> Text:

@@ -16,9 +16,13 @@ _SUMMARY_NAME = 70  # characters; past this, R prints one column at a time
 
 
 def build(context: Context) -> list[Item]:
+    return [*equation(Phrases(context)), *estimates(context)]
+
+
+def estimates(context: Context) -> list[Item]:
+    """All but the equation, for a kind of model that has another."""
     words = Phrases(context)
     return [
-        *equation(words),
         *coefficients.tables(words),
         *reading(words),
         *coefficients.comparisons(words),

@@ -91,7 +91,7 @@ def _leading(words: Phrases, interactions: list[Effect], plain: list[Effect]) ->
 def response_axis(words: Phrases) -> Axis:
     if words.binary:
         return Axis("Probability", "percent")
-    logged = words.found.scale == "ratio" and words.model.link == "identity"
+    logged = words.model.ratio == "hazard" or (words.found.scale == "ratio" and words.model.link == "identity")
     scale: Literal["log", "linear"] = "log" if logged else "linear"
     if words.found.exposure:
         return Axis(f"{words.response_title()} per {words.exposure().unescape()}", scale)
