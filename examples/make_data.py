@@ -62,8 +62,20 @@ def students(rng: np.random.Generator) -> pd.DataFrame:
     return pd.DataFrame({"school": school, "tutor": tutor, "hours": hours, "sleep": sleep, "score": score})
 
 
+def trial(rng: np.random.Generator) -> pd.DataFrame:
+    n = 360
+    arm = rng.choice(["placebo", "treated"], n)
+    age = rng.normal(62, 9, n).round().astype(int)
+    stage = rng.choice(["I", "II", "III"], n, p=[0.35, 0.4, 0.25])
+    risk = -0.5 * (arm == "treated") + 0.03 * (age - 62) + np.select([stage == "II", stage == "III"], [0.45, 1.0], 0)
+    lasted, followed = 48 * (rng.exponential(1, n) / np.exp(risk)) ** (1 / 1.3), rng.uniform(24, 60, n)
+    months = np.minimum(lasted, followed).round(1).clip(0.1)
+    return pd.DataFrame({"arm": arm, "age": age, "stage": stage, "months": months, "relapse": 1 * (lasted <= followed)})
+
+
 if __name__ == "__main__":
     files = {"degree/kiln.csv": kiln, "rent/flats.csv": flats, "loans/loans.csv": loans, "visits/bees.csv": visits}
     files["homework/students.csv"] = students
+    files["survival/trial.csv"] = trial
     for seed, (name, simulate) in enumerate(files.items(), 1):
         simulate(np.random.default_rng(seed)).to_csv(HERE / name, index=False, lineterminator="\n")

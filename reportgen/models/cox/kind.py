@@ -75,7 +75,7 @@ class Cox(ModelKind[CoxFit]):
             options = {"cluster": quote_name(candidate.cluster)} if candidate.cluster else {}
         elif fit.clusters is not None:
             std_errors, options = "HC0", {"robust": "TRUE"}
-        call = RCall("survival", "coxph", options, {"type": '"risk"', "reference": '"sample"'})
+        call = RCall("survival", "coxph", options)
         return CoxResult(
             name=candidate.name,
             formula=candidate.formula.text,

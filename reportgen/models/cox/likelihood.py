@@ -38,7 +38,7 @@ class RiskSets:
     def totals(self, values: Floats) -> Floats:
         """From (rows, k) to (events, k): the sum over each event's risk set."""
         running = self._running(np.add.reduceat(values, self._starts), 1)
-        return running[self.moment[self.events]] - self.gone * self._over_ties(values[self.events])
+        return np.asarray(running[self.moment[self.events]] - self.gone * self._over_ties(values[self.events]))
 
     def exposure(self, values: Floats) -> Floats:
         """From (events, k) to (rows, k): the sum over the events for which each row was at risk."""
@@ -46,7 +46,7 @@ class RiskSets:
         by_moment[self.moment[self.events]] = self._over_ties(values)
         sums = self._running(by_moment, -1)[self.moment]
         sums[self.events] -= self._over_ties(self.gone * values)
-        return sums
+        return np.asarray(sums)
 
     def tied_mean(self, values: Floats) -> Floats:
         return self._over_ties(values) / self._ties[self._tie, None]
@@ -58,7 +58,7 @@ class RiskSets:
         sums = np.empty_like(values)
         for block in self._blocks:
             sums[block[:, ::direction]] = values[block[:, ::direction]].cumsum(axis=1)
-        return sums
+        return np.asarray(sums)
 
 
 class Likelihood:

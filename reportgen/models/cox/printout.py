@@ -10,7 +10,14 @@ import numpy as np
 from reportgen.models.cox.fit import CoxFit, chi_squared_tail, cluster_scores
 from reportgen.models.cox.results import CoxStatistics
 from reportgen.models.glm.printout.numbers import column, number, p_values
-from reportgen.models.glm.printout.tables import DIGITS, _estimates, _grid, _starred, _statistics, call_lines
+from reportgen.models.glm.printout.tables import (
+    DIGITS,
+    estimate_cells,
+    grid_lines,
+    starred_lines,
+    statistic_cells,
+    call_lines,
+)
 from reportgen.results.model import Coefficient, RCall
 
 
@@ -34,14 +41,14 @@ def _tables(fit: CoxFit, rows: Sequence[Coefficient], level: float) -> list[str]
     sizes["se(coef)"][fit.columns - 1] = np.sqrt(np.linalg.inv(fit.likelihood.information).diagonal()) / fit.ranges
     if fit.clusters is not None:
         sizes["robust se"] = np.nan_to_num(errors)
-    texts = _with_na(_estimates(np.concatenate(list(sizes.values())).tolist()))
+    texts = _with_na(estimate_cells(np.concatenate(list(sizes.values())).tolist()))
     first = {head: texts[place * len(rows) : (place + 1) * len(rows)] for place, head in enumerate(sizes)}
-    first["z"] = _with_na(_statistics([row.statistic for row in rows]))
+    first["z"] = _with_na(statistic_cells([row.statistic for row in rows]))
     first["Pr(>|z|)"] = _with_na(p_values(chances, DIGITS - 1))
     percent = f"{100 * level:g}"
     logs = {"exp(coef)": slopes, "exp(-coef)": -slopes, f"lower .{percent}": low, f"upper .{percent}": high}
     second = {head: _with_na(column(np.exp(values), DIGITS)) for head, values in logs.items()}
-    return [*_starred(names, first, chances), "", *_grid(names, second)]
+    return [*starred_lines(names, first, chances), "", *grid_lines(names, second)]
 
 
 def _with_na(cells: Iterable[str]) -> list[str]:

@@ -41,7 +41,9 @@ def _follow_up(context: Context) -> list[Text]:
     said = [context.say("models/cox.events", **facts, training=context.analysis.interpretation.training_only)]
     if not isnan(curves.follow_up):
         said.append(context.say("models/cox.follow_up", **facts))
-    said.append(context.say("models/cox.no_median" if isnan(curves.overall.median.value) else "models/cox.median", **facts))
+    said.append(
+        context.say("models/cox.no_median" if isnan(curves.overall.median.value) else "models/cox.median", **facts)
+    )
     if curves.by and curves.log_rank:
         differ = curves.log_rank.p_value < 1 - context.analysis.confidence
         passage = "models/cox.curves_differ" if differ else "models/cox.curves_unclear"
@@ -76,7 +78,9 @@ def _survival_table(context: Context) -> Tabular:
 
     def row(group: SurvivalGroup) -> list[str]:
         median = group.median
-        value, low, high = ("NR" if isnan(one) else numbers.exact(one) for one in (median.value, median.low, median.high))
+        value, low, high = (
+            "NR" if isnan(one) else numbers.exact(one) for one in (median.value, median.low, median.high)
+        )
         counts = [numbers.count(count) for count in (group.n, group.events, *group.at_risk[1:])]
         return [_group_name(context, curves, group), *counts[:2], value, numbers.span(low, high), *counts[2:]]
 
@@ -110,7 +114,9 @@ def _tests_by_term(context: Context, found: CoxDiagnostics) -> Tabular:
     if found.proportional_hazards:
         tests["All terms"] = found.proportional_hazards
     numbers = context.numbers
-    rows = [(name, numbers.number(t.statistic), numbers.df(t.df), numbers.p_value(t.p_value)) for name, t in tests.items()]
+    rows = [
+        (name, numbers.number(t.statistic), numbers.df(t.df), numbers.p_value(t.p_value)) for name, t in tests.items()
+    ]
     return tabular("proportional_hazards", context.say("models/cox.tests"), ("Term", "χ²", "df", "p"), rows)
 
 

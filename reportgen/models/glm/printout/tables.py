@@ -39,48 +39,50 @@ def named_values(names: Sequence[str], values: Sequence[float], gap: int = 1) ->
 
 
 def coefficient_lines(rows: Sequence[Coefficient], letter: str) -> list[str]:
-    sizes = _estimates([value for row in rows for value in (row.estimate, row.std_error)])
+    sizes = estimate_cells([value for row in rows for value in (row.estimate, row.std_error)])
     columns = {
         "Estimate": sizes[::2],
         "Std. Error": sizes[1::2],
-        f"{letter} value": _statistics([row.statistic for row in rows]),
+        f"{letter} value": statistic_cells([row.statistic for row in rows]),
         f"Pr(>|{letter}|)": p_values([row.p_value for row in rows], DIGITS - 1),
     }
     for head, cells in columns.items():
         columns[head] = ["NA" if isnan(row.estimate) else cell for row, cell in zip(rows, cells, strict=True)]
-    return _starred([row.term for row in rows], columns, [row.p_value for row in rows])
+    return starred_lines([row.term for row in rows], columns, [row.p_value for row in rows])
 
 
 def smooth_lines(rows: Sequence[Smooth], *, chi_squared: bool) -> list[str]:
     columns = {
         "edf": [f"{row.edf:.3f}" for row in rows],
         "Ref.df": column(row.df for row in rows),
-        "Chi.sq" if chi_squared else "F": _statistics([row.statistic * (row.df if chi_squared else 1) for row in rows]),
+        "Chi.sq" if chi_squared else "F": statistic_cells(
+            [row.statistic * (row.df if chi_squared else 1) for row in rows]
+        ),
         "p-value": p_values([row.p_value for row in rows], DIGITS - 1),
     }
-    return _starred([row.term for row in rows], columns, [row.p_value for row in rows])
+    return starred_lines([row.term for row in rows], columns, [row.p_value for row in rows])
 
 
-def _estimates(values: list[float]) -> list[str]:
+def estimate_cells(values: list[float]) -> list[str]:
     """Estimates and standard errors share the decimals that give the smallest of them four digits."""
     smallest = min((abs(value) for value in values if value and isfinite(value)), default=1e9)
     decimals = max(1, DIGITS - 1 - floor(log10(smallest)))
     return column([round(value, decimals) for value in values], DIGITS)
 
 
-def _statistics(values: list[float]) -> list[str]:
+def statistic_cells(values: list[float]) -> list[str]:
     return column([round(value, DIGITS - 1) for value in values], DIGITS)
 
 
-def _starred(names: list[str], columns: dict[str, list[str]], chances: list[float]) -> list[str]:
+def starred_lines(names: list[str], columns: dict[str, list[str]], chances: list[float]) -> list[str]:
     stars = [next((mark for limit, mark in STARS if chance <= limit), " ") for chance in chances]
     if not any(chance < 0.1 for chance in chances):
-        return _grid(names, columns)
+        return grid_lines(names, columns)
     width = max(map(len, stars))
-    return [*_grid(names, {**columns, "": [mark.ljust(width) for mark in stars]}), *LEGEND]
+    return [*grid_lines(names, {**columns, "": [mark.ljust(width) for mark in stars]}), *LEGEND]
 
 
-def _grid(names: list[str], columns: dict[str, list[str]]) -> list[str]:
+def grid_lines(names: list[str], columns: dict[str, list[str]]) -> list[str]:
     """Columns that do not fit the line continue below."""
     margin = max(map(_width, names))
     labels = [name + " " * (margin - _width(name)) for name in ("", *names)]

@@ -1,0 +1,65 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from reportgen import InputError
+
+R = json.loads(Path(__file__).with_name("cox.json").read_text())
+PLAIN = {"models": "Surv(time, status) ~ x + g"}
+
+
+@pytest.mark.parametrize("case", R["models"], ids=lambda case: case["terms"])
+def test_numbers_are_rs(analyse, case):
+    model = analyse({"models": f"Surv(time, status) ~ {case['terms']}"}, **R["rows"]).reported
+    assert [row.estimate for row in model.coefficients] == pytest.approx(case["estimate"], rel=1e-6)
+    assert [row.std_error for row in model.coefficients] == pytest.approx(case["std_error"], rel=1e-6)
+    assert (model.fit.aic, model.fit.concordance) == pytest.approx((case["aic"], case["concordance"]))
+    assert model.diagnostics.proportional_hazards.statistic == pytest.approx(case["zph"], rel=1e-5)
+
+
+def test_curves_predictions_and_the_listing_are_rs(analyse):
+    found = analyse({**PLAIN, "predict": {"columns": R["new"]}, "report": {"focus": "g"}}, **R["rows"])
+    curves = found.reported.kaplan_meier
+    medians = [[g.median.value, g.median.low, g.median.high] for g in curves.groups]
+    np.testing.assert_equal(medians, np.array(R["medians"], dtype=float))
+    assert curves.log_rank.statistic == pytest.approx(R["log_rank"])
+    assert found.predictions.columns["fit"] == pytest.approx(R["risk"])
+    ours = found.reported.summary.replace("‘", "'").replace("’", "'").split()
+    theirs = " ".join(R["summary"]).replace("‘", "'").replace("’", "'").split()
+    assert ours[-len(theirs) :] == theirs
+
+
+def test_the_page_speaks_of_hazards(report_text):
+    text = report_text({**PLAIN, "variables": {"status": {"label": "death"}}}, **R["rows"])
+    assert "the hazard of death is" in text
+    assert f"with {sum(R['rows']['status'])} events" in text
+    assert "average time" not in text
+
+
+def test_a_fading_effect_fails_the_check(analyse):
+    rng = np.random.default_rng(2)
+    treated = rng.random(400) < 0.5
+    time = np.where(treated, rng.weibull(0.5, 400), rng.weibull(2, 400))
+    found = analyse({"models": "Surv(time) ~ treated + x"}, time=time, treated=treated, x=rng.normal(size=400))
+    assert found.finding("non_proportional_hazards").facts["columns"] == ["treated"]
+
+
+def test_a_group_with_no_events_gets_no_hazard_ratio(report_text):
+    status = np.where(np.array(R["rows"]["g"]) == "c", 0, R["rows"]["status"])
+    assert "No size can be given for g" in report_text(PLAIN, **R["rows"] | {"status": status})
+
+
+@pytest.mark.parametrize(
+    ("formula", "message"),
+    [
+        ("Surv(time, status * 0) ~ x", "has no events"),
+        ("Surv(x, status) ~ g", "negative time"),
+        ("Surv(time, g) ~ x", "Say which value is the event"),
+        ("Surv(id, time, status) ~ x", "Start and stop times"),
+    ],
+)
+def test_refusals(analyse, formula, message):
+    with pytest.raises(InputError, match=message):
+        analyse({"models": formula}, **R["rows"])

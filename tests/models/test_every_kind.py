@@ -1,0 +1,136 @@
+"""One suite of awkward inputs. A new kind of model adds a line to KINDS."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import reportgen
+from reportgen.models import KINDS as REGISTERED
+
+# For each kind: the left side, terms beside the predictors, and its keys.
+KINDS = {
+    "glm": ("y", "", {}),
+    "cox": ("Surv(time, event)", "", {}),
+}
+
+
+@pytest.fixture(params=KINDS)
+def kind(request):
+    return request.param
+
+
+def rows(n=160, seed=1):
+    rng = np.random.default_rng(seed)
+    x, z, g, unit = rng.normal(size=n), rng.normal(size=n), rng.choice(["a", "b", "c"], n), rng.integers(0, 16, n)
+    y = x + 0.8 * (g == "b") + rng.normal(size=16)[unit] + rng.normal(size=n)
+    frame = pd.DataFrame({"x": x, "z": z, "g": g, "unit": [f"u{one}" for one in unit], "y": y})
+    frame["time"], frame["event"] = np.exp(-y).round(2) + 0.01, rng.random(n) < 0.75
+    frame["grade"] = np.digitize(y, [-0.5, 1]) + 1
+    frame["near"] = x + rng.normal(size=n)
+    return frame
+
+
+def spec_of(kind, terms="x + z + g", **keys):
+    left, further, options = KINDS[kind]
+    return {"models": {"main": {"formula": f"{left} ~ {terms}{further}", **options}}, **keys}
+
+
+def build(kind, data, terms="x + z + g", **keys):
+    return reportgen.build(spec_of(kind, terms, **keys), data=data)
+
+
+def predicted(report):
+    return report.predictions().select_dtypes("number").drop(columns=["x", "z", "row"], errors="ignore")
+
+
+def new_rows(**changes):
+    return {"columns": {"x": [0.5, -1.0], "z": [-1.0, 0.2], "g": ["b", "a"], "unit": ["u1", "u2"], **changes}}
+
+
+NEW = new_rows()
+
+
+def test_every_kind_is_tried():
+    assert set(REGISTERED) <= set(KINDS)
+
+
+def test_every_format_is_written(kind, tmp_path):
+    report = build(kind, rows(), predict=NEW, report={"preset": "coursework"})
+    for suffix in ("html", "md", "json", "r", "csv"):
+        report.save(tmp_path / f"report.{suffix}")
+    page = (tmp_path / "report.md").read_text(encoding="utf-8")
+    assert not {"nan", "NaN", "None"} & set(page.replace("|", " ").split())
+    assert json.loads((tmp_path / "report.json").read_text(encoding="utf-8"))["selected"] == "main"
+
+
+@pytest.mark.parametrize("size", [1e-9, 1e9])
+def test_units_change_no_prediction(kind, size):
+    plain = build(kind, rows(), predict=NEW)
+    scaled = build(kind, rows().eval(f"x = x * {size}"), predict=new_rows(x=[0.5 * size, -size]))
+    pd.testing.assert_frame_equal(predicted(scaled), predicted(plain), rtol=1e-4)
+
+
+def test_row_order_changes_no_prediction(kind):
+    plain, turned = (build(kind, data, predict=NEW) for data in (rows(), rows()[::-1].reset_index(drop=True)))
+    pd.testing.assert_frame_equal(predicted(turned), predicted(plain), rtol=1e-4)
+
+
+def test_incomplete_rows_are_left_out(kind):
+    gaps = rows().assign(x=lambda frame: frame["x"].mask(frame.index < 7))
+    with_gaps, complete = (build(kind, data, predict=NEW) for data in (gaps, rows()[7:].reset_index(drop=True)))
+    pd.testing.assert_frame_equal(predicted(with_gaps), predicted(complete), rtol=1e-6)
+
+
+def test_test_rows_change_no_prediction(kind):
+    data = rows().assign(part=np.where(np.arange(160) < 120, "train", "test"))
+    other = pd.concat([data[:120], rows(seed=2).assign(part="test")[120:]])
+    keys = {"predict": NEW, "evaluation": {"split": {"column": "part"}}}
+    pd.testing.assert_frame_equal(*(predicted(build(kind, one, **keys)) for one in (data, other)))
+
+
+def test_a_redundant_column_gets_a_report(kind):
+    report = build(kind, rows().eval("twice = 2 * z"), "x + z + g + twice")
+    assert np.isfinite(report.scores().select_dtypes("number")).any(axis=None)
+    assert "twice" in report._repr_html_()
+
+
+def test_a_new_level_gets_no_prediction(kind):
+    found = build(kind, rows(), predict=new_rows(g=["b", "other"])).predictions()
+    assert found["unseen_level"].tolist() == [False, True]
+
+
+def test_cross_validation_finds_the_real_predictors(kind):
+    models = {name: spec_of(kind, terms)["models"]["main"] for name, terms in (("poor", "x"), ("real", "x + g"))}
+    data = rows(400).assign(g=lambda frame: np.where(frame["y"] + frame["z"] > 0.5, "a", "b"))
+    report = reportgen.build({"models": models, "evaluation": {"cross_validation": {"folds": 3}}}, data=data)
+    assert report.selected == "real"
+    assert "real" in report._repr_html_()
+
+
+def test_it_stands_beside_a_plain_model(kind):
+    models = {"plain": "y ~ x", "other": spec_of(kind)["models"]["main"]}
+    report = reportgen.build({"models": models, "evaluation": "none"}, data=rows())
+    assert report.selected is None
+    assert "other" in report._repr_html_()
+
+
+@pytest.mark.parametrize("count", [1, 3, 6])
+def test_a_few_rows_give_a_warning_or_a_message(kind, count):
+    try:
+        report = build(kind, rows()[:count])
+    except reportgen.InputError as error:
+        assert error.faults
+    else:
+        assert len(report.findings())
+        assert "What limits trust" in report._repr_html_()
+
+
+def test_a_constant_response_gives_no_claim(kind):
+    try:
+        report = build(kind, rows().assign(y=1.0, time=1.0, event=False, grade=1))
+    except reportgen.InputError as error:
+        assert error.faults
+    else:
+        assert len(report.findings())
