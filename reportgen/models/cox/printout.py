@@ -12,11 +12,11 @@ from reportgen.models.cox.results import CoxStatistics
 from reportgen.models.glm.printout.numbers import column, number, p_values
 from reportgen.models.glm.printout.tables import (
     DIGITS,
+    call_lines,
     estimate_cells,
     grid_lines,
     starred_lines,
     statistic_cells,
-    call_lines,
 )
 from reportgen.results.model import Coefficient, RCall
 
