@@ -14,7 +14,8 @@ from reportgen.spec.load import load
 from tests.rscript.running import check_agreement, in_r, needs_r, run_scripts
 from tests.test_docs import AS_OF
 
-EXAMPLES = sorted((Path(__file__).parents[2] / "examples").glob("*/*.yaml"))
+# The problem set is several analyses, and these tests compare the script of one.
+EXAMPLES = sorted(path for path in Path(__file__).parents[2].glob("examples/*/*.yaml") if path.stem != "homework")
 HOSTILE = 'a"); stop("ran"); ("\\'
 SPLIT = {"train": 0.6, "validation": 0.2, "test": 0.2}
 FOLDS = {"folds": 4}
