@@ -13,6 +13,7 @@ from reportgen.data import read
 from reportgen.data.groups import group_rows
 from reportgen.pipeline import study
 from reportgen.report.rscript import r_script
+from reportgen.results.scores import HIGHER_IS_BETTER
 from reportgen.spec.load import load
 
 needs_r = pytest.mark.skipif(not shutil.which("Rscript") and not os.environ.get("CI"), reason="R is not installed")
@@ -90,7 +91,14 @@ def check_agreement(analysis, script, found):
         np.testing.assert_allclose(actual, expected, tolerance, 1e-9, err_msg=f"{key}\n{script}")
 
     assert found["rows"] == [analysis.data.rows_used], script
-    assert found.get("best", [analysis.selected]) == [analysis.selected], script
+    assert found.get("best") == ([analysis.selected] if len(analysis.models) > 1 else None), script
+    if len(analysis.models) > 1 and analysis.plan.rule == "best":
+        # The script may only name the winner, so it is judged by R's own scores.
+        basis, metric = analysis.plan.basis, analysis.plan.metric
+        rivals = [model.name for model in analysis.models if basis in model.metrics.sets]
+        scores = dict(zip(rivals, found[f"{basis} {metric}"], strict=True))
+        best = (max if metric in HIGHER_IS_BETTER else min)(scores.values())
+        assert scores[analysis.selected] == pytest.approx(best, rel=tolerance), script
     coefficients = analysis.reported.coefficients
     if not analysis.reported.smooths:
         close("coefficients", [c.estimate for c in coefficients])

@@ -6,9 +6,9 @@ from reportgen.candidates import expand_candidates
 from reportgen.report.rscript import plan as plans
 from reportgen.report.rscript import results, scores
 from reportgen.report.rscript.code import wrap
-from reportgen.report.rscript.formulas import Rewriter
+from reportgen.report.rscript.formulas import Rewriter, spelt_for, with_sizes
 from reportgen.report.rscript.models import Models, RModel
-from reportgen.report.rscript.rows import Rows
+from reportgen.report.rscript.rows import Rows, column_names
 from reportgen.results.data import DataSummary
 from reportgen.results.regression import Regression
 from reportgen.spec.job import Job
@@ -18,9 +18,7 @@ def r_script(job: Job, analysis: Regression, *, printed: bool = False) -> str:
     """A script that is `printed` in a report leaves out long inline data."""
     plan, summary = analysis.plan, analysis.prediction_summary
     reading, names = analysis.data.reading, {model.name for model in analysis.models}
-    candidates = expand_candidates(
-        job.spec, list(dict.fromkeys((*reading.names, *job.spec.data.derive))), reading.index
-    )
+    candidates = expand_candidates(job.spec, column_names(job, analysis.data), reading.index)
     rows = Rows(job, analysis.data, [candidate for candidate in candidates if candidate.name in names], printed)
     models = _models(rows, analysis)
     winner = next(model for model in models.members if model.result.name == analysis.selected)
@@ -77,7 +75,14 @@ def _models(rows: Rows, analysis: Regression) -> Models:
     replays = bool(analysis.plan.split or analysis.plan.folds_kind or analysis.prediction_summary)
     rewrite = Rewriter(frame, {variable.name: variable.kind for variable in analysis.data.variables}, replays)
     pairs = zip(rows.candidates, analysis.models, strict=True)
-    return Models([RModel.of(candidate, result, rows.kept, rewrite) for candidate, result in pairs], frame)
+    sizes = {name: expansion.smooth_sizes for name, expansion in analysis.expansions.items()}
+    members = [
+        RModel(
+            candidate, result, with_sizes(spelt_for(candidate.formula, rows.kept), sizes.get(result.name, ())), rewrite
+        )
+        for candidate, result in pairs
+    ]
+    return Models(members, frame)
 
 
 def _choice(analysis: Regression, models: Models, winner: RModel, predict: str, unseen: bool) -> list[str]:

@@ -37,6 +37,19 @@ def spelt_for(formula: Formula, columns: Sequence[str]) -> Node:
     return Call("~", (formula.response, Call("+", tuple(parts)) if len(parts) > 1 else parts[0]))
 
 
+def with_sizes(formula: Node, sizes: Sequence[int]) -> Node:
+    """Each s() with the size that its basis had. Where there are few distinct values, mgcv's own is too large."""
+    smooths = dict.fromkeys(part for part in walk(formula) if isinstance(part, Call) and part.function == "s")
+    smaller = {smooth: size for smooth, size in zip(smooths, sizes, strict=False) if size != 10}
+
+    def sized(node: Node) -> Node:
+        if isinstance(node, Call) and node in smaller:
+            return Call("s", node.args[:1], tuple({**dict(node.keywords), "k": Number(smaller[node])}.items()))
+        return node.map(sized) if isinstance(node, Call) else node
+
+    return sized(formula)
+
+
 @dataclass(frozen=True)
 class Rewriter:
     frame: str  # the fitted rows' name in the script

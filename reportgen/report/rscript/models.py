@@ -7,11 +7,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
+from math import isfinite
 
 from reportgen.candidates import Candidate
 from reportgen.formula import Call, Name, Node, deparse, names_in, parse, quote, quote_name, resolve, substitute
 from reportgen.report.rscript.code import call, function, indented, raw, vector
-from reportgen.report.rscript.formulas import EVEN_BREAKS, Rewriter, functions_in, has_high_powers, spelt_for, undo
+from reportgen.report.rscript.formulas import EVEN_BREAKS, Rewriter, functions_in, has_high_powers, undo
 from reportgen.results.model import ModelResult
 from reportgen.table import number_text
 
@@ -34,10 +35,6 @@ class RModel:
     formula: Node
     rewrite: Rewriter
 
-    @classmethod
-    def of(cls, candidate: Candidate, result: ModelResult, columns: Sequence[str], rewrite: Rewriter) -> RModel:
-        return cls(candidate, result, spelt_for(candidate.formula, columns), rewrite)
-
     @cached_property
     def smooth(self) -> bool:
         return "s" in functions_in(self.formula)
@@ -50,7 +47,7 @@ class RModel:
     def prediction(self) -> str | None:
         """Code in `fit` and `rows`, where R has any."""
         if self.result.r_call or self.result.kind != "glm":
-            return self.result.r_call and self.result.r_call.predict
+            return self.result.r_call.predict if self.result.r_call else None
         return "predict(fit, rows)" if self.least_squares else _RESPONSE
 
     @cached_property
@@ -90,6 +87,9 @@ class RModel:
         spelt = call(name, link=link and quote(link)) if link or name == "mgcv::nb" else name
         if self.smooth:
             return call("mgcv::gam", text, family=None if spelt == "gaussian" else spelt, **options, method='"REML"')
+        if self.result.own_start:  # R finds no valid starting values of its own
+            estimates = (row.estimate for row in self.result.coefficients)
+            options["start"] = vector(f"{value:.12g}" if isfinite(value) else "0" for value in estimates)
         return call("glm", text, family=spelt, **options)
 
 
@@ -145,7 +145,11 @@ class Models:
         typed = parse(candidate.options.formula)
         if any(model.formula != model.candidate.formula.node or model.inverse != first.inverse for model in sweep):
             return []
-        if "cut" in functions_in(typed) or candidate.swept_columns or first.result.r_call:
+        if (
+            "cut" in functions_in(typed)
+            or candidate.swept_columns
+            or any(m.result.r_call or m.result.own_start for m in sweep)
+        ):
             return []
         typed = substitute(typed, {name: raw(f".({slot})") for name, slot in slots.items()})
         template = replace(first, formula=resolve(typed, names_in(first.formula)))

@@ -31,7 +31,8 @@ def partition(plan: Plan, find: Finder) -> list[str]:
     if plan.split:
         lines += _sets(plan, find)
         lines += [f"{name} <- d[set == {quote(name)}, ]" for name in plan.sizes]
-    return lines + _folds(plan, find)
+    restore = ['RNGkind(sample.kind = "Rejection")  # as it was, for whatever follows'] * (plan.sampler == "rounding")
+    return lines + _folds(plan, find) + restore
 
 
 def _sets(plan: Plan, find: Finder) -> list[str]:

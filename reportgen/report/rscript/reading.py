@@ -4,26 +4,30 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import PurePosixPath
+from pathlib import Path
 
 from reportgen.formula import quote, quote_name
 from reportgen.formula.vectors import read_number
 from reportgen.report.rscript.code import call, column, strings, vector
-from reportgen.results.data import Variable
-from reportgen.results.reading import Reading
-from reportgen.spec.keys import Source
+from reportgen.results.reading import IN_UTC, Reading
+from reportgen.spec.keys import Source, Variable
+from reportgen.table import number_text
 
 _ISO = "%Y-%m-%d"
 _TIMES = (" %I:%M:%S %p", " %I:%M %p", "T%H:%M:%OS", " %H:%M:%OS", " %H:%M")
 _ENCODINGS = {"utf-8": None, "ascii": None, "cp1252": "CP1252"}
 _READERS = {
     "parquet": "arrow::read_parquet({})",
+    "folder": "arrow::open_dataset({})",
+    "feather": "arrow::read_feather({})",
     "json": "jsonlite::fromJSON({})",
     "jsonl": "jsonlite::stream_in(file({}), verbose = FALSE)",
-    "stata": "haven::zap_formats(haven::as_factor(haven::read_dta({})))",
-    "spss": "haven::zap_formats(haven::as_factor(haven::read_sav({})))",
+    "stata": "haven::zap_formats(haven::read_dta({}))",
+    "spss": "haven::zap_formats(haven::read_sav({}))",
+    "sas": "haven::zap_formats(haven::read_sas({}))",
+    "xpt": "haven::zap_formats(haven::read_xpt({}))",
     "rds": "readRDS({})",
 }
 
@@ -35,18 +39,22 @@ class SourceCode:
     reading: Reading
     file: str | None  # the name of the file, where there is one
     columns: Sequence[str]  # those of the source that the script needs
-    variables: Sequence[Variable]
+    declared: Mapping[str, Variable]  # by column
+    folder: Path
     printed: bool
 
     @property
-    def places(self) -> dict[str, int]:
-        return dict(self.reading.places) if self.reading.format == "text" and not self.reading.plain_header else {}
+    def by_place(self) -> bool:
+        """Whether R must be told the table's lines and columns, since the header does not lead straight to them."""
+        reading = self.reading
+        untidy = reading.label_rows or reading.footer_rows or reading.skipped_lines or not reading.plain_header
+        return bool(reading.places and self.columns and (untidy or reading.header_row == 0))
 
     def lines(self) -> list[str]:
-        padded = [name for name in self.columns if name in self.reading.padded]
-        dates = (f"{column(self.frame, name)} <- {self._date(name)}" for name in self._of_kind("date"))
+        trimmed = self._each([name for name in self.columns if name in self.reading.padded], "trimws({x})")
+        dates = (line for name in self._of_kind("date") for line in self._dates(name))
         logicals = self._each(self._of_kind("logical"), "as.logical({x})")  # read.csv leaves True as text
-        return [*self._load(), *self._each(padded, "trimws({x})"), *self._numbers(), *logicals, *dates]
+        return [*self._load(), *self._labels(), *trimmed, *self._numbers(), *logicals, *dates]
 
     def _load(self) -> list[str]:
         cells = self.source.columns
@@ -57,15 +65,31 @@ class SourceCode:
             return [f"{self.frame} <- {call('data.frame', *parts, check_names='FALSE')}"]
         if self.file is None:
             name = f"{'data' if self.frame == 'd' else self.frame}.csv"
-            code = call("read.csv", quote(name), check_names="FALSE", na_strings=self._na_strings())
+            code = call(
+                "read.csv", quote(name), colClasses=self._classes(), check_names="FALSE", na_strings=self._na_strings()
+            )
             return [f"# First save the rows as {name}.", f"{self.frame} <- {code}"]
-        file, format = quote(PurePosixPath(self.file).name), self.reading.format
-        if format == "json" and re.search(r"(?i)\.(jsonl|ndjson)", self.file):
+        reading, frame, file = self.reading, self.frame, quote(Path(self.file).name)
+        if reading.member:
+            file = call("unzip", file, quote(reading.member), junkpaths="TRUE", exdir="tempdir()")
+        name, format = (reading.member or self.file).lower(), reading.format
+        sheet = (reading.sheet or "").removeprefix(reading.member or "").removeprefix("/" * bool(reading.member))
+        if format == "json" and re.search(r"\.(jsonl|ndjson)", name):
             format = "jsonl"
+        elif format == "sas" and ".sas7bdat" not in name:
+            format = "xpt"
+        elif (self.folder / (self.source.path or self.file)).is_dir():
+            format = "folder"
+        if format == "rdata":
+            return [f"load({file}, saved <- new.env())", f"{frame} <- as.data.frame(saved[[{quote(sheet)}]])"]
         if format in _READERS:
-            return [f"{self.frame} <- as.data.frame({_READERS[format].format(file)})"]
-        code = self._text(file) if format == "text" else f"as.data.frame({self._sheet(file)})"
-        return [f"{self.frame} <- {code}", *self._table_rows(), *self._renaming()]
+            table = _READERS[format].format(file) + f"[[{quote(sheet)}]]" * bool(sheet)
+            return [f"{frame} <- as.data.frame({table})"]
+        code = self._text(file) if format == "text" else self._sheet(file, sheet, name.endswith(".ods"))
+        if not self.by_place:
+            return [f"{frame} <- {code}"]
+        places = vector(str(reading.places[name] + 1) for name in self.columns)
+        return [f"{frame} <- {code}", f"{frame} <- setNames({frame}[{places}], {strings(self.columns)})"]
 
     def _inline(self, name: str, cells: dict[str, list[str | None]]) -> str:
         values = [(cell or "").strip() for cell in list(cells.values())[self.reading.names.index(name)]]
@@ -81,10 +105,16 @@ class SourceCode:
     def _text(self, file: str) -> str:
         reading = self.reading
         encoding = _ENCODINGS.get(reading.encoding or "utf-8", (reading.encoding or "").upper())
+        if self.by_place:
+            lines = call("readLines", call("file", file, encoding=encoding and quote(encoding)), warn="FALSE")
+            wanted = f"{reading.first_line}:{reading.last_line}"
+            if reading.skipped_lines:
+                wanted = call("setdiff", wanted, vector(map(str, reading.skipped_lines)))
+            file, encoding = f"text = {lines}[{wanted}]", None
         return call(
             "read.csv",
             file,
-            header="FALSE" if reading.header_row == 0 or self.places else None,
+            header="FALSE" if self.by_place else None,
             sep=None if reading.separator in (",", None) else quote((reading.separator or "").strip(" ")),
             dec='","' if reading.decimal == "," else None,
             skip=self._skip(),
@@ -95,47 +125,50 @@ class SourceCode:
             na_strings=self._na_strings(),
         )
 
-    def _sheet(self, file: str) -> str:
-        reading = self.reading
-        return call(
-            "readODS::read_ods" if file.lower().endswith('.ods"') else "readxl::read_excel",
-            file,
-            *([f"sheet = {quote(reading.sheet)}"] if reading.sheet else []),
-            *(["col_names = FALSE"] if reading.header_row == 0 else []),
-            skip=self._skip(),
-            na=self._na_strings(),
-        )
+    def _sheet(self, file: str, sheet: str, ods: bool) -> str:
+        reading, first = self.reading, self.reading.first_line or 1
+        options = {"sheet": quote(sheet) if sheet else None, "skip": self._skip(), "na": self._na_strings()}
+        arguments, dropped = [], ""
+        if self.by_place:
+            cells = f"R{first}C1:R{reading.last_line}C{max(reading.places.values()) + 1}"
+            arguments = [f"range = {quote(cells)}", "col_names = FALSE"]
+            if reading.skipped_lines:
+                dropped = f"[-{vector(str(line - first + 1) for line in reading.skipped_lines)}, , drop = FALSE]"
+        table = call("readODS::read_ods" if ods else "readxl::read_excel", file, *arguments, **options)
+        return f"as.data.frame({table}){dropped}"
 
     def _classes(self) -> str | None:
         """Text that R would take for numbers or logicals, such as postcodes, or a column of F for female."""
-        texts = [v for v in self.variables if v.name in self._of_kind("text")]
-        codes = [v.name for v in texts if all(_is_number(level) or level in ("T", "F") for level in v.levels)]
-        if places := self.places:
-            codes = [f"V{places[name] + 1}" for name in codes]
+        codes = [name for name in self.columns if name in self.reading.codes]
+        if self.by_place:
+            codes = [f"V{self.reading.places[name] + 1}" for name in codes]
         return call("c", *(f'{quote_name(name)} = "character"' for name in codes)) if codes else None
 
-    def _table_rows(self) -> list[str]:
-        frame, count = self.frame, self.reading.footer_rows
-        units = f"{frame} <- {frame}[-1, ]  # the row of units"
-        notes = f"{frame} <- head({frame}[rowSums(!is.na({frame})) > 0, ], -{count})  # notes below the table"
-        return [units] * self.reading.units_row + [notes] * (count > 0)
-
     def _skip(self) -> str | None:
-        lines = (self.reading.header_row or 0) - (not self.places)
-        return str(lines) if lines > 0 else None
+        lines = (self.reading.header_row or 0) - 1
+        return str(lines) if lines > 0 and not self.by_place else None
 
-    def _renaming(self) -> list[str]:
-        """The names that the report gave to unnamed and repeated columns."""
-        names, frame = self.reading.names, self.frame
-        if self.places:  # R would shift every name along rows that are longer than the header
-            places = vector(str(self.reading.places[name] + 1) for name in self.columns)
-            return [f"{frame} <- setNames({frame}[{places}], {strings(self.columns)})"]
-        if self.reading.header_row == 0:
-            return [f'names({frame}) <- paste0("V", seq_along({frame}))'] * (self.reading.format != "text")
-        made = (name for name in self.columns if name == "X" or re.sub(r"\.\d+$", "", name) in {*names} - {name})
-        if not any(made):
-            return []
-        return [f'names({frame}) <- make.unique(sub("^$", "X", sub("[.]{{3}}[0-9]+$", "", names({frame}))))']
+    def _labels(self) -> list[str]:
+        """Value labels become levels, or leave the numbers that the codes stand for."""
+        reading, lines = self.reading, []
+        stored = ("labelled", "factor") if reading.format in ("stata", "spss", "sas") else ("labelled",)
+        labelled = [name for name in self.columns if reading.stored.get(name) in stored]
+        numbers = [name for name in labelled if reading.kinds[name] == "number"]
+        for name in numbers:
+            if recoded := reading.recoded.get(name):
+                x, codes = column(self.frame, name), vector(map(number_text, recoded))
+                meant = vector("NA" if math.isnan(value) else number_text(value) for value in recoded.values())
+                lines.append(f"{x} <- c({meant}, {x})[match({x}, c({codes}, {x}))]")
+        factors = self._each([name for name in labelled if name not in numbers], "haven::as_factor({x})")
+        return [*factors, *self._each(numbers, "as.numeric(haven::zap_labels({x}))"), *lines]
+
+    def _seconds(self, name: str) -> str:
+        x, declared = column(self.frame, name), self.declared.get(name)
+        if self.reading.stored.get(name) == "duration" and self.file:
+            sheet = self.reading.format == "workbook"  # readxl counts from the last day of 1899
+            return f"(as.numeric({x}) + 2209075200)" if sheet else f'as.numeric({x}, units = "secs")'
+        first = 1 if declared and (declared.format or "").lower().lstrip("%[").startswith("m") else 2
+        return f'sapply(strsplit({x}, ":"), function(p) sum(as.numeric(p) * 60^({first + 1} - seq_along(p))))'
 
     def _of_kind(self, kind: str) -> list[str]:
         return [name for name in self.columns if self.reading.kinds.get(name) == kind]
@@ -148,31 +181,63 @@ class SourceCode:
         return [f"columns <- {strings(names)}", f"{target} <- lapply({target}, function(x) {code.format(x='x')})"]
 
     def _numbers(self) -> list[str]:
-        reading, numbers = self.reading, self._of_kind("number")
+        reading = self.reading
+        numbers = [name for name in self._of_kind("number") if name not in reading.unit_seconds]
         comma = reading.decimal == "," or reading.thousands == "."
-        lines, dressed = [], [name for name in numbers if name in reading.dressed]
+        dressed = [name for name in numbers if name in reading.dressed]
+        lines = [
+            f"{column(self.frame, name)} <- {self._seconds(name)} / {number_text(seconds)}"
+            for name, seconds in reading.unit_seconds.items()
+            if name in self.columns
+        ]
+        if reading.format == "workbook":  # readxl gives a cell that shows 25% as 0.25
+            percents = [name for name in numbers if reading.symbols.get(name) == "%"]
+            lines += self._each(percents, "if (is.numeric({x})) 100 * {x} else {x}")
+        for name in dressed:
+            for mark in sorted(self.declared[name].strip if name in self.declared else (), key=len, reverse=True):
+                lines.append(
+                    f'{column(self.frame, name)} <- sub({quote(mark)}, "", {column(self.frame, name)}, fixed = TRUE)'
+                )
         if dressed:
             digits = 'chartr(",", ".", gsub("[^0-9,]", "", x))' if comma else 'gsub("[^0-9.]", "", x)'
             sign = r'ifelse(grepl("[-(\u2212\u2013]", x), -1, 1)'
-            lines += [f"number <- function(x) {sign} * as.numeric({digits})", *self._each(dressed, "number({x})")]
-        if reading.format in ("text", "workbook", "json") or (comma and self.source.columns):
-            # Cells of a sheet or of JSON may hold their numbers as text.
-            texts = numbers if reading.footer_rows or reading.units_row or reading.format != "text" else reading.gaps
-            plain = 'chartr(",", ".", {x})' if comma else "{x}"
-            marked = [name for name in numbers if name in texts and name not in dressed]
-            lines += self._each(marked, f"suppressWarnings(as.numeric({plain}))")
+            lines += [
+                f"number <- function(x) if (is.numeric(x)) x else {sign} * as.numeric({digits})",
+                *self._each(dressed, "number({x})"),
+            ]
+        if reading.format in ("workbook", "json"):  # their cells may hold numbers as text
+            texts: Sequence[str] = numbers
+        elif reading.format == "text" or self.source.columns:
+            texts = reading.gaps if reading.format == "text" else numbers * comma
+        else:
+            texts = [name for name in numbers if reading.stored.get(name) in ("text", "factor")]
+        plain = 'chartr(",", ".", {x})' if comma else "{x}"
+        factors = [name for name in numbers if reading.stored.get(name) == "factor"]
+        marked = [name for name in numbers if name in texts and name not in dressed]
+        lines += self._each(factors, "as.character({x})") + self._each(marked, f"suppressWarnings(as.numeric({plain}))")
         codes = [code.strip().replace(",", ".") for code in self.source.missing]
         if codes := list(filter(_is_number, dict.fromkeys(codes))):
             replacing = self._each(numbers, f"replace({{x}}, {{x}} %in% {vector(codes)}, NA)")
             lines += [line for line in replacing if line not in lines[-2:]]
         return lines
 
+    def _dates(self, name: str) -> list[str]:
+        x, declared = column(self.frame, name), self.declared.get(name)
+        lines = [f"{x} <- {self._date(name)}"]
+        if declared and (first := declared.first_year) and "%y" in self.reading.date_formats.get(name, ""):
+            century = f"day$year <- (day$year + 1900 - {first}) %% 100 + {first} - 1900"
+            lines += [f"day <- as.POSIXlt({x})", century, f"{x} <- as.Date(day) + as.numeric({x}) %% 1"]
+        return lines
+
     def _date(self, name: str) -> str:
-        text, format = column(self.frame, name), self.reading.date_formats.get(name, _ISO)
+        text, format = column(self.frame, name), self.reading.date_formats.get(name, _ISO).removesuffix(IN_UTC)
+        zone = "%z" if name in self.reading.in_utc and "%z" not in format else ""
+        if zone and self.reading.stored.get(name) == "text":  # R reads an offset only as +0100
+            text = rf'sub(" ?([+-]..):?(..)$", "\\1\\2", sub("Z$", "+0000", {text}))'
         if format == "excel":
             return f'as.Date(as.numeric({text}), origin = "1899-12-30")'
         if name in self.reading.timed:  # the time is a fraction of a day
-            formats = strings([format] if re.search("%[HI]", format) else (format + time for time in _TIMES))
+            formats = strings(format + time + zone for time in ([""] if re.search("%[HI]", format) else _TIMES))
             return f'.Date(as.numeric(as.POSIXct({text}, "UTC", tryFormats = {formats})) / 86400)'
         # R reads only whole dates, and only from text.
         lacking = [code for code, signs in ((" %m", "%[mbBj]"), (" %d", "%[dej]")) if not re.search(signs, format)]

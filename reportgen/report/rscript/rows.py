@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import timedelta
+from math import isfinite
 
 from reportgen.candidates import Candidate
 from reportgen.formula import (
@@ -17,18 +18,26 @@ from reportgen.formula import (
     quote,
     sort_levels,
 )
-from reportgen.report.rscript.code import column, strings, within
+from reportgen.report.rscript.code import call, column, strings, vector, within
 from reportgen.report.rscript.formulas import Rewriter, functions_in
 from reportgen.report.rscript.reading import SourceCode
 from reportgen.results.data import DataSummary, Variable
 from reportgen.spec.job import Job
 from reportgen.spec.keys import Source
 
+_CHECK = "# Stop where R has not read the data as the report did: these are the report's rows and means."
+
+
+def column_names(job: Job, data: DataSummary) -> list[str]:
+    made = (data.stacked.subjects, data.stacked.names, data.stacked.values) if data.stacked else ()
+    return list(dict.fromkeys((*data.reading.names, *made, *job.spec.data.derive)))
+
 
 class Rows:
     def __init__(self, job: Job, data: DataSummary, candidates: Sequence[Candidate], printed: bool) -> None:
         self.job, self.data, self.printed = job, data, printed
-        self.names = list(dict.fromkeys((*data.reading.names, *job.spec.data.derive)))
+        self.names = column_names(job, data)
+        self.declared = {column_or_name(name, self.names): keys for name, keys in job.spec.variables.items()}
         self.candidates = candidates
         plan = job.spec.evaluation
         roles = (plan.split and plan.split.column, plan.cross_validation and plan.cross_validation.column)
@@ -47,11 +56,17 @@ class Rows:
         source, reading = self.job.spec.data, self.data.reading
         conditions = self._conditions(source, self.names)
         needed = [*self.kept, *(name for condition in conditions for name in names_in(condition))]
-        steps, inputs = _derivations(source.derive.items(), reading.names, needed)
+        stacked = self.data.stacked
+        made = (stacked.subjects, stacked.names, stacked.values) if stacked else ()
+        steps, inputs = _derivations(source.derive.items(), (*reading.names, *made), needed)
         grouping, group_inputs = _derivations(source.derive.items(), reading.names, [self.by] if self.by else [])
-        inputs = [name for name in reading.names if name in {*inputs, *group_inputs}]
+        wanted = {*inputs, *group_inputs, *(stacked.columns if stacked else ())} - {*made}
+        inputs = [name for name in reading.names if name in wanted]
         lines = self._locale([*conditions, *(node for _, node in steps)])
-        lines += SourceCode("d", source, reading, self.data.source, inputs, self.data.variables, self.printed).lines()
+        lines += SourceCode(
+            "d", source, reading, self.data.source, inputs, self.declared, self.job.folder, self.printed
+        ).lines()
+        lines += self._stacking()
         lines += self._derived("d", grouping, replays=False) + self._own_group("d", self.by)
         lines += self._derived("d", steps, replays=False)
         if self.job.spec.predict and self._derived("d", steps, replays=True) != self._derived(
@@ -61,13 +76,39 @@ class Rows:
         lines += [f"d <- subset(d, {deparse(condition)})" for condition in conditions]
         lines += [line for variable in self.data.variables for line in self._declare(variable)]
         # A file may bring empty columns, which the report never named and na.omit() would count as gaps.
-        whole = bool(source.columns) and self.kept == [*inputs, *dict(steps)]
+        whole = bool(source.columns) and not stacked and self.kept == [*inputs, *dict(steps)]
         chosen = "d" if whole else f"d[{strings(self.kept)}]"
         lines.append(f"d <- na.omit({chosen})" if complete else f"d <- {chosen}")
+        lines += self._check()
         plan = self.job.spec.evaluation
         if len(self.kept) == 1 and (plan.split or plan.cross_validation or len(self.candidates) > 1):
             lines.append("d$.row <- seq_len(nrow(d))  # R turns a subset of one column into a vector")
         return lines
+
+    def _stacking(self) -> list[str]:
+        if not (stacked := self.data.stacked):
+            return []
+        return [
+            f"wide <- d[{strings(stacked.columns)}]",
+            "d <- d[rep(seq_len(nrow(wide)), each = ncol(wide)), ]",
+            f"{column('d', stacked.subjects)} <- factor(rep(seq_len(nrow(wide)), each = ncol(wide)))",
+            f"{column('d', stacked.names)} <- factor(names(wide), names(wide))",
+            f"{column('d', stacked.values)} <- do.call(c, unname(wide))[order(row(wide))]",
+        ]
+
+    def _check(self) -> list[str]:
+        """Whatever the format, a column that R reads otherwise has another mean. Plain text needs no such guard."""
+        reading = self.data.reading
+        decided = reading.date_formats or reading.dressed or reading.skipped_lines or self.data.stacked
+        if reading.format in ("text", "inline") and not decided:
+            return []
+        known = [variable for variable in self.data.variables if isfinite(variable.mean)]
+        tests = [f"nrow(d) == {self.data.rows_used}"]
+        if known:
+            found = f"colMeans(data.matrix(droplevels(d[{strings(v.name for v in known)}])), na.rm = TRUE)"
+            tests.append(f"abs({found} - means) <= 1e-9 * (1 + abs(means))")
+        means = [f"means <- {vector(f'{v.mean:.12g}' for v in known)}"] * bool(known)
+        return [_CHECK, *means, call("stopifnot", *tests)]
 
     def new(self, predictors: Sequence[str]) -> list[str]:
         """The definition of `new`."""
@@ -81,7 +122,9 @@ class Rows:
         steps, inputs = _derivations([*derive, *source.derive.items()], list(own), needed, self.names)
         source = source.model_copy(update={"missing": [*data.missing, *source.missing]})
         read = [own[name] for name in inputs]
-        lines = SourceCode("new", source, reading, source.path, read, self.data.variables, self.printed).lines()
+        lines = SourceCode(
+            "new", source, reading, source.path, read, self.declared, self.job.folder, self.printed
+        ).lines()
         lines += [f"{column('new', name)} <- {column('new', own[name])}" for name in inputs if own[name] != name]
         lines += self._own_group("new", by)
         for step in steps:
@@ -121,15 +164,15 @@ class Rows:
 
     def _declare(self, variable: Variable) -> Iterator[str]:
         target, levels = column("d", variable.name), variable.levels
-        declared = next(
-            (v for k, v in self.job.spec.variables.items() if column_or_name(k, self.names) == variable.name), None
-        )
+        declared = self.declared.get(variable.name)
+        stored = self.data.reading.stored.get(variable.name) in ("factor", "labelled")
+        ordered = "TRUE" if variable.ordered else "FALSE" if stored else None
         if variable.kind == "text" and variable.name == self.data.response:
             yield f"{target} <- factor({target})"
         elif variable.merged:
             yield f"{target} <- factor(tolower({target}), tolower({strings(levels)}), {strings(levels)})"
-        elif variable.kind == "factor" and declared and declared.levels:
-            yield f"{target} <- factor({target}, {strings(levels)})"
+        elif variable.kind == "factor" and (stored or (declared and declared.levels)):
+            yield f"{target} <- {call('factor', target, strings(levels), ordered=ordered)}"
         elif variable.kind == "factor" and declared and declared.reference is not None:
             yield f"{target} <- relevel(factor({target}), {quote(levels[0])})"
         elif variable.kind == "factor" and declared and declared.type:
