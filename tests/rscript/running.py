@@ -83,7 +83,7 @@ def run_scripts(jobs, scratch):
 def check_agreement(analysis, script, found):
     require_success(found.get("error", [""])[0], script)
     smooth = any(model.smooths for model in analysis.models)
-    iterated = any(model.family == "negative_binomial" for model in analysis.models)
+    iterated = any(model.family == "negative_binomial" or model.own_start for model in analysis.models)
     tolerance = 0.02 if smooth else 1e-4 if iterated else 1e-6
 
     def close(key, expected):

@@ -87,7 +87,7 @@ class RModel:
         spelt = call(name, link=link and quote(link)) if link or name == "mgcv::nb" else name
         if self.smooth:
             return call("mgcv::gam", text, family=None if spelt == "gaussian" else spelt, **options, method='"REML"')
-        if self.result.own_start:  # R finds no valid starting values of its own
+        if self.result.own_start:
             estimates = (row.estimate for row in self.result.coefficients)
             options["start"] = vector(f"{value:.12g}" if isfinite(value) else "0" for value in estimates)
         return call("glm", text, family=spelt, **options)
@@ -102,6 +102,10 @@ class Models:
         used = set[str]().union(*(functions_in(model.rewrite(model.formula)) for model in self.members))
         lines = ["library(splines)"] * bool(used & {"ns", "bs"}) + [EVEN_BREAKS] * ("even_breaks" in used)
         lines += dict.fromkeys(f"library({m.result.r_call.package})" for m in self.members if m.result.r_call)
+        if any(model.result.own_start for model in self.members):
+            lines.append(
+                "# R finds no starting values, so it starts at the report's estimates. Last digits may differ."
+            )
         return lines + ["# mgcv's smooths agree closely with the report's, though not to the last digit."] * (
             "s" in used
         )

@@ -106,7 +106,7 @@ class SourceCode:
         reading = self.reading
         encoding = _ENCODINGS.get(reading.encoding or "utf-8", (reading.encoding or "").upper())
         if self.by_place:
-            lines = call("readLines", call("file", file, encoding=encoding and quote(encoding)), warn="FALSE")
+            lines = call("readLines", call("file", file, encoding=quote(encoding)) if encoding else file, warn="FALSE")
             wanted = f"{reading.first_line}:{reading.last_line}"
             if reading.skipped_lines:
                 wanted = call("setdiff", wanted, vector(map(str, reading.skipped_lines)))
