@@ -12,7 +12,7 @@ from reportgen.formula import quote, quote_name
 from reportgen.formula.vectors import read_number
 from reportgen.report.rscript.code import call, column, strings, vector
 from reportgen.results.reading import IN_UTC, Reading
-from reportgen.spec.keys import Source, Variable
+from reportgen.spec.keys import Source, VariableSpec
 from reportgen.table import number_text
 
 _ISO = "%Y-%m-%d"
@@ -39,7 +39,7 @@ class SourceCode:
     reading: Reading
     file: str | None  # the name of the file, where there is one
     columns: Sequence[str]  # those of the source that the script needs
-    declared: Mapping[str, Variable]  # by column
+    declared: Mapping[str, VariableSpec]  # by column
     folder: Path
     printed: bool
 
