@@ -1,6 +1,7 @@
 """The script, run by R, gives the report's numbers."""
 
 import csv
+import shutil
 from datetime import date, timedelta
 from pathlib import Path
 
@@ -14,8 +15,10 @@ from reportgen.spec.load import load
 from tests.rscript.running import check_agreement, in_r, needs_r, run_scripts
 from tests.test_docs import AS_OF
 
-# The problem set is several analyses, and these tests compare the script of one.
-EXAMPLES = sorted(path for path in Path(__file__).parents[2].glob("examples/*/*.yaml") if path.stem != "homework")
+EVERY_EXAMPLE = sorted((Path(__file__).parents[2] / "examples").glob("*/*.yaml"))
+EXAMPLES = [
+    path for path in EVERY_EXAMPLE if (spec := load(path, as_of=AS_OF).spec).models and not spec.evaluation.side_by_side
+]  # those that are one regression
 HOSTILE = 'a"); stop("ran"); ("\\'
 SPLIT = {"train": 0.6, "validation": 0.2, "test": 0.2}
 FOLDS = {"folds": 4}
@@ -232,6 +235,13 @@ def test_r_gives_our_numbers(name, outcomes):
         pytest.skip("its rows come from a database")
     check_agreement(*outcomes[name])
     assert max(map(len, outcomes[name][1].splitlines())) <= 95
+
+
+@needs_r
+@pytest.mark.parametrize("path", [path for path in EVERY_EXAMPLE if path not in EXAMPLES], ids=lambda path: path.stem)
+def test_the_scripts_of_other_examples_run_to_their_end(path, tmp_path):
+    shutil.copytree(path.parent, tmp_path, dirs_exist_ok=True)
+    assert in_r(tmp_path / path.name, "nrow(d) > 0", tmp_path) == [True]
 
 
 def test_a_one_model_script_is_short_and_private(folder):

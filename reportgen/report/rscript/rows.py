@@ -28,9 +28,12 @@ from reportgen.spec.keys import Source
 _CHECK = "# Stop where R has not read the data as the report did: these are the report's rows and means."
 
 
+def _made(data: DataSummary) -> tuple[str, ...]:
+    return (data.stacked.subjects, data.stacked.names, data.stacked.values) if data.stacked else ()
+
+
 def column_names(job: Job, data: DataSummary) -> list[str]:
-    made = (data.stacked.subjects, data.stacked.names, data.stacked.values) if data.stacked else ()
-    return list(dict.fromkeys((*data.reading.names, *made, *job.spec.data.derive)))
+    return list(dict.fromkeys((*data.reading.names, *_made(data), *job.spec.data.derive)))
 
 
 class Rows:
@@ -56,8 +59,7 @@ class Rows:
         source, reading = self.job.spec.data, self.data.reading
         conditions = self._conditions(source, self.names)
         needed = [*self.kept, *(name for condition in conditions for name in names_in(condition))]
-        stacked = self.data.stacked
-        made = (stacked.subjects, stacked.names, stacked.values) if stacked else ()
+        stacked, made = self.data.stacked, _made(self.data)
         steps, inputs = _derivations(source.derive.items(), (*reading.names, *made), needed)
         grouping, group_inputs = _derivations(source.derive.items(), reading.names, [self.by] if self.by else [])
         wanted = {*inputs, *group_inputs, *(stacked.columns if stacked else ())} - {*made}
