@@ -91,6 +91,10 @@ def check_agreement(analysis, script, found):
         np.testing.assert_allclose(actual, expected, tolerance, 1e-9, err_msg=f"{key}\n{script}")
 
     assert found["rows"] == [analysis.data.rows_used], script
+    if any(model.r_call and not model.r_call.predict for model in analysis.models):
+        assert "are not repeated here" in script
+        close("coefficients", [c.estimate for c in analysis.reported.coefficients])
+        return
     assert found.get("best") == ([analysis.selected] if len(analysis.models) > 1 else None), script
     if len(analysis.models) > 1 and analysis.plan.rule == "best":
         # The script may only name the winner, so it is judged by R's own scores.
