@@ -15,4 +15,6 @@ def score_name(rows: str, metric: str) -> str:
 
 
 def finding_names(prose: Prose, codes: Iterable[str]) -> list[str]:
-    return [plain(prose.say("names.finding", code=code)) for code in codes]
+    """A kind names its own findings in a passage `CODE.noun`, where the code with spaces would read badly."""
+    keys = {code: f"findings/{code}.noun" if prose.has(f"findings/{code}.noun") else "names.finding" for code in codes}
+    return [plain(prose.say(key, code=code)) for code, key in keys.items()]

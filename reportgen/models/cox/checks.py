@@ -70,9 +70,14 @@ def _residuals(fit: CoxFit, by_term: dict[str, Statistic]) -> Iterator[Schoenfel
     shown = sample_rows(fit.events, size=1000)
     scaled = (best.slopes + fit.events * best.schoenfeld[shown] @ np.linalg.inv(best.information)) / fit.ranges
     p_values = [by_term[design.formula.terms[number - 1].label].p_value for number in design.assign[fit.columns]]
+    times = best.sets.event_times[shown]
+    logged = bool(times.min() > 0 and times.max() > 5 * np.median(times))
     for slope in sorted(sorted(finite, key=p_values.__getitem__)[:_PANELS]):
-        column, points = fit.columns[slope], Curve(best.sets.event_times[shown], scaled[:, slope])
-        yield Schoenfeld(design.names[column], float(fit.coefficients[column]), points, trend(points.x, points.y))
+        column, points = fit.columns[slope], Curve(times, scaled[:, slope])
+        line = trend(np.log(times) if logged else times, points.y)
+        if line and logged:
+            line = Curve(np.exp(line.x), line.y)
+        yield Schoenfeld(design.names[column], float(fit.coefficients[column]), points, line, logged)
 
 
 def _proportional(fit: CoxFit, overall: Statistic | None, by_term: dict[str, Statistic]) -> Judgement | None:

@@ -20,6 +20,8 @@ from reportgen.models.glm.printout.tables import (
 )
 from reportgen.results.model import Coefficient, RCall
 
+_INDEPENDENCE = "  (Only the Wald and robust score tests allow for dependence within clusters.)"
+
 
 def summary_text(fit: CoxFit, call: RCall, rows: Sequence[Coefficient], whole: CoxStatistics, level: float) -> str:
     options = "".join(f", {name} = {value}" for name, value in call.options.items())
@@ -72,4 +74,5 @@ def _tests(fit: CoxFit) -> list[str]:
     if fit.clusters is not None:
         scores = cluster_scores(null, fit.clusters)
         lines[-1] += line(",   Robust ", float(score @ np.linalg.pinv(scores.T @ scores) @ score), " ")
+        lines += ["", _INDEPENDENCE]
     return lines

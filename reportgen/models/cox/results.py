@@ -67,6 +67,7 @@ class Schoenfeld:
     estimate: float
     points: Curve
     trend: Curve | None
+    logged: bool  # whether the trend follows log time, which spreads out events that crowd at the start
 
 
 @dataclass(frozen=True)

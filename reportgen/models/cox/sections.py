@@ -7,14 +7,14 @@ from math import isnan
 
 import numpy as np
 
-from reportgen.document.blocks import Equation, Figure, Tabular
+from reportgen.document.blocks import Equation, Figure, Paragraph, Tabular
 from reportgen.document.plots import Axis, Band, Ink, Layer, Line, Panel, Plot, Points, Rule
 from reportgen.document.text import Text
 from reportgen.models.cox.results import CoxDiagnostics, CoxResult, KaplanMeier, SurvivalGroup
 from reportgen.report.context import Context, Item, OnRequest, Teaching, sentences, tabular
 from reportgen.report.meaning.quantities import with_unit
 from reportgen.report.sections import data, diagnostics, model, summary
-from reportgen.report.term_names import coefficient_name, reader_name
+from reportgen.report.term_names import coefficient_name, term_name
 
 _BANDED_CURVES = 3
 _GENERAL_FORM = r"h_i(t) = h_{}(t) \exp(\beta_1 x_{{i1}} + \cdots + \beta_k x_{{ik}})"
@@ -32,12 +32,13 @@ def _page_one(context: Context) -> list[Item]:
 
 def _data(context: Context) -> list[Item]:
     opening, *tables = data.build(context)
-    return [opening, sentences(_follow_up(context)), _survival_table(context), *tables]
+    assert isinstance(opening, Paragraph)
+    return [sentences([opening.text, *_follow_up(context)]), _survival_table(context), *tables]
 
 
 def _follow_up(context: Context) -> list[Text]:
     curves, unit = _reported(context)[1], context.variable(context.analysis.data.response).unit
-    facts = {"curves": curves, "time": lambda value: with_unit(context.numbers.number(value), unit)}
+    facts = {"curves": curves, "time": lambda value: with_unit(_time(context, value), unit)}
     said = [context.say("models/cox.events", **facts, training=context.analysis.interpretation.training_only)]
     if not isnan(curves.follow_up):
         said.append(context.say("models/cox.follow_up", **facts))
@@ -49,6 +50,10 @@ def _follow_up(context: Context) -> list[Text]:
         passage = "models/cox.curves_differ" if differ else "models/cox.curves_unclear"
         said.append(context.say(passage, test=curves.log_rank, name=context.variable(curves.by).label))
     return said
+
+
+def _time(context: Context, value: float) -> str:
+    return context.numbers.count(value) if value.is_integer() else context.numbers.number(value)
 
 
 def _group_name(context: Context, curves: KaplanMeier, group: SurvivalGroup) -> str:
@@ -70,32 +75,38 @@ def _curves(context: Context) -> Figure:
     panel = Panel(time, Axis("Survival", "percent", limits=(0, 1.02)), tuple(layers))
     plot = Plot((panel,), row_height=2.5, legend_title=context.heading(curves.by) if curves.by else "")
     name = context.variable(curves.by).label if curves.by else None
-    return context.figure("kaplan_meier", plot, "models/cox.curves", name=name, banded=len(groups) <= _BANDED_CURVES)
+    facts = {"banded": len(groups) <= _BANDED_CURVES, "training": context.analysis.interpretation.training_only}
+    return context.figure("kaplan_meier", plot, "models/cox.curves", name=name, **facts)
 
 
 def _survival_table(context: Context) -> Tabular:
     curves, numbers = _reported(context)[1], context.numbers
-
-    def row(group: SurvivalGroup) -> list[str]:
-        median = group.median
-        value, low, high = (
-            "NR" if isnan(one) else numbers.exact(one) for one in (median.value, median.low, median.high)
-        )
-        counts = [numbers.count(count) for count in (group.n, group.events, *group.at_risk[1:])]
-        return [_group_name(context, curves, group), *counts[:2], value, numbers.span(low, high), *counts[2:]]
-
     groups = (*curves.groups, curves.overall)
-    headers = [context.heading(curves.by) if curves.by else "Group", "n", "Events", "Median", f"{context.level} CI"]
-    headers += [f"At {numbers.exact(time)}" for time in curves.landmarks[1:]]
-    unreached = any(isnan(group.median.high) for group in groups)
-    note = context.say("models/cox.table_note", unreached=unreached)
-    return tabular("survival", context.say("models/cox.table"), headers, map(row, groups), note=note)
+
+    def time(value: float) -> str:
+        return "NR" if isnan(value) else _time(context, value)
+
+    columns = {"n": [numbers.count(g.n) for g in groups], "Events": [numbers.count(g.events) for g in groups]}
+    if medians := any(not isnan(group.median.value) for group in groups):
+        columns["Median"] = [time(group.median.value) for group in groups]
+        columns[f"{context.level} CI"] = [numbers.span(time(g.median.low), time(g.median.high)) for g in groups]
+    for place, landmark in enumerate(curves.landmarks[1:], 1):
+        columns[f"At {numbers.exact(landmark)}"] = [numbers.count(group.at_risk[place]) for group in groups]
+    names = [_group_name(context, curves, group) for group in groups]
+    note = context.say("models/cox.table_note", unreached=medians and any(isnan(g.median.high) for g in groups))
+    headers = [context.heading(curves.by) if curves.by else "Group", *columns]
+    caption = context.say("models/cox.table", medians=medians)
+    return tabular("survival", caption, headers, zip(names, *columns.values(), strict=True), note=note)
 
 
 def _model(context: Context) -> list[Item]:
+    """A hazard has no level of its own, so it is plotted only where a curve or an interaction needs a picture."""
     baseline = "{0s}" if _reported(context)[0].strata else "0"
     equation = Equation((_GENERAL_FORM.format(baseline),), "general_form")
-    return [Teaching(context.paragraph("model.general")), Teaching(equation), *model.estimates(context)]
+    effects = context.analysis.interpretation.effects
+    pictured = any(effect.partners or effect.form in ("curve", "unworded") for effect in effects)
+    items = [OnRequest(one) if isinstance(one, Figure) and not pictured else one for one in model.estimates(context)]
+    return [Teaching(context.paragraph("model.general")), Teaching(equation), *items]
 
 
 def _diagnostics(context: Context) -> list[Item]:
@@ -105,12 +116,16 @@ def _diagnostics(context: Context) -> list[Item]:
     if found.schoenfeld:
         doubted = context.analysis.finding("non_proportional_hazards")
         figure, table = _schoenfeld(context, found), _tests_by_term(context, found)
-        items += [table if doubted and len(table.rows) > 2 else OnRequest(table), figure]
+        items += [
+            table if doubted and len(table.rows) > 2 else OnRequest(table),
+            figure if doubted else Teaching(figure),
+        ]
     return items
 
 
 def _tests_by_term(context: Context, found: CoxDiagnostics) -> Tabular:
-    tests = {reader_name(context, term): test for term, test in found.proportional_hazards_by_term.items()}
+    names = {layout.term: term_name(context, layout) for layout in context.analysis.interpretation.layout}
+    tests = {names[term]: test for term, test in found.proportional_hazards_by_term.items()}
     if found.proportional_hazards:
         tests["All terms"] = found.proportional_hazards
     numbers = context.numbers
@@ -121,7 +136,8 @@ def _tests_by_term(context: Context, found: CoxDiagnostics) -> Tabular:
 
 
 def _schoenfeld(context: Context, found: CoxDiagnostics) -> Figure:
-    time, panels = Axis(context.axis_label(context.analysis.data.response)), []
+    logged = found.schoenfeld[0].logged
+    time, panels = Axis(context.axis_label(context.analysis.data.response), "log" if logged else "linear"), []
     for residuals in found.schoenfeld:
         layers: list[Layer] = [Points(residuals.points.x, residuals.points.y, "muted"), Rule(y=residuals.estimate)]
         if residuals.trend and np.isfinite(residuals.trend.y).all():

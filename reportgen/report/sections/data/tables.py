@@ -8,7 +8,6 @@ from typing import TypeVar
 import numpy as np
 
 from reportgen.document.text import Text
-from reportgen.formula import names_in
 from reportgen.formula.natural_order import natural_order
 from reportgen.report.context import Context, Item, OnRequest, Teaching, tabular
 from reportgen.results.exploration import Descriptives, LevelCounts
@@ -24,8 +23,8 @@ def descriptives_table(context: Context) -> Iterator[Item]:
     binary = context.analysis.data.response if exploration.outcome == "binary" and exploration.event else None
     numbers = [n for n in exploration.numbers if n.name != binary and context.variable(n.name).kind != "date"]
     if context.analysis.plan.target == "survival":  # the mean of censored times, or of a status, would mislead
-        outcome = names_in(context.analysis.expansions[context.analysis.selected].formula.response)
-        numbers = [n for n in numbers if n.name not in outcome]
+        formulas = [expansion.formula for expansion in context.analysis.expansions.values()]
+        numbers = [n for n in numbers if any(n.name in formula.predictors for formula in formulas)]
     if not numbers:
         return
     shown = _foremost(context, numbers, _NUMBER_ROWS)
