@@ -5,6 +5,7 @@ from datetime import date
 
 import pytest
 
+import reportgen
 from reportgen.data import input_paths, prepare, read
 from reportgen.data.groups import group_rows
 from reportgen.errors import InputError
@@ -140,3 +141,10 @@ def test_a_condition_that_applies_to_no_analysis_is_refused(expect):
     own = {"data": {"columns": {"y": [1, 2, 4]}}, "models": "y ~ 1", "evaluation": "none"}
     with pytest.raises(InputError, match="would never be checked"):
         load({"analyses": {"one": own, "words": {"text": "Done."}}, "expect": expect})
+
+
+def test_a_constant_predictor_is_not_drawn_as_two_groups(tmp_path):
+    columns = {"y": [n * 7 % 11 for n in range(20)], "x": list(range(20)), "same": [7] * 20}
+    report = reportgen.build({"data": {"columns": columns}, "models": "y ~ x + same"})
+    assert "aliased" in report.findings().to_string()
+    assert report.save(tmp_path / "report.html")

@@ -73,7 +73,7 @@ def _groups(column: Column) -> tuple[Ints, tuple[str, ...]] | None:
         return level_codes(column)
     low, high = column.values.min(), column.values.max()
     upper = column.values == high
-    if column.kind == "number" and np.all(upper | (column.values == low)):
+    if column.kind == "number" and low < high and np.all(upper | (column.values == low)):
         return upper.astype(np.int8), (number_text(low), number_text(high))
     return None
 
