@@ -68,9 +68,8 @@ class _Chosen:
         kept, losses = self.kept, list(self.losses)
         if plan.needs.complete == "all":
             kept = _complete_rows(self.table, self.declared, kept, plan, losses)
-        if (
-            self.sources.reading.header_row is not None and self.job.spec.data.footer_rows != 0
-        ):  # a text file or a sheet
+        from_sheet = self.sources.reading.header_row is not None  # or from a text file
+        if from_sheet and self.job.spec.data.footer_rows != 0 and not self.sources.stacked:
             refuse_subtotals(self.table, plan.modelled, kept)
         dataset = self._of_rows(plan, kept, losses)
         _check(dataset.table, plan)

@@ -22,4 +22,5 @@ class Chapter:
     main: Sequence[Sequence[str]] | None = None
     models: Mapping[str, Callable[[], Chapter]] = field(default_factory=dict)
     selected: str | None = None  # the one of `models` that its own exhibits are about
+    summarized: bool = True  # whether its finding is worth a line in the summary of several analyses
     names: Mapping[str, Any] = field(default_factory=dict)  # for live numbers, beside the fields of its results

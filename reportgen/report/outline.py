@@ -110,7 +110,8 @@ class Outline:
         items = []
         for catalogue in self._catalogues.values():
             context = catalogue.chapter.context
-            if context.job.spec.report.prose and (finding := catalogue.chapter.finding(context)):
+            wanted = context.job.spec.report.prose and catalogue.chapter.summarized
+            if wanted and (finding := catalogue.chapter.finding(context)):
                 title = title_of(context.job)
                 lead: Text = (Styled("strong", (title if title[-1] in ".?!:" else f"{title}.",)),)
                 items.append((sentences([lead, catalogue.text(finding[0]), notices.doubt(context)]),))

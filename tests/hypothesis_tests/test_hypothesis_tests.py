@@ -4,7 +4,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import reportgen
 from reportgen.errors import InputError
+from reportgen.pipeline import r_script, read_all, study_all
+from reportgen.spec.load import load
 from tests.rscript.running import in_r, needs_r
 
 SETS = json.loads(Path(__file__).with_name("expected.json").read_text())
@@ -15,14 +18,25 @@ ANALYSES = {f"t{number}": {"test": case["keys"]} for number, case in enumerate(S
 @pytest.mark.parametrize(("columns", "case"), [(one["columns"], case) for one in SETS for case in one["tests"]])
 def test_numbers_are_rs(analyse, columns, case):
     test = analyse({"test": case["keys"]}, **columns).test
-    assert {name: getattr(test, name) for name in case["found"]} == pytest.approx(case["found"], rel=1e-6, abs=1e-9)
+    found = {**vars(test), **test.effect_sizes}
+    for name, interval in test.effect_intervals.items():
+        found |= {f"{name}_low": interval.low, f"{name}_high": interval.high}
+    for number, pair in enumerate(test.posthoc, 1):
+        found |= {f"{name}_{number}": value for name, value in vars(pair).items()}
+    # R finds Tukey's quantile to about four places.
+    rough = test.variant == "anova"
+    expected = pytest.approx(case["found"], rel=1e-6, abs=1e-4 if rough else 1e-9)
+    assert {name: found[name] for name in case["found"]} == expected
 
 
 @needs_r
 def test_the_script_repeats_every_test(tmp_path):
-    for case in SETS[1]["tests"][-24:]:
-        spec = {"data": {"columns": COLUMNS}, "test": case["keys"]}
-        assert in_r(spec, "test$p.value", tmp_path) == pytest.approx([case["found"]["p_value"]]), case["keys"]
+    for number, case in enumerate(SETS[1]["tests"]):
+        job = load({"data": {"columns": COLUMNS}, "test": case["keys"]})
+        (tmp_path / f"{number:03}.R").write_text(r_script(job, study_all(job, read_all(job))), encoding="utf-8")
+    each = 'sapply(dir(pattern = "^[0-9]"), function(file) { source(file, local = TRUE); test$p.value })'
+    found = in_r({"data": {"columns": COLUMNS}, "test": "y ~ 1"}, each, tmp_path)
+    assert found == pytest.approx([case["found"]["p_value"] for case in SETS[1]["tests"]])
 
 
 def test_the_command_words_every_test(run, tmp_path):
@@ -72,3 +86,25 @@ def test_the_finding_leads_with_the_size(report_text):
 def test_refusals(analyse, keys, message):
     with pytest.raises(InputError, match=message):
         analyse({"test": keys}, **COLUMNS)
+
+
+def test_a_one_sided_test_against_a_plain_difference_does_not_call_it_unclear(report_text):
+    text = report_text(
+        {"test": {"formula": "y ~ g", "alternative": "greater"}}, y=[1, 2, 3, 11, 12, 14], g=list("aaabbb")
+    )
+    assert "the one-sided alternative has no clear support" in text
+
+
+def test_fishers_test_refuses_a_table_that_it_cannot_finish(analyse):
+    a, b = np.random.default_rng(0).choice(list("abcdefgh"), (2, 2000))
+    with pytest.raises(InputError, match="too large"):
+        analyse({"test": {"formula": "a ~ b", "method": "fisher"}}, a=a, b=b)
+
+
+def test_the_api_gives_frames():
+    report = reportgen.build({"data": {"columns": COLUMNS}, "test": "y ~ h"})
+    assert report.test().loc["anova", "p_value"] == report.results()["test"]["p_value"]
+    assert list(report.test("posthoc").index) == [("p", "q"), ("p", "r"), ("q", "r")]
+    assert list(report.test("effect_sizes").columns) == ["value", "low", "high"]
+    with pytest.raises(InputError, match="no table"):
+        report.test("pairs")

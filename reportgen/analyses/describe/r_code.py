@@ -12,29 +12,43 @@ _TESTS = {"t": "t.test({0} ~ {1})", "anova": "oneway.test({0} ~ {1}, var.equal =
 _TESTS |= {"kruskal": "kruskal.test({0}, factor({1}))"}
 _TESTS |= {"chi_squared": "chisq.test(table({0}, {1}))", "fisher": "fisher.test(table({0}, {1}))"}
 _SUMMARY = "c(n = sum(!is.na(x)), mean = mean(x, na.rm = TRUE), sd = sd(x, na.rm = TRUE), quantile(x, na.rm = TRUE))"
+_WEIGHTED_SUMMARY = """summarize <- function(x, w) {
+  known <- !is.na(x) & w > 0; w <- w[known][order(x[known])]; x <- sort(x[known]); n <- sum(w)
+  if (!n) return(c(n = 0, mean = NA, sd = NA, q1 = NA, median = NA, q3 = NA))
+  if (any(w %% 1 > 0)) w <- w / mean(w)  # weights that are not counts add up to the number of rows
+  m <- weighted.mean(x, w); at <- (sum(w) - 1) * c(q1 = 0.25, median = 0.5, q3 = 0.75)
+  nth <- function(k) x[pmin(findInterval(k, cumsum(w) - 1e-9) + 1, length(x))]
+  quartiles <- (1 - at %% 1) * nth(floor(at)) + at %% 1 * nth(floor(at) + 1)
+  c(n = n, mean = m, sd = sqrt(sum(w * (x - m)^2) / (sum(w) - 1)), quartiles)
+}"""
+_WEIGHTED_CORRELATION = """correlate <- function(x, y, w, ranks) {
+  both <- !is.na(x + y); pair <- cbind(x, y)[both, ]; w <- w[both]
+  if (ranks) pair <- apply(pair, 2, function(v) (cumsum(rowsum(w, v)) - rowsum(w, v) / 2)[factor(v)])
+  cov.wt(pair, w / sum(w), cor = TRUE)$cor[1, 2]
+}"""
 
 
 def write(job: Job, analysis: Description, printed: bool) -> str:
     found, keys = analysis.describe, job.spec.describe
     assert keys is not None
     lines = []
-    if found.weights:
-        weights = column("d", found.weights)
-        lines.append(f"stopifnot({weights} %% 1 == 0)  # base R's summaries take counts, and no other weights")
-        lines.append(f"d <- d[rep(seq_len(nrow(d)), {weights}), , drop = FALSE]")
-    by = found.by and column("d", found.by)
-    numbers = list(dict.fromkeys(one.column for one in found.numbers))
-    if numbers:
-        lines.append(f"summarize <- function(x) {_SUMMARY}")
-        table = f"t(sapply(lapply(d[{strings(numbers)}], as.numeric), summarize))"
+    by, weights = (name and column("d", name) for name in (found.by, found.weights))
+    if numbers := list(dict.fromkeys(one.column for one in found.numbers)):
+        lines += _WEIGHTED_SUMMARY.splitlines() if weights else [f"summarize <- function(x) {_SUMMARY}"]
+        table = f"t({call('sapply', f'lapply(d[{strings(numbers)}], as.numeric)', 'summarize', w=weights)})"
         lines += [f"(numbers <- {table})", *([f"(by_group <- by(d, {by}, function(d) {table}))"] if by else [])]
     for name in dict.fromkeys(one.column for one in found.counts):
-        counts = call("table", column("d", name), *filter(None, [by]))
+        sides = [column("d", name), *filter(None, [by])]
+        counts = f"xtabs({weights} ~ {' + '.join(sides)})" if weights else call("table", *sides)
         margin = {"column": "2", "row": "1"}.get(keys.percent) if by else None
-        lines += [counts, call("proportions", counts, margin=margin)]
+        lines += [f"(counts <- {counts})", call("proportions", "counts", margin=margin)]
     lines += [_TESTS[one.test].format(column("d", one.column), by) for one in found.comparisons if one.test]
     if keys.correlations:
-        correlated = strings(dict.fromkeys(name for pair in found.correlations for name in (pair.first, pair.second)))
-        matrix = call("cor", f"d[{correlated}]", use='"pairwise.complete.obs"', method=quote(keys.correlations))
+        frame = f"d[{strings(dict.fromkeys(name for one in found.correlations for name in (one.first, one.second)))}]"
+        matrix = call("cor", frame, use='"pairwise.complete.obs"', method=quote(keys.correlations))
+        if weights:
+            lines += _WEIGHTED_CORRELATION.splitlines()
+            ranks = str(keys.correlations == "spearman").upper()
+            matrix = f"sapply({frame}, function(y) sapply({frame}, correlate, y, {weights}, {ranks}))"
         lines.append(f"(correlations <- {matrix})")
     return script(data_code(job, analysis.data, printed, complete=False), lines)

@@ -14,7 +14,7 @@ from reportgen.arrays import Floats, Ints
 from reportgen.data import Dataset
 from reportgen.errors import InputError
 from reportgen.formula import as_factor, column_or_name, find_column
-from reportgen.formula.natural_order import natural_order
+from reportgen.formula.natural_order import shown_order
 from reportgen.results.description import (
     Correlation,
     Description,
@@ -137,8 +137,7 @@ def _weights(table: Table, name: str | None) -> Floats:
 
 def _levels(factor: Column) -> dict[str, int]:
     """Each level's code, in the order to show them."""
-    codes = {level: code for code, level in enumerate(factor.levels)}
-    return {level: codes[level] for level in natural_order(factor.levels)} if factor.kind == "text" else codes
+    return {level: factor.levels.index(level) for level in shown_order(factor.levels)}
 
 
 def _groups(column: Column, name: str) -> dict[str, Ints]:

@@ -18,7 +18,6 @@ from reportgen.spec.keys.describe import Describe
 from reportgen.table import to_date
 
 _INDENT = "\u2003"
-_NAMED_GROUPS = 4
 _PROSE = "analyses/describe"
 
 
@@ -28,36 +27,36 @@ def chapter(context: Context[Description]) -> Chapter:
         "numbers": {one.column: one for one in found.numbers if one.group is None},
         "groups": {g: {one.column: one for one in found.numbers if one.group == g} for g in found.groups},
     }
-    return Chapter(context, lambda _: context.say(f"{_PROSE}.title"), finding, {"description": build}, names=names)
+    title, summarized = context.say(f"{_PROSE}.title"), bool(_headline(context))
+    return Chapter(context, lambda _: title, finding, {"description": build}, summarized=summarized, names=names)
 
 
-def finding(context: Context[Description]) -> list[Text]:
-    found, numbers = context.analysis.describe, context.numbers
-    said = []
+def _headline(context: Context[Description]) -> Text:
+    found = context.analysis.describe
     if known := [pair for pair in found.correlations if not math.isnan(pair.estimate)]:
         pair = max(known, key=lambda pair: abs(pair.estimate))
         labels = [context.variable(name).label for name in (pair.first, pair.second)]
         key = "correlation" if len(found.correlations) == 1 else "strongest"
-        said.append(context.say(f"{_PROSE}.{key}", names=labels, r=pair.estimate))
-    elif len(found.columns) == 1 and found.numbers and not found.by and found.numbers[0].sd >= 0:
-        only, variable = found.numbers[0], context.variable(found.columns[0])
-        if variable.kind == "number":
-            mean, median = (with_unit(numbers.rough(value), variable.unit) for value in (only.mean, only.median))
-            said.append(context.say(f"{_PROSE}.lone", name=variable.label, mean=mean, sd=only.sd, median=median))
+        return context.say(f"{_PROSE}.{key}", names=labels, r=pair.estimate)
+    variable = context.variable(found.columns[0])
+    if len(found.columns) == len(found.numbers) == 1 and variable.kind == "number" and found.numbers[0].sd >= 0:
+        only = found.numbers[0]
+        mean, median = (with_unit(_value(context, only, value), variable.unit) for value in (only.mean, only.median))
+        return context.say(f"{_PROSE}.lone", name=variable.label, mean=mean, sd=only.sd, median=median)
+    return ()
+
+
+def finding(context: Context[Description]) -> list[Text]:
+    found, data, by = context.analysis.describe, context.analysis.data, context.analysis.describe.by
     weights = found.weights and context.variable(found.weights).label
-    rows = context.prose.markup(
-        f"{_PROSE}.rows", data=context.analysis.data, weights=weights, total=_count(context, found.n)
-    )
-    if not found.by:
-        return [*said, context.say(f"{_PROSE}.sample", rows=rows)]
-    by = context.variable(found.by)
-    sizes = [f"{by.level_label(group)} ({_count(context, size)})" for group, size in found.groups.items()]
-    ungrouped = found.n - sum(found.groups.values())
-    key = "groups" if len(sizes) <= _NAMED_GROUPS else "many_groups"
-    said.append(context.say(f"{_PROSE}.{key}", rows=rows, by=by.label, sizes=sizes))
-    if ungrouped > 1e-9 * found.n:
-        said.append(context.say(f"{_PROSE}.ungrouped", by=by.label, count=_count(context, ungrouped)))
-    return said
+    size = {"rows": data.rows_used, "weights": weights, "total": _count(context, found.n)}
+    said = [_headline(context), context.say("data.stacked", stacked=data.stacked) if data.stacked else ()]
+    label = by and context.variable(by).label
+    if not data.stacked or data.losses or weights:
+        said.append(context.say(f"{_PROSE}.sample", by=label, groups=len(found.groups), **size))
+    if by and (ungrouped := found.n - sum(found.groups.values())) > 1e-9 * found.n:
+        said.append(context.say(f"{_PROSE}.ungrouped", by=label, count=_count(context, ungrouped), weights=weights))
+    return list(filter(None, said))
 
 
 def build(context: Context[Description]) -> list[Item]:

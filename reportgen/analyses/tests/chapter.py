@@ -58,7 +58,7 @@ def _counts(context: Context[Tested], id: str) -> Tabular:
     expected = np.reshape([cell.expected for cell in context.analysis.counts], counts.shape)
 
     def counted(part: float, whole: float) -> str:
-        return f"{numbers.count(part)} ({numbers.fixed(100 * part / max(whole, 1), 1)}%)"
+        return f"{numbers.count(part)} ({numbers.percent(part / max(whole, 1), 3)})"
 
     rows = []
     for i in places(sample.levels):

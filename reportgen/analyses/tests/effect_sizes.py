@@ -35,6 +35,12 @@ def cramers_v(chi_squared: float, df: float, greatest: float, confidence: float)
     return Estimate(value, math.sqrt(low / greatest), max(value, math.sqrt(high / greatest)))
 
 
+def rank_biserial(r: float, error: float, confidence: float) -> Estimate:
+    """An approximation on Fisher's z scale, with the standard error of r under the null hypothesis."""
+    z, margin = math.atanh(r) if abs(r) < 1 else math.nan, float(stats.norm.isf((1 - confidence) / 2)) * error
+    return Estimate(r, math.tanh(z - margin), math.tanh(z + margin))
+
+
 def _noncentrality(
     cdf: Callable[[float], Any], centre: float, spread: float, least: float, confidence: float
 ) -> tuple[float, float]:

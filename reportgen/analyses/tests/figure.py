@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from statistics import NormalDist
-
 import numpy as np
 
+from reportgen.analyses.plot.statistics import normal_quantiles, quartile_line
 from reportgen.analyses.tests.names import places, sides
 from reportgen.analyses.tests.result import Tested
 from reportgen.arrays import Floats
@@ -58,11 +57,8 @@ def _boxes(groups: list[Floats]) -> tuple[Layer, ...]:
 
 
 def _quantiles(values: Floats, label: str) -> Plot:
-    normal, n = NormalDist(), len(values)
-    x = np.array([normal.inv_cdf((rank + 0.5) / n) for rank in range(n)])
-    q1, q3 = np.quantile(values, [0.25, 0.75])
-    ends = x[[0, -1]]
-    line = Line(ends, (q1 + q3) / 2 + ends * (q3 - q1) / (2 * normal.inv_cdf(0.75)), "reference", dashed=True)
+    x = normal_quantiles(len(values))
+    line = Line(x[[0, -1]], quartile_line(values, x[[0, -1]]), "reference", dashed=True)
     return Plot((Panel(Axis("Normal quantile"), Axis(label), (line, Points(x, np.sort(values))), square=True),))
 
 

@@ -59,7 +59,7 @@ _KEYS_OF_SHAPES = {"equal_variances": ("two_groups", "groups"), "shares": ("shar
 def run(spec: Spec, dataset: Dataset) -> Tested:
     assert spec.test
     with blame("test"):
-        sample = arrange(spec.test, spec.report.confidence, dataset.candidates[0], dataset.table)
+        sample = arrange(spec.test, spec.report.confidence, dataset)
         test = _method(sample).run(sample)
     checks = tuple(run_checks(sample, test, dataset.summary))
     return Tested(
@@ -79,7 +79,7 @@ def _method(sample: Sample) -> Method:
     name, held = sample.keys.method or suitable[0], _SHAPES[sample.shape]
     if name not in suitable:
         raise InputError(f"{name} does not suit {held}. Use one of {', '.join(suitable)}.", ("test", "method"))
-    for key in sample.keys.model_dump(exclude_defaults=True, exclude={"formula", "method"}):
+    for key in sample.keys.model_dump(exclude_defaults=True, exclude={"formula", "method", "independent"}):
         if key not in METHODS[name].keys or sample.shape not in _KEYS_OF_SHAPES.get(key, (sample.shape,)):
             hint = ', or give the share under "shares"' if key == "mu" and sample.shape == "shares" else ""
             raise InputError(f"does not apply to the method {name} on {held}. Remove it{hint}.", ("test", key))

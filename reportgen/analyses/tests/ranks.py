@@ -9,6 +9,7 @@ from typing import Literal
 import numpy as np
 from scipy import stats
 
+from reportgen.analyses.tests.effect_sizes import rank_biserial
 from reportgen.analyses.tests.means import MOST_PAIRED_GROUPS
 from reportgen.analyses.tests.result import Comparison, Inference
 from reportgen.analyses.tests.sample import Sample
@@ -47,12 +48,13 @@ def _rank_sum(sample: Sample) -> Inference:
         ties = np.concatenate([tie_sizes(x), tie_sizes(y)])
         variance = m * n / 12 * (m + n + 1 - (ties**3 - ties).sum() / ((m + n) * (m + n - 1)))
         depth = _normal_quantile(m * n, variance, sample.tail)
+    r = rank_biserial(2 * float(found.statistic) / (m * n) - 1, math.sqrt((m + n + 1) / (3 * m * n)), sample.confidence)
     sums = _Sums(x, -y)
     low, high = sample.sided(*sums.ends(depth))
     return Inference(
         method="wilcoxon", variant="rank_sum", symbol="W", statistic=float(found.statistic),
         p_value=float(found.pvalue), estimate=sums.median(), conf_low=low, conf_high=high,
-        effect_sizes={"rank_biserial": 2 * float(found.statistic) / (m * n) - 1},
+        effect_sizes={"rank_biserial": r.value}, effect_intervals={"rank_biserial": r},
     )  # fmt: skip
 
 
@@ -75,11 +77,13 @@ def _signed_rank(sample: Sample) -> Inference:
     else:
         ties = tie_sizes(values)
         depth = _normal_quantile(total, total * (2 * n + 1) / 12 - (ties**3 - ties).sum() / 48, sample.tail)
+    r = rank_biserial(2 * v / total - 1, math.sqrt((2 * n + 1) / (3 * total)), sample.confidence)
     averages = _Sums(values / 2, values / 2, symmetric=True)
     low, high = sample.sided(*averages.ends(depth))
     return Inference(
         method="wilcoxon", variant="signed_rank", symbol="V", statistic=v, p_value=float(found.pvalue),
-        estimate=averages.median(), conf_low=low, conf_high=high, effect_sizes={"rank_biserial": 2 * v / total - 1},
+        estimate=averages.median(), conf_low=low, conf_high=high, effect_sizes={"rank_biserial": r.value},
+        effect_intervals={"rank_biserial": r},
     )  # fmt: skip
 
 

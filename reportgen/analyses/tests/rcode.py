@@ -16,6 +16,10 @@ def r_code(job: Job, analysis: Tested, printed: bool) -> str:
     left, *right = (within("d", node) for node in sample.nodes)
     if sample.levels:
         lines = _table(sample, test.method, left, right)
+    elif sample.unpaired is not None and (stacked := analysis.data.stacked):
+        cells = f"droplevels(d[{strings([stacked.subjects, stacked.names])}])"
+        lines = [f"pairs <- na.omit(tapply({column('d', stacked.values)}, {cells}, c))"]
+        lines += ["y <- pairs[, 1]", "x <- pairs[, 2]"]
     else:
         lines = [f"y <- {left}", *(f"x <- factor({side})" if sample.groups else f"x <- {side}" for side in right)]
     lines.append(f"(test <- {_test(sample, test.method)})")

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
 
 from reportgen.arrays import Floats
 from reportgen.candidates import Candidate
+from reportgen.data import Dataset
 from reportgen.data.plan import Needs, needs_of_formulas
 from reportgen.errors import InputError, blame, did_you_mean
-from reportgen.formula import Call, Formula, Node, as_factor, deparse, evaluate, find_column, recode
+from reportgen.formula import Call, Formula, Name, Node, as_factor, deparse, evaluate, find_column, recode
+from reportgen.results.data import Stacked
 from reportgen.spec.keys import Model, Spec
 from reportgen.spec.keys.test import HypothesisTest
 from reportgen.table import Column, Table
@@ -34,6 +36,7 @@ class Sample:
     values: tuple[Floats, ...] = ()  # one array for each group, or for each node
     groups: tuple[str, ...] = ()  # the levels on the right
     levels: tuple[str, ...] = ()  # the levels on the left
+    unpaired: int | None = None  # where the pairs were found in stacked rows, the rows that lack a partner
     counts: Floats = field(default_factory=lambda: np.empty((0, 0)))  # (levels, groups), or (levels, 1)
 
     @property
@@ -57,7 +60,8 @@ class Sample:
 
     @property
     def success(self) -> int:
-        return 0 if self.keys.success is None else self._place(self.keys.success, "success")
+        default = int(self.keys.method == "mcnemar")  # R takes the first, but reports no share for McNemar's test
+        return default if self.keys.success is None else self._place(self.keys.success, "success")
 
     @property
     def expected(self) -> Floats:
@@ -93,7 +97,9 @@ def needs(spec: Spec, columns: Sequence[str], index: Sequence[str]) -> Needs:
         if _is_pair(formula.response) and (formula.variables or len(_nodes(formula)) != 2):
             raise InputError("takes two columns in Pair() and 1 on the right, as in Pair(after, before) ~ 1.")
     options = Model.model_construct(formula=spec.test.formula)
-    return needs_of_formulas([Candidate("test", ("test",), formula, options, {}, weights, None, formula.columns[0])])
+    found = needs_of_formulas([Candidate("test", ("test",), formula, options, {}, weights, None, formula.columns[0])])
+    subjects = [spec.data.stack.subjects] if spec.data.stack and not spec.test.independent else []
+    return replace(found, columns=tuple(dict.fromkeys((*found.columns, *subjects))))
 
 
 def _is_pair(node: Node) -> bool:
@@ -106,8 +112,11 @@ def _nodes(formula: Formula) -> tuple[Node, ...]:
     return (formula.response, *formula.variables)
 
 
-def arrange(keys: HypothesisTest, confidence: float, candidate: Candidate, table: Table) -> Sample:
+def arrange(keys: HypothesisTest, confidence: float, dataset: Dataset) -> Sample:
+    candidate, table, stacked = dataset.candidates[0], dataset.table, dataset.summary.stacked
     nodes, paired = _nodes(candidate.formula), _is_pair(candidate.formula.response)
+    if stacked and not keys.independent and len(table[stacked.subjects].levels) < len(table):
+        return _repeated(keys, confidence, nodes, table, stacked)
     columns = [evaluate(node, table) for node in nodes]
     if keys.method in ON_COUNTS or (keys.method is None and (columns[0].categorical or keys.weights)):
         weights = _counts_in(table[candidate.weights]) if candidate.weights else None
@@ -127,6 +136,22 @@ def arrange(keys: HypothesisTest, confidence: float, candidate: Candidate, table
             problem = f'the group "{level}" of {deparse(nodes[1])} has only one row. Leave it out with data.filter'
             raise InputError(f"{problem}. To compare two columns of numbers, write Pair(a, b) ~ 1.")
     return Sample("two_groups" if len(values) == 2 else "groups", keys, confidence, nodes, values, factor.levels)
+
+
+def _repeated(keys: HypothesisTest, level: float, nodes: tuple[Node, ...], table: Table, stacked: Stacked) -> Sample:
+    """Stacked rows of one subject are not independent. Two measurements of each are tested as pairs."""
+    pairable = list(map(deparse, nodes)) == [deparse(Name(name)) for name in (stacked.values, stacked.names)]
+    if not pairable or len(table[stacked.names].levels) != 2 or keys.method not in (None, "t", "wilcoxon", "shapiro"):
+        formula = f"{stacked.values} ~ {stacked.names}"
+        raise InputError(
+            f"the stacked rows repeat each subject. Test two measurements as pairs with {formula} and t or wilcoxon, "
+            f'or fit {formula} + {stacked.subjects} under "models". If they are unrelated, set "independent: true".'
+        )
+    subjects, names = table[stacked.subjects], table[stacked.names]
+    wide = np.full((2, len(subjects.levels)), np.nan)
+    wide[names.values, subjects.values] = _numbers(nodes[0], table[stacked.values])
+    wide = wide[:, ~np.isnan(wide).any(axis=0)]
+    return Sample("paired", keys, level, tuple(map(Name, names.levels)), tuple(wide), unpaired=len(table) - wide.size)
 
 
 def _numbers(node: Node, column: Column) -> Floats:
@@ -181,4 +206,4 @@ def _tabulated(
     _refuse_one_level(nodes[1], groups)
     cells = recode(factors[0], levels) * len(groups) + recode(factors[1], groups)
     counts = np.bincount(cells, weights, len(levels) * len(groups)).astype(float)
-    return Sample("table", keys, confidence, nodes, (), groups, levels, counts.reshape(len(levels), -1))
+    return Sample("table", keys, confidence, nodes, (), groups, levels, counts=counts.reshape(len(levels), -1))

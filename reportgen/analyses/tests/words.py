@@ -56,6 +56,7 @@ def finding(context: Context[Tested]) -> list[Text]:
     family, alpha = _FAMILIES.get(test.variant, test.variant), round(1 - analysis.confidence, 10)
     facts = _of_counts(context) if analysis.counts else _of_numbers(context)
     facts |= {"clear": test.p_value < alpha, "alpha": alpha, "relation": _RELATIONS[keys.alternative]}
+    facts["unclear"] = context.prose.markup("analyses/test.unclear", clear=facts["clear"], side=keys.alternative)
     lines = [say(context, family, **facts)]
     if test.variant == "odds_ratio":
         lines.append(say(context, "odds_ratio", **facts))
@@ -70,8 +71,14 @@ def finding(context: Context[Tested]) -> list[Text]:
         lines.append(say(context, "pairs_found", count=differing, total=len(test.posthoc)))
     if any(check.facts["verdict"] == "untold" for check in analysis.checks):
         lines.append(say(context, "untold"))
+    elif met := [check.code for check in analysis.checks if check.facts["verdict"] != "failed"]:
+        lines.append(say(context, "met", names=[context.prose.markup(f"analyses/test.{code}.topic") for code in met]))
+    if analysis.data.stacked:
+        lines.append(context.say("data.stacked", stacked=analysis.data.stacked))
     if lost := sum(loss.rows for loss in analysis.data.losses if loss.reason == "missing"):
         lines.append(say(context, "lost", lost=lost, used=analysis.data.rows_used))
+    if analysis.sample.unpaired:
+        lines.append(say(context, "unpaired", rows=analysis.sample.unpaired, pairs=analysis.groups[0].n))
     return lines
 
 

@@ -43,6 +43,7 @@ class HypothesisTest(Keys):
     )
     success: str | None = Field(default=None, description="The level whose share is tested. As in R, the first.")
     correct: bool = Field(default=True, description="Whether a test of counts has R's continuity correction.")
+    independent: bool = Field(default=False, description="Whether stacked columns are unrelated samples, not pairs.")
     weights: str | None = Field(default=None, description="A column of counts, where the data is already tabulated.")
 
 

@@ -37,7 +37,10 @@ _DATE_PARTS = {
 def account(context: Context) -> Iterator[Text]:
     data, source = context.analysis.data, context.job.spec.data
     exploration = context.analysis.exploration
-    yield context.say("data.rows", source=data.source, parts=_parts(context), read=data.rows_read, used=data.rows_used)
+    read, used = (data.stacked.rows, None) if data.stacked else (data.rows_read, data.rows_used)
+    yield context.say("data.rows", source=data.source, parts=_parts(context), read=read, used=used)
+    if data.stacked:
+        yield context.say("data.stacked", stacked=data.stacked)
     if choices := list(_choices(context)):
         yield context.say("data.reading", choices=choices, file=data.source is not None)
     if moved := [name for name, form in data.reading.date_formats.items() if form.endswith(IN_UTC)]:
