@@ -3,6 +3,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy.stats.contingency import odds_ratio
 
 import reportgen
 from reportgen.errors import InputError
@@ -108,3 +109,19 @@ def test_the_api_gives_frames():
     assert list(report.test("effect_sizes").columns) == ["value", "low", "high"]
     with pytest.raises(InputError, match="no table"):
         report.test("pairs")
+
+
+@pytest.mark.parametrize("n", [[12, 5, 7, 19], [0, 4, 6, 2], [3, 0, 0, 3], [1, 900, 2, 40], [400, 350, 300, 500]])
+def test_fishers_odds_ratio(analyse, n):
+    keys = {"formula": "a ~ b", "method": "fisher", "weights": "n"}
+    test, odds = analyse({"test": keys}, a=list("ppqq"), b=list("uvuv"), n=n).test, odds_ratio(np.reshape(n, (2, 2)))
+    assert (test.estimate, test.conf_low, test.conf_high) == pytest.approx(
+        (odds.statistic, *odds.confidence_interval())
+    )
+
+
+def test_an_error_names_its_line(run, tmp_path):
+    (tmp_path / "one.yaml").write_text("data:\n  columns: {y: [1]}\ntest: y ~ 1\n")
+    done = run("build", tmp_path / "one.yaml", "-f", "md")
+    assert done.returncode == 2
+    assert "one.yaml:3: test: needs two complete rows" in done.stderr

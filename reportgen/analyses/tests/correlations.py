@@ -22,7 +22,7 @@ def pearson(sample: Sample) -> Inference:
     n = _rows(sample)
     found = stats.pearsonr(*sample.values, alternative=sample.alternative)
     r = float(found.statistic)
-    t = r * math.sqrt((n - 2) / (1 - r * r)) if abs(r) < 1 else math.copysign(math.inf, r)
+    t = r * math.sqrt((n - 2) / (1 - r * r)) if abs(r) < 1 - 1e-15 else math.copysign(math.inf, r)
     low, high = _interval(sample, r, 1, n - 3)
     return Inference(
         method="pearson", variant="pearson", symbol="t", statistic=t, df=n - 2, p_value=float(found.pvalue),

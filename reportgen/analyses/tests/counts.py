@@ -6,10 +6,9 @@ import math
 
 import numpy as np
 from scipy import stats
-from scipy.stats import contingency
 
 from reportgen.analyses.tests import effect_sizes
-from reportgen.analyses.tests.exact_table import exact_p_value
+from reportgen.analyses.tests.exact_table import exact_p_value, odds_ratio
 from reportgen.analyses.tests.result import Inference
 from reportgen.analyses.tests.sample import Sample
 from reportgen.errors import InputError
@@ -46,8 +45,8 @@ def fisher(sample: Sample) -> Inference:
     estimate = low = high = math.nan
     if df == 1:
         p_value = float(stats.fisher_exact(counts, alternative=sample.alternative).pvalue)
-        odds = contingency.odds_ratio(counts)
-        estimate, (low, high) = odds.statistic, odds.confidence_interval(sample.confidence, sample.alternative)
+        estimate, low, high = odds_ratio(counts, sample.tail)
+        low, high = sample.sided(low, high, 0)
     elif sample.alternative != "two-sided":
         raise InputError("needs a table of two rows and two columns. Remove it.", ("test", "alternative"))
     else:

@@ -1,4 +1,4 @@
-"""Fisher's exact test on a table larger than 2 by 2. scipy only simulates it."""
+"""Fisher's exact test where scipy has none (beyond 2 by 2) or takes minutes (the odds ratio of large counts)."""
 
 from __future__ import annotations
 
@@ -6,13 +6,29 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import gammaln
+from scipy.optimize import brentq
+from scipy.special import gammaln, softmax
 
 from reportgen.errors import InputError
 
 MOST_TABLES = 5_000_000  # partly filled tables at one time
 _MOST_STEPS = 40_000_000
 _TOO_LARGE = "the table is too large for Fisher's exact test. Use chi_squared, or merge some levels."
+
+
+def odds_ratio(counts: NDArray[Any], tail: float) -> tuple[float, float, float]:
+    """Given the margins of a 2 by 2 table, the odds ratios at which it is the mean, or has `tail` on either side."""
+    (a, b), (c, d) = counts
+    reach = int(50 * np.sqrt(counts.min() + 1))  # tables further away have no probability to speak of
+    shift = np.arange(-min(a, d, reach), min(b, c, reach) + 1)
+    log_ways = -(gammaln(a + shift + 1) + gammaln(b - shift + 1) + gammaln(c - shift + 1) + gammaln(d + shift + 1))
+
+    def solve(values: NDArray[Any], target: float) -> float:
+        return float(np.exp(brentq(lambda log: softmax(log_ways + log * shift) @ values - target, -99, 99)))
+
+    low = solve(shift >= 0, tail) if a and d else 0.0
+    high = solve(shift <= 0, tail) if b and c else np.inf
+    return (solve(shift, 0) if counts.all() else high if low else 0.0), low, high
 
 
 def exact_p_value(counts: NDArray[Any]) -> float:

@@ -77,6 +77,8 @@ def run(spec: Spec, dataset: Dataset) -> Tested:
 def _method(sample: Sample) -> Method:
     suitable = [name for name, method in METHODS.items() if sample.shape in method.shapes]
     name, held = sample.keys.method or suitable[0], _SHAPES[sample.shape]
+    if sample.values and len(sample.values[0]) < 2:
+        raise InputError("needs two complete rows or more. Check the filter and the missing values.")
     if name not in suitable:
         raise InputError(f"{name} does not suit {held}. Use one of {', '.join(suitable)}.", ("test", "method"))
     for key in sample.keys.model_dump(exclude_defaults=True, exclude={"formula", "method", "independent"}):

@@ -56,7 +56,8 @@ def finding(context: Context[Tested]) -> list[Text]:
     family, alpha = _FAMILIES.get(test.variant, test.variant), round(1 - analysis.confidence, 10)
     facts = _of_counts(context) if analysis.counts else _of_numbers(context)
     facts |= {"clear": test.p_value < alpha, "alpha": alpha, "relation": _RELATIONS[keys.alternative]}
-    facts["unclear"] = context.prose.markup("analyses/test.unclear", clear=facts["clear"], side=keys.alternative)
+    doubt = {"clear": facts["clear"], "side": keys.alternative, "excluded": test.conf_low * test.conf_high > 0}
+    facts["unclear"] = context.prose.markup("analyses/test.unclear", **doubt)
     lines = [say(context, family, **facts)]
     if test.variant == "odds_ratio":
         lines.append(say(context, "odds_ratio", **facts))

@@ -37,8 +37,8 @@ _DATE_PARTS = {
 def account(context: Context) -> Iterator[Text]:
     data, source = context.analysis.data, context.job.spec.data
     exploration = context.analysis.exploration
-    read, used = (data.stacked.rows, None) if data.stacked else (data.rows_read, data.rows_used)
-    yield context.say("data.rows", source=data.source, parts=_parts(context), read=read, used=used)
+    read, kept = (data.stacked.rows, None) if data.stacked else (data.rows_read, data.rows_used)
+    yield context.say("data.rows", source=data.source, parts=_parts(context), read=read, used=kept)
     if data.stacked:
         yield context.say("data.stacked", stacked=data.stacked)
     if choices := list(_choices(context)):
