@@ -125,3 +125,13 @@ def test_an_error_names_its_line(run, tmp_path):
     done = run("build", tmp_path / "one.yaml", "-f", "md")
     assert done.returncode == 2
     assert "one.yaml:3: test: needs two complete rows" in done.stderr
+
+
+@pytest.mark.parametrize("places", [0, 1, 9])
+def test_wilcoxons_estimates_are_medians_of_all_pairs(analyse, places):
+    a, b = np.random.default_rng(places).normal(1, 3, (2, 70)).round(places)
+    two = analyse({"test": {"formula": "y ~ g", "method": "wilcoxon"}}, y=[*a, *b], g=np.repeat(["a", "b"], 70))
+    assert two.test.estimate == pytest.approx(np.median(np.subtract.outer(a, b)))
+    a = a[a != 0]
+    one = analyse({"test": {"formula": "y ~ 1", "method": "wilcoxon"}}, y=a)
+    assert one.test.estimate == pytest.approx(np.median(np.add.outer(a, a)[np.triu_indices(len(a))]) / 2)

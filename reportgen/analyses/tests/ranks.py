@@ -7,7 +7,7 @@ from itertools import combinations
 from typing import Literal
 
 import numpy as np
-from scipy import stats
+from scipy import optimize, stats
 
 from reportgen.analyses.tests.effect_sizes import rank_biserial
 from reportgen.analyses.tests.means import MOST_PAIRED_GROUPS
@@ -104,14 +104,13 @@ class _Sums:
 
     def smallest(self, k: int) -> float:
         a, b = self.a, self.b
-        low, high = a[-1] + b[0], a[0] + b[-1]
-        slack = 1e-13 * max(abs(a).max(), abs(b).max())
-        while high - low > slack:
-            middle = (low + high) / 2
-            count = np.searchsorted(b, middle - a, "right").sum()
-            if self.symmetric:
-                count = (count + np.searchsorted(b, middle / 2, "right")) // 2
-            low, high = (low, middle) if count >= k else (middle, high)
+        slack = 1e-13 * (max(abs(a).max(), abs(b).max()) or 1)
+
+        def excess(limit: float) -> float:
+            count = np.searchsorted(b, limit - a, "right").sum()
+            return float((count + np.searchsorted(b, limit / 2, "right")) // 2 if self.symmetric else count) - k
+
+        high = optimize.brentq(excess, a[-1] + b[0] - slack, a[0] + b[-1] + slack, xtol=slack / 4, maxiter=1000)
         reached = np.searchsorted(b, high + slack - a, "right")
         found = float((a + b[reached - 1])[reached > 0].max())
         return found if abs(found) > slack else 0.0
