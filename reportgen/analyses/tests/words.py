@@ -70,9 +70,10 @@ def finding(context: Context[Tested]) -> list[Text]:
     if len(test.posthoc) > 1:
         differing = sum(pair.p_value < alpha for pair in test.posthoc)
         lines.append(say(context, "pairs_found", count=differing, total=len(test.posthoc)))
+    met = [check.code for check in analysis.checks if check.facts["verdict"] != "failed"]
     if any(check.facts["verdict"] == "untold" for check in analysis.checks):
         lines.append(say(context, "untold"))
-    elif met := [check.code for check in analysis.checks if check.facts["verdict"] != "failed"]:
+    elif met and report.preset != "coursework":  # which has the table of checks
         lines.append(say(context, "met", names=[context.prose.markup(f"analyses/test.{code}.topic") for code in met]))
     if analysis.data.stacked:
         lines.append(context.say("data.stacked", stacked=analysis.data.stacked))
