@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -30,6 +31,7 @@ from reportgen.writers.templates import Templates
 from reportgen.writers.xml import escaped
 
 _TAGS = {"strong": "strong", "emphasis": "em", "code": "code", "subscript": "sub", "superscript": "sup"}
+_BARE_DECIMAL = re.compile(r"(?<=[\s\[−])\.\d+")  # APA's ".05", which Pango would break after the point
 _LABEL = "Figure 1. "
 _INDENT = 22.0  # points that a list or a callout takes from the line, at most
 
@@ -57,7 +59,7 @@ def html(text: Text) -> Markup:
 def _inline(inline: Inline) -> str:
     match inline:
         case str():
-            return escaped(inline)
+            return _BARE_DECIMAL.sub(r'<span class="whole">\g<0></span>', escaped(inline))
         case Styled(style, content):
             return f"<{_TAGS[style]}>{html(content)}</{_TAGS[style]}>"
         case Link(target, content):
