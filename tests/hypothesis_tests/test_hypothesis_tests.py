@@ -135,3 +135,10 @@ def test_wilcoxons_estimates_are_medians_of_all_pairs(analyse, places):
     a = a[a != 0]
     one = analyse({"test": {"formula": "y ~ 1", "method": "wilcoxon"}}, y=a)
     assert one.test.estimate == pytest.approx(np.median(np.add.outer(a, a)[np.triu_indices(len(a))]) / 2)
+
+
+@needs_r
+def test_the_script_reads_the_counts(tmp_path):
+    columns = {"a": list("ppqq"), "b": list("uvuv"), "n": [12, 5, 7, 19]}
+    spec = {"data": {"columns": columns}, "test": {"formula": "a ~ b", "weights": "n"}}
+    assert in_r(spec, "c(counts)", tmp_path) == [12, 7, 5, 19]

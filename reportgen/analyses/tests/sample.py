@@ -98,8 +98,8 @@ def needs(spec: Spec, columns: Sequence[str], index: Sequence[str]) -> Needs:
             raise InputError("takes two columns in Pair() and 1 on the right, as in Pair(after, before) ~ 1.")
     options = Model.model_construct(formula=spec.test.formula)
     found = needs_of_formulas([Candidate("test", ("test",), formula, options, {}, weights, None, formula.columns[0])])
-    subjects = [spec.data.stack.subjects] if spec.data.stack and not spec.test.independent else []
-    return replace(found, columns=tuple(dict.fromkeys((*found.columns, *subjects))))
+    subjects = spec.data.stack.subjects if spec.data.stack and not spec.test.independent else None
+    return replace(found, columns=tuple(dict.fromkeys(filter(None, (*found.columns, weights, subjects)))))
 
 
 def _is_pair(node: Node) -> bool:
