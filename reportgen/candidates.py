@@ -10,7 +10,7 @@ from itertools import product
 from reportgen import limits
 from reportgen.errors import Fault, InputError, Key, blame, collecting, did_you_mean
 from reportgen.formula import Formula, Name, Node, Number, column_or_name, find_column, names_in, parse, substitute
-from reportgen.spec.keys import Cluster, Model, Spec
+from reportgen.spec.keys import Cluster, Model, Spec, VariableSpec
 from reportgen.table import number_text
 
 
@@ -25,6 +25,7 @@ class Candidate:
     cluster: str | None
     response: str  # the column that it explains, which candidates that compete all share
     swept_columns: Mapping[str, str] = field(default_factory=dict)
+    declared: VariableSpec = field(default_factory=VariableSpec)  # what `variables` says of the response
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -47,7 +48,10 @@ def expand_candidates(spec: Spec, columns: Sequence[str], index: Sequence[str] =
     responses, disagreements = ([], []) if spec.evaluation.side_by_side else _shared_responses(candidates)
     if faults := [*faults, *disagreements, *_repeated_names(candidates)]:
         raise InputError(dict.fromkeys(faults))
-    return tuple(replace(candidate, response=responses[0]) if responses else candidate for candidate in candidates)
+    if responses:
+        candidates = [replace(candidate, response=responses[0]) for candidate in candidates]
+    declared = {column_or_name(name, columns): variable for name, variable in spec.variables.items()}
+    return tuple(replace(one, declared=declared.get(one.response, one.declared)) for one in candidates)
 
 
 def predictors_of(candidates: Iterable[Candidate]) -> list[str]:

@@ -28,6 +28,10 @@ def f_tail(statistic: float, df: float, df_residual: float) -> float:
     )
 
 
+def chi_squared_tail(statistic: float, df: float) -> float:
+    return f_tail(statistic / df, df, inf) if df else nan
+
+
 def ratio(top: float, bottom: float) -> float:
     """Division as R does it: infinite or NaN where the bottom is zero."""
     with np.errstate(all="ignore"):

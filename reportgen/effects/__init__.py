@@ -26,7 +26,7 @@ from reportgen.errors import InputError, did_you_mean
 from reportgen.formula import column_or_name, deparse, find_column
 from reportgen.models.glm import Fit
 from reportgen.models.kind import FittedModel
-from reportgen.models.wald import WaldFit
+from reportgen.models.wald import ByOutcome, WaldFit
 from reportgen.results.common import Finding
 from reportgen.results.effects import Effect, Interpretation
 from reportgen.results.model import ModelResult
@@ -34,12 +34,17 @@ from reportgen.spec.keys import Spec
 
 _DESCRIBED = 12  # predictors; the rest are left to the table
 _AVERAGED_GROUPS = 12
+_OUTCOMES = 5
 
 
 def interpret(
     fit: FittedModel, dataset: Dataset, spec: Spec, findings: Sequence[Finding], model: ModelResult
 ) -> Interpretation:
     """`model` holds the tables of `fit`, whose intervals and tests the effects repeat wherever they coincide."""
+    if isinstance(fit, ByOutcome):
+        parts = list(fit.by_outcome.items())[:_OUTCOMES]
+        (_, first), *others = ((k, interpret(one, dataset, spec, findings, model.for_outcome(k))) for k, one in parts)
+        return replace(first, layout=first.layout * len(fit.by_outcome), other_outcomes=dict(others))
     if not isinstance(fit, Fit | WaldFit):  # with no one linear predictor, its kind says what it means
         formula = fit.candidate.formula
         held_out = len(fit.table) < len(dataset.table)

@@ -60,9 +60,9 @@ class Inputs:
 
     @cached_property
     def counts(self) -> Floats:
-        """How many cases each sampled row stands for. Only a binomial model's weights are sure to count cases."""
+        """How many cases each sampled row stands for. Only the weights of a model of odds are sure to count cases."""
         fit = self.fit
-        if isinstance(fit, Fit) and fit.weights is not None and fit.family.name in ("binomial", "quasibinomial"):
+        if fit.weights is not None and (fit.family.binary if isinstance(fit, Fit) else fit.link == "logit"):
             return fit.weights[self.positions]
         return np.ones(len(self.positions))
 

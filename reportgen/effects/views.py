@@ -12,7 +12,7 @@ from reportgen.effects.groups import Group
 from reportgen.effects.predictor import own_grid
 from reportgen.effects.reference_grid import ReferenceGrid
 from reportgen.models.glm import Fit
-from reportgen.results.effects import Trace, View
+from reportgen.results.effects import Setting, Trace, View
 from reportgen.sampling import sample_rows
 from reportgen.table import Table
 
@@ -32,11 +32,22 @@ def effect_view(reference: ReferenceGrid, name: str, groups: list[Group], condit
         x = _stored(reference, shown) if groups else own_grid(reference, name, condition)
         if logged:
             x = np.geomspace(x[0], x[-1], 100)
-        bands = reference.predict(reference.along(name, x, condition.where))
+        rows = reference.along(name, x, condition.where)
         behind = (_NONE, _NONE) if groups else _partial_residuals(reference, name, condition, len(largest))
-        traces.append(Trace(condition.where, np.arange(len(x), dtype=float) if groups else x, *bands, *behind))
+        trace = Trace(
+            condition.where, np.arange(len(x), dtype=float) if groups else x, *reference.predict(rows), *behind
+        )
+        traces.append(replace(trace, classes=_classes(reference, trace, rows)))
     settings = tuple(group.setting for group in shown)
     return View(tuple(traces), settings, len(groups) - len(shown), len(conditions) - len(traces), logged=logged)
+
+
+def _classes(reference: ReferenceGrid, trace: Trace, rows: Floats) -> tuple[Trace, ...]:
+    fit = reference.fit
+    if isinstance(fit, Fit) or fit.class_bands is None:
+        return ()
+    bands = fit.class_bands(np.where(np.isnan(trace.fit)[:, None], np.nan, rows), reference.critical)
+    return tuple(Trace((Setting(fit.candidate.response, k),), trace.x, *one, _NONE, _NONE) for k, one in bands.items())
 
 
 def _partial_residuals(reference: ReferenceGrid, name: str, condition: Condition, traces: int) -> tuple[Floats, Floats]:

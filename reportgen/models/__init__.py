@@ -14,6 +14,8 @@ from reportgen.table import Table
 # The first that claims a candidate fits it. A module imports its library only when it fits.
 KINDS = {
     "cox": "reportgen.models.cox.kind",
+    "ordinal": "reportgen.models.classes.ordinal",
+    "multinomial": "reportgen.models.classes.multinomial",
     "glm": "reportgen.models.glm.kind",
 }
 

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from math import inf, isinf, nan
-from typing import Literal
+from typing import Literal, Protocol, runtime_checkable
 
 import numpy as np
 from scipy.special import expit
@@ -40,6 +40,9 @@ class WaldFit:
     df_test: float = inf  # of t tests; infinite for z tests
     weights: Floats | None = None
     scale: str | None = None
+    # Where it is one logit of a model of classes: from design rows that end with their offset, and a critical value,
+    # each class's probabilities and their limits.
+    class_bands: Callable[[Floats, float], dict[str, tuple[Floats, Floats, Floats]]] | None = None
 
     @property
     def kept(self) -> Bools:
@@ -139,6 +142,14 @@ class WaldFit:
             statistic = tails.ratio(chi_squared, df) if df else nan
             shown = chi_squared if isinf(self.df_test) and df else statistic
             yield AnovaRow(term.label, df, nan, shown, tails.f_tail(statistic, df, self.df_test))
+
+
+@runtime_checkable
+class ByOutcome(Protocol):
+    """A fit with a linear predictor for each of several outcomes. Page one is about the first."""
+
+    @property
+    def by_outcome(self) -> Mapping[str, WaldFit]: ...
 
 
 def independent_columns(design: Design, matrix: Floats) -> Bools:

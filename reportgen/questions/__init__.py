@@ -12,7 +12,7 @@ from reportgen.formula import Design, deparse
 from reportgen.formula.variables import Numeric
 from reportgen.models.glm import Fit
 from reportgen.models.kind import FittedModel
-from reportgen.models.wald import WaldFit
+from reportgen.models.wald import ByOutcome, WaldFit
 from reportgen.questions.hypotheses import linear_hypothesis
 from reportgen.questions.marginal_effects import marginal_effects
 from reportgen.questions.means import marginal_means
@@ -29,6 +29,8 @@ def answered(model: ModelResult, fit: FittedModel, spec: Spec) -> ModelResult:
     options, key, confidence = fit.candidate.options, fit.candidate.key, spec.report.confidence
     asked = [name for name in QUESTION_KEYS if getattr(options, name)]
     model = replace(model, knots=_knots(fit.design))
+    if isinstance(fit, ByOutcome) and len(fit.by_outcome) == 1:
+        (fit,) = fit.by_outcome.values()
     if not isinstance(fit, Fit | WaldFit):
         if asked:
             raise InputError(

@@ -77,6 +77,7 @@ class Trace:
     held_out: Bools | None = None  # for each of those rows
     prediction_limits: tuple[Floats, Floats] | None = None
     pooled: bool = False  # each point is the mean outcome of several cases
+    classes: tuple[Trace, ...] = ()  # the probability of each, to be drawn in its place
 
 
 @dataclass(frozen=True)
@@ -87,6 +88,7 @@ class View:
     traces_left_out: int = 0
     rows: int = 0  # how many rows the drawn ones were taken from
     logged: bool = False  # the model sees only the predictor's log
+    where: tuple[Setting, ...] = ()  # what all the traces share
 
 
 @dataclass(frozen=True)
@@ -178,6 +180,7 @@ class Interpretation:
     smooths: tuple[Layout, ...] = field(default=(), metadata=DRAWN)  # for each smooth, which has no coefficients
     references: Mapping[str, str] = field(default_factory=dict)  # each factor's reference level, by its expression
     added_variables: tuple[AddedVariable, ...] = field(default=(), metadata=DRAWN)
+    other_outcomes: Mapping[str, Interpretation] = field(default_factory=dict)  # where each has its own coefficients
 
     def effect(self, column: str | None) -> Effect | None:
         return next((effect for effect in self.effects if column in (effect.column, *effect.carries)), None)

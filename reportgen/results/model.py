@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import isnan, nan
 from typing import Literal
 
@@ -24,6 +24,22 @@ class Coefficient:
     conf_low: float
     conf_high: float
     standardized: float = nan
+
+    @property
+    def name(self) -> str:
+        """What tells it from the model's other coefficients."""
+        return self.term
+
+
+@dataclass(frozen=True, kw_only=True)
+class OutcomeCoefficient(Coefficient):
+    """Of a model that has a set of coefficients for each outcome."""
+
+    outcome: str
+
+    @property
+    def name(self) -> str:
+        return f"{self.outcome}:{self.term}"
 
 
 @dataclass(frozen=True)
@@ -158,6 +174,11 @@ class ModelResult:
     )  # what predictions estimate
     own_start: bool = field(default=False, metadata=DRAWN)  # whether R's starting values left the family's range
     r_call: RCall | None = field(default=None, metadata=DRAWN)  # None where the family and the link say it
+
+    def for_outcome(self, outcome: str) -> ModelResult:
+        """As a model of that outcome alone. Tests of whole terms are about all the outcomes, so they are dropped."""
+        own = tuple(row for row in self.coefficients if getattr(row, "outcome", outcome) == outcome)
+        return replace(self, event=outcome, coefficients=own, anova=self.anova if own == self.coefficients else None)
 
     @property
     def ratio(self) -> str | None:

@@ -91,7 +91,7 @@ def _with_coefficients(changes: Changes, before: StoredAnalysis, after: StoredAn
             obstacles[model.name] = obstacle
         for old, new in pairs:
             if move := _move(old, new):
-                shifts.append(Shift(new.term, labels.get(new.term), *move, model.name if several else None))
+                shifts.append(Shift(new.name, labels.get(new.name), *move, model.name if several else None))
     shifts.sort(key=lambda shift: shift.margin / abs(shift.estimates.after - shift.estimates.before))
     changes = replace(changes, compared=compared, shifts=tuple(shifts))
     if several:
@@ -140,8 +140,8 @@ def _comparable(
         return [], "model"
     if _references(before, old) != _references(after, new) or _baselines_differ(old, new):
         return [], "reference"
-    earlier = {coefficient.term: coefficient for coefficient in old.coefficients if _margin(coefficient) is not None}
-    pairs = [(earlier[c.term], c) for c in new.coefficients if c.term in earlier and _margin(c) is not None]
+    earlier = {coefficient.name: coefficient for coefficient in old.coefficients if _margin(coefficient) is not None}
+    pairs = [(earlier[c.name], c) for c in new.coefficients if c.name in earlier and _margin(c) is not None]
     learned = [c.term for c in new.coefficients if _LEARNED.search(c.term)]
     if not learned:
         return pairs, None

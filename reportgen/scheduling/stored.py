@@ -57,6 +57,11 @@ class StoredCoefficient(_Part):
     estimate: float | None
     conf_low: float | None
     conf_high: float | None
+    outcome: str | None = None
+
+    @property
+    def name(self) -> str:
+        return self.term if self.outcome is None else f"{self.outcome}:{self.term}"
 
 
 class StoredModel(_Part):
@@ -65,15 +70,16 @@ class StoredModel(_Part):
     family: str
     link: str
     weights: str | None = None
+    classes: list[str] = []
     event: str | None = None
     kind: str | None = None  # the first release had one kind, and stored none
     coefficients: list[StoredCoefficient]
     metrics: dict[str, dict[str, Any] | None] | None = None
 
     @property
-    def meaning(self) -> tuple[str | None, ...]:
+    def meaning(self) -> tuple[object, ...]:
         """Two fits' coefficients can be compared only where all this is the same."""
-        return self.kind or "glm", self.formula, self.family, self.link, self.weights, self.event
+        return self.kind or "glm", self.formula, self.family, self.link, self.weights, self.classes or self.event
 
 
 class StoredPlan(_Part):

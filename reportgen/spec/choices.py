@@ -2,7 +2,10 @@
 
 from typing import Literal
 
-Family = Literal["gaussian", "binomial", "quasibinomial", "poisson", "quasipoisson", "gamma", "negative_binomial"]
+ClassFamily = Literal["ordinal", "multinomial"]
+Family = Literal[
+    "gaussian", "binomial", "quasibinomial", "poisson", "quasipoisson", "gamma", "negative_binomial", ClassFamily
+]
 Link = Literal["identity", "log", "logit", "probit", "cloglog", "inverse", "sqrt"]
 Errors = Literal["classical", "HC0", "HC1", "HC2", "HC3"]
 Metric = Literal[

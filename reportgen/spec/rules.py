@@ -43,6 +43,8 @@ _LINKS = {
     "quasipoisson": _COUNT_LINKS,
     "negative_binomial": _COUNT_LINKS,
     "gamma": ("inverse", "log", "identity"),
+    "ordinal": ("logit",),
+    "multinomial": ("logit",),
 }
 
 

@@ -13,6 +13,8 @@ from reportgen.models import KINDS as REGISTERED
 KINDS = {
     "glm": ("y", "", {}),
     "cox": ("Surv(time, event)", "", {}),
+    "ordinal": ("grade", "", {"family": "ordinal"}),
+    "multinomial": ("grade", "", {"family": "multinomial"}),
 }
 
 

@@ -149,7 +149,9 @@ def _overall_p_value(fit: FittedModel, model: ModelResult) -> float:
     statistics = model.fit
     if isfinite(statistics.f_p_value):
         return statistics.f_p_value
-    df = fit.df_model - any(row.term == "(Intercept)" for row in model.coefficients)
+    df = statistics.df_null - statistics.df_residual
+    if isnan(df):
+        df = fit.df_model - any(row.term == "(Intercept)" for row in model.coefficients)
     if df <= 0 or not statistics.dispersion > 0:
         return 0.0
     ratio = max(statistics.null_deviance - statistics.deviance, 0) / df / statistics.dispersion

@@ -10,7 +10,7 @@ import numpy as np
 from reportgen.data import Dataset
 from reportgen.models.checks import Judgement, aliased, conclude, rows_lost
 from reportgen.models.cox.curves import product_limit
-from reportgen.models.cox.fit import CoxFit, chi_squared_tail
+from reportgen.models.cox.fit import CoxFit
 from reportgen.models.cox.results import CoxDiagnostics, Schoenfeld
 from reportgen.models.glm.checks.too_few_rows import CLUSTERS
 from reportgen.models.glm.checks.trends import trend
@@ -18,6 +18,7 @@ from reportgen.models.glm.checks.verdicts import FEW_ROWS, judge
 from reportgen.results.common import Curve, Finding
 from reportgen.results.diagnostics import LEVEL, Statistic
 from reportgen.sampling import sample_rows
+from reportgen.tails import chi_squared_tail
 
 _MATERIAL = 0.05  # the correlation of a term's residuals with time; many events detect far less
 _EVENTS_EACH = 5  # for each coefficient

@@ -9,11 +9,12 @@ import numpy as np
 from reportgen.arrays import Bools, Floats
 from reportgen.formula import as_factor, column_or_name, names_in
 from reportgen.metrics.survival import SurvivalTarget
-from reportgen.models.cox.fit import CoxFit, chi_squared_tail
+from reportgen.models.cox.fit import CoxFit
 from reportgen.models.cox.outcome import strata_of
 from reportgen.models.cox.results import KaplanMeier, Steps, SurvivalGroup
 from reportgen.results.common import Estimate
 from reportgen.results.diagnostics import Statistic
+from reportgen.tails import chi_squared_tail
 
 _MOST_CURVES, _MOST_STEPS, _MOST_LANDMARKS = 6, 1000, 6
 _ROUNDING = 1e-8

@@ -19,7 +19,7 @@ from reportgen.models.cox.outcome import Outcome, cluster_of, group_codes, strat
 from reportgen.models.wald import WaldFit, about_means, find_aliases
 from reportgen.results.model import Anova, AnovaRow, NestedTest
 from reportgen.table import Table
-from reportgen.tails import f_tail
+from reportgen.tails import chi_squared_tail
 
 _REFITTED_TERMS = 20  # with more, terms are tested by Wald's method
 
@@ -169,7 +169,3 @@ def compare_nested(smaller: CoxFit, larger: CoxFit) -> NestedTest | None:
         test, statistic = "wald", df * larger.wald_test(beyond @ np.eye(len(larger.kept))[larger.columns])[0]
     names = smaller.candidate.name, larger.candidate.name
     return NestedTest(*names, test, df, inf, fall, statistic, chi_squared_tail(statistic, df))
-
-
-def chi_squared_tail(statistic: float, df: float) -> float:
-    return f_tail(statistic / df, df, inf) if df else nan

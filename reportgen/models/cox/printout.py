@@ -7,7 +7,7 @@ from math import isnan
 
 import numpy as np
 
-from reportgen.models.cox.fit import CoxFit, chi_squared_tail, cluster_scores
+from reportgen.models.cox.fit import CoxFit, cluster_scores
 from reportgen.models.cox.results import CoxStatistics
 from reportgen.models.glm.printout.numbers import column, number, p_values
 from reportgen.models.glm.printout.tables import (
@@ -19,6 +19,7 @@ from reportgen.models.glm.printout.tables import (
     statistic_cells,
 )
 from reportgen.results.model import Coefficient, RCall
+from reportgen.tails import chi_squared_tail
 
 _INDEPENDENCE = "  (Only the Wald and robust score tests allow for dependence within clusters.)"
 

@@ -50,7 +50,7 @@ class LeftSide:
 
     def weighted(self, candidate: Candidate, table: Table) -> tuple[Floats, Floats | None, Floats | None]:
         """The response on the model's scale, its weights, and any trials, which are part of the weights."""
-        y, weights, trials = self._values(self.node, table), _prior_weights(candidate, table), self.trials(table)
+        y, weights, trials = self._values(self.node, table), prior_weights(candidate, table), self.trials(table)
         if trials is not None:
             y, weights = np.where(trials > 0, y, 0.0), trials if weights is None else trials * weights
         if weights is not None and not weights.any():
@@ -106,7 +106,7 @@ class LeftSide:
             )
 
 
-def _prior_weights(candidate: Candidate, table: Table) -> Floats | None:
+def prior_weights(candidate: Candidate, table: Table) -> Floats | None:
     if candidate.weights is None:
         return None
     column = table[candidate.weights]
@@ -157,7 +157,10 @@ def _two_levels(name: str, column: Column, family: Family) -> tuple[str, str]:
     if len(levels) == 2:
         remedy = "Set `family: binomial`."
     elif len(levels) > 2:
-        remedy = f'To model one level against the rest, write {name} == "{levels[-1]}" with `family: binomial`.'
+        remedy = (
+            "Set `family: ordinal` if the levels have an order, and `family: multinomial` if not. "
+            f'To model one level against the rest, write {name} == "{levels[-1]}" with `family: binomial`.'
+        )
     plural = "" if len(levels) == 1 else "s"
     raise InputError(
         f'the {family.name} family takes {takes}, but the response "{name}" has {len(levels)} level{plural} '

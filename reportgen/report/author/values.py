@@ -178,7 +178,7 @@ def _members(owner: Any) -> Mapping[str, Any]:
     if isinstance(owner, _Model):
         return _members(owner.result)
     if isinstance(owner, tuple):
-        return {getattr(e, "term", None) or getattr(e, "name", None) or str(i): e for i, e in enumerate(owner, 1)}
+        return {getattr(e, "name", None) or getattr(e, "term", None) or str(i): e for i, e in enumerate(owner, 1)}
     if not is_dataclass(owner) or isinstance(owner, Records):
         return {}
     members = stored_fields(owner)

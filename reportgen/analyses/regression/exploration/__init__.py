@@ -9,7 +9,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from reportgen.analyses.regression.exploration.describe import correlate, count_levels, describe, sample_cases
-from reportgen.analyses.regression.exploration.outcome import DrawnOutcome, cases_of, events_of, modelled, outcome_of
+from reportgen.analyses.regression.exploration.outcome import (
+    CLASS_FAMILIES,
+    DrawnOutcome,
+    cases_of,
+    events_of,
+    modelled,
+    outcome_of,
+)
 from reportgen.analyses.regression.exploration.relations import relate, strength
 from reportgen.arrays import Floats, Ints
 from reportgen.candidates import Candidate
@@ -128,6 +135,11 @@ def _columns(dataset: Dataset) -> dict[str, Column]:
         if isinstance(node, Call) and node.function in _FACTOR_MAKERS and len(names := names_in(node)) == 1
         if not any(isinstance(arg, Call) and arg.function not in (*_FACTOR_MAKERS, "c") for arg in node.args)
     }
-    table = dataset.table
+    table, first = dataset.table, dataset.candidates[0]
+    left = first.formula.response
+    if first.options.family in CLASS_FAMILIES and (
+        isinstance(left, Name) or getattr(left, "function", "") in _FACTOR_MAKERS
+    ):
+        wrapped.add(first.response)
     used = [variable.name for variable in dataset.summary.variables]
     return {name: as_factor(table[name]) if name in wrapped and not table[name].coded else table[name] for name in used}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, get_args
 
 import numpy as np
 
@@ -12,12 +12,14 @@ from reportgen.analyses.regression.offsets import COUNT_FAMILIES, exposure_of
 from reportgen.arrays import Floats
 from reportgen.candidates import Candidate
 from reportgen.formula import Call, evaluate
+from reportgen.spec.choices import ClassFamily
 from reportgen.table import Table
 
 if TYPE_CHECKING:
     from reportgen.data import Dataset
 
 _BINOMIAL = ("binomial", "quasibinomial")
+CLASS_FAMILIES: tuple[str, ...] = get_args(ClassFamily)
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +58,9 @@ def cases_of(dataset: Dataset) -> Floats | None:
         successes, failures = (evaluate(node, table).values for node in response.args)
         counts = successes + failures
     # A rate that is weighted by its exposure is no count, and neither are its weights.
-    countable = family in _BINOMIAL or (family in COUNT_FAMILIES and _whole(evaluate(response, table).values))
+    countable = family in _BINOMIAL + CLASS_FAMILIES or (
+        family in COUNT_FAMILIES and _whole(evaluate(response, table).values)
+    )
     if countable and candidate.weights and all(other.weights == candidate.weights for other in dataset.candidates):
         counts = table[candidate.weights].values * (1 if counts is None else counts)
     return counts if counts is not None and _whole(counts) and (counts != 1).any() else None

@@ -28,7 +28,7 @@ def side_by_side(context: Context, comparison: Comparison) -> list[Item]:
     merge = len({match.group() for name in names if (match := _DEGREE.search(name))}) > 1
     columns = [
         {
-            _merged(c.term) if merge else c.term: c
+            _merged(c.name) if merge else c.name: c
             for c in model.coefficients
             if c.term in names and not _SPLINE.search(c.term)
         }

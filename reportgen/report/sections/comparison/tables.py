@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from typing import get_args
 
 from reportgen.document.blocks import Tabular
 from reportgen.report import scores
@@ -11,11 +12,13 @@ from reportgen.report.context import Context, Item, OnRequest, Teaching, tabular
 from reportgen.report.sections.comparison.names import short_names
 from reportgen.report.sections.comparison.plots import fold_spread
 from reportgen.results.evaluation import Comparison, Standing
+from reportgen.spec.choices import ClassFamily
 
 _MOST_ROWS = 25
 _MOST_FOLD_COLUMNS = 10
 # Likelihoods compare only between distributions on the same kind of outcome.
 _OUTCOME_KINDS = {"gaussian": "amount", "gamma": "amount", "poisson": "count", "negative_binomial": "count"}
+_OUTCOME_KINDS |= dict.fromkeys(get_args(ClassFamily), "class")
 
 
 def standings(context: Context, comparison: Comparison) -> list[Item]:

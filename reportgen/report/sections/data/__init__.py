@@ -13,7 +13,7 @@ from reportgen.report.sections.data.tables import correlation_table, descriptive
 def build(context: Context) -> list[Item]:
     tables = [*descriptives_table(context), *levels_table(context)]
     if context.analysis.plan.target not in ("number", "binary"):
-        return [sentences(account(context)), *tables]
+        return [sentences([*account(context), *_totals(context)]), *tables]
     return [
         sentences([*account(context), *_totals(context), _correlation(context)]),
         *tables,

@@ -18,7 +18,7 @@ from reportgen.report.meaning.quantities import ratio_texts, setting_text
 from reportgen.report.meaning.trust import doubted_intervals, failed
 from reportgen.report.numbers import MISSING
 from reportgen.results.effects import Effect, Factor, Layout
-from reportgen.results.model import Coefficient
+from reportgen.results.model import Coefficient, OutcomeCoefficient
 
 _LEVEL_ROWS = 12  # a term with more is folded into one row
 _NAMED_REFERENCES = 8
@@ -45,8 +45,8 @@ def tables(words: Phrases, fold: bool = True) -> list[Item]:
     layouts = words.found.layout
     if not layouts and not words.found.smooths:
         return []
-    sizes = Counter(layout.term for layout in layouts)
-    folded = {term: size for term, size in sizes.items() if fold and size > _LEVEL_ROWS}
+    sizes, distinct = (Counter(layout.term for layout in some) for some in (layouts, set(layouts)))
+    folded = {term: size for term, size in sizes.items() if fold and distinct[term] > _LEVEL_ROWS}
     table = _table(words, "coefficients", folded)
     whole = _table(words, "all_coefficients", {}) if folded else replace(table, id="all_coefficients")
     return [table, OnRequest(whole)]
@@ -73,15 +73,19 @@ def _table(words: Phrases, id: str, folded: dict[str, int]) -> Tabular:
         name = f"{names.term_name(context, layout)}, {context.numbers.number(smooth.edf)} effective df"
         rows.append(joint(name, context.numbers.p_value(smooth.p_value)))
     caption = words.say("model.coefficients", binary=words.binary, model=model, ratio=ratio_name(words))
-    table = tabular(id, caption, list(columns), rows, note=_note(words, bool(folded or model.smooths)))
+    note = _note(words, bool(folded or model.smooths))
+    table = tabular(id, caption, list(columns), rows, text_columns=list(columns).index("Estimate"), note=note)
     return _centred(table, list(columns).index(f"{context.level} CI"))
 
 
 def _columns(words: Phrases, pairs: list[tuple[Layout, Coefficient]]) -> dict[str, list[str]]:
     context, numbers, report = words.context, words.numbers, words.context.job.spec.report
     rows = [row for _, row in pairs]
-    columns = {
-        "Term": [names.coefficient_name(context, layout, unit=True) for layout, _ in pairs],
+    columns = {"Term": [names.coefficient_name(context, layout, unit=True) for layout, _ in pairs]}
+    if outcomes := [words.response.level_label(row.outcome) for row in rows if isinstance(row, OutcomeCoefficient)]:
+        columns["Term"] = [name if outcomes[i] == outcomes[0] else "" for i, name in enumerate(columns["Term"])]
+        columns["Outcome"] = outcomes
+    columns |= {
         "Estimate": numbers.column(row.estimate for row in rows),
         "Std. error": numbers.column(row.std_error for row in rows),
     }

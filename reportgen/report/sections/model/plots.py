@@ -16,7 +16,7 @@ from reportgen.report.meaning.phrases import Phrases
 from reportgen.report.meaning.quantities import setting_text
 from reportgen.report.meaning.reading import worded
 from reportgen.report.meaning.trust import withheld
-from reportgen.results.effects import Effect, Trace, View
+from reportgen.results.effects import Effect, Setting, Trace, View
 
 _ACROSS = 3
 _UPRIGHT_GROUPS = 6  # with more, the names go down the side
@@ -121,20 +121,32 @@ def _estimate(view: View, trace: Trace, ink: Ink, label: str | None, shift: floa
     return [Band(trace.x, trace.low, ink, y_end=trace.high), line] if len(view.traces) <= _BANDED_TRACES else [line]
 
 
+def _views(effects: list[Effect]) -> list[tuple[Effect, View]]:
+    """One for each panel. Where the classes take the colours, each case of an interaction needs its own."""
+    views = []
+    for effect in effects:
+        assert effect.view is not None
+        by_case = [replace(effect.view, traces=t.classes, where=t.where) for t in effect.view.traces if t.classes]
+        views += [(effect, view) for view in by_case or [effect.view]]
+    return views
+
+
+def _label(words: Phrases, where: tuple[Setting, ...]) -> str:
+    return ", ".join(f"{words.context.heading(s.column)}: {setting_text(words.context, s)}" for s in where)
+
+
 def _figure(words: Phrases, id: str, effects: list[Effect]) -> Figure:
     series: dict[str, int] = {}
     # The usual colour of a fit is also the first series', so beside a legend a lone curve is neutral.
     lone: Ink = "data" if any(effect.partners for effect in effects) else "fit"
     panels, residuals, jittered = [], False, False
-    for effect in effects:
-        assert effect.view is not None
-        view = effect.view
+    while len(effects) > 1 and id == "effects" and len(_views(effects)) > 2 * _ACROSS:
+        effects = effects[:-1]
+    for effect, view in _views(effects):
         behind: list[Layer] = []
         layers: list[Layer] = []
         for position, trace in enumerate(view.traces):
-            label = ", ".join(
-                f"{words.context.heading(s.column)}: {setting_text(words.context, s)}" for s in trace.where
-            )
+            label = _label(words, trace.where)
             ink: Ink = series.setdefault(label, len(series)) if label else lone
             if len(trace.rows_x):
                 jittered = jittered or _is_discrete(trace.rows_x)
@@ -142,7 +154,7 @@ def _figure(words: Phrases, id: str, effects: list[Effect]) -> Figure:
             shift = (position - (len(view.traces) - 1) / 2) * min(0.15, 0.6 / len(view.traces))
             layers += _estimate(view, trace, ink, label or None, shift)
         residuals = residuals or bool(behind)
-        panels.append(_panel(words, effect, view, [*behind, *layers]))
+        panels.append(replace(_panel(words, effect, view, [*behind, *layers]), title=_label(words, view.where)))
     drawn = {type(layer) for panel in panels for layer in panel.layers}
     columns = 2 if len(panels) == 4 else min(len(panels), _ACROSS)
     plot = Plot(_on_one_scale(panels, columns), columns, 1.8 if columns == _ACROSS else 2.1)
@@ -150,7 +162,7 @@ def _figure(words: Phrases, id: str, effects: list[Effect]) -> Figure:
         id,
         plot,
         "plots.effects",
-        level_of=words.subject(),
+        level_of=words.phrase("each_class") if words.context.analysis.plan.target == "classes" else words.subject(),
         names=[
             words.phrase("by", name=words.label(e.column), partners=list(map(words.label, e.partners))) for e in effects
         ],

@@ -43,12 +43,13 @@ def _coefficient_plot(words: Phrases) -> Figure | None:
     known = [(layout, row) for layout, row in pairs if layout.factors and math.isfinite(row.estimate)]
     if not known:
         return None
-    strongest = {row.term for _, row in sorted(known, key=lambda pair: -abs(np.nan_to_num(pair[1].statistic)))[:_ROWS]}
+    strongest = {row.name for _, row in sorted(known, key=lambda pair: -abs(np.nan_to_num(pair[1].statistic)))[:_ROWS]}
     steps, labels, values = _steps(words), [], []
     for layout, row in known:
-        if row.term in strongest:
+        if row.name in strongest:
             step, per = steps.get(row.term, (1.0, ""))
-            labels.append(coefficient_name(words.context, layout) + (f", per {per}" if per else ""))
+            outcome = f"{words.response.level_label(row.outcome)}: " if hasattr(row, "outcome") else ""
+            labels.append(outcome + coefficient_name(words.context, layout) + (f", per {per}" if per else ""))
             values.append([step * row.estimate, step * row.conf_low, step * row.conf_high])
     ratio = ratio_name(words)
     finite = np.where(np.isfinite(values), values, np.nan)

@@ -1,0 +1,174 @@
+"""A fitted model of classes, and the likelihood-ratio tests that refit it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from math import inf
+
+import numpy as np
+from scipy.special import expit, logit
+
+from reportgen.arrays import Bools, Floats, Ints
+from reportgen.candidates import Candidate
+from reportgen.errors import InputError
+from reportgen.formula import Design, deparse
+from reportgen.metrics.classes import Classes
+from reportgen.models.classes.likelihood import Cumulative, Likelihood, Maximum, maximize
+from reportgen.models.glm.left_side import prior_weights
+from reportgen.models.glm.problem import matrix_blocks
+from reportgen.models.wald import WaldFit, find_aliases
+from reportgen.results.model import Anova, AnovaRow, NestedTest
+from reportgen.table import Table
+from reportgen.tails import chi_squared_tail
+
+_MOST_PARAMETERS = 1000
+_REFITTED_CELLS = 2e10  # terms by rows by parameters squared; with more, terms are tested by Wald's method
+_NUDGE = 1e-5
+
+
+@dataclass(frozen=True, eq=False)
+class ClassFit:
+    candidate: Candidate
+    table: Table
+    design: Design
+    classes: Classes
+    seen: Ints  # the places of the classes that the fitted rows have; any other gets a probability of zero
+    weights: Floats | None
+    kept: Bools
+    null_space: Floats
+    likelihood: Likelihood  # of the kept columns, and the rows with some weight
+    best: Maximum
+    scale: str | None = None
+
+    @property
+    def levels(self) -> list[str]:
+        return [self.classes.levels[place] for place in self.seen]
+
+    @property
+    def df_model(self) -> int:
+        return int(self.best.root.shape[-1])
+
+    def predict(self, table: Table) -> Floats:
+        logits = np.empty((len(table), len(self.seen) - 1))
+        for rows, matrix in matrix_blocks(self.design, table):
+            logits[rows] = matrix[:, self.kept] @ self.best.coefficients.T
+        if (offset := self.design.offset(table)) is not None:
+            logits += offset[:, None]
+        known, probabilities = np.isfinite(logits.sum(axis=1)), np.zeros((len(table), len(self.classes.levels)))
+        probabilities[np.ix_(known, self.seen)] = self.likelihood.probabilities(logits[known])
+        return np.where(known[:, None], probabilities, np.nan)
+
+    def intervals(self, table: Table, confidence: float) -> dict[str, Floats]:
+        return {}
+
+    @cached_property
+    def logits(self) -> dict[str, WaldFit]:
+        """Each as a logistic regression, by its outcome: a class against the first, or a class and all above it."""
+        fits, spread = {}, np.eye(len(self.kept))[:, self.kept]
+        for level, values, root in zip(self.levels[1:], self.best.coefficients, self.best.root, strict=True):
+            fits[level] = WaldFit(
+                candidate=self.candidate,
+                table=self.table,
+                design=self.design,
+                coefficients=np.where(self.kept, spread @ values, np.nan),
+                covariance=spread @ root @ root.T @ spread.T,
+                null_space=self.null_space,
+                link="logit",
+                weights=self.weights,
+                class_bands=self._bands,
+            )
+        return fits
+
+    @cached_property
+    def by_outcome(self) -> dict[str, WaldFit]:
+        """Those that the report words, the strongest first. Of logits with the same slopes, the evenest split."""
+        if isinstance(self.likelihood, Cumulative):
+            shares = np.cumsum(self.likelihood.counts)[:-1] / self.likelihood.weights.sum()
+            return dict([list(self.logits.items())[int(np.abs(shares - 0.5).argmin())]])
+        slopes = self.design.assign > 0
+        return dict(sorted(self.logits.items(), key=lambda pair: -np.nan_to_num(pair[1].joint_test(slopes)[0])))
+
+    def _bands(self, rows: Floats, critical: float) -> dict[str, tuple[Floats, Floats, Floats]]:
+        """Each class's probability, with limits by the delta method on its logit. Rows end with their offset."""
+        x, probabilities = rows[:, :-1][:, self.kept], self.likelihood.probabilities
+        logits, noise = x @ self.best.coefficients.T + rows[:, -1:], x @ self.best.root
+        nudges = _NUDGE * np.eye(len(noise))
+        slopes = np.array([probabilities(logits + one) - probabilities(logits - one) for one in nudges]) / (2 * _NUDGE)
+        p = np.clip(probabilities(logits), 1e-12, 1 - 1e-12)
+        margin = critical * np.linalg.norm(np.einsum("jrk,jrp->rkp", slopes, noise), axis=2) / (p * (1 - p))
+        low, high = expit(logit(p) - margin), expit(logit(p) + margin)
+        return {level: (p[:, k], low[:, k], high[:, k]) for k, level in enumerate(self.levels)}
+
+    def with_terms(self, numbers: frozenset[int]) -> Maximum:
+        """The fit of only these terms, beside any intercept."""
+        columns = np.isin(self.design.assign[self.kept], [0, *numbers])
+        return self.best if columns.all() else maximize(replace(self.likelihood, x=self.likelihood.x[:, columns]))
+
+
+def fit_classes(form: type[Likelihood], candidate: Candidate, rows: Table, classes: Classes, fold: bool) -> ClassFit:
+    formula, codes, weights = candidate.formula, classes.codes(rows), prior_weights(candidate, rows)
+    used = (codes >= 0) if weights is None else (codes >= 0) & (weights > 0)
+    seen, y = np.unique(codes[used], return_inverse=True)
+    if len(seen) < 2:
+        raise InputError(
+            f'the response "{deparse(formula.response)}" does not vary among the rows fitted, so there is nothing to '
+            "estimate. Check the filter, the split and any weights."
+        )
+    # The thresholds stand for an intercept, so factors are coded as if there were one.
+    design = Design.learn(replace(formula, intercept=True) if form is Cumulative else formula, rows, fold=fold)
+    if (size := len(design.names) * (1 if form is Cumulative else len(seen) - 1)) > _MOST_PARAMETERS:
+        raise InputError(f"has {size:,} coefficients, and the limit is {_MOST_PARAMETERS:,}. Merge rare levels.")
+    matrix, offset = design.matrix(rows)[used], design.offset(rows)
+    kept, null_space = find_aliases(design, matrix)
+    if not kept.any():
+        raise InputError("has nothing to estimate. Keep the intercept, or add a term.")
+    cases = np.ones(len(y)) if weights is None else weights[used]
+    likelihood = form(matrix[:, kept], y, cases, np.zeros(len(y)) if offset is None else offset[used])
+    return ClassFit(candidate, rows, design, classes, seen, weights, kept, null_space, likelihood, maximize(likelihood))
+
+
+def wald_statistic(estimates: Floats, root: Floats) -> tuple[float, int]:
+    """That all of (...) are zero, given a root of their covariance, (..., any), and on how many degrees of freedom."""
+    root = root.reshape(estimates.size, root.shape[-1])
+    errors = np.linalg.norm(root, axis=1)
+    nearest, _, df, _ = np.linalg.lstsq(root / errors[:, None], estimates.ravel() / errors, rcond=1e-10)
+    return float(nearest @ nearest), int(df)
+
+
+def term_tests(fit: ClassFit) -> Anova:
+    """Type II, as car::Anova: each term after all that do not contain it."""
+    terms, assign, best = fit.design.formula.terms, fit.design.assign[fit.kept], fit.best
+    refitted, everything = len(terms) * len(fit.table) * fit.df_model**2 <= _REFITTED_CELLS, range(1, len(terms) + 1)
+
+    @cache
+    def without(numbers: frozenset[int]) -> tuple[float, int]:
+        if not refitted:
+            columns = np.isin(assign, list(numbers))
+            return wald_statistic(best.coefficients[:, columns], best.root[:, columns])
+        smaller = fit.with_terms(frozenset(everything) - numbers)
+        return 2 * (best.value - smaller.value), fit.df_model - smaller.root.shape[-1]
+
+    def test(number: int) -> AnovaRow:
+        containing = frozenset(n for n in everything if set(terms[number - 1].variables) < set(terms[n - 1].variables))
+        fall, df = np.subtract(without(containing | {number}), without(containing)).tolist()
+        fall = max(fall, 0.0) if df else np.nan
+        return AnovaRow(terms[number - 1].label, df, fall if refitted else np.nan, fall, chi_squared_tail(fall, df))
+
+    return Anova("likelihood_ratio" if refitted else "wald", (), tuple(map(test, everything)), "chi_squared")
+
+
+def compare_nested(smaller: ClassFit, larger: ClassFit) -> NestedTest | None:
+    """Nesting is a matter of what the columns span, so `x` lies within `ns(x, 3)`."""
+    small, large, df = smaller.likelihood, larger.likelihood, larger.df_model - smaller.df_model
+    pairs = [(smaller.table.rows, larger.table.rows), (small.y, large.y), (small.weights, large.weights)]
+    if df <= 0 or not all(np.array_equal(*pair) for pair in [*pairs, (small.offset, large.offset)]):
+        return None
+    basis, columns = np.linalg.qr(large.x)[0], small.x / np.linalg.norm(small.x, axis=0)
+    if np.linalg.norm(columns - basis @ (basis.T @ columns)) > 1e-7:
+        return None
+    fall, names = (
+        max(2 * (larger.best.value - smaller.best.value), 0.0),
+        (smaller.candidate.name, larger.candidate.name),
+    )
+    return NestedTest(*names, "likelihood_ratio", df, inf, fall, fall, chi_squared_tail(fall, df))

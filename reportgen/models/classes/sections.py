@@ -1,0 +1,95 @@
+"""What a model of classes has beyond a logistic regression's report: its other logits, thresholds and own check."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from reportgen.document.blocks import Equation, Paragraph, Tabular
+from reportgen.document.text import Reference
+from reportgen.models.classes.results import ClassDiagnostics, ClassResult
+from reportgen.report import scores
+from reportgen.report.context import Context, Item, OnRequest, Teaching, sentences, tabular
+from reportgen.report.meaning.answer import answer
+from reportgen.report.meaning.phrases import Phrases
+from reportgen.report.meaning.quantities import ratio_texts
+from reportgen.report.sections import diagnostics, model
+from reportgen.report.sections.performance.tables import confusion
+from reportgen.report.term_names import reader_name
+
+_GENERAL_FORMS = {
+    "ordinal": r"\log\frac{P(y_i \le j)}{P(y_i > j)} = \zeta_j - (\beta_1 x_{i1} + \cdots + \beta_k x_{ik})",
+    "multinomial": r"\log\frac{P(y_i = j)}{P(y_i = 0)} = \beta_{j0} + \beta_{j1} x_{i1} + \cdots + \beta_{jk} x_{ik}",
+}
+
+
+def _reported(context: Context) -> tuple[ClassResult, list[str]]:
+    reported = context.analysis.reported
+    assert isinstance(reported, ClassResult)
+    return reported, list(map(scores.outcome(context).level_label, reported.classes))
+
+
+def _model(context: Context) -> list[Item]:
+    (reported, levels), items = _reported(context), model.estimates(context)
+    # After the table of coefficients and the words on the strongest logit.
+    place = next((i for i, item in enumerate(items) if isinstance(item, Paragraph)), len(items) - 1) + 1
+    place = next((i for i in range(place, len(items)) if hasattr(items[i], "id")), place)
+    return [
+        context.paragraph(f"models/{reported.kind}.reading", levels=levels),
+        Teaching(context.paragraph("model.general")),
+        Teaching(Equation((_GENERAL_FORMS[reported.kind],), "general_form")),
+        *items[:place],
+        *_other_outcomes(context),
+        *([_thresholds(context, reported, levels)] if reported.thresholds else []),
+        *items[place:],
+    ]
+
+
+def _other_outcomes(context: Context) -> list[Item]:
+    """Each gets the answer that page one would give it, less any pointer to the exhibits of the strongest."""
+    analysis, paragraphs = context.analysis, []
+    for outcome, found in analysis.interpretation.other_outcomes.items():
+        own = replace(analysis, interpretation=found, refit=analysis.reported.for_outcome(outcome))
+        text = sentences(answer(Phrases(Context(own, context.job)), 3).sentences).text
+        paragraphs.append(Paragraph(tuple(part for part in text if not isinstance(part, Reference))))
+    return [paragraph for paragraph in paragraphs if paragraph.text]
+
+
+def _thresholds(context: Context, reported: ClassResult, levels: list[str]) -> Tabular:
+    rows, column = reported.thresholds, context.numbers.column
+    names = map("{} | {}".format, levels, levels[1:])
+    cells = zip(names, column(row.estimate for row in rows), column(row.std_error for row in rows), strict=True)
+    caption, note = context.say("models/ordinal.thresholds"), context.say("models/ordinal.thresholds_note")
+    return tabular("thresholds", caption, ("Between", "Estimate", "Std. error"), cells, note=note)
+
+
+def _diagnostics(context: Context) -> list[Item]:
+    found = context.analysis.reported.diagnostics
+    assert isinstance(found, ClassDiagnostics)
+    items = diagnostics.verdicts(context, found)
+    if found.slopes_by_split:
+        table, fits = _by_split(context, found), len(found.slopes_by_split) < scores.MOST_CLASSES_SHOWN
+        items.append(table if fits and context.analysis.finding("non_proportional_odds") else OnRequest(table))
+    # With rows held out, the section on performance has it.
+    return [*items, *(confusion(context) if context.analysis.performance.basis == "train" else ())]
+
+
+@np.errstate(over="ignore")
+def _by_split(context: Context, found: ClassDiagnostics) -> Tabular:
+    numbers, splits = context.numbers, found.slopes_by_split
+    rows = [
+        [
+            reader_name(context, name),
+            *ratio_texts(numbers, *np.exp([slopes[name] for slopes in splits.values()])),
+            numbers.p_value(test.p_value),
+        ]
+        for name, test in found.proportional_odds_by_coefficient.items()
+    ]
+    headers = ["Term", *(f"{scores.outcome(context).level_label(split)} or higher" for split in splits), "p"]
+    caption, note = context.say("models/ordinal.by_split"), context.say("models/ordinal.by_split_note")
+    return tabular("proportional_odds", caption, headers, rows, note=note)
+
+
+SECTIONS: dict[str, Callable[[Context], list[Item]]] = {"model": _model, "diagnostics": _diagnostics}
