@@ -1,0 +1,1 @@
+"""Mixed models, as R's `lmerTest::lmer` and `lme4::glmer`. `kind` is the way in."""
