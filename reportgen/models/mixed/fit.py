@@ -25,6 +25,8 @@ from reportgen.models.wald import WaldFit, find_aliases
 from reportgen.results.model import Anova, AnovaRow
 from reportgen.table import Table
 
+SINGULAR = 1e-4  # as in lme4, an SD relative to the residuals'
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class MixedFit(WaldFit):
@@ -47,6 +49,21 @@ class MixedFit(WaldFit):
     @property
     def df_model(self) -> float:
         return self.plain.rank + sum(len(one.free[0]) for one in self.z.groupings) + self.plain.least_squares
+
+    @property
+    def groups(self) -> dict[str, int]:
+        """How many each grouping has, from the most."""
+        return dict(sorted(((one.name, len(one.keys)) for one in self.z.groupings), key=lambda pair: -pair[1]))
+
+    @property
+    def singular(self) -> list[dict[str, object]]:
+        """The groupings in which some combination of the effects does not vary."""
+        pairs = zip(self.z.groupings, map(np.linalg.eigvalsh, self.best.conditional.sigmas), strict=True)
+        return [
+            {"group": one.name, "columns": one.columns, "zero": bool(variances[-1] < SINGULAR**2)}
+            for one, variances in pairs
+            if variances[0] < SINGULAR**2
+        ]
 
     @cached_property
     @np.errstate(all="ignore")

@@ -1,0 +1,145 @@
+"""The checks on a mixed model. Residuals are taken about each group's own fit."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from math import inf
+from typing import Any
+
+import numpy as np
+
+from reportgen.arrays import Floats
+from reportgen.data import Dataset
+from reportgen.models import glm
+from reportgen.models.checks import Judgement, aliased, conclude, rows_lost
+from reportgen.models.glm.checks import collinearity, non_normality, overdispersion
+from reportgen.models.glm.checks.evidence import Evidence
+from reportgen.models.glm.checks.spreads import clearest_spread
+from reportgen.models.glm.checks.verdicts import CheckResult, judge
+from reportgen.models.glm.checks.views import residual_views
+from reportgen.models.mixed.fit import MixedFit
+from reportgen.results.common import Finding
+from reportgen.results.diagnostics import Diagnostics
+from reportgen.spec.keys import Spec
+from reportgen.tails import f_tail, ratio
+
+_FEWEST_GROUPS = 5
+_PREDICTORS = 20  # that are searched for curves and varying slopes
+# What is large enough to matter: a share of the residual variation, a ratio of SDs, and one of variances.
+_BENT, _BENT_BINARY, _UNEVEN, _VARIED = 0.02, 0.005, 1.5, 1.5
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _GivenGroups(glm.Fit):
+    """The fit as a GLM's checks see it. The group effects use up degrees of freedom, by their leverage."""
+
+    mixed: MixedFit
+
+    @classmethod
+    def of(cls, fit: MixedFit) -> _GivenGroups:
+        estimate = fit.plain.estimate
+        root = np.linalg.cholesky(np.linalg.inv(fit.best.covariance / fit.best.dispersion)).T
+        solution = replace(estimate.solution, r_factor=root @ fit.plain.r_factor)
+        estimate = replace(estimate, solution=solution, linear=fit.fitted_linear, working_weights=fit.working_weights)
+        return cls(fit.plain.problem, estimate, mixed=fit)
+
+    @cached_property
+    def leverage(self) -> Floats:
+        fit = self.mixed
+        return np.minimum(fit.error_variances(fit.likelihood.x, fit.z) * fit.working_weights / self.dispersion, 1)
+
+    @property
+    def df_model(self) -> float:
+        return round(self.leverage.sum())
+
+    @cached_property
+    def dispersion(self) -> float:
+        return self.mixed.best.dispersion
+
+
+@np.errstate(all="ignore")
+def diagnose(fit: MixedFit, dataset: Dataset, spec: Spec) -> tuple[Diagnostics, Sequence[Finding]]:
+    evidence = Evidence(_GivenGroups.of(fit), dataset, spec)
+    smallest = min(fit.z.groupings, key=lambda grouping: len(grouping.keys))
+    few = {"columns": smallest.columns, "groups": len(smallest.keys)}
+    results = {
+        "singular_fit": Judgement("failed" if fit.singular else "passed", {"singular": fit.singular}),
+        "few_groups": Judgement("failed", few) if len(smallest.keys) < _FEWEST_GROUPS else None,
+        "aliased": aliased(fit.design, fit.kept, fit.n),
+        "non_linearity": _curvature(fit, evidence),
+        "varying_slopes": _varying_slopes(fit, evidence),
+        "non_constant_variance": _uneven_spread(evidence) if fit.plain.least_squares else None,
+        "overdispersion": overdispersion.check(evidence),
+        "non_normality": non_normality.check(evidence),
+        "collinearity": collinearity.check(evidence),
+        "rows_lost": rows_lost(dataset),
+    }
+    stored = {key: value for one in results.values() if isinstance(one, CheckResult) for key, value in one.stored.items()}
+    checks, findings = conclude(results, fit.n)
+    return Diagnostics(checks, trials=evidence.trials, views=residual_views(evidence), **stored), findings
+
+
+def _worst(tests: list[dict[str, Any]]) -> dict[str, Any]:
+    """With Bonferroni's allowance for the others."""
+    test = min(tests, key=lambda one: (one["p_value"], -one["statistic"]))
+    return test | {"p_value": min(len(tests) * test["p_value"], 1.0)}
+
+
+def _curvature(fit: MixedFit, evidence: Evidence) -> Judgement | None:
+    """The score test of each numeric predictor's square, with the variances as they were estimated."""
+    weights, x, tests = fit.working_weights, fit.likelihood.x, []
+    names = dict.fromkeys(name for term in fit.design.formula.terms for name in term.columns)
+    names = {name: None for name in names if not fit.table[name].categorical and np.ptp(fit.table[name].values)}
+    raw = [fit.table[name].values for name in names][:_PREDICTORS]
+    columns = np.column_stack([x, *(np.square((values - values.mean()) / values.std()) for values in raw)])
+    right, rank = fit.z.transposed @ (columns * weights[:, None]), x.shape[1]
+    cross = columns.T @ (columns * weights[:, None]) - right.T @ fit.best.conditional.solve(right)[1]
+    scores = (fit.likelihood.weights * evidence.fit.residuals()) @ columns
+    for place, name in enumerate(list(names)[:_PREDICTORS], rank):
+        shared = np.linalg.solve(cross[:rank, :rank], cross[:rank, place])
+        if (left := cross[place, place] - shared @ cross[:rank, place]) > 1e-7 * cross[place, place]:
+            statistic = float((scores[place] - shared @ scores[:rank]) ** 2 / left / fit.best.dispersion)
+            statistic /= evidence.excess_dispersion
+            tests.append({"column": name, "statistic": statistic, "p_value": f_tail(statistic, 1, inf)})
+    if not tests:
+        return None
+    test = _worst(tests)
+    share = min(ratio(test["statistic"], evidence.df_residual), 1.0)
+    material = share >= (_BENT_BINARY if fit.plain.family.binary else _BENT)
+    verdict = judge(test["p_value"], material=material, few=evidence.few)
+    return Judgement(verdict, test | {"share": share, "interaction": None})
+
+
+def _varying_slopes(fit: MixedFit, evidence: Evidence) -> Judgement | None:
+    """The F test of a slope for each group in the residuals. A slope that is wrongly shared looks too certain."""
+    weights, residual, tests = fit.working_weights[evidence.used], evidence.residual, []
+    terms = zip(fit.design.formula.terms, fit.design.slices, strict=True)
+    plain = [(term, own) for term, own in terms if len(term.columns) == own.stop - own.start == 1][:_PREDICTORS]
+    matrix = fit.design.matrix(fit.table)[evidence.used]
+    for grouping, codes in zip(fit.z.groupings, (codes[evidence.used] for codes in fit.z.codes), strict=True):
+        varied = {name for design in grouping.designs for name in design.formula.predictors}
+        for term, own in (pair for pair in plain if pair[0].columns[0] not in varied):
+            x = matrix[:, own.start] - matrix[0, own.start]
+            x = (x - (np.bincount(codes, weights * x) / np.bincount(codes, weights))[codes]) / np.ptp(x) * weights**0.5
+            spread = np.bincount(codes, x * x)
+            moving = spread > 1e-12 * weights.max()
+            df = int(moving.sum()) - 1
+            if df >= _FEWEST_GROUPS - 1 and (spare := evidence.df_residual - df) >= len(spread):
+                squares = float(np.sum(np.bincount(codes, x * residual)[moving] ** 2 / spread[moving]))
+                statistic = ratio(squares / df, (evidence.squares - squares) / spare)
+                facts = {"column": term.columns[0], "term": term.label, "group": grouping.name, "by": grouping.columns}
+                tests.append(facts | {"statistic": statistic, "df": (df, spare), "p_value": f_tail(statistic, df, spare)})
+    if not tests:
+        return None
+    test = _worst(tests)
+    return Judgement(judge(test["p_value"], material=test["statistic"] >= _VARIED, few=evidence.few), test)
+
+
+def _uneven_spread(evidence: Evidence) -> Judgement | None:
+    if (spread := clearest_spread(evidence)) is None:
+        return None
+    verdict = judge(spread.p_value, material=spread.high >= _UNEVEN * spread.low, few=evidence.few)
+    facts = {"spread": asdict(spread), "p_value": spread.p_value, "weighted": evidence.fit.weights is not None}
+    return Judgement(verdict, facts)

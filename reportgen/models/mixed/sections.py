@@ -1,0 +1,105 @@
+"""What a mixed model's report adds to a regression's: how much the groups differ, in words, a table and a figure."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from math import isnan
+
+import numpy as np
+
+from reportgen.document.blocks import Figure, Paragraph, Tabular, Verbatim
+from reportgen.document.plots import Axis, Panel, Plot, Points, Rule, Segments
+from reportgen.document.text import Text, plain
+from reportgen.models.mixed.results import MixedResult, RandomEffect
+from reportgen.report.context import Context, Item, Teaching, sentences, tabular
+from reportgen.report.meaning.quantities import with_unit
+from reportgen.report.sections import model, summary
+from reportgen.report.term_names import reader_name
+
+_NAMED_GROUPS = 30
+_PANELS = 6
+
+
+def _reported(context: Context) -> MixedResult:
+    assert isinstance(reported := context.analysis.reported, MixedResult)
+    return reported
+
+
+def _group(context: Context, row: RandomEffect) -> str:
+    return " by ".join(context.variable(name).label for name in row.columns)
+
+
+def _term(context: Context, term: str, first: bool = True) -> str:
+    return "Intercept" if term == "(Intercept)" else reader_name(context, term, first=first)
+
+
+def _page_one(context: Context) -> list[Item]:
+    finding, *rest = summary.build(context)
+    assert isinstance(finding, Paragraph)
+    reported = _reported(context)
+    groups = dict.fromkeys(_group(context, row) for row in reported.random)
+    shares = context.say("models/mixed.shares", groups=groups, predictors=context.analysis.interpretation.predictors)
+    return [*[finding][: bool(finding.text)], Paragraph(shares), *rest]
+
+
+def _model(context: Context) -> list[Item]:
+    items = model.build(context)
+    listed = isinstance(items[-1], Teaching) and isinstance(items[-1].block, Verbatim)
+    end = len(items) - 2 * listed  # R's summary stays last
+    return [*items[:end], sentences(_spreads(context)), _table(context), *_figure(context), *items[end:]]
+
+
+def _spreads(context: Context) -> Iterator[Text]:
+    reported, number = _reported(context), context.numbers.number
+    own_scale = reported.reml and not reported.response_transform
+    unit = context.variable(context.analysis.data.response).unit if own_scale else None
+    yield context.say("models/mixed.typical")
+    for row in (row for row in reported.random[:3] if row.sd):
+        facts = {"group": _group(context, row), "term": _term(context, row.term, first=False)}
+        mean = next((one.estimate for one in reported.coefficients if one.term == row.term), None)
+        if row.term != "(Intercept)":
+            yield context.say("models/mixed.slope_spread", **facts, sd=row.sd, mean=mean)
+        elif sum(other.group == row.group for other in reported.random) == 1:  # else it holds only at zero
+            passage = "ratio_spread" if reported.ratio else "level_spread"
+            sd, ratio = with_unit(number(row.sd), unit), np.exp(min(row.sd, 700))
+            yield context.say(f"models/mixed.{passage}", **facts, sd=sd, ratio=ratio)
+
+
+def _table(context: Context) -> Tabular:
+    reported, numbers = _reported(context), context.numbers
+    random, residual = reported.random, [reported.fit.sigma][: reported.reml]
+    columns = {
+        "Grouping": [" by ".join(map(context.heading, row.columns)) for row in random] + ["Residual"],
+        "Term": [_term(context, row.term) for row in random],
+        "Groups": [numbers.count(reported.fit.groups[row.group]) for row in random],
+        "SD": numbers.column([*(row.sd for row in random), *residual]),
+        "Variance": numbers.column([*(row.variance for row in random), *np.square(residual)]),
+    }
+    if correlated := any(row.correlations for row in random):
+        values = ([value for value in row.correlations.values() if not isnan(value)] for row in random)
+        columns["Correlation"] = [", ".join(numbers.fixed(value, 2) for value in own) for own in values]
+    rows = [[[*cells, ""][place] for cells in columns.values()] for place in range(len(random) + len(residual))]
+    sloped = any(row.term != "(Intercept)" for row in random)
+    note = context.say("models/mixed.table_note", correlated=correlated, sloped=sloped)
+    return tabular("variance_components", context.say("models/mixed.table"), list(columns), rows, text_columns=2, note=note)
+
+
+def _figure(context: Context) -> Iterator[Figure]:
+    reported, panels = _reported(context), []
+    shown = [row for row in reported.random if row.sd][:_PANELS]
+    for row in shown:
+        found, places = row.effects, np.arange(len(row.effects.labels), dtype=float)
+        low, high = found.estimates - found.margins, found.estimates + found.margins
+        layers = (Rule(x=0), Segments(low, places, "muted", x_end=high, y_end=places), Points(found.estimates, places))
+        names = found.labels if len(places) <= _NAMED_GROUPS else ("",) * len(places)
+        x = Axis(plain(context.say("models/mixed.axis")))
+        y = Axis(" by ".join(map(context.heading, row.columns)), categories=names)
+        panels.append(Panel(x, y, layers, _term(context, row.term)))
+    if panels:
+        named = max(sum(map(bool, panel.y.categories)) for panel in panels)
+        plot = Plot(tuple(panels), 2 if len(panels) == 4 else min(len(panels), 3), max(2.2, 0.8 + 0.125 * named))
+        sampled = any(len(row.effects.labels) < reported.fit.groups[row.group] for row in shown)
+        yield context.figure("group_effects", plot, "models/mixed.groups", sampled=sampled)
+
+
+SECTIONS: dict[str, Callable[[Context], list[Item]]] = {"summary": _page_one, "model": _model}

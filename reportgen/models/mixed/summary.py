@@ -1,0 +1,140 @@
+"""A mixed model as results: its variance components, its measures of fit, and the layout of R's `summary`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import astuple, replace
+from math import inf, isinf, log, nan, pi
+
+import numpy as np
+from scipy import sparse
+
+from reportgen import tails
+from reportgen.models.glm.printout import tables
+from reportgen.models.glm.printout.numbers import column, zap_small
+from reportgen.models.glm.printout.summary import QUARTILES
+from reportgen.models.mixed.fit import SINGULAR, MixedFit
+from reportgen.models.mixed.results import GroupEffects, MixedResult, MixedStatistics, RandomEffect
+from reportgen.results.model import Coefficient, CoefficientWithDf, RCall
+
+_DRAWN_GROUPS = 100
+
+
+def summarize(fit: MixedFit, confidence: float) -> MixedResult:
+    plain, candidate, transform = fit.plain, fit.candidate, fit.plain.transform
+    call = RCall("lmerTest", "lmer", predict='predict(fit, rows, type = "response", allow.new.levels = TRUE)')
+    if not plain.least_squares:
+        call = replace(call, package="lme4", function="glmer", options={"family": plain.family.name})
+    result = MixedResult(
+        name=candidate.name,
+        formula=candidate.formula.text,
+        kind="mixed",
+        family=plain.family.name,
+        link=fit.link,
+        response_transform=transform.name if transform else None,
+        back_transformed="median" if transform and not transform.linear else None,
+        scale=fit.scale,
+        event=plain.problem.left_side.event,
+        weights=candidate.weights,
+        std_errors="classical",
+        df_test=nan if isinf(fit.df_test) else fit.df_test,
+        summary="",
+        coefficients=tuple(_coefficients(fit, confidence)),
+        fit=_statistics(fit),
+        random=tuple(sorted(_components(fit, confidence), key=lambda row: -fit.groups[row.group])),
+        sweep=dict(candidate.sweep),
+        r_call=call,
+    )
+    return replace(result, summary="\n".join(line.rstrip() for line in _lines(fit, result)))
+
+
+def _coefficients(fit: MixedFit, confidence: float) -> Iterator[Coefficient]:
+    for row, df in zip(fit.tidy(confidence), fit.contrast_df(np.eye(len(fit.kept))).tolist(), strict=True):
+        margin, p_value = tails.critical(confidence, df) * row.std_error, tails.f_tail(row.statistic**2, 1, df)
+        row = replace(row, p_value=p_value, conf_low=row.estimate - margin, conf_high=row.estimate + margin)
+        yield row if isinf(df) else CoefficientWithDf(*astuple(row), df=df if row.std_error > 0 else nan)
+
+
+def _components(fit: MixedFit, confidence: float) -> Iterator[RandomEffect]:
+    best, z, start = fit.best, fit.z, 0
+    for grouping, sigma, modes in zip(z.groupings, best.conditional.sigmas, z.split(best.modes[:, None]), strict=True):
+        basis, terms, labels = grouping.basis, grouping.terms, grouping.labels()
+        covariance = best.dispersion * basis @ sigma @ basis.T
+        sds = np.sqrt(covariance.diagonal() * (covariance.diagonal() > SINGULAR**2 * best.dispersion * (basis**2).sum(1)))
+        for place, term in enumerate(terms):
+            estimates = modes[:, :, 0] @ basis[place]
+            shown = np.argsort(estimates)[np.unique(np.linspace(0, len(labels) - 1, _DRAWN_GROUPS).round().astype(int))]
+            rows = np.zeros((len(shown), len(best.modes)))
+            rows[np.arange(len(shown))[:, None], start + shown[:, None] * len(terms) + range(len(terms))] = basis[place]
+            errors = np.sqrt(best.dispersion * np.maximum(best.conditional.variances(sparse.csr_array(rows)), 0))
+            effects = GroupEffects(tuple(labels[i] for i in shown), estimates[shown], tails.critical(confidence, inf) * errors)
+            earlier = [other for own, other in zip(*grouping.free, strict=True) if other < own == place]
+            correlations = {terms[i]: tails.ratio(covariance[place, i], sds[place] * sds[i] or nan) for i in earlier}
+            sd = float(sds[place])
+            yield RandomEffect(grouping.name, term, sd, sd**2, correlations, tuple(grouping.columns), effects)
+        start += grouping.size
+
+
+def _statistics(fit: MixedFit) -> MixedStatistics:
+    """R² and the ICC are Nakagawa, Johnson and Schielzeth's (2017), on the scale of the linear predictor."""
+    plain, weights, offset = fit.plain, fit.likelihood.weights, fit.plain.problem.offset
+    fixed = float(np.cov(fit.linear if offset is None else fit.linear - offset, aweights=weights))
+    between = float(np.average(fit.group_variances(fit.z).sum(axis=0), weights=weights))
+    within = fit.best.dispersion * fit.n / weights.sum()
+    if not plain.least_squares:
+        within = pi**2 / 3 if plain.family.binary else log(1 + 1 / np.average(plain.response, weights=weights))
+    total = fixed + between + within
+    return MixedStatistics(
+        n=fit.n,
+        rank=plain.rank,
+        df_residual=fit.df_residual,
+        aic=fit.deviance + 2 * fit.df_model,
+        bic=fit.deviance + log(fit.n) * fit.df_model,
+        deviance=fit.deviance,
+        null_deviance=nan,
+        dispersion=fit.best.dispersion,
+        sigma=fit.best.dispersion**0.5 if plain.least_squares else nan,
+        log_likelihood=-fit.best.deviance / 2,
+        groups=fit.groups,
+        icc=between / (between + within),
+        marginal_r_squared=fixed / total,
+        conditional_r_squared=(fixed + between) / total,
+    )
+
+
+def _lines(fit: MixedFit, result: MixedResult) -> list[str]:
+    whole, family = result.fit, fit.plain.family
+    lines = [f"Formula: {result.formula}", "   Data: data", *[f"Weights: {result.weights}"][: bool(result.weights)], ""]
+    if result.reml:
+        lines.insert(0, "Linear mixed model fit by REML. t-tests use Satterthwaite's method ['lmerModLmerTest']")
+        lines.append(f"REML criterion at convergence: {round(fit.best.deviance, 1):.7g}")
+    else:
+        title = "Generalized linear mixed model fit by maximum likelihood (Laplace Approximation) ['glmerMod']"
+        sizes = [f"{value:.1f}" for value in (whole.aic, whole.bic, whole.log_likelihood, whole.deviance)]
+        cells = (("AIC", "BIC", "logLik", "deviance", "df.resid"), (*sizes, str(whole.df_residual)))
+        lines = [title, f" Family: {family.name}  ( {result.link} )", *lines]
+        lines += [" ".join(cell.rjust(8) for cell in row) for row in cells]
+    mu, used = family.inverse_link(fit.fitted_linear), fit.likelihood.weights > 0
+    scaled = (fit.plain.response - mu) * np.sqrt(fit.likelihood.weights / family.variance(mu) / whole.dispersion)
+    quartiles = zap_small(np.quantile(scaled[used], np.linspace(0, 1, 5)).tolist(), tables.DIGITS + 1)
+    lines += ["", "Scaled residuals:", *tables.named_values(QUARTILES, quartiles), "", "Random effects:"]
+    counts = "; ".join(f"{name}, {count}" for name, count in whole.groups.items())
+    lines += [*_random_lines(result.random, whole.sigma), f"Number of obs: {whole.n}, groups:  {counts}", ""]
+    rows = [row for row, kept in zip(result.coefficients, fit.kept, strict=True) if kept]
+    lines += ["Fixed effects:", *tables.coefficient_lines(rows, "t" if result.reml else "z")]
+    return lines + ["boundary (singular) fit: see help('isSingular')"][: bool(fit.singular)]
+
+
+def _random_lines(random: Sequence[RandomEffect], sigma: float) -> list[str]:
+    rows = [(row.group * (not row.correlations), row.term, row.sd, row.correlations.values()) for row in random]
+    groups, terms, sds, correlations = zip(*rows, *[("Residual", "", sigma, {}.values())][: sigma > 0], strict=True)
+    columns = [
+        ("Groups", *groups),
+        ("Name", *terms),
+        ("Variance", *column(np.square(sds), tables.DIGITS)),
+        ("Std.Dev.", *column(sds, tables.DIGITS)),
+    ]
+    if any(correlations):
+        width = 4 + any(value < 0 for own in correlations for value in own)
+        columns.append(("Corr", *(" ".join(f"{v:{width}.2f}" for v in own).replace("nan", "NaN") for own in correlations)))
+    return [" " + " ".join(row) for row in zip(*([c.ljust(max(map(len, own))) for c in own] for own in columns), strict=True)]
