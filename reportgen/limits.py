@@ -12,6 +12,7 @@ CANDIDATES = 1_000
 SIDE_BY_SIDE = 100  # models, each of which is checked and interpreted in full
 MODEL_COLUMNS = 5_000
 MODEL_CELLS = 5_000_000_000
+RANDOM_CELLS = 100_000_000  # the largest grouping's effects, times all the others
 REFITS = 1_000
 REFITTED_LOO_ROWS = 5_000
 UNPACKED_BYTES = 4_000_000_000

@@ -117,7 +117,7 @@ def _steps(source: Source, plan: DataPlan, names: Sequence[str]) -> tuple[tuple[
 
 def _optional(source: Source, plan: DataPlan) -> list[str]:
     """The columns that are used where the new rows have them, the response among them."""
-    models = [name for c in plan.candidates for name in (*names_in(c.formula.response), c.weights)]
+    models = [name for c in plan.candidates for name in (*c.formula.columns, c.weights)]
     return [name for name in (*models, source.id, plan.roles.get(ID), plan.roles.get(BATCH)) if name]
 
 

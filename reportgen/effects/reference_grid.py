@@ -18,6 +18,7 @@ from reportgen.results.common import Estimate
 from reportgen.results.effects import Change, Direction, Setting
 from reportgen.results.model import ModelResult
 from reportgen.table import Table
+from reportgen.tails import critical
 
 Where = tuple[Setting, ...]
 Pair = tuple[Setting, Setting, Where]
@@ -119,10 +120,16 @@ class ReferenceGrid:
         value, error = self.fit.contrast(np.where(known[:, None], rows[:, :-1], 0.0))
         return np.where(known, value + rows[:, -1], nan), np.where(known, error, nan)
 
+    def _critical(self, rows: Floats) -> Floats | float:
+        if isinstance(self.fit, Fit):
+            return self.critical
+        return np.array([critical(self.confidence, self.fit.joint_df(row[None, :-1])) for row in np.nan_to_num(rows)])
+
     def predict(self, rows: Floats) -> tuple[Floats, Floats, Floats]:
         """Predictions on the response's scale, with their confidence limits."""
         linear, error = self.estimate(rows)
-        centre, one, other = (self.fit.to_response(linear + side * self.critical * error) for side in (0, -1, 1))
+        margin = self._critical(rows) * error
+        centre, one, other = (self.fit.to_response(linear + side * margin) for side in (0, -1, 1))
         low, high = np.minimum(one, other), np.maximum(one, other)
         # Limits on the far side of a pole of the inverse link do not bound anything.
         bounds = (low <= centre) & (centre <= high)
@@ -157,7 +164,7 @@ class ReferenceGrid:
     def _differences(self, rows: Floats) -> list[tuple[Estimate, str | None]]:
         """Each with limits made as the table's are, and with the coefficient that it is a multiple of, if any."""
         values, errors = self.estimate(rows)
-        limits = values + self.critical * errors * np.array([[-1], [1]])
+        limits = values + self._critical(rows) * errors * np.array([[-1], [1]])
         moved = [np.flatnonzero(row) for row in rows]
         singles = [self.table.get(int(columns[0])) if len(columns) == 1 else None for columns in moved]
         own = np.isfinite(values) & np.array([single is None for single in singles])
@@ -185,7 +192,9 @@ class ReferenceGrid:
         """By the delta method. Limits that contradict those on the coefficients' own scale are withheld."""
         nudge = 1e-6 * max(float(np.abs(at).max()), 1e-300)
         slopes = (self.fit.to_response(at + nudge) - self.fit.to_response(at - nudge)) / (2 * nudge)
-        half = self.critical * float(self.estimate((slopes[1] * rows[1] - slopes[0] * rows[0])[None])[1][0])
+        half = self.critical * float(
+            self.estimate((slopes[1] * rows[1] - slopes[0] * rows[0])[None])[1][0]
+        )
         if self.exact or (abs(value) <= half) != (linear.low <= 0 <= linear.high):
             half = nan
         return Estimate(value, value - half, value + half)

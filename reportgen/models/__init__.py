@@ -16,6 +16,7 @@ KINDS = {
     "cox": "reportgen.models.cox.kind",
     "ordinal": "reportgen.models.classes.ordinal",
     "multinomial": "reportgen.models.classes.multinomial",
+    "mixed": "reportgen.models.mixed.kind",
     "glm": "reportgen.models.glm.kind",
 }
 

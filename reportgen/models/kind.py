@@ -63,6 +63,7 @@ class ModelKind(ABC, Generic[Fitted]):
     special_terms: ClassVar[frozenset[str]] = frozenset()  # such as strata, or | for random effects
     # Its own blocks, in place of a regression's built-in section of that name.
     sections: ClassVar[Mapping[str, Callable[[Context], list[Item]]]] = {}
+    main_tables: ClassVar[Sequence[str]] = ()  # shown after the coefficients, even among several analyses
     main_figures: ClassVar[Sequence[str]] = ("fit", "effects", "coefficient_plot")  # the first that a report has
 
     @abstractmethod

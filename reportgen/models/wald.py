@@ -91,6 +91,10 @@ class WaldFit:
         return tails.critical(confidence, self.df_test)
 
     @np.errstate(invalid="ignore")
+    def joint_df(self, matrix: Floats) -> float:
+        """The residual degrees of freedom in a test of `matrix` @ b, for (rows, columns)."""
+        return self.df_test
+
     def _combine(self, matrix: Floats) -> tuple[Floats, Floats]:
         variances = np.einsum("ij,ij->i", matrix @ self.covariance, matrix)
         return matrix @ np.nan_to_num(self.coefficients), np.sqrt(np.maximum(variances, 0))
@@ -112,7 +116,7 @@ class WaldFit:
         correlation, z = rows @ self.covariance @ rows.T, estimates[known] / errors[known]
         df = int(np.linalg.matrix_rank(correlation, rtol=1e-10, hermitian=True))
         statistic = float(z @ np.linalg.pinv(correlation, rtol=1e-10, hermitian=True) @ z) / df
-        return statistic, df, tails.f_tail(statistic, df, self.df_test)
+        return statistic, df, tails.f_tail(statistic, df, self.joint_df(matrix[known]))
 
     def joint_test(self, columns: Ints | Bools) -> tuple[float, float, float]:
         return self.wald_test(np.eye(len(self.coefficients))[columns])

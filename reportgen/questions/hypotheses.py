@@ -16,6 +16,7 @@ from reportgen.models.glm import Fit
 from reportgen.models.wald import WaldFit
 from reportgen.questions.wald import wald_test
 from reportgen.results.questions import Hypothesis
+from reportgen.tails import critical
 
 _QUOTED = r"`(?:[^`\\]|\\.)*`"
 _NAMED = 12
@@ -38,11 +39,11 @@ def linear_hypothesis(
     statistic, p_value = wald_test(fit, matrix, values)
     weights = tuple(map(tuple, matrix.tolist()))
     whole = tuple(equation if "=" in equation else f"{equation} = 0" for equation in equations)
-    test = Hypothesis(whole, statistic, len(matrix), fit.df_test, p_value, weights, tuple(values.tolist()))
+    test = Hypothesis(whole, statistic, len(matrix), fit.joint_df(matrix), p_value, weights, tuple(values.tolist()))
     if len(matrix) > 1:
         return test
     gap, error = float(estimates[0] - values[0]), float(errors[0])
-    margin = fit.critical(confidence) * error
+    margin = critical(confidence, test.df_residual) * error
     return replace(test, estimate=gap, std_error=error, conf_low=gap - margin, conf_high=gap + margin)
 
 

@@ -43,8 +43,8 @@ def marginal_means(inputs: Inputs, request: str, confidence: float) -> Means:
     if (offset := fit.design.offset(inputs.table)) is not None:
         estimates = estimates + offset.mean()
     levels = []
-    for cell, estimate, error in zip(cells, estimates.tolist(), errors.tolist(), strict=True):
-        margin = fit.critical(confidence) * error
+    for cell, row, estimate, error in zip(cells, rows, estimates.tolist(), errors.tolist(), strict=True):
+        margin = critical(confidence, fit.joint_df(row[None])) * error
         ends = (estimate - margin, estimate + margin)
         centre, *limits = fit.to_response(np.array([estimate, *ends])).tolist()
         if not min(limits) <= centre <= max(limits):  # a pole of the inverse link lies between them
@@ -114,18 +114,20 @@ def _pairs(inputs: Inputs, means: Sequence[Mean], rows: Floats, confidence: floa
     first, second = np.array(list(combinations(range(len(means)), 2))).T
     estimates, errors = fit.contrast(rows[second] - rows[first])
     statistics = estimates / errors
-    multiplier, p_values = _tukey(statistics, len(means), fit.df_test, confidence)
+    dfs = np.array([fit.joint_df(row[None]) for row in rows[second] - rows[first]]).round(6)
+    multiplier, p_values = np.full((2, len(dfs)), np.nan)
+    for df in np.unique(dfs):
+        multiplier[dfs == df], p_values[dfs == df] = _tukey(statistics[dfs == df], len(means), df, confidence)
     ends = np.column_stack([estimates - multiplier * errors, estimates + multiplier * errors])
     scale, worth = find_scale(fit)
     shown = np.column_stack([estimates * worth, np.sort(ends * worth)])
     if scale in ("ratio", "odds"):
         shown = np.exp(shown)
-    numbers = np.column_stack([estimates, errors, statistics, p_values, ends]).tolist()
-    for i, j, (estimate, error, t, p, low, high), back in zip(first, second, numbers, shown.tolist(), strict=True):
+    numbers = np.column_stack([estimates, errors, statistics, p_values, ends, dfs]).tolist()
+    for i, j, (estimate, error, t, p, low, high, df), back in zip(first, second, numbers, shown.tolist(), strict=True):
         one, other = means[i], means[j]
-        yield Pair(
-            one.level, other.level, one.by, estimate, error, t, p, low, high, Estimate(*back), (one.cell, other.cell)
-        )
+        cells = one.cell, other.cell
+        yield Pair(one.level, other.level, one.by, estimate, error, t, p, low, high, Estimate(*back), cells, df)
 
 
 def _tukey(statistics: Floats, means: int, df: float, confidence: float) -> tuple[float, Floats]:

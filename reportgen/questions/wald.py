@@ -22,7 +22,7 @@ def wald_test(fit: Fit | WaldFit, matrix: Floats, values: Floats | float = 0.0) 
     else:
         covariance = matrix @ fit.covariance @ matrix.T
     chi_squared, df = quadratic_form(fit.contrast(matrix)[0] - values, covariance), len(matrix)
-    return chi_squared if isinf(fit.df_test) else chi_squared / df, f_tail(chi_squared / df, df, fit.df_test)
+    return chi_squared if isinf(fit.df_test) else chi_squared / df, f_tail(chi_squared / df, df, fit.joint_df(matrix))
 
 
 def quadratic_form(values: Floats, covariance: Floats) -> float:

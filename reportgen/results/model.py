@@ -42,6 +42,11 @@ class OutcomeCoefficient(Coefficient):
         return f"{self.outcome}:{self.term}"
 
 
+@dataclass(frozen=True, kw_only=True)
+class CoefficientWithDf(Coefficient):
+    df: float  # where each t test has its own
+
+
 @dataclass(frozen=True)
 class FitStatistics:
     n: int
@@ -89,6 +94,7 @@ class AnovaRow:
     sum_sq: float  # a GLM's deviance; NaN in a GLM's Wald tests
     statistic: float
     p_value: float
+    df_residual: float = nan  # where each F test has its own
 
 
 @dataclass(frozen=True)

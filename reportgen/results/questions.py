@@ -53,6 +53,7 @@ class Pair:
     conf_high: float
     response: Estimate  # a ratio or an odds ratio where `Means.scale` says so, else a difference
     cells: tuple[tuple[str, ...], tuple[str, ...]] = field(metadata=DRAWN)
+    df: float = nan
 
 
 @dataclass(frozen=True)

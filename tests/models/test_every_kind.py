@@ -12,6 +12,8 @@ from reportgen.models import KINDS as REGISTERED
 # For each kind: the left side, terms beside the predictors, and its keys.
 KINDS = {
     "glm": ("y", "", {}),
+    "mixed": ("y", " + (1 | unit)", {}),
+    "mixed_binomial": ("event", " + (x | unit)", {"family": "binomial"}),
     "cox": ("Surv(time, event)", "", {}),
     "ordinal": ("grade", "", {"family": "ordinal"}),
     "multinomial": ("grade", "", {"family": "multinomial"}),

@@ -68,7 +68,7 @@ def chapter(context: Context) -> Chapter:
         title,
         finding,
         sections | {"model": partial(_with_answers, sections["model"])},
-        main=[["model_scores"], [table], kind.main_figures, *questions.MAIN, ["new_predictions"]],
+        main=[["model_scores"], [table], kind.main_tables, kind.main_figures, *questions.MAIN, ["new_predictions"]],
         models=model_chapters(context),
         selected=analysis.selected,
         names=names | dict.fromkeys(("train", "validation", "cv", "test")) | {str(k): v for k, v in scores.items()},

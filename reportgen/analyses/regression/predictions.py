@@ -21,7 +21,7 @@ from reportgen.results.evaluation import PredictionSummary
 from reportgen.table import Column, Table
 from reportgen.tails import critical
 
-_OWN_NAMES = ("row", "fit", "conf_low", "conf_high", "pred_low", "pred_high", "observed")
+_OWN_NAMES = ("row", "fit", "conf_low", "conf_high", "pred_low", "pred_high", "observed", "new_group")
 _FLAGS = ("extrapolated", "unseen_level")
 _FALSE_ALARMS = 0.02  # the chance that any outcome of a sound model is called a surprise
 
@@ -40,7 +40,8 @@ def predict(
     lacking = ~is_known(predicted)
     unseen = lacking & _unseen(fit, new)
     outside = ~lacking & _any((_outside(new[name], fit.table[name]) for name in predictors), len(new))
-    inputs = {name: _free_name(name) for name in predictors}
+    special = [name for term in formula.specials for name in names_in(term) if name in new and name != id]
+    inputs = {name: _free_name(name) for name in (*predictors, *special)}
     labels = {_free_name(id): id} if id and id in new else {}
     columns: dict[str, NDArray[Any]] = {"row": new.rows}
     columns |= {key: _cells(new[name]) for key, name in (labels | {key: name for name, key in inputs.items()}).items()}

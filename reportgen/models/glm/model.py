@@ -56,6 +56,9 @@ class Fit(PointFit):
     def critical(self, confidence: float) -> float:
         return tails.critical(confidence, self.df_test)
 
+    def joint_df(self, matrix: Floats) -> float:
+        return self.df_test
+
     def joint_test(self, columns: Sequence[int] | Ints | Bools | slice) -> tuple[float, float, float]:
         return self.covariance.joint_test(np.arange(len(self.kept))[columns])
 

@@ -76,7 +76,9 @@ def diagnose(fit: MixedFit, dataset: Dataset, spec: Spec) -> tuple[Diagnostics, 
         "collinearity": collinearity.check(evidence),
         "rows_lost": rows_lost(dataset),
     }
-    stored = {key: value for one in results.values() if isinstance(one, CheckResult) for key, value in one.stored.items()}
+    stored = {
+        key: value for one in results.values() if isinstance(one, CheckResult) for key, value in one.stored.items()
+    }
     checks, findings = conclude(results, fit.n)
     return Diagnostics(checks, trials=evidence.trials, views=residual_views(evidence), **stored), findings
 
@@ -130,7 +132,9 @@ def _varying_slopes(fit: MixedFit, evidence: Evidence) -> Judgement | None:
                 squares = float(np.sum(np.bincount(codes, x * residual)[moving] ** 2 / spread[moving]))
                 statistic = ratio(squares / df, (evidence.squares - squares) / spare)
                 facts = {"column": term.columns[0], "term": term.label, "group": grouping.name, "by": grouping.columns}
-                tests.append(facts | {"statistic": statistic, "df": (df, spare), "p_value": f_tail(statistic, df, spare)})
+                tests.append(
+                    facts | {"statistic": statistic, "df": (df, spare), "p_value": f_tail(statistic, df, spare)}
+                )
     if not tests:
         return None
     test = _worst(tests)

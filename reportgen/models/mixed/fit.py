@@ -8,6 +8,7 @@ from functools import cached_property, partial
 from math import inf, nan
 
 import numpy as np
+from scipy.special import stdtrit
 
 from reportgen import limits, tails
 from reportgen.arrays import Floats
@@ -112,7 +113,7 @@ class MixedFit(WaldFit):
         eta, new = self.linear_predictor(table)[0] + z.matrix @ self.best.modes, np.array(z.codes) < 0
         variance = self.error_variances(matrix[:, self.kept] @ plain.inverse_r_factor, z)
         noise = (self.group_variances(z) * new).sum(axis=0) + (self.best.dispersion if plain.least_squares else nan)
-        critical = tails.critical(confidence, self.contrast_df(matrix))
+        critical = stdtrit(np.minimum(self.contrast_df(matrix), 1e12), (1 + confidence) / 2)
         conf = interval_ends(self.to_response, eta, critical * np.sqrt(variance))
         pred = interval_ends(self.to_response, eta, critical * np.sqrt(variance + noise))
         columns = dict(zip(("conf_low", "conf_high", "pred_low", "pred_high"), (*conf, *pred), strict=True))

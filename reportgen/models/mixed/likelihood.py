@@ -69,7 +69,11 @@ class Linear(Likelihood):
         super().__init__(plain, z)
         columns = np.column_stack([self.x, plain.residuals() / np.sqrt(plain.deviance)])
         weighted = columns * self.weights[:, None]
-        self._products, self._right, self._cross = z.products(self.weights), z.transposed @ weighted, columns.T @ weighted
+        self._products, self._right, self._cross = (
+            z.products(self.weights),
+            z.transposed @ weighted,
+            columns.T @ weighted,
+        )
         self._log_weights = np.log(self.weights[self.weights > 0]).sum()
 
     def __call__(self, parameters: Floats, reml: bool = True) -> Point:

@@ -81,7 +81,9 @@ def _table(context: Context) -> Tabular:
     rows = [[[*cells, ""][place] for cells in columns.values()] for place in range(len(random) + len(residual))]
     sloped = any(row.term != "(Intercept)" for row in random)
     note = context.say("models/mixed.table_note", correlated=correlated, sloped=sloped)
-    return tabular("variance_components", context.say("models/mixed.table"), list(columns), rows, text_columns=2, note=note)
+    return tabular(
+        "variance_components", context.say("models/mixed.table"), list(columns), rows, text_columns=2, note=note
+    )
 
 
 def _figure(context: Context) -> Iterator[Figure]:

@@ -52,7 +52,11 @@ def _coefficients(fit: MixedFit, confidence: float) -> Iterator[Coefficient]:
     for row, df in zip(fit.tidy(confidence), fit.contrast_df(np.eye(len(fit.kept))).tolist(), strict=True):
         margin, p_value = tails.critical(confidence, df) * row.std_error, tails.f_tail(row.statistic**2, 1, df)
         row = replace(row, p_value=p_value, conf_low=row.estimate - margin, conf_high=row.estimate + margin)
-        yield row if isinf(df) else CoefficientWithDf(*astuple(row), df=df if row.std_error > 0 else nan)
+        yield (
+            row
+            if not fit.plain.least_squares
+            else CoefficientWithDf(*astuple(row), df=df if row.std_error > 0 else nan)
+        )
 
 
 def _components(fit: MixedFit, confidence: float) -> Iterator[RandomEffect]:
@@ -60,14 +64,18 @@ def _components(fit: MixedFit, confidence: float) -> Iterator[RandomEffect]:
     for grouping, sigma, modes in zip(z.groupings, best.conditional.sigmas, z.split(best.modes[:, None]), strict=True):
         basis, terms, labels = grouping.basis, grouping.terms, grouping.labels()
         covariance = best.dispersion * basis @ sigma @ basis.T
-        sds = np.sqrt(covariance.diagonal() * (covariance.diagonal() > SINGULAR**2 * best.dispersion * (basis**2).sum(1)))
+        sds = np.sqrt(
+            covariance.diagonal() * (covariance.diagonal() > SINGULAR**2 * best.dispersion * (basis**2).sum(1))
+        )
         for place, term in enumerate(terms):
             estimates = modes[:, :, 0] @ basis[place]
             shown = np.argsort(estimates)[np.unique(np.linspace(0, len(labels) - 1, _DRAWN_GROUPS).round().astype(int))]
             rows = np.zeros((len(shown), len(best.modes)))
             rows[np.arange(len(shown))[:, None], start + shown[:, None] * len(terms) + range(len(terms))] = basis[place]
             errors = np.sqrt(best.dispersion * np.maximum(best.conditional.variances(sparse.csr_array(rows)), 0))
-            effects = GroupEffects(tuple(labels[i] for i in shown), estimates[shown], tails.critical(confidence, inf) * errors)
+            effects = GroupEffects(
+                tuple(labels[i] for i in shown), estimates[shown], tails.critical(confidence, inf) * errors
+            )
             earlier = [other for own, other in zip(*grouping.free, strict=True) if other < own == place]
             correlations = {terms[i]: tails.ratio(covariance[place, i], sds[place] * sds[i] or nan) for i in earlier}
             sd = float(sds[place])
@@ -136,5 +144,10 @@ def _random_lines(random: Sequence[RandomEffect], sigma: float) -> list[str]:
     ]
     if any(correlations):
         width = 4 + any(value < 0 for own in correlations for value in own)
-        columns.append(("Corr", *(" ".join(f"{v:{width}.2f}" for v in own).replace("nan", "NaN") for own in correlations)))
-    return [" " + " ".join(row) for row in zip(*([c.ljust(max(map(len, own))) for c in own] for own in columns), strict=True)]
+        columns.append(
+            ("Corr", *(" ".join(f"{v:{width}.2f}" for v in own).replace("nan", "NaN") for own in correlations))
+        )
+    return [
+        " " + " ".join(row)
+        for row in zip(*([c.ljust(max(map(len, own))) for c in own] for own in columns), strict=True)
+    ]

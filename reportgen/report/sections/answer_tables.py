@@ -63,7 +63,8 @@ class AnswerTables:
         )
 
     def _t_verdict(self, model: ModelResult, test: Pair | MarginalEffect) -> Any:
-        return self._verdict(test.p_value, test.statistic, "t" if math.isfinite(model.df_test) else "z", model.df_test)
+        df = test.df if isinstance(test, Pair) else model.df_test
+        return self._verdict(test.p_value, test.statistic, "t" if math.isfinite(df) else "z", df)
 
     def _label(self, names: Sequence[str], levels: Sequence[str]) -> str:
         return ", ".join(self.context.variable(name).level_label(one) for name, one in zip(names, levels, strict=False))

@@ -222,6 +222,7 @@ def _flags(row: Row) -> str:
     actual = row.get("observed", row["fit"])
     flags = {
         "extrapolated": row["extrapolated"],
+        "new group": row.get("new_group"),
         "outside interval": "pred_low" in row and (actual < row["pred_low"] or actual > row["pred_high"]),
     }
     return ", ".join(name for name, applies in flags.items() if applies)

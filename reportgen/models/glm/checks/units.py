@@ -101,6 +101,7 @@ def check(evidence: Evidence, found: list[Grouping]) -> CheckResult | None:
         "few_units": test["units"] < CLUSTERS,
         "narrow": widening > 1,
         "quoted": quote_name(unit.name),
+        "mixed": (fit.family.least_squares or fit.family.canonical) and not (fit.family.quasi or fit.design.penalties),
     }
     # Overdispersion widens clustered errors too, and has a finding of its own.
     allowed = sqrt(evidence.excess_dispersion) if evidence.errors == "classical" else 1.0

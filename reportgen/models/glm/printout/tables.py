@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from math import floor, isfinite, isnan, log10
 
 from reportgen.models.glm.printout.numbers import column, p_values
-from reportgen.results.model import Coefficient, Smooth
+from reportgen.results.model import Coefficient, CoefficientWithDf, Smooth
 
 DIGITS = 4
 LINE_WIDTH = 200
@@ -46,6 +46,10 @@ def coefficient_lines(rows: Sequence[Coefficient], letter: str) -> list[str]:
         f"{letter} value": statistic_cells([row.statistic for row in rows]),
         f"Pr(>|{letter}|)": p_values([row.p_value for row in rows], DIGITS - 1),
     }
+    if df := [row.df for row in rows if isinstance(row, CoefficientWithDf)]:
+        sizes = estimate_cells([*(value for row in rows for value in (row.estimate, row.std_error)), *df])
+        pairs, own = sizes[: -len(df)], sizes[-len(df) :]
+        columns = {"Estimate": pairs[::2], "Std. Error": pairs[1::2], "df": own} | dict(list(columns.items())[2:])
     for head, cells in columns.items():
         columns[head] = ["NA" if isnan(row.estimate) else cell for row, cell in zip(rows, cells, strict=True)]
     return starred_lines([row.term for row in rows], columns, [row.p_value for row in rows])

@@ -18,7 +18,7 @@ from reportgen.report.meaning.quantities import ratio_texts, setting_text
 from reportgen.report.meaning.trust import doubted_intervals, failed
 from reportgen.report.numbers import MISSING
 from reportgen.results.effects import Effect, Factor, Layout
-from reportgen.results.model import Coefficient, OutcomeCoefficient
+from reportgen.results.model import Coefficient, CoefficientWithDf, OutcomeCoefficient
 
 _LEVEL_ROWS = 12  # a term with more is folded into one row
 _NAMED_REFERENCES = 8
@@ -89,6 +89,8 @@ def _columns(words: Phrases, pairs: list[tuple[Layout, Coefficient]]) -> dict[st
         "Estimate": numbers.column(row.estimate for row in rows),
         "Std. error": numbers.column(row.std_error for row in rows),
     }
+    if df := [row.df for row in rows if isinstance(row, CoefficientWithDf)]:
+        columns["df"] = [numbers.fixed(value, 1) for value in df]
     if report.preset == "coursework":
         columns["z" if math.isnan(words.model.df_test) else "t"] = numbers.column(row.statistic for row in rows)
     if ratio := ratio_name(words):

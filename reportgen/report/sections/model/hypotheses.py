@@ -62,11 +62,12 @@ def _term(words: Phrases, row: AnovaRow) -> Text:
     own = [c for other, c in zip(found.layout, model.coefficients, strict=True) if other.term == row.term]
     expressions = {factor.expression for factor in layout.factors}
     contained = any(expressions < {factor.expression for factor in other.factors} for other in found.layout)
+    df_test = model.df_test if math.isnan(row.df_residual) else row.df_residual
     if len(own) == 1 and not contained and math.isfinite(own[0].p_value):
         value, p_value = own[0].statistic, own[0].p_value
-        letter, df = ("z" if math.isnan(model.df_test) else "t"), [model.df_test]
+        letter, df = ("z" if math.isnan(model.df_test) else "t"), [df_test]
     elif model.anova and model.anova.statistic == "F":
-        value, p_value, letter, df = row.statistic, row.p_value, "F", [row.df, model.df_test]
+        value, p_value, letter, df = row.statistic, row.p_value, "F", [row.df, df_test]
     else:
         value, p_value, letter, df = row.statistic, row.p_value, "χ²", [row.df]
     name, decision = term_name(words.context, layout, first=False), _decision(words, p_value)
