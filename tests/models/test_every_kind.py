@@ -13,7 +13,7 @@ from reportgen.models import KINDS as REGISTERED
 KINDS = {
     "glm": ("y", "", {}),
     "mixed": ("y", " + (1 | unit)", {}),
-    "mixed_binomial": ("event", " + (x | unit)", {"family": "binomial"}),
+    "mixed_binomial": ("y > 0", " + (x | unit)", {"family": "binomial"}),
     "cox": ("Surv(time, event)", "", {}),
     "ordinal": ("grade", "", {"family": "ordinal"}),
     "multinomial": ("grade", "", {"family": "multinomial"}),

@@ -14,7 +14,7 @@ from reportgen.arrays import Floats
 from reportgen.data import Dataset
 from reportgen.models import glm
 from reportgen.models.checks import Judgement, aliased, conclude, rows_lost
-from reportgen.models.glm.checks import collinearity, non_normality, overdispersion
+from reportgen.models.glm.checks import collinearity, non_normality, overdispersion, too_few_rows
 from reportgen.models.glm.checks.evidence import Evidence
 from reportgen.models.glm.checks.spreads import clearest_spread
 from reportgen.models.glm.checks.verdicts import CheckResult, judge
@@ -52,7 +52,7 @@ class _GivenGroups(glm.Fit):
 
     @property
     def df_model(self) -> float:
-        return round(self.leverage.sum())
+        return round(float(self.leverage.sum()))
 
     @cached_property
     def dispersion(self) -> float:
@@ -66,6 +66,7 @@ def diagnose(fit: MixedFit, dataset: Dataset, spec: Spec) -> tuple[Diagnostics, 
     few = {"columns": smallest.columns, "groups": len(smallest.keys)}
     results = {
         "singular_fit": Judgement("failed" if fit.singular else "passed", {"singular": fit.singular}),
+        "too_few_rows": too_few_rows.check(Evidence(fit.plain, dataset, spec)),
         "few_groups": Judgement("failed", few) if len(smallest.keys) < _FEWEST_GROUPS else None,
         "aliased": aliased(fit.design, fit.kept, fit.n),
         "non_linearity": _curvature(fit, evidence),

@@ -73,7 +73,7 @@ class Conditional:
             rest = rest - part.T @ sum(pieces[1:], pieces[0])
         self._rest = rest
         second = np.eye(len(rest)) + z.times(sigmas, rest, 1).T
-        self._second_inverse = np.linalg.inv(second)
+        self._second_inverse = np.asarray(np.linalg.inv(second), dtype=np.float64)
         self.log_determinant = float(np.linalg.slogdet(first)[1].sum() + np.linalg.slogdet(second)[1])  # of I + GΣ
 
     def solve(self, right: Floats) -> tuple[Floats, Floats]:

@@ -104,7 +104,7 @@ class MixedFit(WaldFit):
     def group_variances(self, z: RandomDesign) -> Floats:
         """(groupings, rows): how much each row's mean varies from group to group."""
         pairs = zip(z.values, self.best.conditional.sigmas, strict=True)
-        return self.best.dispersion * np.array([((values @ sigma) * values).sum(axis=1) for values, sigma in pairs])
+        return np.array([((values @ sigma) * values).sum(axis=1) * self.best.dispersion for values, sigma in pairs])
 
     @np.errstate(invalid="ignore", over="ignore")
     def intervals(self, table: Table, confidence: float) -> dict[str, Floats]:
@@ -113,11 +113,11 @@ class MixedFit(WaldFit):
         eta, new = self.linear_predictor(table)[0] + z.matrix @ self.best.modes, np.array(z.codes) < 0
         variance = self.error_variances(matrix[:, self.kept] @ plain.inverse_r_factor, z)
         noise = (self.group_variances(z) * new).sum(axis=0) + (self.best.dispersion if plain.least_squares else nan)
-        critical = stdtrit(np.minimum(self.contrast_df(matrix), 1e12), (1 + confidence) / 2)
+        critical = np.asarray(stdtrit(np.minimum(self.contrast_df(matrix), 1e12), (1 + confidence) / 2), float)
         conf = interval_ends(self.to_response, eta, critical * np.sqrt(variance))
         pred = interval_ends(self.to_response, eta, critical * np.sqrt(variance + noise))
         columns = dict(zip(("conf_low", "conf_high", "pred_low", "pred_high"), (*conf, *pred), strict=True))
-        return {"fit": self.to_response(eta), **columns, "new_group": new.any(axis=0)}
+        return {"fit": self.to_response(eta), **columns, "new_group": np.asarray(new.any(axis=0))}
 
     @np.errstate(invalid="ignore", divide="ignore")
     def contrast_df(self, matrix: Floats) -> Floats:

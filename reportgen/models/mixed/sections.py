@@ -21,7 +21,8 @@ _PANELS = 6
 
 
 def _reported(context: Context) -> MixedResult:
-    assert isinstance(reported := context.analysis.reported, MixedResult)
+    reported = context.analysis.reported
+    assert isinstance(reported, MixedResult)
     return reported
 
 
