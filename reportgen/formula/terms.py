@@ -83,6 +83,11 @@ class Formula:
         return tuple(dict.fromkeys((*names_in(self.response), *self.predictors, *_columns(self.specials))))
 
     @cached_property
+    def groups(self) -> tuple[str, ...]:
+        """The columns after the bars of its random terms."""
+        return _columns(special.args[-1] for special in self.specials if special.function in BARS)
+
+    @cached_property
     def idle_arithmetic(self) -> str | None:
         """The first part, such as x^2 or 1/x, that looks like arithmetic and adds no term."""
         parts = list(self.node.args[1:]) if isinstance(self.node, Call) else []

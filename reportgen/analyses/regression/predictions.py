@@ -40,8 +40,8 @@ def predict(
     lacking = ~is_known(predicted)
     unseen = lacking & _unseen(fit, new)
     outside = ~lacking & _any((_outside(new[name], fit.table[name]) for name in predictors), len(new))
-    special = [name for term in formula.specials for name in names_in(term) if name in new and name != id]
-    inputs = {name: _free_name(name) for name in (*predictors, *special)}
+    groups = [name for name in formula.groups if name in new and name != id]
+    inputs = {name: _free_name(name) for name in (*predictors, *groups)}
     labels = {_free_name(id): id} if id and id in new else {}
     columns: dict[str, NDArray[Any]] = {"row": new.rows}
     columns |= {key: _cells(new[name]) for key, name in (labels | {key: name for name, key in inputs.items()}).items()}

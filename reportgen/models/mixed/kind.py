@@ -38,7 +38,7 @@ class Mixed(ModelKind["MixedFit"]):
     main_figures = ("effects", "group_effects")
 
     def claims(self, candidate: Candidate) -> bool:
-        return any(term.function in BARS for term in candidate.formula.specials)
+        return bool(candidate.formula.groups)
 
     def refuse_unsupported(self, candidate: Candidate) -> None:
         options, key = candidate.options, candidate.key

@@ -27,7 +27,11 @@ def _reported(context: Context) -> MixedResult:
 
 
 def _group(context: Context, row: RandomEffect) -> str:
-    return " by ".join(context.variable(name).label for name in row.columns)
+    return " × ".join(context.variable(name).label for name in row.columns)
+
+
+def _heading(context: Context, row: RandomEffect) -> str:
+    return " × ".join(map(context.heading, row.columns))
 
 
 def _term(context: Context, term: str, first: bool = True) -> str:
@@ -57,9 +61,8 @@ def _spreads(context: Context) -> Iterator[Text]:
     yield context.say("models/mixed.typical")
     for row in (row for row in reported.random[:3] if row.sd):
         facts = {"group": _group(context, row), "term": _term(context, row.term, first=False)}
-        mean = next((one.estimate for one in reported.coefficients if one.term == row.term), None)
         if row.term != "(Intercept)":
-            yield context.say("models/mixed.slope_spread", **facts, sd=row.sd, mean=mean)
+            yield context.say("models/mixed.slope_spread", **facts, sd=row.sd)
         elif sum(other.group == row.group for other in reported.random) == 1:  # else it holds only at zero
             passage = "ratio_spread" if reported.ratio else "level_spread"
             sd, ratio = with_unit(number(row.sd), unit), np.exp(min(row.sd, 700))
@@ -70,7 +73,7 @@ def _table(context: Context) -> Tabular:
     reported, numbers = _reported(context), context.numbers
     random, residual = reported.random, [reported.fit.sigma][: reported.reml]
     columns = {
-        "Grouping": [" by ".join(map(context.heading, row.columns)) for row in random] + ["Residual"],
+        "Grouping": [_heading(context, row) for row in random] + ["Residual"],
         "Term": [_term(context, row.term) for row in random],
         "Groups": [numbers.count(reported.fit.groups[row.group]) for row in random],
         "SD": numbers.column([*(row.sd for row in random), *residual]),
@@ -91,15 +94,19 @@ def _figure(context: Context) -> Iterator[Figure]:
     reported, panels = _reported(context), []
     shown = [row for row in reported.random if row.sd][:_PANELS]
     for row in shown:
-        found, places = row.effects, np.arange(len(row.effects.labels), dtype=float)
+        found, count = row.effects, len(row.effects.labels)
+        places, y = np.linspace(0, 1, count), Axis(f"{_heading(context, row)}, percentile", "percent")
+        if count <= _NAMED_GROUPS:
+            places, y = (
+                np.arange(count)[::-1].astype(float),
+                Axis(_heading(context, row), categories=found.labels[::-1]),
+            )
         low, high = found.estimates - found.margins, found.estimates + found.margins
         layers = (Rule(x=0), Segments(low, places, "muted", x_end=high, y_end=places), Points(found.estimates, places))
-        names = found.labels if len(places) <= _NAMED_GROUPS else ("",) * len(places)
         x = Axis(plain(context.say("models/mixed.axis")))
-        y = Axis(" by ".join(map(context.heading, row.columns)), categories=names)
         panels.append(Panel(x, y, layers, _term(context, row.term)))
     if panels:
-        named = max(sum(map(bool, panel.y.categories)) for panel in panels)
+        named = max(len(panel.y.categories) for panel in panels)
         plot = Plot(tuple(panels), 2 if len(panels) == 4 else min(len(panels), 3), max(2.2, 0.8 + 0.125 * named))
         sampled = any(len(row.effects.labels) < reported.fit.groups[row.group] for row in shown)
         yield context.figure("group_effects", plot, "models/mixed.groups", sampled=sampled)

@@ -9,7 +9,14 @@ from reportgen.results.effects import Effect
 from reportgen.results.model import Coefficient
 
 # These leave the estimates standing and put the intervals in doubt.
-_INTERVALS = ("overdispersion", "serial_correlation", "non_constant_variance", "non_normality", "separation")
+_INTERVALS = (
+    "overdispersion",
+    "serial_correlation",
+    "non_constant_variance",
+    "non_normality",
+    "separation",
+    "varying_slopes",
+)
 _ALL_CURVE = 0.7  # of the variation in the residuals
 
 

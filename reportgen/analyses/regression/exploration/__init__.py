@@ -19,7 +19,7 @@ from reportgen.analyses.regression.exploration.outcome import (
 )
 from reportgen.analyses.regression.exploration.relations import relate, strength
 from reportgen.arrays import Floats, Ints
-from reportgen.candidates import Candidate
+from reportgen.candidates import Candidate, predictors_of
 from reportgen.formula import Call, Name, Node, as_factor, column_or_name, names_in, parse
 from reportgen.results.exploration import Exploration
 from reportgen.table import Column
@@ -135,6 +135,8 @@ def _columns(dataset: Dataset) -> dict[str, Column]:
         if isinstance(node, Call) and node.function in _FACTOR_MAKERS and len(names := names_in(node)) == 1
         if not any(isinstance(arg, Call) and arg.function not in (*_FACTOR_MAKERS, "c") for arg in node.args)
     }
+    groups = {name for candidate in dataset.candidates for name in candidate.formula.groups}
+    wrapped |= groups.difference(predictors_of(dataset.candidates))
     table, first = dataset.table, dataset.candidates[0]
     left = first.formula.response
     if first.options.family in CLASS_FAMILIES and (
