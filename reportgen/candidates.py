@@ -10,7 +10,7 @@ from itertools import product
 from reportgen import limits
 from reportgen.errors import Fault, InputError, Key, blame, collecting, did_you_mean
 from reportgen.formula import Formula, Name, Node, Number, column_or_name, find_column, names_in, parse, substitute
-from reportgen.spec.keys import Cluster, Model, Spec, VariableSpec
+from reportgen.spec.keys import Cluster, Evaluation, Model, Spec, VariableSpec
 from reportgen.table import number_text
 
 
@@ -26,6 +26,8 @@ class Candidate:
     response: str  # the column that it explains, which candidates that compete all share
     swept_columns: Mapping[str, str] = field(default_factory=dict)
     declared: VariableSpec = field(default_factory=VariableSpec)  # what `variables` says of the response
+    # For a kind that draws random numbers, or folds of its own, inside a fit.
+    evaluation: Evaluation = field(default_factory=Evaluation.model_construct)
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -44,7 +46,7 @@ def expand_candidates(spec: Spec, columns: Sequence[str], index: Sequence[str] =
     faults: list[Fault] = []
     for name, model in spec.models.items():
         with collecting(faults, ("models", name)):
-            candidates += _expand(name, model, columns, reserved)
+            candidates += (replace(one, evaluation=spec.evaluation) for one in _expand(name, model, columns, reserved))
     responses, disagreements = ([], []) if spec.evaluation.side_by_side else _shared_responses(candidates)
     if faults := [*faults, *disagreements, *_repeated_names(candidates)]:
         raise InputError(dict.fromkeys(faults))
@@ -80,7 +82,7 @@ def _expand(name: str, model: Model, columns: Sequence[str], reserved: Sequence[
     for values in product(*swept):
         sweep = dict(zip(model.sweep, values, strict=True))
         leaves: dict[str, Node] = {k: Name(v) if isinstance(v, str) else Number(v) for k, v in sweep.items()}
-        formula = Formula.parse(substitute(node, leaves), columns, reserved)
+        formula = Formula.parse(substitute(node, {k: leaves[k] for k in leaves.keys() - model.settings}), columns, reserved)
         setting = ", ".join(f"{k} {v if isinstance(v, str) else number_text(v)}" for k, v in sweep.items())
         label = f"{name} ({setting})" if sweep else name
         numbers = {k: v for k, v in sweep.items() if not isinstance(v, str)}
@@ -98,7 +100,7 @@ def _swept(values: Sequence[float | str], columns: Sequence[str], key: Key) -> S
 
 
 def _check_sweep(model: Model, node: Node, key: Key) -> None:
-    names = names_in(node)
+    names = (*names_in(node), *model.settings)
     for parameter, values in model.sweep.items():
         if parameter not in names:
             hint = did_you_mean(parameter, names) or f" Put it where the number goes, as in poly(x, {parameter})."

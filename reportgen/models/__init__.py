@@ -13,10 +13,13 @@ from reportgen.table import Table
 
 # The first that claims a candidate fits it. A module imports its library only when it fits.
 KINDS = {
+    "learner": "reportgen.models.predictive.learners",
     "cox": "reportgen.models.cox.kind",
     "ordinal": "reportgen.models.classes.ordinal",
     "multinomial": "reportgen.models.classes.multinomial",
     "mixed": "reportgen.models.mixed.kind",
+    "penalized": "reportgen.models.predictive.penalized",
+    "stepwise": "reportgen.models.stepwise",
     "glm": "reportgen.models.glm.kind",
 }
 

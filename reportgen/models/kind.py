@@ -13,10 +13,12 @@ from reportgen import limits
 from reportgen.arrays import Floats
 from reportgen.candidates import Candidate
 from reportgen.data import Dataset
+from reportgen.document.text import Text
 from reportgen.errors import InputError, blame
 from reportgen.formula import Design, deparse
 from reportgen.metrics.targets import Target
 from reportgen.report.context import Context, Item
+from reportgen.report.sections import summary
 from reportgen.resampling.folds import Folds, OutOfFold
 from reportgen.results.common import Finding
 from reportgen.results.diagnostics import Diagnostics
@@ -65,6 +67,8 @@ class ModelKind(ABC, Generic[Fitted]):
     sections: ClassVar[Mapping[str, Callable[[Context], list[Item]]]] = {}
     main_tables: ClassVar[Sequence[str]] = ()  # shown after the coefficients, even among several analyses
     main_figures: ClassVar[Sequence[str]] = ("fit", "effects", "coefficient_plot")  # the first that a report has
+    # Whether it can follow its own rows at will. It is then always scored on held-out rows, and never on its own.
+    memorizes: ClassVar[bool] = False
 
     @abstractmethod
     def claims(self, candidate: Candidate) -> bool: ...
@@ -87,6 +91,10 @@ class ModelKind(ABC, Generic[Fitted]):
     def refit(self, whole: Fitted, rows: Table) -> Fitted:
         """On a fold's share of the rows. It may take from `whole` how the data are coded, and no estimate."""
         return self.fit(whole.candidate, rows)
+
+    def finding(self, context: Context) -> list[Text]:
+        """The answer in whole sentences, of which the first can stand alone."""
+        return summary.finding(context)
 
     def term_tests(self, fit: Fitted) -> Anova | None:
         return None

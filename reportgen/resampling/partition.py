@@ -9,7 +9,7 @@ import numpy as np
 from reportgen.arrays import Ints
 from reportgen.errors import InputError, blame
 from reportgen.formula import find_column
-from reportgen.resampling.dealing import folds_from_column, one_out, random_folds, rolling_folds
+from reportgen.resampling.dealing import DEFAULT_FOLDS, folds_from_column, one_out, random_folds, rolling_folds
 from reportgen.resampling.folds import Folds
 from reportgen.resampling.sets import SETS, random_sets, sets_from_column, sets_in_time
 from reportgen.resampling.shuffle import R_SAMPLER_ROWS, Shuffler
@@ -57,6 +57,15 @@ def partition(settings: Evaluation, table: Table, candidates: int) -> Partition:
     with blame("evaluation", "cross_validation"):
         kind, folds, names = _folds(wanted, settings.time, tables["train"], units, shuffler)
     return Partition(shuffler.sampler, split, sets, tables, kind, folds, names)
+
+
+def inner_folds(settings: Evaluation, table: Table, most: int = DEFAULT_FOLDS) -> Folds:
+    """Folds of a fit's own rows, for tuning it or testing its stability. They respect `group` and `time`."""
+    if settings.time:
+        return rolling_folds(None, _time(table, settings.time))
+    units = Units(len(table), numbered(column(table, settings.group).values) if settings.group else None, None)
+    shuffler = Shuffler(settings.seed, settings.sampler if units.count <= R_SAMPLER_ROWS else "fast")
+    return random_folds(min(most, units.count), units, shuffler)
 
 
 def shares_of(settings: Evaluation) -> dict[str, float]:

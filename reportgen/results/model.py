@@ -147,7 +147,7 @@ class ModelResult:
     link: str
     response_transform: str | None  # "log", "sqrt" and so on; None for a plain column
     weights: str | None
-    std_errors: str  # "classical", "HC0" to "HC3" or "cluster"
+    std_errors: str  # "classical", "HC0" to "HC3", "cluster" or "none"
     summary: str  # R's text
     coefficients: tuple[Coefficient, ...]
     fit: FitStatistics
@@ -165,6 +165,7 @@ class ModelResult:
     anova: Anova | None = None
     diagnostics: Diagnostics | None = None
     kind: str = "glm"
+    method: str = ""  # such as "lasso", where the formula and the family do not tell it from its rivals
     swept_columns: Mapping[str, str] = field(default_factory=dict)
     hypotheses: Mapping[str, Hypothesis] = field(default_factory=dict)
     means: Mapping[str, Means] = field(default_factory=dict)

@@ -163,7 +163,7 @@ def _homes(name: str) -> list[tuple[str, ...]]:
 def _keys_at(key: Key) -> list[str]:
     for place, part in parts().items():
         if len(place) == len(key) and all(step in ("NAME", given) for step, given in zip(place, key, strict=True)):
-            return list(part.model_fields)
+            return [field.alias or name for name, field in part.model_fields.items()]
     return []
 
 

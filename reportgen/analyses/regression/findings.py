@@ -8,6 +8,7 @@ from math import inf, isfinite, isnan, log, sqrt
 from reportgen.analyses.regression.heldout import Scored
 from reportgen.analyses.regression.selection import Selection
 from reportgen.candidates import Candidate
+from reportgen.models import kind_of
 from reportgen.models.kind import FittedModel
 from reportgen.results.common import Finding, Severity
 from reportgen.results.evaluation import Comparison, Performance, PredictionSummary
@@ -41,7 +42,7 @@ def overfitting(
     name, train = winner.candidate.name, sets["train"]
     size = winner.df_model
     held = performance.leave_one_out if performance.basis == "train" else performance.scores
-    if held is None or size <= 2 or model.fit.n > OVERFIT_ROWS_PER_COEFFICIENT * size:
+    if held is None or kind_of(winner.candidate).memorizes or size <= 2 or model.fit.n > OVERFIT_ROWS_PER_COEFFICIENT * size:
         return None
     metric = _loss_metric(performance)
     if metric in HIGHER_IS_BETTER:

@@ -13,12 +13,12 @@ from reportgen.analyses.regression.standings import compare, pick, shortlist
 from reportgen.arrays import Ints
 from reportgen.candidates import Candidate
 from reportgen.metrics.targets import Target, chosen
-from reportgen.models import fit_all
+from reportgen.models import fit_all, kind_of
 from reportgen.models.kind import FittedModel
 from reportgen.resampling.partition import Partition, column, shares_of
 from reportgen.resampling.units import by_quartile, numbered
 from reportgen.results.evaluation import Comparison, Plan
-from reportgen.results.scores import Metrics, SetName
+from reportgen.results.scores import Metrics, Scores, SetName
 from reportgen.spec.keys import Evaluation
 from reportgen.table import Table
 
@@ -78,6 +78,8 @@ def as_if_alone(selection: Selection, name: str) -> Selection:
 
 def _metrics(fit: FittedModel, sets: Mapping[SetName, Scored], target: Target) -> Metrics:
     scores = {rows: scored.scores.get(fit.candidate.name) for rows, scored in sets.items()}
+    if kind_of(fit.candidate).memorizes:
+        scores["train"] = Scores(len(fit.table))
     train = scores["train"] or target.score_known(fit.predict(fit.table))
     return Metrics(train, scores.get("validation"), scores.get("cv"), scores.get("test"))
 

@@ -23,7 +23,7 @@ from reportgen.results.common import Finding, most_severe_first
 from reportgen.results.effects import Layout
 from reportgen.results.model import ModelResult
 from reportgen.results.regression import Expansion, Regression
-from reportgen.spec.keys import Spec
+from reportgen.spec.keys import CrossValidation, Spec
 
 _MANY_LEVELS = 7
 
@@ -34,7 +34,10 @@ def analyse(spec: Spec, dataset: Dataset) -> Regression:
 
 def study(spec: Spec, dataset: Dataset) -> Study:
     candidates = dataset.candidates
-    parts = partition(spec.evaluation, dataset.table, len(candidates))
+    settings = spec.evaluation
+    if not (settings.split or settings.cross_validation) and any(kind_of(one).memorizes for one in candidates):
+        settings = settings.model_copy(update={"cross_validation": CrossValidation()})
+    parts = partition(settings, dataset.table, len(candidates))
     for kind in dict.fromkeys(map(kind_of, candidates)) if parts.sets is not None else ():
         kind.refuse_bad_responses([one for one in candidates if kind_of(one) is kind], dataset.table)
     return Study(spec, dataset, parts, select_model(candidates, parts, spec.evaluation, dataset.table))
@@ -55,7 +58,7 @@ class Study:
         models = [chosen if fit is winner else self._rival(fit) for fit in selection.fits]
         reported, refit = winner, None
         if selection.plan.refit:
-            (reported,) = fit_all([winner.candidate], dataset.table)
+            (reported,) = fit_all([one for one in dataset.candidates if one.name == chosen.name], dataset.table)
             refit, checks = self._examined(reported)
 
         predictions, new = None, None

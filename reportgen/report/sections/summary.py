@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from markupsafe import Markup
 
@@ -48,8 +48,8 @@ def finding(context: Context) -> list[Text]:
     return list(filter(None, said))
 
 
-def build(context: Context) -> list[Item]:
-    items: list[Item] = [sentences(finding(context))]
+def build(context: Context, answer: Callable[[Context], list[Text]] = finding) -> list[Item]:
+    items: list[Item] = [sentences(answer(context))]
     if key_figures := performance.key_figures(context):
         names, values = zip(*key_figures, strict=True)
         columns = tuple(TableColumn((name,), "center") for name in names)

@@ -13,6 +13,7 @@ from reportgen.spec.choices import (
     Link,
 )
 from reportgen.spec.keys.base import Keys
+from reportgen.spec.keys.predictive import AnyLearner, AnyPenalty, Direction
 from reportgen.spec.values import (
     Expression,
     Swept,
@@ -66,6 +67,9 @@ class Model(Keys):
         default=False,
         description="Whether to transform predictions back to means, by Duan's smearing, instead of medians.",
     )
+    penalty: AnyPenalty | None = Field(default=None, description="Shrinkage: lasso, ridge, elastic_net or its settings.")
+    stepwise: Direction | None = Field(default=None, description="The direction of a search among the terms, by AIC.")
+    learner: AnyLearner | None = Field(default=None, description="A flexible method that only predicts.")
     hypotheses: Annotated[
         dict[str, _Equations], Field(max_length=100), short(_named, dict[str, _Equations] | _Equations)
     ] = Field(default={}, description="Equations in the coefficients to test, by name. A list is tested jointly.")
@@ -73,6 +77,11 @@ class Model(Keys):
         default=[], description="Factors whose adjusted means to compare: `a`, the cells `a:b`, or `a | b` within b."
     )
     marginal_effects: bool = Field(default=False, description="Whether to give average marginal effects.")
+
+    @property
+    def settings(self) -> tuple[str, ...]:
+        """The names that a sweep may set outside the formula."""
+        return tuple(self.learner.defaults) if self.learner else ("alpha", "lambda") if self.penalty else ()
 
 
 AnyModel = Annotated[Model, short(short_forms.model, Model | str)]

@@ -157,7 +157,7 @@ def _figure(words: Phrases, id: str, effects: list[Effect]) -> Figure:
         panels.append(replace(_panel(words, effect, view, [*behind, *layers]), title=_label(words, view.where)))
     drawn = {type(layer) for panel in panels for layer in panel.layers}
     columns = 2 if len(panels) == 4 else min(len(panels), _ACROSS)
-    plot = Plot(_on_one_scale(panels, columns), columns, 1.8 if columns == _ACROSS else 2.1)
+    plot = Plot(on_one_scale(panels, columns), columns, 1.8 if columns == _ACROSS else 2.1)
     return words.context.figure(
         id,
         plot,
@@ -184,7 +184,7 @@ def _held(words: Phrases, effects: list[Effect]) -> Markup:
     return words.context.prose.markup("plots.held", values=words.typical_values(names)) if names else Markup()
 
 
-def _on_one_scale(panels: list[Panel], columns: int) -> tuple[Panel, ...]:
+def on_one_scale(panels: list[Panel], columns: int) -> tuple[Panel, ...]:
     """So that a steeper line is a stronger association. Stray rows may fall outside, but no estimate does."""
     upright = [panel for panel in panels if not panel.y.categories]
     marks = [layer for panel in upright for layer in panel.layers if isinstance(layer, Mark)]

@@ -1,0 +1,1 @@
+"""Models that predict without inference: penalized regressions, and scikit-learn's learners."""

@@ -1,0 +1,249 @@
+"""A search among a GLM's terms by AIC, as R's `step`. Every fold repeats it, so the GLM's shortcuts do not apply."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import reduce
+from math import log
+from typing import NamedTuple
+
+import numpy as np
+
+from reportgen.candidates import Candidate
+from reportgen.data import Dataset
+from reportgen.errors import InputError
+from reportgen.formula import Call, Formula, Node, Number, Term, deparse, quote, quote_name
+from reportgen.metrics.targets import Target
+from reportgen.models import glm
+from reportgen.models.glm.estimate import estimate
+from reportgen.models.glm.irls import Estimation, reweight
+from reportgen.models.glm.kind import KIND as GLM
+from reportgen.models.glm.point_fit import PointFit
+from reportgen.models.glm.problem import Problem
+from reportgen.models.glm.qr import r_factor, solve
+from reportgen.models.glm.statistics import log_likelihood
+from reportgen.models.kind import ModelKind
+from reportgen.report.context import Context, Item, tabular
+from reportgen.report.rscript.code import call
+from reportgen.report.sections import model
+from reportgen.report.term_names import reader_name
+from reportgen.resampling.partition import inner_folds
+from reportgen.results.common import Finding
+from reportgen.results.diagnostics import Diagnostics
+from reportgen.results.model import Anova, ModelResult, RCall
+from reportgen.spec.keys import Spec
+from reportgen.table import Table
+
+_MOST_TERMS, _MOST_FOLDS, _LISTED = 200, 20, 30
+
+
+@dataclass(frozen=True)
+class Step:
+    """A row of the `anova` of R's `step`. The first is the start, and has no term."""
+
+    term: str | None
+    added: bool
+    rank: int
+    deviance: float
+    aic: float  # as extractAIC
+
+
+@dataclass(frozen=True, kw_only=True)
+class StepwiseResult(ModelResult):
+    steps: tuple[Step, ...]
+    kept: tuple[str, ...]  # as the whole formula labels them
+    folds: int
+    kept_in: Mapping[str, int]  # for each term of the whole formula, the folds whose own search kept it
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class StepwiseFit(glm.Fit):
+    """Its candidate has only the terms that were kept."""
+
+    scope: Candidate
+    terms: tuple[Term, ...] = field(default=())
+    steps: tuple[Step, ...]
+
+
+class _Trial(NamedTuple):
+    terms: tuple[Term, ...]
+    fit: PointFit
+
+
+def search(problem: Problem, direction: str) -> tuple[tuple[Term, ...], tuple[Step, ...]]:
+    """From all the terms, or going forward from none: make the one change that lowers the AIC most, while any does."""
+    scope, problem = problem.design.formula.terms, problem.hold()
+    columns = {term: np.arange(place.start, place.stop) for term, place in zip(scope, problem.design.slices, strict=True)}
+    upper = r_factor(problem.weighted_blocks()) if problem.family.least_squares else None
+
+    def attempt(terms: Sequence[Term], near: PointFit | None = None) -> _Trial:
+        terms = tuple(sorted(terms, key=lambda term: len(term.variables)))
+        own = replace(problem, columns=np.concatenate([np.arange(int(problem.intercept)), *map(columns.__getitem__, terms)]))
+        if upper is not None:
+            solution = solve(r_factor([upper[:, np.r_[own.columns, -1]]]), own.tolerances)
+            return _Trial(terms, PointFit(own, Estimation(solution, own.family, solution.sse)))
+        # As in R, a change is tried under the theta of the model in hand.
+        return _Trial(terms, PointFit(own, reweight(replace(own, family=near.family), near.linear) if near else estimate(own)))
+
+    now = attempt(() if direction == "forward" else scope)
+    if now.fit.rank >= problem.n:
+        raise InputError(
+            f"has as many coefficients as its {problem.n:,} rows, so there is no AIC to start from. "
+            'Use "stepwise: forward" or "penalty: lasso".'
+        )
+    steps = [Step(None, False, now.fit.rank, now.fit.deviance, _aic(now.fit))]
+    while True:
+        trials = {term: attempt(terms, now.fit) for term, terms in _moves(now.terms, scope, direction)}
+        idle = [term for term in trials if term in now.terms and trials[term].fit.rank == now.fit.rank]
+        changes = {t: _change(now.fit, one.fit) for t, one in trials.items() if now.fit.rank != one.fit.rank < problem.n}
+        term = idle[-1] if idle else min(changes, key=changes.__getitem__, default=None)  # aliased terms go first
+        if term is None or (not idle and changes[term] >= -1e-7):
+            return now.terms, tuple(steps)
+        added, now = term not in now.terms, attempt(trials[term].terms)
+        steps.append(Step(term.label, added, now.fit.rank, now.fit.deviance, _aic(now.fit)))
+        if steps[-1].aic > steps[-2].aic + 1e-7:  # the trial's AIC was only approximate
+            return now.terms, tuple(steps)
+
+
+def _moves(terms: Sequence[Term], scope: Sequence[Term], direction: str) -> Iterator[tuple[Term, list[Term]]]:
+    """Marginality: a term stays while one that contains it does, and enters only after all that it contains."""
+    absent = [term for term in scope if term not in terms]
+    crossed = [set(term.variables) for term in terms if len(term.variables) > 1]
+    for term in terms if direction != "forward" else ():
+        if not any(set(term.variables) < other for other in crossed):
+            yield term, [other for other in terms if other is not term]
+    for term in absent if direction != "backward" else ():
+        if len(term.variables) == 1 or not any(set(other.variables) < set(term.variables) for other in absent):
+            yield term, [*terms, term]
+
+
+def _spread(fit: PointFit) -> float:
+    """The log of the mean squared residual, which rounding must not decide when a fit is exact."""
+    return log(max(fit.deviance, 1e-24 * float(fit.response @ fit.response), 1e-300) / fit.n)
+
+
+def _aic(fit: PointFit) -> float:
+    if fit.least_squares:
+        return fit.n * _spread(fit) + 2 * fit.rank
+    return 2 * (fit.rank + fit.family.free_dispersion) - 2 * log_likelihood(fit)
+
+
+def _change(now: PointFit, trial: PointFit) -> float:
+    """In the AIC, as drop1 and add1 give it."""
+    normal = now.family.name == "gaussian"
+    misfit = now.n * (_spread(trial) - _spread(now)) if normal else (trial.deviance - now.deviance) / now.dispersion
+    return misfit + 2 * (trial.rank - now.rank)
+
+
+def _joined(sign: str, nodes: Sequence[Node]) -> Node:
+    return reduce(lambda left, right: Call(sign, (left, right)), nodes)
+
+
+def _fit(problem: Problem) -> StepwiseFit:
+    scope, formula = problem.candidate, problem.candidate.formula
+    terms, steps = search(problem, str(scope.options.stepwise))
+    parts = [*(_joined(":", term.variables) for term in terms), *formula.offsets]
+    right = _joined("+", parts if terms else [Number(1), *parts])
+    chosen = replace(scope, formula=Formula.parse(Call("~", (formula.response, right)), formula.columns))
+    final = Problem.pose(chosen, problem.table, problem.left_side)
+    return StepwiseFit(final, estimate(final), scope=scope, terms=terms, steps=steps)
+
+
+def _search_section(context: Context) -> list[Item]:
+    found, numbers = context.analysis.reported, context.numbers
+    assert isinstance(found, StepwiseResult)
+    changes = [f"{'Add' if s.added else 'Drop'} {reader_name(context, s.term, False)}" for s in found.steps if s.term]
+    steps = [
+        (change, numbers.count(step.rank), deviance, numbers.fixed(step.aic, 2))
+        for change, step, deviance in zip(["Start", *changes], found.steps, numbers.column(s.deviance for s in found.steps), strict=True)
+    ]
+    ranked = sorted(found.kept_in, key=lambda term: (term not in found.kept, -found.kept_in[term]))
+    shown = [term for term in ranked if term in found.kept or found.kept_in[term]][: max(_LISTED, len(found.kept))]
+    counts = [(reader_name(context, t), "Yes" if t in found.kept else "No", str(found.kept_in[t])) for t in shown]
+    unsure = [reader_name(context, term, False) for term in found.kept if found.kept_in[term] < 0.8 * found.folds]
+    say, misfit = context.say, "RSS" if found.least_squares else "Deviance"
+    items: list[Item] = [
+        context.paragraph("models/stepwise.search", unsure=unsure, refitted=context.analysis.plan.folds),
+        tabular("steps", say("models/stepwise.steps"), ("Step", "Coefficients", misfit, "AIC"), steps),
+    ]
+    if found.folds and counts:
+        headers, note = ("Term", "In the model", "Folds"), say("models/stepwise.others", more=len(ranked) - len(shown))
+        items.append(tabular("term_survival", say("models/stepwise.survival"), headers, counts, text_columns=2, note=note))
+    return [*items, *model.build(context)]
+
+
+class Stepwise(ModelKind[StepwiseFit]):
+    noun = "a stepwise model"
+    options = frozenset({"stepwise", "weights", "family", "link", "std_errors", "smearing"})
+    sections = {"model": _search_section}  # noqa: RUF012
+
+    def claims(self, candidate: Candidate) -> bool:
+        return candidate.options.stepwise is not None
+
+    def refuse_unsupported(self, candidate: Candidate) -> None:
+        super().refuse_unsupported(candidate)
+        formula, place = candidate.formula, (*candidate.key, "stepwise")
+        if candidate.options.family not in ("gaussian", "binomial", "poisson", "gamma", "negative_binomial"):
+            raise InputError(f"does not apply to the {candidate.options.family} family. Use another.", place)
+        if any(isinstance(one, Call) and one.function in ("s", "Pair") for one in (formula.response, *formula.variables)):
+            raise InputError("cannot search a formula with s() or Pair(). For a curve, use ns(x, 4).", place)
+        if not formula.intercept or len(formula.terms) > _MOST_TERMS:
+            raise InputError(f'needs an intercept, and at most {_MOST_TERMS} terms. Try "penalty: lasso".', place)
+
+    def refuse_bad_responses(self, candidates: Sequence[Candidate], rows: Table) -> None:
+        glm.check_responses(candidates, rows)
+
+    def fit(self, candidate: Candidate, rows: Table) -> StepwiseFit:
+        return _fit(Problem.pose(candidate, rows))
+
+    def refit(self, whole: StepwiseFit, rows: Table) -> StepwiseFit:
+        return _fit(Problem.pose(whole.scope, rows, whole.problem.left_side))
+
+    def target(self, fit: StepwiseFit, rows: Table, threshold: float) -> Target:
+        return GLM.target(fit, rows, threshold)
+
+    def summarize(self, fit: StepwiseFit, spec: Spec, *, reported: bool) -> StepwiseResult:
+        wanted, found = spec.evaluation.cross_validation, []
+        with suppress(InputError):  # a fold may be too small to search
+            count = min(wanted.folds, _MOST_FOLDS) if wanted and isinstance(wanted.folds, int) else 10
+            folds = inner_folds(spec.evaluation, fit.table, count) if reported else None
+            found = [self._fit_fold(fit, folds, fold).terms for fold in folds.predicted] if folds else []
+        counts = Counter(term for terms in found for term in terms)
+        plain = GLM.summarize(fit, spec, reported=reported)
+        return StepwiseResult(
+            **vars(plain) | {"kind": "stepwise", "method": "stepwise", "r_call": _r_call(fit)},
+            steps=fit.steps,
+            kept=tuple(term.label for term in fit.terms),
+            folds=len(found),
+            kept_in={term.label: counts[term] for term in fit.scope.formula.terms},
+        )
+
+    def check(self, fit: StepwiseFit, dataset: Dataset, spec: Spec) -> tuple[Diagnostics, Sequence[Finding]]:
+        diagnostics, findings = GLM.check(fit, dataset, spec)
+        facts = {"kept": len(fit.terms), "offered": len(fit.scope.formula.terms)}
+        return diagnostics, [Finding("stepwise_selection", "warning", facts), *findings]
+
+    def term_tests(self, fit: StepwiseFit) -> Anova:
+        return glm.anova(fit)
+
+
+def _r_call(fit: StepwiseFit) -> RCall:
+    options, link = fit.scope.options, quote(fit.family.link_name)
+    given = {"data": "rows", "weights": fit.scope.weights and quote_name(fit.scope.weights)}
+    start = call("lm", "formula", **given)
+    if options.family == "negative_binomial":
+        start = call("MASS::glm.nb", "formula", **given, link=link)
+    elif not fit.least_squares:
+        start = call("glm", "formula", family=call(fit.family.r_name, link=link), **given)
+    if options.stepwise == "forward":
+        none = " + ".join(["1", *map(deparse, fit.scope.formula.offsets)])
+        start = f"{start.replace('formula', f'update(formula, . ~ {none})', 1)}, scope = formula"
+    lines = ("formula <- formula(terms(formula, data = rows))", f'step({start}, direction = "{options.stepwise}", trace = 0)')
+    predict = 'predict(fit, rows, type = "response")'
+    return RCall("stats", "step", lines=lines, predict=predict, shown=("fit$anova", "summary(fit)"))
+
+
+KIND = Stepwise()
