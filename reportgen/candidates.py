@@ -82,7 +82,9 @@ def _expand(name: str, model: Model, columns: Sequence[str], reserved: Sequence[
     for values in product(*swept):
         sweep = dict(zip(model.sweep, values, strict=True))
         leaves: dict[str, Node] = {k: Name(v) if isinstance(v, str) else Number(v) for k, v in sweep.items()}
-        formula = Formula.parse(substitute(node, {k: leaves[k] for k in leaves.keys() - model.settings}), columns, reserved)
+        formula = Formula.parse(
+            substitute(node, {k: leaves[k] for k in leaves.keys() - model.settings}), columns, reserved
+        )
         setting = ", ".join(f"{k} {v if isinstance(v, str) else number_text(v)}" for k, v in sweep.items())
         label = f"{name} ({setting})" if sweep else name
         numbers = {k: v for k, v in sweep.items() if not isinstance(v, str)}

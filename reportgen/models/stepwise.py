@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import reduce
 from math import log
 from typing import NamedTuple
@@ -64,7 +64,7 @@ class StepwiseFit(glm.Fit):
     """Its candidate has only the terms that were kept."""
 
     scope: Candidate
-    terms: tuple[Term, ...] = field(default=())
+    terms: tuple[Term, ...]
     steps: tuple[Step, ...]
 
 
@@ -76,17 +76,23 @@ class _Trial(NamedTuple):
 def search(problem: Problem, direction: str) -> tuple[tuple[Term, ...], tuple[Step, ...]]:
     """From all the terms, or going forward from none: make the one change that lowers the AIC most, while any does."""
     scope, problem = problem.design.formula.terms, problem.hold()
-    columns = {term: np.arange(place.start, place.stop) for term, place in zip(scope, problem.design.slices, strict=True)}
+    columns = {
+        term: np.arange(place.start, place.stop) for term, place in zip(scope, problem.design.slices, strict=True)
+    }
     upper = r_factor(problem.weighted_blocks()) if problem.family.least_squares else None
 
     def attempt(terms: Sequence[Term], near: PointFit | None = None) -> _Trial:
         terms = tuple(sorted(terms, key=lambda term: len(term.variables)))
-        own = replace(problem, columns=np.concatenate([np.arange(int(problem.intercept)), *map(columns.__getitem__, terms)]))
+        own = replace(
+            problem, columns=np.concatenate([np.arange(int(problem.intercept)), *map(columns.__getitem__, terms)])
+        )
         if upper is not None:
             solution = solve(r_factor([upper[:, np.r_[own.columns, -1]]]), own.tolerances)
             return _Trial(terms, PointFit(own, Estimation(solution, own.family, solution.sse)))
         # As in R, a change is tried under the theta of the model in hand.
-        return _Trial(terms, PointFit(own, reweight(replace(own, family=near.family), near.linear) if near else estimate(own)))
+        return _Trial(
+            terms, PointFit(own, reweight(replace(own, family=near.family), near.linear) if near else estimate(own))
+        )
 
     now = attempt(() if direction == "forward" else scope)
     if now.fit.rank >= problem.n:
@@ -98,7 +104,9 @@ def search(problem: Problem, direction: str) -> tuple[tuple[Term, ...], tuple[St
     while True:
         trials = {term: attempt(terms, now.fit) for term, terms in _moves(now.terms, scope, direction)}
         idle = [term for term in trials if term in now.terms and trials[term].fit.rank == now.fit.rank]
-        changes = {t: _change(now.fit, one.fit) for t, one in trials.items() if now.fit.rank != one.fit.rank < problem.n}
+        changes = {
+            t: _change(now.fit, one.fit) for t, one in trials.items() if now.fit.rank != one.fit.rank < problem.n
+        }
         term = idle[-1] if idle else min(changes, key=changes.__getitem__, default=None)  # aliased terms go first
         if term is None or (not idle and changes[term] >= -1e-7):
             return now.terms, tuple(steps)
@@ -158,7 +166,9 @@ def _search_section(context: Context) -> list[Item]:
     changes = [f"{'Add' if s.added else 'Drop'} {reader_name(context, s.term, False)}" for s in found.steps if s.term]
     steps = [
         (change, numbers.count(step.rank), deviance, numbers.fixed(step.aic, 2))
-        for change, step, deviance in zip(["Start", *changes], found.steps, numbers.column(s.deviance for s in found.steps), strict=True)
+        for change, step, deviance in zip(
+            ["Start", *changes], found.steps, numbers.column(s.deviance for s in found.steps), strict=True
+        )
     ]
     ranked = sorted(found.kept_in, key=lambda term: (term not in found.kept, -found.kept_in[term]))
     shown = [term for term in ranked if term in found.kept or found.kept_in[term]][: max(_LISTED, len(found.kept))]
@@ -170,8 +180,13 @@ def _search_section(context: Context) -> list[Item]:
         tabular("steps", say("models/stepwise.steps"), ("Step", "Coefficients", misfit, "AIC"), steps),
     ]
     if found.folds and counts:
-        headers, note = ("Term", "In the model", "Folds"), say("models/stepwise.others", more=len(ranked) - len(shown))
-        items.append(tabular("term_survival", say("models/stepwise.survival"), headers, counts, text_columns=2, note=note))
+        headers, note = (
+            ("Term", "In the model", "Folds"),
+            say("models/stepwise.others", more=len(ranked) - len(shown), cut=len(shown) >= _LISTED),
+        )
+        items.append(
+            tabular("term_survival", say("models/stepwise.survival"), headers, counts, text_columns=2, note=note)
+        )
     return [*items, *model.build(context)]
 
 
@@ -188,7 +203,9 @@ class Stepwise(ModelKind[StepwiseFit]):
         formula, place = candidate.formula, (*candidate.key, "stepwise")
         if candidate.options.family not in ("gaussian", "binomial", "poisson", "gamma", "negative_binomial"):
             raise InputError(f"does not apply to the {candidate.options.family} family. Use another.", place)
-        if any(isinstance(one, Call) and one.function in ("s", "Pair") for one in (formula.response, *formula.variables)):
+        if any(
+            isinstance(one, Call) and one.function in ("s", "Pair") for one in (formula.response, *formula.variables)
+        ):
             raise InputError("cannot search a formula with s() or Pair(). For a curve, use ns(x, 4).", place)
         if not formula.intercept or len(formula.terms) > _MOST_TERMS:
             raise InputError(f'needs an intercept, and at most {_MOST_TERMS} terms. Try "penalty: lasso".', place)
@@ -212,9 +229,9 @@ class Stepwise(ModelKind[StepwiseFit]):
             folds = inner_folds(spec.evaluation, fit.table, count) if reported else None
             found = [self._fit_fold(fit, folds, fold).terms for fold in folds.predicted] if folds else []
         counts = Counter(term for terms in found for term in terms)
-        plain = GLM.summarize(fit, spec, reported=reported)
+        plain = replace(GLM.summarize(fit, spec, reported=reported), kind="stepwise", method="stepwise")
         return StepwiseResult(
-            **vars(plain) | {"kind": "stepwise", "method": "stepwise", "r_call": _r_call(fit)},
+            **vars(replace(plain, r_call=_r_call(fit))),
             steps=fit.steps,
             kept=tuple(term.label for term in fit.terms),
             folds=len(found),
@@ -241,7 +258,10 @@ def _r_call(fit: StepwiseFit) -> RCall:
     if options.stepwise == "forward":
         none = " + ".join(["1", *map(deparse, fit.scope.formula.offsets)])
         start = f"{start.replace('formula', f'update(formula, . ~ {none})', 1)}, scope = formula"
-    lines = ("formula <- formula(terms(formula, data = rows))", f'step({start}, direction = "{options.stepwise}", trace = 0)')
+    lines = (
+        "formula <- formula(terms(formula, data = rows))",
+        f'step({start}, direction = "{options.stepwise}", trace = 0)',
+    )
     predict = 'predict(fit, rows, type = "response")'
     return RCall("stats", "step", lines=lines, predict=predict, shown=("fit$anova", "summary(fit)"))
 

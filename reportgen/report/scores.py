@@ -12,7 +12,7 @@ from reportgen.report.meaning.phrases import Phrases
 from reportgen.report.meaning.quantities import difference_unit, with_unit
 from reportgen.results.data import Variable
 from reportgen.results.model import Coefficient, ModelResult
-from reportgen.results.scores import HIGHER_IS_BETTER, Metrics, Scores
+from reportgen.results.scores import HIGHER_IS_BETTER, Metrics, Scores, SetName
 
 METRIC_NAMES = {
     "rmse": "RMSE",
@@ -111,8 +111,8 @@ def metrics_shown(context: Context) -> list[str]:
         metrics = ["rmse", "mae", "sd", "r_squared"]
     if context.analysis.winner.response_transform == "log":
         metrics.append("rmse_log")
-    train = metrics_of(context.analysis.winner).train
-    return [metric for metric in dict.fromkeys([*metrics, plan.metric]) if isfinite(train.of(metric))]
+    first = next(iter(metrics_of(context.analysis.winner).sets.values()))
+    return [metric for metric in dict.fromkeys([*metrics, plan.metric]) if isfinite(first.of(metric))]
 
 
 def main_loss(context: Context) -> str:
@@ -182,6 +182,12 @@ def listable(context: Context, coefficients: Iterable[Coefficient]) -> tuple[lis
 def metrics_of(model: ModelResult) -> Metrics:
     assert model.metrics is not None
     return model.metrics
+
+
+def compared_sets(context: Context) -> list[SetName]:
+    """Those on which every candidate is scored."""
+    each = [metrics_of(model).sets for model in context.analysis.models]
+    return [rows for rows in each[0] if rows != "test" and all(rows in own for own in each)]
 
 
 def models_named(context: Context, names: Iterable[str]) -> list[ModelResult]:

@@ -100,10 +100,8 @@ def label_of_one(context: Context, factor: Factor) -> str | None:
 
 def reader_name(context: Context, name: str, first: bool = True) -> str:
     """For R's name of a term or a coefficient of any candidate. One that is not known stays as it is."""
-    found = context.analysis.interpretation
-    for layout, row in zip(found.layout, context.analysis.reported.coefficients, strict=True):
-        if row.term == name:
-            return coefficient_name(context, layout, first=first)
+    if layout := context.analysis.reported.layouts.get(name):
+        return coefficient_name(context, layout, first=first)
     for variable in context.analysis.data.variables:
         if name.startswith(column := quote_name(variable.name)) and name[len(column) :] in ("", *variable.levels):
             return _factor_name(context, Factor(column, name[len(column) :] or None), first)

@@ -40,7 +40,7 @@ class Scores:
 
 @dataclass(frozen=True)
 class Metrics:
-    train: Scores
+    train: Scores | None  # None for a model that can follow its own rows at will
     validation: Scores | None = None
     cv: Scores | None = None
     test: Scores | None = None

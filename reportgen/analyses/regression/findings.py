@@ -42,7 +42,12 @@ def overfitting(
     name, train = winner.candidate.name, sets["train"]
     size = winner.df_model
     held = performance.leave_one_out if performance.basis == "train" else performance.scores
-    if held is None or kind_of(winner.candidate).memorizes or size <= 2 or model.fit.n > OVERFIT_ROWS_PER_COEFFICIENT * size:
+    if (
+        held is None
+        or kind_of(winner.candidate).memorizes
+        or size <= 2
+        or model.fit.n > OVERFIT_ROWS_PER_COEFFICIENT * size
+    ):
         return None
     metric = _loss_metric(performance)
     if metric in HIGHER_IS_BETTER:

@@ -76,7 +76,10 @@ def chapter(context: Context) -> Chapter:
 
 
 def finding(context: Context) -> list[Text]:
-    return [*questions.Answers(context, [context.analysis.reported]).sentences(), *kind_named(context.analysis.reported.kind).finding(context)]
+    return [
+        *questions.Answers(context, [context.analysis.reported]).sentences(),
+        *kind_named(context.analysis.reported.kind).finding(context),
+    ]
 
 
 def _with_answers(section: Callable[[Context], list[Item]], context: Context) -> list[Item]:

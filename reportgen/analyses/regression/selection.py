@@ -18,7 +18,7 @@ from reportgen.models.kind import FittedModel
 from reportgen.resampling.partition import Partition, column, shares_of
 from reportgen.resampling.units import by_quartile, numbered
 from reportgen.results.evaluation import Comparison, Plan
-from reportgen.results.scores import Metrics, Scores, SetName
+from reportgen.results.scores import Metrics, SetName
 from reportgen.spec.keys import Evaluation
 from reportgen.table import Table
 
@@ -78,9 +78,9 @@ def as_if_alone(selection: Selection, name: str) -> Selection:
 
 def _metrics(fit: FittedModel, sets: Mapping[SetName, Scored], target: Target) -> Metrics:
     scores = {rows: scored.scores.get(fit.candidate.name) for rows, scored in sets.items()}
-    if kind_of(fit.candidate).memorizes:
-        scores["train"] = Scores(len(fit.table))
-    train = scores["train"] or target.score_known(fit.predict(fit.table))
+    train = None
+    if not kind_of(fit.candidate).memorizes:
+        train = scores["train"] or target.score_known(fit.predict(fit.table))
     return Metrics(train, scores.get("validation"), scores.get("cv"), scores.get("test"))
 
 

@@ -92,8 +92,7 @@ class ElasticNet:
         return self._coefficients()
 
     def deviance(self) -> float:
-        eta = self._linear() if self.family.least_squares else self.eta
-        return float(self.weights @ self.family.distribution.deviance(self.y, self.family.inverse_link(eta)))
+        return float(self.weights @ self.family.distribution.deviance(self.y, self.family.inverse_link(self.eta)))
 
     def _stalled(self, explained: list[float]) -> bool:
         if self.family.name == "poisson":
@@ -104,16 +103,13 @@ class ElasticNet:
         shift = np.log(self.weights @ np.exp(self.offset)) if self.family.name == "poisson" else 0.0
         self.intercept = float(self.family.link.forward(np.array(self.centre)) - shift)
         self.slopes = np.zeros(len(self.means))
-        self.eta = self._linear()
+        self.eta = self.intercept + self.offset
         self._solve(np.inf, _FINE)
         self.null_deviance = self.deviance()
 
-    def _linear(self) -> Floats:
-        return self.x @ self.slopes + self.intercept + self.offset
-
     def _coefficients(self) -> Floats:
         slopes = self.slopes / np.where(self.slopes, self.sds, 1)
-        return self.unit * np.r_[self.intercept - self.means @ slopes, slopes] + 0.0
+        return np.asarray(self.unit * np.r_[self.intercept - self.means @ slopes, slopes] + 0.0)
 
     def _solve(self, value: float, tolerance: float) -> bool:
         """Reweighted least squares. A round keeps the last one's weights while they are nearly right."""
@@ -125,15 +121,13 @@ class ElasticNet:
             working = self.eta - self.offset + self.weights * (self.y - mu) / self._curvature
             centre = self._curvature @ working / self._curvature.sum()
             slopes, solved = self._descend(np.sqrt(self._curvature) * (working - centre), value / self.unit, tolerance)
-            before = self.intercept, self.slopes, self.eta
-            self.intercept, self.slopes = centre - self._centres @ slopes, slopes
-            if self.family.least_squares:
-                return solved
-            self.eta = self._linear()
-            if (share := _LONGEST_STEP / max(np.abs(self.eta - before[2]).max(), _LONGEST_STEP)) < 1:
-                after = self.intercept, self.slopes, self.eta
-                self.intercept, self.slopes, self.eta = (a + share * (b - a) for a, b in zip(before, after, strict=True))
-            elif curvature @ (self.eta - before[2]) ** 2 < 100 * tolerance * curvature.sum():
+            intercept = centre - self._centres @ slopes
+            move = self.x @ slopes + intercept + self.offset - self.eta
+            if not self.family.least_squares and (share := _LONGEST_STEP / max(np.abs(move).max(), 1)) < 1:
+                intercept += (1 - share) * (self.intercept - intercept)
+                slopes, move = self.slopes + share * (slopes - self.slopes), share * move
+            self.intercept, self.slopes, self.eta = intercept, slopes, self.eta + move
+            if self.family.least_squares or curvature @ move**2 < 100 * tolerance * curvature.sum():
                 return solved
         return False
 

@@ -54,7 +54,11 @@ class Learners(PredictiveKind[Predictor]):
     def refuse_unsupported(self, candidate: Candidate) -> None:
         super().refuse_unsupported(candidate)
         method, left = _settings(candidate)[0], candidate.formula.response
-        if candidate.formula.offsets or not candidate.formula.terms or isinstance(left, Call) and left.function == "cbind":
+        if (
+            candidate.formula.offsets
+            or not candidate.formula.terms
+            or (isinstance(left, Call) and left.function == "cbind")
+        ):
             problem = "a learner needs predictors and one response, with no offset() or cbind(). Model a rate instead."
             raise InputError(problem, candidate.key)
         if candidate.options.family not in ("gaussian", "binomial", "multinomial"):
@@ -66,9 +70,11 @@ class Learners(PredictiveKind[Predictor]):
         """The response says whether it is a number, a yes/no or one of several classes."""
         method, family = _settings(candidate)[0], candidate.options.family
         column = evaluate(candidate.formula.response, rows)
+        if not np.ptp(column.values):
+            raise InputError("has a response that is the same in every row fitted. Check the filter and the split.")
         if family == "gaussian" and (column.categorical or not _LEARNERS[method][2]):
             two = len(np.unique(column.values)) <= 2 if column.coded else np.isin(column.values, (0, 1)).all()
-            family = "binomial" if two else "multinomial"  # type: ignore[assignment]
+            family = "binomial" if two else "multinomial"
         if family != "gaussian" and not _LEARNERS[method][3]:
             raise InputError(f"{method} predicts only numbers. For classes, use lda, or penalty: ridge.")
         candidate = replace(candidate, options=candidate.options.model_copy(update={"family": family}))

@@ -34,7 +34,7 @@ from reportgen.spec.keys import Keys, Spec
 from reportgen.spec.keys.model import QUESTION_KEYS
 from reportgen.table import Table
 
-_CURVES, _POINTS, _LEVELS, _AVERAGED_ROWS = 3, 25, 6, 200
+_CURVES, _POINTS, _LEVELS, _AVERAGED_ROWS, _FEW_ROWS = 3, 25, 6, 200, 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +71,9 @@ class Predictor:
 
     def dependence(self, names: Iterable[str]) -> Iterator[Dependence]:
         """Partial dependence (Friedman, 2001) on the first few, over their central values or commonest levels."""
-        sample = self.table.select(self.design.formula.predictors).take(sample_rows(len(self.table), size=_AVERAGED_ROWS))
+        sample = self.table.select(self.design.formula.predictors).take(
+            sample_rows(len(self.table), size=_AVERAGED_ROWS)
+        )
         for name in list(names)[:_CURVES]:
             column = self.table[name]
             seen, places, counts = np.unique(column.values, return_index=True, return_counts=True)
@@ -79,7 +81,10 @@ class Predictor:
                 chosen = np.sort(np.argsort(-counts, kind="stable")[:_LEVELS])
                 x, levels = seen[chosen], tuple(map(column.text, places[chosen].tolist()))
             else:
-                x, levels = np.unique(np.quantile(column.values, np.linspace(0.02, 0.98, _POINTS), method="nearest")), ()
+                x, levels = (
+                    np.unique(np.quantile(column.values, np.linspace(0.02, 0.98, _POINTS), method="nearest")),
+                    (),
+                )
             rows = sample.take(np.tile(np.arange(len(sample)), len(x)))
             y = self.predict(rows.assign({name: replace(column, values=np.repeat(x, len(sample)))}))
             y = np.ma.masked_invalid(y.reshape(len(x), len(sample), -1)).mean(axis=1).filled(nan)
@@ -87,7 +92,7 @@ class Predictor:
 
     def result(self, **fields: Any) -> PredictiveResult:
         left = self.outcome if isinstance(self.outcome, LeftSide) else LeftSide(self.candidate.formula.response)
-        common = {
+        common: dict[str, Any] = {
             "name": self.candidate.name,
             "formula": self.candidate.formula.text,
             "family": self.candidate.options.family,
@@ -112,7 +117,7 @@ KeysT = TypeVar("KeysT", bound=Keys)
 
 class PredictiveKind(ModelKind[Fitted]):
     sections = sections.SECTIONS
-    main_figures = sections.MAIN_FIGURES
+    main_figures = ("coefficient_path", "importance")
 
     def refuse_unsupported(self, candidate: Candidate) -> None:
         super().refuse_unsupported(candidate)
@@ -135,7 +140,8 @@ class PredictiveKind(ModelKind[Fitted]):
 
     def check(self, fit: Fitted, dataset: Dataset, spec: Spec) -> tuple[Diagnostics, Sequence[Finding]]:
         made, findings = checks.conclude({"rows_lost": checks.rows_lost(dataset)}, len(fit.table))
-        return Diagnostics(made), findings
+        few = [Finding("few_rows_to_learn", "warning", {"rows": len(fit.table)})] * (len(fit.table) < _FEW_ROWS)
+        return Diagnostics(made), [*findings, *few]
 
     def finding(self, context: Context) -> list[Text]:
         return sections.finding(context)

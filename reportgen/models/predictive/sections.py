@@ -7,31 +7,35 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.document.blocks import Figure, Tabular, Verbatim
+from reportgen.document.blocks import Figure, Paragraph, Tabular, Verbatim
 from reportgen.document.plots import Axis, Layer, Line, Panel, Plot, Points, Rule, Segments
 from reportgen.document.text import Text
 from reportgen.models.predictive.results import PredictiveResult, Tuning
 from reportgen.report import scores
-from reportgen.report.context import Context, Item, OnRequest, Teaching, sentences, tabular
+from reportgen.report.context import Context, Item, OnRequest, Teaching, tabular
 from reportgen.report.meaning.phrases import Phrases
-from reportgen.report.sections import comparison, predictions, summary
+from reportgen.report.sections import summary
 from reportgen.report.sections.model.plots import on_one_scale
 from reportgen.report.term_names import coefficient_name
 
-MAIN_FIGURES = ("coefficient_path", "importance")
 _NAMED, _COLOURED, _PATHS, _DOTS, _ROWS = 3, 5, 60, 12, 25
 _NOTICEABLE = 0.01  # a rise in error
 
 
 def _model(context: Context) -> PredictiveResult:
-    assert isinstance(model := context.analysis.reported, PredictiveResult)
+    model = context.analysis.reported
+    assert isinstance(model, PredictiveResult)
     return model
 
 
 def _facts(context: Context) -> dict[str, Any]:
     model = _model(context)
     least = 0 if model.coefficients else _NOTICEABLE
+    curves = [] if model.classes else [curve for curve in model.dependence if not curve.levels and len(curve.x) > 1]
+    moves = {context.variable(curve.column).label: np.diff(curve.y[:, 0]) for curve in curves}
     return scores.facts(context) | {
+        "rising": [name for name, steps in moves.items() if steps.min() > 0],
+        "falling": [name for name, steps in moves.items() if steps.max() < 0],
         "tuning": model.tuning,
         "leading": [context.variable(name).label for name, size in model.importance.items() if size > least][:_NAMED],
         "kept": sum(row.estimate != 0 for row in model.coefficients[1:]),
@@ -47,12 +51,9 @@ def _say(context: Context, name: str) -> Text:
 
 def finding(context: Context) -> list[Text]:
     """Where no rows are held out, the folds that tried the lambdas say more than the fitted rows would."""
+    untested = context.analysis.performance.basis == "train" and not scores.leading_new_scores(context)
     answer = [_say(context, "answer"), _say(context, "leading")]
-    if context.analysis.performance.basis != "train" or scores.leading_new_scores(context):
-        said = summary.finding(context)
-        return list(filter(None, [*said[:1], *answer, *said[1:]]))
-    further = [_say(context, "explained"), comparison.headline(context), predictions.headline(context)]
-    return list(filter(None, [*answer, *further]))
+    return summary.finding(context, answer, _say(context, "explained") if untested else None)
 
 
 def _page_one(context: Context) -> list[Item]:
@@ -63,10 +64,13 @@ def _page_one(context: Context) -> list[Item]:
 
 def _details(context: Context) -> list[Item]:
     model, listing = _model(context), Verbatim(_model(context).summary, "r_summary")
-    items: list[Item] = [sentences([_say(context, "details")])]
+    items: list[Item] = [Paragraph(_say(context, "details"))]
     if model.coefficients:
         everything = len(model.coefficients) <= _ROWS
-        items += [_coefficients(context, "coefficients", _ROWS), Teaching(listing) if everything else OnRequest(listing)]
+        items += [
+            _coefficients(context, "coefficients", _ROWS),
+            Teaching(listing) if everything else OnRequest(listing),
+        ]
         items.append(OnRequest(_coefficients(context, "all_coefficients", len(model.coefficients))))
     return [*items, *([_effects(context)] if model.dependence else [])]
 
@@ -121,7 +125,7 @@ def _effects(context: Context) -> Figure:
         levels = tuple(map(context.variable(curve.column).level_label, curve.levels))
         across = Axis(context.heading(curve.column), categories=levels) if levels else context.axis(curve.column)
         mark = Points if levels else Line
-        layers = [mark(curve.x, y, *((n, names[n]) if names else ("fit", None)), True) for n, y in enumerate(curve.y.T)]
+        layers = [mark(curve.x, y, n, names[n] if names else None, True) for n, y in enumerate(curve.y.T)]
         panels.append(Panel(across, up, tuple(layers)))
     labels = [context.variable(curve.column).label for curve in model.dependence]
     plot = Plot(on_one_scale(panels, len(panels)), len(panels), 1.9)

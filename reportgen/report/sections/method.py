@@ -61,7 +61,7 @@ def _fitting(context: Context) -> Text:
     analysis, written, markup = context.analysis, context.job.spec.models, context.prose.markup
     model, first, sizes = analysis.winner, next(iter(written.values())), analysis.plan.sizes
     method = ""
-    if len({(one.kind, one.family, one.link, bool(one.weights), bool(one.smooths)) for one in analysis.models}) == 1:
+    if len({(m.kind, m.method, m.family, m.link, bool(m.weights), bool(m.smooths)) for m in analysis.models}) == 1:
         family = "Gaussian" if model.family == "gaussian" else scores.family_name(model.family)
         method = markup("method.fitted_by", model=model, family=family, link=_LINKS.get(model.link, f"a {model.link}"))
     passage = "fit_several" if len(written) > 1 else "fit_one"
@@ -93,11 +93,16 @@ def _sweep(context: Context, model: Model) -> str:
 def _candidates(context: Context) -> Tabular:
     written = context.job.spec.models
     models = dict(list(written.items())[:_MOST_LISTED])
+    methods = {context.analysis.expansions[model.name].key: model.method for model in context.analysis.models}
     details = {
+        "Method": [methods.get(key, "") for key in models],
         "Tried with": [_sweep(context, model) for model in models.values()],
-        "Family": [scores.family_name(m.family, m.link) for m in models.values()],
+        "Family": ["" if m.learner else scores.family_name(m.family, m.link) for m in models.values()],
         "Weights": [model.weights or "" for model in models.values()],
     }
+    if any(methods.values()):
+        families = details.pop("Family")
+        details["Method"] = [", ".join(filter(None, pair)) for pair in zip(details["Method"], families, strict=True)]
     details = {
         name: cells for name, cells in details.items() if len(set(cells)) > 1 or (name == "Tried with" and cells[0])
     }

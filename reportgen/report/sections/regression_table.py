@@ -77,6 +77,8 @@ class _Table:
                 ratios = np.exp(values[:3]).tolist()
             estimate, low, high = ratio_texts(self.numbers, *ratios)
             error = self.numbers.number(ratios[0] * values[3])  # by the delta method
+        if model.std_errors == "none":
+            return estimate, ""
         return estimate + self._stars(row.p_value), f"[{low},\u00a0{high}]" if self.intervals else f"({error})"
 
     def _change(self, model: ModelResult) -> float:
@@ -126,6 +128,7 @@ class _Table:
             ratios=ratios,
             plain=[self.names[model.name] for model in self.models if not self._as_ratio(model)],
             intervals=self.intervals,
+            errors=any(model.std_errors != "none" for model in self.models),
         )
 
     def _foot(self) -> Iterator[Row]:
@@ -217,10 +220,10 @@ class _Table:
         if len(set(map(_kind, models))) == 1 and not in_steps:
             yield say("regression_table.kind", kind=_kind(models[0]))
         errors: dict[tuple[str, str | None], list[str]] = {}
-        for model in models:
+        for model in (one for one in models if one.std_errors != "none"):
             errors.setdefault((model.std_errors, model.cluster), []).append(self.names[model.name])
         for (kind, cluster), names in errors.items():
-            if len(errors) == 1 or cluster or in_steps:
+            if len(names) == len(models) or cluster or in_steps:
                 by = cluster and context.variable(cluster).label
                 yield say("regression_table.errors", kind=kind, by=by, names=names if len(errors) > 1 else [])
         for column in dict.fromkeys(model.weights for model in models if model.weights):
@@ -229,7 +232,7 @@ class _Table:
             yield say("regression_table.weights", by=label, names=names if len(names) < len(models) else [])
         for method in dict.fromkeys(model.intervals for model in models if self.intervals or in_steps):
             names = [self.names[model.name] for model in models if model.intervals == method]
-            if method != "wald":
+            if method not in ("wald", "none"):
                 yield say("regression_table.intervals", method=method, names=names if len(names) < len(models) else [])
         if self.terms.omitted:
             yield say("regression_table.omitted")
@@ -242,7 +245,7 @@ class _Table:
 
 def _kind(model: ModelResult) -> str:
     if model.kind != "glm":
-        return capitalized(model.kind.replace("_", " "))
+        return capitalized(model.method or model.kind.replace("_", " "))
     if model.least_squares:
         return "Least squares"
     if model.family == "binomial":

@@ -26,11 +26,15 @@ _BRIEF_TABLE_ROWS = 14
 _BRIEF_FIGURE_INCHES = 4.5
 
 
-def finding(context: Context) -> list[Text]:
-    """The first sentence stands alone: how well the model predicts if that was asked, and else the main estimate."""
+def finding(context: Context, effects: list[Text] | None = None, scored: Text | None = None) -> list[Text]:
+    """The first sentence stands alone: how well the model predicts if that was asked, and else the main estimate.
+
+    A kind of model may word its own `effects`, and how well it `scored`.
+    """
     analysis = context.analysis
-    effects = meaning.headline(context, answer_room(context))
-    scored, chosen, new = performance.headline(context), comparison.headline(context), predictions.headline(context)
+    effects = meaning.headline(context, answer_room(context)) if effects is None else effects
+    scored = performance.headline(context) if scored is None else scored
+    chosen, new = comparison.headline(context), predictions.headline(context)
     known = analysis.prediction_summary.scores if analysis.prediction_summary else None
     if known and known.n > 1:
         said = [scored, new, chosen, *effects]

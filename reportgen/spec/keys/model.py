@@ -67,7 +67,9 @@ class Model(Keys):
         default=False,
         description="Whether to transform predictions back to means, by Duan's smearing, instead of medians.",
     )
-    penalty: AnyPenalty | None = Field(default=None, description="Shrinkage: lasso, ridge, elastic_net or its settings.")
+    penalty: AnyPenalty | None = Field(
+        default=None, description="Shrinkage: lasso, ridge, elastic_net or its settings."
+    )
     stepwise: Direction | None = Field(default=None, description="The direction of a search among the terms, by AIC.")
     learner: AnyLearner | None = Field(default=None, description="A flexible method that only predicts.")
     hypotheses: Annotated[

@@ -37,7 +37,7 @@ def side_by_side(context: Context, comparison: Comparison) -> list[Item]:
     terms = list(dict.fromkeys(term for column in columns for term in column))
     if len(terms) < 2:
         return []
-    errors = len(models) <= _MOST_MODELS_WITH_ERRORS
+    errors = len(models) <= _MOST_MODELS_WITH_ERRORS and any(model.std_errors != "none" for model in models)
     title, labels = short_names(context, comparison)
     facts = {
         "swept": title,
@@ -82,4 +82,5 @@ def _cell(context: Context, coefficient: Coefficient | None, with_error: bool) -
     if math.isnan(coefficient.estimate):
         return MISSING
     estimate = context.numbers.rough(coefficient.estimate)
-    return f"{estimate}\u00a0({context.numbers.rough(coefficient.std_error, 2)})" if with_error else estimate
+    shown = with_error and not math.isnan(coefficient.std_error)
+    return f"{estimate}\u00a0({context.numbers.rough(coefficient.std_error, 2)})" if shown else estimate

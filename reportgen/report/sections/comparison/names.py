@@ -36,7 +36,8 @@ def described(context: Context, comparison: Comparison, name: str) -> Markup:
     (model,) = scores.models_named(context, [name])
     differ = len({(one.family, one.link) for one in context.analysis.models}) > 1
     family = scores.family_name(model.family, model.link) if differ else None
-    passage = "comparison.by_formula" if model.sweep else "comparison.by_name_and_formula"
+    family = model.method or family
+    passage = "comparison.by_formula" if model.sweep and not model.method else "comparison.by_name_and_formula"
     return context.prose.markup(passage, model=model, family=family)
 
 

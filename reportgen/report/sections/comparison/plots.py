@@ -38,7 +38,7 @@ def error_curve(context: Context, comparison: Comparison) -> Item:
     elif not panels:
         kind, panels, height = "dots", [_dots(context, comparison, shown)], _list_height(len(shown))
     plot = Plot(tuple(panels), columns=min(len(panels), 2), row_height=height)
-    facts = scores.facts(context) | {"best": comparison.best}
+    facts = scores.facts(context) | {"best": comparison.best, "training": "train" in scores.compared_sets(context)}
     facts["along"] = list(dict.fromkeys(panel.x.label for panel in panels)) if kind == "sweep" else []
     facts["crossed"] = kind == "sweep" and any(len(model.sweep) > 1 for model in shown)
     figure = context.figure("error_curve", plot, "comparison.error_curve", **facts)
@@ -128,7 +128,7 @@ def _is_ladder(comparison: Comparison) -> bool:
 
 def _series(context: Context, models: Sequence[ModelResult]) -> dict[str, Floats]:
     metric, sets = context.analysis.plan.metric, [scores.metrics_of(model).sets for model in models]
-    names = [rows for rows in sets[0] if rows != "test"]
+    names = scores.compared_sets(context)
     return {scores.SET_NAMES[rows]: np.array([own[rows].of(metric) for own in sets]) for rows in names}
 
 

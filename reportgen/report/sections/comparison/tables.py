@@ -40,10 +40,11 @@ def _standings(context: Context, comparison: Comparison, shown: Sequence[Standin
         title or "Model": [labels[standing.name] for standing in shown],
         "Coefficients": [numbers.exact(round(standing.parameters, 1)) for standing in shown],
     }
-    for rows in scores.metrics_of(analysis.winner).sets:
-        if rows != "test":
-            values = [scores.metrics_of(model).sets[rows].of(metric) for model in models]
-            columns[scores.heading(metric, rows)] = scores.column(context, metric, values)
+    if any(model.fit.rank and not model.coefficients for model in models):
+        del columns["Coefficients"]
+    for rows in scores.compared_sets(context):
+        values = [scores.metrics_of(model).sets[rows].of(metric) for model in models]
+        columns[scores.heading(metric, rows)] = scores.column(context, metric, values)
     columns["Gap to best (SE)"] = ["" if one.name == comparison.best else _gap(context, one) for one in shown]
     if shown[0].wins is not None:
         columns["Wins"] = [numbers.count(standing.wins or 0) for standing in shown]

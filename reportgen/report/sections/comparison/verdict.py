@@ -27,7 +27,19 @@ def headline(context: Context) -> Text:
         passage = rule
     else:
         passage = "best_but_complex" if tied[0].parameters < chosen.parameters else "best_tied"
-    return context.say(f"comparison.headline_{passage}", **facts, others=len(tied) - 1)
+    said = context.say(f"comparison.headline_{passage}", **facts, others=len(tied) - 1)
+    return sentences([said, _challenge(context, comparison, facts)]).text
+
+
+def _challenge(context: Context, comparison: Comparison, facts: dict[str, Any]) -> Text:
+    """The best of the models that only predict, against the best of the others."""
+    ranked = sorted(comparison.standings, key=lambda one: (one.name != comparison.best, one.gap))
+    flexible = next((one for one in ranked if one.name in facts["challenged"]), None)
+    plain = next((one for one in ranked if one.name not in facts["challenged"]), None)
+    if flexible is None or plain is None:
+        return ()
+    behind = plain if flexible is ranked[0] else flexible
+    return context.say("comparison.challenge", **facts, flexible=flexible, plain=plain, gap=behind)
 
 
 def verdict(context: Context, comparison: Comparison) -> Paragraph:
@@ -73,6 +85,7 @@ def _facts(context: Context, comparison: Comparison) -> dict[str, Any]:
         "chosen": comparison.standing(context.analysis.selected),
         "runner_up": comparison.standing(comparison.runner_up) if comparison.runner_up else None,
         "comparison": comparison,
+        "challenged": [model.name for model in context.analysis.models if not scores.metrics_of(model).train],
         "called": partial(called, context, comparison),
         "described": partial(described, context, comparison),
         "score": lambda value: scores.amount(context, metric, value),

@@ -19,7 +19,7 @@ def headline(context: Context) -> Text:
         return scores.on_new_rows(context, new)
     facts = passage_facts(context)
     if analysis.plan.target == "classes":
-        return context.say("performance.headline_classes", **facts) if analysis.winner.coefficients else ()
+        return context.say("performance.headline_classes", **facts) if analysis.winner.fit.rank else ()
     if analysis.plan.target not in ("number", "binary"):
         return context.say("performance.against_baseline", **facts)
     if performance.basis == "train":
