@@ -72,6 +72,7 @@ class Labels(Mark):
     """Names beside points. One that would overlap another is moved or left out."""
 
     texts: tuple[str, ...]
+    among: tuple[Floats, Floats] | None = None  # other points, to keep clear of
 
 
 @dataclass(frozen=True)

@@ -85,7 +85,7 @@ def draw_layer(canvas: Canvas, frame: Frame, layer: Layer) -> None:
             else:
                 canvas.shapes(boxes, frame.box, fill=colour + "55", edgecolor=colour, linewidth=0.4)
         case Labels():
-            _labels(canvas, frame.box, start, layer.texts)
+            _labels(canvas, frame.box, start, layer.texts, frame.place(*layer.among) if layer.among else start[:0])
 
 
 def _mixed(colour: str, grey: float, share: float) -> str:
@@ -148,16 +148,17 @@ def _markers(canvas: Canvas, box: Bbox, points: Floats, ink: Ink, colour: str, p
             canvas.shapes(part + radius * corners, fill=colour, alpha=alpha)
 
 
-def _labels(canvas: Canvas, box: Bbox, points: Floats, texts: tuple[str, ...]) -> None:
+def _labels(canvas: Canvas, box: Bbox, points: Floats, texts: tuple[str, ...], others: Floats) -> None:
     taken = [Bbox.from_bounds(x - 2, y - 2, 4, 4) for x, y in points]
     for (x, y), text in zip(points, texts, strict=True):
         lines = wrap(text, 0.5 * box.width)
         width, height = max(map(text_width, lines), default=0), len(lines) * LINE_HEIGHT
         places = [
             Bbox.from_bounds(left, bottom, width, height)
-            for bottom in (y + 1, y - height / 2, y - height)
-            for left in (x + 4, x - 4 - width)
+            for bottom in (y + 1, y - height / 2, y - height, y + 3, y - 3 - height)
+            for left in (x + 4, x - 4 - width, x - width / 2)
         ]
+        places = [place for place in places if not place.padded(1.5).count_contains(others)]
         room = box.padded(3)
         for place in places:
             if room.contains(*place.min) and room.contains(*place.max) and not place.count_overlaps(taken):

@@ -37,6 +37,10 @@ def passage(context: Context, code: str, name: str, facts: Mapping[str, Any]) ->
         "rows_called": partial(_rows_called, context),
         "codes": lambda texts: [Markup("<code>{}</code>").format(text) for text in texts],
         "degrees": lambda df: context.numbers.exact(round(df, 1)),
+        **dict.fromkeys(("ratios", "turn", "unused", "without_rows")),  # not every kind of model measures these
+        "exactly": lambda value: context.numbers.exact(float(f"{value:.6g}")),
+        "times": lambda ends: " to ".join(dict.fromkeys(context.numbers.number(end, 2) for end in ends)),
+        "no_longer_clear": _no_longer_clear(context, facts.get("unclear", ())),
         "advice": change_in_words(context, facts["fix"], "advice") if facts.get("fix") else None,
     }
     return context.say(f"findings/{code}.{name}", **{**helpers, **facts})
@@ -47,6 +51,11 @@ def change_in_words(context: Context, fix: Mapping[str, Any], form: str) -> Mark
     names = [context.variable(column).label for column in fix["columns"]]
     change = context.prose.markup(f"diagnostics.{form}_{fix['kind']}", names=names, **fix)
     return context.prose.markup("diagnostics.advice", change=change, **fix) if form == "advice" else change
+
+
+def _no_longer_clear(context: Context, terms: Sequence[str]) -> Markup:
+    names = [reader_name(context, term, first=False) for term in terms]
+    return context.prose.markup("trust.no_longer_clear", names=names) if names else Markup()
 
 
 def _coefficients_of(context: Context, terms: Sequence[str]) -> Markup:

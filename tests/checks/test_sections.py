@@ -140,7 +140,7 @@ def test_rows_are_accounted_for(say, rng):
     data["x"][:4], data["z"][2:5] = np.nan, np.nan
     text = say("y ~ x + z", {**data, "row": np.arange(100)}, data={"filter": "row < 90"})
     assert "The data have 100 rows. The filter row < 90 left out 10 rows." in text
-    assert "Missing values ruled out 5 more rows (some lack more than one value: 4 in x, 3 in z)." in text
+    assert "Missing values ruled out 5 more rows: 4 lacked x, 3 lacked z." in text
     assert "That leaves 85 for" in text
 
 
@@ -169,7 +169,7 @@ def test_many_predictors_and_levels_stay_short(say, rng):
     text = say("y ~ .", data)
     assert "Not shown: 29 predictors" in text
     assert "\nx37 | " in text
-    assert "100 levels of 6 rows each" in text
+    assert "100 levels of 6 each" in text
 
 
 def test_every_exhibit_on_request_can_be_placed_and_drawn(rng):

@@ -77,6 +77,9 @@ def no_better_than_mean(
         "baseline": performance.benchmark.of(metric),
     }
     if performance.basis == "train":
+        # A transformed response is judged on its own scale, which these scores are not on.
+        if improvement < -SLIGHT_IMPROVEMENT / 10 and not model.response_transform:
+            return Finding("no_better_than_mean", "serious", facts)
         return Finding("no_better_than_mean", "warning", facts) if _overall_p_value(winner, model) > 0.05 else None
     if improvement <= 0:
         return Finding("no_better_than_mean", "serious", facts)

@@ -8,20 +8,32 @@ from collections.abc import Callable
 from markupsafe import Markup
 
 from reportgen.document.text import Text
+from reportgen.report.context import sentences
 from reportgen.report.meaning import curves
 from reportgen.report.meaning.evidence import LISTED_CHANGES, case_tables, is_averaged, is_inestimable
 from reportgen.report.meaning.phrases import Phrases
-from reportgen.report.meaning.trust import bent, failed, withheld
+from reportgen.report.meaning.trust import bent, failed, no_slope, overturned, withheld, without_rows
 from reportgen.results.effects import Change, Effect
 
 
 def describe(words: Phrases, effect: Effect, alone: bool = False, again: bool = False) -> Text:
     """With `alone` no introduction precedes it, so it says itself what is held fixed (`again`: briefly)."""
+    context, claim = words.context, _claim(words, effect, alone, again)
+    if withheld(context, effect) or bent(context, effect):
+        return claim
+    if effect.groups > 2 and not effect.partners and (instead := overturned(context, effect.terms, "groups_unclear")):
+        return instead[0]
+    doubt = overturned(context, (term for term in effect.terms if ":" not in term))
+    amount = None if words.found.scale == "prediction" else words.amount
+    return sentences([claim, *doubt, *without_rows(context, effect, amount)]).text
+
+
+def _claim(words: Phrases, effect: Effect, alone: bool, again: bool) -> Text:
     name = words.label(effect.column)
     if code := withheld(words.context, effect):
         return words.say(f"trust.withheld_{code}", binary=words.binary, name=name)
     if bent(words.context, effect):
-        return words.say("trust.no_slope", name=name)
+        return words.say("trust.no_slope", **no_slope(words.context, effect))
     if is_inestimable(effect):
         return inestimable(words, [effect])
     typical = words.found.scale == "prediction" or (effect.form == "curve" and words.binary)
@@ -165,12 +177,16 @@ def dependence(words: Phrases, effect: Effect) -> list[Text]:
         return []
     link = words.phrase("effect" if words.experiment else "association", name=words.label(effect.column))
     key = "meaning.varies" if clear else "meaning.may_vary"
-    return [words.say(key, link=link, partners=list(map(words.label, effect.partners)), p=effect.interaction.p_value)]
+    said = words.say(key, link=link, partners=list(map(words.label, effect.partners)), p=effect.interaction.p_value)
+    doubt = overturned(words.context, (term for term in effect.terms if clear and ":" in term))
+    return [sentences([said, *doubt]).text]
 
 
 def unadjusted(words: Phrases, effect: Effect) -> list[Text]:
     if math.isnan(effect.unadjusted) or withheld(words.context, effect) or not _known(effect):
         return []
+    if bent(words.context, effect) or without_rows(words.context, effect, None):
+        return []  # there is no sound estimate to compare it with
     key = "meaning.reversed" if effect.reversed else "meaning.unadjusted"
     return [words.say(key, others=words.others(effect), amount=words.amount(effect.unadjusted))]
 

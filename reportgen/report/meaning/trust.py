@@ -2,8 +2,15 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Callable, Iterable
+
+from markupsafe import Markup
+
 from reportgen.document.text import Text
 from reportgen.report.context import Context
+from reportgen.report.findings import passage
+from reportgen.report.term_names import reader_name
 from reportgen.results.common import Finding
 from reportgen.results.effects import Effect
 from reportgen.results.model import Coefficient
@@ -33,9 +40,9 @@ def touches(context: Context, code: str, effect: Effect) -> bool:
 
 def doubted_intervals(context: Context) -> str | None:
     """The code of the check that the intervals rest on and that failed."""
-    model = context.analysis.reported
-    # With many rows the intervals of coefficients hold whatever the shape of the errors.
-    shape_matters = model.fit.df_residual < 100 and model.intervals != "bootstrap"
+    # With many rows, or the bootstrap, the shape of the errors matters only to prediction intervals.
+    shape = failed(context, "non_normality")
+    shape_matters = shape and not (shape.facts["many"] or shape.facts["bootstrap"])
     codes = (code for code in _INTERVALS if code != "non_normality" or shape_matters)
     return next((code for code in codes if failed(context, code)), None)
 
@@ -87,17 +94,59 @@ def _missed_curve(context: Context, effect: Effect) -> Finding | None:
 
 
 def bent(context: Context, effect: Effect) -> bool:
-    """Whether a line leaves little but a curve in its residuals, so that its slope describes nothing."""
+    """Whether a line misses a curve that turns, or leaves little but a curve, so that its slope describes nothing."""
     finding = _missed_curve(context, effect)
-    return bool(finding and finding.facts.get("share", 0) >= _ALL_CURVE)
+    return bool(finding and (finding.facts.get("turn") or finding.facts.get("share", 0) >= _ALL_CURVE))
+
+
+def no_slope(context: Context, effect: Effect) -> dict[str, object]:
+    """The facts for the sentence that stands in for a `bent` slope."""
+    finding = _missed_curve(context, effect)
+    turn = finding.facts.get("turn") if finding else None
+    return {"name": context.variable(effect.column).label, "turn": turn, "ratio": context.analysis.reported.ratio}
+
+
+def overturned(context: Context, terms: Iterable[str], key: str = "overturned") -> list[Text]:
+    """For the first of these terms that is clear only while a failed assumption is taken to hold."""
+    for term in terms:
+        for code in _INTERVALS:
+            finding = failed(context, code)
+            if finding and (p := finding.facts.get("unclear", {}).get(term)):
+                allowing = context.prose.markup(f"trust.allowing_{code}")
+                return [context.say(f"trust.{key}", allowing=allowing, name=reader_name(context, term, False), p=p)]
+    return []
+
+
+def without_rows(context: Context, effect: Effect, amount: Callable[[float], Markup] | None) -> list[Text]:
+    """What stray rows do to this claim. `amount` words its size, where the claim is of one coefficient alone."""
+    finding = failed(context, "influential_rows")
+    if not finding or not finding.facts["change"] or finding.facts["count"] > len(finding.facts["names"]):
+        return []
+    rows = zip(context.analysis.interpretation.layout, context.analysis.reported.coefficients, strict=False)
+    swayed = finding.facts["change"]["swayed"]
+    own = [row.term for layout, row in rows if layout.term in effect.terms and row.term in swayed]
+    if not own:
+        return []
+    size = None
+    if amount and not effect.partners and [change.coefficient for change in effect.changes] == own:
+        (before, after), value = swayed[own[0]], effect.changes[0].size.value
+        additive = context.analysis.interpretation.scale == "difference"
+        if before and (additive or (value > 0 and abs(math.log(value) * after / before) < 100)):
+            size = amount(value * after / before if additive else value ** (after / before))
+    odds = context.analysis.interpretation.scale == "odds"
+    return [passage(context, finding.code, "claim", {**finding.facts, "size": size, "odds": odds})]
 
 
 def hedge(context: Context, effect: Effect) -> list[Text]:
     """What a failed check does to this very claim. The check itself is in the list of limits."""
     if withheld(context, effect) or bent(context, effect):
         return []
-    if failed(context, "no_better_than_mean"):
+    if (poor := failed(context, "no_better_than_mean")) and (poor.facts["held_out"] or poor.severity != "serious"):
         return [context.say("trust.no_better_than_mean")]
     if _missed_curve(context, effect):
         return [context.say("trust.rough_slope", name=context.variable(effect.column).label)]
+    for finding in filter(None, (failed(context, "overdispersion"), failed(context, "non_linearity"))):
+        if effect.column in (pair := finding.facts.get("interaction") or ()):
+            (other,) = (context.variable(name).label for name in pair if name != effect.column)
+            return [context.say("trust.only_average", name=context.variable(effect.column).label, other=other)]
     return []

@@ -124,7 +124,9 @@ def _reassurance(context: Context) -> list[Text]:
     checks = diagnostics.checks if diagnostics else ()
     if any(check.verdict == "too_few" for check in checks):
         return [context.say("summary.too_few_to_tell")]
-    names = [plain(context.say(f"findings/{c.code}.name")).lower() for c in checks if c.verdict == "untested"]
+    # Rows in no order and no groups are the ordinary case, in which independence is a matter of design.
+    untested = [check.code for check in checks if check.verdict == "untested" and check.code != "serial_correlation"]
+    names = [plain(context.say(f"findings/{code}.name")).lower() for code in untested]
     if names:
         return [context.say("summary.not_all_checked", names=names)]
     return [context.say("summary.nothing_detected")] if checks else []

@@ -62,20 +62,26 @@ def bent_columns(evidence: Evidence) -> list[str]:
     return sorted(gains, key=lambda name: -gains[name])
 
 
-def missed_interaction(evidence: Evidence) -> tuple[Term, Term] | None:
-    """The pair of strong terms whose product would gain most."""
-    present = [set(term.columns) for term in evidence.fit.design.formula.terms]
+def missed_interaction(evidence: Evidence) -> dict[str, str] | None:
+    """The two strong predictors whose product would gain most, each with the text that it takes in that product."""
+    fit = evidence.fit
+    present = [set(term.columns) for term in fit.design.formula.terms]
     plain = [term for term in _strongest(evidence) if not term.label.startswith("s(")][:_PAIRED]
-    matrix = evidence.unweighted(evidence.sample)
+    matrix, sides = evidence.unweighted(evidence.sample), []
+    for term in sorted(plain, key=fit.design.formula.terms.index):
+        name, own = term.columns[0], _own(evidence, term)
+        sides.append((name, term.label, matrix[:, own]))
+        if term.label in fit.design.levels and fit.table[name].kind == "number" and own.sum() > 1:
+            # A trend across numbered levels costs one coefficient, which even a small table can spare.
+            sides.append((name, deparse(Name(name)), fit.table[name].values[evidence.positions(evidence.sample), None]))
     best, best_gain = None, 0.0
-    for first, second in combinations(sorted(plain, key=evidence.fit.design.formula.terms.index), 2):
-        left, right = (matrix[:, _own(evidence, term)] for term in (first, second))
-        crossed = any({*first.columns, *second.columns} <= columns for columns in present)
+    for (first, first_text, left), (second, second_text, right) in combinations(sides, 2):
+        crossed = any({first, second} <= columns for columns in present)
         if crossed or left.shape[1] * right.shape[1] > _PRODUCT_COLUMNS:
             continue
         products = np.column_stack([_standard(a) * _standard(b) for a in left.T for b in right.T])
         if (gain := _gain(evidence, products)) > best_gain:
-            best, best_gain = (first, second), gain
+            best, best_gain = {first: first_text, second: second_text}, gain
     return best
 
 
@@ -101,7 +107,8 @@ def _gain(evidence: Evidence, columns: Floats) -> float:
         columns = columns * root[:, None]
     directions, lengths, _ = np.linalg.svd(columns - basis @ (basis.T @ columns), full_matrices=False)
     along = directions[:, lengths > 1e-7 * np.sqrt(row_squares(columns.T).max())].T @ residual
-    return float(along @ along / (evidence.fit.dispersion * evidence.excess_dispersion) - 2 * len(along))
+    excess = 1.0 if evidence.few else evidence.excess_dispersion  # on few rows it may be the very misfit sought
+    return float(along @ along / (evidence.fit.dispersion * excess) - 2 * len(along))
 
 
 def _standard(values: Floats) -> Floats:

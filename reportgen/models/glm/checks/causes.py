@@ -5,9 +5,13 @@ from __future__ import annotations
 from dataclasses import replace
 from math import comb, inf, log
 
+from reportgen.models.glm.checks.corrections import consequences
 from reportgen.models.glm.checks.evidence import Evidence
 from reportgen.models.glm.checks.remedies import MENDABLE, Trial, find_remedies
 from reportgen.models.glm.checks.verdicts import CheckResult
+
+_ABSORBED = 0.9  # a leverage at which a new term does little but pass through one row
+_DECISIVE = 7.0  # in AIC; for one coefficient, p is about 0.003
 
 
 def trace_causes(evidence: Evidence) -> None:
@@ -21,27 +25,46 @@ def trace_causes(evidence: Evidence) -> None:
         return
     if _failed(evidence, "separation") or _failed(evidence, "non_convergence"):
         return
-    remedies = find_remedies(evidence, [code for code in _raised(evidence) if not results[code].facts.get("qualified")])
+    if (counts := results.get("overdispersion")) and counts.raised and not evidence.tabulated:
+        corrected = consequences(evidence, evidence.fit, counts.facts["ratio"])
+        results["overdispersion"] = replace(counts, facts={**counts.facts, **corrected})
+    remedies = _remedies(evidence)
     if _failed(evidence, "influential_rows"):
-        _weigh_rows(evidence, remedies)
+        remedies = _weigh_rows(evidence, remedies)
     for code in _raised(evidence):
         if code in remedies:
             results[code] = _with_remedy(code, results[code], remedies[code])
 
 
-def _weigh_rows(evidence: Evidence, remedies: dict[str, Trial]) -> None:
+def _remedies(evidence: Evidence) -> dict[str, Trial]:
+    codes = [code for code in _raised(evidence) if not evidence.results[code].facts.get("qualified")]
+    return find_remedies(evidence, codes)
+
+
+def _weigh_rows(evidence: Evidence, remedies: dict[str, Trial]) -> dict[str, Trial]:
     """Stray rows bend a fit, and the ends of a missed curve look like stray rows. The better account is taken."""
     influence = evidence.results["influential_rows"]
     without = influence.alternative
-    if without and _gain_without(evidence, without) > max((trial.gain for trial in remedies.values()), default=-inf):
-        remedies.pop("influential_rows", None)
+    rival = max((trial.gain for trial in remedies.values() if trial.leverage < _ABSORBED), default=-inf)
+    if without and _gain_without(evidence, without) > rival:
         for code in _raised(evidence):
-            if code != "influential_rows" and not ((again := MENDABLE[code](without)) and again.raised):
-                _put_down(evidence, code, "influential_rows")
-    elif influence.facts["together"] and _failed(evidence, "non_linearity"):
-        curve = remedies.get("non_linearity")
-        if curve and "influential_rows" not in curve.results:
-            _put_down(evidence, "influential_rows", "non_linearity")
+            if code != "influential_rows":
+                _check_again(evidence, without, code)
+        return _remedies(without)
+    curve = remedies.get("non_linearity") if _failed(evidence, "non_linearity") else None
+    if influence.facts["together"] and curve and "influential_rows" not in curve.results:
+        _put_down(evidence, "influential_rows", "non_linearity")
+    return remedies
+
+
+def _check_again(evidence: Evidence, without: Evidence, code: str) -> None:
+    """A fault that outlasts the stray rows is measured without them. Its tests of terms are then of another fit."""
+    again = MENDABLE[code](without)
+    if again and again.raised:
+        facts = {**again.facts, "without_rows": True, "unclear": {}, "weighted": evidence.fit.weights is not None}
+        evidence.results[code] = without.results[code] = replace(again, facts=facts)
+    else:
+        _put_down(evidence, code, "influential_rows")
 
 
 def _raised(evidence: Evidence) -> list[str]:
@@ -72,6 +95,9 @@ def _with_remedy(code: str, result: CheckResult, trial: Trial) -> CheckResult:
     change = trial.change
     if change.kind == "interaction":
         facts |= {"interaction": list(change.columns), "column": None}
+        if code == "overdispersion" and not trial.saturated:
+            facts["unclear"] = {}  # the misfit is not chance, so wider errors are not its correction
+            result = replace(result, verdict="failed") if trial.gain > _DECISIVE else result
     elif code == "non_linearity" and change.kind in ("log", "square", "smooth"):
-        facts["column"] = change.columns[0]
+        facts |= {"column": change.columns[0], "turn": trial.turn}
     return replace(result, facts=facts)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -14,8 +14,7 @@ from reportgen.models.glm import Fit, fit
 from reportgen.models.glm.checks.verdicts import FEW_ROWS, CheckResult
 from reportgen.models.glm.qr import back_solve, block_rows
 from reportgen.sampling import sample_rows
-from reportgen.spec.keys import Cluster
-from reportgen.table import Column, Table
+from reportgen.table import Table
 
 if TYPE_CHECKING:
     from reportgen.candidates import Candidate
@@ -27,7 +26,6 @@ ONE, SQUARED_RESIDUAL, FITTED_2, FITTED_3, RESIDUAL = range(5)
 SAMPLE_ROWS = 5_000
 FULL_LEVERAGE = 1 - 1e-8
 _MANY_COLUMNS = 5
-_CLUSTER = " cluster"  # names are trimmed when read, so no column of the user's has this one
 
 
 def largest(values: Floats, count: int) -> Ints:
@@ -220,26 +218,6 @@ class Evidence:
         except InputError:
             return None
         return Evidence(again, self.dataset, self.spec) if again.converged else None
-
-    def error_ratios(self, cluster: Column | None = None) -> Floats:
-        """Each coefficient's clustered standard error, or else its HC3 one, over the model's own."""
-        problem, candidate = self.fit.problem, self.fit.candidate
-        if cluster is None:
-            candidate = replace(candidate, options=candidate.options.model_copy(update={"std_errors": "HC3"}))
-        else:
-            options = candidate.options.model_copy(update={"std_errors": Cluster(cluster=_CLUSTER.strip())})
-            candidate = replace(candidate, options=options, cluster=_CLUSTER)
-            problem = replace(problem, table=problem.table.assign({_CLUSTER: cluster}))
-        other = Fit(replace(problem, candidate=candidate), self.fit.estimate)
-        return other.coefficient_errors / self.fit.coefficient_errors
-
-    def widening(self, ratios: Floats) -> float:
-        """The largest of these ratios among the slopes; or the farthest from 1, if none is a tenth over it."""
-        ratios = ratios[self.interpreted if self.interpreted.any() else self.fit.kept]
-        ratios = ratios[ratios > 1e-6]
-        if not len(ratios):
-            return 1.0
-        return float(ratios.max() if ratios.max() >= 1.1 else ratios[np.argmax(np.abs(np.log(ratios)))])
 
     @cached_property
     def interpreted(self) -> Bools:

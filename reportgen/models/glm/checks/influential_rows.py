@@ -19,6 +19,8 @@ from reportgen.tails import two_sided
 
 _NAMED = LARGEST_GROUP
 _LONE_ROWS = 200  # how many rows of leverage 1 are looked into
+_GROSS, _BEYOND_DOUBT = 0.4, 0.001  # one row's share of the squared residuals, and its p-value after Bonferroni
+_SHOWN_COLUMNS = 5
 _WEIGHT = " weight"  # names are trimmed when read, so no column of the user's has this one
 
 
@@ -50,7 +52,7 @@ def check(evidence: Evidence) -> CheckResult | None:
         return CheckResult(verdict, facts, stored=stored)
     without = _refit(evidence, rows[:_NAMED])
     change = _change(evidence, without.fit) if without else None
-    facts |= {**_name(evidence, rows), "props": False, "change": change}
+    facts |= {**_name(evidence, rows), "props": False, "change": change, "values": _values(evidence, rows)}
     return CheckResult(verdict, facts, "serious" if change and change["reversed"] else "warning", stored, without)
 
 
@@ -76,7 +78,11 @@ def _judge(evidence: Evidence) -> tuple[Verdict, Ints]:
 
     Among tens of rows one often weighs heavily by chance, so a row must also be out of line with the others.
     """
-    rows = np.flatnonzero(evidence.cooks_distance > cooks_limit(evidence) * evidence.excess_dispersion)
+    heavy = evidence.cooks_distance > cooks_limit(evidence) * evidence.excess_dispersion
+    if evidence.fit.least_squares:  # a row that moves no slope may still widen every interval
+        gross = np.flatnonzero(evidence.standardized**2 > _GROSS * evidence.fit.df_residual)
+        heavy[gross[_outlier_p_values(evidence, gross) * evidence.n < _BEYOND_DOUBT]] = True
+    rows = np.flatnonzero(heavy)
     rows = rows[np.argsort(-evidence.cooks_distance[rows], kind="stable")]
     distances, p_values = evidence.cooks_distance[rows] / evidence.excess_dispersion, _outlier_p_values(evidence, rows)
     failed = p_values * evidence.n < DETECTED  # Bonferroni's allowance for having picked the worst of n
@@ -103,6 +109,14 @@ def _outlier_p_values(evidence: Evidence, rows: Ints) -> Floats:
 def _name(evidence: Evidence, rows: Ints) -> dict[str, object]:
     names = [evidence.row_name(row) for row in rows[:_NAMED]]
     return {"names": names, "count": len(rows), "id": evidence.dataset.id, "filter": _filter(evidence, rows[:_NAMED])}
+
+
+def _values(evidence: Evidence, rows: Ints) -> dict[str, float]:
+    """The numbers of a lone row in a small model, in which a reader may see a slip."""
+    table, columns = evidence.fit.table, evidence.fit.candidate.formula.columns
+    numeric = [name for name in columns if table[name].kind == "number"]
+    shown = numeric if len(rows) == 1 and len(numeric) <= _SHOWN_COLUMNS else []
+    return {name: float(table[name].values[evidence.positions(rows)[0]]) for name in shown}
 
 
 def _hold_up_a_slope(evidence: Evidence, rows: Ints) -> Bools:
@@ -158,7 +172,11 @@ def _change(evidence: Evidence, after: Fit) -> dict[str, object] | None:
     was = np.abs(old) > before.critical(confidence) * old_errors
     now = np.abs(new) > after.critical(confidence) * new_errors
     names, moved = np.array(before.design.names, dtype=object), (shifts > 0.5) & evidence.interpreted
+    matters = moved & ((was != now) | (was & (old * new < 0)))
+    swayed = np.flatnonzero(matters | (evidence.interpreted & (shifts >= 2)))
     return {
+        "swayed": {names[place]: [float(old[place]), float(new[place])] for place in swayed},
+        "error_fall": 1 - float(np.sqrt(after.dispersion / before.dispersion)) if before.least_squares else 0.0,
         "term": names[most],
         "before": float(old[most]),
         "after": float(new[most]),
@@ -166,7 +184,7 @@ def _change(evidence: Evidence, after: Fit) -> dict[str, object] | None:
         "lost": names[moved & was & ~now].tolist(),
         "gained": names[moved & ~was & now].tolist(),
         "reversed": names[moved & was & now & (old * new < 0)].tolist(),
-        "matters": bool(np.any(moved & ((was != now) | (was & (old * new < 0))))),
+        "matters": bool(matters.any()),
     }
 
 

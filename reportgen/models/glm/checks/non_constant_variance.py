@@ -7,6 +7,7 @@ from math import sqrt
 
 from scipy import special
 
+from reportgen.models.glm.checks import corrections
 from reportgen.models.glm.checks.evidence import ONE, SQUARED_RESIDUAL, Evidence
 from reportgen.models.glm.checks.spreads import clearest_spread
 from reportgen.models.glm.checks.verdicts import CLEAR, DETECTED, CheckResult, judge
@@ -42,7 +43,11 @@ def check(evidence: Evidence) -> CheckResult | None:
     verdict = judge(decisive, material=variation >= _MATERIAL or size >= _LARGE, few=evidence.few, handled=handled)
     if verdict == "borderline" and size >= _GROSS and spread and spread.p_value < DETECTED:
         verdict = "failed"
-    widening = evidence.widening(evidence.error_ratios()) if verdict in ("failed", "borderline") else 1.0
+    widening, consequences = 1.0, {}
+    if verdict in ("failed", "borderline"):
+        robust = corrections.robust(evidence.fit)
+        widening = corrections.widening(evidence, robust.coefficient_errors / evidence.fit.coefficient_errors)
+        consequences = corrections.consequences(evidence, robust)
     shifts = max(widening, 1 / widening) >= _ROBUST
     if verdict in ("failed", "borderline") and spread and size < _VISIBLE and not shifts:
         verdict = "slight"
@@ -56,6 +61,7 @@ def check(evidence: Evidence) -> CheckResult | None:
         "widening": widening if shifts else None,
         "errors": evidence.errors,
         "weighted": evidence.fit.weights is not None,
+        **consequences,
     }
     matters = shifts or size >= _LARGE
     stored = {"breusch_pagan": Statistic(statistic, p_value, df)}

@@ -13,8 +13,9 @@ from reportgen.models.glm.checks.verdicts import CheckResult, judge
 from reportgen.results.diagnostics import Statistic
 from reportgen.tails import f_tail, ratio
 
-# Shares of the residual variation. Nearly all of a yes-or-no outcome's is chance, so less of it counts.
-_MATERIAL, _MATERIAL_BINARY, _SERIOUS = 0.02, 0.005, 0.5
+# Shares of the residual variation. In a weak model, as most of yes-or-no outcomes are, a smaller one counts
+# if it is a quarter of what the model explains.
+_MATERIAL, _LEAST, _OF_EXPLAINED, _SERIOUS = 0.02, 0.005, 0.25, 0.5
 _BEYOND_DOUBT = 1e-4
 
 
@@ -32,7 +33,10 @@ def check(evidence: Evidence) -> CheckResult | None:
         return CheckResult("too_few")
     # A score test takes its dispersion from the model as fitted.
     statistic = ratio(share / df, (1 - share) / spare if fit.least_squares else 1 / evidence.df_residual)
-    p_value, material = f_tail(statistic, df, spare), _MATERIAL_BINARY if fit.family.binary else _MATERIAL
+    p_value, material = f_tail(statistic, df, spare), _MATERIAL
+    if share < _MATERIAL:
+        explained = (fit.fit_statistics.null_deviance - fit.deviance) / evidence.squares
+        material = min(_MATERIAL, max(_LEAST, _OF_EXPLAINED * explained))
     verdict = judge(p_value, material=share >= material, few=evidence.few)
     predictors = fit.design.formula.predictors
     facts: dict[str, object] = {
@@ -44,6 +48,7 @@ def check(evidence: Evidence) -> CheckResult | None:
         "hidden": None,
         "column": predictors[0] if len(predictors) == 1 else None,
         "interaction": None,
+        "turn": None,
     }
     if verdict != "failed" and (hidden := hidden_bend(evidence, material)):
         verdict = "failed"

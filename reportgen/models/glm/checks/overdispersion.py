@@ -40,12 +40,9 @@ def check(evidence: Evidence) -> CheckResult | None:
         "quasi": family.quasi,
         "errors": evidence.errors,
     }
-    return CheckResult(
-        judge(p_value, material=ratio >= _MATERIAL, few=evidence.few, handled=handled),
-        facts,
-        "serious" if ratio >= _SERIOUS else "warning",
-        {"overdispersion": Statistic(ratio, p_value, df)},
-    )
+    verdict = judge(p_value, material=ratio >= _MATERIAL, few=evidence.few, handled=handled)
+    stored = {"overdispersion": Statistic(ratio, p_value, df)}
+    return CheckResult(verdict, facts, "serious" if ratio >= _SERIOUS else "warning", stored)
 
 
 def _of_cells(evidence: Evidence) -> tuple[float, float]:

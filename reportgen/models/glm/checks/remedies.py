@@ -20,7 +20,7 @@ from reportgen.models.glm.checks import (
     overdispersion,
 )
 from reportgen.models.glm.checks.bends import bent_columns, missed_interaction
-from reportgen.models.glm.checks.evidence import Evidence
+from reportgen.models.glm.checks.evidence import FULL_LEVERAGE, Evidence
 from reportgen.models.glm.checks.formulas import rewritten
 from reportgen.models.glm.checks.verdicts import CheckResult
 
@@ -36,6 +36,7 @@ _WIDEST = 150  # coefficients; the trials of a wider model would take longer tha
 _COLUMNS = 2  # how many predictors are tried with a curve
 _BETTER = 2.0  # in AIC
 _MOST, _NEARLY_ALL = 0.5, 0.2  # shares of a fault that are left: by a change that helps, and by one that will do
+_EACH_SIDE = 0.2  # of the rows, that a curve must have on either side of its turn to be called a U
 _SMOOTH_VALUES = 15  # the distinct values that a smooth needs
 
 
@@ -46,6 +47,7 @@ class Change:
     columns: tuple[str, ...] = ()
     old: str = ""
     new: str = ""
+    log_jacobian: float = 0.0  # of a change of the response, which puts both likelihoods on one scale
 
 
 @dataclass(frozen=True)
@@ -54,16 +56,20 @@ class Trial:
     gain: float  # in AIC
     results: dict[str, CheckResult]  # of the checks that still fail or come close
     sampled: bool
+    leverage: float  # the largest, other than of rows that the model passed through already
+    saturated: bool
+    turn: str | None  # "trough" or "peak", where a parabola turns well inside the data
 
     def facts(self, code: str) -> dict[str, object]:
         change = self.change
         return {
             "kind": change.kind,
             "columns": list(change.columns),
-            "old": change.old,
+            "old": "" if change.kind == "square" else change.old,
             "new": change.new,
             "passes": code not in self.results,
             "sampled": self.sampled,
+            "saturated": self.saturated,
         }
 
     @property
@@ -97,6 +103,9 @@ def find_remedies(evidence: Evidence, codes: Sequence[str]) -> dict[str, Trial]:
         cures = [trial for trial in helpful if code not in trial.results]
         if helpful:
             found[code] = cures[0] if cures else max(helpful, key=lambda trial: trial.gain)
+    if (curve := found.get("non_linearity")) and curve.change.kind == "smooth":
+        turns = (trial.turn for trial in trials if trial.turn and trial.change.columns == curve.change.columns)
+        found["non_linearity"] = replace(curve, turn=next(turns, None))
     return found
 
 
@@ -128,13 +137,22 @@ def _attempt(base: Evidence, change: Change, *, sampled: bool) -> Trial | None:
     tried = base.refitted(change.candidate, base.fit.table)
     if tried is None or (tried.fit.df_residual <= 0 and tried.fit.family.free_dispersion):
         return None
-    gain = _aic(base.fit, base.fit) - _aic(tried.fit, base.fit)
-    if change.kind in ("log_response", "log_both"):
-        gain -= 2 * float(np.log(base.fit.response[base.used]).sum())  # the Jacobian puts both on one scale
+    gain = _aic(base.fit, base.fit) - _aic(tried.fit, base.fit) + 2 * change.log_jacobian
     if not gain > _BETTER:
         return None
     results = {code: result for code, check in MENDABLE.items() if (result := check(tried)) and result.raised}
-    return Trial(change, gain, results, sampled)
+    leverage = float(tried.leverage[base.leverage < FULL_LEVERAGE].max(initial=0))
+    turn = _turn(tried, change) if change.kind == "square" else None
+    return Trial(change, gain, results, sampled, leverage, tried.fit.df_residual <= 0, turn)
+
+
+def _turn(tried: Evidence, change: Change) -> str | None:
+    if change.old not in tried.names or change.new not in tried.names:
+        return None
+    line, square = tried.names.index(change.old), tried.names.index(change.new)
+    slope, bend = tried.fit.coefficients[tried.fit.kept][[line, square]]
+    rising = np.mean(slope + 2 * bend * tried.unweighted(tried.sample)[:, line] > 0)
+    return ("trough" if bend > 0 else "peak") if _EACH_SIDE <= rising <= 1 - _EACH_SIDE else None
 
 
 def _aic(fit: Fit, base: Fit) -> float:
@@ -150,6 +168,8 @@ def _changes(evidence: Evidence, codes: Sequence[str]) -> Iterator[Change]:
     columns = bent_columns(evidence)[:_COLUMNS] if evidence.terms.any() else []
     try:
         yield from _logarithms(evidence, columns)
+        if "non_constant_variance" in codes:
+            yield from _powers(evidence)
         if "non_linearity" in codes:
             yield from _squares(evidence, columns)
         # In a table of counts, a missing interaction shows as overdispersion.
@@ -188,11 +208,24 @@ def _logarithms(evidence: Evidence, columns: Sequence[str]) -> Iterator[Change]:
         return
     if _loggable(evidence, response.name):
         logged: dict[Node, str] = {response: logs[response.name]}
-        yield Change("log_response", _changed(evidence, logged), (), deparse(response), logged[response])
+        jacobian = -float(np.log(evidence.fit.response[evidence.used]).sum())
+        yield Change("log_response", _changed(evidence, logged), (), deparse(response), logged[response], jacobian)
         for names in dict.fromkeys((tuple(plain[:1]), tuple(plain)) if plain else ()):
             swap = logged | {Name(name): logs[name] for name in names}
             old, new = ", ".join(map(deparse, swap)), ", ".join(swap.values())
-            yield Change("log_both", _changed(evidence, swap), names, old, new)
+            yield Change("log_both", _changed(evidence, swap), names, old, new, jacobian)
+
+
+def _powers(evidence: Evidence) -> Iterator[Change]:
+    """The steps on either side of the logarithm, for a spread that grows with the mean more slowly or faster."""
+    response, y = evidence.fit.candidate.formula.response, evidence.fit.response[evidence.used]
+    if not evidence.fit.least_squares or not isinstance(response, Name) or evidence.fit.candidate.formula.offsets:
+        return
+    old, lowest = deparse(response), evidence.dataset.table[response.name].values.min()
+    for kind, new, power in (("root", f"sqrt({old})", 0.5), ("reciprocal", f"I(1/{old})", -1)):
+        if lowest > 0 or (lowest == 0 and power > 0):
+            slopes = abs(power) * np.maximum(y, y[y > 0].min() / 2) ** (power - 1)  # a root is upright at 0
+            yield Change(kind, _changed(evidence, {response: new}), (), old, new, float(np.log(slopes).sum()))
 
 
 def _squares(evidence: Evidence, columns: Sequence[str]) -> Iterator[Change]:
@@ -200,13 +233,13 @@ def _squares(evidence: Evidence, columns: Sequence[str]) -> Iterator[Change]:
         node, *others = _uses(evidence, name)
         if not others and (isinstance(node, Name) or (isinstance(node, Call) and node.function.startswith("log"))):
             square = f"I({deparse(node)}^2)"
-            yield Change("square", _changed(evidence, add=[square]), (name,), new=square)
+            yield Change("square", _changed(evidence, add=[square]), (name,), deparse(node), square)
 
 
 def _interactions(evidence: Evidence) -> Iterator[Change]:
     if pair := missed_interaction(evidence):
-        product = ":".join(term.label for term in pair)
-        yield Change("interaction", _changed(evidence, add=[product]), tuple(t.columns[0] for t in pair), new=product)
+        product = ":".join(pair.values())
+        yield Change("interaction", _changed(evidence, add=[product]), tuple(pair), new=product)
 
 
 def _families(evidence: Evidence, codes: Sequence[str]) -> Iterator[Change]:

@@ -56,6 +56,7 @@ def _in_order(evidence: Evidence, groupings: list[Grouping]) -> CheckResult:
         "narrow": correlation > 0,
         "time": time,
         "unit": series.name if series else None,
+        "unused": series is not None and series.name not in evidence.fit.table.columns,
         "cluster": cluster,
     }
     handled = cluster is not None and _shared(_values(evidence, cluster)[order]) >= 0.45

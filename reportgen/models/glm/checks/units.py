@@ -10,6 +10,7 @@ import numpy as np
 
 from reportgen.arrays import Ints
 from reportgen.formula import find_column, quote_name
+from reportgen.models.glm.checks import corrections
 from reportgen.models.glm.checks.evidence import Evidence
 from reportgen.models.glm.checks.too_few_rows import CLUSTERS
 from reportgen.models.glm.checks.verdicts import DETECTED, CheckResult, judge
@@ -92,14 +93,17 @@ def check(evidence: Evidence, found: list[Grouping]) -> CheckResult | None:
     facts = {**test, "p_value": p_value, "basis": "units", "unit": unit.name, "cluster": fit.candidate.cluster}
     handled, widening = unit is cluster, 1.0
     if p_value < DETECTED and not handled:
-        ratios = evidence.error_ratios(cluster=unit.column)
-        widening = evidence.widening(ratios)
+        clustered = corrections.robust(fit, unit.column)
+        ratios = clustered.coefficient_errors / fit.coefficient_errors
+        widening = corrections.widening(evidence, ratios)
+        facts |= corrections.consequences(evidence, clustered)
         if 1 / _MATERIAL < widening < _MATERIAL and test["correlation"] >= _ALIKE:
             widening = float(np.nanmax(ratios))  # the slopes may be spared, and the level of the fit not
     facts |= {
         "widening": widening,
         "few_units": test["units"] < CLUSTERS,
         "narrow": widening > 1,
+        "unused": unit.name not in fit.table.columns,
         "quoted": quote_name(unit.name),
         "mixed": (fit.family.least_squares or fit.family.canonical) and not (fit.family.quasi or fit.design.penalties),
     }

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from reportgen.document.blocks import Equation, Paragraph
 from reportgen.document.text import Text, plain
 from reportgen.report.context import Context, Item, OnRequest, sentences
-from reportgen.report.findings import change_in_words, passage
+from reportgen.report.findings import change_in_words, passage, summary
 from reportgen.report.sections.diagnostics.figures import residual_figures
 from reportgen.report.sections.diagnostics.tables import row_tables, verdict_table, vif_table, words
 from reportgen.results.diagnostics import Check, Diagnostics
@@ -37,6 +37,9 @@ def verdicts(context: Context, diagnostics: Diagnostics) -> list[Item]:
     failed = [check for check in checks if check.verdict == "failed"]
     trials = _trials(context, failed)
     failures = [_failure(context, check, trials.get(check.code, ())) for check in failed]
+    # Page one explains a borderline check only where none failed.
+    close = [context.analysis.finding(check.code) for check in checks if failed and check.verdict == "borderline"]
+    failures += [sentences(summary(context, finding) for finding in close if finding)] if any(close) else []
     return [Paragraph(_opening(context, checks)), verdict_table(context, diagnostics, checks), *failures]
 
 
@@ -56,7 +59,8 @@ def _opening(context: Context, checks: Sequence[Check]) -> Text:
 
 def _failure(context: Context, check: Check, trial: Text) -> Paragraph:
     lead_in = context.say("diagnostics.lead_in", name=plain(words(context, check, "name")))
-    return sentences([lead_in, words(context, check, "detail"), trial])
+    rerun = context.say("diagnostics.measured_without") if check.facts.get("without_rows") else ()
+    return sentences([lead_in, rerun, words(context, check, "detail"), trial])
 
 
 def _trials(context: Context, failed: Sequence[Check]) -> dict[str, Text]:
@@ -70,8 +74,8 @@ def _trials(context: Context, failed: Sequence[Check]) -> dict[str, Text]:
         # The change was chosen for the first check, so its result there is what counts.
         fix = checks[0].facts["fix"]
         topics = [plain(words(context, check, "topic")) for check in checks if check.facts["fix"]["passes"]]
-        key = "diagnostics.mended" if fix["passes"] else "diagnostics.eased"
-        said[checks[0].code] = context.say(key, change=change, topics=topics, sampled=fix["sampled"])
+        key = "saturated" if fix["saturated"] else "mended" if fix["passes"] else "eased"
+        said[checks[0].code] = context.say(f"diagnostics.{key}", change=change, topics=topics, sampled=fix["sampled"])
     return said
 
 

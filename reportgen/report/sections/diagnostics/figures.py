@@ -40,6 +40,7 @@ def residual_figures(context: Context, diagnostics: Diagnostics) -> Iterator[Ite
         sampled=len(views.sample.rows) if len(views.sample.rows) < views.rows else None,
         kind=views.kind,
         quantiles=views.kind == "quantile" and "qq" in ids,
+        marked=views.sample.influential.any() and ids != ["binned_residuals"],
         titles=[panel.title for panel in shown],
         contour=contour and "leverage" in ids,
         limit=views.cooks_limit,
@@ -135,7 +136,7 @@ def _names(sample: ResidualSample, x: Floats, y: Floats, extremity: Floats) -> L
     known = [place for place in sample.names if np.isfinite(y[place] + extremity[place])]
     known.sort(key=lambda place: (not sample.influential[place], -extremity[place]))
     places = known[: max(_NAMED, int(sample.influential.sum()))]
-    return Labels(x[places], y[places], texts=tuple(sample.names[place] for place in places))
+    return Labels(x[places], y[places], texts=tuple(sample.names[place] for place in places), among=(x, y))
 
 
 def _about_zero(sample: ResidualSample, x: Floats, y: Floats) -> tuple[Layer, ...]:
@@ -158,8 +159,9 @@ def _distribution(views: ResidualViews) -> tuple[Layer, ...]:
 
 def _quantiles(envelope: Envelope, names: Mapping[int, str]) -> tuple[Layer, ...]:
     ends = envelope.x[[0, -1]]
-    labels = Labels(envelope.x[list(names)], envelope.y[list(names)], texts=tuple(names.values()))
-    return (_band(envelope), Line(ends, ends, "reference", dashed=True), Points(envelope.x, envelope.y), labels)
+    x, y = envelope.x, envelope.y
+    labels = Labels(x[list(names)], y[list(names)], texts=tuple(names.values()), among=(x, y))
+    return (_band(envelope), Line(ends, ends, "reference", dashed=True), Points(x, y), labels)
 
 
 def _contours(views: ResidualViews) -> tuple[Layer, ...]:

@@ -29,6 +29,8 @@ def verdict_table(context: Context, diagnostics: Diagnostics, checks: Sequence[C
     rows = []
     for check in checks:
         name, evidence = words(context, check, "name"), words(context, check, "evidence")
+        if check.facts.get("without_rows"):
+            evidence = sentences([evidence, context.say("diagnostics.without_rows")]).text
         verdict = _verdict(context, check)
         if not coursework:
             rows.append([name, evidence, verdict])

@@ -10,7 +10,7 @@ from reportgen.document.blocks import Block, Bullets, Paragraph
 from reportgen.document.text import Text
 from reportgen.report.context import sentences
 from reportgen.report.meaning.phrases import Phrases
-from reportgen.report.meaning.trust import failed
+from reportgen.report.meaning.trust import failed, overturned
 from reportgen.report.term_names import term_name
 from reportgen.results.effects import TermTest
 from reportgen.results.model import AnovaRow
@@ -71,4 +71,5 @@ def _term(words: Phrases, row: AnovaRow) -> Text:
     else:
         value, p_value, letter, df = row.statistic, row.p_value, "χ²", [row.df]
     name, decision = term_name(words.context, layout, first=False), _decision(words, p_value)
-    return words.say("hypotheses.term", name=name, value=value, letter=letter, df=df, p=p_value, decision=decision)
+    said = words.say("hypotheses.term", name=name, value=value, letter=letter, df=df, p=p_value, decision=decision)
+    return sentences([said, *overturned(words.context, [row.term])]).text

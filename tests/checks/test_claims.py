@@ -1,0 +1,81 @@
+"""A failed check names the right cause, and changes the claims that it undermines."""
+
+import numpy as np
+import pytest
+from scipy import stats
+from scipy.special import expit
+
+
+@pytest.fixture
+def swapped(rng):
+    height = rng.normal(170, 9, 150).round()
+    weight = (0.8 * height - 70 + rng.normal(0, 6, 150)).round()
+    height[11], weight[11] = weight[11], height[11]
+    return {"height": height, "weight": weight}
+
+
+def test_a_slip_in_one_row_is_not_called_curvature(examine, report_text, swapped):
+    assert list(examine("weight ~ height", swapped)[1]) == ["influential_rows"]
+    slope = np.polyfit(*(np.delete(values, 11) for values in swapped.values()), 1)[0]
+    text = report_text({"models": "weight ~ height"}, **swapped)
+    assert f"Without row 12, it is {10 * slope:.2f} higher." in text
+    assert "Highlighted points" in text
+
+
+def test_a_row_that_moves_no_slope_is_judged_by_the_error(report_text, rng):
+    x = np.linspace(-1, 1, 101)
+    y = x + rng.normal(size=101)
+    y[50] += 12
+    assert "Row 51 pulls the fit: without it, the residual SD falls by" in report_text({"models": "y ~ x"}, x=x, y=y)
+
+
+def test_a_difference_that_overdispersion_accounts_for_is_not_claimed(examine, report_text, rng):
+    data = {"g": np.resize(list("abcde"), 200), "y": rng.poisson(rng.gamma(1, 40, 200))}
+    model = {"formula": "y ~ g", "family": "poisson"}
+    facts = examine(model, data)[1]["overdispersion"].facts
+    totals = np.array([data["y"][data["g"] == level].sum() for level in "abcde"])
+    wald = totals @ (np.log(totals) - np.average(np.log(totals), weights=totals)) ** 2
+    assert facts["unclear"] == {"g": pytest.approx(stats.f.sf(wald / 4 / facts["ratio"], 4, 195), rel=1e-3)}
+    text = report_text({"models": {"main": model}}, **data)
+    assert "Once the extra variation is allowed for, it is unclear whether the levels of g differ" in text
+
+
+def test_a_slope_that_robust_errors_do_not_bear_out_is_qualified(report_text):
+    x = np.repeat([0, 1], [180, 20])
+    y = 0.9 * x + np.resize([-1.5, -0.5, 0.5, 1.5], 200) * (0.5 + 3 * x)
+    assert "uneven spread is allowed for, however, the evidence for x is" in report_text({"models": "y ~ x"}, x=x, y=y)
+
+
+def test_a_u_shape_gets_no_odds_ratio(report_text, rng):
+    x = rng.normal(size=800)
+    y = rng.binomial(1, expit(x**2 + x / 2 - 1))
+    text = report_text({"models": {"main": {"formula": "y ~ x", "family": "binomial"}}}, x=x, y=y)
+    assert "U-shaped, which the model’s single odds ratio does not describe" in text
+    assert "for each one-unit" not in text
+
+
+def test_a_small_table_is_searched_for_an_interaction(examine):
+    age, exposed = np.tile(np.arange(5), 2), np.repeat([0, 1], 5)
+    data = {"age": age, "exposed": exposed, "y": np.round(np.exp(3 + age / 3 + exposed * (1 - age / 4)))}
+    finding = examine({"formula": "y ~ factor(age) + exposed", "family": "poisson"}, data)[1]["overdispersion"]
+    assert (finding.severity, finding.facts["fix"]["new"]) == ("warning", "age:exposed")
+
+
+@pytest.mark.parametrize(("power", "spread", "new"), [(2, 0.4, "sqrt(y)"), (-1, 0.25, "I(1/y)")])
+def test_other_powers_than_the_logarithm_are_tried(examine, rng, power, spread, new):
+    g = np.resize([1.5, 3, 6], 300)
+    data = {"g": g, "y": (g + spread * rng.normal(size=300)) ** power}
+    assert examine("y ~ factor(g)", data)[1]["non_constant_variance"].facts["fix"]["new"] == new
+
+
+def test_a_sorted_cross_section_and_its_unused_columns_stay_off_page_one(report_text, rng):
+    x = np.sort(rng.normal(size=120))
+    data = {"x": x, "y": x + rng.normal(size=120)}
+    assert "could not be checked" not in report_text({"models": "y ~ x"}, **data)
+    assert "ward" not in report_text({"models": "y ~ x"}, **data, ward=np.resize(list("abcdefghij"), 120))
+
+
+def test_a_fit_worse_than_the_mean_says_so(analyse, rng):
+    x = rng.uniform(1, 5, 60)
+    analysis = analyse({"models": "y ~ 0 + x"}, x=x, y=40 - 5 * x + rng.normal(size=60))
+    assert analysis.finding("no_better_than_mean").severity == "serious"
