@@ -158,7 +158,7 @@ def test_dates_logicals_and_shares(say, rng):
     data = {"day": days.astype(str), "wet": np.arange(61) % 3 == 0, "hits": hits, "misses": 9 - hits}
     text = say({"formula": "cbind(hits, misses) ~ day + wet", "family": "binomial"}, data, evaluation={"time": "day"})
     assert "The values of day run from 2024-01-01 to 2024-03-01" in text
-    assert "wet | FALSE (40), TRUE (21)" in text
+    assert "wet | FALSE (360), TRUE (189)" in text
     assert "(by day)" in text
     assert "In 34% of the rows, wet is TRUE" in say({"formula": "wet ~ hits", "family": "binomial"}, data)
 

@@ -11,6 +11,7 @@ from reportgen.models.glm.checks.remedies import MENDABLE, Trial, find_remedies
 from reportgen.models.glm.checks.verdicts import CheckResult
 
 _ABSORBED = 0.9  # a leverage at which a new term does little but pass through one row
+_UNEVEN = 3.0  # a ratio of residual SDs
 _DECISIVE = 7.0  # in AIC; for one coefficient, p is about 0.003
 
 
@@ -46,22 +47,38 @@ def _weigh_rows(evidence: Evidence, remedies: dict[str, Trial]) -> dict[str, Tri
     influence = evidence.results["influential_rows"]
     without = influence.alternative
     rival = max((trial.gain for trial in remedies.values() if trial.leverage < _ABSORBED), default=-inf)
-    if without and _gain_without(evidence, without) > rival:
+    if without and influence.facts["count"] > 1 and _grossly_uneven(evidence) and _grossly_uneven(without):
+        _put_down(evidence, "influential_rows", "non_constant_variance")  # they are the tail of the widest group
+    elif without and _gain_without(evidence, without) > rival:
         for code in _raised(evidence):
             if code != "influential_rows":
                 _check_again(evidence, without, code)
         return _remedies(without)
     curve = remedies.get("non_linearity") if _failed(evidence, "non_linearity") else None
-    if influence.facts["together"] and curve and "influential_rows" not in curve.results:
+    if (
+        _failed(evidence, "influential_rows")
+        and influence.facts["together"]
+        and curve
+        and "influential_rows" not in curve.results
+    ):
         _put_down(evidence, "influential_rows", "non_linearity")
     return remedies
 
 
+def _grossly_uneven(evidence: Evidence) -> bool:
+    result = MENDABLE["non_constant_variance"](evidence)
+    spread = result.facts["spread"] if result and result.verdict == "failed" else None
+    return bool(spread and spread["high"] >= _UNEVEN * spread["low"])
+
+
 def _check_again(evidence: Evidence, without: Evidence, code: str) -> None:
-    """A fault that outlasts the stray rows is measured without them. Its tests of terms are then of another fit."""
+    """A fault that outlasts the stray rows is measured without them."""
     again = MENDABLE[code](without)
     if again and again.raised:
-        facts = {**again.facts, "without_rows": True, "unclear": {}, "weighted": evidence.fit.weights is not None}
+        # Tests of terms are of the reported fit, and say little where the rows sway it.
+        change = evidence.results["influential_rows"].facts["change"]
+        unclear = {} if change and change["swayed"] else evidence.results[code].facts.get("unclear", {})
+        facts = {**again.facts, "without_rows": True, "unclear": unclear, "weighted": evidence.fit.weights is not None}
         evidence.results[code] = without.results[code] = replace(again, facts=facts)
     else:
         _put_down(evidence, code, "influential_rows")

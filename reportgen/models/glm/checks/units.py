@@ -90,7 +90,8 @@ def check(evidence: Evidence, found: list[Grouping]) -> CheckResult | None:
         open_tests = [(one, test) for one, test in tests if one is cluster]
     unit, test = min(open_tests or tests, key=lambda pair: (pair[1]["p_value"], -pair[1]["statistic"]))
     p_value = min(test["p_value"] * len(tests), 1.0)
-    facts = {**test, "p_value": p_value, "basis": "units", "unit": unit.name, "cluster": fit.candidate.cluster}
+    facts: dict[str, object] = {**test, "p_value": p_value, "basis": "units", "unit": unit.name}
+    facts["cluster"] = fit.candidate.cluster
     handled, widening = unit is cluster, 1.0
     if p_value < DETECTED and not handled:
         clustered = corrections.robust(fit, unit.column)
