@@ -160,7 +160,7 @@ def test_dates_logicals_and_shares(say, rng):
     assert "The values of day run from 2024-01-01 to 2024-03-01" in text
     assert "wet | FALSE (360), TRUE (189)" in text
     assert "(by day)" in text
-    assert "In 34% of the rows, wet is TRUE" in say({"formula": "wet ~ hits", "family": "binomial"}, data)
+    assert "Of the 61 rows, 21 (34%) have wet = TRUE" in say({"formula": "wet ~ hits", "family": "binomial"}, data)
 
 
 def test_many_predictors_and_levels_stay_short(say, rng):

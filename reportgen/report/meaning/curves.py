@@ -7,7 +7,7 @@ from markupsafe import Markup
 from reportgen.document.text import Text
 from reportgen.report.meaning.phrases import Phrases
 from reportgen.report.meaning.quantities import range_text, setting_text
-from reportgen.report.meaning.trust import failed
+from reportgen.report.meaning.trust import uneven
 from reportgen.results.effects import Course, Effect, Stretch
 
 _LISTED_MOVES = 4
@@ -32,7 +32,7 @@ def shape(words: Phrases, effect: Effect, course: Course, held: Markup) -> Text:
         return words.say("curves.wavy", count=len(_moves(course)) - 1, **facts)
     markup = words.context.prose.markup
     verbs = [markup(f"curves.verb_{stretch.trend}") for stretch in stretches]
-    if stretches[-1].trend == "flat" and not failed(words.context, "non_constant_variance"):  # judged by one spread
+    if stretches[-1].trend == "flat" and not uneven(words.context):  # flatness is judged by one spread
         verbs[-1] = markup("curves.verb_levels")
     middle = [markup("curves.leg", verb=verb, end=end) for verb, end in zip(verbs[1:], turns[1:], strict=False)]
     # A polynomial has to turn somewhere, and may do so where few rows can object.

@@ -47,6 +47,12 @@ def doubted_intervals(context: Context) -> str | None:
     return next((code for code in codes if failed(context, code)), None)
 
 
+def uneven(context: Context) -> bool:
+    """Whether the errors are plainly larger in some parts of the data than in others."""
+    finding = failed(context, "non_constant_variance")
+    return bool(finding and finding.facts["spread"])
+
+
 def withheld(context: Context, effect: Effect) -> str | None:
     """The code of the check that makes this effect's size meaningless."""
     if touches(context, "separation", effect):
