@@ -158,7 +158,7 @@ def _labels(canvas: Canvas, box: Bbox, points: Floats, texts: tuple[str, ...], o
             for bottom in (y + 1, y - height / 2, y - height, y + 3, y - 3 - height)
             for left in (x + 4, x - 4 - width, x - width / 2)
         ]
-        places = [place for place in places if not place.padded(1.5).count_contains(others)]
+        places = [place for place in places if not place.padded(2.5).count_contains(others)]
         room = box.padded(3)
         for place in places:
             if room.contains(*place.min) and room.contains(*place.max) and not place.count_overlaps(taken):

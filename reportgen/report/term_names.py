@@ -105,7 +105,8 @@ def reader_name(context: Context, name: str, first: bool = True) -> str:
     for variable in context.analysis.data.variables:
         if name.startswith(column := quote_name(variable.name)) and name[len(column) :] in ("", *variable.levels):
             return _factor_name(context, Factor(column, name[len(column) :] or None), first)
-    return next((term_name(context, one, first=first) for one in found.layout if one.term == name), name)
+    layouts = context.analysis.interpretation.layout
+    return next((term_name(context, one, first=first) for one in layouts if one.term == name), name)
 
 
 def coefficient_name(context: Context, layout: Layout, unit: bool = False, first: bool = True) -> str:
