@@ -28,12 +28,13 @@ from reportgen.models.glm import Fit
 from reportgen.models.kind import FittedModel
 from reportgen.models.wald import ByOutcome, WaldFit
 from reportgen.results.common import Finding
-from reportgen.results.effects import Effect, Interpretation
+from reportgen.results.effects import Effect, Interpretation, Setting
 from reportgen.results.model import ModelResult
 from reportgen.spec.keys import Spec
 
 _DESCRIBED = 12  # predictors; the rest are left to the table
 _AVERAGED_GROUPS = 12
+_LISTED_MEANS = 8
 _OUTCOMES = 5
 
 
@@ -149,7 +150,18 @@ def _effect(
     else:
         view = effect_view(reference, name, groups, conditions)
     effect = replace(effect, view=view, average=_average(reference, effect, groups, step, model))
+    if 2 < len(groups) <= _LISTED_MEANS and (len(inputs.terms) == 1 or spec.report.design == "experiment"):
+        effect = replace(effect, means=_means(reference, name, groups))
     return with_unadjusted(reference, effect, focus)
+
+
+def _means(reference: ReferenceGrid, name: str, groups: list[Group]) -> tuple[tuple[Setting, float], ...]:
+    others = tuple(other for other in reference.inputs.free if other not in (name, reference.exposure))
+    if (grid := reference.averaged_over(others) if others else reference) is None:
+        return ()
+    settings = [group.setting for group in groups]
+    means = grid.predict(grid.along(name, np.array(list(map(grid.inputs.stored, settings)))))[0]
+    return tuple(zip(settings, means.tolist(), strict=True)) if np.isfinite(means).all() else ()
 
 
 def _average(

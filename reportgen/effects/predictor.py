@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from math import comb
 
 import numpy as np
 
@@ -58,7 +59,8 @@ def _extremes(reference: ReferenceGrid, effect: Effect, groups: list[Group], con
     rises = np.diff(predicted)
     trend = reference.inputs.graded(effect.column) and solid == groups and bool(all(rises > 0) or all(rises < 0))
     start, end = (0, -1) if trend else (int(np.nanargmin(predicted)), int(np.nanargmax(predicted)))
-    (extremes,) = reference.compare([(solid[start].setting, solid[end].setting, where)])
+    pair = (solid[start].setting, solid[end].setting, where)
+    extremes = reference.compare([pair])[0] if trend else reference.widest(pair, comb(len(solid), 2))
     return replace(effect, extremes=extremes, trend=trend)
 
 

@@ -33,7 +33,9 @@ def effect_view(reference: ReferenceGrid, name: str, groups: list[Group], condit
         if logged:
             x = np.geomspace(x[0], x[-1], 100)
         rows = reference.along(name, x, condition.where)
-        behind = (_NONE, _NONE) if groups else _partial_residuals(reference, name, condition, len(largest))
+        behind = _partial_residuals(reference, name, condition, len(largest))
+        if groups:  # several sets of rows in each group would only be a blur
+            behind = (_NONE, _NONE) if condition.where else (_places(shown, behind[0]), behind[1])
         trace = Trace(
             condition.where, np.arange(len(x), dtype=float) if groups else x, *reference.predict(rows), *behind
         )
@@ -57,7 +59,7 @@ def _partial_residuals(reference: ReferenceGrid, name: str, condition: Condition
         return _NONE, _NONE
     rows = np.flatnonzero(condition.rows)
     rows = rows[sample_rows(len(rows), size=_ROWS_BEHIND // traces)]
-    x = inputs.sample[name].values[rows]
+    x = inputs.sample[name].values[rows].astype(float)
     residuals = fit.response[inputs.positions[rows]] - fit.linear[inputs.positions[rows]]
     return x, fit.to_response(reference.estimate(reference.along(name, x, condition.where))[0] + residuals)
 
@@ -74,7 +76,7 @@ def data_view(reference: ReferenceGrid, fit: Fit, name: str, groups: list[Group]
     shown, logged = _shown(reference, name, groups), not groups and inputs.logged(name)
     if groups:
         x = _stored(reference, shown)
-        rows_x = np.select([group.holds(rows_x) for group in shown], list(map(float, range(len(shown)))), np.nan)
+        rows_x = _places(shown, rows_x)
     elif inputs.observed_only(name):
         x = own_grid(reference, name, Condition((), np.ones(len(inputs.sample), dtype=bool)))
     elif logged and rows_x.min() > 0:
@@ -118,6 +120,10 @@ def _shown(reference: ReferenceGrid, name: str, groups: list[Group]) -> list[Gro
         return shown
     predicted = reference.predict(reference.along(name, _stored(reference, shown)))[0]
     return [shown[position] for position in np.argsort(-predicted, kind="stable")]
+
+
+def _places(shown: list[Group], values: Floats) -> Floats:
+    return np.select([group.holds(values) for group in shown], list(map(float, range(len(shown)))), np.nan)
 
 
 def _stored(reference: ReferenceGrid, groups: list[Group]) -> Floats:

@@ -63,6 +63,12 @@ class Wording:
         """The confidence level, as in "95%"."""
         return f"{100 * self.job.spec.report.confidence:g}%"
 
+    @property
+    def summarised(self) -> bool:
+        """Whether the report has a summary, which its sections then need not repeat."""
+        report = self.job.spec.report
+        return report.summary and (report.sections is None or any(s.use == "summary" for s in report.sections))
+
     def say(self, key: str, /, **facts: Any) -> Text:
         return self.prose.say(key, **facts)
 

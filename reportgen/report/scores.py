@@ -138,6 +138,7 @@ def on_new_rows(context: Context, new: Scores) -> Text:
         **facts(context),
         scores=new,
         score=lambda metric: amount(context, metric, new.of(metric)),
+        fitted=lambda metric: amount(context, metric, metrics_of(context.analysis.winner).sets["train"].of(metric)),
         spread=new.n >= FEWEST_FOR_SPREAD and spread in metrics_shown(context) and isfinite(new.of(spread)),
     )
 

@@ -39,6 +39,7 @@ class Change:
     after: float
     linear: Estimate  # the difference on the scale of the coefficients
     coefficient: str | None = None  # set where the change is a multiple of just this one
+    picked_from: int = 1  # the number of pairs of which this is the widest; the limits allow for them all (Bonferroni)
 
 
 @dataclass(frozen=True)
@@ -113,6 +114,7 @@ class Effect:
     reversed: bool = False  # that change is clear, and has the other sign: Simpson's paradox
     extremes: Change | None = None  # of three or more groups: the lowest against the highest, or the ends of a trend
     trend: bool = False  # the groups have an order, and the estimates rise all the way along it or fall
+    means: tuple[tuple[Setting, float], ...] = ()  # each group's prediction, averaged over the other predictors
     average: Effect | None = None  # over the values that its partners take in the data
     view: View | None = field(default=None, metadata=DRAWN)
 

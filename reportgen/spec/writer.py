@@ -23,6 +23,8 @@ def _block(tree: Mapping[str, Tree], top: bool = False) -> Iterator[str]:
         if isinstance(value, dict) and value and (top or len(inline) > _WIDTH or "'" in inline):
             yield f"{_inline(name)}:"
             yield from (f"  {line}" for line in _block(value))
+        elif isinstance(value, list) and len(value) > 1 and len(inline) > _WIDTH and "~" in inline:
+            yield from (f"{_inline(name)}:", *(f"  - {_inline(item)}" for item in value))  # a line for each model
         else:
             bare = isinstance(value, str) and value.isprintable() and _BARE_ON_A_LINE.fullmatch(value)
             yield f"{_inline(name)}: {value if bare else inline}"

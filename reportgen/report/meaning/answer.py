@@ -7,7 +7,14 @@ import re
 from dataclasses import dataclass, field
 
 from reportgen.document.text import Text
-from reportgen.report.meaning.evidence import is_clear, is_inestimable, is_told_by_partner, is_unclear, told_side
+from reportgen.report.meaning.evidence import (
+    is_averaged,
+    is_clear,
+    is_inestimable,
+    is_told_by_partner,
+    is_unclear,
+    told_side,
+)
 from reportgen.report.meaning.phrases import Phrases
 from reportgen.report.meaning.sentences import (
     dependence,
@@ -52,7 +59,9 @@ def answer(words: Phrases, room: int) -> Answer:
 
     def tell(effect: Effect) -> None:
         if effect not in told.effects:
-            told.sentences += [describe(words, effect, alone=True, again=bool(told.effects))]
+            # After two sentences that say what is held fixed, a third need not, unless the values matter.
+            alone = len(told.effects) < 2 or found.scale == "prediction" or bool(effect.courses)
+            told.sentences += [describe(words, effect, alone, again=bool(told.effects))]
             told.sentences += [*other_courses(words, effect), *unadjusted(words, effect)]
             told.effects.append(effect)
 
@@ -67,7 +76,11 @@ def answer(words: Phrases, room: int) -> Answer:
     if is_told_by_partner(words, strongest):
         strongest = told_side(words, strongest)
     lead = focus or strongest
-    tell(lead)
+    # A partner's overall effect is part of the answer, and slopes by group make sense only after the groups' gap.
+    partners = [e for e in clear if e.column in lead.partners and e.average and is_clear(words, e.average)]
+    partners = [effect for effect in partners if is_averaged(words, effect) and not focus][:1]
+    for effect in [*partners, lead] if partners and partners[0].groups and not lead.groups else [lead, *partners]:
+        tell(effect)
     if lead.partners and not focus and words.varies(side := told_side(words, lead)):
         tell(side)
     offer(dependence(words, told.effects[-1]))
@@ -79,11 +92,13 @@ def answer(words: Phrases, room: int) -> Answer:
     reversals = [e for e in found.effects if e.reversed and (few or e in clear) and not withheld(context, e)]
     if reversals and not any(effect.reversed for effect in told.effects):
         tell(reversals[0])
-    if told.effects == [lead] and (focus or clear == [lead]):
+    unsized = lead.courses and lead.courses[0].stretches[0].trend not in ("rises", "falls")
+    if unsized or (told.effects == [lead] and (focus or clear == [lead])):
         offer(details(words, lead))
     for effect in [] if focus else clear:
         simple = not words.varies(effect) and math.isnan(effect.unadjusted) and effect.form != "unworded"
-        if simple and len(told.sentences) < room and len(told.effects) < 2 and not withheld(context, effect):
+        wanted = len(told.effects) < 2 or effect.groups == 2  # a gap between two groups is quickly told
+        if simple and wanted and len(told.sentences) < room and not withheld(context, effect):
             tell(effect)
     return told
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from markupsafe import Markup
 
 from reportgen.document.text import Text
@@ -18,7 +20,7 @@ def shape(words: Phrases, effect: Effect, course: Course, held: Markup) -> Text:
     stretches, name = course.stretches, words.label(effect.column)
     if course.where:
         held = words.phrase("opening", held=held, when=words.when(course.where))
-    facts = {"held": held, "name": name}
+    facts: dict[str, Any] = {"held": held, "name": name}
     if len(stretches) == 1:
         (only,) = stretches
         if only.trend == "unclear":
@@ -39,15 +41,21 @@ def shape(words: Phrases, effect: Effect, course: Course, held: Markup) -> Text:
     outer = {"first": stretches[0], "last": stretches[-1]} if len(_moves(course)) > 1 else {}
     thin = [end for end, part in outer.items() if part in _moves(course) and part.share < _THIN]
     caveat = markup("curves.thin", ends=thin) if thin else ""
-    return words.say("curves.turning", verbs=verbs, turn=turns[0], middle=Markup().join(middle), caveat=caveat, **facts)
+    facts |= {"verbs": verbs, "turn": turns[0], "middle": Markup().join(middle), "caveat": caveat}
+    if stretches[0] not in _moves(course):
+        return words.say("curves.turning", **facts)
+    claim = words.claim(stretches[0].change, named=words.found.scale == "odds")
+    return words.say("curves.turning_sized", move=_move(words, stretches[0]), claim=claim, **facts)
 
 
 def sizes(words: Phrases, effect: Effect) -> list[Text]:
-    """Of the two largest moves of a curve that turns or levels off."""
+    """Of the two largest moves of a curve that turns or levels off, unless its shape has given them."""
     course = effect.courses[0]
     if len(effect.courses) > 1 or len(course.stretches) == 1:
         return []
     largest = sorted(_moves(course), key=lambda stretch: -abs(stretch.change.linear.value))[:2]
+    if len(_moves(course)) <= _LISTED_MOVES:
+        largest = [move for move in largest if move is not course.stretches[0]]
     odds = words.found.scale == "odds"
     legs = [(_move(words, move), words.claim(move.change, named=odds)) for move in _moves(course) if move in largest]
     if not legs:

@@ -62,6 +62,12 @@ def is_told_by_partner(words: Phrases, effect: Effect) -> bool:
     return words.varies(effect) and is_averaged(words, effect) and not is_clear(words, effect.average)
 
 
+def is_sampled(words: Phrases, effect: Effect) -> bool:
+    """Whether its cases are values of one number. They are then examples, not a range: the effect runs on beyond."""
+    partner = words.found.effect(effect.partners[0]) if len(effect.partners) == 1 else None
+    return effect.groups <= 2 and partner is not None and not partner.groups
+
+
 def case_tables(words: Phrases) -> dict[str, str]:
     """A table's id for each predictor with more contrasts than a sentence lists, unless they are its coefficients."""
     long = [

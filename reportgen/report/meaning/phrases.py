@@ -95,7 +95,8 @@ class Phrases:
     def _subjects(self) -> dict[str, Any]:
         odds = self.found.scale == "odds"
         grammar = {"be": "are", "it": "they", "s": ""} if odds else {"be": "is", "it": "it", "s": "s"}
-        subjects = {"subject": self.subject(odds), "level_of": self.subject(), **grammar}
+        subject = self.phrase("rate", per="") if self.found.exposure else self.subject(odds)
+        subjects = {"subject": subject, "level_of": self.subject(), **grammar}
         return {**subjects, "response": self.response, "outcome": self.found.outcome}
 
     def response_title(self) -> str:
@@ -124,12 +125,21 @@ class Phrases:
             return self.phrase("count", plural=False)
         return self.phrase("mean", plural=plural, averaged=self._averaged)
 
-    def exposure(self) -> Markup:
-        variable = self.context.variable(self.found.exposure or "")
-        if not variable.unit and (one := singular(variable.label.lower())) != variable.label.lower():
-            return Markup("{}").format(one)
-        unit = step_text(self.numbers, 1, variable.unit) if variable.unit else None
-        return self.phrase("exposure", name=variable.label, unit=unit)
+    @cached_property
+    def per(self) -> int:
+        """The amount of exposure that rates are given for, so that they are not small fractions."""
+        rate = self.context.analysis.exploration.rate if self.found.exposure else None
+        return next((size for size in (1, 1000, 100_000) if not rate or not rate * size < 0.1), 1_000_000)
+
+    def exposure(self, size: int | None = None) -> Markup:
+        """What follows "per": "person-year", "1,000 person-years" or "1,000 months of service"."""
+        variable, size = self.context.variable(self.found.exposure or ""), size or self.per
+        label = variable.label.lower()
+        if not variable.unit and singular(label) != label:
+            return Markup("{}").format(step_text(self.numbers, size, label))
+        return self.phrase(
+            "exposure", name=variable.label, unit=step_text(self.numbers, size, variable.unit or "units")
+        )
 
     def _others(self, effect: Effect) -> list[str]:
         moving = (effect.column, *effect.partners, *effect.made_from)
@@ -141,11 +151,13 @@ class Phrases:
         return listed(names) if len(names) <= _NAMED_OTHERS else self.phrase("others", count=len(names))
 
     def typical_values(self, names: list[str]) -> Markup:
-        """As in "age at 40 and sex at Female"."""
-        values = [setting_text(self.context, Setting(name, self.found.typical[name])) for name in names]
-        return listed(
-            self.phrase("at", name=self.label(n), value=value) for n, value in zip(names, values, strict=True)
+        """As in "age is 40 and sex is Female", with medians rounded as the table of variables has them."""
+        values = (self.found.typical[name] for name in names)
+        digits = self.numbers.digits
+        rounded = (
+            v if isinstance(v, str) else round(v) if abs(v) >= 10**digits else float(f"{v:.{digits}g}") for v in values
         )
+        return self.when(tuple(map(Setting, names, rounded)))
 
     def held(self, effect: Effect, typical: bool, again: bool = False) -> Markup:
         """What stays fixed, as the opening of a sentence."""
@@ -178,7 +190,16 @@ class Phrases:
         values = [setting_text(self.context, setting) for setting in where]
         return listed(self.phrase("when", name=name, value=value) for name, value in zip(names, values, strict=True))
 
+    def quartile(self, where: tuple[Setting, ...]) -> str:
+        """Which quartile of its column a lone value is, "lower" or "upper", if it is one."""
+        for one in self.context.analysis.exploration.numbers:
+            for side, value in (("lower", one.lower_quartile), ("upper", one.upper_quartile)):
+                if where == (Setting(one.name, value),) and one.minimum < value < one.maximum:
+                    return side
+        return ""
+
     def predictions(self, *values: float, unit: bool = True) -> list[str]:
+        values = tuple(value * self.per for value in values)
         if self.binary:
             for digits in range(2, 6):
                 texts = [self.numbers.percent(value, digits) for value in values]
@@ -248,7 +269,8 @@ class Phrases:
         else:
             more = next((n for n in range(4) if len({self._size(end, more_digits=n) for end in ends}) > 1), 0)
             limits = [self._size(end, more_digits=more) for end in (ends if self._sign(size.value) > 0 else ends[::-1])]
-        kind = self.interval_kind(from_table=self.found.scale != "prediction")
+        kind = self.interval_kind(from_table=self.found.scale != "prediction" and change.picked_from == 1)
+        kind += " Bonferroni" if change.picked_from > 1 else ""
         span = self.phrase("unbounded", low=limits[0]) if math.isinf(size.high) else self.numbers.span(*limits)
         interval = self.phrase("interval", kind=kind, span=span)
         return Markup("{}, {}").format(ratio, interval) if ratio else interval

@@ -16,7 +16,7 @@ from reportgen.results.effects import Setting
 
 _CURRENCIES = ("$", "£", "€", "¥", "₹")
 _IRREGULAR = {"feet": "foot", "inches": "inch", "people": "person", "children": "child", "pence": "penny"}
-_NOT_PLURAL = re.compile(r".{0,3}|.*(ss|us|is|ies|ches|shes|xes)|.*[^a-z].*|.*[^s]|siemens")
+_NOT_PLURAL = re.compile(r".{0,3}|.*(ss|us|is|ies|ches|shes|xes)|.*[^a-z-].*|.*[^s]|siemens")
 _SCALED = re.compile(r"(?P<currency>[$£€¥₹]?)(?P<size>1[0,]*0)(?P<rest>(?: \D.*)?)")
 _LISTED_LEVELS = 4
 

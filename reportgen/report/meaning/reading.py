@@ -20,7 +20,7 @@ from reportgen.report.meaning.sentences import (
 from reportgen.report.meaning.trust import rivalry
 from reportgen.results.effects import Effect
 
-_ALL_WORDED = 2  # with more predictors, those of unclear direction share one sentence
+_UNCLEAR_WORDED = 2  # more predictors of unclear direction than these share one sentence
 _MOST_WORDED = 6
 _IN_A_PARAGRAPH = 3  # predictors; more make a list
 
@@ -37,8 +37,10 @@ def worded(words: Phrases) -> list[Effect]:
     found = words.found
     focus = found.effect(found.focus)
     others = [effect for effect in found.effects if effect is not focus and not is_inestimable(effect)]
-    if len(found.predictors) > _ALL_WORDED:
-        others = [effect for effect in others if not is_unclear(words, effect)]
+    unclear = [effect for effect in others if is_unclear(words, effect)]
+    others = [effect for effect in others if effect not in unclear] + (
+        unclear if len(unclear) <= _UNCLEAR_WORDED else []
+    )
     circles = [_circle(effect) for effect in others]
     others.sort(key=lambda effect: circles.index(_circle(effect)))
     return [*filter(None, [focus]), *others][:_MOST_WORDED]
@@ -50,7 +52,7 @@ def _circle(effect: Effect) -> set[str]:
 
 def reading(words: Phrases) -> list[Block]:
     found, report = words.found, words.context.job.spec.report
-    summarised = report.summary and (report.sections is None or any(s.use == "summary" for s in report.sections))
+    summarised = words.context.summarised
     told = answer(words, answer_room(words.context)) if summarised else Answer()
     effects = worded(words)
     # An interaction is tested once, and page one may have done so from the other side.
@@ -65,7 +67,7 @@ def reading(words: Phrases) -> list[Block]:
             # What is held fixed is said once, unless the values at which it is held matter.
             alone = not listed and (effect is sized[0] or found.scale == "prediction" or bool(effect.courses))
             said = [describe(words, effect, alone, again=bool(told.effects)), *unadjusted(words, effect)]
-        if effect is effects[0] or effect.form == "curve":
+        if effect is effects[0] or effect.form == "curve" or effect.means:
             said += details(words, effect)
         if _circle(effect) not in tested:
             said += dependence(words, effect)

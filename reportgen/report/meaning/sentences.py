@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from typing import Any
 
 from markupsafe import Markup
 
 from reportgen.document.text import Text
 from reportgen.report.context import sentences
 from reportgen.report.meaning import curves
-from reportgen.report.meaning.evidence import LISTED_CHANGES, case_tables, is_averaged, is_inestimable
+from reportgen.report.meaning.evidence import LISTED_CHANGES, case_tables, is_averaged, is_inestimable, is_sampled
 from reportgen.report.meaning.phrases import Phrases
+from reportgen.report.meaning.quantities import setting_text
 from reportgen.report.meaning.trust import bent, failed, no_slope, overturned, withheld, without_rows
 from reportgen.results.effects import Change, Effect
 
@@ -57,18 +59,18 @@ def other_courses(words: Phrases, effect: Effect) -> list[Text]:
 
 
 def details(words: Phrases, effect: Effect) -> list[Text]:
-    """What the leading predictor gets besides: the sizes of a curve's moves, or what an odds ratio amounts to."""
+    """What a leading predictor gets besides: a curve's moves, groups' means, or what an odds ratio amounts to."""
     if withheld(words.context, effect) or bent(words.context, effect):
         return []
     if effect.form == "curve":
         return curves.sizes(words, effect)
+    if effect.means and not words.model.means and words.model.ratio != "hazard":
+        return [_means(words, effect)]
     change = effect.extremes or next(iter(_known(effect)), None)
     if not (words.binary and words.ratios) or effect.partners or failed(words.context, "separation"):
         return []
     if change is None or not math.isfinite(change.before + change.after):
         return []
-    if effect.extremes and len(words.found.predictors) == 1 and not effect.trend:
-        return []  # its own sentence gives them
     held, name = words.held(effect, typical=True), words.label(effect.column)
     return [words.say("meaning.probability", held=held, name=name, claim=words.claim(change))]
 
@@ -108,54 +110,62 @@ def _change(words: Phrases, effect: Effect, held: Markup) -> Text:
 
 def _by_case(words: Phrases, effect: Effect, held: Markup, step: Markup) -> Text:
     changes = _known(effect)
-    if len(changes) <= LISTED_CHANGES:
-        cases = [words.phrase("case", claim=words.claim(change, again=i > 0)) for i, change in enumerate(changes)]
-        return words.say("meaning.by_case", held=held, step=step, cases=cases)
-    low, *_, high = sorted(changes, key=lambda change: change.size.value)
-    table = case_tables(words).get(effect.column, "coefficients")
-    if len(effect.partners) > 1:
+    low, *_, high = sorted(changes * 2, key=lambda change: change.size.value)
+    table = case_tables(words).get(effect.column, "coefficients") if len(changes) > LISTED_CHANGES else ""
+    if table and len(effect.partners) > 1:
         ends, partners = [words.claim(low).amount, words.claim(high).amount], list(map(words.label, effect.partners))
         return words.say("meaning.many_cases", held=held, step=step, ends=ends, partners=partners, table=table)
+    ranged = table and not is_sampled(words, effect)
+    named = [low, high] if ranged else [changes[0], changes[-1]] if table else changes
+    cases = [
+        words.phrase("case", claim=words.claim(change, again=i > 0), quartile=words.quartile(change.where))
+        for i, change in enumerate(named)
+    ]
     return words.say(
-        "meaning.case_range",
-        held=held,
-        step=step,
-        low=words.phrase("case_end", claim=words.claim(low)),
-        high=words.phrase("case_end", claim=words.claim(high, again=True)),
-        table=table,
+        "meaning.case_range" if ranged else "meaning.by_case", held=held, step=step, cases=cases, table=table
     )
+
+
+def _level(name: str, level: str, named: bool = False) -> str:
+    """A bare number would be taken for a size, and a common word for part of the sentence."""
+    text = f"“{level}”" if level.isalpha() and level.islower() else level
+    return f"{name} {text}" if named or level.replace(".", "").isdigit() else text
 
 
 def _groups(words: Phrases, effect: Effect, held: Markup) -> Text:
     if effect.groups == 2:
         return _change(words, effect, held)
-    differ, extremes = words.rejects(effect.test), effect.extremes
-    facts = {"held": held, "name": words.label(effect.column), "count": effect.groups, "p": effect.test.p_value}
-    if effect.partners and differ and extremes and extremes.direction != "inestimable":
-        return words.say("meaning.groups_in_case", claim=words.claim(extremes), **facts)
-    if effect.partners:
+    differ, extremes, name = words.rejects(effect.test), effect.extremes, words.label(effect.column)
+    facts: dict[str, Any] = {"held": held, "name": name, "count": effect.groups, "p": effect.test.p_value}
+    if effect.partners and not (differ and extremes and extremes.direction in ("higher", "lower")):
         partners, table = list(map(words.label, effect.partners)), case_tables(words).get(effect.column, "effects")
         return words.say("meaning.groups_vary", partners=partners, table=table, **facts)
-    # The gap between the extremes of groups that may not differ at all would only measure noise.
-    if differ is False:
-        return words.say("meaning.groups_unclear", **facts)
-    if extremes is None or extremes.direction == "inestimable":
-        return words.say("meaning.groups_differ" if differ else "meaning.groups_untested", **facts)
+    if extremes is None or extremes.direction == "inestimable" or (differ is None and extremes.direction == "unclear"):
+        return words.say("meaning.groups_untested", **facts)
     claim = words.claim(extremes)
-    if effect.trend and extremes.direction != "unclear":
-        return words.say(f"meaning.trend_{extremes.direction}", claim=claim, **facts)
+    gap = words.phrase("gap", claim=claim, lowest=_level(name, claim.start), highest=_level(name, claim.end))
+    facts |= {"claim": claim, "gap": gap, "small": effect.small_groups}
+    if effect.partners:
+        return words.say("meaning.groups_in_case", **facts)
+    if differ is False or extremes.direction == "unclear":
+        return words.say("meaning.groups_differ" if differ else "meaning.groups_unclear", **facts)
+    if effect.trend:
+        return words.say(f"meaning.trend_{extremes.direction}", **facts)
     directed = all(change.direction in ("higher", "lower") for change in effect.changes)
     if len(effect.changes) == LISTED_CHANGES and directed and not words.model.ratio:
         first, second = map(words.claim, effect.changes)
-        return words.say("meaning.three_groups", first=first, second=second, **facts)
-    if extremes.after < extremes.before:  # the ends of a falling order, which do not clearly differ
-        return words.say("meaning.groups_differ" if differ else "meaning.groups_untested", **facts)
-    key = "meaning.groups_span" if len(words.found.predictors) == 1 else "meaning.groups_gap"
-    test = words.phrase("test", p=effect.test.p_value) if differ else ""
-    small = words.phrase("small_groups") if effect.small_groups else ""
-    # A bare number would be taken for a size.
-    ends = [f"{facts['name']} {end}" if end.replace(".", "").isdigit() else end for end in (claim.start, claim.end)]
-    return words.say(key, claim=claim, lowest=ends[0], highest=ends[1], test=test, small=small, **facts)
+        levels = [_level(name, first.end, named=True), _level(name, first.start), _level(name, second.end)]
+        return words.say("meaning.three_groups", first=first, second=second, levels=levels, **facts)
+    return words.say("meaning.groups_gap", **facts)
+
+
+def _means(words: Phrases, effect: Effect) -> Text:
+    name, (settings, means) = words.label(effect.column), zip(*effect.means, strict=True)
+    levels = [_level(name, setting_text(words.context, one), named=not i) for i, one in enumerate(settings)]
+    values = [*words.predictions(*means)[:1], *words.predictions(*means, unit=False)[1:]]
+    each = [words.phrase("group_mean", value=value, level=level) for value, level in zip(values, levels, strict=True)]
+    others = [words.label(other) for other in words.found.predictors if other != effect.column]
+    return (words.averaging() if others else words).say("meaning.group_means", others=others, means=each)
 
 
 def _curve(words: Phrases, effect: Effect, held: Markup) -> Text:
@@ -177,7 +187,10 @@ def dependence(words: Phrases, effect: Effect) -> list[Text]:
         return []
     link = words.phrase("effect" if words.experiment else "association", name=words.label(effect.column))
     key = "meaning.varies" if clear else "meaning.may_vary"
-    said = words.say(key, link=link, partners=list(map(words.label, effect.partners)), p=effect.interaction.p_value)
+    # The table of coefficients has Wald's p-value for the same term.
+    by_likelihood = words.model.intervals == "profile" and words.model.anova and words.model.anova.test != "wald"
+    partners = list(map(words.label, effect.partners))
+    said = words.say(key, link=link, partners=partners, p=effect.interaction.p_value, by_likelihood=by_likelihood)
     doubt = overturned(words.context, (term for term in effect.terms if clear and ":" in term))
     return [sentences([said, *doubt]).text]
 

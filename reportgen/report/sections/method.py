@@ -6,6 +6,7 @@ from reportgen.document.blocks import Equation, Paragraph, Tabular
 from reportgen.document.text import Styled, Text
 from reportgen.report import scores
 from reportgen.report.context import Context, Item, OnRequest, Teaching, sentences, tabular
+from reportgen.report.sections.data import weightless
 from reportgen.spec.keys import Model
 
 _SETS = {"train": "training", "validation": "validation", "test": "testing"}
@@ -48,7 +49,11 @@ def build(context: Context) -> list[Item]:
         say("refit", plan.refit),
     ]
     candidates = [_candidates(context)] if len(context.job.spec.models) > 1 else []
-    return [sentences(design), sentences(judging), *_formula(context, say("formula"), Teaching), *candidates]
+    return [
+        *(sentences(part) for part in (design, judging) if any(part)),
+        *_formula(context, say("formula"), Teaching),
+        *candidates,
+    ]
 
 
 def _formula(context: Context, lead: Text, when: type[Teaching | OnRequest]) -> list[Item]:
@@ -64,6 +69,7 @@ def _fitting(context: Context) -> Text:
     if len({(m.kind, m.method, m.family, m.link, bool(m.weights), bool(m.smooths)) for m in analysis.models}) == 1:
         family = "Gaussian" if model.family == "gaussian" else scores.family_name(model.family)
         method = markup("method.fitted_by", model=model, family=family, link=_LINKS.get(model.link, f"a {model.link}"))
+    which = "training" if len(sizes) > 1 else "weighty" if weightless(context) else "all"
     passage = "fit_several" if len(written) > 1 else "fit_one"
     if len(written) == 1 < len(analysis.models):
         passage = "fit_sweep"
@@ -73,7 +79,7 @@ def _fitting(context: Context) -> Text:
         sweep=_sweep(context, first),
         method=method,
         candidates=len(analysis.models),
-        rows=markup("method.training_rows" if len(sizes) > 1 else "method.all_rows", rows=sizes["train"]),
+        rows=markup(f"method.{which}_rows", rows=sizes["train"] - weightless(context)),
     )
 
 

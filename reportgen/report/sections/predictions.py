@@ -40,12 +40,12 @@ def build(context: Context) -> list[Item]:
     if records is None or summary is None or not summary.rows:
         return []
     facts, scored = _facts(context, summary), summary.scores
-    said = [context.say("predictions.overview", **facts)]
-    # Page one has a lone row, and the scores where they lead and no outcome is bigger news.
-    if scored and scored.n > 1 and (summary.worst or not scores.leading_new_scores(context)):
-        said.append(scores.on_new_rows(context, scored))
     if scored and scored.n > 1 and isfinite(summary.coverage):
-        said.append(context.say("predictions.coverage", **facts, inside=round(summary.coverage * scored.n)))
+        said = [context.say("predictions.coverage", **facts, inside=round(summary.coverage * scored.n))]
+    else:
+        said = [context.say("predictions.overview", **facts)]
+    if scored and scored.n > 1 and not (context.summarised and scores.leading_new_scores(context)):
+        said.append(scores.on_new_rows(context, scored))
     if not scored and summary.rows > 1 and len(summary.inputs) <= _MOST_INPUTS_IN_A_SENTENCE:
         said += _example(context, summary, _first(records))
     flags = {"extrapolated": summary.extrapolated, "unseen": summary.unseen_level, "incomplete": summary.incomplete}
@@ -195,7 +195,7 @@ def _actual(context: Context, value: float | str | None) -> str:
     if value is None or isnan(value):
         return MISSING
     if not context.analysis.plan.binary:
-        return context.numbers.exact(value)
+        return min(context.numbers.exact(value), context.numbers.number(value), key=len)
     names = outcomes(context)
     if names.counted:
         return context.numbers.percent(value, context.numbers.digits)

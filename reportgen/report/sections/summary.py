@@ -57,22 +57,15 @@ def build(context: Context, answer: Callable[[Context], list[Text]] = finding) -
     if key_figures := performance.key_figures(context):
         names, values = zip(*key_figures, strict=True)
         columns = tuple(TableColumn((name,), "center") for name in names)
-        table = Tabular("key_figures", (), columns, (tuple((value,) for value in values),))
-        # With nothing held out, the sentences say all that the table would.
-        items.append(table if _is_tested(context) else OnRequest(table))
+        # The sentences say all that it would.
+        items.append(OnRequest(Tabular("key_figures", (), columns, (tuple((value,) for value in values),))))
     figures = [item for item in effect_figures(Phrases(context)) if isinstance(item, Figure) and _is_small(item)]
     return [*items, *_trust(context), *figures[:1]]
 
 
-def _is_tested(context: Context) -> bool:
-    """Whether the model was scored on rows that it was not fitted to."""
-    new = context.analysis.prediction_summary
-    return context.analysis.performance.basis != "train" or bool(new and new.scores and new.scores.n > 1)
-
-
 def _own_error(context: Context) -> list[Text]:
-    """The RMSE or the AUC on the fitted rows, which has no table or section of its own."""
-    if _is_tested(context):
+    """The RMSE or the AUC on the fitted rows, which has no table of its own. An RMSE of counts has no yardstick."""
+    if context.analysis.performance.basis != "train" or Phrases(context).counts:
         return []
     said = plain(performance.headline(context))
     figures = [(name, value) for name, value in performance.key_figures(context) if name.startswith(("RMSE", "AUC"))]
@@ -87,6 +80,8 @@ def _sample(context: Context) -> Text:
     size = markup("summary.training_rows" if found.training_only else "summary.rows", rows=model.fit.n)
     if seen.cases is not None and math.isfinite(found.total_weight):
         size = markup("summary.cases", cases=found.total_weight, rows=size)
+    if model.cluster:
+        size = markup("summary.clusters", rows=size, count=model.clusters, name=words.label(model.cluster))
     events = Markup()
     if words.binary and seen.events is not None and not found.training_only:
         event = event_of(context)
@@ -103,7 +98,9 @@ def _trust(context: Context) -> list[Block]:
     sample = () if context.job.name else _sample(context)
     limits = [finding for finding in context.analysis.findings if finding.severity != "note"]
     if not limits:
-        return [sentences([sample, *_reassurance(context)])]
+        return [sentences([sample, *_reassurance(context), _unchecked(context)])]
+    nominal = "nominal" in plain(sentences(finding(context)).text)
+    sample = sentences([sample, _unchecked(context), context.say("summary.nominal") if nominal else ()]).text
     lines = [Paragraph(findings.summary(context, finding)) for finding in limits[:_MOST_LIMITS]]
     if len(limits) > _MOST_LIMITS:
         lines.append(context.paragraph("summary.further_limits", count=len(limits) - _MOST_LIMITS))
@@ -124,12 +121,16 @@ def _reassurance(context: Context) -> list[Text]:
     checks = diagnostics.checks if diagnostics else ()
     if any(check.verdict == "too_few" for check in checks):
         return [context.say("summary.too_few_to_tell")]
+    return [context.say("summary.nothing_detected")] if any(c.verdict != "untested" for c in checks) else []
+
+
+def _unchecked(context: Context) -> Text:
+    diagnostics = context.analysis.reported.diagnostics
+    checks = diagnostics.checks if diagnostics else ()
     # Rows in no order and no groups are the ordinary case, in which independence is a matter of design.
     untested = [check.code for check in checks if check.verdict == "untested" and check.code != "serial_correlation"]
     names = [plain(context.say(f"findings/{code}.name")).lower() for code in untested]
-    if names:
-        return [context.say("summary.not_all_checked", names=names)]
-    return [context.say("summary.nothing_detected")] if checks else []
+    return context.say("summary.not_all_checked", names=names) if names else ()
 
 
 def brief_exhibits(exhibits: Mapping[str, Block]) -> list[Figure | Tabular]:

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
-from reportgen.report.context import Context, Item
-from reportgen.report.sections.comparison import coefficients, plots, tables
+from dataclasses import replace
+
+from reportgen.report import scores
+from reportgen.report.context import Context, Item, OnRequest, Teaching
+from reportgen.report.sections.comparison import plots, tables
 from reportgen.report.sections.comparison.nested import nested_tests
 from reportgen.report.sections.comparison.verdict import headline, verdict
+from reportgen.report.sections.regression_table import regression_table
 
 __all__ = ["build", "headline"]
 
@@ -21,5 +25,14 @@ def build(context: Context) -> list[Item]:
         *plots.candidate_curves(context, comparison),
         *tables.fold_scores(context, comparison),
         *nested_tests(context, comparison),
-        *coefficients.side_by_side(context, comparison),
+        *_coefficients(context, comparison.shortlist),
     ]
+
+
+def _coefficients(context: Context, names: tuple[str, ...]) -> list[Item]:
+    models = scores.models_named(context, names)
+    table = replace(regression_table(context, models, ()), id="model_coefficients")
+    # The members of a sweep mostly repeat one another, and options for the regression table show that one instead.
+    if all(model.sweep for model in models) or context.job.spec.regression_table.model_fields_set:
+        return [OnRequest(table)]
+    return [Teaching(context.paragraph("comparison.coefficients")), Teaching(table)]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from markupsafe import Markup
@@ -12,6 +13,7 @@ from reportgen.report.prose import listed
 from reportgen.results.evaluation import Comparison, Standing
 
 _MOST_NAMED = 6
+_DOT = re.compile(r"[~+(]\s*\.(?![\w.])")
 
 
 def short_names(context: Context, comparison: Comparison) -> tuple[str, dict[str, str]]:
@@ -37,6 +39,11 @@ def described(context: Context, comparison: Comparison, name: str) -> Markup:
     differ = len({(one.family, one.link) for one in context.analysis.models}) > 1
     family = scores.family_name(model.family, model.link) if differ else None
     family = model.method or family
+    if _DOT.search(model.formula):  # "y ~ ." tells a reader nothing
+        terms = [term.label for term in context.analysis.expansions[name].formula.terms]
+        more = len(terms) if len(terms) > _MOST_NAMED else 0
+        named = term_list(context, terms[:3] if more else terms)
+        return context.prose.markup("comparison.by_terms", model=model, family=family, terms=named, more=more)
     passage = "comparison.by_formula" if model.sweep and not model.method else "comparison.by_name_and_formula"
     return context.prose.markup(passage, model=model, family=family)
 

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from itertools import combinations
+
 from reportgen.document.text import Text
 from reportgen.report.context import Context, Item, sentences
-from reportgen.report.outcomes import outcomes
+from reportgen.report.meaning.phrases import Phrases
 from reportgen.report.sections.data.figures import further_figures, main_figure
 from reportgen.report.sections.data.rows import account
 from reportgen.report.sections.data.tables import correlation_table, descriptives_table, levels_table
@@ -15,7 +17,9 @@ def build(context: Context) -> list[Item]:
     if context.analysis.plan.target not in ("number", "binary"):
         return [sentences([*account(context), *_totals(context)]), *tables]
     return [
-        sentences([*account(context), *_totals(context), _correlation(context)]),
+        sentences(
+            [*account(context, not weightless(context)), *_totals(context), _correlation(context), *_taught(context)]
+        ),
         *tables,
         *main_figure(context),
         *correlation_table(context),
@@ -23,17 +27,45 @@ def build(context: Context) -> list[Item]:
     ]
 
 
+def weightless(context: Context) -> int:
+    """The rows that a weight of zero, or a count of no trials, keeps out of a fit to all the data."""
+    analysis = context.analysis
+    counted = (analysis.reported.weights or analysis.exploration.cases) and len(analysis.plan.sizes) == 1
+    return analysis.data.rows_used - analysis.reported.fit.n if counted else 0
+
+
 def _totals(context: Context) -> list[Text]:
-    analysis, exploration = context.analysis, context.analysis.exploration
-    said = [context.say("data.cases", cases=exploration.cases)] if exploration.cases else []
+    analysis, exploration, empty = context.analysis, context.analysis.exploration, weightless(context)
+    said = [context.say("data.weightless", rows=empty)] if empty else []
+    # Page one has the counts, unless its estimates come from only some of the rows.
+    counted = context.summarised and not analysis.interpretation.training_only
+    if exploration.cases and not counted:
+        said.append(context.say("data.cases", cases=exploration.cases))
     if analysis.plan.binary and exploration.events is not None:
-        names, total = outcomes(context), exploration.cases or analysis.data.rows_used
-        passage = "data.events_counted" if names.counted else "data.events"
-        said.append(
-            context.say(passage, events=exploration.events, total=total, cases=exploration.cases, outcomes=names)
-        )
-    if exploration.shown.outcome == "rate" and (exposure := analysis.interpretation.exposure):
-        said.append(context.say("data.rate", rate=exploration.rate, exposure=context.variable(exposure)))
+        share = exploration.events / (exploration.cases or analysis.data.rows_used)
+        events = None if counted else exploration.events
+        said.append(context.say("data.events", share=share, events=events, event=Phrases(context).event()))
+    if exploration.shown.outcome == "rate" and analysis.interpretation.exposure and exploration.rate is not None:
+        words = Phrases(context)
+        said.append(context.say("data.rate", rate=exploration.rate * words.per, per=words.exposure()))
+    return said
+
+
+def _taught(context: Context) -> list[Text]:
+    """Coursework remarks on each of its tables."""
+    if context.job.spec.report.preset != "coursework":
+        return []
+    shown, response, said = context.analysis.exploration.shown, context.analysis.data.response, []
+    if groups := [
+        (n, level, one.name) for one in shown.factors for level, n in zip(one.levels, one.counts, strict=True) if n
+    ]:
+        count, level, name = min(groups)
+        said.append(context.say("data.smallest_group", count=count, level=level, variable=context.variable(name)))
+    if (table := shown.correlations) and len(table.names) > 2:
+        pairs = combinations((i for i, name in enumerate(table.names) if name != response), 2)
+        i, j = max(pairs, key=lambda pair: abs(table.matrix[pair[0]][pair[1]]))
+        names = [context.variable(table.names[k]).label for k in (i, j)]
+        said.append(context.say("data.closest_predictors", names=names, r=table.matrix[i][j]))
     return said
 
 

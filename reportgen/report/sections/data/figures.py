@@ -10,6 +10,7 @@ from reportgen.document.blocks import Figure
 from reportgen.document.plots import Axis, Panel, Plot, Points
 from reportgen.document.text import plain
 from reportgen.report.context import Context, Item, OnRequest, Teaching, sentences
+from reportgen.report.meaning.phrases import Phrases
 from reportgen.report.outcomes import outcomes
 from reportgen.report.sections.data.panels import axis, histogram_panel, is_discrete, relation_panel
 from reportgen.results.exploration import Boxes, Relation, Scatter, Shares
@@ -33,7 +34,7 @@ def main_figure(context: Context) -> Iterator[Item]:
         "names": [context.variable(relation.name).label for relation in relations],
         "outcomes": outcomes(context) if exploration.outcome in ("binary", "share") else None,
         "intervals": bool(shares),
-        "exposure": exposure and context.variable(exposure).label,
+        "exposure": exposure and Phrases(context).exposure(1),
         "sampled": next((len(scatter.x) for scatter in scatters if len(scatter.x) < data.rows_used), None),
     }
     wanted = {
@@ -68,14 +69,13 @@ def further_figures(context: Context) -> Iterator[Item]:
     exploration, response = context.analysis.exploration.shown, context.analysis.data.response
     drawn = _leading(context, _ROW - (exploration.outcome == "number"))
     if paired := _pairs(context):
-        yield Teaching(paired) if len(exploration.pairs) > 2 else OnRequest(paired)
+        yield OnRequest(paired)
     if boxes := [relation for relation in exploration.relations if isinstance(relation, Boxes)][:_MOST_PANELS]:
         figure = _grid(context, "box_plots", [r.name for r in boxes], [relation_panel(context, r) for r in boxes])
         yield OnRequest(figure) if all(relation in drawn for relation in boxes) else Teaching(figure)
     by_name = {numbers.name: numbers for numbers in exploration.numbers}
     if names := [name for name in (response, *exploration.ranked) if name in by_name][:_MOST_PANELS]:
-        figure = _grid(context, "histograms", names, [histogram_panel(context, by_name[name]) for name in names])
-        yield Teaching(figure) if len(names) > 2 else OnRequest(figure)
+        yield OnRequest(_grid(context, "histograms", names, [histogram_panel(context, by_name[n]) for n in names]))
     if relations := exploration.relations:
         panels = [relation_panel(context, relation) for relation in relations]
         yield OnRequest(_grid(context, "relations", [relation.name for relation in relations], panels))

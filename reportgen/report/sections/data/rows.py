@@ -34,10 +34,10 @@ _DATE_PARTS = {
 }
 
 
-def account(context: Context) -> Iterator[Text]:
+def account(context: Context, all_count: bool = True) -> Iterator[Text]:
     data, source = context.analysis.data, context.job.spec.data
     exploration = context.analysis.exploration
-    read, kept = (data.stacked.rows, None) if data.stacked else (data.rows_read, data.rows_used)
+    read, kept = (data.stacked.rows, None) if data.stacked else (data.rows_read, data.rows_used if all_count else None)
     yield context.say("data.rows", source=data.source, parts=_parts(context), read=read, used=kept)
     if data.stacked:
         yield context.say("data.stacked", stacked=data.stacked)

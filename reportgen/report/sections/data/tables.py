@@ -113,11 +113,11 @@ def correlation_table(context: Context) -> Iterator[Item]:
     rows = [
         [
             f"({place}) {context.heading(names[i])}",
-            *(context.numbers.fixed(matrix[i][j], 2) if j < i else "" for j in shown[:-1]),
+            *(context.numbers.fixed(matrix[i][j], 2) if j <= i else "" for j in shown),
         ]
         for place, i in enumerate(shown, 1)
     ]
-    headers = ["Variable", *(f"({place})" for place in range(1, len(shown)))]
+    headers = ["Variable", *(f"({place})" for place in range(1, len(shown) + 1))]
     logged = [context.variable(name).label for name in foremost if name in exploration.logged]
     table = tabular(
         "correlations", context.say("data.correlations", sampled=exploration.sampled, logged=logged), headers, rows

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from reportgen.document.blocks import Tabular
 from reportgen.document.text import Text
-from reportgen.report.context import Context, Item, OnRequest, Teaching, sentences, tabular
+from reportgen.report.context import Context, Item, OnRequest, sentences, tabular
 from reportgen.report.findings import passage
 from reportgen.report.term_names import reader_name
 from reportgen.results.diagnostics import LEVEL, Check, Diagnostics
@@ -76,7 +76,7 @@ def vif_table(context: Context, diagnostics: Diagnostics) -> Item:
     note = context.say("diagnostics.vif_note", general=general, regrouped=len(terms) != len(diagnostics.vif))
     table = tabular("vif", caption, list(columns), zip(*columns.values(), strict=True), note=note)
     # With two terms, the table of checks has given the one number that there is.
-    return table if check.verdict == "failed" and len(terms) > 2 else Teaching(table)
+    return table if check.verdict == "failed" and len(terms) > 2 else OnRequest(table)
 
 
 def row_tables(context: Context, diagnostics: Diagnostics) -> Iterator[Item]:

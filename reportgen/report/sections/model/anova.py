@@ -25,10 +25,13 @@ def tables(words: Phrases) -> list[Item]:
     # The test of one coefficient, or of a smooth, is in the table of coefficients already.
     listed = {layout.term for layout in found.layout}
     adds = any(row.df > 1 for row in anova.type2 if row.term in listed)
-    items: list[Item] = [second if adds else Teaching(second), OnRequest(replace(second, id="anova_type2"))]
+    # Coursework expects the sums of squares of R's anova(), which a table of deviances has no need to match.
+    taught = Teaching if words.least_squares else OnRequest
+    items: list[Item] = [second if adds else taught(second) if same or not anova.type1 else OnRequest(second)]
+    items.append(OnRequest(replace(second, id="anova_type2")))
     if anova.type1:
         first = _table(words, anova, anova.type1, "anova_type1", "model.anova_type1")
-        items.append(OnRequest(first) if same else Teaching(first))
+        items.append(OnRequest(first) if same else taught(first))
     return items
 
 
@@ -40,6 +43,10 @@ def _agree(one: AnovaRow, other: AnovaRow) -> bool:
 def _table(words: Phrases, anova: Anova, rows: tuple[AnovaRow, ...], id: str, key: str) -> Tabular:
     context, numbers = words.context, words.numbers
     layouts = {layout.term: layout for layout in (*words.found.layout, *words.found.smooths)}
+    robust = anova.test == "wald" and words.model.std_errors != "classical"
+    # A robust F is no ratio of sums of squares, and the deviance of cases is not on the df of their rows.
+    if robust or (words.binary and words.model.weights):
+        rows = tuple(row for row in rows if row.term in layouts)
 
     def cells(values: list[float]) -> list[str]:
         return ["" if text == MISSING else text for text in numbers.column(values)]
@@ -50,18 +57,19 @@ def _table(words: Phrases, anova: Anova, rows: tuple[AnovaRow, ...], id: str, ke
     }
     if any(not math.isnan(row.df_residual) for row in rows):
         columns["Residual df"] = ["" if math.isnan(row.df_residual) else numbers.df(row.df_residual) for row in rows]
-    if any(not math.isnan(row.sum_sq) for row in rows if row.term in layouts):
+    if not robust and any(not math.isnan(row.sum_sq) for row in rows if row.term in layouts):
         columns["Sum of squares" if words.least_squares else "Deviance"] = cells([row.sum_sq for row in rows])
         if words.least_squares and context.job.spec.report.preset == "coursework":
             columns["Mean square"] = cells([row.sum_sq / row.df if row.df else math.nan for row in rows])
     # A likelihood-ratio statistic is the change in deviance itself, unless a dispersion scales it.
     scaled = any(not math.isnan(row.statistic) and not math.isclose(row.statistic, row.sum_sq) for row in rows)
-    if scaled or words.least_squares:
+    if scaled or words.least_squares or robust:
         columns["F" if anova.statistic == "F" else "χ²"] = cells([row.statistic for row in rows])
     columns["p"] = ["" if math.isnan(row.p_value) else numbers.p_value(row.p_value) for row in rows]
     if anova.test == "wald":
-        title = "wald" if words.model.std_errors == "classical" else "robust_wald"
+        title = "robust_wald" if robust else "wald"
     else:
         title = "variance" if words.least_squares else "deviance"
     caption = words.say(key, title=context.prose.markup(f"model.title_{title}"))
-    return tabular(id, caption, list(columns), zip(*columns.values(), strict=True))
+    note = words.say("model.by_likelihood") if title == "deviance" and any(row.df == 1 for row in rows) else ()
+    return tabular(id, caption, list(columns), zip(*columns.values(), strict=True), note=note)

@@ -12,7 +12,7 @@ from reportgen.document.blocks import Tabular
 from reportgen.document.text import Text
 from reportgen.report import term_names as names
 from reportgen.report.context import Item, OnRequest, sentences, tabular
-from reportgen.report.meaning.evidence import case_tables, is_averaged
+from reportgen.report.meaning.evidence import case_tables, is_averaged, is_sampled
 from reportgen.report.meaning.phrases import Phrases
 from reportgen.report.meaning.quantities import ratio_texts, setting_text
 from reportgen.report.meaning.trust import doubted_intervals, failed
@@ -72,7 +72,8 @@ def _table(words: Phrases, id: str, folded: dict[str, int]) -> Tabular:
     for layout, smooth in zip(words.found.smooths, model.smooths, strict=True):
         name = f"{names.term_name(context, layout)}, {context.numbers.number(smooth.edf)} effective df"
         rows.append(joint(name, context.numbers.p_value(smooth.p_value)))
-    caption = words.say("model.coefficients", binary=words.binary, model=model, ratio=ratio_name(words))
+    fitted = {"refit": context.analysis.refit, "trained": words.found.training_only}
+    caption = words.say("model.coefficients", binary=words.binary, model=model, ratio=ratio_name(words), **fitted)
     note = _note(words, bool(folded or model.smooths))
     table = tabular(id, caption, list(columns), rows, text_columns=list(columns).index("Estimate"), note=note)
     return _centred(table, list(columns).index(f"{context.level} CI"))
@@ -171,7 +172,8 @@ def comparisons(words: Phrases) -> list[Item]:
     for effect in words.found.effects:
         if effect.column in ids:
             table = _cases(words, effect, ids[effect.column])
-            wanted = table.id == "slopes" and not is_averaged(words, effect) and len(table.rows) <= _SHOWN_COMPARISONS
+            told = is_averaged(words, effect) or is_sampled(words, effect)
+            wanted = table.id == "slopes" and not told and len(table.rows) <= _SHOWN_COMPARISONS
             items.append(table if wanted else OnRequest(table))
     return items
 

@@ -39,7 +39,7 @@ def equation(words: Phrases) -> list[Item]:
     blocks = [*_general_form(words), sentences([words.say("model.equation")]), fitted]
     if key := writer.key(cut=len(parts) > _PARTS):
         blocks.append(sentences(key))
-    items: list[Item] = [*_opening(words), *map(Teaching, blocks)]
+    items: list[Item] = list(map(Teaching, blocks))
     line = [effect.form for effect in words.found.effects] in (["slope"], ["log_slope"])
     if line and not key and not bent(words.context, words.found.effects[0]):
         items[-2:] = blocks[-2:]
@@ -55,13 +55,6 @@ def equation(words: Phrases) -> list[Item]:
         sentences([words.say("model.plain_powers", x=words.label(writer.x) if writer.x else None)]),
         written,
     ]
-
-
-def _opening(words: Phrases) -> list[Block]:
-    """Which fit is described, where there is more than one."""
-    if words.context.analysis.refit:
-        return [sentences([words.say("model.refitted", model=words.model)])]
-    return [sentences([words.say("model.trained", model=words.model)])] if words.found.training_only else []
 
 
 def _general_form(words: Phrases) -> list[Block]:

@@ -12,16 +12,18 @@ from reportgen.arrays import Floats
 from reportgen.document.blocks import Figure
 from reportgen.document.plots import Axis, Band, Ink, Layer, Line, Mark, Panel, Plot, Points, Segments, turned
 from reportgen.report.context import Item, OnRequest
+from reportgen.report.meaning.answer import answer
 from reportgen.report.meaning.phrases import Phrases
 from reportgen.report.meaning.quantities import setting_text
-from reportgen.report.meaning.reading import worded
-from reportgen.report.meaning.trust import withheld
+from reportgen.report.meaning.reading import answer_room, worded
+from reportgen.report.meaning.trust import failed, withheld
 from reportgen.results.effects import Effect, Setting, Trace, View
 
 _ACROSS = 3
 _UPRIGHT_GROUPS = 6  # with more, the names go down the side
 _BANDED_TRACES = 3
 _STATED_VALUES = 14
+_NARROW_ROWS = 150  # with more, a point or a line may cover its own interval
 _DISCRETE = 12  # values
 _GOLDEN = 0.6180339887
 
@@ -37,10 +39,13 @@ def effect_figures(words: Phrases) -> list[Item]:
     for effect in sorted((effect for effect in drawn if effect.partners), key=_axis_order):
         pairs.setdefault(frozenset((effect.column, *effect.partners)), effect)
     interactions = [effect for effect in drawn if effect in pairs.values()]
-    ordered = [effect for effect in (*worded(words), *drawn) if effect in drawn and not withheld(words.context, effect)]
+    told = answer(words, answer_room(words.context)).effects
+    ordered = [
+        effect for effect in (*told, *worded(words), *drawn) if effect in drawn and not withheld(words.context, effect)
+    ]
     plain = list({effect.column: effect for effect in ordered if not effect.partners}.values())
     items: list[Item] = []
-    if leading := _leading(words, interactions, plain):
+    if leading := _leading(words, interactions, plain, told):
         items.append(_figure(words, "effects", leading))
     if plain:
         items.append(OnRequest(_figure(words, "all_effects", [e for e in plain if not _is_tall(e)] or plain[:1])))
@@ -73,13 +78,13 @@ def _one_legend(interactions: list[Effect]) -> list[Effect]:
     return kept
 
 
-def _leading(words: Phrases, interactions: list[Effect], plain: list[Effect]) -> list[Effect]:
-    """One row: first what words cannot replace, then the strongest. A tall panel would stretch the others."""
+def _leading(words: Phrases, interactions: list[Effect], plain: list[Effect], told: list[Effect]) -> list[Effect]:
+    """One row: what page one tells or words cannot, then the strongest. A tall panel would stretch the others."""
     focus = words.found.effect(words.found.focus)
     usable = [effect for effect in interactions if not withheld(words.context, effect)]
     lead = focus or words.found.effects[0]
-    needed = [effect for effect in plain if effect.form in ("unworded", "curve") or effect is lead]
-    if lead in plain and _is_tall(lead) and (focus or needed == [lead]):
+    needed = [effect for effect in plain if effect.form in ("unworded", "curve") or effect in (lead, *told)]
+    if lead in plain and _is_tall(lead) and (focus or not any(e.form in ("unworded", "curve") for e in needed)):
         return [lead]
     first = [*_one_legend(usable), *(effect for effect in needed if not _is_tall(effect))]
     first.sort(key=lambda effect: lead.column not in (effect.column, *effect.partners))
@@ -91,11 +96,20 @@ def _leading(words: Phrases, interactions: list[Effect], plain: list[Effect]) ->
 def response_axis(words: Phrases) -> Axis:
     if words.binary:
         return Axis("Probability", "percent")
-    logged = words.model.ratio == "hazard" or (words.found.scale == "ratio" and words.model.link == "identity")
-    scale: Literal["log", "linear"] = "log" if logged else "linear"
+    # Equal ratios look equal on a log axis, but counts of zero cannot be drawn on one.
+    logged = words.found.scale == "ratio" and (words.model.link == "identity" or not words.found.over_data)
+    scale: Literal["log", "linear"] = "log" if logged or words.model.ratio == "hazard" else "linear"
     if words.found.exposure:
         return Axis(f"{words.response_title()} per {words.exposure().unescape()}", scale)
     return Axis(words.response_title() + (f" ({words.response.unit})" if words.response.unit else ""), scale)
+
+
+def _per_exposure(words: Phrases, view: View) -> View:
+    per = words.per
+    traces = (
+        replace(t, fit=t.fit * per, low=t.low * per, high=t.high * per, rows_y=t.rows_y * per) for t in view.traces
+    )
+    return replace(view, traces=tuple(traces))
 
 
 def _panel(words: Phrases, effect: Effect, view: View, layers: list[Layer]) -> Panel:
@@ -117,17 +131,19 @@ def _estimate(view: View, trace: Trace, ink: Ink, label: str | None, shift: floa
         # Lines that are not parallel are how an interaction is seen.
         joined: list[Layer] = [Line(x, trace.fit, ink)] if len(view.traces) > 1 else []
         return [*joined, Segments(x, trace.low, ink, x_end=x, y_end=trace.high), Points(x, trace.fit, ink, label, True)]
-    line = Line(trace.x, trace.fit, ink, label, prominent=True)
+    line = Line(
+        trace.x, trace.fit, ink, label, dashed=len(view.traces) > 2 and trace in view.traces[1::2], prominent=True
+    )
     return [Band(trace.x, trace.low, ink, y_end=trace.high), line] if len(view.traces) <= _BANDED_TRACES else [line]
 
 
-def _views(effects: list[Effect]) -> list[tuple[Effect, View]]:
+def _views(words: Phrases, effects: list[Effect]) -> list[tuple[Effect, View]]:
     """One for each panel. Where the classes take the colours, each case of an interaction needs its own."""
     views = []
     for effect in effects:
         assert effect.view is not None
         by_case = [replace(effect.view, traces=t.classes, where=t.where) for t in effect.view.traces if t.classes]
-        views += [(effect, view) for view in by_case or [effect.view]]
+        views += [(effect, view) for view in by_case or [_per_exposure(words, effect.view)]]
     return views
 
 
@@ -140,17 +156,18 @@ def _figure(words: Phrases, id: str, effects: list[Effect]) -> Figure:
     # The usual colour of a fit is also the first series', so beside a legend a lone curve is neutral.
     lone: Ink = "data" if any(effect.partners for effect in effects) else "fit"
     panels, residuals, jittered = [], False, False
-    while len(effects) > 1 and id == "effects" and len(_views(effects)) > 2 * _ACROSS:
+    while len(effects) > 1 and id == "effects" and len(_views(words, effects)) > 2 * _ACROSS:
         effects = effects[:-1]
-    for effect, view in _views(effects):
+    for effect, view in _views(words, effects):
         behind: list[Layer] = []
         layers: list[Layer] = []
         for position, trace in enumerate(view.traces):
             label = _label(words, trace.where)
             ink: Ink = series.setdefault(label, len(series)) if label else lone
             if len(trace.rows_x):
-                jittered = jittered or _is_discrete(trace.rows_x)
-                behind.append(Points(_jittered(trace.rows_x), trace.rows_y, ink if label else "muted"))
+                jittered = jittered or bool(view.groups) or _is_discrete(trace.rows_x)
+                x = _spread(trace.rows_x, 0.4) if view.groups else _jittered(trace.rows_x)
+                behind.append(Points(x, trace.rows_y, ink if label else "muted"))
             shift = (position - (len(view.traces) - 1) / 2) * min(0.15, 0.6 / len(view.traces))
             layers += _estimate(view, trace, ink, label or None, shift)
         residuals = residuals or bool(behind)
@@ -169,6 +186,7 @@ def _figure(words: Phrases, id: str, effects: list[Effect]) -> Figure:
         held=_held(words, effects),
         jittered=jittered,
         residuals=residuals,
+        narrow=words.model.fit.n > _NARROW_ROWS,
         marks=[name for kind, name in ((Band, "bands"), (Segments, "bars")) if kind in drawn],
         kind=words.interval_kind(from_table=False),
         left_out=any(e.view and (e.view.groups_left_out or e.view.traces_left_out) for e in effects),
@@ -230,7 +248,11 @@ def _jittered(x: Floats) -> Floats:
 
 def _fit_figure(words: Phrases, effect: Effect) -> Figure:
     assert effect.view is not None
-    view, trace = effect.view, effect.view.traces[0]
+    view = _per_exposure(words, effect.view)
+    trace = view.traces[0]
+    uneven = any(failed(words.context, code) for code in ("non_constant_variance", "non_normality"))
+    if uneven or words.model.std_errors != "classical":  # the band rests on one normal spread, however many the rows
+        trace = replace(trace, prediction_limits=None)
     x = _spread(trace.rows_x, 0.4) if view.groups else _jittered(trace.rows_x)
     y, held = trace.rows_y, trace.held_out
     layers: list[Layer] = []

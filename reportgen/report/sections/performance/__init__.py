@@ -14,7 +14,7 @@ __all__ = ["build", "headline", "key_figures"]
 
 
 def build(context: Context) -> list[Item]:
-    words, table = verdict(context), tables.scores_by_set(context)
+    words, table = verdict(context, headline(context) if context.summarised else ()), tables.scores_by_set(context)
     exhibits = [*plots.figures(context), *tables.confusion(context), *tables.folds(context)]
     if context.analysis.plan.target == "number":
         exhibits.append(OnRequest(Equation((scores.FORMULAS["r_squared"],), "r_squared_formula")))

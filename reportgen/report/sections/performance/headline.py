@@ -38,7 +38,7 @@ def headline(context: Context) -> Text:
 
 def key_figures(context: Context) -> list[tuple[str, str]]:
     analysis, exploration, count = context.analysis, context.analysis.exploration, context.numbers.count
-    figures = [("Rows used", count(analysis.data.rows_used))]
+    figures = [("Rows used", count(analysis.reported.fit.n))]
     if exploration.cases:
         figures = [("Observations", count(exploration.cases))]
     if analysis.plan.binary and exploration.events is not None:

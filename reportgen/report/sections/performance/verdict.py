@@ -18,7 +18,7 @@ _FEW_ROWS = 20
 _COUNTS = ("poisson", "quasipoisson", "negative_binomial")
 
 
-def verdict(context: Context) -> Paragraph:
+def verdict(context: Context, on_page_one: Text = ()) -> Paragraph:
     analysis, performance, plan = context.analysis, context.analysis.performance, context.analysis.plan
     own, facts = performance.scores, passage_facts(context)
     against_sd = plan.target == "number" and not performance.offset_only and isfinite(performance.rmse_to_sd)
@@ -29,7 +29,7 @@ def verdict(context: Context) -> Paragraph:
     chose = analysis.comparison and plan.rule != "named" and performance.basis == plan.basis
     wanted = {
         "against_sd": against_sd,
-        "r_squared": against_sd and not logged and own.r_squared > 0,
+        "r_squared": against_sd and not logged and own.r_squared > 0 and not (fitted_only and context.summarised),
         "r_squared_negative": against_sd and not logged and own.r_squared < 0 and not fitted_only,
         "log_scale": logged,
         "against_baseline": not against_sd,
@@ -54,7 +54,8 @@ def verdict(context: Context) -> Paragraph:
     def said(passages: dict[str, Any]) -> list[Text]:
         return [context.say(f"performance.{name}", **facts) for name, applies in passages.items() if applies]
 
-    return sentences([*said(wanted), _fold_range(context, facts), *said(caveats)])
+    parts = [*said(wanted), _fold_range(context, facts), *said(caveats)]
+    return sentences([part for part in parts if part != on_page_one] or parts)
 
 
 def _fold_range(context: Context, facts: dict[str, Any]) -> Text:
