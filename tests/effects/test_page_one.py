@@ -36,13 +36,13 @@ def test_a_reversal_is_told_with_the_crude_odds_ratio_and_the_number_of_people()
     context = context_for("cured ~ drug + clinic", CLINICS, family="binomial", weights="n")
     assert context.analysis.interpretation.effect("drug").unadjusted == pytest.approx((825 / 275) / (495 / 605))
     assert "Without allowing for clinic, the comparison points the other way: they are 3.67 times" in page_one(context)
-    assert "2,200 observations grouped in 8 rows, 1,320 of them with cured = yes" in page_one(context)
+    assert "2,200 observations grouped in 8 rows, 1,320 of them with cured recorded as yes" in page_one(context)
 
 
 def test_typical_values_count_people_and_are_stated():
     table = {**CLINICS, "n": [95, 5, 80, 20, 400, 600, 25, 75]}
     context = context_for("cured ~ drug + clinic", table, family="binomial", weights="n")
-    assert "drug at new and clinic at hard" in plain(exhibit(context, "effects").caption)
+    assert "drug is new and clinic is hard" in plain(exhibit(context, "effects").caption)
 
 
 def test_the_largest_effect_is_told_beside_an_interaction_and_beside_the_focus():
@@ -79,8 +79,8 @@ def test_the_figure_and_each_estimate_appear_once():
         ("survived", [0, 1], None, "of survival"),
         ("decision", ["Admitted", "Rejected"], None, "of rejection"),
         ("low", [0, 1], "low birth weight", "of low birth weight"),
-        ("ok", ["no", "yes"], "has a licence", "of has a licence\u00a0=\u00a0yes"),
-        ("am", [0, 1], None, "of am\u00a0=\u00a01"),
+        ("ok", ["no", "yes"], "has a licence", "of a “yes” on has a licence"),
+        ("am", [0, 1], None, "of am being 1"),
     ],
 )
 def test_an_outcome_is_named_as_a_person_would(name, values, label, event):
@@ -113,9 +113,7 @@ def test_a_plateau_before_a_fall_is_not_called_a_rise():
     age = np.linspace(18, 80, 600)
     y = np.interp(age, [18, 40, 62, 80], [60, 115, 117, 80]) + RNG(3).normal(0, 20, 600)
     said = answer(context_for("y ~ s(age)", {"age": age, "y": y}))
-    assert re.search(
-        r"rises until age reaches about (3\d|4[0-4])\S*, changes little until about 6\S*, then falls", said
-    )
+    assert re.search(r"rises by .* to about (3\d|4[0-4])\S* \(.*\), changes little until about 6\S*, then falls", said)
 
 
 def test_logged_variables_get_log_axes():
@@ -153,3 +151,37 @@ def test_a_quotient_is_one_predictor():
 
 def test_a_curve_of_probabilities_says_that_its_interval_is_for_an_odds_ratio():
     assert re.search(r"from \d+% to \d+% .*\(odds ratio", answer(context_for("won ~ poly(x, 2)", family="binomial")))
+
+
+def test_the_widest_gap_has_limits_that_allow_for_every_pair_and_the_means_follow():
+    group = np.repeat(list("ABCD"), 10)
+    y = np.repeat([1.0, 4.0, 2.0, 3.0], 10) + RNG(3).normal(0, 1, 40)
+    context = context_for("y ~ group", {"group": group, "y": y})
+    means, cell = y.reshape(4, 10).mean(axis=1), y.reshape(4, 10).var(axis=1, ddof=1).mean()
+    margin = 2.791972 * np.sqrt(cell / 5)  # qt(1 - 0.025 / 6, 36)
+    size = context.analysis.interpretation.effect("group").extremes.size
+    assert (size.low, size.high) == pytest.approx((np.ptp(means) - margin, np.ptp(means) + margin), rel=1e-5)
+    assert "Bonferroni 95% CI" in page_one(context)
+    assert f"{means[1]:.2f} for B, {means[2]:.2f} for C" in page_one(context)
+
+
+def test_the_gap_between_groups_comes_before_their_slopes():
+    x, after = RNG(4).uniform(0, 10, 80), np.arange(80) % 2
+    y = 9 - x - 3 * after + 0.3 * x * after + RNG(5).normal(0, 0.3, 80)
+    context = context_for("y ~ period * x", {"period": np.array(["early", "late"])[after], "x": x, "y": y})
+    assert re.match(r"Averaged over x, y is 1\.\d+ lower where period is late", page_one(context))
+
+
+def test_two_numbers_interact_at_named_values():
+    x, z = RNG(6).integers(0, 21, (2, 401))
+    text = page_one(context_for("y ~ x * z", {"x": x, "z": z, "y": x * z + RNG(7).normal(0, 5, 401)}))
+    assert re.search(r"its lower quartile \(.*95% CI .*its upper quartile \(.*95% CI", text)
+
+
+def test_small_rates_are_per_thousand_on_a_log_axis():
+    table = {"deaths": [2, 9, 30, 80], "years": [9e3] * 4, "old": [0, 0, 1, 1], "smokes": [0, 1, 0, 1]}
+    context = context_for("deaths ~ old + smokes + offset(log(years))", table, family="poisson")
+    panel = exhibit(context, "effects").picture.panels[0]
+    assert (panel.y.label.replace("\u00a0", " "), panel.y.scale) == ("deaths per 1,000 years", "log")
+    rates = next(layer.y for layer in panel.layers if isinstance(layer, Points))
+    assert rates == pytest.approx(np.array([11, 110]) * 32 / 121 / 9)

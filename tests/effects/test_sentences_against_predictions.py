@@ -48,11 +48,11 @@ def assert_said(text, phrase, before, after):
         ("y ~ x + offset(2 * x) + z", "gaussian", "x", "for each one-unit increase in x", 7, 8),
         ("I(-y / 10) ~ x + z", "gaussian", "x", "for each one-unit increase in x", 7, 8),
         ("y ~ flag + x", "gaussian", "flag", "where flag is 1 rather than 0", 0, 1),
-        ("y ~ g + x", "gaussian", "g", "where g is b rather than a", "a", "b"),
-        ("y ~ g + x", "gaussian", "g", "where it is c", "a", "c"),
-        ("y ~ 0 + g + x", "gaussian", "g", "where it is c", "a", "c"),
-        ("y ~ ordered(g) + x", "gaussian", "g", "where it is c", "a", "c"),
-        ("y ~ relevel(factor(g), 'c') + x", "gaussian", "g", "where g is a rather than c", "c", "a"),
+        ("y ~ g + x", "gaussian", "g", "for g “b” than for “a”", "a", "b"),
+        ("y ~ g + x", "gaussian", "g", "for “c”", "a", "c"),
+        ("y ~ 0 + g + x", "gaussian", "g", "for “c”", "a", "c"),
+        ("y ~ ordered(g) + x", "gaussian", "g", "for “c”", "a", "c"),
+        ("y ~ relevel(factor(g), 'c') + x", "gaussian", "g", "for g “a” than for “c”", "c", "a"),
         ("y ~ I(g == 'b') + x", "gaussian", "g", "where g is b rather than a or c", "c", "b"),
         ("y ~ factor(k) + x", "gaussian", "k", "at 8 than at 4", 4, 8),
         ("y ~ I(k > 5) + x", "gaussian", "k", "where k is 6 to 8 rather than 4", 4, 8),
@@ -62,13 +62,13 @@ def assert_said(text, phrase, before, after):
         ("y ~ log10(x) + z", "gaussian", "x", "for each doubling of x", 3, 6),
         ("y ~ x + log2(z)", "gaussian", "z", "for each 10% increase in z", 40, 44),
         ("log(y) ~ x + z", "gaussian", "x", "for each one-unit increase in x", 2, 3),
-        ("log10(y) ~ g + z", "gaussian", "g", "where it is c", "a", "c"),
+        ("log10(y) ~ g + z", "gaussian", "g", "for “c”", "a", "c"),
         ("log2(y) ~ log(x, 3) + z", "gaussian", "x", "for each doubling of x", 2, 4),
         ("won ~ x + z", "binomial", "x", "for each one-unit increase in x", 2, 3),
         ("won ~ log(x) + g", "binomial", "x", "for each doubling of x", 2, 4),
-        ("won ~ x + g", "binomial", "g", "for b as for c", "c", "b"),
+        ("won ~ x + g", "binomial", "g", "for “b” as for “c”", "c", "b"),
         ("count ~ x + g + offset(log(hours))", "poisson", "x", "for each one-unit increase in x", 2, 3),
-        ("count ~ x + g", "negative_binomial", "g", "for b than for c", "c", "b"),
+        ("count ~ x + g", "negative_binomial", "g", "for “b” than for “c”", "c", "b"),
     ],
 )
 def test_a_step_is_worth_what_the_sentence_says_wherever_the_others_are(formula, family, focus, phrase, start, end):
@@ -86,11 +86,11 @@ def test_the_users_step_and_units_are_used():
 @pytest.mark.parametrize("formula", ["y ~ x * g + z", "y ~ g / x + z", "log(y) ~ scale(x) * g + z"])
 def test_an_interaction_gives_the_slopes_of_its_extreme_groups(formula):
     text, _ = ask(formula, "x", [{}])
-    low, high = re.findall(r"\(when (?:g|it) is (\w)\)", text)
+    low, high = re.findall(r"when (?:g|it) is (\w) \(", text)
     _, predicted = ask(formula, "x", [{"g": g, "x": x} for g in (low, high) for x in (4, 5)])
     assert high == "b"
-    assert_said(text, f"(when g is {low})", *predicted[:2])
-    assert_said(text, f"(when it is {high})", *predicted[2:])
+    assert_said(text, f"when g is {low}", *predicted[:2])
+    assert_said(text, f"when it is {high}", *predicted[2:])
 
 
 @pytest.mark.parametrize(("formula", "derive"), [("y ~ x * z", {}), ("y ~ x + z + both", {"both": "x * z"})])
@@ -115,7 +115,7 @@ def test_an_unclear_interaction_leads_with_the_slope_averaged_over_the_rows(form
 )
 def test_other_links_and_transforms_are_worded_at_stated_and_typical_values(formula, options):
     text, _ = ask(formula, "x", [{}], **options)
-    assert f"With z at {np.median(rows()['z']):g}," in text
+    assert f"When z is {np.median(rows()['z']):g}," in text
     end, start = re.search(r"where x is ([\d.]+) rather than (\d+)", text).groups()
     typical = {"x": 0, "z": np.median(rows()["z"])}
     _, predicted = ask(formula, "x", [{"x": float(start)}, {"x": float(end)}], typical, **options)
@@ -148,9 +148,13 @@ def test_an_odds_ratio_is_followed_by_the_probabilities_that_it_amounts_to():
 def test_a_curve_rises_and_falls_as_said(terms, derive):
     formula, spec = f"hill ~ {terms} + z", {"data": {"derive": derive}}
     text, _ = ask(formula, "x", [{}], spec=spec)
-    turn = float(re.search(r"rises until x reaches about ([\d.]+), then falls", text)[1])
+    rise, start, turn = re.search(
+        r"rises by (\S+) as x goes from (\S+) to about (\S+) \(.*?\), then falls", text
+    ).groups()
+    turn = float(turn)
     assert turn == pytest.approx(6, abs=0.3)
-    legs = re.findall(r"from ([\d.]+) to ([\d.]+), (?:it|average hill) (rises|falls) by ([\d.]+)", text)
+    legs = [(start, turn, "rises", rise)]
+    legs += re.findall(r"from ([\d.]+) to ([\d.]+), (?:it|average hill) (rises|falls) by ([\d.]+)", text)
     assert len(legs) == 2
     points = [{"x": float(x)} for leg in legs for x in leg[:2]] + [{"x": turn - 0.1}, {"x": turn + 0.1}]
     _, predicted = ask(formula, "x", points, spec=spec)

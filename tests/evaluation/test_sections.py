@@ -1,3 +1,5 @@
+import re
+
 """What the method, comparison, performance and predictions sections say."""
 
 import numpy as np
@@ -29,7 +31,7 @@ def test_a_sweep_names_its_winner_its_tie_and_its_test_ratio(analyse, report_tex
     assert "75 for training, 37 for validation and 38 for testing" in text
     assert f"{analysis.winner.formula} has the lowest validation RMSE" in text
     assert "The models with degree 3 to 5 are in a near tie" in text
-    assert f"the ratio of RMSE to SD is {test.rmse / test.sd:.3f}" in text
+    assert f"the ratio of the RMSE to the SD of bent is {test.rmse / test.sd:.3f}" in text
 
 
 def test_a_logged_response_is_never_ranked_by_aic_and_predicts_medians(report_text):
@@ -102,7 +104,7 @@ def test_a_ranking_that_one_wild_row_decides_is_called_so(report_text):
 
 def test_many_levels_stay_out_of_the_side_by_side_table(report_text):
     text = text_of(report_text, {"line": "y ~ x", "sites": "y ~ x + factor(site)"}, preset="coursework")
-    assert "The levels of factor(site) are left out" in text
+    assert re.search(r"site\W+No\W+Yes", text)
 
 
 def test_a_spec_that_holds_nothing_out_has_no_section_on_performance_unless_it_asks(report_text):

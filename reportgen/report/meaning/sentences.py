@@ -156,7 +156,7 @@ def _groups(words: Phrases, effect: Effect, held: Markup) -> Text:
         first, second = map(words.claim, effect.changes)
         levels = [_level(name, first.end, named=True), _level(name, first.start), _level(name, second.end)]
         return words.say("meaning.three_groups", first=first, second=second, levels=levels, **facts)
-    return words.say("meaning.groups_gap", **facts)
+    return words.say("meaning.groups_gap", tested=differ, **facts)
 
 
 def _means(words: Phrases, effect: Effect) -> Text:
