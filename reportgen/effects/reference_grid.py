@@ -198,9 +198,7 @@ class ReferenceGrid:
         """By the delta method. Limits that contradict those on the coefficients' own scale are withheld."""
         nudge = 1e-6 * max(float(np.abs(at).max()), 1e-300)
         slopes = (self.fit.to_response(at + nudge) - self.fit.to_response(at - nudge)) / (2 * nudge)
-        half = self.critical * float(
-            self.estimate((slopes[1] * rows[1] - slopes[0] * rows[0])[None])[1][0]
-        )
+        half = self.critical * float(self.estimate((slopes[1] * rows[1] - slopes[0] * rows[0])[None])[1][0])
         if self.exact or (abs(value) <= half) != (linear.low <= 0 <= linear.high):
             half = nan
         return Estimate(value, value - half, value + half)

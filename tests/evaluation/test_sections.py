@@ -1,6 +1,6 @@
-import re
-
 """What the method, comparison, performance and predictions sections say."""
+
+import re
 
 import numpy as np
 import pytest
