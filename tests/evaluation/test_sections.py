@@ -104,7 +104,7 @@ def test_a_ranking_that_one_wild_row_decides_is_called_so(report_text):
 
 def test_many_levels_stay_out_of_the_side_by_side_table(report_text):
     text = text_of(report_text, {"line": "y ~ x", "sites": "y ~ x + factor(site)"}, preset="coursework")
-    assert re.search(r"site\W+No\W+Yes", text)
+    assert re.search(r"site\)?\W+No\W+Yes", text)
 
 
 def test_a_spec_that_holds_nothing_out_has_no_section_on_performance_unless_it_asks(report_text):
