@@ -13,7 +13,7 @@ DATA = {
     "bent": (X - 3) ** 3 + RNG.normal(0, 1, 150),
     "won": np.where(RNG.random(150) < 1 / (1 + np.exp(6 - 2 * X)), "yes", "no"),
     "g": RNG.choice(["a", "b", "c"], 150),
-    "site": RNG.integers(0, 12, 150),
+    "site": RNG.integers(0, 14, 150),
 }
 THREE_SETS = {"split": {"train": 0.5, "validation": 0.25, "test": 0.25}}
 
