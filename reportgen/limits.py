@@ -14,6 +14,7 @@ MODEL_COLUMNS = 5_000
 MODEL_CELLS = 5_000_000_000
 RANDOM_CELLS = 100_000_000  # the largest grouping's effects, times all the others
 REFITS = 1_000
+OPTIMISM_FITS = 50_000
 REFITTED_LOO_ROWS = 5_000
 UNPACKED_BYTES = 4_000_000_000
 SPARSE_CELLS = 5_000_000  # of a sheet that is nearly empty

@@ -118,7 +118,7 @@ def _steps(source: Source, plan: DataPlan, names: Sequence[str]) -> tuple[tuple[
 def _optional(source: Source, plan: DataPlan) -> list[str]:
     """The columns that are used where the new rows have them, the response among them."""
     models = [name for c in plan.candidates for name in (*c.formula.columns, c.weights)]
-    return [name for name in (*models, source.id, plan.roles.get(ID), plan.roles.get(BATCH)) if name]
+    return [name for name in (*models, source.id, *map(plan.roles.get, (ID, BATCH, ("evaluation", "group")))) if name]
 
 
 def _refuse_absent(absent: set[str], plan: DataPlan, names: Sequence[str]) -> None:

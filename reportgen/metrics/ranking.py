@@ -8,9 +8,10 @@ from math import nan
 import numpy as np
 
 from reportgen.arrays import Bools, Floats
+from reportgen.metrics.sample import Sample
 from reportgen.metrics.targets import BinaryTarget, NumberTarget, Target, ranked_mass
-from reportgen.results.common import Curve
-from reportgen.results.evaluation import CalibrationBin, Classification, Confusion, Gain
+from reportgen.results.common import Curve, Estimate
+from reportgen.results.evaluation import CalibrationBin, Classification, Confusion, DecisionCurve, Gain
 from reportgen.tails import wilson
 
 _CURVE_POINTS = 400
@@ -36,13 +37,34 @@ def gain_curve(target: NumberTarget, predictions: Floats) -> Gain | None:
     return Gain(model_area / ideal_area, top, ideal_top, floor, _thinned(model), _thinned(ideal))
 
 
-def classification(target: Target, predictions: Floats, confidence: float) -> Classification | None:
+def classification(sample: Sample, confidence: float) -> Classification | None:
+    target, predictions = sample.target, sample.predictions
     if not isinstance(target, BinaryTarget) or len(target) == 0 or not 0 < target.mean < 1:
         return None
     _, mass, events = ranked_mass(target, predictions)
     roc = Curve(_cumulative((mass - events)[::-1]), _cumulative(events[::-1]))
     bins = _calibration(target, predictions, confidence)
-    return Classification(_confusion(target, predictions > target.threshold), bins, _thinned(roc))
+    confusion = _confusion(target, predictions > target.threshold)
+    measures = _at_threshold(sample.by_trial(), target.threshold, confidence)
+    return Classification(confusion, bins, _thinned(roc), measures, _decision_curve(target, predictions))
+
+
+def _at_threshold(trials: Sample, threshold: float, confidence: float) -> dict[str, Estimate]:
+    """Each is the share that is classified correctly, among some of the trials."""
+    event, flagged = trials.target.values > 0, trials.predictions > threshold
+    correct = (event == flagged).astype(float)
+    among = {"sensitivity": event, "specificity": ~event, "ppv": flagged, "npv": ~flagged}
+    members = {name: np.flatnonzero(mask) for name, mask in among.items()}
+    return {name: trials.take(rows).share(correct[rows], confidence) for name, rows in members.items()}
+
+
+def _decision_curve(target: Target, predictions: Floats) -> DecisionCurve:
+    """At each whole percentage (Vickers and Elkin, 2006)."""
+    thresholds, bins = np.arange(1, 100) / 100, np.ceil(predictions.clip(0, 1) * 100 - 1e-10).astype(np.intp)
+    shares = target.mass / target.mass.sum()
+    flagged, hits = (np.bincount(bins, shares * values, 101)[:1:-1].cumsum()[::-1] for values in (1, target.values))
+    odds = thresholds / (1 - thresholds)
+    return DecisionCurve(thresholds, hits - (flagged - hits) * odds, target.mean - (1 - target.mean) * odds)
 
 
 def _gains(target: Target, predictions: Floats) -> Curve:

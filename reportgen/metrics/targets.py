@@ -158,7 +158,8 @@ class BinaryTarget(NumberTarget):
         log_loss, mistakes, brier = (
             self.average(self.losses(m, predictions)) for m in ("log_loss", "accuracy", "brier")
         )
-        return replace(scores, log_loss=log_loss, auc=self._auc(predictions), accuracy=1 - mistakes, brier=brier)
+        auc, events = self._auc(predictions), round(float(self.mass @ self.values), 9)
+        return replace(scores, log_loss=log_loss, auc=auc, accuracy=1 - mistakes, brier=brier, events=events)
 
     @np.errstate(over="ignore", invalid="ignore", divide="ignore")
     def losses(self, metric: str, predictions: Floats) -> Floats:
@@ -189,9 +190,9 @@ class BinaryTarget(NumberTarget):
 
     def _auc_losses(self, predictions: Floats) -> Floats:
         """Values whose mean is 1 - AUC and whose spread gives the standard error of DeLong and others (1988)."""
-        keys, mass, events = ranked_mass(self, predictions)
-        place = np.searchsorted(keys, rounded(predictions))
-        auc, y = self._auc(predictions), self.values
+        place, y = np.unique(rounded(predictions), return_inverse=True)[1], self.values
+        mass, events = np.bincount(place, self.mass).astype(float), np.bincount(place, self.mass * y).astype(float)
+        auc = float(events @ _share_below(mass - events) / events.sum())
         as_event = (auc - _share_below(mass - events)[place]) / self.mean
         as_other = (auc - 1 + _share_below(events)[place]) / (1 - self.mean)
         return 1 - auc + y * as_event + (1 - y) * as_other

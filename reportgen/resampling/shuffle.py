@@ -38,6 +38,13 @@ class Shuffler:
             urn[place] = urn[left - 1]
         return np.array(drawn, dtype=np.intp)
 
+    def with_replacement(self, n: int) -> Ints:
+        """R's `sample(n, replace = TRUE)`, counting from 0."""
+        if self.sampler == "fast":
+            return self._fast.integers(n, size=n)
+        draw = self._by_rounding if self.sampler == "rounding" else self._by_rejection
+        return np.array([draw(n) for _ in range(n)], dtype=np.intp)
+
     def _by_rounding(self, size: int) -> int:
         return size * next(self._words) >> 32
 

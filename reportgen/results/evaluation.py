@@ -8,7 +8,7 @@ from math import nan
 from typing import Any, Literal
 
 from reportgen.arrays import Floats
-from reportgen.results.common import DRAWN, Curve
+from reportgen.results.common import DRAWN, Curve, Estimate
 from reportgen.results.model import NestedTest
 from reportgen.results.scores import Scores, SetName, TargetKind
 
@@ -128,11 +128,22 @@ class Confusion:
     precision: float
 
 
+@dataclass(frozen=True, eq=False)
+class DecisionCurve:
+    """Net benefit is (true positives - false positives * t / (1 - t)) / n, at each threshold t."""
+
+    thresholds: Floats
+    model: Floats
+    treat_all: Floats
+
+
 @dataclass(frozen=True)
 class Classification:
     confusion: Confusion
     calibration: tuple[CalibrationBin, ...]
     roc: Curve = field(metadata=DRAWN)
+    at_threshold: Mapping[str, Estimate]  # sensitivity, specificity, ppv and npv
+    decision_curve: DecisionCurve
 
 
 @dataclass(frozen=True)
@@ -151,7 +162,7 @@ class Pairs:
 class Performance:
     """The winner on the rows that say most about new data: test, validation, cross-validation or training."""
 
-    basis: SetName
+    basis: SetName | Literal["new"]
     scores: Scores
     baseline: Scores  # of always predicting the training mean
     improvement: float  # the share by which the RMSE, or the log loss, is below the baseline's
@@ -173,6 +184,22 @@ class Performance:
     def benchmark(self) -> Scores:
         """What the model must beat."""
         return self.offset_only or self.baseline
+
+
+@dataclass(frozen=True)
+class Corrected:
+    apparent: float  # on the training rows
+    optimism: float
+    corrected: float
+    resamples: int  # those in which the score was defined
+
+
+@dataclass(frozen=True)
+class Optimism:
+    resamples: int
+    failed: int  # those that could not be fitted
+    scores: Mapping[str, Corrected]
+    wins: Mapping[str, int]  # how often each candidate was chosen, where there was a choice
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from reportgen.formula import Formula
 from reportgen.results.analysis import Analysis
 from reportgen.results.common import DRAWN, Records
 from reportgen.results.effects import Interpretation
-from reportgen.results.evaluation import Comparison, Performance, Plan, PredictionSummary
+from reportgen.results.evaluation import Comparison, Optimism, Performance, Plan, PredictionSummary
 from reportgen.results.exploration import Exploration
 from reportgen.results.model import ModelResult, NestedTest
 
@@ -51,6 +51,8 @@ class Regression(Models):
     interpretation: Interpretation
     predictions: Records | None
     prediction_summary: PredictionSummary | None
+    new_performance: Performance | None = None  # of the reported fit, where enough new rows have outcomes
+    optimism: Optimism | None = None
     expansions: Mapping[str, Expansion] = field(default_factory=dict, metadata=DRAWN, repr=False)  # by candidate
     crowded: Mapping[str, str] = field(default_factory=dict, metadata=DRAWN)  # coefficient to many-level term
 

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from math import nan
 from typing import Literal, get_args
+
+from reportgen.results.common import Estimate
 
 SetName = Literal["train", "validation", "cv", "test"]
 
@@ -31,11 +34,21 @@ class Scores:
     accuracy: float = nan
     brier: float = nan
     concordance: float = nan
+    events: float = nan
+    # These are for the selected model's held-out rows.
+    auc_low: float = nan
+    auc_high: float = nan
+    calibration_slope: float = nan
+    calibration_intercept: float = nan
+    intervals: Mapping[str, Estimate] | None = None  # by score
     unpredicted: int = 0  # rows left unscored because a fit never saw their level
     folds: tuple[Scores, ...] | None = None
 
     def of(self, metric: str) -> float:
         return float(getattr(self, metric))
+
+    def interval(self, metric: str) -> Estimate | None:
+        return self.intervals.get(metric) if self.intervals else None
 
 
 @dataclass(frozen=True)

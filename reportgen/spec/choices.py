@@ -15,7 +15,7 @@ Format = Literal["html", "pdf", "docx", "md", "json", "r", "csv"]
 VariableType = Literal["number", "factor", "date"]
 Rule = Literal["best", "one_se", "none"]
 Sampler = Literal["rejection", "rounding"]
-Preset = Literal["review", "coursework", "brief"]
+Preset = Literal["review", "coursework", "brief", "prediction"]
 SectionName = Literal[
     "summary",
     "data",

@@ -126,6 +126,10 @@ def _evaluation(plan: Evaluation) -> Iterator[Fault]:
     for key in ("split", "cross_validation", "refit"):
         if plan.side_by_side and getattr(plan, key):
             yield Fault('does not apply, because with the rule "none" no rows are held out. Remove one.', (key,))
+    if plan.optimism and plan.side_by_side:
+        yield Fault('corrects the scores of one chosen model, and the rule "none" chooses none.', ("optimism",))
+    if plan.optimism and plan.time:
+        yield Fault('draws rows at random, and "time" takes them in order. Keep one.', ("optimism",))
     if plan.time and plan.stratify:
         yield Fault('cannot be combined with "time", which takes the rows in order. Keep one.', ("stratify",))
     if plan.time and plan.cross_validation and plan.cross_validation.repeats > 1:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
-from math import nan, sqrt
 
 import numpy as np
 
 from reportgen.arrays import Floats, Ints
+from reportgen.metrics.intervals import with_intervals
+from reportgen.metrics.sample import Sample
 from reportgen.metrics.targets import Target, chosen, is_known
 from reportgen.models import by_kind, cross_validate
 from reportgen.models.kind import FittedModel
@@ -35,15 +36,16 @@ class Scored:
         """The predictions that need no predictor."""
         return self.means if self.offset_only is None else self.offset_only
 
-    @np.errstate(over="ignore", invalid="ignore")
+    def sample(self, model: str) -> Sample:
+        return Sample(self.target, self.predictions[model], self.groups)
+
     def std_error(self, losses: Floats) -> float:
         """Of the mean of these losses. The rows of a group do not count as independent."""
-        weights = self.target.weights
-        parts = losses - self.target.average(losses)
-        parts *= 1 / len(parts) if weights is None else weights / weights.sum()
-        if self.groups is not None:
-            parts = np.bincount(self.groups, parts).astype(float)[np.bincount(self.groups) > 0]
-        return sqrt(float(parts @ parts) * len(parts) / (len(parts) - 1)) if len(parts) > 1 else nan
+        return Sample(self.target, losses, self.groups).std_error(losses)
+
+    def with_intervals(self, model: str, confidence: float) -> Scored:
+        scores = with_intervals(self.scores[model], self.sample(model), confidence)
+        return replace(self, scores={**self.scores, model: scores})
 
 
 def score_set(
@@ -137,7 +139,7 @@ def _means_without(target: Target, folds: Folds) -> Floats:
 
 
 def _average(repeats: Sequence[Scores]) -> Scores:
-    names = [one.name for one in fields(Scores) if one.name not in ("n", "unpredicted", "folds")]
+    names = [one.name for one in fields(Scores) if one.name not in ("n", "unpredicted", "folds", "intervals")]
     means = {name: sum(one.of(name) for one in repeats) / len(repeats) for name in names}
     folds = tuple(fold for one in repeats for fold in one.folds or ())
     fewest = min(repeats, key=lambda one: one.n)

@@ -22,6 +22,7 @@ from reportgen.results.scores import MOST_TELLING_FIRST, Scores, SetName
 from reportgen.sampling import sample_rows
 
 _MOST_FOLDS_LISTED = 100
+_FEWEST_NEW_ROWS = 20
 # A basis that is learnt in each fold would have to be refitted only to be listed.
 _MOST_ROWS_REFITTED = 100_000
 # Sorting every row of a huge set would move a curve by less than a hair.
@@ -45,7 +46,7 @@ def measure(winner: FittedModel, model: ModelResult, sets: Mapping[SetName, Scor
         leave_one_out=_leave_one_out(winner, sets["train"]) if basis == "train" else None,
         fold_coefficients=_fold_coefficients(sets.get("cv"), winner),
         gain=None,
-        classification=classification(target, predictions, confidence),
+        classification=classification(scored.sample(name), confidence),
         pairs=Pairs(np.empty(0), np.empty(0)),
     )
     if isinstance(target, ClassTarget):
@@ -63,6 +64,13 @@ def measure(winner: FittedModel, model: ModelResult, sets: Mapping[SetName, Scor
         rate_gain=None if target.exposure is None else gain_curve(*_bounded(*rates)),
         r_squared_log=_r_squared_log(target, scores) if logged else nan,
     )
+
+
+def measure_new(fit: FittedModel, model: ModelResult, new: Scored | None, confidence: float) -> Performance | None:
+    """New rows with outcomes are judged as a test set is, if they are enough for its curves."""
+    if new is None or len(new.target) < _FEWEST_NEW_ROWS:
+        return None
+    return replace(measure(fit, model, {"test": new}, confidence), basis="new")
 
 
 def _r_squared_log(target: NumberTarget, scores: Scores) -> float:

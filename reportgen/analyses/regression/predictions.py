@@ -9,12 +9,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from reportgen.analyses.regression.heldout import Scored, score_set
 from reportgen.analyses.regression.scorer import Scorer
 from reportgen.arrays import Bools, Floats, Ints
 from reportgen.errors import blame
 from reportgen.formula import names_in
 from reportgen.metrics.classes import ClassTarget, likeliest
-from reportgen.metrics.targets import NumberTarget, is_known
+from reportgen.metrics.targets import NumberTarget, Target, chosen, is_known
+from reportgen.models import fit_all
 from reportgen.models.kind import FittedModel
 from reportgen.results.common import Records
 from reportgen.results.evaluation import PredictionSummary
@@ -28,7 +30,8 @@ _FALSE_ALARMS = 0.02  # the chance that any outcome of a sound model is called a
 
 def predict(
     fit: FittedModel, scorer: Scorer, new: Table, id: str | None, confidence: float
-) -> tuple[Records, PredictionSummary]:
+) -> tuple[Records, PredictionSummary, Scored | None]:
+    """The last is for the rows that have both an outcome and a prediction."""
     formula = fit.candidate.formula
     predictors = formula.predictors
     with blame("predict"):
@@ -51,13 +54,13 @@ def predict(
             zip(probabilities.values(), predicted.T, strict=True)
         )
     columns |= intervals | dict(zip(_FLAGS, (outside, unseen), strict=True))
-    scores, coverage, surprises = None, nan, np.empty(0, dtype=int)
+    scored, coverage, surprises = None, nan, np.empty(0, dtype=int)
     if target is not None and target.counted.any():
         if isinstance(target, NumberTarget):
             columns["observed"] = target.values
         elif levels:
             columns["observed"] = _class_names(levels, target.values)
-        scores = target.score_known(predicted)
+        scored = _score(fit, scorer, new, target, predicted).with_intervals(fit.candidate.name, confidence)
     if target is not None and intervals:
         coverage = _coverage(target.values, intervals["pred_low"], intervals["pred_high"])
         surprises = _surprises(target.values, intervals, confidence)
@@ -68,13 +71,22 @@ def predict(
         extrapolated=int(outside.sum()),
         unseen_level=int(unseen.sum()),
         incomplete=int((lacking & ~unseen).sum()),
-        scores=scores if scores and scores.n else None,
+        scores=scored.scores[fit.candidate.name] if scored and len(scored.target) else None,
         coverage=coverage,
         surprises=len(surprises),
         worst={name: values[surprises[0]] for name, values in columns.items()} if len(surprises) else None,
         probabilities=probabilities,
     )
-    return Records(columns), summary
+    return Records(columns), summary, scored
+
+
+def _score(fit: FittedModel, scorer: Scorer, new: Table, target: Target, predicted: Floats) -> Scored:
+    """The baselines are learnt from the rows that the model was."""
+    fitted, offset = scorer.target(fit.table), scorer.offset_only
+    means = np.broadcast_to(fitted.take(chosen(fitted.counted)).constant_prediction, target.values.shape)
+    known = offset is not None and all(name in new for name in offset.formula.predictors)
+    offset_only = fit_all([offset], fit.table)[0].predict(new) if offset and known else None
+    return score_set({fit.candidate.name: predicted}, target, scorer.groups(new), means, offset_only)
 
 
 def _classes(scorer: Scorer) -> tuple[str, ...]:

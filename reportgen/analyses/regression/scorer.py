@@ -5,12 +5,17 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from reportgen.analyses.regression.offsets import exposure_of, offset_only
+from reportgen.arrays import Ints
 from reportgen.candidates import Candidate
 from reportgen.errors import InputError, blame, did_you_mean
+from reportgen.formula import find_column
 from reportgen.metrics.targets import NumberTarget, Target
 from reportgen.models import kind_of
 from reportgen.models.kind import FittedModel
+from reportgen.resampling.units import numbered
 from reportgen.results.scores import TargetKind
 from reportgen.spec.keys import Evaluation
 from reportgen.table import Table
@@ -30,6 +35,15 @@ class Scorer:
     weights: str | None
     threshold: float
     offset_only: Candidate | None  # the baseline, in place of the mean, where a candidate has an offset
+    group: str | None
+
+    def groups(self, table: Table) -> Ints | None:
+        """New rows may lack the column. One that lacks a value stands alone."""
+        if self.group is None or self.group not in table:
+            return None
+        column = table[self.group]
+        codes = np.unique(column.values, return_inverse=True)[1]
+        return numbered(np.where(column.missing, len(table) + np.arange(len(table)), codes))
 
     def target(self, table: Table) -> Target:
         target = _target(self.reference, table, self.threshold)
@@ -71,7 +85,8 @@ def scorer_for(fits: Sequence[FittedModel], settings: Evaluation) -> Scorer:
     weights = {fit.candidate.weights for fit in fits}
     shared = weights.pop() if len(weights) == 1 else None
     baseline = offset_only(fit.candidate for fit in fits) if isinstance(targets[place], NumberTarget) else None
-    return Scorer(fits[place], kinds[place], metric, shared, settings.threshold, baseline)
+    group = find_column(settings.group, fits[0].table.columns) if settings.group else None
+    return Scorer(fits[place], kinds[place], metric, shared, settings.threshold, baseline, group)
 
 
 def _target(fit: FittedModel, table: Table, threshold: float) -> Target:

@@ -10,13 +10,12 @@ from reportgen.analyses.regression.heldout import Scored, score_folds, score_hol
 from reportgen.analyses.regression.nesting import nested_tests
 from reportgen.analyses.regression.scorer import Scorer, named_fit, scorer_for
 from reportgen.analyses.regression.standings import compare, pick, shortlist
-from reportgen.arrays import Ints
 from reportgen.candidates import Candidate
 from reportgen.metrics.targets import Target, chosen
 from reportgen.models import fit_all, kind_of
 from reportgen.models.kind import FittedModel
 from reportgen.resampling.partition import Partition, column, shares_of
-from reportgen.resampling.units import by_quartile, numbered
+from reportgen.resampling.units import by_quartile
 from reportgen.results.evaluation import Comparison, Plan
 from reportgen.results.scores import Metrics, SetName
 from reportgen.spec.keys import Evaluation
@@ -40,12 +39,12 @@ def select_model(candidates: Sequence[Candidate], parts: Partition, settings: Ev
     named = named_fit(fits, settings)
     scorer = scorer_for(fits, settings)
     plan = _plan(settings, parts, scorer, table)
-    target, groups = scorer.target(parts.train), _groups(parts.train, settings)
+    target, groups = scorer.target(parts.train), scorer.groups(parts.train)
     mean = target.take(chosen(target.counted)).constant_prediction
     null = fit_all([scorer.offset_only], parts.train)[0] if scorer.offset_only else None
 
     def hold_out(models: Sequence[FittedModel], rows: Table) -> Scored:
-        return score_holdout(models, rows, scorer.target(rows), _groups(rows, settings), mean, null)
+        return score_holdout(models, rows, scorer.target(rows), scorer.groups(rows), mean, null)
 
     sets: dict[SetName, Scored] = {}
     if "validation" in parts.tables:
@@ -84,8 +83,12 @@ def _metrics(fit: FittedModel, sets: Mapping[SetName, Scored], target: Target) -
     return Metrics(train, scores.get("validation"), scores.get("cv"), scores.get("test"))
 
 
-def _groups(table: Table, settings: Evaluation) -> Ints | None:
-    return numbered(column(table, settings.group).values) if settings.group else None
+def with_intervals(selection: Selection, confidence: float) -> Selection:
+    """For the winner's held-out scores. Its rivals are judged by their gaps to the best."""
+    name, sets = selection.winner.candidate.name, selection.sets
+    held = {rows: one.with_intervals(name, confidence) for rows, one in sets.items() if rows != "train"}
+    metrics = replace(selection.metrics[name], **{str(rows): one.scores[name] for rows, one in held.items()})
+    return replace(selection, sets={**sets, **held}, metrics={**selection.metrics, name: metrics})
 
 
 def _illustrated(

@@ -8,9 +8,10 @@ from functools import cache
 
 from reportgen.analyses.regression.exploration import explore
 from reportgen.analyses.regression.findings import findings_of
-from reportgen.analyses.regression.performance import measure
+from reportgen.analyses.regression.optimism import correct_for_optimism
+from reportgen.analyses.regression.performance import measure, measure_new
 from reportgen.analyses.regression.predictions import predict
-from reportgen.analyses.regression.selection import Selection, as_if_alone, select_model
+from reportgen.analyses.regression.selection import Selection, as_if_alone, select_model, with_intervals
 from reportgen.data import Dataset
 from reportgen.effects import interpret
 from reportgen.effects.equation import lay_out
@@ -29,7 +30,9 @@ _MANY_LEVELS = 7
 
 
 def analyse(spec: Spec, dataset: Dataset) -> Regression:
-    return study(spec, dataset).results()
+    done, resamples = study(spec, dataset), spec.evaluation.optimism
+    optimism = correct_for_optimism(done.selection, done.parts, resamples) if resamples else None
+    return replace(done.results(), optimism=optimism)
 
 
 def study(spec: Spec, dataset: Dataset) -> Study:
@@ -51,8 +54,9 @@ class Study:
     selection: Selection
 
     def results(self) -> Regression:
-        spec, dataset, selection, winner = self.spec, self.dataset, self.selection, self.selection.winner
+        spec, dataset, winner = self.spec, self.dataset, self.selection.winner
         confidence = spec.report.confidence
+        selection = with_intervals(self.selection, confidence)
         chosen, checks = self._examined(winner)
         performance = measure(winner, chosen, selection.sets, confidence)
         models = [chosen if fit is winner else self._rival(fit) for fit in selection.fits]
@@ -61,9 +65,9 @@ class Study:
             (reported,) = fit_all([one for one in dataset.candidates if one.name == chosen.name], dataset.table)
             refit, checks = self._examined(reported)
 
-        predictions, new = None, None
+        predictions, new, scored = None, None, None
         if dataset.new is not None:
-            predictions, new = predict(reported, selection.scorer, dataset.new, dataset.id, confidence)
+            predictions, new, scored = predict(reported, selection.scorer, dataset.new, dataset.id, confidence)
         findings = most_severe_first([*checks, *findings_of(selection, chosen, performance, new)])
         return Regression(
             data=dataset.summary,
@@ -81,6 +85,7 @@ class Study:
             interpretation=interpret(reported, dataset, spec, findings, refit or chosen),
             predictions=predictions,
             prediction_summary=new,
+            new_performance=measure_new(reported, refit or chosen, scored, confidence),
             findings=findings,
             expansions={fit.candidate.name: _expansion(fit) for fit in selection.fits},
             crowded={name: term for fit in selection.fits for name, term in crowded_terms(fit)},

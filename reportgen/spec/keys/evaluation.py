@@ -88,6 +88,10 @@ class Evaluation(Keys):
     )
     select: Select = Field(default_factory=Select.model_construct, description="How the winner is chosen.")
     refit: bool = Field(default=False, description="Whether to fit the winner again on every row, after testing.")
+    optimism: Annotated[int, Field(ge=20, le=5000)] | None = Field(
+        default=None,
+        description="How many bootstrap resamples correct the training scores for optimism, such as 200.",
+    )
     threshold: Probability = Field(default=0.5, description="The probability from which an event is predicted.")
 
     @property
