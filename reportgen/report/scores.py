@@ -6,10 +6,13 @@ from collections.abc import Iterable
 from math import isfinite
 from typing import Any
 
+from markupsafe import Markup
+
 from reportgen.document.text import Text, capitalized
 from reportgen.report.context import Context
 from reportgen.report.meaning.phrases import Phrases
 from reportgen.report.meaning.quantities import difference_unit, with_unit
+from reportgen.results.common import Estimate
 from reportgen.results.data import Variable
 from reportgen.results.model import Coefficient, ModelResult
 from reportgen.results.scores import HIGHER_IS_BETTER, Metrics, Scores, SetName
@@ -34,6 +37,7 @@ SET_NAMES = {
     "test": "Test",
     "new": "New rows’",
 }
+ROW_NAMES = SET_NAMES | {"cv": "Cross-validation", "new": "New rows"}
 FORMULAS = {
     "rmse": r"\mathrm{RMSE} = \sqrt{\frac{1}{n}\sum_{i=1}^{n}(y_i - \hat{y}_i)^2}",
     "mae": r"\mathrm{MAE} = \frac{1}{n}\sum_{i=1}^{n}|y_i - \hat{y}_i|",
@@ -98,6 +102,36 @@ def amount(context: Context, metric: str, value: float, digits: int | None = Non
     return context.numbers.number(value, digits) if digits and metric not in SHARES else cell(context, metric, value)
 
 
+def ends(context: Context, metric: str, found: Estimate) -> tuple[str, str]:
+    return cell(context, metric, found.low), cell(context, metric, found.high)
+
+
+def bracketed(context: Context, metric: str, found: Estimate) -> str:
+    span = context.numbers.span(*ends(context, metric, found))
+    return span if context.numbers.apa else f"({span})"
+
+
+def interval(context: Context, own: Scores, metric: str) -> Markup:
+    """To follow a score in a sentence, with its leading space. Empty where the score has none."""
+    if (found := own.interval(metric)) is None:
+        return Markup()
+    low, high = (amount(context, metric, end, unit=False) for end in (found.low, found.high))
+    return " " + context.prose.markup("validation.interval", low=low, high=high)
+
+
+def main_score(context: Context) -> str:
+    """The one whose interval a short report gives."""
+    plan = context.analysis.plan
+    return "auc" if plan.binary and not context.job.spec.evaluation.select.metric else plan.metric
+
+
+def by_set(context: Context) -> dict[str, Scores]:
+    """The winner's scores, and last those of the new rows where they are judged as a test set is."""
+    new = context.analysis.new_performance
+    sets = {str(name): one for name, one in metrics_of(context.analysis.winner).sets.items()}
+    return sets | ({"new": new.scores} if new else {})
+
+
 def metrics_shown(context: Context) -> list[str]:
     """The scores that suit the target. The SD and R² would give the model the credit for an offset."""
     plan, performance = context.analysis.plan, context.analysis.performance
@@ -139,6 +173,7 @@ def on_new_rows(context: Context, new: Scores) -> Text:
         scores=new,
         score=lambda metric: amount(context, metric, new.of(metric)),
         fitted=lambda metric: amount(context, metric, metrics_of(context.analysis.winner).sets["train"].of(metric)),
+        interval=lambda metric: interval(context, new, metric),
         spread=new.n >= FEWEST_FOR_SPREAD and spread in metrics_shown(context) and isfinite(new.of(spread)),
     )
 

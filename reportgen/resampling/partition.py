@@ -63,7 +63,8 @@ def inner_folds(settings: Evaluation, table: Table, most: int = DEFAULT_FOLDS) -
     """Folds of a fit's own rows, for tuning it or testing its stability. They respect `group` and `time`."""
     if settings.time:
         return rolling_folds(None, _time(table, settings.time))
-    units = Units(len(table), numbered(column(table, settings.group).values) if settings.group else None, None)
+    copies = None if np.diff(table.rows).all() else numbered(table.rows)  # a resample's copies of a row share a fold
+    units = Units(len(table), numbered(column(table, settings.group).values) if settings.group else copies, None)
     shuffler = Shuffler(settings.seed, settings.sampler if units.count <= R_SAMPLER_ROWS else "fast")
     return random_folds(min(most, units.count), units, shuffler)
 

@@ -63,12 +63,22 @@ def chapter(context: Context) -> Chapter:
     names: dict[str, Any] = {"model": reported, "coef": reported.coefficients, "fit": reported.fit}
     sections = SECTIONS | dict(kind.sections)
     table = "regression_table" if context.job.spec.regression_table.model_fields_set else "coefficients"
+    studied = ("score_intervals", "decision_curve") if context.job.spec.report.preset == "prediction" else ()
+    validated = [[name] for name in (*studied, "optimism")]
     return Chapter(
         context,
         title,
         finding,
         sections | {"model": partial(_with_answers, sections["model"])},
-        main=[["model_scores"], [table], kind.main_tables, kind.main_figures, *questions.MAIN, ["new_predictions"]],
+        main=[
+            ["model_scores"],
+            [table],
+            kind.main_tables,
+            kind.main_figures,
+            *questions.MAIN,
+            *validated,
+            ["new_predictions"],
+        ],
         models=model_chapters(context),
         selected=analysis.selected,
         names=names | dict.fromkeys(("train", "validation", "cv", "test")) | {str(k): v for k, v in scores.items()},
@@ -101,6 +111,10 @@ def title(context: Context[Models]) -> Text:
 def r_code(job: Job, analysis: Regression, printed: bool) -> str:
     main = r_script(job, analysis, printed=printed)
     lines = question_lines(analysis.reported, job.spec)
+    if analysis.performance.scores.intervals or analysis.new_performance:
+        main += "# The intervals of the scores are not repeated here.\n"
+    if analysis.optimism:
+        main += "# The bootstrap's correction for optimism is not repeated here.\n"
     return f"{main}\n{script(lines)}" if lines else main
 
 

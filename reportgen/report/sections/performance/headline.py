@@ -7,6 +7,7 @@ from math import isfinite, nan
 from reportgen.document.text import Text
 from reportgen.report import scores
 from reportgen.report.context import Context
+from reportgen.report.sections.performance.validation import corrected_score
 from reportgen.report.sections.performance.verdict import passage_facts
 from reportgen.results.scores import Scores
 
@@ -17,6 +18,8 @@ def headline(context: Context) -> Text:
     analysis, performance = context.analysis, context.analysis.performance
     if new := scores.leading_new_scores(context):
         return scores.on_new_rows(context, new)
+    if performance.basis == "train" and (corrected := corrected_score(context)):
+        return corrected
     facts = passage_facts(context)
     if analysis.plan.target == "classes":
         return context.say("performance.headline_classes", **facts) if analysis.winner.fit.rank else ()

@@ -13,7 +13,6 @@ from reportgen.report.term_names import reader_name
 from reportgen.results.evaluation import ClassConfusion
 from reportgen.tails import ratio
 
-_ROW_NAMES = {"train": "Training", "validation": "Validation", "cv": "Cross-validation", "test": "Test"}
 _MOST_FOLDS = 10
 _MOST_TERMS = 20
 _RELEARNT = ("poly(", "ns(", "bs(", "s(", "scale(")
@@ -21,15 +20,22 @@ _RELEARNT = ("poly(", "ns(", "bs(", "s(", "scale(")
 
 def scores_by_set(context: Context) -> Tabular:
     analysis, performance, facts = context.analysis, context.analysis.performance, passage_facts(context)
-    sets, metrics = scores.metrics_of(analysis.winner).sets, scores.metrics_shown(context)
-    rows = {_ROW_NAMES[name]: one for name, one in sets.items()}
+    sets, metrics = scores.by_set(context), scores.metrics_shown(context)
+    rows = {scores.ROW_NAMES[name]: one for name, one in sets.items()}
+    judged = [one for one in (performance, analysis.new_performance) if one]
+    judged = [one for one in judged if one.basis != "train"] or judged
     # Where the SD is in the table, it stands for the mean's error.
-    if "sd" not in metrics:
-        name = context.say(f"performance.row_{baseline_kind(context)}", set=_ROW_NAMES[performance.basis])
-        rows[plain(name)] = performance.benchmark
+    for one in judged if "sd" not in metrics else ():
+        name = context.say(f"performance.row_{baseline_kind(context)}", set=scores.ROW_NAMES[one.basis])
+        rows[plain(name)] = one.benchmark
     columns = [[context.numbers.count(one.n) for one in rows.values()]]
     columns += [scores.column(context, metric, [one.of(metric) for one in rows.values()]) for metric in metrics]
     headings = [facts["sd"].replace("w", "W") if metric == "sd" else scores.heading(metric) for metric in metrics]
+    main = scores.main_score(context)
+    if main in metrics and any(found := [one.interval(main) for one in rows.values()]):
+        place = metrics.index(main) + 1
+        headings.insert(place, f"{context.level} CI")
+        columns.insert(place + 1, [context.numbers.span(*scores.ends(context, main, e)) if e else "" for e in found])
     notes = {
         "units": facts["unit"] and "rmse" in metrics,
         "mae": "mae" in metrics,
@@ -49,7 +55,7 @@ def scores_by_set(context: Context) -> Tabular:
         ["Set", "Rows", *headings],
         zip(rows, *columns, strict=True),
         note=tuple(note[1:]),
-        emphasized=[list(sets).index(performance.basis)],
+        emphasized=[list(sets).index(one.basis) for one in judged],
     )
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from math import isfinite
 from typing import Any
 
@@ -101,6 +102,7 @@ def passage_facts(context: Context) -> dict[str, Any]:
         "gain": gain_of(context),
         "ranked": "exposure" if performance.rates else ranked,
         "outcomes": outcomes(context) if analysis.plan.binary else None,
+        "interval": partial(scores.interval, context, own),
         "unit": scores.unit_of(context, "rmse"),
         "score": lambda metric, value: scores.amount(context, metric, value),
     }
