@@ -85,6 +85,7 @@ def no_better_than_mean(
         return Finding("no_better_than_mean", "serious", facts)
     if improvement > SLIGHT_IMPROVEMENT:
         return None
+    assert performance.basis != "new"
     held = sets[performance.basis]
     gains = held.target.losses(metric, held.baseline)
     gains -= held.target.losses(metric, held.predictions[winner.candidate.name])

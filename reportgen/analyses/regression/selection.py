@@ -86,7 +86,7 @@ def _metrics(fit: FittedModel, sets: Mapping[SetName, Scored], target: Target) -
 def with_intervals(selection: Selection, confidence: float) -> Selection:
     """For the winner's held-out scores. Its rivals are judged by their gaps to the best."""
     name, sets = selection.winner.candidate.name, selection.sets
-    held = {rows: one.with_intervals(name, confidence) for rows, one in sets.items() if rows != "train"}
+    held: dict[SetName, Scored] = {k: one.with_intervals(name, confidence) for k, one in sets.items() if k != "train"}
     metrics = replace(selection.metrics[name], **{str(rows): one.scores[name] for rows, one in held.items()})
     return replace(selection, sets={**sets, **held}, metrics={**selection.metrics, name: metrics})
 
