@@ -9,7 +9,7 @@ from reportgen.formula import Call, Name, Node, Number, deparse, names_in, parse
 from reportgen.formula.natural_order import shown_order
 from reportgen.report.context import Context
 from reportgen.results.effects import Factor, Layout
-from reportgen.results.model import Coefficient
+from reportgen.results.model import Coefficient, OutcomeCoefficient
 
 _AS_FACTOR = ("factor", "as.factor", "relevel", "ordered", "as.ordered", "as.character", "cut")
 _TRENDS = {".L": "linear", ".Q": "quadratic", ".C": "cubic"}
@@ -102,6 +102,10 @@ def reader_name(context: Context, name: str, first: bool = True) -> str:
     """For R's name of a term or a coefficient of any candidate. One that is not known stays as it is."""
     if layout := context.analysis.reported.layouts.get(name):
         return coefficient_name(context, layout, first=first)
+    for row in (row for model in context.analysis.models for row in model.coefficients):
+        if isinstance(row, OutcomeCoefficient) and row.name == name:
+            outcome = context.variable(context.analysis.data.response).level_label(row.outcome)
+            return f"{outcome}: {reader_name(context, row.term, first=False)}"
     for variable in context.analysis.data.variables:
         if name.startswith(column := quote_name(variable.name)) and name[len(column) :] in ("", *variable.levels):
             return _factor_name(context, Factor(column, name[len(column) :] or None), first)

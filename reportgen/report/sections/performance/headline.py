@@ -21,8 +21,9 @@ def headline(context: Context) -> Text:
     if performance.basis == "train" and (corrected := corrected_score(context)):
         return corrected
     facts = passage_facts(context)
-    if analysis.plan.target == "classes":
-        return context.say("performance.headline_classes", **facts) if analysis.winner.fit.rank else ()
+    # Where one class is the likeliest throughout, only the log loss shows what the model has learnt.
+    if analysis.plan.target == "classes" and performance.scores.accuracy > performance.baseline.accuracy:
+        return context.say("performance.headline_classes", **facts)
     if analysis.plan.target not in ("number", "binary"):
         return context.say("performance.against_baseline", **facts)
     if performance.basis == "train":
