@@ -10,6 +10,7 @@ import numpy as np
 from reportgen.arrays import Floats, Ints
 from reportgen.errors import InputError
 from reportgen.formula import Expression, Node, as_factor, deparse, learn, recode
+from reportgen.formula.natural_order import shown_order
 from reportgen.metrics.targets import EPSILON, Target, rounded
 from reportgen.results.evaluation import ClassConfusion
 from reportgen.results.scores import Scores, TargetKind
@@ -23,7 +24,8 @@ class Classes:
     """A response's classes. A fold takes those of the whole fit, so that its columns of probabilities mean the same."""
 
     response: Expression
-    levels: tuple[str, ...]
+    levels: tuple[str, ...]  # as they are shown, and as the columns of every kind's predictions
+    order: tuple[str, ...]  # as a model codes them, with R's reference first
 
     @classmethod
     def learn(cls, node: Node, rows: Table) -> Classes:
@@ -36,20 +38,23 @@ class Classes:
                 f'takes each value of "{deparse(node)}" as a class, and it has {len(levels):,}; the limit is '
                 f"{_MOST_CLASSES}. Merge the rare ones, or group numbers with cut()."
             )
-        return cls(response, levels)
+        return cls(response, tuple(shown_order(levels)), levels)
 
     def codes(self, rows: Table) -> Ints:
         """Each row's place among the levels, or -1."""
         return recode(self.response.run(rows), self.levels)
 
     def target(self, rows: Table) -> ClassTarget:
-        count = len(self.levels)
-        return ClassTarget(np.vstack([np.eye(count), np.full(count, np.nan)])[self.codes(rows)], levels=self.levels)
+        """A number that the fitted rows lack is a class that the fit missed. Unknown text may only be misspelt."""
+        column, codes = self.response.run(rows), self.codes(rows)
+        values = np.eye(len(self.levels) + 1, len(self.levels))[codes]
+        values[codes < 0 if column.coded else column.missing] = np.nan
+        return ClassTarget(values, levels=self.levels)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class ClassTarget(Target):
-    """`values` and predictions are (rows, classes). A row of values is 1 for its class, or all NaN if it has none."""
+    """`values` and predictions are (rows, classes). A row of values is 1 for its class, and NaN if that is unknown."""
 
     levels: tuple[str, ...]
 
@@ -65,9 +70,9 @@ class ClassTarget(Target):
     def losses(self, metric: str, predictions: Floats) -> Floats:
         """Brier's score is his original one: summed over the classes, from 0 to 2."""
         if metric == "accuracy":
-            return np.asarray(likeliest(predictions) != self.values.argmax(axis=1), dtype=float)
+            return np.asarray(1 - self.values[np.arange(len(self)), likeliest(predictions)])
         if metric == "brier":
-            return np.asarray(((self.values - predictions) ** 2).sum(axis=1))
+            return np.asarray(((self.values - predictions) ** 2).sum(axis=1) + 1 - self.values.sum(axis=1))
         return np.asarray(-np.log(np.maximum((self.values * predictions).sum(axis=1), EPSILON)))
 
     def baseline(self, means: Floats) -> Scores:

@@ -36,6 +36,7 @@ class OutcomeCoefficient(Coefficient):
     """Of a model that has a set of coefficients for each outcome."""
 
     outcome: str
+    reference: str  # the outcome that it is set against
 
     @property
     def name(self) -> str:

@@ -33,6 +33,7 @@ def test_the_baseline_predicts_the_shares():
     assert (baseline.log_loss, baseline.accuracy) == pytest.approx((1.5 * log(2), 0.5))
 
 
-def test_an_outcome_that_is_no_class_is_not_scored():
+def test_a_class_that_the_fit_never_saw_is_a_mistake_and_a_missing_one_is_not_scored():
     target = Classes.learn(Name("y"), table(10, 2, 1)).target(table(1, 7, np.nan, 1))
-    assert target.score_known(PREDICTED).n == 2
+    scores = target.score_known(PREDICTED)
+    assert (scores.n, scores.accuracy, scores.brier) == pytest.approx((3, 2 / 3, (0.375 + 1.44 + 0.56) / 3))

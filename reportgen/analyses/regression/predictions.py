@@ -95,7 +95,7 @@ def _classes(scorer: Scorer) -> tuple[str, ...]:
 
 
 def _class_names(levels: tuple[str, ...], probabilities: Floats) -> NDArray[Any]:
-    return _cells(Column("factor", np.where(is_known(probabilities), likeliest(probabilities), -1), levels))
+    return _cells(Column("factor", np.where(probabilities.sum(axis=1) > 0, likeliest(probabilities), -1), levels))
 
 
 def _unseen(fit: FittedModel, new: Table) -> Bools:

@@ -12,6 +12,7 @@ from reportgen.arrays import Ints
 from reportgen.candidates import Candidate
 from reportgen.errors import InputError, blame, did_you_mean
 from reportgen.formula import find_column
+from reportgen.metrics.classes import ClassTarget
 from reportgen.metrics.targets import NumberTarget, Target
 from reportgen.models import kind_of
 from reportgen.models.kind import FittedModel
@@ -72,8 +73,9 @@ def scorer_for(fits: Sequence[FittedModel], settings: Evaluation) -> Scorer:
     """A least-squares model of a 0/1 response is scored as its logistic rivals are."""
     targets = [_target(fit, fit.table.take(slice(0, 1)), settings.threshold) for fit in fits]
     kinds = [target.kind for target in targets]
-    for fit, kind in zip(fits, kinds, strict=True):
-        if kind != kinds[0] and {kind, kinds[0]} != {"number", "binary"}:
+    levels = [target.levels if isinstance(target, ClassTarget) else () for target in targets]
+    for fit, kind, own in zip(fits, kinds, levels, strict=True):
+        if (kind != kinds[0] and {kind, kinds[0]} != {"number", "binary"}) or own != levels[0]:
             problem = f'predicts another kind of outcome than "{fits[0].candidate.name}", so they cannot compete.'
             raise InputError(f'{problem} To set them side by side, write "evaluation: none".', fit.candidate.key)
     place = kinds.index("binary") if "binary" in kinds else 0

@@ -21,6 +21,8 @@ from reportgen.tails import chi_squared_tail
 _CASES_NEEDED = 5  # for each coefficient, and of each class
 _MATERIAL = 0.05**2  # the statistic's excess for each case; many cases detect far less
 _FEW_CASES = 50
+# On fewer cases than this, Brant's test rejects sound models two to four times as often as it should.
+_CASES_FOR_EACH_DF, _BEYOND_DOUBT = 30, 0.001
 
 
 def diagnose(fit: ClassFit, dataset: Dataset) -> tuple[ClassDiagnostics, tuple[Finding, ...]]:
@@ -47,8 +49,11 @@ def _names(fit: ClassFit, columns: Ints) -> list[str]:
 
 
 def _separation(fit: ClassFit) -> Judgement:
-    terms = _names(fit, np.flatnonzero(fit.best.infinite.any(axis=0) & (fit.design.assign[fit.kept] > 0)))
-    return Judgement("failed" if terms else "passed", {"terms": terms, "columns": _predictors(fit, terms)}, "serious")
+    infinite = fit.best.infinite & (fit.design.assign[fit.kept] > 0)
+    terms = _names(fit, np.flatnonzero(infinite.any(axis=0)))
+    each = [_predictors(fit, _names(fit, np.flatnonzero(own))) for own in infinite]
+    facts = {"terms": terms, "columns": _predictors(fit, terms), "by_outcome": dict(zip(fit.logits, each, strict=True))}
+    return Judgement("failed" if terms else "passed", facts, "serious")
 
 
 def _sparse(fit: ClassFit) -> Judgement:
@@ -110,6 +115,8 @@ def _proportional(fit: ClassFit, found: ClassDiagnostics) -> Judgement:
     if test is None:
         return Judgement("untested", {"test": None})
     verdict = judge(test.p_value, material=test.statistic - test.df >= _MATERIAL * cases, few=cases < _FEW_CASES)
+    if verdict == "failed" and cases < _CASES_FOR_EACH_DF * test.df and test.p_value > _BEYOND_DOUBT:
+        verdict = "borderline"
     columns = _predictors(fit, [name for name, own in each.items() if own.p_value < LEVEL / len(each)])
     partial = len(each) < fit.kept.sum() - 1 or len(found.slopes_by_split) < len(fit.seen) - 1
     return Judgement(verdict, {"test": test, "p_value": test.p_value, "columns": columns, "partial": partial})

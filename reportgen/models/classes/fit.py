@@ -24,6 +24,7 @@ from reportgen.tails import chi_squared_tail
 
 _MOST_PARAMETERS = 1000
 _REFITTED_CELLS = 2e10  # terms by rows by parameters squared; with more, terms are tested by Wald's method
+_CLASSES_DRAWN = 7
 _NUDGE = 1e-5
 
 
@@ -33,7 +34,7 @@ class ClassFit:
     table: Table
     design: Design
     classes: Classes
-    seen: Ints  # the places of the classes that the fitted rows have; any other gets a probability of zero
+    seen: Ints  # the places of the fitted rows' classes, in the model's order; any other has a probability of zero
     weights: Floats | None
     kept: Bools
     null_space: Floats
@@ -98,7 +99,8 @@ class ClassFit:
         p = np.clip(probabilities(logits), 1e-12, 1 - 1e-12)
         margin = critical * np.linalg.norm(np.einsum("jrk,jrp->rkp", slopes, noise), axis=2) / (p * (1 - p))
         low, high = expit(logit(p) - margin), expit(logit(p) + margin)
-        return {level: (p[:, k], low[:, k], high[:, k]) for k, level in enumerate(self.levels)}
+        commonest = np.sort(np.argsort(-self.likelihood.counts, kind="stable")[:_CLASSES_DRAWN])
+        return {self.levels[k]: (p[:, k], low[:, k], high[:, k]) for k in commonest}
 
     def with_terms(self, numbers: frozenset[int]) -> Maximum:
         """The fit of only these terms, beside any intercept."""
@@ -109,7 +111,9 @@ class ClassFit:
 def fit_classes(form: type[Likelihood], candidate: Candidate, rows: Table, classes: Classes, fold: bool) -> ClassFit:
     formula, codes, weights = candidate.formula, classes.codes(rows), prior_weights(candidate, rows)
     used = (codes >= 0) if weights is None else (codes >= 0) & (weights > 0)
-    seen, y = np.unique(codes[used], return_inverse=True)
+    order = np.array([classes.levels.index(level) for level in classes.order])
+    ranks, y = np.unique(np.argsort(order)[codes[used]], return_inverse=True)
+    seen = order[ranks]
     if len(seen) < 2:
         raise InputError(
             f'the response "{deparse(formula.response)}" does not vary among the rows fitted, so there is nothing to '

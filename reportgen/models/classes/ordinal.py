@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from math import isnan
 
 from reportgen.candidates import Candidate
@@ -35,12 +36,12 @@ class Ordinal(ClassKind):
         column = rows[candidate.response]
         stated = candidate.declared.levels or isinstance(column, Ordered) or not column.coded
         spelt_out = isinstance(node, Call) and len(node.children) > 1
-        if stated or spelt_out or len(found.levels) < 2 or list(found.levels) != list(sort_levels(found.levels)):
+        if stated or spelt_out or len(found.order) < 2 or found.order != tuple(sort_levels(found.order)):
             return found
-        if levels := _natural_order(found.levels):
-            return Classes(found.response, tuple(levels))
+        if levels := _natural_order(found.order):
+            return replace(found, order=tuple(levels))
         raise InputError(
-            f'needs the order of "{deparse(node)}", whose levels are only in alphabetical order: {listed(found.levels)}'
+            f'needs the order of "{deparse(node)}", whose levels are only in alphabetical order: {listed(found.order)}'
             f". List them from the lowest to the highest in `{key}.levels`, or set `family: multinomial`."
         )
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from reportgen.document.blocks import Equation, Paragraph, Tabular
+from reportgen.document.blocks import Bullets, Equation, Paragraph, Tabular
 from reportgen.document.text import Reference
 from reportgen.models.classes.results import ClassDiagnostics, ClassResult
 from reportgen.report import scores
@@ -16,6 +16,7 @@ from reportgen.report.meaning.answer import answer
 from reportgen.report.meaning.phrases import Phrases
 from reportgen.report.meaning.quantities import ratio_texts
 from reportgen.report.sections import diagnostics, model
+from reportgen.report.sections.model import coefficients
 from reportgen.report.sections.performance.tables import confusion
 from reportgen.report.term_names import reader_name
 
@@ -34,8 +35,9 @@ def _reported(context: Context) -> tuple[ClassResult, list[str]]:
 def _model(context: Context) -> list[Item]:
     (reported, levels), items = _reported(context), model.estimates(context)
     # After the table of coefficients and the words on the strongest logit.
-    place = next((i for i, item in enumerate(items) if isinstance(item, Paragraph)), len(items) - 1) + 1
-    place = next((i for i in range(place, len(items)) if hasattr(items[i], "id")), place)
+    place = len(coefficients.tables(Phrases(context)))
+    while isinstance(items[place], Paragraph | Bullets):
+        place += 1
     return [
         context.paragraph(f"models/{reported.kind}.reading", levels=levels),
         Teaching(context.paragraph("model.general")),

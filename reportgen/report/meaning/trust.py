@@ -34,8 +34,9 @@ def failed(context: Context, code: str) -> Finding | None:
 
 
 def touches(context: Context, code: str, effect: Effect) -> bool:
-    finding = failed(context, code)
-    return bool(finding and {effect.column, *effect.carries} & set(finding.facts.get("columns", ())))
+    facts = finding.facts if (finding := failed(context, code)) else {}
+    columns = facts.get("by_outcome", {}).get(context.analysis.reported.event, facts.get("columns", ()))
+    return bool({effect.column, *effect.carries} & set(columns))
 
 
 def doubted_intervals(context: Context) -> str | None:

@@ -15,7 +15,7 @@ from reportgen.report import term_names
 from reportgen.report.context import Context
 from reportgen.report.numbers import Numbers
 from reportgen.results.effects import Factor, Layout
-from reportgen.results.model import Coefficient, ModelResult
+from reportgen.results.model import Coefficient, ModelResult, OutcomeCoefficient
 
 _LEVEL_ROWS = 12  # a term with more becomes a row of Yes and No, unless `keep` names it
 
@@ -68,7 +68,10 @@ def _lines(context: Context[Any], models: Sequence[ModelResult]) -> list[_Line]:
         ]
         rows += [(one, None) for name, one in model.layouts.items() if one.term in smooths and name not in listed]
         for layout, row in rows:
-            outcome = getattr(row, "outcome", None)  # of a model that has coefficients for each
+            outcome = None
+            if isinstance(row, OutcomeCoefficient):
+                response = context.variable(names_in(parse(model.formula))[0])
+                outcome = f"{response.level_label(row.outcome)} vs {response.level_label(row.reference)}"
             label = term_names.coefficient_name(context, layout, unit=True)
             key = (outcome, frozenset(map(_identity, layout.factors)))
             line = lines.setdefault(key, _Line(f"{outcome}: {label}" if outcome else label, layout))

@@ -172,6 +172,7 @@ def _figure(words: Phrases, id: str, effects: list[Effect]) -> Figure:
             layers += _estimate(view, trace, ink, label or None, shift)
         residuals = residuals or bool(behind)
         panels.append(replace(_panel(words, effect, view, [*behind, *layers]), title=_label(words, view.where)))
+    classes = confusion.classes if (confusion := words.context.analysis.performance.class_confusion) else ()
     drawn = {type(layer) for panel in panels for layer in panel.layers}
     columns = 2 if len(panels) == 4 else min(len(panels), _ACROSS)
     plot = Plot(on_one_scale(panels, columns), columns, 1.8 if columns == _ACROSS else 2.1)
@@ -179,7 +180,7 @@ def _figure(words: Phrases, id: str, effects: list[Effect]) -> Figure:
         id,
         plot,
         "plots.effects",
-        level_of=words.phrase("each_class") if words.context.analysis.plan.target == "classes" else words.subject(),
+        level_of=words.phrase("each_class") if classes else words.subject(),
         names=[
             words.phrase("by", name=words.label(e.column), partners=list(map(words.label, e.partners))) for e in effects
         ],
@@ -189,7 +190,9 @@ def _figure(words: Phrases, id: str, effects: list[Effect]) -> Figure:
         narrow=words.model.fit.n > _NARROW_ROWS,
         marks=[name for kind, name in ((Band, "bands"), (Segments, "bars")) if kind in drawn],
         kind=words.interval_kind(from_table=False),
-        left_out=any(e.view and (e.view.groups_left_out or e.view.traces_left_out) for e in effects),
+        left_out=any(
+            v.groups_left_out or v.traces_left_out or len(v.traces) < len(classes) for _, v in _views(effects)
+        ),
     )
 
 

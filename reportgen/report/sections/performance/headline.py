@@ -22,7 +22,7 @@ def headline(context: Context) -> Text:
         return corrected
     facts = passage_facts(context)
     # Where one class is the likeliest throughout, only the log loss shows what the model has learnt.
-    if analysis.plan.target == "classes" and performance.scores.accuracy > performance.baseline.accuracy:
+    if analysis.plan.target == "classes" and performance.scores.accuracy > performance.baseline.accuracy + 1e-9:
         return context.say("performance.headline_classes", **facts)
     if analysis.plan.target not in ("number", "binary"):
         return context.say("performance.against_baseline", **facts)
