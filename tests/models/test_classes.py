@@ -130,7 +130,8 @@ def test_odds_that_are_not_proportional_are_found(analyse):
     y = (latent > -1) + (latent > 1.5 - 2 * z).astype(int)
     found = analyse(spec("ordinal", "y ~ x + z"), x=x.tolist(), z=z.tolist(), y=y.tolist(), w=[1] * 600)
     assert found.finding("non_proportional_odds").facts["columns"] == ["z"]
-    assert analyse(spec("ordinal"), **ROWS).findings == ()
+    y = np.digitize(latent + z, [-1, 1.5])
+    assert analyse(spec("ordinal", "y ~ x + z"), x=x.tolist(), z=z.tolist(), y=y.tolist(), w=[1] * 600).findings == ()
 
 
 def test_a_rare_class_is_named_and_spoils_only_its_own_estimates(report_text):

@@ -191,7 +191,7 @@ def _figure(words: Phrases, id: str, effects: list[Effect]) -> Figure:
         marks=[name for kind, name in ((Band, "bands"), (Segments, "bars")) if kind in drawn],
         kind=words.interval_kind(from_table=False),
         left_out=any(
-            v.groups_left_out or v.traces_left_out or len(v.traces) < len(classes) for _, v in _views(effects)
+            v.groups_left_out or v.traces_left_out or len(v.traces) < len(classes) for _, v in _views(words, effects)
         ),
     )
 
