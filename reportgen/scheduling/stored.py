@@ -70,7 +70,7 @@ class StoredModel(_Part):
     family: str
     link: str
     weights: str | None = None
-    classes: list[str] = []
+    classes: tuple[str, ...] = ()
     event: str | None = None
     kind: str | None = None  # the first release had one kind, and stored none
     coefficients: list[StoredCoefficient]

@@ -138,3 +138,10 @@ def test_format_1_is_read_for_good(project):
     project.build()
     text = diff_text(Path(__file__).with_name("format-1.json"), project.out / "sales.json")
     assert "from 40 to 55" in text and "The coefficient of x moved" in text and "training RMSE" in text
+
+
+def test_each_outcome_has_its_own_coefficients(project, diff):
+    project.write_spec(models="{main: {formula: 'cut(y, 3) ~ kind', family: multinomial}}")
+    assert "No coefficient moved" in diff(
+        {"kinds": "ab", "shops": {"one": 300}}, {"kinds": "ab", "shops": {"one": 300}}
+    )
