@@ -5,11 +5,24 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import reduce
 from itertools import product
 
 from reportgen import limits
 from reportgen.errors import Fault, InputError, Key, blame, collecting, did_you_mean
-from reportgen.formula import Formula, Name, Node, Number, column_or_name, find_column, names_in, parse, substitute
+from reportgen.formula import (
+    Call,
+    Formula,
+    Name,
+    Node,
+    Number,
+    column_or_name,
+    find_column,
+    names_in,
+    parse,
+    resolve,
+    substitute,
+)
 from reportgen.spec.keys import Cluster, Evaluation, Model, Spec, VariableSpec
 from reportgen.table import number_text
 
@@ -28,11 +41,23 @@ class Candidate:
     declared: VariableSpec = field(default_factory=VariableSpec)  # what `variables` says of the response
     # For a kind that draws random numbers, or folds of its own, inside a fit.
     evaluation: Evaluation = field(default_factory=Evaluation.model_construct)
+    absorbed: tuple[str, ...] = ()
+    instruments: Formula | None = None  # the response on all the excluded instruments
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        """The columns that a prediction needs."""
+        return tuple(dict.fromkeys((*self.formula.predictors, *self.absorbed)))
+
+    @property
+    def modelled(self) -> tuple[str, ...]:
+        instruments = self.instruments.predictors if self.instruments else ()
+        return tuple(dict.fromkeys((*self.formula.columns, *instruments, *self.absorbed)))
 
     @property
     def columns(self) -> tuple[str, ...]:
         roles = (column for column in (self.weights, self.cluster) if column is not None)
-        return tuple(dict.fromkeys((*self.formula.columns, *roles)))
+        return tuple(dict.fromkeys((*self.modelled, *roles)))
 
 
 def expand_candidates(spec: Spec, columns: Sequence[str], index: Sequence[str] = ()) -> tuple[Candidate, ...]:
@@ -77,7 +102,13 @@ def _expand(name: str, model: Model, columns: Sequence[str], reserved: Sequence[
         weights = None if model.weights is None else find_column(model.weights, columns)
     with blame(*key, "std_errors"):
         cluster = find_column(model.std_errors.cluster, columns) if isinstance(model.std_errors, Cluster) else None
-    reserved = [*reserved, *filter(None, (weights, cluster))]
+    with blame(*key, "absorb"):
+        absorbed = tuple(dict.fromkeys(find_column(column, columns) for column in model.absorb))
+    with blame(*key, "instruments"):
+        listed = [parse(term) for terms in model.instruments.values() for term in terms]
+        excluded = reduce(lambda left, right: Call("+", (left, right)), listed, Number(1))
+        used = names_in(resolve(excluded, columns))
+    reserved = [*reserved, *filter(None, (weights, cluster)), *absorbed, *used]
     swept = [_swept(values, columns, (*key, "sweep", parameter)) for parameter, values in model.sweep.items()]
     for values in product(*swept):
         sweep = dict(zip(model.sweep, values, strict=True))
@@ -89,7 +120,10 @@ def _expand(name: str, model: Model, columns: Sequence[str], reserved: Sequence[
         label = f"{name} ({setting})" if sweep else name
         numbers = {k: v for k, v in sweep.items() if not isinstance(v, str)}
         named = {k: v for k, v in sweep.items() if isinstance(v, str)}
-        yield Candidate(label, key, formula, model, numbers, weights, cluster, formula.columns[0], named)
+        with blame(*key, "instruments"):
+            instruments = Formula.parse(Call("~", (formula.response, excluded)), columns) if listed else None
+        plain = Candidate(label, key, formula, model, numbers, weights, cluster, formula.columns[0], named)
+        yield replace(plain, absorbed=absorbed, instruments=instruments)
 
 
 def _swept(values: Sequence[float | str], columns: Sequence[str], key: Key) -> Sequence[float | str]:

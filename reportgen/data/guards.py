@@ -48,11 +48,11 @@ def _as_categories(candidate: Candidate) -> Iterator[str]:
             node = node.args[0]
         if isinstance(node, Name):
             yield node.name
-    yield from filter(None, [candidate.cluster])
+    yield from filter(None, [candidate.cluster, *candidate.absorbed])
 
 
 def _identifier(candidate: Candidate, name: str, column: Column) -> Fault | None:
-    swept_in = name not in names_in(candidate.formula.node) and name != candidate.cluster
+    swept_in = name not in names_in(candidate.formula.node) and name not in (candidate.cluster, *candidate.absorbed)
     if not swept_in or len(column.levels) <= max(_FEW_ROWS - 1, _IDENTIFIER_SHARE * len(column)):
         return None
     return Fault(

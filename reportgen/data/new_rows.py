@@ -47,7 +47,7 @@ def read_new_rows(job: Job, plan: DataPlan, training: Reading) -> NewRows:
     raw, file = open_source(job, "predict", source)
     spellings = _spellings(raw.names, [*plan.column_types, *(step.name for step in plan.derivations)], training.names)
     derivations, condition = _steps(source, plan, list(spellings))
-    required = predictors_of(plan.candidates)
+    required = [name for candidate in plan.candidates for name in candidate.inputs]
     required += [*(names_in(condition) if condition else ()), *([source.window.column] if source.window else ())]
     _refuse_absent(trace(derivations, required)[1] - spellings.keys(), plan, raw.names)
     derivations, inputs = trace(derivations, [*required, *_optional(source, plan)])

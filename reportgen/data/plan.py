@@ -47,7 +47,7 @@ def needs_of_models(spec: Spec, columns: Sequence[str], index: Sequence[str]) ->
 
 
 def needs_of_formulas(candidates: Sequence[Candidate], complete: Literal["all", "each"] = "all") -> Needs:
-    columns = (name for candidate in candidates for name in candidate.formula.columns)
+    columns = (name for candidate in candidates for name in candidate.modelled)
     return Needs(tuple(dict.fromkeys((candidates[0].response, *columns))), tuple(candidates), complete)
 
 

@@ -18,7 +18,7 @@ from reportgen.errors import InputError
 from reportgen.formula.deparser import deparse
 from reportgen.formula.expression import brief
 from reportgen.formula.learning import Depends
-from reportgen.formula.nodes import Call, Name, Node, Number
+from reportgen.formula.nodes import Call, Name, Node, Number, names_in
 from reportgen.formula.terms import Formula, Term
 from reportgen.formula.variables import Categorical, Numeric, Variable, learn_variable
 from reportgen.table import Table
@@ -155,6 +155,13 @@ class Design:
 
     def _check_size(self, rows: int) -> None:
         width = self.formula.intercept + sum(self._widths)
+        for factor in self.factors:
+            if len(factor.levels) > limits.FACTOR_LEVELS:
+                raise InputError(
+                    f"{brief(factor.node)} has {len(factor.levels):,} levels, and the limit in a formula is "
+                    f"{limits.FACTOR_LEVELS:,}. Remove it or merge its levels. To give each level its own intercept in "
+                    f"least squares, move it to `absorb: [{', '.join(names_in(factor.node))}]`."
+                )
         if width <= limits.MODEL_COLUMNS and width * rows <= limits.MODEL_CELLS:
             return
         most = max(self._widths)

@@ -20,6 +20,8 @@ KINDS = {
     "mixed": "reportgen.models.mixed.kind",
     "penalized": "reportgen.models.predictive.penalized",
     "stepwise": "reportgen.models.stepwise",
+    "instrumental_variables": "reportgen.models.panel.instruments",
+    "fixed_effects": "reportgen.models.panel.kind",
     "glm": "reportgen.models.glm.kind",
 }
 

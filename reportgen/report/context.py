@@ -93,7 +93,12 @@ class Context(Wording, Generic[_Result]):
         if not isinstance(self.analysis, Regression):
             return Prose(self.numbers, shared, self.job.templates)
         model = self.analysis.reported
-        return Prose(self.numbers, {**shared, "reported": model}, self.job.templates, model.kind)
+        return Prose(
+            self.numbers, {**shared, "reported": model, "labelled": self._labels}, self.job.templates, model.kind
+        )
+
+    def _labels(self, names: Iterable[str]) -> list[str]:
+        return [self.variable(name).label for name in names]
 
     def variable(self, name: str) -> Variable:
         """With its label as it stands inside a sentence."""

@@ -167,6 +167,7 @@ class ModelResult:
     diagnostics: Diagnostics | None = None
     kind: str = "glm"
     method: str = ""  # such as "lasso", where the formula and the family do not tell it from its rivals
+    absorbed: Mapping[str, int] = field(default_factory=dict)  # how many levels each absorbed column has
     swept_columns: Mapping[str, str] = field(default_factory=dict)
     hypotheses: Mapping[str, Hypothesis] = field(default_factory=dict)
     means: Mapping[str, Means] = field(default_factory=dict)

@@ -17,6 +17,8 @@ KINDS = {
     "penalized": ("y", "", {"penalty": {"alpha": 0.5, "lambda": 0.05}}),
     "stepwise": ("y", "", {"stepwise": "both"}),
     "learner": ("y", "", {"learner": "knn"}),
+    "fixed_effects": ("y", "", {"absorb": ["unit"]}),
+    "instrumental_variables": ("y", "", {"instruments": {"x": ["near"]}}),
     "cox": ("Surv(time, event)", "", {}),
     "ordinal": ("grade", "", {"family": "ordinal"}),
     "multinomial": ("grade", "", {"family": "multinomial"}),

@@ -14,6 +14,7 @@ from reportgen.analyses.regression.scorer import Scorer
 from reportgen.arrays import Bools, Floats, Ints
 from reportgen.errors import blame
 from reportgen.formula import names_in
+from reportgen.formula.variables import learn_factor
 from reportgen.metrics.classes import ClassTarget, likeliest
 from reportgen.metrics.targets import NumberTarget, Target, chosen, is_known
 from reportgen.models import fit_all
@@ -33,7 +34,7 @@ def predict(
 ) -> tuple[Records, PredictionSummary, Scored | None]:
     """The last is for the rows that have both an outcome and a prediction."""
     formula = fit.candidate.formula
-    predictors = formula.predictors
+    predictors = fit.candidate.inputs
     with blame("predict"):
         levels = _classes(scorer)
         intervals = {} if levels else dict(fit.intervals(new, confidence))
@@ -99,8 +100,9 @@ def _class_names(levels: tuple[str, ...], probabilities: Floats) -> NDArray[Any]
 
 
 def _unseen(fit: FittedModel, new: Table) -> Bools:
-    unknown = _any((factor.codes(new) < 0 for factor in fit.design.factors), len(new))
-    return unknown & ~_any((new[name].missing for name in fit.candidate.formula.predictors), len(new))
+    factors = [*fit.design.factors, *(learn_factor(name, fit.table) for name in fit.candidate.absorbed)]
+    unknown = _any((factor.codes(new) < 0 for factor in factors), len(new))
+    return unknown & ~_any((new[name].missing for name in fit.candidate.inputs), len(new))
 
 
 def _free_name(name: str) -> str:

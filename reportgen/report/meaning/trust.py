@@ -44,7 +44,8 @@ def doubted_intervals(context: Context) -> str | None:
     # With many rows, or the bootstrap, the shape of the errors matters only to prediction intervals.
     shape = failed(context, "non_normality")
     shape_matters = shape and not (shape.facts["many"] or shape.facts["bootstrap"])
-    codes = (code for code in _INTERVALS if code != "non_normality" or shape_matters)
+    codes = [code for code in _INTERVALS if code != "non_normality" or shape_matters]
+    codes += (finding.code for finding in context.analysis.findings if finding.facts.get("doubts_intervals"))
     return next((code for code in codes if failed(context, code)), None)
 
 
@@ -56,8 +57,9 @@ def uneven(context: Context) -> bool:
 
 def withheld(context: Context, effect: Effect) -> str | None:
     """The code of the check that makes this effect's size meaningless."""
-    if touches(context, "separation", effect):
-        return "separation"
+    codes = ("separation", *(finding.code for finding in context.analysis.findings if finding.facts.get("withholds")))
+    if code := next((code for code in codes if touches(context, code, effect)), None):
+        return code
     return "non_convergence" if failed(context, "non_convergence") else None
 
 

@@ -35,7 +35,7 @@ def r_script(job: Job, analysis: Regression, *, printed: bool = False) -> str:
     final += results.inference(analysis, winner, "d" if plan.refit else plans.training(plan))
     new = []
     if summary:
-        new = rows.new(winner.candidate.formula.predictors)
+        new = rows.new(winner.candidate.inputs)
         new += results.predictions(analysis, winner, predict, unseen=unseen_new)
     helpers = predictor + scores.scorer(plan, winner, rows.find)
     helpers += [scores.SCORE_KNOWN] * any("score_known(" in line for line in choice)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from reportgen.document.blocks import Tabular
-from reportgen.document.text import Styled, Text, capitalized
+from reportgen.document.text import Styled, Text, capitalized, plain
 from reportgen.report.context import Context, Item, OnRequest, sentences, tabular
 from reportgen.report.meaning.quantities import ratio_texts
 from reportgen.report.numbers import MISSING
@@ -106,6 +106,9 @@ class _Table:
                 rows += [[line.label, *above], ["", *below]] if any(below) else [[line.label, *above]]
         for label, lines in self.terms.blocks.items():
             rows.append([label, *(self.terms.has(model, lines) for model in self.models)])
+        for name in dict.fromkeys(name for model in self.models for name in model.absorbed):
+            label = plain(self.context.say("regression_table.absorbed", name=self.context.heading(name)))
+            rows.append([label, *("Yes" if name in model.absorbed else "No" for model in self.models)])
         rows += (row for row in self._foot() if any(row[1:]))
         headers = [self.names[model.name] for model in self.models]
         if not self.one_response:
@@ -165,6 +168,7 @@ class _Table:
         alike = self.one_response and len({(_kind(model), _errors(model)) for model in self.models}) == 1
         slopes = [line for line in self.terms.all if line.layout.factors]
         apart = all(len(line.models) == 1 for line in slopes) and not (self.terms.blocks or self.terms.omitted)
+        alike = alike and not any(model.absorbed for model in self.models)
         return alike and apart and len({name for line in slopes for name in line.models}) == len(self.models) > 3
 
     def in_rows(self) -> Tabular:

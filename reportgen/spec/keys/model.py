@@ -72,6 +72,12 @@ class Model(Keys):
     )
     stepwise: Direction | None = Field(default=None, description="The direction of a search among the terms, by AIC.")
     learner: AnyLearner | None = Field(default=None, description="A flexible method that only predicts.")
+    absorb: Annotated[list[str], Field(max_length=10), short(as_list, list[str] | str)] = Field(
+        default=[], description="Columns whose every level gets its own intercept (fixed effects), which is not shown."
+    )
+    instruments: Annotated[dict[str, _Equations], Field(max_length=50)] = Field(
+        default={}, description="For each endogenous predictor, its instruments: columns or terms."
+    )
     hypotheses: Annotated[
         dict[str, _Equations], Field(max_length=100), short(_named, dict[str, _Equations] | _Equations)
     ] = Field(default={}, description="Equations in the coefficients to test, by name. A list is tested jointly.")

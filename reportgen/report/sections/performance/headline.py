@@ -77,7 +77,7 @@ def _explained(context: Context) -> tuple[str, float]:
     if context.analysis.plan.target != "number" or fit.rank <= intercept:
         return "", nan
     if model.least_squares and not performance.offset_only:
-        if not intercept:
+        if not intercept and not model.absorbed:
             return "about_mean", performance.scores.r_squared
         if not model.back_transformed:
             return "plain", performance.scores.r_squared

@@ -1,0 +1,1 @@
+"""Least squares with absorbed factors, with instruments, or with both."""

@@ -1,0 +1,113 @@
+"""The checks on absorbed factors, on instruments, and on the errors that the intervals assume."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, replace
+from math import inf, isnan
+
+import numpy as np
+
+from reportgen.data import Dataset
+from reportgen.formula import names_in
+from reportgen.models.checks import Judgement, aliased, conclude, rows_lost
+from reportgen.models.glm.checks.too_few_rows import CLUSTERS
+from reportgen.models.glm.checks.trends import trend
+from reportgen.models.glm.checks.verdicts import FEW_ROWS, judge
+from reportgen.models.glm.qr import column_norms
+from reportgen.models.panel.fit import PanelFit
+from reportgen.models.panel.least_squares import Errors
+from reportgen.models.panel.results import PanelDiagnostics
+from reportgen.models.panel.stages import Stages
+from reportgen.results.common import Curve, Finding
+from reportgen.sampling import sample_rows
+from reportgen.tails import f_tail
+
+_STRONG = 10  # Staiger and Stock's rule for the first stage's F
+_WIDER = 1.2  # standard errors that differ by less change few conclusions
+_SPARE_ROWS = 8
+
+
+def diagnose(fit: PanelFit, dataset: Dataset) -> tuple[PanelDiagnostics, tuple[Finding, ...]]:
+    core, stages = fit.core, fit.stages
+    exact = core.df_residual > 0 and np.linalg.norm(core.residuals) <= 1e-12 * np.linalg.norm(core.y)
+    testable = core.df_residual > 0 and not exact
+    absorbed = ~fit.kept & bool(fit.absorber)
+    absorbed[absorbed] = column_norms(fit.centred(core.x[:, absorbed])) <= 1e-10 * column_norms(core.x[:, absorbed])
+    names = [fit.design.names[column] for column in np.flatnonzero(absorbed)]
+    results = {
+        "perfect_fit": Judgement("failed", {"constant": not np.ptp(fit.problem.y)}, "serious") if exact else None,
+        "too_few_rows": _too_few(fit),
+        "absorbed_predictor": Judgement("failed", {"terms": names}) if names else None,
+        "aliased": aliased(fit.design, fit.kept | absorbed, fit.n),
+    }
+    found = PanelDiagnostics()
+    if stages and testable:
+        robust = core.errors.kind != "classical"
+        found = PanelDiagnostics(
+            weak_instruments=min((one.test(stages.outside) for one in stages.first), key=lambda test: test.statistic),
+            wu_hausman=stages.wu_hausman,
+            sargan=stages.over_identification(robust=False),
+            hansen=stages.over_identification(robust=True) if robust else None,
+        )
+        results |= {"weak_instruments": _weak(stages), "over_identification": _agreement(found, fit.n)}
+    if testable:
+        results["understated_errors"] = _understated(fit)
+        rows = sample_rows(fit.n, size=1500)
+        fitted = (fit.linear if fit.weights is None else fit.linear[fit.weights > 0])[rows]
+        found = replace(found, residuals=Curve(fitted, core.residuals[rows]), trend=trend(fitted, core.residuals[rows]))
+    checks, findings = conclude(results | {"rows_lost": rows_lost(dataset)}, fit.n)
+    return replace(found, checks=checks), findings
+
+
+def _too_few(fit: PanelFit) -> Judgement | None:
+    facts = {"rows": fit.n, "coefficients": fit.df_model, "reducible": True, "split": False}
+    if fit.df_residual < max(_SPARE_ROWS, 2 * fit.kept.sum()):
+        short = "all" if fit.df_residual <= 0 else "rows"
+        return Judgement("failed", facts | {"short": short}, "serious" if fit.df_residual < 2 else "warning")
+    if fit.problem.clusters and fit.problem.clusters.count < CLUSTERS:
+        return Judgement("failed", facts | {"short": "clusters", "clusters": fit.problem.clusters.count})
+    return None
+
+
+def _weak(stages: Stages) -> Judgement:
+    least = float(np.min(stages.conditional))
+    weak = [name for value, name in sorted(zip(stages.conditional, stages.names, strict=True)) if value < _STRONG]
+    facts = {"statistic": least, "several": len(stages.names) > 1, "terms": weak, "columns": list(stages.endogenous)}
+    if not weak:
+        return Judgement("untested" if isnan(least) else "passed", facts)
+    return Judgement("failed", facts | {"withholds": True, "doubts_intervals": True}, "serious")
+
+
+def _agreement(found: PanelDiagnostics, rows: int) -> Judgement | None:
+    if (test := found.hansen or found.sargan) is None:
+        return None
+    facts = asdict(test) | {"test": "Hansen" if found.hansen else "Sargan"}
+    return Judgement(judge(test.p_value, material=True, few=rows < FEW_ROWS), facts, "serious")
+
+
+def _understated(fit: PanelFit) -> Judgement | None:
+    """The slopes' errors against those clustered on the largest absorbed factor, or else against robust ones.
+
+    A variance from G clusters has about G - 1 degrees of freedom, or fewer if a few of them carry the slope.
+    """
+    core, slopes = fit.core, fit.design.assign[fit.kept] > 0
+    grouped = fit.absorber is not None and CLUSTERS <= fit.absorber.sizes[0] < fit.n / 2
+    if not slopes.any() or core.errors.clusters is not None or (core.errors.kind != "classical" and not grouped):
+        return None
+    units = Errors("cluster", fit.absorber.codes[0] if fit.absorber and grouped else None)
+    influence = core.whiten(core.projected) @ core.solution.inverse[slopes].T
+    influence /= column_norms(core.covariance.root[slopes].T)
+    shares = units.totals(influence**2)
+    counts = shares.sum(axis=0) ** 2 / np.square(shares).sum(axis=0)
+    influence *= core.residuals[:, None]
+    # Sums within a level lose nothing to its own effect, but single residuals do.
+    ratios = np.square(units.totals(influence)).sum(axis=0) * (1 if grouped else fit.n / core.df_residual)
+    chances = [f_tail(one, count, inf) * len(ratios) for one, count in zip(ratios, counts, strict=True)]
+    worst = int(
+        np.argmin(np.where(ratios >= _WIDER**2, chances, inf)) if ratios.max() >= _WIDER**2 else ratios.argmax()
+    )
+    widening = float(np.sqrt(ratios[worst]))
+    verdict = judge(chances[worst] if widening >= _WIDER else 1.0, material=True, few=core.df_residual < FEW_ROWS / 2)
+    by = names_in(fit.factors[0].node)[0] if grouped else None
+    facts = {"widening": widening, "by": by, "doubts_intervals": True}
+    return Judgement("too_few" if verdict == "passed" and widening >= 1.5 else verdict, facts)
