@@ -75,7 +75,7 @@ def choose_column_types(
     pairs: list[tuple[str, Use]] = [(name, "quantity") for name in quantities]
     pairs += [(name, "label") for name in (*labels, *(c.cluster for c in candidates)) if name]
     pairs += [(candidate.weights, "quantity") for candidate in candidates if candidate.weights]
-    pairs += [(name, "groups") for candidate in candidates for name in candidate.absorbed]
+    pairs += [(name, "label") for candidate in candidates for name in candidate.absorbed]
     formulas = (formula for one in candidates for formula in (one.formula, one.instruments) if formula)
     nodes = [node for formula in formulas for node in (formula.response, *formula.variables, *formula.offsets)]
     pairs += [pair for node in (*nodes, condition) if node for pair in _uses(node, "quantity")]

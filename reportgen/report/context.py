@@ -93,12 +93,8 @@ class Context(Wording, Generic[_Result]):
         if not isinstance(self.analysis, Regression):
             return Prose(self.numbers, shared, self.job.templates)
         model = self.analysis.reported
-        return Prose(
-            self.numbers, {**shared, "reported": model, "labelled": self._labels}, self.job.templates, model.kind
-        )
-
-    def _labels(self, names: Iterable[str]) -> list[str]:
-        return [self.variable(name).label for name in names]
+        more = {"reported": model, "labels": lambda columns: [self.variable(name).label for name in columns]}
+        return Prose(self.numbers, {**shared, **more}, self.job.templates, model.kind)
 
     def variable(self, name: str) -> Variable:
         """With its label as it stands inside a sentence."""

@@ -201,6 +201,11 @@ class ModelResult:
         return "risk" if self.binary else None
 
     @property
+    def subject(self) -> str | None:
+        """The predictor that the report leads with, unless the author names another."""
+        return None
+
+    @property
     def binary(self) -> bool:
         return self.family in ("binomial", "quasibinomial")
 

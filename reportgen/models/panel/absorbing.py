@@ -86,7 +86,7 @@ class Absorber:
         if self.direct:
             rest = self._root @ (self._root.T @ right)
         else:
-            sizes = np.sqrt(row_squares(left.T))
+            sizes = np.sqrt(self.weights @ values**2 * self.weights.max())  # of which rounding error is a share
             rest = np.column_stack([self._iterate(one, size) for one, size in zip(right.T, sizes, strict=True)])
         return np.vstack([means - self.shares @ rest, rest])
 

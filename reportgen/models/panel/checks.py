@@ -33,11 +33,11 @@ def diagnose(fit: PanelFit, dataset: Dataset) -> tuple[PanelDiagnostics, tuple[F
     testable = core.df_residual > 0 and not exact
     absorbed = ~fit.kept & bool(fit.absorber)
     absorbed[absorbed] = column_norms(fit.centred(core.x[:, absorbed])) <= 1e-10 * column_norms(core.x[:, absorbed])
-    names = [fit.design.names[column] for column in np.flatnonzero(absorbed)]
+    lost = aliased(fit.design, ~absorbed, fit.n)
     results = {
         "perfect_fit": Judgement("failed", {"constant": not np.ptp(fit.problem.y)}, "serious") if exact else None,
         "too_few_rows": _too_few(fit),
-        "absorbed_predictor": Judgement("failed", {"terms": names}) if names else None,
+        "absorbed_predictor": lost,
         "aliased": aliased(fit.design, fit.kept | absorbed, fit.n),
     }
     found = PanelDiagnostics()
@@ -54,6 +54,9 @@ def diagnose(fit: PanelFit, dataset: Dataset) -> tuple[PanelDiagnostics, tuple[F
         results["understated_errors"] = _understated(fit)
         rows = sample_rows(fit.n, size=1500)
         fitted = (fit.linear if fit.weights is None else fit.linear[fit.weights > 0])[rows]
+        if stages:  # the endogenous columns themselves go with the errors, so they would show a trend in a sound model
+            left = (core.x[rows] - core.projected[rows]) @ core.solution.filled
+            fitted = fitted - (left if fit.weights is None else left / np.sqrt(fit.weights[fit.weights > 0][rows]))
         found = replace(found, residuals=Curve(fitted, core.residuals[rows]), trend=trend(fitted, core.residuals[rows]))
     checks, findings = conclude(results | {"rows_lost": rows_lost(dataset)}, fit.n)
     return replace(found, checks=checks), findings
@@ -103,11 +106,7 @@ def _understated(fit: PanelFit) -> Judgement | None:
     # Sums within a level lose nothing to its own effect, but single residuals do.
     ratios = np.square(units.totals(influence)).sum(axis=0) * (1 if grouped else fit.n / core.df_residual)
     chances = [f_tail(one, count, inf) * len(ratios) for one, count in zip(ratios, counts, strict=True)]
-    worst = int(
-        np.argmin(np.where(ratios >= _WIDER**2, chances, inf)) if ratios.max() >= _WIDER**2 else ratios.argmax()
-    )
-    widening = float(np.sqrt(ratios[worst]))
-    verdict = judge(chances[worst] if widening >= _WIDER else 1.0, material=True, few=core.df_residual < FEW_ROWS / 2)
+    chance, widening = float(np.where(ratios >= _WIDER**2, chances, 1).min()), float(np.sqrt(ratios.max()))
+    verdict = judge(chance, material=True, few=core.df_residual < FEW_ROWS / 2 or widening >= 1.5)
     by = names_in(fit.factors[0].node)[0] if grouped else None
-    facts = {"widening": widening, "by": by, "doubts_intervals": True}
-    return Judgement("too_few" if verdict == "passed" and widening >= 1.5 else verdict, facts)
+    return Judgement(verdict, {"widening": widening, "by": by, "doubts_intervals": True})

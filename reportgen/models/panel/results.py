@@ -40,6 +40,10 @@ class PanelResult(ModelResult):
     instruments: tuple[str, ...]  # columns
     first_stages: tuple[FirstStage, ...]
 
+    @property
+    def subject(self) -> str | None:
+        return next(iter(self.endogenous), None)
+
 
 @dataclass(frozen=True)
 class PanelDiagnostics(Diagnostics):

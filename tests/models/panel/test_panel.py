@@ -52,8 +52,8 @@ def test_the_numbers_are_those_of_r(saved, name, errors):
     if (name, errors) != ("iv_weighted", "HC3"):  # AER's leverages ignore the weights
         assert column(model, "std_error") == pytest.approx(expected["std_error"][errors], rel=1e-8)
     for key in expected.keys() & model["fit"].keys():
-        assert model["fit"][key] == pytest.approx(expected[key], rel=1e-9), key
-    if errors in expected["tests"]:
+        assert model["fit"][key] == (expected[key] and pytest.approx(expected[key], rel=1e-9)), key
+    if errors in (expected["tests"] or ()):
         tests = [stage["test"] for stage in model["first_stages"]]
         tests += [model["diagnostics"][key] for key in ("wu_hausman", "sargan")]
         assert [test["statistic"] for test in tests] == pytest.approx(expected["tests"][errors], rel=1e-8)
@@ -76,7 +76,9 @@ def test_a_lone_row_and_rows_of_no_weight_change_nothing(saved):
 
 def test_only_known_and_linked_levels_are_predicted():
     new = pd.concat([ROWS[:3], ROWS[:1].assign(firm=99), ROWS[:1].assign(firm=1, year=2011)])
-    found = build(MODELS["two"], predict={"columns": new[["x", "v", "g", "firm", "year"]].to_dict("list")}).predictions()
+    found = build(
+        MODELS["two"], predict={"columns": new[["x", "v", "g", "firm", "year"]].to_dict("list")}
+    ).predictions()
     np.testing.assert_allclose(found[["fit", "pred_low", "pred_high"]][:3], R["two"]["predictions"], rtol=1e-9)
     assert found["fit"][3:].isna().all()
     assert found["unseen_level"][3]
@@ -92,8 +94,8 @@ def test_an_absorbed_predictor_gets_no_claim(saved):
 
 def test_weak_instruments_withhold_the_claim(saved):
     strong, weak = (saved(build({"instruments": {"x": name}}), "md") for name in ("z2", "w"))
-    assert "each additional unit of x" in strong and "too weak" not in strong
-    assert "too weak" in weak and "each additional unit of x" not in weak
+    assert "increase in x" in strong and "too weak" not in strong
+    assert "too weak" in weak and "increase in x" not in weak
 
 
 def test_an_invalid_instrument_is_found():
