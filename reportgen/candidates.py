@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import reduce
 from itertools import product
 
 from reportgen import limits
@@ -106,7 +105,9 @@ def _expand(name: str, model: Model, columns: Sequence[str], reserved: Sequence[
         absorbed = tuple(dict.fromkeys(find_column(column, columns) for column in model.absorb))
     with blame(*key, "instruments"):
         listed = [parse(term) for terms in model.instruments.values() for term in terms]
-        excluded = reduce(lambda left, right: Call("+", (left, right)), listed, Number(1))
+        excluded: Node = Number(1)
+        for term in listed:
+            excluded = Call("+", (excluded, term))
         used = names_in(resolve(excluded, columns))
     reserved = [*reserved, *filter(None, (weights, cluster)), *absorbed, *used]
     swept = [_swept(values, columns, (*key, "sweep", parameter)) for parameter, values in model.sweep.items()]

@@ -61,7 +61,7 @@ class Absorber:
         return np.asarray(root / scale[:, None])
 
     @cached_property
-    def _components(self) -> list[tuple[Ints, Ints]]:
+    def _components(self) -> Sequence[tuple[Ints, Ints]]:
         """For the first factor and each other, the sets of their levels that rows link. Each set costs one level."""
         edges, found = np.cumsum([0, *self.sizes[1:]]), []
         for start, end in pairwise(edges):
@@ -74,7 +74,7 @@ class Absorber:
     def rank(self) -> int:
         """Of D. It may be too high only for three or more factors that are too large to solve directly."""
         if self.direct:
-            return self.sizes[0] + self._root.shape[1]
+            return self.sizes[0] + len(self._root.T)
         return sum(self.sizes) - sum(int(labels.max()) + 1 for labels, _ in self._components)
 
     def effects(self, values: Floats) -> Floats:

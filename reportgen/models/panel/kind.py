@@ -12,7 +12,7 @@ import numpy as np
 from reportgen.candidates import Candidate
 from reportgen.data import Dataset
 from reportgen.errors import InputError
-from reportgen.formula import Call, Name
+from reportgen.formula import Call, names_in
 from reportgen.metrics.targets import NumberTarget, Target
 from reportgen.models import glm
 from reportgen.models.glm.distributions import normal_log_likelihood
@@ -64,7 +64,7 @@ class FixedEffects(ModelKind[PanelFit]):
     def summarize(self, fit: PanelFit, spec: Spec, *, reported: bool) -> PanelResult:
         candidate, transform, confidence = fit.candidate, fit.problem.left_side.transform, spec.report.confidence
         stages = tuple(fit.stages.first_stages(confidence)) if fit.stages else ()
-        levels = {factor.node.children[0]: len(factor.levels) for factor in fit.factors}
+        levels = {names_in(factor.node)[0]: len(factor.levels) for factor in fit.factors}
         model = PanelResult(
             name=candidate.name,
             formula=candidate.formula.text,
@@ -84,7 +84,7 @@ class FixedEffects(ModelKind[PanelFit]):
             sweep=dict(candidate.sweep),
             scale=fit.scale,
             r_call=r_call(fit),
-            absorbed={name: levels[Name(name)] for name in candidate.absorbed},
+            absorbed={name: levels[name] for name in candidate.absorbed},
             endogenous=fit.stages.endogenous if fit.stages else (),
             instruments=candidate.instruments.predictors if candidate.instruments else (),
             first_stages=stages,

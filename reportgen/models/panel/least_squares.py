@@ -27,7 +27,7 @@ class Errors:
         """(rows, columns) summed within each independent unit."""
         if self.clusters is None:
             return scores
-        return np.array([np.bincount(self.clusters, column) for column in scores.T]).T
+        return np.array([np.bincount(self.clusters, column) for column in scores.T], dtype=float).T
 
 
 @dataclass(frozen=True, eq=False)
