@@ -112,9 +112,9 @@ def _with_remedy(code: str, result: CheckResult, trial: Trial) -> CheckResult:
     change = trial.change
     if change.kind == "interaction":
         facts |= {"interaction": list(change.columns), "column": None}
-        if code == "overdispersion" and not trial.saturated:
+        if code == "overdispersion":
             facts["unclear"] = {}  # the misfit is not chance, so wider errors are not its correction
-            result = replace(result, verdict="failed") if trial.gain > _DECISIVE else result
+            result = replace(result, verdict="failed") if trial.gain > _DECISIVE and not trial.saturated else result
     elif code == "non_linearity" and change.kind in ("log", "square", "smooth"):
         facts |= {"column": change.columns[0], "turn": trial.turn}
     return replace(result, facts=facts)

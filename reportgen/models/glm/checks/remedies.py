@@ -58,7 +58,7 @@ class Trial:
     sampled: bool
     leverage: float  # the largest, other than of rows that the model passed through already
     saturated: bool
-    turn: str | None  # "trough" or "peak", where a parabola turns well inside the data
+    turn: str | None  # "trough", "peak" or "irregular", where a curve turns well inside the data
 
     def facts(self, code: str) -> dict[str, object]:
         change = self.change
@@ -104,8 +104,8 @@ def find_remedies(evidence: Evidence, codes: Sequence[str]) -> dict[str, Trial]:
         if helpful:
             found[code] = cures[0] if cures else max(helpful, key=lambda trial: trial.gain)
     if (curve := found.get("non_linearity")) and curve.change.kind == "smooth":
-        turns = (trial.turn for trial in trials if trial.turn and trial.change.columns == curve.change.columns)
-        found["non_linearity"] = replace(curve, turn=next(turns, None))
+        turns = any(trial.turn for trial in trials if trial.change.columns == curve.change.columns)
+        found["non_linearity"] = replace(curve, turn="irregular" if turns else None)
     return found
 
 
