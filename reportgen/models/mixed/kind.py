@@ -50,6 +50,8 @@ class Mixed(ModelKind["MixedFit"]):
             raise InputError(f"must be {link} in a {options.family} mixed model. Remove it.", (*key, "link"))
         if options.marginal_effects:
             raise InputError('does not apply to a mixed model. Use "means" instead.', (*key, "marginal_effects"))
+        if "." in candidate.formula.columns:
+            raise InputError("has a dot in a random term. Name the columns, as in (x | g).", key)
         if any(isinstance(node, Call) and node.function in ("s", "Pair") for node in walk(candidate.formula.node)):
             raise InputError("has s() or Pair(), which a mixed model cannot take. For a curve, use ns(x, 3).", key)
 

@@ -43,7 +43,7 @@ class MixedStatistics(FitStatistics):
     def table_rows(self) -> dict[str, float]:
         rows: dict[str, float] = {f"Groups: {name}": count for name, count in self.groups.items()}
         rows |= {"ICC": self.icc, "Marginal R²": self.marginal_r_squared, "Conditional R²": self.conditional_r_squared}
-        return rows | {"Residual SE": self.sigma, "AIC": self.aic}
+        return rows | {"Residual SE": self.sigma, "AIC" if isnan(self.sigma) else "AIC (not REML)": self.aic}
 
 
 @dataclass(frozen=True, kw_only=True)

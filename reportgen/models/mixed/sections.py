@@ -13,7 +13,7 @@ from reportgen.document.text import Text, plain
 from reportgen.models.mixed.results import MixedResult, RandomEffect
 from reportgen.report.context import Context, Item, Teaching, sentences, tabular
 from reportgen.report.meaning.quantities import with_unit
-from reportgen.report.sections import model, summary
+from reportgen.report.sections import method, model, summary
 from reportgen.report.term_names import reader_name
 
 _NAMED_GROUPS = 30
@@ -45,6 +45,13 @@ def _page_one(context: Context) -> list[Item]:
     groups = dict.fromkeys(_group(context, row) for row in reported.random)
     shares = context.say("models/mixed.shares", groups=groups, predictors=context.analysis.interpretation.predictors)
     return [*[finding][: bool(finding.text)], Paragraph(shares), *rest]
+
+
+def _method(context: Context) -> list[Item]:
+    analysis, (design, *rest) = context.analysis, method.build(context)
+    assert isinstance(design, Paragraph)
+    said = {"held_out": analysis.plan.split or analysis.plan.folds, "refitted": analysis.comparison and _reported(context).reml}
+    return [sentences([design.text, *(context.say(f"models/mixed.{name}") for name in said if said[name])]), *rest]
 
 
 def _model(context: Context) -> list[Item]:
@@ -112,4 +119,4 @@ def _figure(context: Context) -> Iterator[Figure]:
         yield context.figure("group_effects", plot, "models/mixed.groups", sampled=sampled)
 
 
-SECTIONS: dict[str, Callable[[Context], list[Item]]] = {"summary": _page_one, "model": _model}
+SECTIONS: dict[str, Callable[[Context], list[Item]]] = {"summary": _page_one, "method": _method, "model": _model}

@@ -91,7 +91,7 @@ def _columns(words: Phrases, pairs: list[tuple[Layout, Coefficient]]) -> dict[st
         "Std. error": numbers.column(row.std_error for row in rows),
     }
     if df := [row.df for row in rows if isinstance(row, CoefficientWithDf)]:
-        columns["df"] = [numbers.fixed(value, 1) for value in df]
+        columns["df"] = [MISSING if math.isnan(value) else numbers.fixed(value, 1) for value in df]
     if report.preset == "coursework":
         columns["z" if math.isnan(words.model.df_test) else "t"] = numbers.column(row.statistic for row in rows)
     if ratio := ratio_name(words):
