@@ -73,9 +73,19 @@ def trial(rng: np.random.Generator) -> pd.DataFrame:
     return pd.DataFrame({"arm": arm, "age": age, "stage": stage, "months": months, "relapse": 1 * (lasted <= followed)})
 
 
+def growth(rng: np.random.Generator) -> pd.DataFrame:
+    plant, week = np.repeat(np.arange(24), 8), np.tile(np.arange(8), 24)
+    soil = np.where(plant % 2, "loam", "clay")
+    start, rate = rng.normal(12, 2.5, 24), rng.normal(3, 0.6, 24)
+    height = start[plant] + (rate[plant] + 0.9 * (soil == "loam")) * week + rng.normal(0, 1.3, len(week))
+    names = [f"P{number + 1:02d}" for number in plant]
+    return pd.DataFrame({"plant": names, "soil": soil, "week": week, "height": height.round(1)})
+
+
 if __name__ == "__main__":
     files = {"degree/kiln.csv": kiln, "rent/flats.csv": flats, "loans/loans.csv": loans, "visits/bees.csv": visits}
     files["homework/students.csv"] = students
     files["survival/trial.csv"] = trial
+    files["mixed/growth.csv"] = growth
     for seed, (name, simulate) in enumerate(files.items(), 1):
         simulate(np.random.default_rng(seed)).to_csv(HERE / name, index=False, lineterminator="\n")

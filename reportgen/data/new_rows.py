@@ -186,6 +186,8 @@ def _like_training(table: Table, plan: DataPlan, training: Table) -> list[tuple[
             columns.append((name, _with_training_levels(as_factor(column), model)))
         elif column.kind == model.kind or column.missing.all():
             columns.append((name, replace(model, values=np.where(column.missing, np.nan, column.values))))
+        elif name not in predictors and any(name in one.formula.groups for one in plan.candidates):
+            columns.append((name, column))  # groups are matched by their text
         elif name in predictors:
             raise InputError(f'"{name}" is of kind {column.kind} here, but {model.kind} in the data.', ("predict",))
     return columns

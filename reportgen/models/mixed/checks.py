@@ -28,7 +28,7 @@ from reportgen.tails import f_tail, ratio
 _FEWEST_GROUPS = 5
 _PREDICTORS = 20  # that are searched for curves and varying slopes
 # What is large enough to matter: a share of the residual variation, a ratio of SDs, and one of variances.
-_BENT, _BENT_BINARY, _UNEVEN, _VARIED = 0.02, 0.005, 1.5, 1.5
+_BENT, _BENT_BINARY, _UNEVEN, _VARIED = 0.02, 0.005, 2.0, 1.5
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -211,6 +211,11 @@ def _refuse_unidentified(plain: glm.Fit, groupings: Sequence[Grouping]) -> None:
                 f"has {most:,} random effects of {name} for {plain.n:,} rows, so they cannot be told from the errors. "
                 "Group by a column whose values repeat, or remove a random slope."
             )
+        if plain.family.binary and _never_varies(plain, grouping):
+            raise InputError(
+                f"has an outcome that never varies within a group of {name}, so their variance cannot be estimated. "
+                "Model one row for each group, without that random term."
+            )
         fixed = {frozenset(term.columns) for term in plain.design.formula.terms if term.label in plain.design.levels}
         if "(Intercept)" in grouping.terms and frozenset(grouping.columns) in fixed:
             raise InputError(f"has {name} both as a fixed factor and as a random intercept. Keep one of the two.")
@@ -220,3 +225,9 @@ def _refuse_unidentified(plain: glm.Fit, groupings: Sequence[Grouping]) -> None:
             f"has {groupings[0].size:,} random effects of {groupings[0].name} and {others:,} others. The limits are "
             f"{limits.MODEL_COLUMNS:,} others, and {limits.RANDOM_CELLS:,} for the product. Remove a random term."
         )
+
+
+def _never_varies(plain: glm.Fit, grouping: Grouping) -> bool:
+    codes = grouping.codes(plain.table) + 1
+    events, others = (np.bincount(codes, plain.problem.weigh(share)) for share in (plain.response, 1 - plain.response))
+    return not (events * others).any()

@@ -50,7 +50,10 @@ def _page_one(context: Context) -> list[Item]:
 def _method(context: Context) -> list[Item]:
     analysis, (design, *rest) = context.analysis, method.build(context)
     assert isinstance(design, Paragraph)
-    said = {"held_out": analysis.plan.split or analysis.plan.folds, "refitted": analysis.comparison and _reported(context).reml}
+    said = {
+        "held_out": analysis.plan.split or analysis.plan.folds,
+        "refitted": analysis.comparison and _reported(context).reml,
+    }
     return [sentences([design.text, *(context.say(f"models/mixed.{name}") for name in said if said[name])]), *rest]
 
 

@@ -18,13 +18,15 @@ from reportgen.models.mixed.results import GroupEffects, MixedResult, MixedStati
 from reportgen.results.model import Coefficient, CoefficientWithDf, RCall
 
 _DRAWN_GROUPS = 100
+_PREDICT = 'predict(fit, rows, type = "response", allow.new.levels = TRUE)'
 
 
 def summarize(fit: MixedFit, confidence: float) -> MixedResult:
     plain, candidate, transform = fit.plain, fit.candidate, fit.plain.transform
-    call = RCall("lmerTest", "lmer", predict='predict(fit, rows, type = "response", allow.new.levels = TRUE)')
-    if not plain.least_squares:
-        call = replace(call, package="lme4", function="glmer", options={"family": plain.family.name})
+    call = RCall("lmerTest", "lmer", {"control": 'lmerControl("bobyqa")'}, predict=_PREDICT)
+    if not plain.least_squares:  # R's default tolerance moves the standard errors by a percent or so
+        options = {"family": plain.family.name, "control": 'glmerControl("bobyqa", tolPwrss = 1e-12)'}
+        call = RCall("lme4", "glmer", options, predict=_PREDICT)
     result = MixedResult(
         name=candidate.name,
         formula=candidate.formula.text,

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from reportgen.candidates import expand_candidates
+from reportgen.formula import names_in
 from reportgen.report.rscript import plan as plans
 from reportgen.report.rscript import results, scores
-from reportgen.report.rscript.code import wrap
+from reportgen.report.rscript.code import column, wrap
 from reportgen.report.rscript.formulas import Rewriter, spelt_for, with_sizes
 from reportgen.report.rscript.models import Models, RModel
 from reportgen.report.rscript.rows import Rows, column_names
@@ -35,7 +36,11 @@ def r_script(job: Job, analysis: Regression, *, printed: bool = False) -> str:
     final += results.inference(analysis, winner, "d" if plan.refit else plans.training(plan))
     new = []
     if summary:
-        new = rows.new(winner.candidate.inputs)
+        formula = winner.candidate.formula
+        absent = [name for name in formula.groups if name not in (*summary.inputs, summary.id)]
+        random = [name for term in formula.specials for name in names_in(term) if formula.groups]
+        new = rows.new([name for name in dict.fromkeys((*formula.predictors, *random)) if name not in absent])
+        new += [f"{column('new', name)} <- NA" for name in absent]
         new += results.predictions(analysis, winner, predict, unseen=unseen_new)
     helpers = predictor + scores.scorer(plan, winner, rows.find)
     helpers += [scores.SCORE_KNOWN] * any("score_known(" in line for line in choice)
