@@ -16,7 +16,7 @@ from reportgen.report.meaning.quantities import with_unit
 from reportgen.report.sections import method, model, summary
 from reportgen.report.term_names import reader_name
 
-_NAMED_GROUPS = 30
+_NAMED_GROUPS = 25
 _PANELS = 6
 
 
@@ -42,7 +42,8 @@ def _page_one(context: Context) -> list[Item]:
     finding, *rest = summary.build(context)
     assert isinstance(finding, Paragraph)
     reported = _reported(context)
-    groups = dict.fromkeys(_group(context, row) for row in reported.random)
+    shared = [row for row in reported.random if reported.fit.groups[row.group] < reported.fit.n]
+    groups = dict.fromkeys(_group(context, row) for row in shared)
     shares = context.say("models/mixed.shares", groups=groups, predictors=context.analysis.interpretation.predictors)
     return [*[finding][: bool(finding.text)], Paragraph(shares), *rest]
 

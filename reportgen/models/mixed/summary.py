@@ -18,6 +18,7 @@ from reportgen.models.mixed.results import GroupEffects, MixedResult, MixedStati
 from reportgen.results.model import Coefficient, CoefficientWithDf, RCall
 
 _DRAWN_GROUPS = 100
+_DECIMALS = 8  # of a share of variance, so that none is zero and not rounding error
 _PREDICT = 'predict(fit, rows, type = "response", allow.new.levels = TRUE)'
 
 
@@ -89,10 +90,12 @@ def _statistics(fit: MixedFit) -> MixedStatistics:
     """R² and the ICC are Nakagawa, Johnson and Schielzeth's (2017), on the scale of the linear predictor."""
     plain, weights, offset = fit.plain, fit.likelihood.weights, fit.plain.problem.offset
     fixed = float(np.cov(fit.linear if offset is None else fit.linear - offset, aweights=weights))
-    between = float(np.average(fit.group_variances(fit.z).sum(axis=0), weights=weights))
     within = fit.best.dispersion * fit.n / weights.sum()
     if not plain.least_squares:
         within = pi**2 / 3 if plain.family.binary else log(1 + 1 / np.average(plain.response, weights=weights))
+    variances = np.average(fit.group_variances(fit.z), axis=1, weights=weights)
+    single = np.array([len(one.keys) == fit.n for one in fit.z.groupings])  # an effect for each row is residual
+    between, within = float(variances[~single].sum()), float(within + variances[single].sum())
     total = fixed + between + within
     return MixedStatistics(
         n=fit.n,
@@ -106,9 +109,9 @@ def _statistics(fit: MixedFit) -> MixedStatistics:
         sigma=fit.best.dispersion**0.5 if plain.least_squares else nan,
         log_likelihood=-fit.best.deviance / 2,
         groups=fit.groups,
-        icc=between / (between + within),
-        marginal_r_squared=fixed / total,
-        conditional_r_squared=(fixed + between) / total,
+        icc=round(between / (between + within), _DECIMALS),
+        marginal_r_squared=round(fixed / total, _DECIMALS),
+        conditional_r_squared=round((fixed + between) / total, _DECIMALS),
     )
 
 
