@@ -143,7 +143,8 @@ class ReferenceGrid:
     def widest(self, pair: Pair, pairs: int) -> Change:
         """A pair picked from among several for its size, with Wald limits that hold for all of them at once."""
         grid = copy(self)
-        grid.critical, grid.method, grid.table = self.fit.critical(1 - (1 - self.confidence) / pairs), "wald", {}
+        grid.confidence = 1 - (1 - self.confidence) / pairs
+        grid.critical, grid.method, grid.table = self.fit.critical(grid.confidence), "wald", {}
         return replace(grid.compare([pair])[0], picked_from=pairs)
 
     def compare_rows(self, pairs: Sequence[Pair], rows: Floats) -> tuple[Change, ...]:

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from reportgen import InputError
+from reportgen.tails import critical
 
 R = json.loads(Path(__file__).with_name("mixed.json").read_text())
 ROWS = {name: np.array(values) for name, values in R["rows"].items()}
@@ -113,3 +114,10 @@ def test_repeated_units_are_offered_a_random_intercept(analyse):
 def test_what_cannot_be_fitted_is_refused(analyse, keys, message):
     with pytest.raises(InputError, match=message):
         analyse({"models": {"main": keys}}, **ROWS, id=np.arange(150))
+
+
+def test_the_widest_gap_has_an_interval_for_all_the_pairs(analyse):
+    found = analyse({"models": {"main": {"formula": "y ~ f + (1 | g)", "means": "f"}}}, **ROWS)
+    gap = found.interpretation.effects[0].extremes.size
+    pair = max(found.reported.means["f"].pairs, key=lambda one: abs(one.estimate))
+    assert gap.high - gap.value == pytest.approx(critical(1 - 0.05 / 3, pair.df) * pair.std_error)

@@ -27,7 +27,8 @@ run <- function(folder, script) {
   setwd(folder); RNGkind(sample.kind = "Rejection")
   env <- new.env()
   utils::capture.output(suppressMessages(suppressWarnings(source(script, env, print.eval = TRUE, encoding = "UTF-8"))))
-  found <- list(coefficients = coef(env$fit), rows = nrow(env$d), best = env$best)
+  estimates <- if (inherits(env$fit, "merMod")) lme4::fixef(env$fit) else coef(env$fit)
+  found <- list(coefficients = estimates, rows = nrow(env$d), best = env$best)
   if (!is.null(env$robust)) found$robust <- env$robust[, 2]
   if (!is.null(env$predictions)) found$predictions <- c(env$predictions)
   for (set in c("train", "validation", "cv", "test")) if (!is.null(scores <- env[[paste0(set, "_scores")]])) {

@@ -39,7 +39,7 @@ def r_script(job: Job, analysis: Regression, *, printed: bool = False) -> str:
         formula = winner.candidate.formula
         absent = [name for name in formula.groups if name not in (*summary.inputs, summary.id)]
         random = [name for term in formula.specials for name in names_in(term) if formula.groups]
-        new = rows.new([name for name in dict.fromkeys((*formula.predictors, *random)) if name not in absent])
+        new = rows.new([name for name in dict.fromkeys((*winner.candidate.inputs, *random)) if name not in absent])
         new += [column("new", name) + ' <- "(new)"' for name in absent]
         new += results.predictions(analysis, winner, predict, unseen=unseen_new)
     helpers = predictor + scores.scorer(plan, winner, rows.find)
