@@ -73,7 +73,7 @@ def test_many_candidates_and_many_new_rows_give_bounded_tables(report_text):
     ("evaluation", "phrase"),
     [
         ({"group": "site", **THREE_SETS}, "keeping together the rows that share a value of site"),
-        ({"group": "site", "cross_validation": {"folds": "loo"}}, "each of the 12 values of site"),
+        ({"group": "site", "cross_validation": {"folds": "loo"}}, "each of the 14 values of site"),
         ({"stratify": "x", **THREE_SETS, "refit": True}, "fitted again to all 150 rows"),
         ({"time": "x", **THREE_SETS, "cross_validation": {"folds": 3}}, "4 consecutive periods of x"),
         ({"cross_validation": {"folds": 4, "repeats": 3}}, "Over the 3 repeats, line scored best in 3"),

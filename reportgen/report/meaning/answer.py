@@ -78,7 +78,7 @@ def answer(words: Phrases, room: int) -> Answer:
     lead = focus or strongest
     # A partner's overall effect is part of the answer, and slopes by group make sense only after the groups' gap.
     partners = [e for e in clear if e.column in lead.partners and e.average and is_clear(words, e.average)]
-    partners = [effect for effect in partners if is_averaged(words, effect) and not focus][:1]
+    partners = [effect for effect in partners if is_averaged(words, effect) and not focus and _overlaps(lead)][:1]
     for effect in [*partners, lead] if partners and partners[0].groups and not lead.groups else [lead, *partners]:
         tell(effect)
     if lead.partners and not focus and words.varies(side := told_side(words, lead)):
@@ -101,6 +101,12 @@ def answer(words: Phrases, room: int) -> Answer:
         if simple and wanted and len(told.sentences) < room and not withheld(context, effect):
             tell(effect)
     return told
+
+
+def _overlaps(effect: Effect) -> bool:
+    """Whether its partner's groups share some of its values. If not, their average gap is an extrapolation."""
+    spans = [trace.x for trace in effect.view.traces] if effect.view else []
+    return not spans or bool(max(x.min() for x in spans) < min(x.max() for x in spans))
 
 
 def none_clear(words: Phrases, unclear: list[Effect]) -> Text:

@@ -67,10 +67,10 @@ def ratio_texts(numbers: Numbers, *ratios: float) -> list[str]:
     decimals = [-math.floor(math.log10(distance)) for distance in near]
     if 0 < abs(ratios[0] - 1) < 0.02:
         decimals.append(1 - math.floor(math.log10(abs(ratios[0] - 1))))
-    if not decimals:
-        return [numbers.number(ratio) for ratio in ratios]
-    places = min(7, max(numbers.digits, *decimals))
-    return [f"{ratio:.{places}f}" if 0.1 <= ratio < 10 else numbers.number(ratio) for ratio in ratios]
+    places, texts = min(7, max([numbers.digits, *decimals])), list(map(numbers.number, ratios))
+    # In a wide interval, only a value that would otherwise read as 1 needs the extra places.
+    narrow = bool(decimals) and not any(abs(ratio - 1) > 0.05 for ratio in ratios)
+    return [f"{r:.{places}f}" if narrow or 0 < abs(r - 1) < 0.005 else t for r, t in zip(ratios, texts, strict=True)]
 
 
 def value_text(context: Context, column: str, value: float, unit: bool = True) -> str:

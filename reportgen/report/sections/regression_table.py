@@ -44,7 +44,9 @@ class _Table:
     def __init__(self, context: Context[Any], models: Sequence[ModelResult], nested: Sequence[NestedTest]) -> None:
         self.context, self.models, self.numbers = context, models, context.numbers
         self.options = options = context.job.spec.regression_table
-        self.names = column_names(models)
+        # A contest shows only its leading candidates, which keep the names that they have elsewhere.
+        contest = getattr(context.analysis, "comparison", None) and not any(model.sweep for model in models)
+        self.names = {model.name: model.name for model in models} if contest else column_names(models)
         self.tests = {test.larger: test for test in nested}
         usual = USUAL_STARS if self.numbers.apa else []
         self.thresholds = sorted(set(usual if options.stars is None else options.stars), reverse=True)

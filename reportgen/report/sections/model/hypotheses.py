@@ -23,13 +23,12 @@ def tests(words: Phrases) -> list[Block]:
         return []
     rows = [row for row in words.model.anova.type2 if math.isfinite(row.p_value)] if words.model.anova else []
     # With one term, the test of the model is the test of that term.
-    said = _whole_model(words, tested=len(rows) > 1)
+    joint = any(row.df > 1 for row in rows)
+    said = _whole_model(words, joint, tested=len(rows) > 1)
     if not rows or len(rows) > _LISTED_TERMS:
         return [sentences(said)] if said else []
     terms = [_term(words, row) for row in rows]
-    said.append(
-        words.say("hypotheses.terms", several=len(rows) > 1, joint=any(row.df > 1 for row in rows), alpha=_alpha(words))
-    )
+    said.append(words.say("hypotheses.terms", several=len(rows) > 1, joint=joint, alpha=_alpha(words)))
     if len(terms) == 1:
         return [sentences([*said, *terms])]
     return [sentences(said), Bullets(tuple((Paragraph(term),) for term in terms))]
@@ -43,11 +42,12 @@ def _decision(words: Phrases, p_value: float) -> Markup:
     return words.context.prose.markup("hypotheses.reject" if words.rejects(TermTest(1, p_value)) else "hypotheses.keep")
 
 
-def _whole_model(words: Phrases, tested: bool) -> list[Text]:
+def _whole_model(words: Phrases, joint: bool, tested: bool) -> list[Text]:
     fit = words.model.fit
     if not words.least_squares:
         return [words.say("hypotheses.deviance", fit=fit)] if math.isfinite(fit.null_deviance + fit.df_null) else []
-    said = [words.say("hypotheses.residual_error", fit=fit)] if math.isfinite(fit.sigma + fit.adj_r_squared) else []
+    known = math.isfinite(fit.sigma + fit.adj_r_squared)
+    said = [words.say("hypotheses.residual_error", fit=fit, joint=joint)] if known else []
     if tested and math.isfinite(fit.f_p_value):
         df = words.model.df_test
         decision = _decision(words, fit.f_p_value)
