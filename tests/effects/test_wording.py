@@ -46,7 +46,7 @@ def test_only_plural_words_become_singular():
 
 def test_a_ratio_near_one_keeps_its_distance_from_one():
     assert ratio_texts(Numbers(), 1.00042, 0.9987, 1.0021) == ["1.00042", "0.99870", "1.00210"]
-    assert ratio_texts(Numbers(), 1.5, 1.0012, 2.25) == ["1.500", "1.001", "2.250"]
+    assert ratio_texts(Numbers(), 1.5, 1.0012, 2.25) == ["1.50", "1.001", "2.25"]
     assert ratio_texts(Numbers(), 2.346, 0.8123, 12.34) == ["2.35", "0.812", "12.3"]
 
 

@@ -17,6 +17,7 @@ from reportgen.report.meaning.phrases import Phrases
 from reportgen.report.meaning.quantities import setting_text
 from reportgen.report.meaning.reading import answer_room, worded
 from reportgen.report.meaning.trust import failed, withheld
+from reportgen.report.sections.data.panels import is_discrete, jittered
 from reportgen.results.effects import Effect, Setting, Trace, View
 
 _ACROSS = 3
@@ -24,7 +25,6 @@ _UPRIGHT_GROUPS = 6  # with more, the names go down the side
 _BANDED_TRACES = 3
 _STATED_VALUES = 14
 _NARROW_ROWS = 150  # with more, a point or a line may cover its own interval
-_DISCRETE = 12  # values
 _GOLDEN = 0.6180339887
 
 
@@ -155,7 +155,7 @@ def _figure(words: Phrases, id: str, effects: list[Effect]) -> Figure:
     series: dict[str, int] = {}
     # The usual colour of a fit is also the first series', so beside a legend a lone curve is neutral.
     lone: Ink = "data" if any(effect.partners for effect in effects) else "fit"
-    panels, residuals, jittered = [], False, False
+    panels, residuals, spread = [], False, False
     while len(effects) > 1 and id == "effects" and len(_views(words, effects)) > 2 * _ACROSS:
         effects = effects[:-1]
     for effect, view in _views(words, effects):
@@ -165,8 +165,8 @@ def _figure(words: Phrases, id: str, effects: list[Effect]) -> Figure:
             label = _label(words, trace.where)
             ink: Ink = series.setdefault(label, len(series)) if label else lone
             if len(trace.rows_x):
-                jittered = jittered or bool(view.groups) or _is_discrete(trace.rows_x)
-                x = _spread(trace.rows_x, 0.4) if view.groups else _jittered(trace.rows_x)
+                spread = spread or bool(view.groups) or is_discrete(trace.rows_x)
+                x = _spread(trace.rows_x, 0.4) if view.groups else jittered(trace.rows_x)
                 behind.append(Points(x, trace.rows_y, ink if label else "muted"))
             shift = (position - (len(view.traces) - 1) / 2) * min(0.15, 0.6 / len(view.traces))
             layers += _estimate(view, trace, ink, label or None, shift)
@@ -185,7 +185,7 @@ def _figure(words: Phrases, id: str, effects: list[Effect]) -> Figure:
             words.phrase("by", name=words.label(e.column), partners=list(map(words.label, e.partners))) for e in effects
         ],
         held=_held(words, effects),
-        jittered=jittered,
+        jittered=spread,
         residuals=residuals,
         narrow=words.model.fit.n > _NARROW_ROWS,
         marks=[name for kind, name in ((Band, "bands"), (Segments, "bars")) if kind in drawn],
@@ -235,18 +235,9 @@ def _extent(arrays: list[Floats], logged: bool) -> tuple[float, float]:
     return float(values.min(initial=np.inf)), float(values.max(initial=-np.inf))
 
 
-def _is_discrete(x: Floats) -> bool:
-    """Whether rows would pile up on a few values."""
-    return 1 < len(np.unique(x)) <= min(_DISCRETE, len(x) / 4)
-
-
 def _spread(x: Floats, width: float) -> Floats:
     """Rows of one value side by side, the same way every time."""
     return x + width * ((np.arange(len(x)) * _GOLDEN) % 1 - 0.5)
-
-
-def _jittered(x: Floats) -> Floats:
-    return _spread(x, 0.25 * float(np.diff(np.unique(x)).min())) if _is_discrete(x) else x
 
 
 def _fit_figure(words: Phrases, effect: Effect) -> Figure:
@@ -256,7 +247,7 @@ def _fit_figure(words: Phrases, effect: Effect) -> Figure:
     uneven = any(failed(words.context, code) for code in ("non_constant_variance", "non_normality"))
     if uneven or words.model.std_errors != "classical":  # the band rests on one normal spread, however many the rows
         trace = replace(trace, prediction_limits=None)
-    x = _spread(trace.rows_x, 0.4) if view.groups else _jittered(trace.rows_x)
+    x = _spread(trace.rows_x, 0.4) if view.groups else jittered(trace.rows_x)
     y, held = trace.rows_y, trace.held_out
     layers: list[Layer] = []
     if held is None:
@@ -290,7 +281,7 @@ def _points(view: View, trace: Trace) -> str:
         return "no_points" if view.groups else "pooled_points"
     if len(trace.rows_x) < view.rows:
         return "sampled_points"
-    return "jittered_points" if view.groups or _is_discrete(trace.rows_x) else "no_points"
+    return "jittered_points" if view.groups or is_discrete(trace.rows_x) else "no_points"
 
 
 def _window(trace: Trace) -> tuple[float, float] | None:

@@ -9,9 +9,9 @@ from reportgen.report import scores
 from reportgen.report.context import Context
 from reportgen.report.sections.performance.validation import corrected_score
 from reportgen.report.sections.performance.verdict import passage_facts
-from reportgen.results.scores import Scores
 
-_LONGEST_SYMBOL = 8  # of a unit that can stand among the key figures
+_SHARES = {"log": "R², log scale", "transformed": "R², transformed scale", "about_mean": "R² about the mean"}
+_SHARES |= dict.fromkeys(("deviance", "beyond_offset"), "Share of deviance")
 
 
 def headline(context: Context) -> Text:
@@ -41,33 +41,20 @@ def headline(context: Context) -> Text:
 
 
 def key_figures(context: Context) -> list[tuple[str, str]]:
-    analysis, exploration, count = context.analysis, context.analysis.exploration, context.numbers.count
-    figures = [("Rows used", count(analysis.reported.fit.n))]
-    if exploration.cases:
-        figures = [("Observations", count(exploration.cases))]
-    if analysis.plan.binary and exploration.events is not None:
-        figures.append(("Events", count(exploration.events)))
-    if new := scores.leading_new_scores(context):
-        return [*figures, ("New rows scored", count(new.n)), *_scores(context, new, "new")]
-    if analysis.performance.basis == "train":
-        return [*figures, *_fit(context)]
-    return [*figures, *_scores(context, analysis.performance.scores, analysis.performance.basis)]
-
-
-def _fit(context: Context) -> list[tuple[str, str]]:
-    """How closely the model follows the rows that it was fitted to, on its own scale."""
-    analysis, own = context.analysis, context.analysis.performance.scores
-    if analysis.plan.binary:
-        return _figures(context, own, None, ["auc"])
-    scale, share = _explained(context)
-    figures = []
-    if isfinite(share) and scale in ("deviance", "beyond_offset"):
-        figures.append(("Deviance explained", context.numbers.percent(share)))
-    elif isfinite(share):
-        name = {"log": "R², log scale", "transformed": "R², transformed scale", "about_mean": "R² about the mean"}
-        figures.append((name.get(scale, "R²"), context.numbers.bounded(share)))
-    metrics = ["rmse_log"] if isfinite(analysis.performance.r_squared_log) else _main_metrics(context)
-    return figures + _figures(context, own, None, [metric for metric in metrics if metric != "r_squared"])
+    """The size of the fit, and its main scores on the rows that the headline speaks of."""
+    analysis, performance, new = context.analysis, context.analysis.performance, scores.leading_new_scores(context)
+    own, rows = (new, "new") if new else (performance.scores, performance.basis)
+    fitted, logged = rows == "train", isfinite(performance.r_squared_log) and not new
+    left_out = {"mae", "brier", "rmse_log"} - {analysis.plan.metric}
+    left_out |= {"sd", "r_squared", "auc"} if not fitted and own.n < scores.FEWEST_FOR_SPREAD else set()
+    left_out |= {"r_squared"} if fitted or logged else set()
+    metrics = ["rmse_log"] if fitted and logged else [m for m in scores.metrics_shown(context) if m not in left_out]
+    figures = [("Rows fitted", context.numbers.count(analysis.reported.fit.n))]
+    for metric in (metric for metric in metrics if isfinite(own.of(metric))):
+        name = scores.heading(metric, None if fitted else rows)
+        figures.append((name, scores.amount(context, metric, own.of(metric))))
+    scale, share = _explained(context) if fitted else ("log", performance.r_squared_log if logged else nan)
+    return [*figures, (_SHARES.get(scale, "R²"), context.numbers.bounded(share))] if isfinite(share) else figures
 
 
 def _explained(context: Context) -> tuple[str, float]:
@@ -85,39 +72,3 @@ def _explained(context: Context) -> tuple[str, float]:
     if not intercept or not fit.null_deviance > 0 or (model.least_squares and performance.offset_only):
         return "", nan
     return "beyond_offset" if performance.offset_only else "deviance", 1 - fit.deviance / fit.null_deviance
-
-
-def _scores(context: Context, own: Scores, rows: str) -> list[tuple[str, str]]:
-    performance, metrics = context.analysis.performance, _main_metrics(context)
-    if own.n < scores.FEWEST_FOR_SPREAD:
-        metrics = [metric for metric in metrics if metric not in ("sd", "r_squared", "auc")]
-    if rows == "new" or not isfinite(performance.r_squared_log):
-        return _figures(context, own, rows, metrics)
-    figures = _figures(context, own, rows, [metric for metric in metrics if metric != "r_squared"])
-    if "r_squared" in metrics:
-        figures.append(
-            (f"{scores.heading('r_squared', rows)}, log scale", context.numbers.bounded(performance.r_squared_log))
-        )
-    return figures
-
-
-def _main_metrics(context: Context) -> list[str]:
-    wanted = scores.metrics_shown(context)
-    return [
-        metric
-        for metric in wanted
-        if metric not in ("mae", "brier", "rmse_log") or metric == context.analysis.plan.metric
-    ]
-
-
-def _figures(context: Context, own: Scores, rows: str | None, metrics: list[str]) -> list[tuple[str, str]]:
-    unit = len(scores.unit_of(context, "rmse") or "") <= _LONGEST_SYMBOL
-    figures = []
-    for metric in (metric for metric in metrics if isfinite(own.of(metric))):
-        name = scores.heading(metric, rows)
-        if metric == "sd" and context.analysis.plan.weights:
-            name = "Weighted SD"
-        elif metric == "sd" and rows in (None, "cv"):
-            name = "SD of response"
-        figures.append((name, scores.amount(context, metric, own.of(metric), unit=unit)))
-    return figures
