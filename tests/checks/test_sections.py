@@ -140,7 +140,7 @@ def test_rows_are_accounted_for(say, rng):
     data["x"][:4], data["z"][2:5] = np.nan, np.nan
     text = say("y ~ x + z", {**data, "row": np.arange(100)}, data={"filter": "row < 90"})
     assert "The data have 100 rows. The filter row < 90 left out 10 rows." in text
-    assert "Missing values ruled out 5 more rows: 4 lacked x, 3 lacked z." in text
+    assert "Missing values ruled out 5 more rows: 4 lacked x, 3 lacked z (a row may lack several)." in text
     assert "That leaves 85 for" in text
 
 
@@ -160,7 +160,10 @@ def test_dates_logicals_and_shares(say, rng):
     assert "The values of day run from 2024-01-01 to 2024-03-01" in text
     assert "wet | FALSE (360), TRUE (189)" in text
     assert "(by day)" in text
-    assert "Of the 61 rows, 21 (34%) have wet = TRUE" in say({"formula": "wet ~ hits", "family": "binomial"}, data)
+    assert re.search(
+        r"observed probability .*wet.* is 34%, from 21 cases",
+        say({"formula": "wet ~ hits", "family": "binomial"}, data),
+    )
 
 
 def test_many_predictors_and_levels_stay_short(say, rng):
