@@ -17,7 +17,7 @@ from reportgen.data.sources import Sources
 from reportgen.data.totals import refuse_subtotals
 from reportgen.errors import Fault, InputError, Key, blame, collecting
 from reportgen.formula import Expression, Ordered, check_finite, names_in, quote_name
-from reportgen.results.data import DataSummary, Loss, Variable
+from reportgen.results.data import DataSummary, Exclusion, Loss, Variable
 from reportgen.results.reading import Reading
 from reportgen.spec.job import Job
 from reportgen.table import LOGICAL_LEVELS, Column, Table
@@ -32,6 +32,7 @@ class Dataset:
     new: Table | None = None
     id: str | None = None
     each: Mapping[str, Dataset] = field(default_factory=dict)  # by candidate, where each has its own complete rows
+    further: Table | None = None  # for the same rows, the columns of subgroups and sensitivity analyses
 
 
 def prepare(job: Job, sources: Sources) -> Dataset:
@@ -39,7 +40,9 @@ def prepare(job: Job, sources: Sources) -> Dataset:
     table, learnt = rows.derive(sources.table, plan.derivations)
     table = _retyped(table, plan)
     kept, losses = _chosen_rows(job, plan, table)
-    chosen = _Chosen(job, sources, table, _declared(table, kept, plan), kept, tuple(losses), learnt)
+    kept, exclusions = rows.exclude(table, kept, plan.exclusions)
+    losses.append(Loss("exclude", sum(exclusion.rows for exclusion in exclusions)))
+    chosen = _Chosen(job, sources, table, _declared(table, kept, plan), kept, tuple(losses), learnt, exclusions)
     if plan.needs.complete != "each":
         return chosen.dataset(plan)
     faults: list[Fault] = []
@@ -63,6 +66,7 @@ class _Chosen:
     kept: Bools
     losses: tuple[Loss, ...]
     learnt: Mapping[Key, Expression]
+    exclusions: tuple[Exclusion, ...]
 
     def dataset(self, plan: DataPlan) -> Dataset:
         kept, losses = self.kept, list(self.losses)
@@ -87,6 +91,8 @@ class _Chosen:
         sources, identifier = self.sources, plan.roles.get(ID)
         table = self.declared.select(dict.fromkeys([*plan.required, *filter(None, [identifier])]))
         used, spare = (levels.without_unused_levels(t if kept.all() else t.take(kept)) for t in (table, sources.spare))
+        further = self.declared.select(name for name in plan.further if name not in plan.modelled).take(kept)
+        further = levels.without_unused_levels(further)
         summary = DataSummary(
             source=sources.source,
             sha256=sources.sha256,
@@ -100,11 +106,16 @@ class _Chosen:
             ),
             newest=_newest(self.table, kept, plan),
             stacked=sources.stacked,
+            exclusions=self.exclusions,
+            further=tuple(
+                _variable(name, column, self.table[name].levels, plan, sources.reading)
+                for name, column in further.columns.items()
+            ),
             new_reading=sources.new_rows.reading if sources.new_rows else None,
             required=tuple(plan.required),
             names_used=_names_used(self.table, sources),
         )
-        return Dataset(used, plan.candidates, summary, spare, id=identifier)
+        return Dataset(used, plan.candidates, summary, spare, id=identifier, further=further)
 
 
 def _names_used(table: Table, sources: Sources) -> frozenset[str]:
@@ -157,7 +168,7 @@ def _newest(table: Table, kept: Bools, plan: DataPlan) -> date | None:
 def _declared(table: Table, kept: Bools, plan: DataPlan) -> Table:
     faults: list[Fault] = []
     for name, (key, variable) in plan.variables.items():
-        if name in table and name in (*plan.required, plan.roles.get(ID)):
+        if name in table and name in (*plan.required, *plan.further, plan.roles.get(ID)):
             with collecting(faults):
                 table = table.assign({name: levels.declared(table[name], variable, key, kept)})
     if faults:

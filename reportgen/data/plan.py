@@ -8,8 +8,9 @@ from typing import Literal
 
 from reportgen.candidates import Candidate, expand_candidates
 from reportgen.data.column_types import ColumnType, choose_column_types
+from reportgen.data.variants import further_expressions
 from reportgen.errors import Fault, InputError, Key, collecting, did_you_mean
-from reportgen.formula import Node, find_column, names_in, parse_expression
+from reportgen.formula import Call, Node, find_column, names_in, parse_expression
 from reportgen.spec.job import Job
 from reportgen.spec.keys import Source, Spec, VariableSpec
 
@@ -59,6 +60,8 @@ class DataPlan:
     roles: Mapping[Key, str]  # the columns that other keys of the spec name
     variables: Mapping[str, tuple[Key, VariableSpec]]
     column_types: Mapping[str, ColumnType]  # the columns to read, and no others
+    exclusions: Mapping[str, Node]
+    further: tuple[str, ...]  # the columns of subgroups and sensitivity analyses, whose gaps cost the models no rows
 
     @property
     def candidates(self) -> tuple[Candidate, ...]:
@@ -91,21 +94,30 @@ def make_plan(job: Job, names: Sequence[str], index: Sequence[str], find_needs: 
     for name, variable in spec.variables.items():
         with collecting([] if name in job.shared_variables else faults, ("variables", name)):
             variables[find_column(name, columns)] = (("variables", name), variable)
+    exclusions, further = {}, []
+    for reason, text in spec.data.exclude.items():
+        with collecting(faults, ("data", "exclude", reason)):
+            exclusions[reason] = parse_expression(text, columns)
+    with collecting(faults):
+        further = [node for candidate in needs.candidates for node in further_expressions(candidate, columns)]
     if faults:
         raise InputError(faults)
+    evaluated = Call("c", (*filter(None, [condition]), *exclusions.values(), *further))
     wanted = [*needs.columns, *(name for candidate in needs.candidates for name in candidate.columns)]
-    derivations, inputs = trace(derivations, [*wanted, *(names_in(condition) if condition else ()), *roles.values()])
+    derivations, inputs = trace(derivations, [*wanted, *names_in(evaluated), *roles.values()])
     times = [roles[key] for key in (TIME, WINDOW, AGE) if key in roles]
     column_types = choose_column_types(
         [name for name in names if name in inputs],
         needs.candidates,
-        condition,
+        evaluated,
         derived={derivation.name: derivation.node for derivation in derivations},
         declared={name: variable for name, (_, variable) in variables.items()},
         quantities=[*times, *([] if needs.candidates else wanted)],
         labels={roles[key] for key in (ID, BATCH, ("evaluation", "group")) if key in roles},
     )
-    return DataPlan(needs, derivations, condition, roles, variables, column_types)
+    return DataPlan(
+        needs, derivations, condition, roles, variables, column_types, exclusions, names_in(Call("c", tuple(further)))
+    )
 
 
 def refuse_unknown_variables(job: Job, plans: Sequence[DataPlan]) -> None:

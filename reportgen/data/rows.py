@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from datetime import date
 
@@ -14,6 +14,7 @@ from reportgen.data.plan import Derivation
 from reportgen.errors import InputError, Key, blame
 from reportgen.formula import Expression, Node, evaluate, learn, names_in
 from reportgen.formula.vectors import DAYS
+from reportgen.results.data import Exclusion
 from reportgen.table import Table, to_date, to_days
 
 
@@ -33,11 +34,30 @@ def passing(table: Table, condition: Node | None, key: str) -> Bools:
     if condition is None:
         return np.ones(len(table), np.bool_)
     with blame(key, "filter"):
-        verdict = evaluate(condition, table)
-        if verdict.kind != "logical":
-            example = next(iter(names_in(condition)), "x")
-            raise InputError(f"must be true or false for each row. Write a comparison, such as {example} > 0.")
-    return np.asarray(verdict.values == 1)
+        return np.asarray(verdicts(table, condition) == 1)
+
+
+def verdicts(table: Table, condition: Node) -> Floats:
+    """1, 0 or NaN for each row."""
+    verdict = evaluate(condition, table)
+    if verdict.kind != "logical":
+        example = next(iter(names_in(condition)), "x")
+        raise InputError(f"must be true or false for each row. Write a comparison, such as {example} > 0.")
+    return verdict.values
+
+
+def exclude(table: Table, kept: Bools, conditions: Mapping[str, Node]) -> tuple[Bools, tuple[Exclusion, ...]]:
+    """Each condition sees the rows that the earlier ones left, and removes only those known to meet it."""
+    kept, exclusions = kept.copy(), []
+    for reason, condition in conditions.items():
+        with blame("data", "exclude", reason):
+            refuse_misspelt_matches(condition, table, filtering=True)
+            met = verdicts(table.select(names_in(condition)).take(kept), condition)
+            if (met == 1).all():
+                raise InputError(f"leaves none of the {len(met):,} rows. Rows for which it is true are left out.")
+        kept[kept] = met != 1
+        exclusions.append(Exclusion(reason, int((met == 1).sum()), int(np.isnan(met).sum())))
+    return kept, tuple(exclusions)
 
 
 def filtered(table: Table, condition: Node | None) -> Bools:

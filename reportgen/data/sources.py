@@ -35,6 +35,7 @@ _STEPS = {
     "stack",
     "derive",
     "filter",
+    "exclude",
     "window",
     "id",
 }  # the keys of `data` that act after the file is parsed

@@ -132,3 +132,15 @@ class Plot:
     # column has one x scale and a row one y scale.
     shared: Literal["facets", "matrix"] | None = None
     legend_order: tuple[str, ...] = ()  # of its entries, where the first panel may lack some
+
+
+Box = tuple[str, ...]  # its lines
+
+
+@dataclass(frozen=True, kw_only=True)
+class Flow(Plot):
+    """A flow diagram, which has no panels: boxes down the page, with what leaves between each two at the side."""
+
+    stages: tuple[Box, ...]
+    exits: tuple[Box, ...]  # one fewer than the stages
+    branches: tuple[Box, ...] = ()  # that the last stage divides into

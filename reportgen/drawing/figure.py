@@ -12,9 +12,10 @@ import numpy as np
 from matplotlib.transforms import Bbox
 
 from reportgen.document.blocks import Block, Document, Figure, Image
-from reportgen.document.plots import Plot
+from reportgen.document.plots import Flow, Plot
 from reportgen.document.walk import map_blocks, walk
 from reportgen.drawing.canvas import WIDTH, Canvas
+from reportgen.drawing.flow import draw_flow
 from reportgen.drawing.legend import Legend
 from reportgen.drawing.panel import MeasuredPanel
 from reportgen.drawing.shared_axes import draw_with_shared_axes
@@ -48,6 +49,8 @@ def draw_all(plots: Sequence[Plot], kind: str) -> list[Image]:
 
 
 def _draw(plot: Plot) -> Canvas:
+    if isinstance(plot, Flow):
+        return draw_flow(plot)
     if plot.shared:
         return draw_with_shared_axes(plot)
     width = WIDTH / plot.columns

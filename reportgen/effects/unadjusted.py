@@ -2,16 +2,24 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import replace
 from math import nan
 
 import numpy as np
 
+from reportgen.candidates import Candidate
 from reportgen.effects.reference_grid import ReferenceGrid
 from reportgen.errors import InputError
 from reportgen.models import glm
 from reportgen.results.effects import Effect
 from reportgen.table import Table
+
+
+def with_only(candidate: Candidate, labels: Collection[str]) -> Candidate:
+    """The model with these of its terms, and an intercept."""
+    formula = replace(candidate.formula, intercept=True)
+    return replace(candidate, formula=formula.with_terms(term for term in formula.terms if term.label in labels))
 
 
 def with_unadjusted(reference: ReferenceGrid, effect: Effect, focus: bool) -> Effect:
@@ -37,11 +45,10 @@ def with_unadjusted(reference: ReferenceGrid, effect: Effect, focus: bool) -> Ef
 
 def _alone(reference: ReferenceGrid, fit: glm.Fit, effect: Effect, table: Table) -> tuple[float, float]:
     """The change in the linear predictor, and its standard error, in a model of this predictor's terms alone."""
-    formula, change = fit.design.formula, effect.changes[0]
-    terms = tuple(term for term in formula.terms if term.label in effect.terms)
+    change = effect.changes[0]
     ends = np.array([reference.inputs.stored(change.start), reference.inputs.stored(change.end)])
     try:
-        alone = glm.fit(replace(fit.candidate, formula=replace(formula, terms=terms, intercept=True)), table)
+        alone = glm.fit(with_only(fit.candidate, effect.terms), table)
     except InputError:
         return nan, nan
     rows = reference.rows({effect.column: ends})

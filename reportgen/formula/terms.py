@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from operator import or_
 
@@ -64,6 +64,16 @@ class Formula:
         expansion = _Expansion(response, [column for column in columns if column not in left_out], specials)
         terms = expansion.terms(right)
         return cls(response, terms, expansion.intercept, expansion.offsets, Call("~", (response, right)), specials)
+
+    def with_terms(self, terms: Iterable[Term]) -> Formula:
+        """With the same response, intercept, offsets and special terms, and no dot."""
+        terms = tuple(terms)
+        parts = [reduce(lambda left, right: Call(":", (left, right)), term.variables) for term in terms]
+        parts += [*self.offsets, *(Call("(", (one,)) if one.function in BARS else one for one in self.specials)]
+        if not self.intercept or not parts:
+            parts.insert(0, Number(float(self.intercept)))
+        right = Call("+", tuple(parts)) if parts[1:] else parts[0]
+        return replace(self, terms=terms, node=Call("~", (self.response, right)))
 
     @cached_property
     def text(self) -> str:

@@ -102,7 +102,8 @@ class Context(Wording, Generic[_Result]):
 
     @cached_property
     def _variables(self) -> dict[str, Variable]:
-        return {v.name: replace(v, label=_mid_sentence(v)) for v in self.analysis.data.variables}
+        data = self.analysis.data
+        return {v.name: replace(v, label=_mid_sentence(v)) for v in (*data.further, *data.variables)}
 
     def heading(self, name: str) -> str:
         """A variable's label where it starts a cell or a line. A column's own name keeps its case."""

@@ -39,6 +39,9 @@ class Catalogue:
         return paragraph.text
 
     def own(self, name: str) -> Exhibit | None:
+        model, _, rest = name.rpartition(".")
+        if model in self.chapter.models:
+            return self._of_model(model).own(rest)
         return next((block for block in self._exhibits() if block.id == self.prefix + name), None)
 
     def find(self, path: str) -> list[Exhibit]:

@@ -15,9 +15,16 @@ from reportgen.table import Kind
 
 @dataclass(frozen=True)
 class Loss:
-    reason: Literal["filter", "window", "levels", "missing"]  # "levels": not among a variable's declared levels
+    reason: Literal["filter", "window", "exclude", "levels", "missing"]  # "levels": not among those declared
     rows: int
     columns: Mapping[str, int] = field(default_factory=dict)  # for levels and missing values, each column's count
+
+
+@dataclass(frozen=True)
+class Exclusion:
+    reason: str
+    rows: int  # of those that the earlier ones left
+    unknown: int  # rows for which its condition is NA, and which it keeps
 
 
 @dataclass(frozen=True)
@@ -59,6 +66,8 @@ class DataSummary:
     variables: tuple[Variable, ...]  # the response first
     newest: date | None = None  # of the column that `expect.max_age` names, among the rows used
     stacked: Stacked | None = None
+    exclusions: tuple[Exclusion, ...] = ()
+    further: tuple[Variable, ...] = field(default=(), metadata=DRAWN)  # only in subgroups and sensitivity analyses
     new_reading: Reading | None = field(default=None, metadata=DRAWN)  # of the rows to predict
     required: tuple[str, ...] = field(default=(), metadata=DRAWN)  # the variables, weights, clusters, folds and so on
     names_used: frozenset[str] = field(default=frozenset(), metadata=DRAWN)  # of columns, as the spec has them

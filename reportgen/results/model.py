@@ -49,6 +49,25 @@ class CoefficientWithDf(Coefficient):
 
 
 @dataclass(frozen=True)
+class Count:
+    n: int  # cases, where trials or weights count them
+    events: int | None
+
+
+@dataclass(frozen=True)
+class FocusEstimate:
+    """The predictor in focus, in one fit."""
+
+    coefficients: tuple[Coefficient, ...]  # NaN where these rows do not determine one
+    count: Count
+    formula: str
+    subgroup: str | None = None  # an entry of `subgroups`, with one of its levels
+    level: str | None = None
+    sensitivity: str | None = None
+    lacking: int = 0  # rows that were left out for a missing value in a column that the main analysis does not use
+
+
+@dataclass(frozen=True)
 class FitStatistics:
     n: int
     rank: int
@@ -175,6 +194,10 @@ class ModelResult:
     no_marginal_effect: tuple[str, ...] = field(default=(), metadata=DRAWN)  # predictors that were passed over
     anova_type3: tuple[AnovaRow, ...] = ()  # Wald tests; least squares ends with the row "Residuals"
     effect_sizes: tuple[EffectSize, ...] = ()
+    unadjusted: tuple[Coefficient, ...] = ()
+    counts: Mapping[str, Mapping[str, Count]] = field(default_factory=dict)  # of their rows, by term and level
+    focus_estimates: tuple[FocusEstimate, ...] = ()  # the main analysis, each subgroup and each sensitivity analysis
+    interaction_tests: Mapping[str, NestedTest | None] = field(default_factory=dict)  # by entry of `subgroups`
     knots: tuple[Knots, ...] = ()
     bootstrap_std_errors: Mapping[str, float] = field(default_factory=dict)  # by coefficient
     layouts: Mapping[str, Layout] = field(default_factory=dict, metadata=DRAWN)  # by coefficient

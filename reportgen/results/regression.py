@@ -11,7 +11,7 @@ from reportgen.results.common import DRAWN, Records
 from reportgen.results.effects import Interpretation
 from reportgen.results.evaluation import Comparison, Optimism, Performance, Plan, PredictionSummary
 from reportgen.results.exploration import Exploration
-from reportgen.results.model import ModelResult, NestedTest
+from reportgen.results.model import Count, ModelResult, NestedTest
 
 
 @dataclass(frozen=True)
@@ -53,6 +53,7 @@ class Regression(Models):
     prediction_summary: PredictionSummary | None
     new_performance: Performance | None = None  # of the reported fit, where enough new rows have outcomes
     optimism: Optimism | None = None
+    counts: Mapping[str, Count] = field(default_factory=dict)  # of the rows "used" and "fitted", and of each set
     expansions: Mapping[str, Expansion] = field(default_factory=dict, metadata=DRAWN, repr=False)  # by candidate
     crowded: Mapping[str, str] = field(default_factory=dict, metadata=DRAWN)  # coefficient to many-level term
 

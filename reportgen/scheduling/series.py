@@ -95,5 +95,5 @@ def _paths(tree: Mapping[str, Any]) -> list[str]:
 
 def _in_steps(tree: Mapping[str, Any]) -> Iterator[str]:
     for source in _sources(tree):
-        yield from _REFERENCE.findall(str([source.get(key) for key in ("filter", "derive", "sheet")]))
+        yield from _REFERENCE.findall(str([source.get(key) for key in ("filter", "exclude", "derive", "sheet")]))
         yield from _BOUND.findall((source.get("sql") or {}).get("query", ""))

@@ -45,6 +45,7 @@ def _data(default: Source, own: Source) -> Source:
     steps = {
         "derive": default.derive | own.derive,
         "filter": " & ".join(filters) if len(filters) > 1 else default.filter or own.filter,
+        "exclude": default.exclude | own.exclude,
         "missing": [*default.missing, *own.missing],
     }
     return _over(default, own).model_copy(update=steps)

@@ -9,7 +9,8 @@ from reportgen.spec.parameters import Parameters
 from reportgen.spec.reader import Tree
 
 _PATH_KEYS = ("data", "predict", "path", "file", "logo", "css", "templates")
-_USERS_NAMES = ("analyses", "columns", "derive", "params", "variables", "models")  # the keys under these are not ours
+# The keys under these are not ours.
+_USERS_NAMES = ("analyses", "columns", "derive", "params", "variables", "models", "exclude", "sensitivity")
 _ROOT = r"(?:\.\.[/\\]\.\.[/\\]|[A-Za-z]:[/\\]|~\w*[/\\]|[/\\])"  # a path that climbs far may pass through a home too
 _SHOWN_NEW_ROWS = 20
 

@@ -172,6 +172,8 @@ def _question(analysis: AnalysisSpec) -> Iterator[Fault]:
         yield Fault('gives both "text" and "file". Keep one.')
     if analysis.predict and analysis.predict.stack:
         yield Fault('applies only to "data". Give the new rows in their long form.', ("predict", "stack"))
+    if analysis.predict and analysis.predict.exclude:
+        yield Fault('applies only to "data". Choose the new rows with "filter".', ("predict", "exclude"))
     if analysis.predict and not analysis.models:
         yield Fault('needs "models" beside it, in the same analysis.', ("predict",))
 

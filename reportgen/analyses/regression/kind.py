@@ -17,6 +17,7 @@ from reportgen.report.chapter import Chapter
 from reportgen.report.context import Context, Item
 from reportgen.report.rscript import r_script, script
 from reportgen.report.sections import (
+    cohort,
     comparison,
     data,
     diagnostics,
@@ -27,7 +28,9 @@ from reportgen.report.sections import (
     predictions,
     questions,
     regression_table,
+    subgroups,
     summary,
+    unadjusted,
 )
 from reportgen.results.regression import Models, Regression
 from reportgen.spec.job import Job
@@ -69,13 +72,16 @@ def chapter(context: Context) -> Chapter:
         context,
         title,
         finding,
-        sections | {"model": partial(_with_answers, sections["model"])},
+        sections | {"model": partial(_with_answers, sections["model"]), "data": partial(_with_flow, sections["data"])},
         main=[
+            *cohort.main(context),
             ["model_scores"],
-            [table],
+            ["unadjusted", table],
             kind.main_tables,
             kind.main_figures,
             *questions.MAIN,
+            ["subgroups"],
+            ["forest"],
             *validated,
             ["new_predictions"],
         ],
@@ -89,12 +95,19 @@ def finding(context: Context) -> list[Text]:
     return [
         *questions.Answers(context, [context.analysis.reported]).sentences(),
         *kind_named(context.analysis.reported.kind).finding(context),
+        *subgroups.finding(context),
     ]
 
 
 def _with_answers(section: Callable[[Context], list[Item]], context: Context) -> list[Item]:
     answers = questions.Answers(context, [context.analysis.reported]).items()
-    return [*section(context), *answers, *regression_table.build(context), *model_details.build(context)]
+    own = [*unadjusted.with_unadjusted(context, section(context)), *subgroups.build(context)]
+    return [*own, *answers, *regression_table.build(context), *model_details.build(context)]
+
+
+def _with_flow(section: Callable[[Context], list[Item]], context: Context) -> list[Item]:
+    opening, *rest = section(context)
+    return [opening, *cohort.build(context), *rest]
 
 
 def model_chapters(context: Context[Models]) -> dict[str, Callable[[], Chapter]]:
@@ -115,6 +128,8 @@ def r_code(job: Job, analysis: Regression, printed: bool) -> str:
         main += "# The intervals of the scores are not repeated here.\n"
     if analysis.optimism:
         main += "# The bootstrap's correction for optimism is not repeated here.\n"
+    if analysis.reported.unadjusted or analysis.reported.focus_estimates:
+        main += "# The unadjusted estimates, subgroups and sensitivity analyses are not repeated here.\n"
     return f"{main}\n{script(lines)}" if lines else main
 
 

@@ -19,10 +19,11 @@ from reportgen.formula import deparse
 from reportgen.models import fit_all, kind_of
 from reportgen.models.kind import FittedModel
 from reportgen.questions import answered
+from reportgen.questions.refits import count, refitted
 from reportgen.resampling.partition import Partition, partition
 from reportgen.results.common import Finding, most_severe_first
 from reportgen.results.effects import Layout
-from reportgen.results.model import ModelResult
+from reportgen.results.model import Count, ModelResult
 from reportgen.results.regression import Expansion, Regression
 from reportgen.spec.keys import CrossValidation, Spec
 
@@ -87,10 +88,15 @@ class Study:
             prediction_summary=new,
             new_performance=measure_new(reported, refit or chosen, scored, confidence),
             findings=findings,
+            counts=self._counts(reported),
             expansions={fit.candidate.name: _expansion(fit) for fit in selection.fits},
             crowded={name: term for fit in selection.fits for name, term in crowded_terms(fit)},
             alone=cache(self._alone),
         )
+
+    def _counts(self, reported: FittedModel) -> dict[str, Count]:
+        sets = {"used": self.dataset.table, "fitted": reported.table} | (self.parts.tables if self.parts.split else {})
+        return {name: count(reported, rows) for name, rows in sets.items()}
 
     def _alone(self, name: str) -> Regression:
         return replace(self, selection=as_if_alone(self.selection, name)).results()
@@ -100,7 +106,7 @@ class Study:
         diagnostics, findings = kind.check(fit, self.dataset, self.spec)
         model = kind.summarize(fit, self.spec, reported=True)
         model = replace(model, anova=kind.term_tests(fit), diagnostics=diagnostics, layouts=_layouts(fit))
-        return answered(model, fit, self.spec), findings
+        return refitted(answered(model, fit, self.spec), fit, self.dataset, self.spec), findings
 
     def _rival(self, fit: FittedModel) -> ModelResult:
         model = kind_of(fit.candidate).summarize(fit, self.spec, reported=False)

@@ -24,12 +24,13 @@ from reportgen.results.common import Finding
 from reportgen.results.diagnostics import Diagnostics
 from reportgen.results.model import Anova, NestedTest, RCall
 from reportgen.spec.keys import Spec
+from reportgen.spec.keys.model import REFIT_KEYS
 from reportgen.table import Table
 
 
 class Cox(ModelKind[CoxFit]):
     noun = "a Cox model"
-    options = frozenset({"std_errors"})
+    options = frozenset({"std_errors", *REFIT_KEYS})
     special_terms = frozenset({"strata", "cluster"})
     sections = sections.SECTIONS
     main_figures = ("kaplan_meier",)

@@ -20,6 +20,7 @@ from reportgen.results.common import Finding
 from reportgen.results.diagnostics import Diagnostics
 from reportgen.results.model import Anova, ModelResult, NestedTest
 from reportgen.spec.keys import Spec
+from reportgen.spec.keys.model import REFIT_KEYS
 from reportgen.table import Table
 
 # With more rows than this for each coefficient, leaving one out changes nothing that would show.
@@ -28,7 +29,7 @@ _MOST_ROWS_PER_COEFFICIENT = 1_000
 
 class Glm(ModelKind[glm.Fit]):
     noun = "this model"
-    options = frozenset({"weights", "family", "link", "std_errors", "bootstrap", "smearing"})
+    options = frozenset({"weights", "family", "link", "std_errors", "bootstrap", "smearing", *REFIT_KEYS})
 
     def claims(self, candidate: Candidate) -> bool:
         return True

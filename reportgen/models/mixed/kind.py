@@ -22,6 +22,7 @@ from reportgen.results.common import Finding
 from reportgen.results.diagnostics import Diagnostics
 from reportgen.results.model import Anova, ModelResult, NestedTest
 from reportgen.spec.keys import Spec
+from reportgen.spec.keys.model import REFIT_KEYS
 from reportgen.table import Table
 from reportgen.tails import f_tail
 
@@ -31,7 +32,7 @@ if TYPE_CHECKING:
 
 class Mixed(ModelKind["MixedFit"]):
     noun = "a mixed model"
-    options = frozenset({"weights", "family", "link"})
+    options = frozenset({"weights", "family", "link", *REFIT_KEYS})
     special_terms = frozenset(BARS)
     sections = sections.SECTIONS
     main_tables = ("variance_components",)

@@ -8,6 +8,8 @@ from math import isfinite
 
 from reportgen.candidates import Candidate
 from reportgen.formula import (
+    Call,
+    Constant,
     Node,
     column_or_name,
     deparse,
@@ -150,6 +152,9 @@ class Rows:
             day, last = quote(find_column(window.column, names), "`"), self.job.as_of
             first = last - timedelta(min(window.days, last.toordinal()) - 1)
             conditions.append(parse(f'{day} >= "{first}" & {day} <= "{last}"'))
+        for text in source.exclude.values():  # a row stays unless it is known to meet the condition
+            met = Call("%in%", (Call("(", (parse_expression(text, names),)), Constant("TRUE")))
+            conditions.append(Call("!", (met,)))
         return conditions
 
     def _locale(self, expressions: list[Node]) -> list[str]:

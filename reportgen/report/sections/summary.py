@@ -82,12 +82,14 @@ def _sample(context: Context) -> Text:
         size = markup("summary.cases", cases=found.total_weight, rows=size)
     if model.cluster:
         size = markup("summary.clusters", rows=size, count=model.clusters, name=words.label(model.cluster))
-    events = Markup()
-    if words.binary and seen.events is not None and not found.training_only:
+    events, count = Markup(), analysis.counts["fitted"].events
+    if count is not None and found.exposure:
+        events = markup("summary.events_other", count=count)
+    elif count is not None and words.binary:
         event = event_of(context)
         named = event.form == "noun" and model.event is not None
         form = "level" if event.form == "level" else "other"
-        events = markup("summary.events_named" if named else f"summary.events_{form}", count=seen.events, event=event)
+        events = markup("summary.events_named" if named else f"summary.events_{form}", count=count, event=event)
     said = [context.say("summary.sample", size=size, events=events)]
     if not words.experiment and any(is_clear(words, effect) for effect in found.effects):
         said.append(context.say("summary.associations"))

@@ -26,6 +26,8 @@ from reportgen.spec.values import (
 _FAMILIES = {"Gamma": "gamma", "normal": "gaussian", "logistic": "binomial", "negbin": "negative_binomial"}
 # Questions that are put to a model once it is fitted, whatever its kind.
 QUESTION_KEYS = ("hypotheses", "means", "marginal_effects")
+# Questions that fit it again with other terms or rows. A kind lists them in its options if that keeps its meaning.
+REFIT_KEYS = ("unadjusted", "subgroups", "sensitivity")
 
 _Equations = Annotated[list[str], Field(min_length=1, max_length=500), short(as_list, list[str] | str)]
 
@@ -44,6 +46,17 @@ def _std_errors(given: Any) -> str | Cluster:
     )
 
 
+_StdErrors = Annotated[
+    Errors | Cluster, PlainValidator(_std_errors, json_schema_input_type=Errors | Literal["robust"] | Cluster)
+]
+
+
+class Sensitivity(Keys):
+    filter: Expression | None = Field(default=None, description="An R condition. Rows where it is true are kept.")
+    formula: Expression | None = Field(default=None, description="Another formula. A dot is that side of the model's.")
+    std_errors: _StdErrors | None = Field(default=None, description="Other standard errors.")
+
+
 class Model(Keys):
     formula: Expression = Field(description="An R formula.")
     sweep: dict[str, Swept] = Field(
@@ -57,9 +70,9 @@ class Model(Keys):
     link: Annotated[Link, spelled(Link)] | None = Field(
         default=None, description="The link function. The default is R's for the family."
     )
-    std_errors: Annotated[
-        Errors | Cluster, PlainValidator(_std_errors, json_schema_input_type=Errors | Literal["robust"] | Cluster)
-    ] = Field(default="classical", description="The standard errors that tables, tests and sentences use.")
+    std_errors: _StdErrors = Field(
+        default="classical", description="The standard errors that tables, tests and sentences use."
+    )
     bootstrap: Annotated[
         Annotated[int, Field(ge=20, le=100_000)] | None, short(short_forms.resamples, int | bool | None)
     ] = Field(default=None, description="The number of resamples for bootstrap intervals. `true` means 1000.")
@@ -85,6 +98,13 @@ class Model(Keys):
         default=[], description="Factors whose adjusted means to compare: `a`, the cells `a:b`, or `a | b` within b."
     )
     marginal_effects: bool = Field(default=False, description="Whether to give average marginal effects.")
+    unadjusted: bool = Field(default=False, description="Whether to set each predictor's estimate alone beside it.")
+    subgroups: Annotated[list[Expression], Field(max_length=20), short(as_list, list[str] | str)] = Field(
+        default=[], description="Columns or conditions in whose groups to estimate `report.focus` again."
+    )
+    sensitivity: dict[str, Sensitivity] = Field(
+        default={}, max_length=20, description="Other rows, terms or errors to estimate `report.focus` with, by name."
+    )
 
     @property
     def settings(self) -> tuple[str, ...]:

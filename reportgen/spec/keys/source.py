@@ -83,6 +83,9 @@ class Source(Keys):
         default={}, description="New columns, each an R expression, computed in order."
     )
     filter: Expression | None = Field(default=None, description="An R condition. Rows where it is true are kept.")
+    exclude: dict[str, Expression] = Field(
+        default={}, max_length=20, description="Reasons to leave rows out, each with its R condition. Counted in order."
+    )
     window: Period | None = Field(default=None, description="Keeps the rows of the last days up to the run date.")
     id: str | None = Field(default=None, description="The column that names rows in the report.")
 

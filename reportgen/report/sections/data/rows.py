@@ -54,6 +54,9 @@ def account(context: Context, all_count: bool = True) -> Iterator[Text]:
     if data.reading.footer_rows:
         yield context.say("data.footer", rows=data.reading.footer_rows)
     for index, loss in enumerate(data.losses):
+        if loss.reason == "exclude":
+            yield context.say("cohort.excluded", total=loss.rows, reasons=[one for one in data.exclusions if one.rows])
+            continue
         # A square is missing wherever its root is.
         own = {name: count for name, count in loss.columns.items() if name not in exploration.restated}
         counts = sorted((own or loss.columns).items(), key=lambda item: -item[1])
@@ -69,6 +72,8 @@ def account(context: Context, all_count: bool = True) -> Iterator[Text]:
         )
     if data.losses:
         yield context.say("data.used", used=data.rows_used)
+    if unknown := [one for one in data.exclusions if one.unknown]:
+        yield context.say("cohort.unknown", reasons=unknown)
     used = {variable.name for variable in data.variables}
     if derived := [(name, expression) for name, expression in source.derive.items() if name in used]:
         yield context.say("data.derived", columns=derived)
