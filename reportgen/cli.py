@@ -155,7 +155,7 @@ def build(
             from reportgen import pipeline
 
             outcome = pipeline.build(job, wanted, folder, renderer=renderer, overwrite=overwrite)
-    _announce(outcome.written, quiet, show)
+    _announce(outcome.written[:1] if job.spec.batch else outcome.written, quiet, show)
     if outcome.advice and not quiet:
         click.echo(
             "\nAdvice on the spec, which the report leaves out:" + "".join(f"\n- {line}" for line in outcome.advice)

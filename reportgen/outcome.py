@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class Outcome:
     files: dict[str, bytes] = field(default_factory=dict, repr=False)  # by name
-    written: list[Path] = field(default_factory=list)  # for a batch, its index alone
+    written: list[Path] = field(default_factory=list)  # for a batch, its index and then each group's
     failures: list[str] = field(default_factory=list)  # expectations and groups
     errors: list[ReportgenError] = field(default_factory=list)  # a format that cannot be made does not cost the others
     advice: list[str] = field(default_factory=list)  # what to change in the spec, which the report does not say

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
+from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from reportgen.arrays import Bools
 from reportgen.candidates import Candidate
 from reportgen.data import guards, levels, rows
-from reportgen.data.new_rows import prepare_new_rows
+from reportgen.data.new_rows import prepare_new_rows, read_new_rows
 from reportgen.data.plan import AGE, ID, WINDOW, DataPlan, needs_of_formulas
+from reportgen.data.row_index import RowIndex
 from reportgen.data.sources import Sources
 from reportgen.data.totals import refuse_subtotals
 from reportgen.errors import Fault, InputError, Key, blame, collecting
@@ -20,7 +23,11 @@ from reportgen.formula import Expression, Ordered, check_finite, names_in, quote
 from reportgen.results.data import DataSummary, Exclusion, Loss, Variable
 from reportgen.results.reading import Reading
 from reportgen.spec.job import Job
+from reportgen.spec.keys import Source
 from reportgen.table import LOGICAL_LEVELS, Column, Table
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True)
@@ -33,6 +40,10 @@ class Dataset:
     id: str | None = None
     each: Mapping[str, Dataset] = field(default_factory=dict)  # by candidate, where each has its own complete rows
     further: Table | None = None  # for the same rows, the columns of subgroups and sensitivity analyses
+    index: RowIndex | None = None  # where the rows are a DataFrame's
+    new_index: RowIndex | None = None
+    # Further rows for one candidate to predict, derived and coded as these were.
+    code_frame: Callable[[pd.DataFrame, Candidate], Table] | None = None
 
 
 def prepare(job: Job, sources: Sources) -> Dataset:
@@ -115,7 +126,23 @@ class _Chosen:
             required=tuple(plan.required),
             names_used=_names_used(self.table, sources),
         )
-        return Dataset(used, plan.candidates, summary, spare, id=identifier, further=further)
+        dataset = Dataset(used, plan.candidates, summary, spare, id=identifier, further=further, index=sources.index)
+        code = partial(_code_frame, self.job, plan, sources.reading, self.learnt, used)
+        return replace(dataset, new_index=sources.new_rows.index if sources.new_rows else None, code_frame=code)
+
+
+def _code_frame(
+    job: Job,
+    plan: DataPlan,
+    reading: Reading,
+    learnt: Mapping[Key, Expression],
+    training: Table,
+    frame: pd.DataFrame,
+    candidate: Candidate,
+) -> Table:
+    job = replace(job, spec=job.spec.model_copy(update={"predict": Source()}), new_frames={job.name: frame})
+    plan = replace(plan, needs=needs_of_formulas([candidate]))
+    return prepare_new_rows(job, read_new_rows(job, plan, reading), plan, learnt, training)
 
 
 def _names_used(table: Table, sources: Sources) -> frozenset[str]:

@@ -14,6 +14,7 @@ from reportgen.data.column_types import CATEGORY, ColumnType, Style
 from reportgen.data.loading import load
 from reportgen.data.plan import BATCH, ID, WINDOW, DataPlan, Derivation, parse_steps, trace
 from reportgen.data.readers import faults_of, open_source
+from reportgen.data.row_index import RowIndex
 from reportgen.data.spelling import SYMBOLS
 from reportgen.errors import Fault, InputError, Key, blame, did_you_mean
 from reportgen.formula import Expression, Node, as_factor, find_column, learn, names_in
@@ -29,6 +30,7 @@ class NewRows:
     reading: Reading
     derivations: tuple[Derivation, ...]
     filter: Node | None
+    index: RowIndex | None
 
     def of_group(self, by: str, group: Column) -> NewRows:
         column = self.table[by]
@@ -37,14 +39,15 @@ class NewRows:
             mine = (column.values == own) & (own >= 0 or bool(group.missing[0]))
         else:
             mine = column.missing if group.missing[0] else column.values == group.values[0]
-        return replace(self, table=levels.without_unused_levels(self.table.take(mine)))
+        return replace(self, table=levels.without_unused_levels(self.table.take(mine)), index=None)
 
 
 def read_new_rows(job: Job, plan: DataPlan, training: Reading) -> NewRows:
     source = job.spec.predict
     assert source is not None
     source = source.model_copy(update={"missing": [*job.spec.data.missing, *source.missing]})
-    raw, file = open_source(job, "predict", source)
+    frame = job.new_frames.get(job.name)
+    raw, file = open_source(job, "predict", source, frame)
     spellings = _spellings(raw.names, [*plan.column_types, *(step.name for step in plan.derivations)], training.names)
     derivations, condition = _steps(source, plan, list(spellings))
     required = [name for candidate in plan.candidates for name in candidate.inputs]
@@ -66,7 +69,7 @@ def read_new_rows(job: Job, plan: DataPlan, training: Reading) -> NewRows:
         }
         _refuse_other_units(unstripped, training, reading)
     columns = {name: table[own] for name, own in spellings.items() if own in table}
-    return NewRows(Table(columns, table.rows), reading, derivations, condition)
+    return NewRows(Table(columns, table.rows), reading, derivations, condition, RowIndex.of(frame))
 
 
 def _refuse_other_units(spellings: Mapping[str, str], training: Reading, new: Reading) -> None:

@@ -18,6 +18,7 @@ from reportgen.data.new_rows import NewRows, read_new_rows
 from reportgen.data.plan import BATCH, DataPlan, FindNeeds, make_plan, needs_of_models
 from reportgen.data.raw import CellError, Raw, RawTable
 from reportgen.data.readers import faults_of, open_source
+from reportgen.data.row_index import RowIndex
 from reportgen.data.stacking import Stacker
 from reportgen.data.totals import refuse_totals_row
 from reportgen.errors import Fault, InputError
@@ -53,13 +54,15 @@ class Sources:
     spare: Table  # unused columns whose values repeat, and so could name people or places
     new_rows: NewRows | None = None
     stacked: Stacked | None = None
+    index: RowIndex | None = None  # where the rows are a DataFrame's
 
     def take(self, rows: Ints) -> Sources:
         """One group of a batch, with no trace of the others."""
         table, new, by = without_unused_levels(self.table.take(rows)), self.new_rows, self.plan.roles.get(BATCH)
         if new and by and by in table and by in new.table and len(rows):
             new = new.of_group(by, table[by])
-        return replace(self, table=table, spare=without_unused_levels(self.spare.take(rows)), new_rows=new)
+        spare, index = without_unused_levels(self.spare.take(rows)), self.index and self.index.only(table.rows)
+        return replace(self, table=table, spare=spare, new_rows=new, index=index)
 
 
 class OpenSource:
@@ -67,6 +70,7 @@ class OpenSource:
 
     def __init__(self, job: Job, frame: pd.DataFrame | None = None) -> None:
         self._raw, self._file = open_source(job, "data", job.spec.data, frame)
+        self._index = RowIndex.of(frame)
         self._plans: dict[str, DataPlan] = {}
         self._stackers: dict[str, Stacker] = {}
         self._cells: dict[str, Raw | CellError] = {}
@@ -107,7 +111,7 @@ class OpenSource:
         name = self._file.path.name if self._file else None
         sources = Sources(table, plan, reading, name, self._file_sha256 or _fingerprint(table), spare, new_rows)
         if stacker is None:
-            return sources
+            return replace(sources, index=self._index)
         long = stacker.stack(table)
         spare = stacker.rows(spare).assign(
             {} if stacker.keys.subjects in plan.modelled else long.select(stacker.made[:1]).columns

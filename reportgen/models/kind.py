@@ -96,6 +96,11 @@ class ModelKind(ABC, Generic[Fitted]):
         """The answer in whole sentences, of which the first can stand alone."""
         return summary.finding(context)
 
+    def augment(self, fit: Fitted) -> dict[str, Floats]:
+        """For the fit's own rows: "fitted", then each type of residual by R's name, with R's default first."""
+        fitted = fit.predict(fit.table)
+        return {"fitted": fitted, "response": self.target(fit, fit.table, 0.5).values - fitted}
+
     def term_tests(self, fit: Fitted) -> Anova | None:
         return None
 

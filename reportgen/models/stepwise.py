@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from reportgen.arrays import Floats
 from reportgen.candidates import Candidate
 from reportgen.data import Dataset
 from reportgen.errors import InputError
@@ -221,6 +222,9 @@ class Stepwise(ModelKind[StepwiseFit]):
 
     def target(self, fit: StepwiseFit, rows: Table, threshold: float) -> Target:
         return GLM.target(fit, rows, threshold)
+
+    def augment(self, fit: StepwiseFit) -> dict[str, Floats]:
+        return GLM.augment(fit)
 
     def summarize(self, fit: StepwiseFit, spec: Spec, *, reported: bool) -> StepwiseResult:
         wanted, found = spec.evaluation.cross_validation, []

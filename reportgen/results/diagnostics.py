@@ -54,7 +54,7 @@ class Inflation:
 @dataclass(frozen=True)
 class InfluentialRow:
     row: int
-    name: str  # its value of `data.id`, else its number
+    name: str  # its value of `data.id`, else its label in a DataFrame's index, else its number
     cooks_distance: float
     leverage: float
     residual: float  # standardized

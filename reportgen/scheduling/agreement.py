@@ -21,6 +21,7 @@ _ESTIMATES_AND_SCORES = re.compile(
     r"|(models|refit)\.(name|formula|family|link|weights|event|coefficients|fit|metrics|anova|smooths))(\.|$)"
     r"|(models|refit|performance)$"
 )
+_ROW_NAMES = re.compile(r"\.(facts\.names|(influential_rows|largest_\w+)\.name)$")
 _ABSENT = object()
 
 
@@ -45,9 +46,12 @@ class Value:
 
 
 def values_by_part(attached: dict[str, Any], computed: dict[str, Any], new_rows: bool) -> dict[str, list[Value]]:
+    # A DataFrame's index named the rows, and the file that stands in for it has none.
+    indexed = (attached["data"].get("reading") or {}).get("format") == "frame"
     attached, computed = _checkable(attached, new_rows), _checkable(computed, new_rows)
     parts = (part for part in computed | attached if attached.get(part) or computed.get(part))
-    return {part: list(_values(attached.get(part, _ABSENT), computed.get(part), part, part)) for part in parts}
+    found = {part: _values(attached.get(part, _ABSENT), computed.get(part), part, part) for part in parts}
+    return {part: [v for v in own if not (indexed and _ROW_NAMES.search(v.field))] for part, own in found.items()}
 
 
 def _checkable(results: dict[str, Any], new_rows: bool) -> dict[str, Any]:

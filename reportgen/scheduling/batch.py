@@ -76,7 +76,7 @@ class Batch:
                         reply = failed(task.job.group or "", _crash(reply))
                     advance(self._keep(reply))
             summaries = [*(self._summaries[group] for group in self._groups.names), *absent]
-            written = self._finish(summaries, roster)
+            written = [*self._finish(summaries, roster), *sorted(self._folder.written)]
         failures = [f"{self._by} {s.group}: {problem}" for s in summaries for problem in s.problems]
         if absent:
             lines = "".join(f"\n{as_line(summary.group)}" for summary in absent)

@@ -27,6 +27,7 @@ class BatchFolder:
         self._manifest = path / RECORDS / f"{tagged(pattern)}.json"
         self._files: dict[str, list[str]] = {}  # by group
         self._fresh: set[str] = set()
+        self.written: list[Path] = []  # the groups' files, in this run
 
     @contextmanager
     def held(self, tell: Callable[[str], None]) -> Iterator[None]:
@@ -56,7 +57,7 @@ class BatchFolder:
         # Asked first, because writing drops the receipts of earlier versions.
         stale = {path: self._origin(path) for path in (self.path / f"{name}{STALE}" for name in files)}
         try:
-            write_files(self.path, files, self._protected, self._overwrite)
+            self.written += write_files(self.path, files, self._protected, self._overwrite)
         except InputError as error:
             # Figures' names are known only now. The other groups go on, and `finish` refuses in the end.
             self._refused += error.faults

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime, time
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from reportgen.errors import Fault, InputError, Key, did_you_mean
 from reportgen.spec.defaults import own_spec
@@ -18,6 +18,9 @@ from reportgen.spec.parameters import GROUP
 from reportgen.spec.privacy import public_path, public_tree, without_rows
 from reportgen.spec.reader import Tree
 from reportgen.spec.writer import to_yaml
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _TITLE_BLOCK = ("title", "subtitle", "author", "affiliation", "course", "date", "abstract")
 _PRESENTATION = (*_TITLE_BLOCK, "report", "text", "file", "show")
@@ -40,6 +43,7 @@ class Job:
     usual_data: Path | None = None  # the spec's own file, where other rows stand in for it
     name: str = ""  # in a spec of several analyses, the one that this job stands for
     shared_variables: frozenset[str] = frozenset()  # those of the top level, which this analysis's data may lack
+    new_frames: Mapping[str, pd.DataFrame] = field(default_factory=dict)  # by analysis, in place of `predict`'s rows
     # For the preview, which shows the other analyses when one is at fault: those set aside so far.
     broken: dict[str, InputError] | None = None
 
@@ -90,7 +94,7 @@ class Job:
         spec = _without_inline_rows(spec).model_copy(
             update={"title": title, "subtitle": subtitle, "analyses": analyses}
         )
-        return replace(self, spec=spec, group=group, tree=without_rows(self.tree, most_new_rows=0))
+        return replace(self, spec=spec, group=group, tree=without_rows(self.tree, most_new_rows=0), new_frames={})
 
     @property
     def batch_label(self) -> str:

@@ -39,7 +39,7 @@ class _Converter:
         if isinstance(value, Mapping):
             return {self._text(name, key): self.convert(item, (*key, str(name))) for name, item in value.items()}
         if hasattr(value, "columns"):
-            remedy = 'Pass it as build(spec, data=frame), or for new rows write {"columns": frame.to_dict("list")}.'
+            remedy = 'Pass it as build(spec, data=frame), or for new rows write "predict": frame.'
             raise InputError(f"is a {type(value).__name__}. {remedy}", key)
         if isinstance(value, Iterable) and not isinstance(value, Set | bytes):
             return [self.convert(item, (*key, index)) for index, item in enumerate(value)]

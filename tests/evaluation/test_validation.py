@@ -55,6 +55,11 @@ def test_other_intervals_are_rs():
     assert agrees(grouped["calibration_slope"], R["grouped_slope"])
 
 
+def test_martingale_residuals_are_rs():
+    found = reportgen.build({"models": "Surv(t, y) ~ x + strata(fold)"}, ROWS).residuals()
+    assert found.tolist() == pytest.approx(R["martingale"], abs=1e-7)
+
+
 def test_copies_within_a_group_add_no_precision():
     y, p = ROWS.y.to_numpy(float), 1 / (1 + np.exp(-ROWS.x.to_numpy()))
     copies = np.repeat(np.arange(len(y)), 5)

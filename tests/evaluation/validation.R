@@ -45,4 +45,5 @@ jsonlite::write_json(digits = 10, auto_unbox = TRUE, path = "validation.json", l
   data = as.list(d), plain = binary(test$y, eta), trials = binary(rep(rep(1:0, each = n / 2), each), rep(c(counted, counted), each)),
   grouped_slope = wald(weighted, 2, vcovCL(weighted, test$g, "HC0"), qt(.975, 19)),
   rmse = sqrt(logged(errors^2)), mae = logged(abs(errors)), concordance = C$concordance + c(0, -1, 1) * qnorm(.975) * sqrt(C$var),
+  martingale = unname(residuals(coxph(Surv(t, y) ~ x + strata(fold), d))),
   optimism = list(auc = mean(gaps[1, ]), calibration_slope = mean(gaps[2, ]), wins = sum(gaps[3, ]))))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 
 from reportgen.analyses.regression.exploration import explore
@@ -11,6 +11,7 @@ from reportgen.analyses.regression.findings import findings_of
 from reportgen.analyses.regression.optimism import correct_for_optimism
 from reportgen.analyses.regression.performance import measure, measure_new
 from reportgen.analyses.regression.predictions import predict
+from reportgen.analyses.regression.scorer import Scorer
 from reportgen.analyses.regression.selection import Selection, as_if_alone, select_model, with_intervals
 from reportgen.data import Dataset
 from reportgen.effects import interpret
@@ -21,7 +22,7 @@ from reportgen.models.kind import FittedModel
 from reportgen.questions import answered
 from reportgen.questions.refits import count, refitted
 from reportgen.resampling.partition import Partition, partition
-from reportgen.results.common import Finding, most_severe_first
+from reportgen.results.common import DRAWN, Finding, most_severe_first
 from reportgen.results.effects import Layout
 from reportgen.results.model import Count, ModelResult
 from reportgen.results.regression import Expansion, Regression
@@ -47,6 +48,15 @@ def study(spec: Spec, dataset: Dataset) -> Study:
     return Study(spec, dataset, parts, select_model(candidates, parts, spec.evaluation, dataset.table))
 
 
+@dataclass(frozen=True, kw_only=True)
+class FittedRegression(Regression):
+    """With what a program needs to go on using the reported model. None of it is stored."""
+
+    fit: FittedModel = field(metadata=DRAWN, repr=False, compare=False)
+    scorer: Scorer = field(metadata=DRAWN, repr=False, compare=False)
+    dataset: Dataset = field(metadata=DRAWN, repr=False, compare=False)
+
+
 @dataclass(frozen=True, eq=False)
 class Study:
     spec: Spec
@@ -70,7 +80,10 @@ class Study:
         if dataset.new is not None:
             predictions, new, scored = predict(reported, selection.scorer, dataset.new, dataset.id, confidence)
         findings = most_severe_first([*checks, *findings_of(selection, chosen, performance, new)])
-        return Regression(
+        return FittedRegression(
+            fit=reported,
+            scorer=selection.scorer,
+            dataset=dataset,
             data=dataset.summary,
             confidence=confidence,
             plan=selection.plan,

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from math import log
 
+from reportgen.arrays import Floats
 from reportgen.candidates import Candidate
 from reportgen.data import Dataset
 from reportgen.errors import InputError, blame
@@ -101,6 +102,9 @@ class Cox(ModelKind[CoxFit]):
 
     def check(self, fit: CoxFit, dataset: Dataset, spec: Spec) -> tuple[Diagnostics, Sequence[Finding]]:
         return diagnose(fit, dataset)
+
+    def augment(self, fit: CoxFit) -> dict[str, Floats]:
+        return {"fitted": fit.predict(fit.table), "martingale": fit.likelihood.martingale_residuals()}
 
     def term_tests(self, fit: CoxFit) -> Anova:
         return analysis_of_deviance(fit)

@@ -94,6 +94,12 @@ class Likelihood:
         expected = self._risks * self.sets.exposure(weights[:, None] / self._totals)
         return (expected * self.x).T @ self.x - (weights[:, None] * self._means).T @ self._means
 
+    def martingale_residuals(self) -> Floats:
+        """(rows,), in the data's order: each row's events less the number expected of it."""
+        residuals = -(self._risks * self.sets.exposure(1 / self._totals))[:, 0]
+        residuals[self.sets.events] += 1
+        return np.asarray(residuals[np.argsort(self.sets.order)])
+
     def score_residuals(self) -> Floats:
         """(rows, slopes): each row's part in the score (Lin and Wei, 1989)."""
         exposure = self.sets.exposure

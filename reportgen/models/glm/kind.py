@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import get_args
 
 from reportgen.arrays import Floats
 from reportgen.candidates import Candidate
@@ -14,6 +15,7 @@ from reportgen.metrics.targets import BinaryTarget, NumberTarget, Target
 from reportgen.models import glm
 from reportgen.models.glm.checks import diagnose
 from reportgen.models.glm.cross_validation import check_refits
+from reportgen.models.glm.point_fit import Residual
 from reportgen.models.kind import ModelKind
 from reportgen.resampling.folds import Folds, OutOfFold
 from reportgen.results.common import Finding
@@ -63,6 +65,12 @@ class Glm(ModelKind[glm.Fit]):
 
     def check(self, fit: glm.Fit, dataset: Dataset, spec: Spec) -> tuple[Diagnostics, Sequence[Finding]]:
         return diagnose(fit, dataset, spec)
+
+    def augment(self, fit: glm.Fit) -> dict[str, Floats]:
+        """On the scale of the formula's left side."""
+        first = "response" if fit.least_squares else "deviance"
+        types: tuple[Residual, ...] = get_args(Residual)
+        return {"fitted": fit.fitted} | {one: fit.residuals(one) for one in sorted(types, key=lambda one: one != first)}
 
     def term_tests(self, fit: glm.Fit) -> Anova:
         return glm.anova(fit)

@@ -20,6 +20,8 @@ from reportgen.models.glm.qr import row_squares
 from reportgen.models.glm.smoothing import Smoothed
 from reportgen.table import Table
 
+Residual = Literal["response", "pearson", "deviance", "working"]
+
 
 @dataclass(frozen=True, eq=False)
 class PointFit:
@@ -142,7 +144,7 @@ class PointFit:
         leverage = squares * self.working_weights
         return np.where(leverage > 1 - 1e-12, 1.0, leverage)
 
-    def residuals(self, kind: Literal["response", "pearson", "deviance", "working"] = "response") -> Floats:
+    def residuals(self, kind: Residual = "response") -> Floats:
         raw = self.response - self.fitted
         if kind == "response" or (self.least_squares and self.weights is None):
             return raw

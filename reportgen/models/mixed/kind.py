@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from math import inf
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from reportgen.arrays import Floats
 from reportgen.candidates import Candidate
 from reportgen.data import Dataset
 from reportgen.errors import InputError
@@ -68,6 +70,11 @@ class Mixed(ModelKind["MixedFit"]):
 
     def refuse_bad_responses(self, candidates: Sequence[Candidate], rows: Table) -> None:
         GLM.refuse_bad_responses(candidates, rows)
+
+    def augment(self, fit: MixedFit) -> dict[str, Floats]:
+        """Given the groups' effects, as in lme4."""
+        plain = fit.plain
+        return GLM.augment(replace(plain, estimate=replace(plain.estimate, linear=fit.fitted_linear)))
 
     def target(self, fit: MixedFit, rows: Table, threshold: float) -> Target:
         return GLM.target(fit.plain, rows, threshold)

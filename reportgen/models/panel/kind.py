@@ -9,6 +9,7 @@ from typing import ClassVar
 
 import numpy as np
 
+from reportgen.arrays import Floats
 from reportgen.candidates import Candidate
 from reportgen.data import Dataset
 from reportgen.errors import InputError
@@ -56,6 +57,9 @@ class FixedEffects(ModelKind[PanelFit]):
     @np.errstate(divide="ignore", invalid="ignore")
     def refit(self, whole: PanelFit, rows: Table) -> PanelFit:
         return fit_panel(whole.candidate, rows, whole.problem.left_side)
+
+    def augment(self, fit: PanelFit) -> dict[str, Floats]:
+        return {"fitted": fit.linear, "response": fit.problem.y - fit.linear}
 
     def target(self, fit: PanelFit, rows: Table, threshold: float) -> Target:
         return NumberTarget(fit.problem.left_side.observed(rows), None)

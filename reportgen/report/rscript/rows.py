@@ -126,9 +126,8 @@ class Rows:
         steps, inputs = _derivations([*derive, *source.derive.items()], list(own), needed, self.names)
         source = source.model_copy(update={"missing": [*data.missing, *source.missing]})
         read = [own[name] for name in inputs]
-        lines = SourceCode(
-            "new", source, reading, source.path, read, self.declared, self.job.folder, self.printed
-        ).lines()
+        file = None if reading.format == "frame" else source.path
+        lines = SourceCode("new", source, reading, file, read, self.declared, self.job.folder, self.printed).lines()
         lines += [f"{column('new', name)} <- {column('new', own[name])}" for name in inputs if own[name] != name]
         lines += self._own_group("new", by)
         for step in steps:

@@ -201,6 +201,8 @@ class Evidence:
     def row_name(self, row: int) -> str:
         position = int(self.positions(np.array([row]))[0])
         table, id = self.fit.table, self.dataset.id
+        if not id and self.dataset.index and not self.dataset.index.default:
+            return self.dataset.index.name(table.rows[position])
         return table[id].text(position) if id else str(table.rows[position])
 
     @property
