@@ -12,7 +12,7 @@ _TOLERANCE = 1e-6
 _P_VALUE_TOLERANCE = 1e-4  # a tiny p-value magnifies the last digits of its statistic
 _ABOUT_THE_RUN = ("format", "reportgen", "run", "changes")
 _ABOUT_THE_FILE = ("source", "sha256", "reading")
-_ABOUT_NEW_ROWS = ("predictions", "prediction_summary", "expectations")
+_ABOUT_NEW_ROWS = ("predictions", "prediction_summary", "new_performance", "expectations")
 _FINDINGS_ON_NEW_ROWS = ("extrapolation", "unseen_levels")
 # What every release must compute alike. The rest is checks, wording and what is chosen for display.
 _ESTIMATES_AND_SCORES = re.compile(

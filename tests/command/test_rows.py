@@ -86,7 +86,7 @@ def test_the_report_names_rows_by_their_index(run, tmp_path):
     assert "p7" in str(report.findings().facts.tolist())
     report.save(tmp_path / "a.pdf")
     odd.to_csv(tmp_path / "a.csv", index=False)
-    assert run("verify", tmp_path / "a.pdf", "--data", tmp_path / "a.csv").exit_code == 0
+    assert run("verify", tmp_path / "a.pdf", "--data", tmp_path / "a.csv").returncode == 0
 
 
 def test_written_lists_every_file_of_a_batch(tmp_path):
