@@ -8,7 +8,7 @@ from dataclasses import replace
 from reportgen.candidates import Candidate
 from reportgen.errors import InputError, blame
 from reportgen.formula import Formula, check_formula, column_or_name, find_column, parse, parse_expression
-from reportgen.formula.nodes import Call, Name, Node, names_in, substitute, walk
+from reportgen.formula.nodes import Call, Name, Node, names_in, substitute
 from reportgen.spec.keys import Cluster
 
 
@@ -45,10 +45,7 @@ def _updated(formula: Formula, typed: Node, columns: Sequence[str]) -> Formula:
     old = check_formula(formula.with_terms(formula.terms).node)
     sides = tuple(substitute(side, {".": was}) for side, was in zip(typed.args, old.args, strict=True))
     new = Formula.parse(Call("~", sides), columns)
-    removed = [
-        part for node in walk(typed) if isinstance(node, Call) and node.function == "-" for part in node.args[1:]
-    ]
-    new = replace(new, specials=tuple(one for one in new.specials if one not in removed)).with_terms(new.terms)
+    new = new.with_terms(new.terms)
     if new.text == formula.with_terms(formula.terms).text:
         raise InputError(f"changes nothing: the model is {formula.text} already.")
     return new

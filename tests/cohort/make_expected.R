@@ -43,4 +43,6 @@ expected <- lapply(fitters, function(fit) {
 })
 expected$counts <- list(n = as.vector(table(d$stage)), events = as.vector(tapply(d$died, d$stage, sum)))
 expected$mixed <- lme4::fixef(lme4::lmer(score ~ exposed + (1 | centre), d))[[2]]
+mixed <- lme4::lmer(score ~ exposed + age + stage + sex + (1 | centre), d, REML = FALSE)
+expected$mixed_interaction <- anova(mixed, update(mixed, . ~ . + exposed:sex))[2, "Pr(>Chisq)"]
 jsonlite::write_json(expected, "expected.json", digits = 10, auto_unbox = TRUE)

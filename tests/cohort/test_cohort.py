@@ -49,6 +49,7 @@ def test_unadjusted_estimates(built, kind):
 
 def test_a_mixed_model_keeps_its_random_effects(built):
     assert built[1]["mixed"]["unadjusted"][0]["estimate"] == pytest.approx(R["mixed"], rel=1e-5)
+    assert built[1]["mixed"]["interaction_tests"]["sex"]["p_value"] == pytest.approx(R["mixed_interaction"], rel=1e-4)
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -102,7 +102,7 @@ class Model(Keys):
     subgroups: Annotated[list[Expression], Field(max_length=20), short(as_list, list[str] | str)] = Field(
         default=[], description="Columns or conditions in whose groups to estimate `report.focus` again."
     )
-    sensitivity: dict[str, Sensitivity] = Field(
+    sensitivity: dict[Annotated[str, Field(min_length=1)], Sensitivity] = Field(
         default={}, max_length=20, description="Other rows, terms or errors to estimate `report.focus` with, by name."
     )
 
