@@ -58,7 +58,7 @@ def interpret(
         exact = fit.df_residual <= 0 or any(finding.code == "perfect_fit" for finding in findings)
         reference = ReferenceGrid(inputs, model, spec.report.confidence, spec.evaluation.seed, exact)
         ranked = sorted(inputs.terms, key=lambda name: -_strength(inputs, name))
-        focus = _focus(spec, dataset) or model.subject
+        focus = _focus(spec, dataset) or next(iter(model.endogenous), None)
         wanted = inputs.roots((focus,)) if focus else ()
         chosen = [name for rank, name in enumerate(ranked) if rank < _DESCRIBED or name in wanted]
         quotients = find_quotients(inputs)

@@ -99,13 +99,6 @@ def learn_variable(node: Node, table: Table) -> Variable:
     return Categorical(node, expression, levels, ordered)
 
 
-def learn_factor(name: str, table: Table) -> Categorical:
-    """A column as groups, whatever its type."""
-    node = Call("factor", (Name(name),))
-    expression = learn(node, table)
-    return Categorical(node, expression, levels_of(expression.run(table)), ordered=False)
-
-
 def _learn_basis(call: Call, table: Table) -> Numeric:
     with calling(call):
         function, operands, depends = learn_arguments(call, table)

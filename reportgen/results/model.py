@@ -187,6 +187,7 @@ class ModelResult:
     kind: str = "glm"
     method: str = ""  # such as "lasso", where the formula and the family do not tell it from its rivals
     absorbed: Mapping[str, int] = field(default_factory=dict)  # how many levels each absorbed column has
+    endogenous: tuple[str, ...] = ()  # the columns that have instruments
     swept_columns: Mapping[str, str] = field(default_factory=dict)
     hypotheses: Mapping[str, Hypothesis] = field(default_factory=dict)
     means: Mapping[str, Means] = field(default_factory=dict)
@@ -222,11 +223,6 @@ class ModelResult:
         if self.family in ("poisson", "quasipoisson", "negative_binomial"):
             return "rate"
         return "risk" if self.binary else None
-
-    @property
-    def subject(self) -> str | None:
-        """The predictor that the report leads with, unless the author names another."""
-        return None
 
     @property
     def binary(self) -> bool:

@@ -77,7 +77,7 @@ def no_better_than_mean(
         "baseline": performance.benchmark.of(metric),
     }
     if performance.basis == "train":
-        if winner.candidate.instruments or model.absorbed:
+        if model.endogenous or model.absorbed:
             return None  # instruments do not aim at a close fit, and the test of the slopes leaves out absorbed levels
         # A transformed response is judged on its own scale, which these scores are not on.
         if improvement < -SLIGHT_IMPROVEMENT / 10 and not model.response_transform:

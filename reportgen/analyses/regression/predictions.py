@@ -13,8 +13,7 @@ from reportgen.analyses.regression.heldout import Scored, score_set
 from reportgen.analyses.regression.scorer import Scorer
 from reportgen.arrays import Bools, Floats, Ints
 from reportgen.errors import blame
-from reportgen.formula import names_in
-from reportgen.formula.variables import learn_factor
+from reportgen.formula import as_factor, names_in, recode
 from reportgen.metrics.classes import ClassTarget, likeliest
 from reportgen.metrics.targets import NumberTarget, Target, chosen, is_known
 from reportgen.models import fit_all
@@ -100,8 +99,8 @@ def _class_names(levels: tuple[str, ...], probabilities: Floats) -> NDArray[Any]
 
 
 def _unseen(fit: FittedModel, new: Table) -> Bools:
-    factors = [*fit.design.factors, *(learn_factor(name, fit.table) for name in fit.candidate.absorbed)]
-    unknown = _any((factor.codes(new) < 0 for factor in factors), len(new))
+    absorbed = (recode(new[name], as_factor(fit.table[name]).levels) for name in fit.candidate.absorbed)
+    unknown = _any((codes < 0 for codes in (*(one.codes(new) for one in fit.design.factors), *absorbed)), len(new))
     return unknown & ~_any((new[name].missing for name in fit.candidate.inputs), len(new))
 
 

@@ -8,7 +8,6 @@ from math import inf, isnan
 import numpy as np
 
 from reportgen.data import Dataset
-from reportgen.formula import names_in
 from reportgen.models.checks import Judgement, aliased, conclude, rows_lost
 from reportgen.models.glm.checks.too_few_rows import CLUSTERS
 from reportgen.models.glm.checks.trends import trend
@@ -108,5 +107,5 @@ def _understated(fit: PanelFit) -> Judgement | None:
     chances = [f_tail(one, count, inf) * len(ratios) for one, count in zip(ratios, counts, strict=True)]
     chance, widening = float(np.where(ratios >= _WIDER**2, chances, 1).min()), float(np.sqrt(ratios.max()))
     verdict = judge(chance, material=True, few=core.df_residual < FEW_ROWS / 2 or widening >= 1.5)
-    by = names_in(fit.factors[0].node)[0] if grouped else None
+    by = next(iter(fit.levels)) if grouped else None
     return Judgement(verdict, {"widening": widening, "by": by, "doubts_intervals": True})

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -13,8 +13,7 @@ from reportgen import limits
 from reportgen.arrays import Bools, Floats, Ints
 from reportgen.candidates import Candidate
 from reportgen.errors import InputError, blame
-from reportgen.formula import Design, check_finite
-from reportgen.formula.variables import Categorical, learn_factor
+from reportgen.formula import Design, as_factor, check_finite, recode
 from reportgen.models.glm.covariance import LEVERAGE_POWERS
 from reportgen.models.glm.left_side import LeftSide
 from reportgen.models.glm.prediction import interval_ends
@@ -36,7 +35,7 @@ class PanelFit(WaldFit):
     problem: Problem
     core: LeastSquares  # on the rows with any weight
     stages: Stages | None
-    factors: Sequence[Categorical]
+    levels: Mapping[str, tuple[str, ...]]  # of each absorbed column, the one with most first
     absorber: Absorber | None
     effects: Floats  # (levels, 1 + columns): each level's part in the response and in each column, about their means
 
@@ -52,11 +51,14 @@ class PanelFit(WaldFit):
         transform = self.problem.left_side.transform
         return transform.inverse(eta) if transform else eta
 
+    def _codes(self, table: Table) -> list[Ints]:
+        return [recode(table[name], levels) for name, levels in self.levels.items()]
+
     def _parts(self, table: Table, columns: Floats) -> Floats:
         """The levels' parts in these combinations of the response and the columns, (rows, combinations)."""
         if self.absorber is None:
             return np.zeros((len(table), columns.shape[1]))
-        return self.absorber.expand(self.effects @ columns, [factor.codes(table) for factor in self.factors])
+        return self.absorber.expand(self.effects @ columns, self._codes(table))
 
     def _eta(self, table: Table) -> Floats:
         slopes, offset = self.core.solution.filled, self.design.offset(table)
@@ -78,7 +80,7 @@ class PanelFit(WaldFit):
             matrix -= self._parts(table, np.eye(len(self.kept) + 1)[:, 1:]) + self.means(self.core.x)
         variance = self._combine(matrix)[1] ** 2
         if self.absorber:
-            variance += noise * self.absorber.variances([factor.codes(table) for factor in self.factors])
+            variance += noise * self.absorber.variances(self._codes(table))
         mean, one = (
             interval_ends(self.to_response, eta, self.critical(confidence) * np.sqrt(variance + more))
             for more in (0, noise)
@@ -102,24 +104,27 @@ def fit_panel(candidate: Candidate, rows: Table, left_side: LeftSide | None = No
     design, width = problem.design, problem.width
     if not width:
         raise InputError("has nothing to estimate. Add a predictor.")
-    used = rows if problem.weights is None else rows.take(np.flatnonzero(problem.weights))
     places: Ints | slice = slice(None) if problem.weights is None else np.flatnonzero(problem.weights)
+    used, designs = rows.take(places), [design]
     weights = np.ones(len(rows)) if problem.weights is None else problem.weights[places]
-    designs = [design]
     if candidate.instruments:
         with blame(*candidate.key, "instruments"):
             check_finite(candidate.instruments, used)
             excluded = replace(candidate.instruments, intercept=formula.intercept)
             designs.append(Design.learn(excluded, used, fold=left_side is not None))
-    values = np.column_stack([problem.target()[places], *(one.matrix(used) for one in designs)])
-    check_sizes(["the response", *(name for one in designs for name in one.names)], column_sizes(values))
-    errors = Errors(std_errors(candidate), problem.clusters.codes[places] if problem.clusters else None)
-    factors = sorted((learn_factor(name, used) for name in candidate.absorbed), key=lambda one: -len(one.levels))
+    values = np.vstack([problem.target()[places], *(one.matrix(used).T for one in designs)]).T
+    check_sizes(["the response", *(name for one in designs for name in one.names)], np.abs(values).max(axis=0))
+    errors = Errors(str(candidate.options.std_errors), None)
+    if problem.clusters:
+        errors = Errors("cluster", problem.clusters.codes[places])
+    factors = sorted(
+        ((name, as_factor(used[name])) for name in candidate.absorbed), key=lambda one: -len(one[1].levels)
+    )
     absorber, effects = None, np.zeros((0, width + 1))
     if factors:
         from reportgen.models.panel.absorbing import Absorber  # scipy.sparse is slow to import
 
-        absorber = Absorber([factor.codes(used) for factor in factors], weights)
+        absorber = Absorber([factor.values for _, factor in factors], weights)
         errors, effects = _with_levels(errors, absorber), _absorb(absorber, values)[:, : width + 1]
     values *= np.sqrt(weights)[:, None]
     x = values[:, 1 : width + 1]
@@ -144,18 +149,10 @@ def fit_panel(candidate: Candidate, rows: Table, left_side: LeftSide | None = No
         problem=problem,
         core=core,
         stages=stages,
-        factors=factors,
+        levels={name: factor.levels for name, factor in factors},
         absorber=absorber,
         effects=effects,
     )
-
-
-def column_sizes(values: Floats) -> Floats:
-    return np.asarray(np.maximum(values.max(axis=0), -values.min(axis=0)))
-
-
-def std_errors(candidate: Candidate) -> str:
-    return "cluster" if candidate.cluster else str(candidate.options.std_errors)
 
 
 def _absorb(absorber: Absorber, values: Floats) -> Floats:

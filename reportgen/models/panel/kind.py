@@ -13,7 +13,7 @@ from reportgen.arrays import Floats
 from reportgen.candidates import Candidate
 from reportgen.data import Dataset
 from reportgen.errors import InputError
-from reportgen.formula import Call, names_in
+from reportgen.formula import Call
 from reportgen.metrics.targets import NumberTarget, Target
 from reportgen.models import glm
 from reportgen.models.glm.distributions import normal_log_likelihood
@@ -68,7 +68,6 @@ class FixedEffects(ModelKind[PanelFit]):
     def summarize(self, fit: PanelFit, spec: Spec, *, reported: bool) -> PanelResult:
         candidate, transform, confidence = fit.candidate, fit.problem.left_side.transform, spec.report.confidence
         stages = tuple(fit.stages.first_stages(confidence)) if fit.stages else ()
-        levels = {names_in(factor.node)[0]: len(factor.levels) for factor in fit.factors}
         model = PanelResult(
             name=candidate.name,
             formula=candidate.formula.text,
@@ -88,9 +87,9 @@ class FixedEffects(ModelKind[PanelFit]):
             sweep=dict(candidate.sweep),
             scale=fit.scale,
             r_call=r_call(fit),
-            absorbed={name: levels[name] for name in candidate.absorbed},
+            absorbed={name: len(fit.levels[name]) for name in candidate.absorbed},
             endogenous=fit.stages.endogenous if fit.stages else (),
-            instruments=candidate.instruments.predictors if candidate.instruments else (),
+            instruments=fit.stages.sources if fit.stages else (),
             first_stages=stages,
         )
         return replace(model, summary=summary_text(fit, model))

@@ -43,7 +43,7 @@ def r_call(fit: PanelFit) -> RCall:
     lines = [f"fit <- lm({formula}, {data})"]
     if instruments:
         lines = [
-            f"fit <- ivreg({formula}, ~ {instruments}, {data})",
+            f"fit <- ivreg({formula}, ~ {instruments}, {data}, x = TRUE)",
             "fit$xlevels <- .getXlevels(terms(fit), fit$model)",
         ]
     kind = fit.core.errors.kind

@@ -36,13 +36,8 @@ class PanelStatistics(FitStatistics):
 @dataclass(frozen=True, kw_only=True)
 class PanelResult(ModelResult):
     fit: PanelStatistics
-    endogenous: tuple[str, ...]  # columns
     instruments: tuple[str, ...]  # columns
     first_stages: tuple[FirstStage, ...]
-
-    @property
-    def subject(self) -> str | None:
-        return next(iter(self.endogenous), None)
 
 
 @dataclass(frozen=True)

@@ -56,6 +56,8 @@ class Stages:
         exogenous = {name for n in design.assign[~endogenous] if n for name in design.formula.terms[n - 1].columns}
         used = tuple(dict.fromkeys(name for term in terms for name in term.columns))
         self.endogenous = tuple(name for name in used if name not in exogenous) or used
+        self.sources = tuple(name for name in instruments.formula.predictors if name not in design.formula.predictors)
+        self.sources = self.sources or instruments.formula.predictors
         self.instruments = np.array(instruments.names)[instruments.assign > 0].tolist()
         self.z = np.column_stack([plain.x[:, kept & ~endogenous], excluded[:, instruments.assign > 0]])
         self.outside = np.arange(self.z.shape[1] - len(self.instruments), self.z.shape[1])

@@ -187,7 +187,8 @@ def _plain(model: ModelResult) -> bool:
 
 def _centre(model: ModelResult) -> str:
     """What a mean on the model's scale is, once it is transformed back."""
-    if "(Intercept)" in model.layouts and all(row.term != "(Intercept)" for row in model.coefficients):
+    unlisted = "(Intercept)" in model.layouts and all(row.term != "(Intercept)" for row in model.coefficients)
+    if unlisted and not model.absorbed:
         return "relative to the average row"
     return "probability" if model.binary else model.back_transformed or "mean"
 

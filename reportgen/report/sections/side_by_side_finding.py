@@ -46,7 +46,8 @@ def finding(context: Context[SideBySide]) -> list[Text]:
 def _movement(context: Context[SideBySide]) -> list[Text]:
     """The estimate of the focus, or of the predictor that most models share, from the first model to the last."""
     readings = _readings(context)
-    focus = context.job.spec.report.focus
+    endogenous = (name for model in context.analysis.models for name in model.endogenous)
+    focus = context.job.spec.report.focus or next(endogenous, None)
     focus = focus and column_or_name(focus, [variable.name for variable in context.analysis.data.variables])
     wanted = [factor for factor in readings if focus in _columns(factor)]
     shared = Counter(factor for model in context.analysis.models for factor in _main_effects(model))
@@ -86,7 +87,7 @@ def _moves(context: Context[SideBySide], factor: Factor, first: _Reading, last: 
     else:
         trend = "weakens" if abs(after) < abs(before) else "strengthens"
     one = _estimate(context, factor, first)
-    if one["others"] == facts["last"]["others"]:  # the models differ in something other than their terms
+    if one["place"] == facts["last"]["place"]:  # the models differ in something other than their terms
         names = column_names(context.analysis.models)
         one["place"], facts["last"]["place"] = (f"in model {names[end.model.name]}" for end in (first, last))
     unclear = last.row.conf_low <= 0 <= last.row.conf_high
@@ -101,6 +102,7 @@ def _main_effects(model: ModelResult) -> dict[Factor, Coefficient]:
 def _readings(context: Context[SideBySide]) -> dict[Factor, list[_Reading]]:
     """Part of a curve or of an interaction means nothing alone, and nor does an estimate that did not settle."""
     unsettled = {one.model for one in context.analysis.findings if one.code in ("separation", "non_convergence")}
+    unsettled |= {one.model for one in context.analysis.findings if one.facts.get("withholds")}
     readings: dict[Factor, list[_Reading]] = {}
     for model in context.analysis.models:
         uses = Counter(name for term in _terms(model) for name in {n for f in term.factors for n in _columns(f)})
@@ -173,8 +175,9 @@ def _estimate(context: Context[SideBySide], factor: Factor, reading: _Reading) -
     else:
         value, low, high = map(context.numbers.rough, values)
     others = _named(context, [term for term in _terms(model) if term.factors[0].expression != factor.expression])
-    place = context.prose.markup("side_by_side.place", others=others)
-    return {"value": value, "interval": context.numbers.span(low, high), "others": others, "place": place}
+    absorbed, endogenous = ([context.variable(n).label for n in names] for names in (model.absorbed, model.endogenous))
+    place = context.prose.markup("side_by_side.place", others=others, absorbed=absorbed, endogenous=endogenous)
+    return {"value": value, "interval": context.numbers.span(low, high), "place": place}
 
 
 def _last_step(context: Context[SideBySide], test: NestedTest) -> Text:

@@ -135,7 +135,7 @@ def _columns(dataset: Dataset) -> dict[str, Column]:
         if isinstance(node, Call) and node.function in _FACTOR_MAKERS and len(names := names_in(node)) == 1
         if not any(isinstance(arg, Call) and arg.function not in (*_FACTOR_MAKERS, "c") for arg in node.args)
     }
-    groups = {name for candidate in dataset.candidates for name in candidate.formula.groups}
+    groups = {name for candidate in dataset.candidates for name in (*candidate.formula.groups, *candidate.absorbed)}
     wrapped |= groups.difference(predictors_of(dataset.candidates))
     table, first = dataset.table, dataset.candidates[0]
     left = first.formula.response
