@@ -12,6 +12,7 @@ from reportgen.models.glm.bootstrap import bootstrap_errors
 from reportgen.models.glm.intervals import coefficient_limits
 from reportgen.models.glm.model import Fit
 from reportgen.models.glm.printout import summary_text
+from reportgen.models.glm.problem import Problem
 from reportgen.results.model import Coefficient, ModelResult, Smooth
 from reportgen.tails import two_sided
 
@@ -54,20 +55,21 @@ def _coefficients(fit: Fit, low: Floats, high: Floats, standardized: bool) -> tu
     estimates, errors = fit.coefficients, fit.coefficient_errors
     with np.errstate(all="ignore"):
         statistics = estimates / errors
-        scaled = estimates * (_standard_units(fit) if standardized else nan)
+        scaled = estimates * (standard_units(fit.problem) if standardized else nan)
     rows = np.column_stack([estimates, errors, statistics, two_sided(statistics, fit.df_test), low, high, scaled])
     named = zip(fit.design.names, rows.tolist(), strict=True)
     return tuple(Coefficient(name, *row) for name, row in compress(named, ~fit.problem.penalized))
 
 
-def _standard_units(fit: Fit) -> Floats:
+def standard_units(problem: Problem) -> Floats:
     """Each column's SD, over the response's for least squares. A GLM's stay on the scale of its link."""
-    weights = np.ones(fit.n) if fit.weights is None else fit.weights
+    y, n = problem.y, problem.n
+    weights = np.ones(n) if problem.weights is None else problem.weights
     shares = weights / weights.sum()
-    means = sum(shares[rows] @ matrix for rows, matrix in fit.problem.blocks())
-    variances = sum(shares[rows] @ np.square(matrix - means) for rows, matrix in fit.problem.blocks())
-    unit = shares @ np.square(fit.response - shares @ fit.response) if fit.least_squares else (fit.n - 1) / fit.n
-    return np.where(fit.design.assign > 0, np.sqrt(variances / unit), nan)
+    means = sum(shares[rows] @ matrix for rows, matrix in problem.blocks())
+    variances = sum(shares[rows] @ np.square(matrix - means) for rows, matrix in problem.blocks())
+    unit = shares @ np.square(y - shares @ y) if problem.family.least_squares else (n - 1) / n
+    return np.where(problem.design.assign > 0, np.sqrt(variances / unit), nan)
 
 
 def _smooths(fit: Fit) -> tuple[Smooth, ...]:

@@ -33,6 +33,9 @@ def diagnose(fit: PanelFit, dataset: Dataset) -> tuple[PanelDiagnostics, tuple[F
     absorbed = ~fit.kept & bool(fit.absorber)
     absorbed[absorbed] = column_norms(fit.centred(core.x[:, absorbed])) <= 1e-10 * column_norms(core.x[:, absorbed])
     lost = aliased(fit.design, ~absorbed, fit.n)
+    terms = (fit.design.formula.terms[number - 1] for number in fit.design.assign[absorbed])
+    if lost and all(set(term.columns) <= set(fit.levels) for term in terms):
+        lost = None  # as in x * factor(year), where the main effect is meant to be absorbed
     results = {
         "perfect_fit": Judgement("failed", {"constant": not np.ptp(fit.problem.y)}, "serious") if exact else None,
         "too_few_rows": _too_few(fit),

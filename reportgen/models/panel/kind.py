@@ -17,6 +17,7 @@ from reportgen.formula import Call
 from reportgen.metrics.targets import NumberTarget, Target
 from reportgen.models import glm
 from reportgen.models.glm.distributions import normal_log_likelihood
+from reportgen.models.glm.summary import standard_units
 from reportgen.models.kind import ModelKind
 from reportgen.models.panel import sections
 from reportgen.models.panel.checks import diagnose
@@ -68,6 +69,10 @@ class FixedEffects(ModelKind[PanelFit]):
     def summarize(self, fit: PanelFit, spec: Spec, *, reported: bool) -> PanelResult:
         candidate, transform, confidence = fit.candidate, fit.problem.left_side.transform, spec.report.confidence
         stages = tuple(fit.stages.first_stages(confidence)) if fit.stages else ()
+        rows = fit.tidy(confidence)
+        if spec.report.standardized or spec.regression_table.standardized or spec.report.style == "apa":
+            scaled = (fit.coefficients * standard_units(fit.problem)).tolist()
+            rows = tuple(replace(row, standardized=value) for row, value in zip(rows, scaled, strict=True))
         model = PanelResult(
             name=candidate.name,
             formula=candidate.formula.text,
@@ -82,7 +87,7 @@ class FixedEffects(ModelKind[PanelFit]):
             clusters=fit.problem.clusters.count if fit.problem.clusters else None,
             df_test=fit.df_test,
             summary="",
-            coefficients=fit.tidy(confidence)[bool(candidate.absorbed) :],
+            coefficients=rows[bool(candidate.absorbed) :],
             fit=_statistics(fit, min((stage.test.statistic for stage in stages), default=nan)),
             sweep=dict(candidate.sweep),
             scale=fit.scale,
@@ -130,7 +135,9 @@ def _statistics(fit: PanelFit, first_stage_f: float) -> PanelStatistics:
     total = float(problem.weigh(np.square(y - problem.intercept * np.average(y, weights=fit.weights))).sum())
     r_squared, df_null = 1 - ratio(deviance, total) if np.ptp(y) else nan, fit.n - problem.intercept
     likelihood = nan if fit.stages else normal_log_likelihood(deviance, fit.n, fit.weights)
-    slopes = core.test(fit.design.assign > 0)
+    slopes, within = core.test(fit.design.assign > 0), nan
+    if fit.absorber and core.solution.rank > 1 and fit.df_residual > 0:
+        within = 1 - ratio(deviance, float(np.square(fit.centred(core.y)).sum()))
     return PanelStatistics(
         n=fit.n,
         rank=int(fit.df_model),
@@ -148,7 +155,7 @@ def _statistics(fit: PanelFit, first_stage_f: float) -> PanelStatistics:
         f_df=slopes.df,
         df_null=df_null,
         log_likelihood=likelihood,
-        within_r_squared=1 - ratio(deviance, float(np.square(fit.centred(core.y)).sum())) if fit.absorber else nan,
+        within_r_squared=within,
         first_stage_f=first_stage_f,
     )
 

@@ -54,10 +54,12 @@ def r_call(fit: PanelFit) -> RCall:
     shown = [f"errors <- {covariance}", f"tests <- lmtest::coeftest(fit, errors, df = {fit.df_test:.0f})"]
     hidden = ", ".join(map(quote, ["(Intercept)", *factors]))
     shown.append(f"tests[!rowSums(outer(rownames(tests), c({hidden}), startsWith)), ]" if factors else "tests")
-    if instruments:
+    if instruments and (kind == "classical" or not factors):  # else R may stop at its test of every level
         shown.append("summary(fit, vcov. = errors, diagnostics = TRUE)$diagnostics")
     package, function = ("AER", "ivreg") if instruments else ("stats", "lm")
-    return RCall(package, function, lines=(*lines, "fit"), predict="predict(fit, rows)", shown=tuple(shown))
+    # ivreg's predictions leave out offsets, and learn poly() and the like again from the new rows.
+    predict = None if instruments and (fit.design.learns or candidate.formula.offsets) else "predict(fit, rows)"
+    return RCall(package, function, lines=(*lines, "fit"), predict=predict, shown=tuple(shown))
 
 
 def summary_text(fit: PanelFit, model: PanelResult) -> str:
@@ -88,7 +90,7 @@ def summary_text(fit: PanelFit, model: PanelResult) -> str:
     lines.append(
         f"Multiple R-squared:  {compact(whole.r_squared)},\tAdjusted R-squared:  {compact(whole.adj_r_squared)}"
     )
-    lines += [f"Within R-squared:  {compact(whole.within_r_squared)}"] * bool(factors)
+    lines += [f"Within R-squared:  {compact(whole.within_r_squared)}"] * (not isnan(whole.within_r_squared))
     if not isnan(whole.f_p_value):
         test = f"{compact(whole.f_statistic)} on {whole.f_df:.0f} and {fit.df_test:.0f} DF"
         lines.append(f"Wald test: {test},  p-value: {p_values([whole.f_p_value], DIGITS)[0]}")

@@ -116,6 +116,18 @@ def test_the_table_says_what_each_model_absorbs(saved):
     models = {"plain": "y ~ x", "within": {"formula": "y ~ x", "absorb": "firm"}}
     page = saved(reportgen.build({"models": models, "evaluation": "none"}, data=ROWS), "md")
     assert "firm fixed effects | No | Yes" in page
+    assert "with fixed effects for firm" in page
+
+
+def test_nested_models_and_standardized_slopes_are_those_of_the_plain_model(tmp_path):
+    found = []
+    for further, keys in ((" + factor(firm)", {}), ("", {"absorb": "firm"})):
+        models = {name: {"formula": f"y ~ {name}{further}", **keys} for name in ("x", "x + g")}
+        spec = {"models": dict(zip("ab", models.values(), strict=True)), "evaluation": "none"}
+        reportgen.build({**spec, "report": {"standardized": True}}, data=ROWS).save(tmp_path / "both.json")
+        results = json.loads((tmp_path / "both.json").read_text(encoding="utf-8"))
+        found.append([results["nested"][0]["statistic"], column(results["models"][1], "standardized")[0]])
+    assert found[1] == pytest.approx(found[0], rel=1e-9)
 
 
 @pytest.mark.parametrize(
