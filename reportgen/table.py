@@ -76,6 +76,8 @@ def to_date(days: float) -> date:
 
 def number_text(value: float) -> str:
     """R's spelling of a number: up to 15 digits, in the shorter of the fixed and the scientific form."""
+    if abs(value) < 1e15 and value % 1 == 0 and value % 1000:  # ids, which come in thousands, need no search
+        return str(int(value))
     if not np.isfinite(value):
         return "NaN" if np.isnan(value) else "Inf" if value > 0 else "-Inf"
     rounded = float(f"{value:.15g}") + 0.0
