@@ -110,6 +110,7 @@ def test_new_rows_are_judged_as_a_test_set(tmp_path):
     for part in ("scores", "baseline", "classification", "gain"):
         assert found[part] == expected[part]
     assert all(id in page(tmp_path, spec) for id in ("new_performance_plots", "new_confusion"))
+    assert "Corrected for optimism by the bootstrap" in page(tmp_path, spec | {"evaluation": {"optimism": 20}})
 
 
 def test_only_the_preset_shows_more_than_the_main_interval(tmp_path):

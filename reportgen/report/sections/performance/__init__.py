@@ -24,12 +24,12 @@ def build(context: Context) -> list[Item]:
         validation.optimism(context),
         new_rows.build(context),
     )
+    corrected = [sentences([validation.corrected_score(context)]), *optimism] if optimism else []
     if context.analysis.performance.basis != "train" or _asked_for(context):
-        corrected = [sentences([validation.corrected_score(context)]), *optimism] if optimism else []
         return [words, *validation.calibration(context), table, *intervals, *exhibits, *corrected, *new]
     unasked = [OnRequest(block_of(item)) for item in exhibits]
     if new:
-        return [Teaching(words), *optimism, new[0], table, *intervals, *new[1:], *unasked]
+        return [Teaching(words), *corrected, new[0], table, *intervals, *new[1:], *unasked]
     return [Teaching(words), Teaching(table), *intervals, *optimism, *unasked]
 
 
