@@ -52,7 +52,7 @@ def test_the_reference_has_every_key_with_its_description_and_no_other():
     for place, part in parts().items():
         if _listed(place):
             properties = SCHEMA["$defs"].get(part.__name__, SCHEMA)["properties"]
-            expected |= {".".join((*place, key)): properties[key]["description"] for key in part.model_fields}
+            expected |= {".".join((*place, key)): value["description"] for key, value in properties.items()}
     tables = REFERENCE.partition("\n## Keys\n")[2].partition("\n## ")[0]
     assert dict(re.findall(r"^\| `([\w.]+)` \| (.*?) \|", tables, re.MULTILINE)) == expected
 
@@ -61,7 +61,7 @@ def test_the_reference_gives_every_choice_and_default():
     rows = dict(re.findall(r"^\| `([\w.]+)` \| .*? \| (.*) \|$", REFERENCE, re.MULTILINE))
     for place, part in parts().items():
         for key, field in part.model_fields.items() if _listed(place) else ():
-            row = rows[".".join((*place, key))]
+            row = rows[".".join((*place, field.alias or key))]
             if key != "sections" and (choices := re.search(r"Literal\[(.*?)\]", str(field.annotation))):
                 assert all(f"`{choice}`" in row for choice in re.findall(r"'(.*?)'", choices[1])), key
             if isinstance(field.default, str | int | float):

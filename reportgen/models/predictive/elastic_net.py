@@ -18,7 +18,7 @@ from reportgen.models.glm.families import Family
 # As glmnet's documented defaults: the path ends early once the fit is nearly exact or has stopped improving.
 _LAMBDAS, _FEWEST, _EXACT, _STALLED = 100, 5, 0.999, 1e-5
 _LEAST_ALPHA = 1e-3  # ridge regression zeroes no slope at any lambda, so its sequence starts where this would
-_ROUNDS, _SWEEPS, _LONGEST_STEP = 100, 100_000, 3.0
+_ROUNDS, _SWEEPS, _LONGEST_STEP, _MANY_ROWS = 100, 100_000, 3.0, 5000
 _ROUGH, _FINE = 1e-7, 1e-13  # tolerances, as shares of the objective: along the path, and for the model itself
 
 
@@ -39,7 +39,7 @@ class ElasticNet:
         self.family, self.alpha, self.weights = family, alpha, weights / weights.sum()
         self.means = self.weights @ x
         self.x = x - self.means
-        self.sds = np.sqrt(self.weights @ self.x**2)
+        self.sds = np.sqrt(np.einsum("i,ij,ij->j", self.weights, self.x, self.x))
         self.x /= np.where(self.sds > 1e-12 * np.abs(self.means), self.sds, np.inf)  # a constant is left out
         self.y, self.offset, self.unit = y, offset, 1.0
         if family.least_squares:
@@ -51,7 +51,8 @@ class ElasticNet:
             raise InputError("has so few events that some folds hold all of them. Give the penalty a lambda.")
         if family.least_squares and len(y) > 2 * (x.shape[1] + 1):
             self._condense()
-        self._curvature = np.zeros(len(self.y))
+        self._curvature, self._tall = np.zeros(len(self.y)), len(self.x) > len(self.means)
+        self._rows = np.empty_like(self.x, order="K" if self._tall else "F")
 
     def _condense(self) -> None:
         """Least squares needs only the means and the cross-products, so a few rows that have the same will do."""
@@ -112,11 +113,12 @@ class ElasticNet:
         return np.asarray(self.unit * np.r_[self.intercept - self.means @ slopes, slopes] + 0.0)
 
     def _solve(self, value: float, tolerance: float) -> bool:
-        """Reweighted least squares. A round keeps the last one's weights while they are nearly right."""
+        """Reweighted least squares. On many rows, a round keeps the last one's weights while they are nearly right."""
         for number in range(_ROUNDS):
             mu = self.family.inverse_link(self.eta)
             curvature = self.weights * np.maximum(self.family.variance(mu), 1e-8)
-            if np.abs(curvature - self._curvature).sum() > (0.05 if number < 2 else 0) * curvature.sum():
+            slack = 0.1 if len(self.x) > _MANY_ROWS and number < 4 else 0
+            if np.abs(curvature - self._curvature).sum() > slack * curvature.sum():
                 self._reweight(curvature)
             working = self.eta - self.offset + self.weights * (self.y - mu) / self._curvature
             centre = self._curvature @ working / self._curvature.sum()
@@ -127,16 +129,16 @@ class ElasticNet:
                 intercept += (1 - share) * (self.intercept - intercept)
                 slopes, move = self.slopes + share * (slopes - self.slopes), share * move
             self.intercept, self.slopes, self.eta = intercept, slopes, self.eta + move
-            if self.family.least_squares or curvature @ move**2 < 100 * tolerance * curvature.sum():
+            settled = (1000 if slack else 100) * tolerance * curvature.sum()  # what is left is far less than the move
+            if self.family.least_squares or curvature @ move**2 < settled:
                 return solved
         return False
 
     def _reweight(self, curvature: Floats) -> None:
         self._curvature, self._centres = curvature, curvature @ self.x / curvature.sum()
-        self._rows = np.subtract(self.x, self._centres, order="F")
+        self._rows = np.subtract(self.x, self._centres, out=self._rows)
         self._rows *= np.sqrt(curvature)[:, None]
-        self._tall = len(self.x) > len(self.means)
-        self._gram = self._rows.T @ self._rows if self._tall else self._rows @ self._rows.T
+        self._gram = self._rows.T @ self._rows if self._tall else None
 
     def _descend(self, target: Floats, value: float, tolerance: float) -> tuple[Floats, bool]:
         """Penalized least squares of the `target` on the weighted columns, with whether it converged."""
@@ -146,7 +148,8 @@ class ElasticNet:
         if np.isinf(value):
             return self.slopes, True
         if self.alpha * value == 0:  # coordinate descent needs some of the lasso's penalty, and this has a closed form
-            shifted = self._gram + max(value, 1e-13 * self._curvature.sum()) * np.eye(len(self._gram))
+            products = self._rows @ self._rows.T if self._gram is None else self._gram
+            shifted = products + max(value, 1e-13 * self._curvature.sum()) * np.eye(len(products))
             solution = np.linalg.solve(shifted, target @ self._rows if self._tall else target)
             return solution if self._tall else solution @ self._rows, True
         gram = {"precompute": self._gram, "Xy": target @ self._rows} if self._tall else {"precompute": False}
