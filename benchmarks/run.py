@@ -43,6 +43,7 @@ AGAINST_R = {
         build("large.yaml", "html"),
         knit("large.Rmd", "html"),
     ),
+    "Lasso, 100,000 rows, 57 columns, HTML": ("lasso.csv", build("lasso.yaml", "html"), knit("lasso.Rmd", "html")),
     "Logistic, 200,000 rows, 20 columns, ten folds": (
         "logistic.csv",
         build("logistic.yaml", "html"),

@@ -49,6 +49,7 @@ FILES: dict[str, Callable[[np.random.Generator], pd.DataFrame]] = {
     "large.parquet": lambda rng: linear(rng, 1_000_000),
     "huge.parquet": lambda rng: linear(rng, 10_000_000),
     "logistic.csv": lambda rng: logistic(rng, 200_000),
+    "lasso.csv": lambda rng: linear(rng, 100_000, width=50),
     "wide.csv": lambda rng: linear(rng, 5_000, width=500),
     "levels.csv": lambda rng: linear(rng, 30_000, width=3, levels=300),
     "outcomes.csv": lambda rng: outcomes(rng, 100_000),

@@ -48,9 +48,9 @@ def interpret(
         return replace(first, layout=first.layout * len(fit.by_outcome), other_outcomes=dict(others))
     if not isinstance(fit, Fit | WaldFit):  # with no one linear predictor, its kind says what it means
         formula = fit.candidate.formula
-        held_out = len(fit.table) < len(dataset.table)
+        held_out, centre = len(fit.table) < len(dataset.table), model.back_transformed or "mean"
         return Interpretation(
-            "prediction", deparse(formula.response), "mean", formula.predictors, (), {}, False, held_out
+            "prediction", deparse(formula.response), centre, formula.predictors, (), {}, False, held_out
         )
     # Made-up rows may overflow or leave a function's domain; what is not finite is then left unsaid.
     with np.errstate(all="ignore"):

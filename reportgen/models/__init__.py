@@ -19,7 +19,7 @@ KINDS = {
     "multinomial": "reportgen.models.classes.multinomial",
     "mixed": "reportgen.models.mixed.kind",
     "penalized": "reportgen.models.predictive.penalized",
-    "stepwise": "reportgen.models.stepwise",
+    "stepwise": "reportgen.models.stepwise.kind",
     "instrumental_variables": "reportgen.models.panel.instruments",
     "fixed_effects": "reportgen.models.panel.kind",
     "glm": "reportgen.models.glm.kind",

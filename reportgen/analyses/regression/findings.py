@@ -109,6 +109,8 @@ def sweep_edge(winner: Candidate, candidates: Sequence[Candidate], comparison: C
         values = sorted({candidate.sweep[parameter] for candidate in family})
         # Nothing lies below a degree, or a number of knots, of 1.
         at_floor = value in (0, 1) and all(float(one).is_integer() for one in values)
+        if parameter in winner.options.settings and value in (0, 1):  # the ends of a setting's range
+            continue
         if len(values) < 2 or not (value == values[-1] or (value == values[0] and not at_floor)):
             continue
         flat = any(comparison.standing(one.name).near_tie for one in family if one.sweep[parameter] != value)

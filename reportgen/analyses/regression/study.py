@@ -26,7 +26,7 @@ from reportgen.results.common import DRAWN, Finding, most_severe_first
 from reportgen.results.effects import Layout
 from reportgen.results.model import Count, ModelResult
 from reportgen.results.regression import Expansion, Regression
-from reportgen.spec.keys import CrossValidation, Spec
+from reportgen.spec.keys import Spec
 
 _MANY_LEVELS = 7
 
@@ -39,10 +39,9 @@ def analyse(spec: Spec, dataset: Dataset) -> Regression:
 
 def study(spec: Spec, dataset: Dataset) -> Study:
     candidates = dataset.candidates
-    settings = spec.evaluation
-    if not (settings.split or settings.cross_validation) and any(kind_of(one).memorizes for one in candidates):
-        settings = settings.model_copy(update={"cross_validation": CrossValidation()})
-    parts = partition(settings, dataset.table, len(candidates))
+    parts = partition(spec.evaluation, dataset.table, len(candidates))
+    if len(parts.tables) == 1 and not parts.folds and kind_of(candidates[0]).memorizes:
+        parts = partition(spec.evaluation, dataset.table, 2)  # the folds that a contest would get
     for kind in dict.fromkeys(map(kind_of, candidates)) if parts.sets is not None else ():
         kind.refuse_bad_responses([one for one in candidates if kind_of(one) is kind], dataset.table)
     return Study(spec, dataset, parts, select_model(candidates, parts, spec.evaluation, dataset.table))

@@ -14,6 +14,7 @@ from reportgen.candidates import Candidate
 from reportgen.data import Dataset
 from reportgen.errors import InputError
 from reportgen.formula import quote_name
+from reportgen.metrics.targets import chosen
 from reportgen.models import glm
 from reportgen.models.glm.printout.numbers import column
 from reportgen.models.glm.printout.tables import grid_lines
@@ -114,8 +115,9 @@ def _weights_and_offset(problem: Problem) -> tuple[Floats, Floats]:
     return weights, np.zeros(len(weights)) if problem.offset is None else problem.offset
 
 
-def _net(problem: Problem, x: Floats, alpha: float, rows: Bools | slice = slice(None)) -> ElasticNet:
+def _net(problem: Problem, x: Floats, alpha: float, among: Bools | bool = True) -> ElasticNet:
     weights, offset = _weights_and_offset(problem)
+    rows = chosen(among & (weights > 0))
     return ElasticNet(x[rows], problem.y[rows], weights[rows], offset[rows], problem.family, alpha)
 
 
@@ -141,7 +143,7 @@ def _tune(problem: Problem, x: Floats, penalty: Penalty) -> Tuning:
     whole, folds = net.path(), inner_folds(problem.candidate.evaluation, problem.table)
     losses, masses, kept = [], [], []
     for fold in folds.predicted:
-        if not weights[held := folds.labels == fold].any():
+        if not (weights[held := folds.labels == fold].any() and weights[folds.training(fold)].any()):
             continue
         part = _net(problem, x, penalty.alpha, folds.training(fold))
         path = part.path()

@@ -17,7 +17,7 @@ from reportgen.document.text import Text
 from reportgen.errors import InputError
 from reportgen.formula import Call, Design, deparse
 from reportgen.metrics.classes import Classes
-from reportgen.metrics.targets import BinaryTarget, NumberTarget, Target
+from reportgen.metrics.targets import BinaryTarget, NumberTarget, Target, chosen
 from reportgen.models import checks
 from reportgen.models.glm.families import family_of
 from reportgen.models.glm.left_side import LeftSide
@@ -34,7 +34,8 @@ from reportgen.spec.keys import Keys, Spec
 from reportgen.spec.keys.model import QUESTION_KEYS
 from reportgen.table import Table
 
-_CURVES, _POINTS, _LEVELS, _AVERAGED_ROWS, _FEW_ROWS = 3, 25, 6, 200, 20
+_CURVES, _POINTS, _LEVELS, _AVERAGED_ROWS = 3, 25, 6, 200
+_FEW_ROWS, _FEW_EVENTS = 20, 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,8 +141,13 @@ class PredictiveKind(ModelKind[Fitted]):
 
     def check(self, fit: Fitted, dataset: Dataset, spec: Spec) -> tuple[Diagnostics, Sequence[Finding]]:
         made, findings = checks.conclude({"rows_lost": checks.rows_lost(dataset)}, len(fit.table))
-        few = [Finding("few_rows_to_learn", "warning", {"rows": len(fit.table)})] * (len(fit.table) < _FEW_ROWS)
-        return Diagnostics(made), [*findings, *few]
+        target = self.target(fit, fit.table, spec.evaluation.threshold)
+        target = target.take(chosen(target.counted))
+        events = isinstance(target, BinaryTarget)
+        count = round(min(target.mean, 1 - target.mean) * target.mass.sum()) if events else len(fit.table)
+        if count < (_FEW_EVENTS if events else _FEW_ROWS):
+            findings += (Finding("few_rows_to_learn", "warning", {"count": count, "events": events}),)
+        return Diagnostics(made), findings
 
     def finding(self, context: Context) -> list[Text]:
         return sections.finding(context)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from importlib.metadata import version
 from typing import Any
 
 import numpy as np
@@ -34,8 +35,10 @@ def _facts(context: Context) -> dict[str, Any]:
     curves = [] if model.classes else [curve for curve in model.dependence if not curve.levels and len(curve.x) > 1]
     moves = {context.variable(curve.column).label: np.diff(curve.y[:, 0]) for curve in curves}
     return scores.facts(context) | {
-        "rising": [name for name, steps in moves.items() if steps.min() > 0],
-        "falling": [name for name, steps in moves.items() if steps.max() < 0],
+        "rising": [name for name, steps in moves.items() if steps.min() >= 0 < steps.max()],
+        "falling": [name for name, steps in moves.items() if steps.max() <= 0 > steps.min()],
+        "version": version("scikit-learn"),
+        "alone": context.analysis.comparison is None,
         "tuning": model.tuning,
         "leading": [context.variable(name).label for name, size in model.importance.items() if size > least][:_NAMED],
         "kept": sum(row.estimate != 0 for row in model.coefficients[1:]),

@@ -36,6 +36,8 @@ def called(context: Context, comparison: Comparison, name: str) -> Markup:
 def described(context: Context, comparison: Comparison, name: str) -> Markup:
     """With its formula, for a reader who has not seen the list of candidates."""
     (model,) = scores.models_named(context, [name])
+    if model.method and short_names(context, comparison)[0]:
+        return Markup("{} ({})").format(called(context, comparison, name), model.method)
     differ = len({(one.family, one.link) for one in context.analysis.models}) > 1
     family = scores.family_name(model.family, model.link) if differ else None
     family = model.method or family

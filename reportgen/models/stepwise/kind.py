@@ -1,16 +1,12 @@
-"""A search among a GLM's terms by AIC, as R's `step`. Every fold repeats it, so the GLM's shortcuts do not apply."""
+"""A stepwise GLM as a kind. Every fold repeats the search, so the shortcuts of least squares do not apply."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import reduce
-from math import log
-from typing import NamedTuple
-
-import numpy as np
 
 from reportgen.arrays import Floats
 from reportgen.candidates import Candidate
@@ -20,13 +16,10 @@ from reportgen.formula import Call, Formula, Node, Number, Term, deparse, quote,
 from reportgen.metrics.targets import Target
 from reportgen.models import glm
 from reportgen.models.glm.estimate import estimate
-from reportgen.models.glm.irls import Estimation, reweight
 from reportgen.models.glm.kind import KIND as GLM
-from reportgen.models.glm.point_fit import PointFit
 from reportgen.models.glm.problem import Problem
-from reportgen.models.glm.qr import r_factor, solve
-from reportgen.models.glm.statistics import log_likelihood
 from reportgen.models.kind import ModelKind
+from reportgen.models.stepwise.search import Step, search
 from reportgen.report.context import Context, Item, tabular
 from reportgen.report.rscript.code import call
 from reportgen.report.sections import model
@@ -38,18 +31,7 @@ from reportgen.results.model import Anova, ModelResult, RCall
 from reportgen.spec.keys import Spec
 from reportgen.table import Table
 
-_MOST_TERMS, _MOST_FOLDS, _LISTED = 200, 20, 30
-
-
-@dataclass(frozen=True)
-class Step:
-    """A row of the `anova` of R's `step`. The first is the start, and has no term."""
-
-    term: str | None
-    added: bool
-    rank: int
-    deviance: float
-    aic: float  # as extractAIC
+_MOST_TERMS, _MOST_FOLDS, _LISTED = 200, 20, 20
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,84 +49,6 @@ class StepwiseFit(glm.Fit):
     scope: Candidate
     terms: tuple[Term, ...]
     steps: tuple[Step, ...]
-
-
-class _Trial(NamedTuple):
-    terms: tuple[Term, ...]
-    fit: PointFit
-
-
-def search(problem: Problem, direction: str) -> tuple[tuple[Term, ...], tuple[Step, ...]]:
-    """From all the terms, or going forward from none: make the one change that lowers the AIC most, while any does."""
-    scope, problem = problem.design.formula.terms, problem.hold()
-    columns = {
-        term: np.arange(place.start, place.stop) for term, place in zip(scope, problem.design.slices, strict=True)
-    }
-    upper = r_factor(problem.weighted_blocks()) if problem.family.least_squares else None
-
-    def attempt(terms: Sequence[Term], near: PointFit | None = None) -> _Trial:
-        terms = tuple(sorted(terms, key=lambda term: len(term.variables)))
-        own = replace(
-            problem, columns=np.concatenate([np.arange(int(problem.intercept)), *map(columns.__getitem__, terms)])
-        )
-        if upper is not None:
-            solution = solve(r_factor([upper[:, np.r_[own.columns, -1]]]), own.tolerances)
-            return _Trial(terms, PointFit(own, Estimation(solution, own.family, solution.sse)))
-        # As in R, a change is tried under the theta of the model in hand.
-        return _Trial(
-            terms, PointFit(own, reweight(replace(own, family=near.family), near.linear) if near else estimate(own))
-        )
-
-    now = attempt(() if direction == "forward" else scope)
-    if now.fit.rank >= problem.n:
-        raise InputError(
-            f"has as many coefficients as its {problem.n:,} rows, so there is no AIC to start from. "
-            'Use "stepwise: forward" or "penalty: lasso".'
-        )
-    steps = [Step(None, False, now.fit.rank, now.fit.deviance, _aic(now.fit))]
-    while True:
-        trials = {term: attempt(terms, now.fit) for term, terms in _moves(now.terms, scope, direction)}
-        idle = [term for term in trials if term in now.terms and trials[term].fit.rank == now.fit.rank]
-        changes = {
-            t: _change(now.fit, one.fit) for t, one in trials.items() if now.fit.rank != one.fit.rank < problem.n
-        }
-        term = idle[-1] if idle else min(changes, key=changes.__getitem__, default=None)  # aliased terms go first
-        if term is None or (not idle and changes[term] >= -1e-7):
-            return now.terms, tuple(steps)
-        added, now = term not in now.terms, attempt(trials[term].terms)
-        steps.append(Step(term.label, added, now.fit.rank, now.fit.deviance, _aic(now.fit)))
-        if steps[-1].aic > steps[-2].aic + 1e-7:  # the trial's AIC was only approximate
-            return now.terms, tuple(steps)
-
-
-def _moves(terms: Sequence[Term], scope: Sequence[Term], direction: str) -> Iterator[tuple[Term, list[Term]]]:
-    """Marginality: a term stays while one that contains it does, and enters only after all that it contains."""
-    absent = [term for term in scope if term not in terms]
-    crossed = [set(term.variables) for term in terms if len(term.variables) > 1]
-    for term in terms if direction != "forward" else ():
-        if not any(set(term.variables) < other for other in crossed):
-            yield term, [other for other in terms if other is not term]
-    for term in absent if direction != "backward" else ():
-        if len(term.variables) == 1 or not any(set(other.variables) < set(term.variables) for other in absent):
-            yield term, [*terms, term]
-
-
-def _spread(fit: PointFit) -> float:
-    """The log of the mean squared residual, which rounding must not decide when a fit is exact."""
-    return log(max(fit.deviance, 1e-24 * float(fit.response @ fit.response), 1e-300) / fit.n)
-
-
-def _aic(fit: PointFit) -> float:
-    if fit.least_squares:
-        return fit.n * _spread(fit) + 2 * fit.rank
-    return 2 * (fit.rank + fit.family.free_dispersion) - 2 * log_likelihood(fit)
-
-
-def _change(now: PointFit, trial: PointFit) -> float:
-    """In the AIC, as drop1 and add1 give it."""
-    normal = now.family.name == "gaussian"
-    misfit = now.n * (_spread(trial) - _spread(now)) if normal else (trial.deviance - now.deviance) / now.dispersion
-    return misfit + 2 * (trial.rank - now.rank)
 
 
 def _joined(sign: str, nodes: Sequence[Node]) -> Node:
@@ -172,7 +76,7 @@ def _search_section(context: Context) -> list[Item]:
         )
     ]
     ranked = sorted(found.kept_in, key=lambda term: (term not in found.kept, -found.kept_in[term]))
-    shown = [term for term in ranked if term in found.kept or found.kept_in[term]][: max(_LISTED, len(found.kept))]
+    shown = [t for t in ranked if len(ranked) <= _LISTED or found.kept_in[t] != found.folds * (t in found.kept)]
     counts = [(reader_name(context, t), "Yes" if t in found.kept else "No", str(found.kept_in[t])) for t in shown]
     unsure = [reader_name(context, term, False) for term in found.kept if found.kept_in[term] < 0.8 * found.folds]
     say, misfit = context.say, "RSS" if found.least_squares else "Deviance"
@@ -181,10 +85,8 @@ def _search_section(context: Context) -> list[Item]:
         tabular("steps", say("models/stepwise.steps"), ("Step", "Coefficients", misfit, "AIC"), steps),
     ]
     if found.folds and counts:
-        headers, note = (
-            ("Term", "In the model", "Folds"),
-            say("models/stepwise.others", more=len(ranked) - len(shown), cut=len(shown) >= _LISTED),
-        )
+        headers = ("Term", "In the model", "Folds")
+        note = say("models/stepwise.others", more=len(ranked) - len(shown))
         items.append(
             tabular("term_survival", say("models/stepwise.survival"), headers, counts, text_columns=2, note=note)
         )

@@ -1,0 +1,4 @@
+title: The lasso
+data: lasso.csv
+models:
+  all: {formula: y ~ ., penalty: lasso}

@@ -1,0 +1,1 @@
+"""A search among a GLM's terms by AIC. `kind` is the way in."""
