@@ -91,7 +91,7 @@ class _Writer:
             case Verbatim(text, _, language):
                 return _fenced(untabbed(text), language if re.fullmatch(r"[\w+-]+", language) else "text")
             case Equation(parts):
-                return _fenced(_equation(parts), "math")
+                return _fenced(_for_github(_equation(parts)), "math")
 
     def _image(self, image: Image, id: str, alt: str) -> str:
         printed_size(image, alt, 1, 1)  # refuses what is not a picture
@@ -130,6 +130,12 @@ def _equation(parts: tuple[str, ...]) -> str:
     if len(lines) == 1:
         return lines[0].strip()
     return "\\begin{aligned}\n& " + " \\\\\n& \\qquad {} ".join(lines) + "\n\\end{aligned}"
+
+
+def _for_github(tex: str) -> str:
+    r"""GitHub refuses \operatorname."""
+    spaced = re.sub(r"\\operatorname\*?\s*(\{[^{}]*\})", r"\\mathop{\\mathrm\1}", tex)
+    return re.sub(r"\\operatorname\*?", r"\\mathrm", spaced)
 
 
 def _fenced(text: str, language: str) -> str:
@@ -183,7 +189,7 @@ def _inline(inline: Inline) -> str:
             return f"[{_text(content)}]({address})" if inline.safe else _text(content)
         case Math(tex):
             parse(tex)
-            return "$" + _inline(Styled("code", (" ".join(tex.split()),))) + "$"
+            return "$" + _inline(Styled("code", (_for_github(" ".join(tex.split())),))) + "$"
     return ""
 
 

@@ -5,6 +5,7 @@ from zipfile import ZipFile
 
 import docx
 import pdfplumber
+import PIL.Image
 import pytest
 
 from reportgen.document.blocks import Image, Look, Paragraph, Verbatim
@@ -89,3 +90,13 @@ def test_libreoffice_opens_it(tmp_path):
     subprocess.run(command, cwd=tmp_path, check=True, capture_output=True, timeout=120)
     text = " ".join(page.extract_text() for page in pdfplumber.open(tmp_path / "report.pdf").pages)
     assert all(string in text for string in (*AWKWARD, "See Table 1", "Figure 1. Plot number 1."))
+
+
+def test_an_svg_has_a_png_twin_that_holds_no_other_file(tmp_path):
+    PIL.Image.new("RGB", (4, 4), "red").save(tmp_path / "other.png")
+    shapes = f'<rect width="40" height="20" fill="blue"/><image href="{tmp_path}/other.png" width="40" height="20"/>'
+    svg = f'<svg xmlns="http://www.w3.org/2000/svg" width="2in" viewBox="0 0 40 20">{shapes}</svg>'.encode()
+    report = opened(document(figure(Image("image/svg+xml", svg))))
+    twin, vector = (report.part.related_parts[id].blob for id in report.element.xpath("//@r:embed"))
+    bitmap = PIL.Image.open(BytesIO(twin))
+    assert (vector, bitmap.size, bitmap.getpixel((200, 100))) == (svg, (400, 200), (0, 0, 255, 255))
