@@ -32,7 +32,7 @@ def bundle(job: Job) -> dict[str, bytes]:
 
 def _named_files(job: Job) -> Iterator[tuple[str, Key]]:
     report = job.spec.report
-    yield from ((name, ("report", key)) for key in ("logo", "css") if (name := getattr(report, key)))
+    yield from ((name, ("report", key)) for key in ("logo", "css", "bibliography") if (name := getattr(report, key)))
     if folder := job.templates:
         for path in sorted(path.relative_to(folder) for path in folder.rglob("*") if path.is_file()):
             if path.parts[0] in ("html", "prose", "fonts") or path.parts[0].endswith((".html", ".css")):

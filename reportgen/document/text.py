@@ -41,7 +41,35 @@ class Reference:
     aside: bool = True
 
 
-Inline = str | Styled | Math | Link | Reference
+@dataclass(frozen=True)
+class Note:
+    """A footnote, at the place of its mark."""
+
+    content: Text
+    number: int = 0
+
+    @property
+    def mark(self) -> Styled:
+        return Styled("superscript", (str(self.number),))
+
+
+@dataclass(frozen=True)
+class Cited:
+    key: str
+    prefix: str = ""  # such as "see"
+    suffix: str = ""  # such as "p. 4"
+    named: bool = True  # whether the authors are named beside the year
+
+
+@dataclass(frozen=True)
+class Citation:
+    """Replaced by words once the order of the whole report is known, so writers never meet one."""
+
+    works: tuple[Cited, ...]
+    narrative: bool = False  # the authors are part of the sentence
+
+
+Inline = str | Styled | Math | Link | Reference | Note | Citation
 Text = tuple[Inline, ...]
 
 

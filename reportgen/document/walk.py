@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 from reportgen.document.blocks import Block, Bullets, Callout, Figure, Heading, Paragraph, Tabular
-from reportgen.document.text import Inline, Link, Styled, Text
+from reportgen.document.text import Inline, Link, Note, Styled, Text
 
 
 def walk(blocks: Iterable[Block]) -> Iterator[Block]:
@@ -30,14 +30,15 @@ def map_blocks(blocks: Iterable[Block], change: Callable[[Block], Block]) -> tup
 
 
 def map_inlines(block: Block, change: Callable[[Inline], Text]) -> Block:
-    """One block with each plain piece of its text replaced. Blocks inside it stay as they are."""
+    """One block with each plain piece of its text, and each note, replaced. Blocks inside it stay as they are."""
 
     def text(old: Text) -> Text:
         new: list[Inline] = []
         for inline in old:
-            new += (
-                [replace(inline, content=text(inline.content))] if isinstance(inline, Styled | Link) else change(inline)
+            inner = (
+                replace(inline, content=text(inline.content)) if isinstance(inline, Styled | Link | Note) else inline
             )
+            new += [inner] if isinstance(inner, Styled | Link) else change(inner)
         return tuple(new)
 
     match block:
@@ -46,7 +47,23 @@ def map_inlines(block: Block, change: Callable[[Inline], Text]) -> Block:
         case Figure():
             return replace(block, caption=text(block.caption))
         case Tabular():
+            caption = text(block.caption)
             columns = tuple(replace(column, header=text(column.header)) for column in block.columns)
             rows = tuple(tuple(map(text, row)) for row in block.rows)
-            return replace(block, caption=text(block.caption), columns=columns, rows=rows, note=text(block.note))
+            return replace(block, caption=caption, columns=columns, rows=rows, note=text(block.note))
     return block
+
+
+def map_text(blocks: Iterable[Block], change: Callable[[Inline], Text]) -> tuple[Block, ...]:
+    return map_blocks(blocks, lambda block: map_inlines(block, change))
+
+
+def inlines(blocks: Iterable[Block]) -> list[Inline]:
+    found: list[Inline] = []
+
+    def keep(inline: Inline) -> Text:
+        found.append(inline)
+        return (inline,)
+
+    map_text(blocks, keep)
+    return found

@@ -9,6 +9,7 @@ from reportgen.document.blocks import Block, Document, Figure, Heading, Look, Ta
 from reportgen.document.text import plain
 from reportgen.report import notices
 from reportgen.report.author.assets import read_image, read_text
+from reportgen.report.author.bibliography import Bibliography
 from reportgen.report.chapter import Chapter
 from reportgen.report.context import Wording
 from reportgen.report.numbering import numbered
@@ -26,9 +27,13 @@ _OWN_NUMBER = re.compile(r"(?i:ex|exercise|q|question|problem|part|task)(\.? ?\d
 def assemble(job: Job, results: Results, chapters: Mapping[str, Chapter], script: Callable[[], str]) -> Document:
     spec, look, wording = job.spec, look_of(job), Wording(job)
     wording.prose.check_overrides()
-    outline = Outline(job, chapters, appendix.build(job, results, script))
+    bibliography = Bibliography(job, wording.prose) if spec.report.bibliography else None
+    outline = Outline(
+        job, chapters, appendix.build(job, results, script), bibliography.entries if bibliography else None
+    )
     body = [*notices.opening(job, results), *outline.blocks]
-    abstract, blocks = numbered(outline.abstract, body, headings=_numbers_headings(job, body))
+    parts = bibliography.cite(outline.abstract, body) if bibliography else (outline.abstract, body)
+    abstract, blocks = numbered(*parts, headings=_numbers_headings(job, body))
     long = sum(isinstance(block, Figure | Tabular) for block in blocks) >= _LONG_REPORT
     sections = sum(isinstance(block, Heading) and block.level == 1 for block in blocks)
     date = spec.date if spec.date is not None else plain(wording.say("titles.date", date=job.as_of))

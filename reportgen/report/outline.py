@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from reportgen.document.blocks import Block, Bullets, Callout, Heading, Paragraph, Verbatim
@@ -22,13 +22,15 @@ from reportgen.spec.keys import Section
 class Outline:
     """A lone regression is a report of several sections. Any other analysis is one section."""
 
-    def __init__(self, job: Job, chapters: Mapping[str, Chapter], appendix: list[Item]) -> None:
+    def __init__(
+        self, job: Job, chapters: Mapping[str, Chapter], appendix: list[Item], citable: Collection[str] | None
+    ) -> None:
         self._job, self._appendix = job, appendix
         self._wording = chapters[""].context if "" in chapters else Wording(job)
         own = {block.id: block for block in map(block_of, appendix) if isinstance(block, Exhibit)}
         exhibits = Exhibits(chapters, own)
         self._catalogues = exhibits.catalogues
-        self._author = Placements(job, chapters, exhibits)
+        self._author = Placements(job, chapters, exhibits, citable)
         self._broken = job.broken or {}
         self.abstract = self._author.abstract
         self.blocks = self._author.with_referred(list(self._whole_report()))

@@ -29,5 +29,6 @@ SectionName = Literal[
     "appendix",
 ]
 StudyDesign = Literal["observational", "experiment"]
+CitationStyle = Literal["author-year", "numbered"]
 HouseStyle = Literal["plain", "apa"]
 Paper = Literal["a4", "letter"]

@@ -8,7 +8,7 @@ from collections.abc import Collection, Mapping
 from reportgen.spec.parameters import Parameters
 from reportgen.spec.reader import Tree
 
-_PATH_KEYS = ("data", "predict", "path", "file", "logo", "css", "templates")
+_PATH_KEYS = ("data", "predict", "path", "file", "logo", "css", "templates", "bibliography")
 # The keys under these are not ours.
 _USERS_NAMES = ("analyses", "columns", "derive", "params", "variables", "models", "exclude", "sensitivity")
 _ROOT = r"(?:\.\.[/\\]\.\.[/\\]|[A-Za-z]:[/\\]|~\w*[/\\]|[/\\])"  # a path that climbs far may pass through a home too

@@ -20,7 +20,8 @@ from reportgen.document.blocks import (
     Tabular,
     Verbatim,
 )
-from reportgen.document.text import Inline, Link, Math, Styled, Text, plain
+from reportgen.document.text import Inline, Link, Math, Note, Styled, Text, plain
+from reportgen.document.walk import inlines
 from reportgen.writers.maths.html import lines_of
 from reportgen.writers.maths.mathml import parse
 from reportgen.writers.outline import outline
@@ -42,6 +43,8 @@ _LINE_OF_MATHS = 36.0  # em
 def write(document: Document, stem: str) -> dict[str, bytes]:
     writer = _Writer(stem)
     parts = [*writer.title(document), writer.contents(document), writer.blocks(document.blocks)]
+    notes = (inline for inline in inlines((*document.abstract, *document.blocks)) if isinstance(inline, Note))
+    parts += (f"[^{note.number}]: {_line(note.content)}" for note in notes)
     return {f"{stem}.md": ("\n\n".join(filter(None, parts)) + "\n").encode(), **writer.files}
 
 
@@ -187,6 +190,8 @@ def _inline(inline: Inline) -> str:
         case Link(target, content):
             address = quote(target, safe="/:#?&=@%+,;")
             return f"[{_text(content)}]({address})" if inline.safe else _text(content)
+        case Note(_, number):
+            return f"[^{number}]"
         case Math(tex):
             parse(tex)
             return "$" + _inline(Styled("code", (_for_github(" ".join(tex.split())),))) + "$"

@@ -21,7 +21,7 @@ from reportgen.document.blocks import (
     Tabular,
     Verbatim,
 )
-from reportgen.document.text import Inline, Link, Math, Styled, Text, plain
+from reportgen.document.text import Inline, Link, Math, Note, Styled, Text, plain
 from reportgen.writers import tables, verbatim
 from reportgen.writers.fonts import text_width
 from reportgen.writers.maths.html import typeset, typeset_parts
@@ -64,6 +64,8 @@ def _inline(inline: Inline) -> str:
             return f"<{_TAGS[style]}>{html(content)}</{_TAGS[style]}>"
         case Link(target, content):
             return f'<a href="{escape(target)}">{html(content)}</a>' if inline.safe else html(content)
+        case Note(content):
+            return f'<span class="footnote">{html(content)}</span>'
         case Math(tex):
             return typeset(tex).html
     return ""

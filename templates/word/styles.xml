@@ -97,6 +97,11 @@
     <w:pPr><w:spacing w:before="60" w:after="160" w:line="240" w:lineRule="auto"/><w:jc w:val="center"/></w:pPr>
     <w:rPr><w:sz w:val="$note"/></w:rPr>
   </w:style>
+  <w:style w:type="paragraph" w:styleId="FootnoteText">
+    <w:name w:val="footnote text"/><w:basedOn w:val="Normal"/>
+    <w:pPr><w:spacing w:after="40" w:line="240" w:lineRule="auto"/></w:pPr>
+    <w:rPr><w:sz w:val="$note"/></w:rPr>
+  </w:style>
   <w:style w:type="paragraph" w:customStyle="1" w:styleId="TableEnd">
     <w:name w:val="Table End"/><w:basedOn w:val="Normal"/><w:qFormat/>
     <w:pPr><w:spacing w:line="160" w:lineRule="exact"/></w:pPr>

@@ -11,6 +11,7 @@ from reportgen.spec.decoding import decode
 from reportgen.spec.job import Job
 from reportgen.spec.keys import AnalysisSpec, Section
 
+OWN_ID = "own-"  # starts the id of a table or an image that the author named
 _MEDIA_TYPES = {".png": "image/png", ".jpg": "image/jpeg", ".jpeg": "image/jpeg", ".svg": "image/svg+xml"}
 
 

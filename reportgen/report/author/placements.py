@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import partial
 
 from reportgen.document.blocks import Block, Figure, Tabular
-from reportgen.document.text import Inline, Reference, Text
-from reportgen.document.walk import map_inlines, walk
+from reportgen.document.text import Reference
+from reportgen.document.walk import inlines, walk
 from reportgen.errors import InputError, Key, blame
-from reportgen.report.author.assets import AuthorText, texts_of
+from reportgen.report.author.assets import OWN_ID, AuthorText, texts_of
 from reportgen.report.chapter import Chapter
 from reportgen.report.exhibits import Exhibit, Exhibits
 from reportgen.spec.faults import Faults
@@ -17,14 +17,19 @@ from reportgen.spec.job import Job
 
 
 class Placements:
-    def __init__(self, job: Job, chapters: Mapping[str, Chapter], exhibits: Exhibits) -> None:
+    def __init__(
+        self, job: Job, chapters: Mapping[str, Chapter], exhibits: Exhibits, citable: Collection[str] | None
+    ) -> None:
         self._job, self._chapters, self._exhibits = job, chapters, exhibits
         self.placed: set[str] = set()
         self.referred: dict[str, Exhibit] = {}
         self.texts: dict[Key, list[Block]] = {}
         self.lists: dict[str, list[Exhibit | str]] = {}  # each analysis's `show`; a string is one of its sections
         faults = Faults(job)
-        for text in texts_of(job):
+        self._citable = citable
+        texts = list(texts_of(job))
+        self._own = [name for text in texts for name in _own_names(text)]
+        for text in texts:
             with faults.of(job.analyses.get(text.analysis, job)):
                 self.texts[text.place] = self._read(text)
         for name, own in job.analyses.items():
@@ -45,6 +50,10 @@ class Placements:
 
     def refer(self, path: str, within: str) -> str:
         """The id of the exhibit."""
+        if self._own.count(path) > 1:
+            raise InputError(f'several tables or images are named "{path}". Rename all but one.')
+        if path in self._own:
+            return OWN_ID + path
         block, *others = self._exhibits.find(path, within)
         if others:
             raise InputError(f'each model has its own "{path}". Name one, as in ref.MODEL.{path.rpartition(".")[2]}.')
@@ -69,7 +78,7 @@ class Placements:
 
         values = Values(self._job.analyses.get(text.analysis, self._job), self._chapters)
         place, refer = partial(self.place, within=text.analysis), partial(self.refer, within=text.analysis)
-        return MarkdownReader(self._job, values, place, refer).read(text)
+        return MarkdownReader(self._job, values, place, refer, self._citable).read(text)
 
     def _listed(self, job: Job) -> Iterator[Exhibit | str]:
         chapter = self._chapters.get(job.name)
@@ -84,14 +93,14 @@ class Placements:
                     yield from blocks
 
 
+def _own_names(text: AuthorText) -> list[str]:
+    """Of the author's tables and images, which any text may refer to, even an earlier one."""
+    if "{#" not in text.markdown:
+        return []
+    from reportgen.report.author.syntax import parse
+
+    return [node.meta["name"] for node in parse(text.markdown).walk(include_self=False) if node.meta.get("name")]
+
+
 def _targets(outer: Block) -> list[str]:
-    found = []
-
-    def note(inline: Inline) -> Text:
-        if isinstance(inline, Reference) and not inline.aside:
-            found.append(inline.target)
-        return ()
-
-    for block in walk([outer]):
-        map_inlines(block, note)
-    return found
+    return [inline.target for inline in inlines([outer]) if isinstance(inline, Reference) and not inline.aside]

@@ -7,6 +7,7 @@ from typing import Annotated
 from pydantic import Field
 
 from reportgen.spec.choices import (
+    CitationStyle,
     Format,
     HouseStyle,
     Paper,
@@ -84,6 +85,12 @@ class Report(Keys):
     )
     contents: bool | None = Field(
         default=None, description="Whether to list the sections. By default, a long report does."
+    )
+    bibliography: FilePath | None = Field(
+        default=None, description="A BibTeX file, inside the spec's folder, whose works your text cites as [@key]."
+    )
+    citations: Annotated[CitationStyle, spelled(CitationStyle)] = Field(
+        default="author-year", description="How citations and the list of references are written."
     )
     logo: FilePath | None = Field(default=None, description="An image for the title block, inside the spec's folder.")
     css: FilePath | None = Field(

@@ -10,7 +10,9 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 import docx
 from docx.document import Document as WordDocument
-from docx.opc.constants import RELATIONSHIP_TYPE
+from docx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
+from docx.opc.packuri import PackURI
+from docx.opc.part import XmlPart
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from docx.oxml.xmlchemy import BaseOxmlElement
@@ -23,7 +25,7 @@ from reportgen.writers.outline import running_title
 from reportgen.writers.paper import BOTTOM, NOTE_SIZE, TOP, Paper
 from reportgen.writers.tables import TABLE_SIZE
 from reportgen.writers.word.body import Body
-from reportgen.writers.word.runs import field, paragraph, run
+from reportgen.writers.word.runs import Runs, field, paragraph, run
 from reportgen.writers.xml import printable
 
 _SIZES = {
@@ -44,6 +46,8 @@ def write(document: Document, stem: str) -> dict[str, bytes]:
     body = Body(word.part, document)
     _fill(word.element.body, body.whole())
     _fill(word.part.numbering_part.element, body.lists.definitions())
+    if body.runs.notes:
+        _add_footnotes(word, body.runs)
     _set_pages(word, document)
     _set_properties(word, document)
     return {f"{stem}.docx": _undated(word)}
@@ -53,6 +57,14 @@ def _fill(element: BaseOxmlElement, xml: str) -> None:
     root = parse_xml(f"<w:root {nsdecls('w', 'm', 'r', 'wp', 'a', 'pic')}>{xml}</w:root>")
     # A copy declares its own namespaces. Without them, lxml moves a large table in quadratic time.
     element[:] = [deepcopy(child) for child in root]
+
+
+def _add_footnotes(word: WordDocument, runs: Runs) -> None:
+    root = parse_xml(f"<w:footnotes {nsdecls('w')}/>")
+    part = XmlPart(PackURI("/word/footnotes.xml"), CONTENT_TYPE.WML_FOOTNOTES, root, word.part.package)
+    _fill(root, runs.footnotes(part))
+    word.part.relate_to(part, RELATIONSHIP_TYPE.FOOTNOTES)
+    word.settings.element.insert(0, parse_xml(f'<w:footnotePr {nsdecls("w")}><w:footnote w:id="0"/></w:footnotePr>'))
 
 
 def _set_styles(word: WordDocument, look: Look) -> None:

@@ -69,7 +69,7 @@ class Body:
         self._document = document
         self._font_size = document.look.font_size
         numbered = (block for block in document.blocks if isinstance(block, Tabular | Figure) and block.number)
-        self._runs = Runs(part, {block.id: f"{_kind(block)} {block.number}" for block in numbered})
+        self.runs = Runs(part, {block.id: f"{_kind(block)} {block.number}" for block in numbered})
         self.lists = Lists()
 
     def whole(self) -> str:
@@ -98,7 +98,7 @@ class Body:
         if entries:
             yield paragraph("FrontHeading", run("Contents"))
         for entry in entries:
-            link = self._runs.text((Link(f"#{entry.id}", (f"{entry.number}\u2002{entry.text}".strip(),)),))
+            link = self.runs.text((Link(f"#{entry.id}", (f"{entry.number}\u2002{entry.text}".strip(),)),))
             start = field_start('TOC \\o "1-2" \\h \\z') if entry is entries[0] else ""
             end = FIELD_END if entry is entries[-1] else ""
             yield paragraph(f"TOC{entry.level}", start + link + end)
@@ -109,15 +109,15 @@ class Body:
     def _block(self, block: Block, place: _Place) -> str:
         match block:
             case Heading(text, level, id, number):
-                words = self._runs.text((f"{number}\u2002", *text) if number else text)
-                return paragraph(f"Heading{min(level, 4)}", self._runs.bookmark(id, words))
+                words = self.runs.text((f"{number}\u2002", *text) if number else text)
+                return paragraph(f"Heading{min(level, 4)}", self.runs.bookmark(id, words))
             case Paragraph(text):
                 keep = block.leads_in or place.ending
-                return paragraph(place.style, self._runs.text(text), place.indented, keep_next=keep, whole=place.ending)
+                return paragraph(place.style, self.runs.text(text), place.indented, keep_next=keep, whole=place.ending)
             case Bullets():
                 return "".join(self._list(block, place))
             case Callout(tone, title, blocks):
-                heading = paragraph(_CALLOUTS[tone], self._runs.text(title, STRONG), keep_next=True) if title else ""
+                heading = paragraph(_CALLOUTS[tone], self.runs.text(title, STRONG), keep_next=True) if title else ""
                 return heading + self._blocks(blocks, replace(place, style=_CALLOUTS[tone]))
             case Tabular():
                 return "".join(self._table(block, place))
@@ -131,14 +131,14 @@ class Body:
                 # Word wraps a long equation, but LibreOffice would run it off the page.
                 lines = lines_of(parts, 0.85 * place.room / self._font_size)
                 maths = (f"<m:oMathPara>{omml(line, display=True)}</m:oMathPara>" for line in lines)
-                return "".join(paragraph("Equation", self._runs.bookmark(id, "") + line) for line in maths)
+                return "".join(paragraph("Equation", self.runs.bookmark(id, "") + line) for line in maths)
 
     def _list(self, bullets: Bullets, place: _Place) -> Iterator[str]:
         marker = self.lists.new(bullets.numbered, place.indent)
         style = place.style if place.style != "BodyText" else "ListParagraph"
         for item in bullets.items:
             lead = item[0].text if item and isinstance(item[0], Paragraph) else ()
-            yield paragraph(style, self._runs.text(lead), marker)
+            yield paragraph(style, self.runs.text(lead), marker)
             yield self._blocks(item[1:] if lead else item, replace(place, style=style, indent=place.indent + INDENT))
 
     def _caption(self, block: Tabular | Figure) -> str:
@@ -147,8 +147,8 @@ class Body:
         label, kind = "", _kind(block)
         if block.number:
             number = field(f"SEQ {kind} \\* ARABIC", run(str(block.number), STRONG), STRONG)
-            label = self._runs.bookmark(block.id, run(f"{kind} ", STRONG) + number) + run(". ", STRONG)
-        return paragraph("Caption", label + self._runs.text(block.caption), keep_next=kind == "Table")
+            label = self.runs.bookmark(block.id, run(f"{kind} ", STRONG) + number) + run(". ", STRONG)
+        return paragraph("Caption", label + self.runs.text(block.caption), keep_next=kind == "Table")
 
     def _table(self, table: Tabular, place: _Place) -> Iterator[str]:
         fitted = tables.fit(table, self._font_size, place.room)
@@ -156,15 +156,15 @@ class Body:
         for index, part in enumerate(fitted.parts):
             if index:
                 yield paragraph("Caption", run(tables.continued(table), PLAIN.plus("emphasis")), keep_next=True)
-            yield table_xml(table, fitted, part, self._runs, place.room)
+            yield table_xml(table, fitted, part, self.runs, place.room)
         # Two tables with nothing between them would merge.
-        yield paragraph("TableNote" if table.note else "TableEnd", self._runs.text(table.note))
+        yield paragraph("TableNote" if table.note else "TableEnd", self.runs.text(table.note))
 
     def _verbatim(self, block: Verbatim, place: _Place) -> str:
         listing = verbatim.fit(block, self._font_size, place.room)
         size = Format(size=listing.size)
         lines = (run(line, size) for line in listing.text.split("\n"))
-        content = self._runs.bookmark(block.id, f"<w:r>{size.xml}<w:br/></w:r>".join(lines))
+        content = self.runs.bookmark(block.id, f"<w:r>{size.xml}<w:br/></w:r>".join(lines))
         return paragraph("SourceCode", content, place.indented, whole=listing.short)
 
 

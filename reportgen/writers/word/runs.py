@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from docx.opc.constants import RELATIONSHIP_TYPE
-from docx.parts.document import DocumentPart
+from docx.opc.part import Part
 
-from reportgen.document.text import Inline, Link, Math, Styled, Text, plain
+from reportgen.document.text import Inline, Link, Math, Note, Styled, Text, plain
 from reportgen.writers.maths.omml import omml
 from reportgen.writers.xml import escaped
 
@@ -47,6 +47,7 @@ class Format:
 
 PLAIN = Format()
 STRONG = PLAIN.plus("strong")
+_RAISED = PLAIN.plus("superscript")
 
 
 def twips(points: float) -> int:
@@ -84,15 +85,25 @@ FIELD_END = '<w:r><w:fldChar w:fldCharType="end"/></w:r>'
 
 @dataclass
 class Runs:
-    part: DocumentPart
+    part: Part
     labels: Mapping[str, str]  # such as "Table 2", by id
 
     def __post_init__(self) -> None:
         self._bookmarks: dict[str, int] = {}
         self._placed: set[str] = set()
+        self.notes: list[Note] = []
 
     def text(self, text: Text, styles: Format = PLAIN) -> str:
         return "".join(self._inline(inline, styles) for inline in text)
+
+    def footnotes(self, part: Part) -> str:
+        """The content of the notes' own part, which from here on holds the links. It opens with Word's rule."""
+        self.part = part
+        xml = '<w:footnote w:type="separator" w:id="0"><w:p><w:r><w:separator/></w:r></w:p></w:footnote>'
+        for note in self.notes:
+            words = f"<w:r>{_RAISED.xml}<w:footnoteRef/></w:r>{self.text((' ', *note.content))}"
+            xml += f'<w:footnote w:id="{note.number}">{paragraph("FootnoteText", words)}</w:footnote>'
+        return xml
 
     def bookmark(self, id: str, content: str) -> str:
         if not id or id in self._placed:
@@ -113,6 +124,11 @@ class Runs:
                 return self.text(content, styles.plus(style))
             case Math(tex):
                 return omml([tex])
+            case Note() if inline in self.notes:  # in the first column of a table that was split
+                return self._inline(inline.mark, styles)
+            case Note(_, number):
+                self.notes.append(inline)
+                return f'<w:r>{_RAISED.xml}<w:footnoteReference w:id="{number}"/></w:r>'
             case Link():
                 return self._link(inline, styles)
         return ""
