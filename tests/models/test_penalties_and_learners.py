@@ -70,6 +70,17 @@ def test_a_penalized_report_claims_no_evidence(report_text):
     assert not any(words in text for words in ("95% CI", "p =", "p <", "R²"))
 
 
+@pytest.mark.parametrize("family", ["gaussian", "binomial", "poisson"])
+def test_no_penalty_on_many_rows_gives_the_glm(analyse, family):
+    x, z, noise = np.random.default_rng(4).normal(size=(3, 6000))
+    y = (x + z / 2 + noise > 0).astype(int)
+    plain, free = (
+        [row.estimate for row in analyse(spec("y ~ x + z", family=family, **keys), x=x, z=z, y=y).reported.coefficients]
+        for keys in ({}, {"penalty": {"lambda": 0}})
+    )
+    assert free == pytest.approx(plain, rel=1e-5)
+
+
 def test_rows_of_no_weight_change_no_penalized_fit(analyse):
     keys = {"formula": "count ~ a + b", "family": "poisson", "penalty": {"lambda": 0.1}}
     weighted = analyse(spec(weights="used", **keys), **ROWS, used=(np.arange(70) < 50).astype(int))

@@ -52,6 +52,7 @@ class ElasticNet:
         if family.least_squares and len(y) > 2 * (x.shape[1] + 1):
             self._condense()
         self._curvature, self._tall = np.zeros(len(self.y)), len(self.x) > len(self.means)
+        self._coarse = self.x.astype(np.float32) if len(self.x) > _MANY_ROWS else self.x  # half the time of a pass
         self._rows = np.empty_like(self.x, order="K" if self._tall else "F")
 
     def _condense(self) -> None:
@@ -114,6 +115,7 @@ class ElasticNet:
 
     def _solve(self, value: float, tolerance: float) -> bool:
         """Reweighted least squares. On many rows, a round keeps the last one's weights while they are nearly right."""
+        x = self.x if tolerance == _FINE else self._coarse
         for number in range(_ROUNDS):
             mu = self.family.inverse_link(self.eta)
             curvature = self.weights * np.maximum(self.family.variance(mu), 1e-8)
@@ -122,9 +124,9 @@ class ElasticNet:
                 self._reweight(curvature)
             working = self.eta - self.offset + self.weights * (self.y - mu) / self._curvature
             centre = self._curvature @ working / self._curvature.sum()
-            slopes, solved = self._descend(np.sqrt(self._curvature) * (working - centre), value / self.unit, tolerance)
+            slopes, solved = self._descend(x, working - centre, value / self.unit, tolerance)
             intercept = centre - self._centres @ slopes
-            move = self.x @ slopes + intercept + self.offset - self.eta
+            move = x @ slopes.astype(x.dtype) + (self.offset - self.eta) + intercept
             if not self.family.least_squares and (share := _LONGEST_STEP / max(np.abs(move).max(), 1)) < 1:
                 intercept += (1 - share) * (self.intercept - intercept)
                 slopes, move = self.slopes + share * (slopes - self.slopes), share * move
@@ -140,19 +142,21 @@ class ElasticNet:
         self._rows *= np.sqrt(curvature)[:, None]
         self._gram = self._rows.T @ self._rows if self._tall else None
 
-    def _descend(self, target: Floats, value: float, tolerance: float) -> tuple[Floats, bool]:
-        """Penalized least squares of the `target` on the weighted columns, with whether it converged."""
+    def _descend(self, x: Floats, working: Floats, value: float, tolerance: float) -> tuple[Floats, bool]:
+        """Penalized least squares of the centred `working` response on `x`, with whether it converged."""
         from sklearn import config_context
         from sklearn.linear_model import enet_path
 
         if np.isinf(value):
             return self.slopes, True
+        target = np.sqrt(self._curvature) * working
+        pull = ((self._curvature * working).astype(x.dtype) @ x).astype(float) if self._tall else target
         if self.alpha * value == 0:  # coordinate descent needs some of the lasso's penalty, and this has a closed form
             products = self._rows @ self._rows.T if self._gram is None else self._gram
             shifted = products + max(value, 1e-13 * self._curvature.sum()) * np.eye(len(products))
-            solution = np.linalg.solve(shifted, target @ self._rows if self._tall else target)
+            solution = np.linalg.solve(shifted, pull)
             return solution if self._tall else solution @ self._rows, True
-        gram = {"precompute": self._gram, "Xy": target @ self._rows} if self._tall else {"precompute": False}
+        gram = {"precompute": self._gram, "Xy": pull} if self._tall else {"precompute": False}
         options = {"check_input": False, "return_n_iter": True, "max_iter": _SWEEPS, "tol": tolerance, **gram}
         with warnings.catch_warnings(action="ignore"), config_context(skip_parameter_validation=True):
             alphas, start = np.array([value / len(target)]), self.slopes.copy()
