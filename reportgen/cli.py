@@ -231,18 +231,19 @@ def watch(port: int, show: bool, **source: Any) -> None:
 @click.argument("before", type=_FILE)
 @click.argument("after", type=_FILE)
 def diff(before: Path, after: Path) -> None:
-    """Say what changed between two results files."""
+    """Say what changed between two results files, in Markdown."""
     from reportgen.scheduling.diff import diff_text
 
     click.echo(diff_text(before, after))
 
 
 @main.command(epilog=_examples("verify cars.pdf --data cars.csv"))
-@click.argument("pdf", type=_FILE)
+@click.argument("report", type=_FILE)
 @click.option("--data", type=_DATA, required=True, multiple=True, help="The report's data. Repeat it for each file.")
 @click.option("--predict", type=_DATA, multiple=True, help="The new rows that it predicted. Repeat it for each file.")
-def verify(pdf: Path, data: tuple[Path, ...], predict: tuple[Path, ...]) -> None:
-    """Compute a PDF's attached results again from the data.
+@click.option("--spec", type=_FILE, help="The spec, for a results file that does not hold its own.")
+def verify(report: Path, data: tuple[Path, ...], predict: tuple[Path, ...], spec: Path | None) -> None:
+    """Compute the results in a PDF or a JSON file again from the data.
 
     Exit status: 0 all that was checked agrees; 3 something differs.
     """
@@ -251,7 +252,7 @@ def verify(pdf: Path, data: tuple[Path, ...], predict: tuple[Path, ...]) -> None
     with Progress(quiet=False):
         from reportgen.scheduling.verify import verify
 
-        verdict = verify(pdf, data, predict)
+        verdict = verify(report, data, predict, spec)
     click.echo(verdict.text)
     sys.exit(0 if verdict.agrees else 3)
 

@@ -99,7 +99,9 @@ def study_all(job: Job, sources: Mapping[str, Sources], *, dated: bool = False) 
         with faults.of(job.analyses[name]):
             analyses[name] = study(job.analyses[name], own)
     faults.settle()
-    return Results(Run(job.as_of if job.dated or dated else None, job.public_params, job.group), analyses)
+    run = Run(job.as_of if job.dated or dated else None, job.public_params, job.group)
+    used = {name for analysis in analyses.values() for name in analysis.data.names_used}
+    return Results(run, analyses, spec=job.public_keys(used))
 
 
 def study(job: Job, sources: Sources) -> Analysis:

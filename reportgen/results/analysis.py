@@ -38,3 +38,4 @@ class Results:
     run: Run
     analyses: Mapping[str, Analysis]  # a spec in the short form has one, whose name is ""
     changes: Mapping[str, Changes | None] | None = None  # with a history; None for an analysis's first run
+    spec: Mapping[str, object] | None = None  # as the report carries it

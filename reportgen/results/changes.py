@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Generic, Literal, TypeVar
 
+from reportgen.results.common import Estimate
+
 T = TypeVar("T")
 
 Obstacle = Literal["model", "reference", "basis", "test"]
@@ -38,6 +40,18 @@ class Shift:
     estimates: Pair[float]
     margin: float  # the largest move that the two runs' intervals allow for
     model: str | None = None  # whose it is, where models stand side by side
+
+
+@dataclass(frozen=True)
+class SharedTerm:
+    """A coefficient that is in the same units in both runs, though the models' other terms may differ."""
+
+    term: str
+    label: str
+    model: str
+    ratio: str | None  # "odds", "rate", "risk" or "hazard" where the estimates are such ratios
+    estimates: Pair[Estimate]
+    move: float  # the coefficient's change, over the half-width of its narrower interval
 
 
 @dataclass(frozen=True)
@@ -76,6 +90,8 @@ class Changes:
     same_data: bool = False
     rows: Pair[int] | None = None
     response: Pair[str] | None = None
+    redefined: tuple[str, ...] = ()  # derived columns that kept their name and changed their meaning
+    other_outcome: bool = False  # so neither scores nor coefficients are compared
     candidates: int = 0
     winner: Pair[str] | None = None  # where both runs selected a model
     formula: Pair[str] | None = None
@@ -84,6 +100,7 @@ class Changes:
     obstacle: Obstacle | None = None  # why the others do not, or why a test does not
     model_obstacles: Mapping[str, Obstacle] = field(default_factory=dict)  # the same, for models side by side
     shifts: tuple[Shift, ...] = ()  # the largest for its margin first
+    shared: tuple[SharedTerm, ...] = ()
     test: HypothesisChange | None = None
     levels: tuple[LevelChange, ...] = ()
     new_findings: tuple[str, ...] = ()

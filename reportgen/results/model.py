@@ -159,6 +159,16 @@ class RCall:
     shown: tuple[str, ...] = ("summary(fit)",)  # the lines that print the chosen model
 
 
+def ratio_of(family: str, link: str) -> str | None:
+    if link == "logit":
+        return "odds"
+    if link != "log":
+        return None
+    if family in ("poisson", "quasipoisson", "negative_binomial"):
+        return "rate"
+    return {"binomial": "risk", "quasibinomial": "risk", "cox": "hazard"}.get(family)
+
+
 @dataclass(frozen=True)
 class ModelResult:
     name: str
@@ -216,13 +226,7 @@ class ModelResult:
     @property
     def ratio(self) -> str | None:
         """What the exponential of a coefficient is a ratio of, where that has a name."""
-        if self.link == "logit":
-            return "odds"
-        if self.link != "log":
-            return None
-        if self.family in ("poisson", "quasipoisson", "negative_binomial"):
-            return "rate"
-        return "risk" if self.binary else None
+        return ratio_of(self.family, self.link)
 
     @property
     def binary(self) -> bool:

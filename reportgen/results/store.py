@@ -33,6 +33,8 @@ def to_json(results: Results, purpose: Purpose = "file") -> bytes:
             own["changes"] = results.changes.get(name)
     body = analyses.get("") or {"analyses": analyses}
     stored = {"format": FORMAT, "reportgen": __version__, **body, "run": results.run}
+    if purpose == "file":
+        stored["spec"] = results.spec
     return pydantic_core.to_json(_plain(stored), indent=1, inf_nan_mode="null") + b"\n"
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 _TOLERANCE = 1e-6
 _P_VALUE_TOLERANCE = 1e-4  # a tiny p-value magnifies the last digits of its statistic
-_ABOUT_THE_RUN = ("format", "reportgen", "run", "changes")
+_ABOUT_THE_RUN = ("format", "reportgen", "run", "changes", "spec", "series", "advice", "seal")
 _ABOUT_THE_FILE = ("source", "sha256", "reading")
 _ABOUT_NEW_ROWS = ("predictions", "prediction_summary", "new_performance", "expectations")
 _FINDINGS_ON_NEW_ROWS = ("extrapolation", "unseen_levels")

@@ -3,16 +3,30 @@
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from reportgen.results.changes import Changes, HypothesisChange, LevelChange, Obstacle, Pair, ScoreChange, Shift
+from reportgen.results.changes import (
+    Changes,
+    HypothesisChange,
+    LevelChange,
+    Obstacle,
+    Pair,
+    ScoreChange,
+    SharedTerm,
+    Shift,
+)
 from reportgen.results.scores import MOST_TELLING_FIRST
+from reportgen.scheduling.shared_terms import (
+    LEARNED,
+    first_levels,
+    mentions,
+    redefined_columns,
+    same_outcome,
+    shared_terms,
+)
 from reportgen.scheduling.stored import Stored, StoredAnalysis, StoredCoefficient, StoredModel, StoredTest
 
-# These terms' columns are learned from the rows, so a coefficient means something else on other rows.
-_LEARNED = re.compile(r"(?<![\w.])(?:(?:ns|bs|s|scale|mean|median|sd|min|max|quantile)\(|poly\((?![^:]*raw = T))")
 _ROUNDING = 1e-9
 
 
@@ -28,7 +42,8 @@ def compare(before: Stored, after: Stored) -> dict[str, Changes]:
     )
     changes = dict.fromkeys(after.analyses, of_run)
     for name, then in earlier.items():
-        changes[name] = _of_analysis(replace(of_run, earlier_name=then), before.analyses[then], after.analyses[name])
+        known = replace(of_run, earlier_name=then, redefined=redefined_columns(before, then, after, name))
+        changes[name] = _of_analysis(known, before.analyses[then], after.analyses[name])
     return changes
 
 
@@ -68,13 +83,18 @@ def _of_analysis(changes: Changes, before: StoredAnalysis, after: StoredAnalysis
         cleared_findings=_findings_only_in(before, after),
     )
     if before.winner and after.winner:
+        other = not same_outcome(before, before.winner, after, after.winner) or after.data.response in changes.redefined
+        typed = Pair(*(model.formula.partition("~")[0].strip() for model in (before.winner, after.winner)))
         changes = replace(
             changes,
-            response=Pair(before.data.response, after.data.response),
+            response=typed if other else Pair(before.data.response, after.data.response),
+            other_outcome=other,
             winner=Pair(before.winner.name, after.winner.name),
             formula=Pair(before.winner.formula, after.winner.formula),
-            score=_score(before, after),
+            score=None if other else _score(before, after),
         )
+        if other:
+            return changes
     if after.test:
         test = _test(before, after)
         return replace(changes, test=test, obstacle=None if test else "test")
@@ -84,16 +104,19 @@ def _of_analysis(changes: Changes, before: StoredAnalysis, after: StoredAnalysis
 def _with_coefficients(changes: Changes, before: StoredAnalysis, after: StoredAnalysis) -> Changes:
     several, labels = len(after.reported) > 1, _labels(after)
     compared, shifts, obstacles = 0, [], {}
+    shared: list[SharedTerm] = []
     for model in after.reported:
         pairs, obstacle = _comparable(before, after, model)
+        pairs = [pair for pair in pairs if not mentions(pair[1].term, changes.redefined)]
         compared += len(pairs)
+        shared += shared_terms(before, after, model, labels, changes.redefined)
         if obstacle:
             obstacles[model.name] = obstacle
         for old, new in pairs:
             if move := _move(old, new):
                 shifts.append(Shift(new.name, labels.get(new.name), *move, model.name if several else None))
     shifts.sort(key=lambda shift: shift.margin / abs(shift.estimates.after - shift.estimates.before))
-    changes = replace(changes, compared=compared, shifts=tuple(shifts))
+    changes = replace(changes, compared=compared, shifts=tuple(shifts), shared=tuple(shared))
     if several:
         return replace(changes, model_obstacles=obstacles)
     return replace(changes, obstacle=next(iter(obstacles.values()), None))
@@ -118,6 +141,8 @@ def _both(before: float | None, after: float | None) -> Pair[float] | None:
 def same_scale(one: StoredAnalysis, other: StoredAnalysis) -> bool:
     if one.plan is None or other.plan is None:
         return False
+    if one.winner and other.winner and not same_outcome(one, one.winner, other, other.winner):
+        return False
     return (one.data.response, one.plan.scale) == (other.data.response, other.plan.scale)
 
 
@@ -138,11 +163,11 @@ def _comparable(
     old = next((m for m in (before.refit, *before.models) if m and m.meaning == new.meaning), None)
     if old is None:
         return [], "model"
-    if _references(before, old) != _references(after, new) or _baselines_differ(old, new):
+    if _references(before, old) != _references(after, new) or first_levels(old) != first_levels(new):
         return [], "reference"
     earlier = {coefficient.name: coefficient for coefficient in old.coefficients if _margin(coefficient) is not None}
     pairs = [(earlier[c.name], c) for c in new.coefficients if c.name in earlier and _margin(c) is not None]
-    learned = [c.term for c in new.coefficients if _LEARNED.search(c.term)]
+    learned = [c.term for c in new.coefficients if LEARNED.search(c.term)]
     if not learned:
         return pairs, None
     # The intercept, and whatever interacts with a learned term, is taken at that term's centre.
@@ -152,16 +177,6 @@ def _comparable(
 
 def _references(run: StoredAnalysis, model: StoredModel) -> dict[str, str]:
     return {v.name: v.levels[0] for v in run.data.variables if v.levels and v.name in model.formula}
-
-
-def _baselines_differ(old: StoredModel, new: StoredModel) -> bool:
-    """A factor made in the formula has no stored levels. If its first one comes or goes, so does its first term."""
-
-    def first_terms(model: StoredModel) -> dict[str, str]:
-        matches = (re.match(r"(?:as\.)?factor\(.*?\)", c.term) for c in reversed(model.coefficients))
-        return {match[0]: match.string for match in matches if match and ":" not in match.string}
-
-    return first_terms(old) != first_terms(new)
 
 
 def _margin(estimated: StoredCoefficient | StoredTest) -> float | None:

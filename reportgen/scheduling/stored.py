@@ -58,6 +58,7 @@ class StoredCoefficient(_Part):
     conf_low: float | None
     conf_high: float | None
     outcome: str | None = None
+    reference: str | None = None  # the outcome that it is set against
 
     @property
     def name(self) -> str:
@@ -75,6 +76,11 @@ class StoredModel(_Part):
     kind: str | None = None  # the first release had one kind, and stored none
     coefficients: list[StoredCoefficient]
     metrics: dict[str, dict[str, Any] | None] | None = None
+    response_transform: str | None = None
+
+    @property
+    def response(self) -> str:
+        return "".join(self.formula.partition("~")[0].split())
 
     @property
     def meaning(self) -> tuple[object, ...]:
@@ -135,6 +141,7 @@ class Stored(_Part):
     run: Circumstances = Field(default_factory=Circumstances)
     series: SeriesKey | None = None  # only in a history, and not in the first release's
     analyses: dict[str, StoredAnalysis]
+    spec: dict[str, Any] | None = None  # not in a history, nor in the first release's
 
 
 def read_bytes(path: Path) -> bytes:

@@ -1,4 +1,4 @@
-"""Compute a PDF's attached results again, and say what agrees."""
+"""Compute a results file, or a PDF's attached results, again, and say what agrees."""
 
 from __future__ import annotations
 
@@ -18,13 +18,14 @@ from reportgen.errors import Fault, InputError
 from reportgen.report.numbers import Numbers
 from reportgen.report.prose import Prose
 from reportgen.results.analysis import Results, Run
-from reportgen.results.store import to_json
+from reportgen.results.store import Purpose, to_json
 from reportgen.scheduling.agreement import Value, values_by_part
 from reportgen.scheduling.recompute import Origin, match_files, on_files, recompute
 from reportgen.scheduling.stored import Stored, analyses_in, parse_stored, read_bytes
 from reportgen.spec.defaults import names_rows
 from reportgen.spec.job import Job
 from reportgen.spec.load import SpecFile, load
+from reportgen.spec.writer import to_yaml
 from reportgen.version import __version__
 
 _SHOWN = 5
@@ -36,16 +37,23 @@ class Verdict:
     agrees: bool
 
 
-def verify(pdf: Path, data: Sequence[Path], new: Sequence[Path] = ()) -> Verdict:
-    spec, results = _attachments(pdf)
-    stored = parse_stored(results, f"results.json in {pdf.name}")
+def verify(report: Path, data: Sequence[Path], new: Sequence[Path] = (), spec: Path | None = None) -> Verdict:
+    """`spec` stands in for the report's own, which a results file of the first release or of a history lacks."""
+    content = read_bytes(report)
+    is_pdf = not content.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{")
+    own_spec, results = _attachments(report, content) if is_pdf else (None, content)
+    stored = parse_stored(results, f"results.json in {report.name}" if is_pdf else str(report))
     tree = json.loads(results)
+    own_spec = read_bytes(spec) if spec else own_spec or (to_yaml(stored.spec).encode() if stored.spec else None)
+    if own_spec is None:
+        raise InputError("does not hold the spec that it was built from. Give it with --spec.", file=str(report))
+    purpose: Purpose = "attachment" if is_pdf else "history" if stored.series else "file"
     lone = stored.analyses.get("")
     first_release = lone if lone and lone.winner and lone.winner.kind is None else None
     other_release = first_release is not None or tree.get("reportgen") != __version__
-    job = _job(SpecFile(f"spec.yaml in {pdf.name}", spec), stored, other_release)
+    job = _job(SpecFile(str(spec or f"spec.yaml in {report.name}"), own_spec), stored, other_release)
     if {name for name, own in job.analyses.items() if own.spec.questions} != stored.analyses.keys():
-        return Verdict(_say("other_analyses", pdf=pdf.name), agrees=False)
+        return Verdict(_say("other_analyses", pdf=report.name), agrees=False)
     files, new_files = match_files(_origins(job, stored), data), _new_files(job, new)
 
     lines: list[str] = []
@@ -57,7 +65,7 @@ def verify(pdf: Path, data: Sequence[Path], new: Sequence[Path] = ()) -> Verdict
             continue
         own = on_files(job.analyses[name], files[name], new_files.get(name))
         analysis, in_dot = recompute(own, stored.run.group, first_release)
-        computed = json.loads(to_json(Results(Run(None, {}, None), {"": analysis}), "attachment"))
+        computed = json.loads(to_json(Results(Run(None, {}, None), {"": analysis}), purpose))
         skipped = job.analyses[name].spec.predict is not None and own.spec.predict is None
         parts = values_by_part(analyses_in(tree)[name], computed, new_rows=not skipped)
         # Rows from a query, a DataFrame or the spec itself have no file whose fingerprint could match.
@@ -69,7 +77,7 @@ def verify(pdf: Path, data: Sequence[Path], new: Sequence[Path] = ()) -> Verdict
         lines += [_say("dot", columns=list(map(_shown, in_dot)))] if in_dot else []
         same_files, same_results = same_files and same is not False, same_results and agrees
 
-    names = {"pdf": pdf.name, "files": list(dict.fromkeys(file.name for file in files.values()))}
+    names = {"pdf": report.name, "attached": is_pdf, "files": list(dict.fromkeys(file.name for file in files.values()))}
     unchecked = [_shown(name) for name in stored.analyses if name not in files]
     if same_results:
         verdict = _say("follows", other_release=other_release, same=same_files, partly=bool(unchecked), **names)
@@ -112,14 +120,13 @@ def _listed(values: Sequence[Value]) -> list[str]:
     ]
 
 
-def _attachments(pdf: Path) -> tuple[bytes, bytes]:
-    content = read_bytes(pdf)
+def _attachments(pdf: Path, content: bytes) -> tuple[bytes, bytes]:
     logging.getLogger("pypdf").setLevel(logging.ERROR)
     try:
         attached = PdfReader(io.BytesIO(content)).attachments
         found = [attached.get(name, []) for name in ("spec.yaml", "results.json")]
     except Exception:  # a damaged file makes pypdf raise errors of every kind
-        raise InputError("is not a PDF, or is damaged or encrypted.", file=str(pdf)) from None
+        raise InputError("is not a PDF or a results file, or is damaged or encrypted.", file=str(pdf)) from None
     if any(len(copies) != 1 for copies in found):
         problem = "does not carry one spec and one results file. Printing or exporting a PDF drops its attachments"
         raise InputError(f"{problem}: ask for the file that reportgen wrote.", file=str(pdf))

@@ -74,9 +74,13 @@ class Job:
 
     def public_spec(self, used: Collection[str], *, numbers_only: bool = False) -> str:
         """The spec as a report carries it, or with `numbers_only` just the keys that bear on the numbers."""
+        tree = self.public_keys(used)
+        return to_yaml(_without_presentation(tree) if numbers_only else tree)
+
+    def public_keys(self, used: Collection[str]) -> dict[str, Tree]:
         tree = public_tree(dict(self.tree), used, self.private)
         assert isinstance(tree, dict)
-        return to_yaml(_without_presentation(tree) if numbers_only else tree)
+        return tree
 
     @property
     def public_params(self) -> dict[str, str]:

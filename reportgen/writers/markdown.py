@@ -48,6 +48,11 @@ def write(document: Document, stem: str) -> dict[str, bytes]:
     return {f"{stem}.md": ("\n\n".join(filter(None, parts)) + "\n").encode(), **writer.files}
 
 
+def fragment(blocks: Iterable[Block]) -> str:
+    """Blocks without pictures, to paste into a pull request."""
+    return _Writer("").blocks(blocks)
+
+
 @dataclass
 class _Writer:
     stem: str

@@ -33,7 +33,7 @@ def test_no_change(diff):
 def test_rows_coefficients_and_levels(diff):
     text = diff({"kinds": "abc"}, {"kinds": "abd", "slope": 3, "shops": {"one": 55}})
     assert "rose by 15, from 40 to 55" in text
-    assert text.count("The coefficient of") == 1 and "The coefficient of x moved" in text
+    assert text.count("The coefficient of") == 1 and "The coefficient of `x` moved" in text
     assert "a new level: “d”" in text and "lost a level: “c”" in text
 
 
@@ -46,7 +46,7 @@ def test_winner_and_error(project, diff):
     project.write_spec("evaluation: {select: {rule: one_se}}", models=TWO_MODELS)
     text = diff({}, {"bend": 0.5})
     assert "from “line” to “curve”" in text and "cross-validated RMSE" in text
-    assert "The coefficient of I(x^2) moved" in text  # beside the same model then, though it had lost
+    assert "The coefficient of `I(x^2)` moved" in text  # beside the same model then, though it had lost
 
 
 def test_fresh_samples_seldom_move_a_coefficient(project, diff):
@@ -137,7 +137,7 @@ def test_format_1_is_read_for_good(project):
     project.write_data({"one": 55}, slope=3)
     project.build()
     text = diff_text(Path(__file__).with_name("format-1.json"), project.out / "sales.json")
-    assert "from 40 to 55" in text and "The coefficient of x moved" in text and "training RMSE" in text
+    assert "from 40 to 55" in text and "The coefficient of `x` moved" in text and "training RMSE" in text
 
 
 def test_each_outcome_has_its_own_coefficients(project, diff):

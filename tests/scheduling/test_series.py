@@ -110,7 +110,9 @@ def test_analyses_come_go_and_change_their_names(project):
     project.write_data(slope=3)
     page = week("2026-03-02", f"pair: {side}, other: {{models: x ~ kind, show: []}}")
     assert "“all” is gone" in page and "earlier run’s “side”" in page and "in “a” moved" in page
-    assert "pair: The coefficient of x in “a” moved" in diff_text(*sorted(project.history.rglob("*.json"))[1:])
+    assert "pair:</strong> The coefficient of `x` in “a” moved" in diff_text(
+        *sorted(project.history.rglob("*.json"))[1:]
+    )
 
 
 def test_a_tests_estimate_and_p_value_are_compared(project):

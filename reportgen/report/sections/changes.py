@@ -16,7 +16,7 @@ from reportgen.report.context import Wording, sentences
 from reportgen.report.names import finding_names, score_name
 from reportgen.report.numbers import Numbers
 from reportgen.report.prose import Prose
-from reportgen.results.changes import Changes, HypothesisChange
+from reportgen.results.changes import Changes, HypothesisChange, SharedTerm
 from reportgen.results.scores import HIGHER_IS_BETTER
 from reportgen.table import to_days
 
@@ -135,8 +135,10 @@ def _by_size(before: float, after: float) -> _Weight:
 
 
 def _of_analysis(prose: Prose, numbers: Numbers, changes: Changes, most: int | None) -> Iterator[_Statement]:
-    if changes.response and changes.response.changed:
+    if changes.response and changes.other_outcome:
         yield _Statement(prose.say("changes.response", **vars(changes.response)), "alert")
+    if changes.redefined:
+        yield _Statement(prose.say("changes.redefined", **_some(changes.redefined, most)), "alert")
     yield from _winner(prose, changes)
     yield from _score(prose, numbers, changes)
     yield from _coefficients(prose, numbers, changes, most)
@@ -186,17 +188,31 @@ def _coefficients(prose: Prose, numbers: Numbers, changes: Changes, most: int | 
     if changes.obstacle == "basis":
         text = prose.say("changes.no_other_shift", compared=changes.compared, moved=bool(changes.shifts))
         yield _Statement(text, "steady")
+    elif changes.obstacle == "model" and changes.shared:
+        if most:  # a diff has this as its headline
+            yield _Statement(largest_move(prose, numbers, changes.shared), "alert")
     elif changes.obstacle:
         yield _Statement(prose.say(f"changes.obstacle_{changes.obstacle}"), "news")
     elif changes.model_obstacles:
         for obstacle in dict.fromkeys(changes.model_obstacles.values()):
             names = [name for name, own in changes.model_obstacles.items() if own == obstacle]
-            text = prose.say(f"changes.models_{obstacle}", **_some(names, most))
-            yield _Statement(text, "steady" if obstacle == "basis" else "news")
+            sharing = [term for term in changes.shared if obstacle == "model" and term.model in names]
+            if sharing and most:
+                yield _Statement(largest_move(prose, numbers, sharing), "alert")
+            if names := [name for name in names if name not in {term.model for term in sharing}]:
+                text = prose.say(f"changes.models_{obstacle}", **_some(names, most))
+                yield _Statement(text, "steady" if obstacle == "basis" else "news")
         if changes.compared and not changes.shifts:
             yield _Statement(prose.say("changes.no_compared_shift"), "steady")
     elif changes.compared and not changes.shifts:
         yield _Statement(prose.say("changes.no_shift"), "steady")
+
+
+def largest_move(prose: Prose, numbers: Numbers, shared: Sequence[SharedTerm]) -> Text:
+    term = max(shared, key=lambda term: term.move)
+    before, after = (numbers.number(one.value) for one in (term.estimates.before, term.estimates.after))
+    several = len({term.model for term in shared}) > 1
+    return prose.say("changes.largest_move", term=term, before=before, after=after, several=several)
 
 
 def _test(prose: Prose, numbers: Numbers, test: HypothesisChange) -> Iterator[_Statement]:
