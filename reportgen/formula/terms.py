@@ -156,6 +156,11 @@ def _check_functions(node: Node, specials: Sequence[Call]) -> None:
     if isinstance(node, Call) and (node.function in ("+", "-", "*", "/", ":", "^", "%in%", "(") or node in specials):
         for operand in node.args:
             _check_functions(operand, specials)
+    elif isinstance(node, Call) and node.function in BARS and node.args[0] == Number(1):
+        raise InputError(
+            f"has ({brief(node)}) where a random effect cannot stand. Add it with +, as in y ~ x + (1 | g), "
+            "and group by columns: make any other grouping with data.derive."
+        )
     else:
         check_calls(node)
 

@@ -38,7 +38,7 @@ def build(text, table=FITTED):
         ("y ~ x^0.5", r"I\(x\^0.5\)"),
         ("y ~ I(1 < x < 5)", "cannot be chained"),
         ("y ~ I(x > 1 && z > 1)", "Write &"),
-        ("y ~ x + (1 | g)", "random effect"),
+        ("y ~ x * (1 | g)", "Add it with +"),
         ("y ~ flagg", 'Did you mean "flag"'),
         ("y ~ sqr(x)", 'Did you mean "sqrt"'),
         ("y ~ I(x + system('ls'))", '"system", which is not among'),

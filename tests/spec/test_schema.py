@@ -1,6 +1,7 @@
 """The schema accepts what the loader accepts, and the reference page says what the schema says."""
 
 import re
+import runpy
 from pathlib import Path
 
 import pytest
@@ -42,30 +43,13 @@ def test_the_schema_accepts_the_examples(path):
     assert _errors(path.read_text(encoding="utf-8")) == []
 
 
-def _listed(place):
-    """`predict` and each analysis take keys that the reference has already given."""
-    return place[:1] not in (("predict",), ("analyses",))
+def test_the_list_of_keys_is_current():
+    page = runpy.run_path(ROOT / "docs" / "make_keys.py")["page"]()
+    assert page == (ROOT / "docs" / "keys.md").read_text(encoding="utf-8"), "Run docs/make_keys.py."
 
 
-def test_the_reference_has_every_key_with_its_description_and_no_other():
-    expected = {}
-    for place, part in parts().items():
-        if _listed(place):
-            properties = SCHEMA["$defs"].get(part.__name__, SCHEMA)["properties"]
-            expected |= {".".join((*place, key)): value["description"] for key, value in properties.items()}
-    tables = REFERENCE.partition("\n## Keys\n")[2].partition("\n## ")[0]
-    assert dict(re.findall(r"^\| `([\w.]+)` \| (.*?) \|", tables, re.MULTILINE)) == expected
-
-
-def test_the_reference_gives_every_choice_and_default():
-    rows = dict(re.findall(r"^\| `([\w.]+)` \| .*? \| (.*) \|$", REFERENCE, re.MULTILINE))
-    for place, part in parts().items():
-        for key, field in part.model_fields.items() if _listed(place) else ():
-            row = rows[".".join((*place, field.alias or key))]
-            if key != "sections" and (choices := re.search(r"Literal\[(.*?)\]", str(field.annotation))):
-                assert all(f"`{choice}`" in row for choice in re.findall(r"'(.*?)'", choices[1])), key
-            if isinstance(field.default, str | int | float):
-                assert row.endswith(f"`{str(field.default).lower()}`"), key
+def test_every_key_is_described():
+    assert [key for part in parts().values() for key, field in part.model_fields.items() if not field.description] == []
 
 
 def test_the_reference_states_every_limit():
