@@ -25,7 +25,6 @@ from reportgen.scheduling.stored import Stored, analyses_in, parse_stored, read_
 from reportgen.spec.defaults import names_rows
 from reportgen.spec.job import Job
 from reportgen.spec.load import SpecFile, load
-from reportgen.spec.writer import to_yaml
 from reportgen.version import __version__
 
 _SHOWN = 5
@@ -44,7 +43,10 @@ def verify(report: Path, data: Sequence[Path], new: Sequence[Path] = (), spec: P
     own_spec, results = _attachments(report, content) if is_pdf else (None, content)
     stored = parse_stored(results, f"results.json in {report.name}" if is_pdf else str(report))
     tree = json.loads(results)
-    own_spec = read_bytes(spec) if spec else own_spec or (to_yaml(stored.spec).encode() if stored.spec else None)
+    if spec:
+        own_spec = read_bytes(spec)
+    elif stored.spec and not is_pdf:
+        own_spec = json.dumps(stored.spec, indent=1, ensure_ascii=False).encode()  # JSON is YAML too
     if own_spec is None:
         raise InputError("does not hold the spec that it was built from. Give it with --spec.", file=str(report))
     purpose: Purpose = "attachment" if is_pdf else "history" if stored.series else "file"

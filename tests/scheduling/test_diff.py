@@ -87,10 +87,12 @@ def test_other_data_are_named(rows):
 
 
 def test_a_results_file_is_verified(rows):
-    path = Path(built("a", spec("ill ~ age", more="predict: d.csv")))
+    path = Path(built("a", spec("ill ~ age", more="predict: d.csv\nevaluation: {split: 0.8}\nreport: {prose: false}")))
     checking = ("verify", "a.json", "--data", "d.csv", "--predict", "d.csv")
     assert "The results in a.json follow from d.csv." in command(*checking).output
     results = json.loads(path.read_text())
+    path.write_text(json.dumps(results | {"spec": {"data": 3, "x": [None]}}))
+    assert "spec.yaml in a.json" in command(*checking).output
     del results["spec"]
     results["models"][0]["coefficients"][1]["estimate"] += 0.01
     path.write_text(json.dumps(results))

@@ -50,7 +50,8 @@ class Bibliography:
         try:
             self.entries: dict[str, Any] = dict(parse_string(source, "bibtex").entries)
         except PybtexError as error:
-            message = f"cannot be read as BibTeX: {error.args[0]}. Correct that entry."
+            kind = getattr(error, "error_type", "fault")  # such as "undefined string"
+            message = f"cannot be read as BibTeX ({kind}: {error.args[0]}). Correct that entry."
             raise InputError([Fault(message, file=self._file, line=getattr(error, "lineno", None))]) from None
 
     def cite(self, abstract: Sequence[Block], body: Sequence[Block]) -> tuple[Sequence[Block], Sequence[Block]]:
