@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from math import nan
 
 from reportgen.errors import InputError, did_you_mean
 from reportgen.results.analysis import Analysis
@@ -58,6 +59,8 @@ def _on_scores(job: Job, analysis: Regression) -> Iterator[Expectation]:
 def _score(analysis: Regression, bound: str, name: str) -> tuple[float, str, str]:
     """A bare metric is on the rows that the report leads with. A score that is NaN meets no bound."""
     prefix, _, metric = name.partition("_")
+    if prefix == "new":
+        return _new_score(analysis, bound, metric), metric, prefix
     rows, metric = (prefix, metric) if prefix in SETS else (analysis.performance.basis, name)
     scores = getattr(analysis.winner.metrics, rows, None)
     if scores is None:
@@ -65,6 +68,15 @@ def _score(analysis: Regression, bound: str, name: str) -> tuple[float, str, str
         problem = f"this run has no {missing}. Add one under evaluation.{key}, or write plain {metric}."
         raise InputError(problem, ("expect", bound, name))
     return scores.of(metric), metric, rows
+
+
+def _new_score(analysis: Regression, bound: str, metric: str) -> float:
+    summary = analysis.prediction_summary
+    if summary is None and analysis.monitor is None:
+        raise InputError('this run has no new rows. Add "monitor" or "predict".', ("expect", bound, f"new_{metric}"))
+    if summary is None or summary.scores is None:
+        return nan
+    return summary.coverage if metric == "coverage" else summary.scores.of(metric)
 
 
 def _on_winner(job: Job, analysis: Regression) -> Iterator[Expectation]:
@@ -77,7 +89,8 @@ def _on_winner(job: Job, analysis: Regression) -> Iterator[Expectation]:
 
 
 def _on_findings(job: Job, analysis: Analysis) -> Iterator[Expectation]:
-    for word in job.spec.expect.no_findings:
+    alarms = job.spec.monitor.fail_on if job.spec.monitor else ()
+    for word in dict.fromkeys((*alarms, *job.spec.expect.no_findings)):
         barred = SEVERITIES[SEVERITIES.index(word) :] if word in SEVERITIES else ()
         found = tuple(dict.fromkeys(f.code for f in analysis.findings if f.code == word or f.severity in barred))
         yield Expectation("no_findings", not found, word, found)

@@ -54,7 +54,7 @@ def build(
 def check_destination(job: Job, formats: Sequence[str], out: Path, overwrite: bool) -> list[Path]:
     """Refuse before the slow work what writing would refuse after it. Gives the inputs, which are never replaced."""
     protected = inputs_of(job)
-    named_by_stem = [format for format in formats if format != "csv" or job.spec.predict]
+    named_by_stem = [format for format in formats if format != "csv" or job.spec.predict or job.spec.monitor]
     refuse_overwriting([out / f"{job.stem}.{format}" for format in named_by_stem], protected, overwrite)
     return protected
 
@@ -174,7 +174,8 @@ def _predictions(results: Results, stem: str) -> dict[str, bytes]:
             if file.casefold() in map(str.casefold, files):
                 raise InputError(f"two sets of predictions would both be named {file}. Rename one.", ("analyses",))
             files[file] = to_csv(regression.predictions)
-    if not files:
+    monitored = any(isinstance(one, Regression) and one.monitor for _, one in regressions)
+    if not files and not monitored:
         raise InputError('the csv format holds predictions, but the spec has no "predict" key. Add one.')
     return files
 

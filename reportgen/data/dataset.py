@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from reportgen.arrays import Bools
+from reportgen.arrays import Bools, Floats
 from reportgen.candidates import Candidate
 from reportgen.data import guards, levels, rows
-from reportgen.data.new_rows import prepare_new_rows, read_new_rows
+from reportgen.data.monitored import Monitored, rows_by_day, set_aside
+from reportgen.data.new_rows import like_training, prepare_new_rows, read_new_rows
 from reportgen.data.plan import AGE, ID, WINDOW, DataPlan, needs_of_formulas
 from reportgen.data.row_index import RowIndex
 from reportgen.data.sources import Sources
@@ -42,6 +43,8 @@ class Dataset:
     further: Table | None = None  # for the same rows, the columns of subgroups and sensitivity analyses
     index: RowIndex | None = None  # where the rows are a DataFrame's
     new_index: RowIndex | None = None
+    monitored: Monitored | None = None  # its recent rows are `new`
+    days: Floats | None = None  # of the rows used, where the newest are monitored
     # Further rows for one candidate to predict, derived and coded as these were.
     code_frame: Callable[[pd.DataFrame, Candidate], Table] | None = None
 
@@ -53,7 +56,12 @@ def prepare(job: Job, sources: Sources) -> Dataset:
     kept, losses = _chosen_rows(job, plan, table)
     kept, exclusions = rows.exclude(table, kept, plan.exclusions)
     losses.append(Loss("exclude", sum(exclusion.rows for exclusion in exclusions)))
-    chosen = _Chosen(job, sources, table, _declared(table, kept, plan), kept, tuple(losses), learnt, exclusions)
+    monitored = None
+    if job.spec.monitor:
+        monitored, aside = set_aside(table, kept, plan, job.spec.monitor.days, job.as_of)
+        kept, losses = monitored.earlier, [*losses, *aside]
+    declared = _declared(table, kept, plan)
+    chosen = _Chosen(job, sources, table, declared, kept, tuple(losses), learnt, exclusions, monitored)
     if plan.needs.complete != "each":
         return chosen.dataset(plan)
     faults: list[Fault] = []
@@ -78,6 +86,7 @@ class _Chosen:
     losses: tuple[Loss, ...]
     learnt: Mapping[Key, Expression]
     exclusions: tuple[Exclusion, ...]
+    monitored: Monitored | None
 
     def dataset(self, plan: DataPlan) -> Dataset:
         kept, losses = self.kept, list(self.losses)
@@ -88,6 +97,11 @@ class _Chosen:
             refuse_subtotals(self.table, plan.modelled, kept)
         dataset = self._of_rows(plan, kept, losses)
         _check(dataset.table, plan)
+        if monitored := self.monitored:
+            recent = self.table.take(monitored.recent)
+            recent = Table(dict(like_training(levels.without_unused_levels(recent), plan, dataset.table)), recent.rows)
+            dataset = replace(dataset, monitored=monitored, days=monitored.days[kept])
+            return replace(dataset, new=recent if len(recent) else None, new_index=dataset.index)
         if self.sources.new_rows is None:
             return dataset
         return replace(dataset, new=prepare_new_rows(self.job, self.sources.new_rows, plan, self.learnt, dataset.table))
@@ -104,6 +118,10 @@ class _Chosen:
         used, spare = (levels.without_unused_levels(t if kept.all() else t.take(kept)) for t in (table, sources.spare))
         further = self.declared.select(name for name in plan.further if name not in plan.modelled).take(kept)
         further = levels.without_unused_levels(further)
+        usable = kept
+        if self.monitored:
+            gaps = np.logical_or.reduce([self.declared[name].missing for name in plan.required])
+            usable = kept | (self.monitored.recent & ~gaps)
         summary = DataSummary(
             source=sources.source,
             sha256=sources.sha256,
@@ -115,7 +133,8 @@ class _Chosen:
             variables=tuple(
                 _variable(name, used[name], self.table[name].levels, plan, sources.reading) for name in plan.modelled
             ),
-            newest=_newest(self.table, kept, plan),
+            newest=_newest(self.table, usable, plan),
+            rows_by_day=rows_by_day(self.table, usable, plan),
             stacked=sources.stacked,
             exclusions=self.exclusions,
             further=tuple(

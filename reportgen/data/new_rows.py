@@ -172,10 +172,10 @@ def prepare_new_rows(
     if source.id and ID in plan.roles and source.id in table:
         table = table.assign({plan.roles[ID]: table[source.id]})
     table = table if kept.all() else table.take(kept)
-    return Table(dict(_like_training(table, plan, training)), table.rows)
+    return Table(dict(like_training(table, plan, training)), table.rows)
 
 
-def _like_training(table: Table, plan: DataPlan, training: Table) -> list[tuple[str, Column]]:
+def like_training(table: Table, plan: DataPlan, training: Table) -> list[tuple[str, Column]]:
     predictors = predictors_of(plan.candidates)
     columns = []
     for name in filter(table.__contains__, training.columns):

@@ -17,6 +17,7 @@ from reportgen.spec.keys import Source, Spec, VariableSpec
 ID = ("data", "id")
 WINDOW = ("data", "window", "column")
 AGE = ("expect", "max_age", "column")
+MONITOR = ("monitor", "column")
 BATCH = ("batch", "by")
 TIME = ("evaluation", "time")
 
@@ -105,7 +106,7 @@ def make_plan(job: Job, names: Sequence[str], index: Sequence[str], find_needs: 
     evaluated = Call("c", (*filter(None, [condition]), *exclusions.values(), *further))
     wanted = [*needs.columns, *(name for candidate in needs.candidates for name in candidate.columns)]
     derivations, inputs = trace(derivations, [*wanted, *names_in(evaluated), *roles.values()])
-    times = [roles[key] for key in (TIME, WINDOW, AGE) if key in roles]
+    times = [roles[key] for key in (TIME, WINDOW, AGE, MONITOR) if key in roles]
     column_types = choose_column_types(
         [name for name in names if name in inputs],
         needs.candidates,
@@ -161,6 +162,7 @@ def _roles(spec: Spec) -> list[tuple[Key, str]]:
         ID: spec.data.id,
         WINDOW: spec.data.window and spec.data.window.column,
         AGE: spec.expect and spec.expect.max_age and spec.expect.max_age.column,
+        MONITOR: spec.monitor and spec.monitor.column,
         BATCH: spec.batch and spec.batch.by,
         TIME: plan.time,
         ("evaluation", "split", "column"): plan.split and plan.split.column,

@@ -13,6 +13,7 @@ from reportgen.report.names import finding_names
 from reportgen.report.sections import changes, expectations, side_by_side
 from reportgen.results.analysis import Results
 from reportgen.results.common import Finding
+from reportgen.results.monitoring import ALARMS
 from reportgen.results.regression import SideBySide
 from reportgen.spec.job import Job
 
@@ -69,12 +70,16 @@ def all_advice(results: Results) -> list[str]:
 
 
 def _unmet(job: Job, results: Results) -> list[Text]:
-    return [
-        ((f"{name}: ",) if name else ()) + expectations.failure(Wording(job.analyses[name]), expectation)
-        for name, analysis in results.analyses.items()
-        for expectation in analysis.expectations
-        if not expectation.met
-    ]
+    """An alarm about the newest days is given in full and first, since it says where to look."""
+    lines: list[Text] = []
+    for name, analysis in results.analyses.items():
+        context = Context[Any](analysis, job.analyses[name])
+        unmet = [expectation for expectation in analysis.expectations if not expectation.met]
+        alarms = [analysis.finding(str(one.expected)) for one in unmet if one.expected in ALARMS]
+        own = [findings.summary(context, alarm) for alarm in alarms if alarm]
+        own += [expectations.failure(context, one) for one in unmet if one.expected not in ALARMS]
+        lines += [((f"{name}: ",) if name else ()) + line for line in own]
+    return lines
 
 
 def _callout(tone: Literal["warning", "failure"], title: Text, lines: list[Text]) -> Block:

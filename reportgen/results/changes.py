@@ -89,6 +89,9 @@ class Changes:
     earlier_name: str | None = None  # None for a new analysis, which has nothing of what follows
     same_data: bool = False
     rows: Pair[int] | None = None
+    new_rows: int | None = None  # None where the rows have no dates to tell by
+    newest: date | None = None
+    slid: bool = False  # no row is new, and the run date alone moved rows into or out of the fit
     response: Pair[str] | None = None
     redefined: tuple[str, ...] = ()  # derived columns that kept their name and changed their meaning
     other_outcome: bool = False  # so neither scores nor coefficients are compared

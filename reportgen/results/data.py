@@ -12,10 +12,13 @@ from reportgen.results.common import DRAWN
 from reportgen.results.reading import Reading
 from reportgen.table import Kind
 
+DAYS_COUNTED = 400
+
 
 @dataclass(frozen=True)
 class Loss:
-    reason: Literal["filter", "window", "exclude", "levels", "missing"]  # "levels": not among those declared
+    # "later": after the run date. "monitor": kept back, to be predicted. "levels": not among those declared.
+    reason: Literal["filter", "window", "exclude", "later", "undated", "monitor", "levels", "missing"]
     rows: int
     columns: Mapping[str, int] = field(default_factory=dict)  # for levels and missing values, each column's count
 
@@ -65,6 +68,7 @@ class DataSummary:
     response: str
     variables: tuple[Variable, ...]  # the response first
     newest: date | None = None  # of the column that `expect.max_age` names, among the rows used
+    rows_by_day: Mapping[str, int] | None = None  # the usable ones, monitored or fitted, on the latest dates
     stacked: Stacked | None = None
     exclusions: tuple[Exclusion, ...] = ()
     further: tuple[Variable, ...] = field(default=(), metadata=DRAWN)  # only in subgroups and sensitivity analyses

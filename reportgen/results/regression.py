@@ -12,6 +12,7 @@ from reportgen.results.effects import Interpretation
 from reportgen.results.evaluation import Comparison, Optimism, Performance, Plan, PredictionSummary
 from reportgen.results.exploration import Exploration
 from reportgen.results.model import Count, ModelResult, NestedTest
+from reportgen.results.monitoring import Monitoring
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,7 @@ class Regression(Models):
     predictions: Records | None
     prediction_summary: PredictionSummary | None
     new_performance: Performance | None = None  # of the reported fit, where enough new rows have outcomes
+    monitor: Monitoring | None = None
     optimism: Optimism | None = None
     counts: Mapping[str, Count] = field(default_factory=dict)  # of the rows "used" and "fitted", and of each set
     expansions: Mapping[str, Expansion] = field(default_factory=dict, metadata=DRAWN, repr=False)  # by candidate

@@ -25,6 +25,7 @@ from reportgen.scheduling.shared_terms import (
     same_outcome,
     shared_terms,
 )
+from reportgen.scheduling.arrivals import with_arrivals
 from reportgen.scheduling.stored import Stored, StoredAnalysis, StoredCoefficient, StoredModel, StoredTest
 
 _ROUNDING = 1e-9
@@ -44,6 +45,7 @@ def compare(before: Stored, after: Stored) -> dict[str, Changes]:
     for name, then in earlier.items():
         known = replace(of_run, earlier_name=then, redefined=redefined_columns(before, then, after, name))
         changes[name] = _of_analysis(known, before.analyses[then], after.analyses[name])
+        changes[name] = with_arrivals(changes[name], before.analyses[then], after.analyses[name])
     return changes
 
 
@@ -149,6 +151,8 @@ def same_scale(one: StoredAnalysis, other: StoredAnalysis) -> bool:
 def _score(before: StoredAnalysis, after: StoredAnalysis) -> ScoreChange | None:
     if after.plan is None or not same_scale(before, after):
         return None
+    if (new := after.monitor) and (values := _both(before.score("new", new.metric), new.score)):
+        return ScoreChange(new.metric, "new", values)
     metric = after.plan.metric
     for rows in MOST_TELLING_FIRST:
         if values := _both(before.score(rows, metric), after.score(rows, metric)):

@@ -44,12 +44,19 @@ class StoredVariable(_Part):
     level_labels: dict[str, str] = {}
 
 
+class StoredLoss(_Part):
+    reason: str
+
+
 class StoredData(_Part):
     source: str | None
     sha256: str
     rows_used: int
     response: str
     variables: list[StoredVariable]
+    losses: list[StoredLoss] = []
+    newest: date | None = None
+    rows_by_day: dict[date, int] | None = None
 
 
 class StoredCoefficient(_Part):
@@ -106,6 +113,11 @@ class StoredFinding(_Part):
     severity: str
 
 
+class StoredMonitor(_Part):
+    metric: str
+    score: float | None = None
+
+
 class StoredAnalysis(_Part):
     data: StoredData
     findings: list[StoredFinding]
@@ -115,6 +127,7 @@ class StoredAnalysis(_Part):
     selected: str | None = None
     refit: StoredModel | None = None
     test: StoredTest | None = None
+    monitor: StoredMonitor | None = None
 
     @model_validator(mode="after")
     def _has_its_winner(self) -> StoredAnalysis:
@@ -132,6 +145,8 @@ class StoredAnalysis(_Part):
         return [self.refit or self.winner] if self.winner else self.models
 
     def score(self, rows: str, metric: str) -> float | None:
+        if rows == "new":
+            return self.monitor.score if self.monitor and self.monitor.metric == metric else None
         metrics = self.winner.metrics if self.winner else None
         value = ((metrics or {}).get(rows) or {}).get(metric)
         return float(value) if isinstance(value, int | float) else None

@@ -66,7 +66,7 @@ def load(
         spec = spec.model_copy(update={"data": spec.data.model_copy(update={"path": str(data.absolute())})})
 
     timed = any(source.window or source.sql for source in spec.sources())
-    aged = any(part.expect.max_age for part in (spec, *spec.analyses.values()))
+    aged = any(part.expect.max_age or part.monitor for part in (spec, *spec.analyses.values()))
     return Job(
         spec=spec,
         file=file,

@@ -152,6 +152,7 @@ def _report(report: Report) -> Iterator[Fault]:
 
 def _expect(expect: Expect) -> Iterator[Fault]:
     scores = [f"{prefix}{metric}" for prefix in ("", *(f"{name}_" for name in SETS)) for metric in get_args(Metric)]
+    scores += ["new_coverage", *(f"new_{metric}" for metric in get_args(Metric))]
     for key, bounds in (("max", expect.max), ("min", expect.min)):
         for name in bounds:
             if name not in scores:
@@ -174,8 +175,13 @@ def _question(analysis: AnalysisSpec) -> Iterator[Fault]:
         yield Fault('applies only to "data". Give the new rows in their long form.', ("predict", "stack"))
     if analysis.predict and analysis.predict.exclude:
         yield Fault('applies only to "data". Choose the new rows with "filter".', ("predict", "exclude"))
-    if analysis.predict and not analysis.models:
-        yield Fault('needs "models" beside it, in the same analysis.', ("predict",))
+    for key in ("predict", "monitor"):
+        if getattr(analysis, key) and not analysis.models:
+            yield Fault('needs "models" beside it, in the same analysis.', (key,))
+    if analysis.monitor and analysis.predict:
+        yield Fault('predicts the newest rows itself. Give "predict" an analysis of its own.', ("monitor",))
+    if analysis.monitor and analysis.monitor.days < 1:
+        yield Fault("must be at least 1.", ("monitor", "days"))
 
 
 def _analysis(analysis: AnalysisSpec) -> Iterator[Fault]:
@@ -194,7 +200,7 @@ def _spec(spec: Spec) -> Iterator[Fault]:
     if not spec.analyses:
         yield from _question(spec)
         return
-    for key in (*QUESTIONS, "predict", "text", "file", "show"):
+    for key in (*QUESTIONS, "predict", "monitor", "text", "file", "show"):
         if getattr(spec, key):
             yield Fault('cannot stand beside "analyses". Move it into an analysis.', (key,))
     for index, section in enumerate(spec.report.sections or ()):

@@ -24,6 +24,7 @@ from reportgen.report.sections import (
     method,
     model,
     model_details,
+    monitoring,
     performance,
     predictions,
     questions,
@@ -49,6 +50,8 @@ SECTIONS: dict[str, Callable[[Context], list[Item]]] = {
 
 
 def needs(spec: Spec, columns: Sequence[str], index: Sequence[str]) -> Needs:
+    if spec.monitor and spec.evaluation.side_by_side:
+        raise InputError('follows the selected model, and "evaluation: none" selects none. Remove one.', ("monitor",))
     found = needs_of_models(spec, columns, index)
     faults: list[Fault] = []
     for candidate in found.candidates:
@@ -65,6 +68,7 @@ def chapter(context: Context) -> Chapter:
     scores = analysis.winner.metrics.sets if analysis.winner.metrics else {}
     names: dict[str, Any] = {"model": reported, "coef": reported.coefficients, "fit": reported.fit}
     sections = SECTIONS | dict(kind.sections)
+    sections["summary"] = partial(monitoring.leading, sections["summary"])
     table = "regression_table" if context.job.spec.regression_table.model_fields_set else "coefficients"
     studied = ("score_intervals", "decision_curve") if context.job.spec.report.preset == "prediction" else ()
     validated = [[name] for name in (*studied, "optimism")]
@@ -74,6 +78,8 @@ def chapter(context: Context) -> Chapter:
         finding,
         sections | {"model": partial(_with_answers, sections["model"]), "data": partial(_with_flow, sections["data"])},
         main=[
+            ["monitor"],
+            ["worst_rows"],
             *cohort.main(context),
             ["model_scores"],
             ["unadjusted", table],
@@ -92,7 +98,9 @@ def chapter(context: Context) -> Chapter:
 
 
 def finding(context: Context) -> list[Text]:
+    newest, context = monitoring.finding(context), monitoring.of_the_fit(context)
     return [
+        *newest,
         *questions.Answers(context, [context.analysis.reported]).sentences(),
         *kind_named(context.analysis.reported.kind).finding(context),
         *subgroups.finding(context),
@@ -126,6 +134,8 @@ def r_code(job: Job, analysis: Regression, printed: bool) -> str:
     lines = question_lines(analysis.reported, job.spec)
     if analysis.performance.scores.intervals or analysis.new_performance:
         main += "# The intervals of the scores are not repeated here.\n"
+    if analysis.monitor:
+        main += "# The checks on the newest days, such as for drift, are not repeated here.\n"
     if analysis.optimism:
         main += "# The bootstrap's correction for optimism is not repeated here.\n"
     if analysis.reported.unadjusted or analysis.reported.focus_estimates:

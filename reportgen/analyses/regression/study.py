@@ -8,6 +8,7 @@ from functools import cache
 
 from reportgen.analyses.regression.exploration import explore
 from reportgen.analyses.regression.findings import findings_of
+from reportgen.analyses.regression.monitoring import with_monitoring
 from reportgen.analyses.regression.optimism import correct_for_optimism
 from reportgen.analyses.regression.performance import measure, measure_new
 from reportgen.analyses.regression.predictions import predict
@@ -79,7 +80,7 @@ class Study:
         if dataset.new is not None:
             predictions, new, scored = predict(reported, selection.scorer, dataset.new, dataset.id, confidence)
         findings = most_severe_first([*checks, *findings_of(selection, chosen, performance, new)])
-        return FittedRegression(
+        analysis = FittedRegression(
             fit=reported,
             scorer=selection.scorer,
             dataset=dataset,
@@ -105,6 +106,10 @@ class Study:
             crowded={name: term for fit in selection.fits for name, term in crowded_terms(fit)},
             alone=cache(self._alone),
         )
+        if dataset.monitored is None:
+            return analysis
+        assert performance.basis != "new"
+        return with_monitoring(analysis, reported, selection.scorer, dataset, selection.sets[performance.basis])
 
     def _counts(self, reported: FittedModel) -> dict[str, Count]:
         sets = {"used": self.dataset.table, "fitted": reported.table} | (self.parts.tables if self.parts.split else {})

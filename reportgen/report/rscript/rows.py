@@ -18,6 +18,7 @@ from reportgen.formula import (
     parse,
     parse_expression,
     quote,
+    quote_name,
     sort_levels,
 )
 from reportgen.report.rscript.code import call, column, strings, vector, within
@@ -60,7 +61,9 @@ class Rows:
         """The definition of `d`."""
         source, reading = self.job.spec.data, self.data.reading
         conditions = self._conditions(source, self.names)
+        monitor = self.job.spec.monitor
         needed = [*self.kept, *(name for condition in conditions for name in names_in(condition))]
+        needed += [self.find(monitor.column)] if monitor else []
         stacked, made = self.data.stacked, _made(self.data)
         steps, inputs = _derivations(source.derive.items(), (*reading.names, *made), needed)
         grouping, group_inputs = _derivations(source.derive.items(), reading.names, [self.by] if self.by else [])
@@ -78,6 +81,10 @@ class Rows:
         ):
             lines.append("every_row <- d")
         lines += [f"d <- subset(d, {deparse(condition)})" for condition in conditions]
+        if monitor:
+            day, end = quote_name(self.find(monitor.column)), self.job.as_of + timedelta(1)
+            first = end - timedelta(monitor.days)
+            lines += [f'new <- subset(d, {day} >= "{first}" & {day} < "{end}")', f'd <- subset(d, {day} < "{first}")']
         lines += [line for variable in self.data.variables for line in self._declare(variable)]
         # A file may bring empty columns, which the report never named and na.omit() would count as gaps.
         whole = bool(source.columns) and not stacked and self.kept == [*inputs, *dict(steps)]
@@ -115,7 +122,12 @@ class Rows:
         return [_CHECK, *means, call("stopifnot", *tests)]
 
     def new(self, predictors: Sequence[str]) -> list[str]:
-        """The definition of `new`."""
+        """The definition of `new`. Monitored rows were set aside as `d` was made."""
+        lines = [] if self.job.spec.monitor else self._read_new(predictors)
+        factors = [v.name for v in self.data.variables if v.name in predictors and v.kind == "factor"]
+        return lines + [f"{column('new', f)} <- factor({column('new', f)}, levels({column('d', f)}))" for f in factors]
+
+    def _read_new(self, predictors: Sequence[str]) -> list[str]:
         data, source, reading = self.job.spec.data, self.job.spec.predict, self.data.new_reading
         assert source and reading
         derive = [*source.derive.items(), *(step for step in data.derive.items() if step[0] not in source.derive)]
@@ -132,9 +144,7 @@ class Rows:
         lines += self._own_group("new", by)
         for step in steps:
             lines += self._derived("new", [step], replays=step[0] not in source.derive)
-        lines += [f"new <- subset(new, {deparse(condition)})" for condition in conditions]
-        factors = [v.name for v in self.data.variables if v.name in predictors and v.kind == "factor"]
-        return lines + [f"{column('new', f)} <- factor({column('new', f)}, levels({column('d', f)}))" for f in factors]
+        return lines + [f"new <- subset(new, {deparse(condition)})" for condition in conditions]
 
     def _derived(self, frame: str, steps: Sequence[tuple[str, Node]], *, replays: bool) -> list[str]:
         rewrite = Rewriter("every_row", self.data.reading.kinds, replays)

@@ -65,24 +65,27 @@ def all_statements(
     prose: Prose, numbers: Numbers, by_analysis: Mapping[str, Changes], most: int | None = None
 ) -> Iterator[Text]:
     """`most` limits the coefficients and the factors that each analysis names."""
-    yield from _of_run(prose, by_analysis, most)
+    lines = list(_of_run(prose, by_analysis, most))
     for name, changes in by_analysis.items():
-        for statement in (*_rows(prose, changes), *_of_analysis(prose, numbers, changes, most)):
-            yield _under(name, [statement]) if len(by_analysis) > 1 else statement.text
+        own = (*_rows(prose, changes), *_of_analysis(prose, numbers, changes, most))
+        texts = [_under(name, [statement]) if len(by_analysis) > 1 else statement.text for statement in own]
+        lines = [texts[0], *lines, *texts[1:]] if changes.new_rows == 0 else [*lines, *texts]
+    yield from lines
 
 
 def _in_brief(prose: Prose, numbers: Numbers, by_analysis: Mapping[str, Changes]) -> Iterator[Text]:
     """A line for each of the few analyses that changed most, and one for the rest."""
-    yield from _of_run(prose, by_analysis, _ON_PAGE_ONE)
     kept = {name: changes for name, changes in by_analysis.items() if changes.earlier_name is not None}
-    same_rows = len(kept) == len(by_analysis) and len({(c.rows, c.same_data) for c in kept.values()}) == 1
+    same_rows = len(kept) == len(by_analysis) and len({(c.rows, c.same_data, c.new_rows) for c in kept.values()}) == 1
     if same_rows:
         yield from (statement.text for statement in _rows(prose, next(iter(kept.values()))))
+    yield from _of_run(prose, by_analysis, _ON_PAGE_ONE)
     changed = {}
     for name, changes in kept.items():
         statements = list(_of_analysis(prose, numbers, changes, _ON_PAGE_ONE))
         if not same_rows:
-            statements += _rows(prose, changes)
+            rows = list(_rows(prose, changes))
+            statements = [*rows, *statements] if changes.new_rows == 0 else [*statements, *rows]
         if news := [statement for statement in statements if statement.weight != "steady"]:
             changed[name] = sorted(news, key=lambda statement: statement.rank)
     shown = sorted(changed, key=lambda name: changed[name][0].rank)[:_ANALYSES_ON_PAGE_ONE]
@@ -125,7 +128,11 @@ def _of_run(prose: Prose, by_analysis: Mapping[str, Changes], most: int | None) 
 
 
 def _rows(prose: Prose, changes: Changes) -> Iterator[_Statement]:
-    if rows := changes.rows:
+    if changes.new_rows is not None:
+        newest = plain(prose.say("titles.date", date=changes.newest)) if changes.newest else None
+        text = prose.say("changes.new_rows", count=changes.new_rows, newest=newest, slid=changes.slid)
+        yield _Statement(text, "steady" if changes.new_rows else "alert")
+    if (rows := changes.rows) and (rows.changed or not changes.new_rows):
         text = prose.say("changes.rows", same_data=changes.same_data, **vars(rows))
         yield _Statement(text, _by_size(rows.before, rows.after) if rows.changed else "steady")
 

@@ -38,7 +38,7 @@ def _flow(context: Context[Any]) -> Figure:
     def stage(name: str, rows: int, count: Count | None = None) -> Box:
         return say(f"stage_{name}"), say("size", rows=rows, count=count)
 
-    chosen = [loss for loss in data.losses if loss.reason in ("filter", "window")]
+    chosen = [loss for loss in data.losses if loss.reason not in ("exclude", "missing", "levels")]
     reasons = [(say(f"reason_{loss.reason}"), loss.rows) for loss in chosen]
     reasons += [(one.reason, one.rows) for one in data.exclusions]
     steps = [("eligible", "excluded", sum(rows for _, rows in reasons), reasons)] if reasons else []

@@ -15,7 +15,7 @@ from reportgen.spec.keys.model import AnyModel
 from reportgen.spec.keys.plot import AnyPlot
 from reportgen.spec.keys.regression_table import RegressionTable
 from reportgen.spec.keys.report import Report
-from reportgen.spec.keys.schedule import Expect
+from reportgen.spec.keys.schedule import Expect, Monitor
 from reportgen.spec.keys.source import AnySource, Source
 from reportgen.spec.keys.test import AnyTest
 from reportgen.spec.keys.variable import VariableSpec
@@ -56,6 +56,9 @@ class AnalysisSpec(Keys):
         description="How the candidates are scored and chosen. `none` sets them side by side.",
     )
     predict: AnySource | None = Field(default=None, description="New rows to predict, in the same forms as `data`.")
+    monitor: Monitor | None = Field(
+        default=None, description="Leaves the newest days out of the fit, predicts them, and looks for drift in them."
+    )
     report: Report = Field(
         default_factory=Report.model_construct, description="What the report holds and how it looks."
     )

@@ -1,6 +1,8 @@
-"""The keys of `batch` and `expect`."""
+"""The keys of `batch`, `monitor` and `expect`."""
 
 from __future__ import annotations
+
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -12,11 +14,23 @@ from reportgen.spec.values import (
     Number,
     Share,
     Words,
+    as_list,
+    short,
 )
 
 
 class Batch(Keys):
     by: str = Field(description="The column whose every value gets a report.")
+
+
+Alarm = Literal["few_new_rows", "drift", "large_errors"]
+
+
+class Monitor(Period):
+    fail_on: Annotated[list[Alarm], short(as_list, list[Alarm] | Alarm)] = Field(
+        default=["few_new_rows", "drift", "large_errors"],
+        description="The findings about the newest days that give exit status 3. The others are only reported.",
+    )
 
 
 class Expect(Keys):
@@ -25,8 +39,10 @@ class Expect(Keys):
         default=None, description="The largest share of rows that may be lost to missing values."
     )
     max_age: Period | None = Field(default=None, description="How old the newest date may be on the run date.")
-    max: dict[str, Number] = Field(default={}, description="Ceilings on the winner's scores, such as test_rmse.")
-    min: dict[str, Number] = Field(default={}, description="Floors on the winner's scores, such as cv_r_squared.")
+    max: dict[str, Number] = Field(default={}, description="Ceilings on the winner's scores, such as new_rmse.")
+    min: dict[str, Number] = Field(
+        default={}, description="Floors on the winner's scores, such as cv_r_squared or new_coverage."
+    )
     model: Words | None = Field(default=None, description="The candidate that should win.")
     no_findings: Codes = Field(
         default=[],
