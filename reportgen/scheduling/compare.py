@@ -17,6 +17,7 @@ from reportgen.results.changes import (
     Shift,
 )
 from reportgen.results.scores import MOST_TELLING_FIRST
+from reportgen.scheduling.arrivals import with_arrivals
 from reportgen.scheduling.shared_terms import (
     LEARNED,
     first_levels,
@@ -25,7 +26,6 @@ from reportgen.scheduling.shared_terms import (
     same_outcome,
     shared_terms,
 )
-from reportgen.scheduling.arrivals import with_arrivals
 from reportgen.scheduling.stored import Stored, StoredAnalysis, StoredCoefficient, StoredModel, StoredTest
 
 _ROUNDING = 1e-9

@@ -59,8 +59,10 @@ def leading(section: Callable[[Context], list[Item]], context: Context) -> list[
     said += [findings.summary(context, one) for one in analysis.findings if one.code in set(ALARMS) - told]
     if monitor.rows and not analysis.finding("drift"):
         said.append(context.say("monitor.no_drift"))
-    exhibits = [_figure(context, monitor, monitor.series), _worst(context, monitor)] if monitor.series else []
-    return [sentences(said), *exhibits, *section(of_the_fit(context))]
+    items: list[Item] = [sentences(said)]
+    if monitor.series:
+        items += [_figure(context, monitor, monitor.series), _worst(context, monitor)]
+    return [*items, *section(of_the_fit(context))]
 
 
 def _figure(context: Context, monitor: Monitoring, series: Records) -> Figure:
@@ -73,7 +75,7 @@ def _figure(context: Context, monitor: Monitoring, series: Records) -> Figure:
     layers += [Line(day, predicted, "fit", "Predicted"), Points(day, actual, "data", "Actual", prominent=True)]
     y = Axis(scores.outcome_label(context), "percent" if context.analysis.plan.binary else "linear")
     plot = Plot((Panel(Axis("", "date"), y, tuple(layers)),), row_height=1.9)
-    return context.figure("monitor", plot, "monitor.figure", means=len(day) and "pred_low" not in series.columns)
+    return context.figure("monitor", plot, "monitor.figure", means="pred_low" not in series.columns)
 
 
 def _worst(context: Context, monitor: Monitoring) -> Tabular:
