@@ -17,7 +17,7 @@ def inputs_of(job: Job) -> list[Path]:
     spec = [job.path(job.file)] if job.file else []
     with job.locating():
         data = (path for own in (job, *job.analyses.values()) for path in input_paths(own))
-        return [*spec, *filter(None, [job.usual_data]), *data, *(job.asset(*named) for named in _named_files(job))]
+        return [*spec, *data, *(job.asset(*named) for named in _named_files(job))]
 
 
 def bundle(job: Job) -> dict[str, bytes]:

@@ -51,6 +51,11 @@ class Column:
     def take(self, rows: Rows) -> Column:
         return replace(self, values=self.values[rows])
 
+    def at(self, rows: Ints) -> Column:
+        """Like `take`, with a missing value for the row -1."""
+        gap = np.array(-1 if self.coded else np.nan, self.values.dtype)
+        return Column(self.kind, np.append(self.values, gap)[rows], self.levels, self.label)
+
     def text(self, row: int) -> str:
         """One cell as R's `as.character` gives it."""
         value = self.values[row]

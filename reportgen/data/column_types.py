@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from reportgen.candidates import Candidate
-from reportgen.formula import Call, Name, Node, String, names_in, walk
+from reportgen.formula import Call, Name, Node, String, column_or_name, names_in, walk
 from reportgen.spec.keys import Source, VariableSpec
 
 # What a spec does with a column's values. "number" is a test of equality, which makes no quantity of a code.
@@ -56,6 +56,12 @@ class ColumnType:
 
 CATEGORY = ColumnType("category", quantity=False, codes=True)
 LABEL = ColumnType("label", quantity=False, codes=True, verbatim=True)
+
+
+def declared_type(name: str, variables: Mapping[str, VariableSpec], otherwise: ColumnType) -> ColumnType:
+    """For a column that a step reads, whether or not the analysis does."""
+    own = (ColumnType.declared(one) for typed, one in variables.items() if column_or_name(typed, [name]) == name)
+    return next((one for one in own if one.kind != "any"), otherwise)
 
 
 def choose_column_types(

@@ -93,7 +93,8 @@ class _Chosen:
         if plan.needs.complete == "all":
             kept = _complete_rows(self.table, self.declared, kept, plan, losses)
         from_sheet = self.sources.reading.header_row is not None  # or from a text file
-        if from_sheet and self.job.spec.data.footer_rows != 0 and not self.sources.stacked:
+        reshaped = self.sources.stacked or self.sources.reshaped.aggregated
+        if from_sheet and self.job.spec.data.footer_rows != 0 and not reshaped:
             refuse_subtotals(self.table, plan.modelled, kept)
         dataset = self._of_rows(plan, kept, losses)
         _check(dataset.table, plan)
@@ -136,6 +137,7 @@ class _Chosen:
             newest=_newest(self.table, usable, plan),
             rows_by_day=rows_by_day(self.table, usable, plan),
             stacked=sources.stacked,
+            reshaped=sources.reshaped,
             exclusions=self.exclusions,
             further=tuple(
                 _variable(name, column, self.table[name].levels, plan, sources.reading)
@@ -166,6 +168,7 @@ def _code_frame(
 
 def _names_used(table: Table, sources: Sources) -> frozenset[str]:
     names = {*table.columns, *(str(key[-1]) for name, (key, _) in sources.plan.variables.items() if name in table)}
+    names.update(str(key[-1]) for name, (key, _) in sources.plan.variables.items() if name in sources.reading.kinds)
     if new := sources.new_rows:
         names.update(new.reading.kinds, (step.name for step in new.derivations))
     return frozenset(names)

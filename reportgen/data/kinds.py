@@ -51,7 +51,7 @@ def type_column(raw: Raw, name: str, expected: ColumnType, style: Style) -> Type
         raw = _mark_missing(raw, style.missing)
         if _suits(raw, expected):
             return Typed(raw)
-        raw, style = _respell(raw, expected), replace(style, decimal=".", thousands=None)
+        raw, style = respell(raw, expected), replace(style, decimal=".", thousands=None)
     typed = _type_cells(marks.without(raw, expected.strip) if expected.strip else raw, name, expected, style)
     if expected.strip:
         typed = replace(typed, symbol=" ".join(filter(None, (typed.symbol, *expected.strip))), dressed=True)
@@ -73,7 +73,7 @@ def _suits(column: Column, expected: ColumnType) -> bool:
     return expected.kind in ("any", "label", "category", column.kind) or (expected.kind == "text" and column.coded)
 
 
-def _respell(column: Column, expected: ColumnType) -> Cells:
+def respell(column: Column, expected: ColumnType) -> Cells:
     """The cells of a column that the file stored as one kind and the spec wants as another."""
     values, first, codes = np.unique(column.values, return_index=True, return_inverse=True)
     if isinstance(column, Durations):

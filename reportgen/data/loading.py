@@ -110,9 +110,12 @@ def _on_one_clock(results: Mapping[str, Typed | CellError], style: Style) -> dic
 def _fault(raw: RawTable, name: str, error: CellError) -> Fault:
     if error.row is None:
         return Fault(f'column "{name}" {error}')
-    if raw.line:
-        return Fault(f'column "{name}" {error}', line=raw.line(error.row))
-    return Fault(f'in row {error.row + 1}, column "{name}" {error}')
+    return fault_at(raw, error.row, f'column "{name}" {error}')
+
+
+def fault_at(raw: RawTable, row: int, problem: str) -> Fault:
+    file, line, row = raw.place(row) if raw.place else (None, raw.line(row) if raw.line else None, row)
+    return Fault(problem if line else f"in row {row + 1}, {problem}", file=file, line=line)
 
 
 def _reading(raw: RawTable, typed: Mapping[str, Typed]) -> Reading:

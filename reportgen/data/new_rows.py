@@ -11,6 +11,7 @@ import numpy as np
 from reportgen.candidates import predictors_of
 from reportgen.data import levels, rows
 from reportgen.data.column_types import CATEGORY, ColumnType, Style
+from reportgen.data.joining import Joiner
 from reportgen.data.loading import load
 from reportgen.data.plan import BATCH, ID, WINDOW, DataPlan, Derivation, parse_steps, trace
 from reportgen.data.readers import faults_of, open_source
@@ -42,13 +43,20 @@ class NewRows:
         return replace(self, table=levels.without_unused_levels(self.table.take(mine)), index=None)
 
 
-def read_new_rows(job: Job, plan: DataPlan, training: Reading) -> NewRows:
+def read_new_rows(job: Job, plan: DataPlan, training: Reading, joiners: Sequence[Joiner] = ()) -> NewRows:
     source = job.spec.predict
     assert source is not None
+    source = source.model_copy(update={"rename": job.spec.data.rename | source.rename})
     source = source.model_copy(update={"missing": [*job.spec.data.missing, *source.missing]})
     frame = job.new_frames.get(job.name)
     raw, file = open_source(job, "predict", source, frame)
-    spellings = _spellings(raw.names, [*plan.column_types, *(step.name for step in plan.derivations)], training.names)
+    # Rows that have a lookup table's key get its columns, unless they bring their own.
+    looked_up = {
+        name: one for one in joiners if set(one.by) <= set(raw.names) for name in one.made if name not in raw.names
+    }
+    spellings = _spellings(
+        [*raw.names, *looked_up], [*plan.column_types, *(step.name for step in plan.derivations)], training.names
+    )
     derivations, condition = _steps(source, plan, list(spellings))
     required = [name for candidate in plan.candidates for name in candidate.inputs]
     required += [*(names_in(condition) if condition else ()), *([source.window.column] if source.window else ())]
@@ -58,9 +66,16 @@ def read_new_rows(job: Job, plan: DataPlan, training: Reading) -> NewRows:
     column_types = {
         spellings[name]: _wish(name, plan, training, name in essential) for name in spellings if name in inputs
     }
-    style = Style.of(source, "predict", raw.decimal or (training.decimal if file else None), raw.reading.separator)
+    joins = {
+        one: {name: column_types.pop(name) for name in list(column_types) if looked_up.get(name) is one}
+        for one in joiners
+    }
+    for joiner in filter(joins.get, joiners):
+        column_types = joiner.input_types(column_types)
+    in_files = bool(file or raw.reading.files)
+    style = Style.of(source, "predict", raw.decimal or (training.decimal if in_files else None), raw.reading.separator)
     style = replace(style, utc=any(form.endswith(IN_UTC) for form in training.date_formats.values()))
-    with faults_of("predict", source if file else None):
+    with faults_of("predict", source if in_files else None):
         table, reading = load(raw, column_types, style)
         if not len(table):
             raise InputError("has no rows to predict.")
@@ -68,6 +83,8 @@ def read_new_rows(job: Job, plan: DataPlan, training: Reading) -> NewRows:
             name: own for name, own in spellings.items() if own in column_types and not column_types[own].strip
         }
         _refuse_other_units(unstripped, training, reading)
+    for joiner in filter(joins.get, joiners):
+        table = joiner.apply(table, joins[joiner])[0]
     columns = {name: table[own] for name, own in spellings.items() if own in table}
     return NewRows(Table(columns, table.rows), reading, derivations, condition, RowIndex.of(frame))
 
@@ -137,7 +154,7 @@ def _refuse_absent(absent: set[str], plan: DataPlan, names: Sequence[str]) -> No
 
 def _wish(name: str, plan: DataPlan, training: Reading, essential: bool) -> ColumnType:
     kind = training.kinds.get(name)
-    if kind is None:
+    if kind is None or name not in plan.column_types:
         return ColumnType.declared(plan.variables[name][1]) if name in plan.variables else ColumnType()
     expected = plan.column_types[name]
     if kind in ("text", "factor"):

@@ -80,7 +80,10 @@ class DataPlan:
         return list(dict.fromkeys((*self.modelled, *columns, *evaluation)))
 
 
-def make_plan(job: Job, names: Sequence[str], index: Sequence[str], find_needs: FindNeeds) -> DataPlan:
+def make_plan(
+    job: Job, names: Sequence[str], index: Sequence[str], find_needs: FindNeeds, spent: Sequence[str] = ()
+) -> DataPlan:
+    """`spent` are columns that `aggregate` may have used up, and that `variables` can still describe."""
     spec = job.spec
     faults: list[Fault] = []
     derivations, condition = parse_steps(spec.data, "data", names, faults)
@@ -94,7 +97,7 @@ def make_plan(job: Job, names: Sequence[str], index: Sequence[str], find_needs: 
             roles[key] = find_column(name, columns)
     for name, variable in spec.variables.items():
         with collecting([] if name in job.shared_variables else faults, ("variables", name)):
-            variables[find_column(name, columns)] = (("variables", name), variable)
+            variables[find_column(name, dict.fromkeys((*columns, *spent)))] = (("variables", name), variable)
     exclusions, further = {}, []
     for reason, text in spec.data.exclude.items():
         with collecting(faults, ("data", "exclude", reason)):

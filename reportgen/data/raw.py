@@ -41,6 +41,13 @@ class Cells:
         """From a value for each spelling to a value for each row."""
         return np.append(values, np.array(missing, values.dtype))[self.codes]
 
+    def take(self, rows: Bools) -> Cells:
+        """Without the spellings that only other rows have, which must not decide the column's type."""
+        codes = self.codes[rows]
+        used = np.bincount(codes + 1, minlength=len(self.texts) + 1)[1:] > 0
+        renumbered = np.append(np.cumsum(used) - 1, -1).astype(np.int32)
+        return Cells(renumbered[codes], keep(self.texts, used), self.label)
+
     def first(self, spellings: Bools) -> int:
         return int(self.spread(spellings, False).argmax())
 
@@ -105,6 +112,7 @@ class RawTable:
     reading: Reading
     line: Callable[[int], int] | None = None  # a row's line in a text file, or its number in a sheet
     decimal: str | None = None  # the decimal mark that the file's numbers show beyond doubt
+    place: Callable[[int], tuple[str, int | None, int]] | None = None  # among several files: a row's file, line and row
 
 
 def tidy(text: str) -> str:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -18,11 +19,12 @@ from reportgen.data.new_rows import NewRows, read_new_rows
 from reportgen.data.plan import BATCH, DataPlan, FindNeeds, make_plan, needs_of_models
 from reportgen.data.raw import CellError, Raw, RawTable
 from reportgen.data.readers import faults_of, open_source
+from reportgen.data.readers.files import fingerprint_of
 from reportgen.data.row_index import RowIndex
-from reportgen.data.stacking import Stacker
-from reportgen.data.totals import refuse_totals_row
+from reportgen.data.steps import Steps
+from reportgen.data.totals import refuse_totals_rows
 from reportgen.errors import Fault, InputError
-from reportgen.results.data import Stacked
+from reportgen.results.data import Reshaped, Stacked
 from reportgen.results.reading import Reading
 from reportgen.spec.job import Job
 from reportgen.table import Table
@@ -31,9 +33,10 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _MOST_SPARE_CELLS = 300_000
+_NAMED_PATHS = 3
 _STEPS = {
     "missing",
-    "stack",
+    *("join", "stack", "aggregate", "lag", "diff"),
     "derive",
     "filter",
     "exclude",
@@ -54,6 +57,7 @@ class Sources:
     spare: Table  # unused columns whose values repeat, and so could name people or places
     new_rows: NewRows | None = None
     stacked: Stacked | None = None
+    reshaped: Reshaped = field(default_factory=Reshaped)
     index: RowIndex | None = None  # where the rows are a DataFrame's
 
     def take(self, rows: Ints) -> Sources:
@@ -72,7 +76,7 @@ class OpenSource:
         self._raw, self._file = open_source(job, "data", job.spec.data, frame)
         self._index = RowIndex.of(frame)
         self._plans: dict[str, DataPlan] = {}
-        self._stackers: dict[str, Stacker] = {}
+        self._steps: dict[str, Steps] = {}
         self._cells: dict[str, Raw | CellError] = {}
 
     @staticmethod
@@ -82,13 +86,15 @@ class OpenSource:
 
     def plan(self, job: Job, find_needs: FindNeeds) -> DataPlan:
         """Every analysis plans before any of them reads."""
-        names, index = list(self._raw.names), list(self._raw.reading.index)
         try:
-            if job.spec.data.stack:
-                stacker = self._stackers[job.name] = Stacker.of(job.spec.data.stack, names)
-                names, index = [*names, *stacker.made], [*index, *stacker.columns, stacker.keys.subjects]
-            self._plans[job.name] = make_plan(job, names, index, find_needs)
+            steps = self._steps[job.name] = Steps(job, self._raw.names)
+            index, stacker = list(self._raw.reading.index), steps.stacker
+            index += [*stacker.columns, stacker.keys.subjects] if stacker else []
+            self._plans[job.name] = make_plan(job, steps.names, index, find_needs, steps.before_aggregate)
         except InputError as error:
+            if job.name in self._steps and job.spec.data.aggregate and "not a column" in str(error):
+                hint = "keeps only the columns that it names. To choose rows beforehand, give it a `filter` of its own."
+                raise InputError([*error.faults, Fault(hint, ("data", "aggregate"))]) from None
             guessed = self._raw.reading.header_row == 0 and job.spec.data.header_row is None
             if not guessed or "not a column" not in str(error):
                 raise
@@ -97,33 +103,31 @@ class OpenSource:
         return self._plans[job.name]
 
     def read(self, job: Job) -> Sources:
-        source, plan, stacker = job.spec.data, self._plans[job.name], self._stackers.get(job.name)
+        source, plan, steps = job.spec.data, self._plans[job.name], self._steps[job.name]
+        in_files = bool(self._file or self._raw.reading.files)
         raw = replace(self._raw, load=self._shared_cells) if len(self._plans) > 1 else self._raw
         style = Style.of(source, "data", raw.decimal, raw.reading.separator)
-        with faults_of("data", source if self._file else None):
+        with faults_of("data", source if in_files else None):
             table, reading = load(raw, self._file_types(job.name), style)
             if not len(table):
-                raise InputError("has column names but no rows." if self._file else "has no rows.")
-            if raw.line and source.footer_rows is None:
-                refuse_totals_row(table, list(stacker.columns) if stacker else plan.modelled, raw.line)
-            spare = _spare(raw, table, style) if job.spec.models else table.select([])
-        new_rows = read_new_rows(job, plan, reading) if job.spec.predict else None
-        name = self._file.path.name if self._file else None
-        sources = Sources(table, plan, reading, name, self._file_sha256 or _fingerprint(table), spare, new_rows)
-        if stacker is None:
-            return replace(sources, index=self._index)
-        long = stacker.stack(table)
-        spare = stacker.rows(spare).assign(
-            {} if stacker.keys.subjects in plan.modelled else long.select(stacker.made[:1]).columns
-        )
-        return replace(sources, table=long, spare=spare, stacked=stacker.summary(table))
+                raise InputError("has column names but no rows." if in_files else "has no rows.")
+            if source.footer_rows is None:
+                refuse_totals_rows(table, list(steps.stacker.columns) if steps.stacker else plan.modelled, raw)
+            spare = _spare(raw, table, style) if job.spec.models and not steps.aggregator else table.select([])
+        name = ", ".join(Path(path).name or "." for path in source.paths[:_NAMED_PATHS]) if in_files else None
+        name = self._file.path.name if self._file else name and name + ", …" * (len(source.paths) > _NAMED_PATHS)
+        sources = steps.apply(Sources(table, plan, reading, name, self._file_sha256 or _fingerprint(table), spare))
+        if job.spec.predict:
+            return replace(sources, new_rows=read_new_rows(job, plan, sources.reading, steps.joiners))
+        return sources
 
     def _file_types(self, analysis: str) -> Mapping[str, ColumnType]:
-        column_types, stacker = self._plans[analysis].column_types, self._stackers.get(analysis)
-        return stacker.wide_types(column_types) if stacker else column_types
+        return self._steps[analysis].types(self._plans[analysis].column_types)[0]
 
     @cached_property
     def _file_sha256(self) -> str | None:
+        if files := self._raw.reading.files:
+            return fingerprint_of([file.sha256 for file in files])
         return self._file.sha256() if self._file else None
 
     def _shared_cells(self, names: Sequence[str], spelled: Collection[str]) -> dict[str, Raw | CellError]:

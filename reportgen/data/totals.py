@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from reportgen.arrays import Bools, Floats
+from reportgen.data.loading import fault_at
+from reportgen.data.raw import RawTable
 from reportgen.errors import InputError
 from reportgen.table import Table
 
@@ -16,24 +18,35 @@ _COINCIDENCE = 1e-4
 _LONGEST_RUN = 100_000
 
 
-def refuse_totals_row(table: Table, names: Sequence[str], line: Callable[[int], int]) -> None:
+def refuse_totals_rows(table: Table, names: Sequence[str], raw: RawTable) -> None:
+    """At the end of each text file or sheet."""
+    start = 0
+    for size, reading in [(f.rows - f.repeated, f.reading) for f in raw.reading.files] or [(len(table), raw.reading)]:
+        own, start = table.take(slice(start, start + size)), start + size
+        if reading and reading.header_row is not None and (kind := _last_row_holds(own, names)):
+            if kind == "means" and raw.reading.files:
+                continue  # among many small files, some last row is near its means by chance
+            remedy = "Leave it out with `footer_rows: 1` under `data`, or keep it with `footer_rows: 0`."
+            raise InputError(
+                [fault_at(raw, start - 1, f"the last row holds the {kind} of the rows above it. {remedy}")]
+            )
+
+
+def _last_row_holds(table: Table, names: Sequence[str]) -> str | None:
     """A last row without a telltale label gives itself away by holding the sums, or means, of the others."""
     columns = [table[name] for name in names if name in table]
     numbers = [column.values for column in columns if column.kind == "number"]
     if len(table) <= _FEW_ROWS or not numbers or any(column.take(slice(-1, None)).missing[0] for column in columns):
-        return
+        return None
     kinds = []
     for values in numbers:
         kinds.append(_summary_kind(values[:-1], values[-1]))
         if kinds.count(None) > min(len(numbers) // 2, 2):
-            return
+            return None
     sums = kinds.count("sum")
     if sums > 1 or (all(kinds) and (sums or (len(kinds) > 1 and len(table) > 2 * _FEW_ROWS))):
-        raise InputError(
-            f"the last row holds the {'totals' if sums else 'means'} of the rows above it. Leave it out with "
-            "`footer_rows: 1` under `data`, or keep it with `footer_rows: 0`.",
-            line=line(len(table) - 1),
-        )
+        return "totals" if sums else "means"
+    return None
 
 
 def _summary_kind(above: Floats, last: float) -> str | None:

@@ -58,6 +58,48 @@ class Stacked:
 
 
 @dataclass(frozen=True)
+class Joined:
+    by: Mapping[str, str]  # each key column, with its name in the lookup table
+    columns: tuple[str, ...]  # those that were added
+    unmatched: int  # rows
+    examples: tuple[str, ...] = field(metadata=DRAWN)  # of their keys
+
+
+@dataclass(frozen=True)
+class Aggregated:
+    by: tuple[str, ...]
+    time: str | None
+    rows: int  # before
+    groups: int  # rows after
+    filtered: int
+    undated: int
+    incomplete: tuple[date, ...]  # the first days of the periods that the dates cover only in part
+    in_incomplete: int  # rows left out for that
+    gaps: tuple[str, ...]  # sums and means that met a missing value
+
+
+@dataclass(frozen=True)
+class Lagged:
+    kind: str  # lag or diff
+    columns: Mapping[str, tuple[str, int]]  # each new one, with its source and the number of steps
+    time: str
+    by: tuple[str, ...]
+    size: int  # of a step
+    unit: str | None  # None where the times are numbers
+
+
+@dataclass(frozen=True)
+class Reshaped:
+    """In a batch, the counts are of all the groups."""
+
+    joins: tuple[Joined, ...] = ()  # one for each of the reading's lookups
+    aggregated: Aggregated | None = None
+    lags: tuple[Lagged, ...] = ()
+    names: tuple[str, ...] = field(default=(), metadata=DRAWN)  # every column that `derive` can use
+    unaggregated: tuple[str, ...] = field(default=(), metadata=DRAWN)  # and those that `aggregate` can
+
+
+@dataclass(frozen=True)
 class DataSummary:
     source: str | None  # a file's name without its folder; None for inline data, a query or a DataFrame
     sha256: str
@@ -71,6 +113,7 @@ class DataSummary:
     rows_by_day: Mapping[str, int] | None = None  # the usable ones, monitored or fitted, on the latest dates
     stacked: Stacked | None = None
     exclusions: tuple[Exclusion, ...] = ()
+    reshaped: Reshaped = Reshaped()
     further: tuple[Variable, ...] = field(default=(), metadata=DRAWN)  # only in subgroups and sensitivity analyses
     new_reading: Reading | None = field(default=None, metadata=DRAWN)  # of the rows to predict
     required: tuple[str, ...] = field(default=(), metadata=DRAWN)  # the variables, weights, clusters, folds and so on

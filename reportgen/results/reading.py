@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from reportgen.arrays import Ints
 from reportgen.results.common import DRAWN
 from reportgen.table import Kind
 
@@ -13,6 +14,19 @@ IN_UTC = " UTC"  # ends the recorded format of times that were moved there
 
 # How a source held a column. "labelled" is numbers with value labels, and "zoned" is times with their offsets.
 Stored = Kind | Literal["labelled", "duration", "zoned"]
+
+
+@dataclass(frozen=True)
+class Export:
+    """One of several files: a part of a feed, or a lookup table."""
+
+    name: str  # from the spec's folder if it lies there
+    sha256: str
+    rows: int = 0
+    repeated: int = 0  # those left out because another file has them
+    lacks: tuple[str, ...] = ()  # columns that other files have
+    reading: Reading | None = field(default=None, metadata=DRAWN)
+    repeated_rows: Ints | None = field(default=None, metadata=DRAWN, compare=False)  # from 0
 
 
 @dataclass(frozen=True)
@@ -33,6 +47,9 @@ class Reading:
     footer_rows: int = 0  # rows of totals or notes that were left out below the table
     date_formats: Mapping[str, str] = field(default_factory=dict)  # as strptime spells them
     symbols: Mapping[str, str] = field(default_factory=dict)  # the currency or percent sign that a column had
+    renamed: Mapping[str, str] = field(default_factory=dict)  # the old names that were found, with the new
+    files: tuple[Export, ...] = ()  # of a pattern, a list or a folder, in the order read
+    lookups: tuple[Export, ...] = ()
     # For the R script, which must read the file in the same way.
     names: tuple[str, ...] = field(default=(), metadata=DRAWN)  # every column, in order
     rows: int = field(default=0, metadata=DRAWN)  # those of every group of a batch

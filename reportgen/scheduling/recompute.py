@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from reportgen.analyses import kind_of
 from reportgen.data import Groups, Sources
+from reportgen.data.readers.exports import matches
 from reportgen.data.readers.files import DataFile
 from reportgen.data.sources import read
 from reportgen.errors import InputError
@@ -16,7 +17,7 @@ from reportgen.formula import deparse, names_in, parse, quote_name, substitute
 from reportgen.formula.nodes import DOT
 from reportgen.pipeline import study
 from reportgen.results.analysis import Analysis
-from reportgen.scheduling.stored import StoredAnalysis
+from reportgen.scheduling.stored import StoredAnalysis, StoredFile
 from reportgen.spec.job import Job
 from reportgen.spec.keys import Source
 
@@ -29,9 +30,39 @@ class Origin:
     sha256: str | None = None
 
 
-def match_files(origins: Mapping[str, Origin], files: Sequence[Path]) -> dict[str, Path]:
+class Offered:
+    """The files that were given, and those in the folders and patterns, which may hold more than the report read."""
+
+    def __init__(self, paths: Sequence[Path]) -> None:
+        found = {path: matches(path.absolute()) for path in paths}
+        self.optional = {file for files in found.values() for file in files or ()}
+        self.digests = {file: _digest(file) for path, files in found.items() for file in files or [path]}
+        self.changed: list[str] = []
+
+    def take(self, wanted: Sequence[StoredFile]) -> list[Path]:
+        """Each export or lookup table, by fingerprint and name, else by either."""
+        taken: list[Path] = []
+        for one in wanted:
+            equal = [file for file, digest in self.digests.items() if digest == one.sha256]
+            name = PurePosixPath(one.name).name
+            alike = [file for file in equal if file not in taken] or [f for f in self.digests if f.name == name]
+            if not alike:
+                raise InputError(f"the report also read {one.name!a}. Give that file, or its folder, with --data.")
+            taken.append(next((file for file in alike if file.name == name), alike[0]))
+            self.changed += [taken[-1].name] if self.digests[taken[-1]] != one.sha256 else []
+        self.optional.update(taken)
+        return taken
+
+
+def _digest(file: Path) -> str:
+    return "" if matches(file.absolute()) else DataFile(Path.cwd(), str(file.absolute())).sha256()
+
+
+def match_files(
+    origins: Mapping[str, Origin], files: Sequence[Path], optional: Collection[Path] = ()
+) -> dict[str, Path]:
     """Each analysis's file: by fingerprint, else by name, else the only one left for the only rows left."""
-    digests = {file: DataFile(Path.cwd(), str(file.absolute())).sha256() for file in files}
+    digests = {file: _digest(file) for file in files}
     wanted = dict.fromkeys(origins.values())
     found = {origin: file for origin in wanted for file in files if digests[file] == origin.sha256}
     spare = [file for file in digests if digests[file] not in {origin.sha256 for origin in found}]
@@ -40,6 +71,7 @@ def match_files(origins: Mapping[str, Origin], files: Sequence[Path]) -> dict[st
         if named and origin not in found:
             found[origin] = named[0]
             spare.remove(named[0])
+    spare = [file for file in spare if file not in optional]
     left = [origin for origin in wanted if origin not in found]
     if len(left) == len(spare) == 1:
         found[left[0]] = spare.pop()
@@ -50,7 +82,7 @@ def match_files(origins: Mapping[str, Origin], files: Sequence[Path]) -> dict[st
     return {name: found[origin] for name, origin in origins.items() if origin in found}
 
 
-def on_files(job: Job, data: Path, new: Path | None) -> Job:
+def on_files(job: Job, data: Path | list[Path], lookups: Sequence[Path], new: Path | None) -> Job:
     """One analysis's job, which reads these files and no others."""
     predict = job.spec.predict
     if predict and new:
@@ -58,7 +90,12 @@ def on_files(job: Job, data: Path, new: Path | None) -> Job:
     elif predict and (predict.path or predict.sql):
         predict = None
     report = job.spec.report.model_copy(update={"templates": None})
-    return _with(job, data=_from_file(job.spec.data, data), predict=predict, report=report)
+    if len(lookups) != len(job.spec.data.join):
+        raise InputError("its spec and its results name different lookup tables.", file=job.file)
+    pairs = zip(job.spec.data.join, lookups, strict=True)
+    joins = [join.model_copy(update={"path": str(file.absolute())}) for join, file in pairs]
+    source = _from_file(job.spec.data, data).model_copy(update={"join": joins})
+    return _with(job, data=source, predict=predict, report=report)
 
 
 def recompute(job: Job, group: str | None, first_release: StoredAnalysis | None) -> tuple[Analysis, list[str]]:
@@ -104,8 +141,9 @@ def _dot_took_in(sources: Sources, stored: StoredAnalysis) -> dict[str, list[str
     return took_in
 
 
-def _from_file(source: Source, file: Path) -> Source:
-    return source.model_copy(update={"path": str(file.absolute()), "columns": None, "sql": None})
+def _from_file(source: Source, file: Path | list[Path]) -> Source:
+    path = [str(one.absolute()) for one in file] if isinstance(file, list) else str(file.absolute())
+    return source.model_copy(update={"path": path, "columns": None, "sql": None})
 
 
 def _with(job: Job, **keys: object) -> Job:

@@ -48,6 +48,16 @@ class StoredLoss(_Part):
     reason: str
 
 
+class StoredFile(_Part):
+    name: str
+    sha256: str
+
+
+class StoredReading(_Part):
+    files: list[StoredFile] = []
+    lookups: list[StoredFile] = []
+
+
 class StoredData(_Part):
     source: str | None
     sha256: str
@@ -57,6 +67,7 @@ class StoredData(_Part):
     losses: list[StoredLoss] = []
     newest: date | None = None
     rows_by_day: dict[date, int] | None = None
+    reading: StoredReading | None = None
 
 
 class StoredCoefficient(_Part):

@@ -20,8 +20,8 @@ from reportgen.report.prose import Prose
 from reportgen.results.analysis import Results, Run
 from reportgen.results.store import Purpose, to_json
 from reportgen.scheduling.agreement import Value, values_by_part
-from reportgen.scheduling.recompute import Origin, match_files, on_files, recompute
-from reportgen.scheduling.stored import Stored, analyses_in, parse_stored, read_bytes
+from reportgen.scheduling.recompute import Offered, Origin, match_files, on_files, recompute
+from reportgen.scheduling.stored import Stored, StoredReading, analyses_in, parse_stored, read_bytes
 from reportgen.spec.defaults import names_rows
 from reportgen.spec.job import Job
 from reportgen.spec.load import SpecFile, load
@@ -56,16 +56,22 @@ def verify(report: Path, data: Sequence[Path], new: Sequence[Path] = (), spec: P
     job = _job(SpecFile(str(spec or f"spec.yaml in {report.name}"), own_spec), stored, other_release)
     if {name for name, own in job.analyses.items() if own.spec.questions} != stored.analyses.keys():
         return Verdict(_say("other_analyses", pdf=report.name), agrees=False)
-    files, new_files = match_files(_origins(job, stored), data), _new_files(job, new)
+    offered = Offered(data)
+    readings = {name: one.data.reading or StoredReading() for name, one in stored.analyses.items()}
+    feeds = {name: offered.take(reading.files) for name, reading in readings.items() if reading.files}
+    lookups = {name: offered.take(reading.lookups) for name, reading in readings.items()}
+    origins = {name: origin for name, origin in _origins(job, stored).items() if name not in feeds}
+    files, new_files = match_files(origins, list(offered.digests), offered.optional), _new_files(job, new)
+    files |= {name: Path(f"the {len(feed):,} files") if len(feed) > 1 else feed[0] for name, feed in feeds.items()}
 
-    lines: list[str] = []
+    lines = [_say("changed_file", file=name) for name in dict.fromkeys(offered.changed)]
     same_files = same_results = True
     for name, before in stored.analyses.items():
         lines += [_say("analysis", name=_shown(name))] if name else []
         if name not in files:
             lines.append(_say("no_file", source=_shown(before.data.source) if before.data.source else None))
             continue
-        own = on_files(job.analyses[name], files[name], new_files.get(name))
+        own = on_files(job.analyses[name], feeds.get(name, files[name]), lookups[name], new_files.get(name))
         analysis, in_dot = recompute(own, stored.run.group, first_release)
         computed = json.loads(to_json(Results(Run(None, {}, None), {"": analysis}), purpose))
         skipped = job.analyses[name].spec.predict is not None and own.spec.predict is None
@@ -161,7 +167,7 @@ def _new_files(job: Job, files: Sequence[Path]) -> dict[str, Path]:
     sources = {name: own.spec.predict for name, own in job.analyses.items() if own.spec.predict}
     if files and not sources:
         raise InputError("this report predicts no new rows. Leave out --predict.", file=job.file)
-    return match_files({name: Origin(Path(one.path or name).name) for name, one in sources.items()}, files)
+    return match_files({name: Origin(Path([*one.paths, name][0]).name) for name, one in sources.items()}, files)
 
 
 def _shown(value: Any) -> str:

@@ -40,7 +40,7 @@ class Job:
     group: str | None = None  # in a batch, the one that this job reports on
     dated: bool = False  # whether the run date was given, or bears on the results
     private: frozenset[str] = frozenset()  # the parameters that may hold a path
-    usual_data: Path | None = None  # the spec's own file, where other rows stand in for it
+    usual_data: tuple[Path, ...] = ()  # the spec's own paths, where other rows stand in for it
     name: str = ""  # in a spec of several analyses, the one that this job stands for
     shared_variables: frozenset[str] = frozenset()  # those of the top level, which this analysis's data may lack
     new_frames: Mapping[str, pd.DataFrame] = field(default_factory=dict)  # by analysis, in place of `predict`'s rows

@@ -78,7 +78,7 @@ def load(
         epoch=epoch,
         dated=any((as_of, timed, "as_of" in parameters.used, aged)),
         private=private_parameters(parameters),
-        usual_data=_usual_data(tree, folder) if data or has_frame else None,
+        usual_data=_usual_data(tree, folder) if data or has_frame else (),
         broken=broken,
     )
 
@@ -127,9 +127,10 @@ def _checked(tree: dict[str, Any], *, typed: Typed, file: str, parameters: Param
     raise InputError(sorted((locate(fault, file, typed.lines) for fault in faults), key=lambda fault: fault.line or 0))
 
 
-def _usual_data(tree: Mapping[str, Any], folder: Path | None) -> Path | None:
+def _usual_data(tree: Mapping[str, Any], folder: Path | None) -> tuple[Path, ...]:
     path = tree["data"].get("path") if isinstance(tree.get("data"), dict) else tree.get("data")
-    return (folder or Path()).absolute() / path if isinstance(path, str) else None
+    paths = path if isinstance(path, list) else [path]
+    return tuple((folder or Path()).absolute() / one for one in paths if isinstance(one, str))
 
 
 def _source_date() -> datetime | None:

@@ -47,13 +47,15 @@ def public_tree(tree: Tree, used: Collection[str], private: Collection[str], key
     if isinstance(tree, str):
         return public_path(tree) if key in _PATH_KEYS else tree
     if isinstance(tree, list):
-        return [public_tree(item, used, private) for item in tree]
+        return [public_tree(item, used, private, key if key in _PATH_KEYS else "") for item in tree]
     if not isinstance(tree, dict):
         return tree
     if key == "params":
         return {
             name: public_tree(value, used, private, "path" if name in private else "") for name, value in tree.items()
         }
+    if key in ("rename", "by", "sum", "mean"):  # columns' names, which may be those of keys
+        return tree
     if key in ("variables", "derive", "columns"):
         return {name: value for name, value in tree.items() if name in used}
     return {

@@ -56,6 +56,13 @@ def _source(source: Source) -> Iterator[Fault]:
         yield Fault("is the same mark as the decimal one.", ("thousands",))
     if source.encoding and not _is_encoding(source.encoding):
         yield Fault(f'"{source.encoding}" is not a text encoding. Try utf-8, utf-16 or cp1252.', ("encoding",))
+    if aggregate := source.aggregate:
+        if source.stack:
+            yield Fault('gives both "stack" and "aggregate". Keep one.')
+        if not aggregate.time and (not aggregate.by or "every" in aggregate.model_fields_set):
+            yield Fault('needs "time", a date column, or only "by", the columns that make a group.', ("aggregate",))
+        if not (aggregate.sum or aggregate.mean or aggregate.count):
+            yield Fault('needs "sum", "mean" or "count".', ("aggregate",))
     if source.window and source.window.days < 1:
         yield Fault("must be at least 1.", ("window", "days"))
     if source.columns is not None:
@@ -173,6 +180,9 @@ def _question(analysis: AnalysisSpec) -> Iterator[Fault]:
         yield Fault('gives both "text" and "file". Keep one.')
     if analysis.predict and analysis.predict.stack:
         yield Fault('applies only to "data". Give the new rows in their long form.', ("predict", "stack"))
+    for step in ("join", "aggregate", "lag", "diff"):
+        if analysis.predict and getattr(analysis.predict, step):
+            yield Fault('applies only to "data". Give the new rows the columns that it makes.', ("predict", step))
     if analysis.predict and analysis.predict.exclude:
         yield Fault('applies only to "data". Choose the new rows with "filter".', ("predict", "exclude"))
     for key in ("predict", "monitor"):

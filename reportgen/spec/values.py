@@ -71,6 +71,10 @@ def _path(text: str) -> str:
     return expanduser(re.sub(r"\\+", "/", text))  # noqa: PTH111 (Path's raises for a name such as ~draft.csv)
 
 
+def file_path(text: str, info: ValidationInfo) -> str:
+    return _path(_filled(Parameters.in_path)(text, info))
+
+
 def _file_name(text: str) -> str:
     if re.search(r'[/\\:*?"<>|\n\t]|^[.\s]|^$', text) or len(text.encode()) > 120:
         raise ValueError("must be a short file name with no folder and no leading dot. Choose the folder with --out.")
@@ -140,7 +144,7 @@ _FILLED = BeforeValidator(_filled(Parameters.in_text))
 
 Words = Annotated[str, _FILLED]
 Title = Annotated[str, AfterValidator(_filled(Parameters.in_title))]
-FilePath = Annotated[str, AfterValidator(_filled(Parameters.in_path)), AfterValidator(_path)]
+FilePath = Annotated[str, AfterValidator(file_path)]
 FileName = Annotated[str, AfterValidator(_filled(Parameters.in_file_name)), AfterValidator(_file_name)]
 Expression = Annotated[str, AfterValidator(_filled(Parameters.in_expression)), AfterValidator(_parsed)]
 VariableName = Annotated[str, AfterValidator(_variable_name)]

@@ -126,7 +126,6 @@ def test_a_partitioned_parquet_folder(cells, dataset, refusal, make_job, tmp_pat
     assert dataset(folder, "y ~ year").summary.sha256 != before
     pd.DataFrame({"z": [1]}).to_parquet(folder / "other.parquet")
     assert "more than one table" in refusal(folder)
-    assert "not a file or a folder of Parquet files" in refusal(FILES)
 
 
 def tarred(stream):

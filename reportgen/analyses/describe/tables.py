@@ -13,6 +13,7 @@ from reportgen.report.chapter import Chapter
 from reportgen.report.context import Context, Item, OnRequest, sentences, tabular
 from reportgen.report.meaning.quantities import with_unit
 from reportgen.report.numbers import MISSING
+from reportgen.report.sections.data.feeds import feed_account
 from reportgen.results.description import Description, GroupComparison, LevelCount, NumberSummary
 from reportgen.spec.keys.describe import Describe
 from reportgen.table import to_date
@@ -50,7 +51,11 @@ def finding(context: Context[Description]) -> list[Text]:
     found, data, by = context.analysis.describe, context.analysis.data, context.analysis.describe.by
     weights = found.weights and context.variable(found.weights).label
     size = {"rows": data.rows_used, "weights": weights, "total": _count(context, found.n)}
-    said = [_headline(context), context.say("data.stacked", stacked=data.stacked) if data.stacked else ()]
+    said = [
+        _headline(context),
+        *feed_account(context),
+        context.say("data.stacked", stacked=data.stacked) if data.stacked else (),
+    ]
     label = by and context.variable(by).label
     if not data.stacked or data.losses or weights:
         said.append(context.say(f"{_PROSE}.sample", by=label, groups=len(found.groups), **size))

@@ -12,6 +12,7 @@ from reportgen.analyses.tests.names import sides
 from reportgen.analyses.tests.result import Tested
 from reportgen.document.text import Text
 from reportgen.report.context import Context
+from reportgen.report.sections.data.feeds import feed_account
 
 # The passage that leads, and that states the hypotheses, for variants that share one.
 _FAMILIES = {
@@ -75,6 +76,7 @@ def finding(context: Context[Tested]) -> list[Text]:
         lines.append(say(context, "untold"))
     elif met and report.preset != "coursework":  # which has the table of checks
         lines.append(say(context, "met", names=[context.prose.markup(f"analyses/test.{code}.topic") for code in met]))
+    lines += feed_account(context)
     if analysis.data.stacked:
         lines.append(context.say("data.stacked", stacked=analysis.data.stacked))
     if lost := sum(loss.rows for loss in analysis.data.losses if loss.reason == "missing"):

@@ -21,6 +21,7 @@ import pyarrow as pa
 from reportgen import limits
 from reportgen.data.raw import CellError
 from reportgen.errors import InputError, ReportgenError, did_you_mean
+from reportgen.ownership import Origin, origin_of, receipt
 
 _PACKED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
 _UNPACKERS: dict[bytes, Callable[[Any], Any]] = {
@@ -119,6 +120,18 @@ def _sha256(path: Path) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
+def fingerprint_of(digests: Sequence[str]) -> str:
+    """Of several files: the SHA-256 of their own, a line each."""
+    return digests[0] if len(digests) == 1 else hashlib.sha256("".join(f"{d}\n" for d in digests).encode()).hexdigest()
+
+
+def is_output(path: Path) -> bool:
+    """Whether reportgen wrote this file, even if it has been edited since."""
+    if suffix_of(path.name) in (".csv", ".tsv", ".txt", ".parquet"):  # which may be large, and have no room for a seal
+        return receipt(path, b"").parent.is_dir()
+    return origin_of(path) is not Origin.UNKNOWN
+
+
 def suffix_of(name: str) -> str:
     """The extension that tells the format: .csv for sales.csv.gz."""
     path = PurePosixPath(name.lower())
@@ -138,7 +151,8 @@ def parts_of(path: Path) -> list[Path]:
     if not path.is_dir() or not any(re.search(r"(?i)=|\.(parquet|pq)$", one.name) for one in path.iterdir()):
         return []  # without searching through a folder that was given by mistake
     names = sorted(part.relative_to(path).as_posix() for part in path.rglob("*") if part.is_file())
-    return [path / name for name in names if not is_clutter(name) and not re.search("(^|/)_[^=/]*(/|$)", name)]
+    parts = (path / name for name in names if not is_clutter(name) and not re.search("(^|/)_[^=/]*(/|$)", name))
+    return [part for part in parts if not is_output(part)]
 
 
 def refuse_oversize(size: int) -> None:

@@ -5,19 +5,28 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import accumulate, groupby
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 from reportgen.formula import quote, quote_name
 from reportgen.formula.vectors import read_number
-from reportgen.report.rscript.code import call, column, strings, vector
-from reportgen.results.reading import IN_UTC, Reading
+from reportgen.report.rscript.code import call, column, function, strings, vector
+from reportgen.results.reading import IN_UTC, Export, Reading
 from reportgen.spec.keys import Source, VariableSpec
 from reportgen.table import number_text
 
 _ISO = "%Y-%m-%d"
 _TIMES = (" %I:%M:%S %p", " %I:%M %p", "T%H:%M:%OS", " %H:%M:%OS", " %H:%M")
 _ENCODINGS = {"utf-8": None, "ascii": None, "cp1252": "CP1252"}
+# The fields of a reading that are decided for a whole feed, and not for each file.
+_TYPING = (
+    *("thousands", "date_formats", "symbols", "kinds", "stored", "recoded", "unit_seconds", "codes", "in_utc"),
+    *("partly_iso", "gaps", "padded", "timed", "dressed"),
+)
 _READERS = {
     "parquet": "arrow::read_parquet({})",
     "folder": "arrow::open_dataset({})",
@@ -42,6 +51,7 @@ class SourceCode:
     declared: Mapping[str, VariableSpec]  # by column
     folder: Path
     printed: bool
+    variable: str | None = None  # R code for the file's path, in place of its name
 
     @property
     def by_place(self) -> bool:
@@ -51,10 +61,53 @@ class SourceCode:
         return bool(reading.places and self.columns and (untidy or reading.header_row == 0))
 
     def lines(self) -> list[str]:
+        if self.reading.files:
+            return self._feed()
+        renamed = [(old, new) for old, new in self.reading.renamed.items() if new in self.columns]
+        loading, names = self._load(), f"names({self.frame})"
+        if renamed and self.file and not self.by_place:
+            old, new = (strings(side) for side in zip(*renamed, strict=True))
+            loading += [f"{names}[match({old}, {names})] <- {new}"]
+        return [*loading, *self._typing()]
+
+    def _feed(self) -> list[str]:
+        """Files that are laid out alike share one function. The columns' types are those of the whole feed."""
+        whole, frame, lines = self.reading, self.frame, ["parts <- list()"]
+        typing: dict[str, Any] = {name: getattr(whole, name) for name in _TYPING}
+
+        def body(file: Export) -> list[str]:
+            assert file.reading
+            marks: dict[str, Any] = (
+                {"decimal": file.reading.decimal or whole.decimal} if file.reading.separator != "," else {}
+            )
+            reading, held = replace(file.reading, **typing | marks), [c for c in self.columns if c not in file.lacks]
+            own = replace(self, reading=reading, file=file.name, columns=held, variable="file")
+            absent = [name for name in self.columns if name in file.lacks]
+            gaps = (f"{column(frame, c)} <- {'as.Date(NA)' if whole.kinds.get(c) == 'date' else 'NA'}" for c in absent)
+            return [*own.lines(), *gaps, f"{frame}[{strings(self.columns)}]"]
+
+        for code, files in groupby((file for file in whole.files if file.rows), body):
+            lines += [f"files <- {strings(file.name for file in files)}", *function("read", "file", code)]
+            lines.append("parts <- c(parts, lapply(files, read))")
+        lines.append(f"{frame} <- do.call(rbind, parts)")
+        starts = accumulate((file.rows for file in whole.files), initial=1)
+        repeated = [
+            start + np.asarray(file.repeated_rows)
+            for start, file in zip(starts, whole.files, strict=False)
+            if file.repeated
+        ]
+        if repeated:
+            rows = np.concatenate(repeated)
+            runs = np.split(rows, np.flatnonzero(np.diff(rows) > 1) + 1)
+            lines += ["# These rows are in another file too.", f"repeats <- {vector(f'{r[0]}:{r[-1]}' for r in runs)}"]
+            lines.append(f"{frame} <- {frame}[-repeats, , drop = FALSE]")
+        return lines
+
+    def _typing(self) -> list[str]:
         trimmed = self._each([name for name in self.columns if name in self.reading.padded], "trimws({x})")
         dates = (line for name in self._of_kind("date") for line in self._dates(name))
         logicals = self._each(self._of_kind("logical"), "as.logical({x})")  # read.csv leaves True as text
-        return [*self._load(), *self._labels(), *trimmed, *self._numbers(), *logicals, *dates]
+        return [*self._labels(), *trimmed, *self._numbers(), *logicals, *dates]
 
     def _load(self) -> list[str]:
         cells = self.source.columns
@@ -69,7 +122,7 @@ class SourceCode:
                 "read.csv", quote(name), colClasses=self._classes(), check_names="FALSE", na_strings=self._na_strings()
             )
             return [f"# First save the rows as {name}.", f"{self.frame} <- {code}"]
-        reading, frame, file = self.reading, self.frame, quote(Path(self.file).name)
+        reading, frame, file = self.reading, self.frame, self.variable or quote(Path(self.file).name)
         if reading.member:
             file = call("unzip", file, quote(reading.member), junkpaths="TRUE", exdir="tempdir()")
         name, format = (reading.member or self.file).lower(), reading.format
@@ -78,7 +131,7 @@ class SourceCode:
             format = "jsonl"
         elif format == "sas" and ".sas7bdat" not in name:
             format = "xpt"
-        elif (self.folder / (self.source.path or self.file)).is_dir():
+        elif not self.variable and (self.folder / [*self.source.paths, self.file][0]).is_dir():
             format = "folder"
         if format == "rdata":
             return [f"load({file}, saved <- new.env())", f"{frame} <- as.data.frame(saved[[{quote(sheet)}]])"]
@@ -142,6 +195,9 @@ class SourceCode:
         codes = [name for name in self.columns if name in self.reading.codes]
         if self.by_place:
             codes = [f"V{self.reading.places[name] + 1}" for name in codes]
+        elif self.file:
+            old = {new: old for old, new in self.reading.renamed.items()}
+            codes = [old.get(name, name) for name in codes]
         return call("c", *(f'{quote_name(name)} = "character"' for name in codes)) if codes else None
 
     def _skip(self) -> str | None:
@@ -243,6 +299,8 @@ class SourceCode:
         lacking = [code for code, signs in ((" %m", "%[mbBj]"), (" %d", "%[dej]")) if not re.search(signs, format)]
         if lacking or re.fullmatch("(%.)+", format):
             text = f"paste({text}{', 1' * len(lacking)})"
+        if self.variable and name in self.reading.partly_iso:
+            return call("as.Date", text, tryFormats=strings([format + "".join(lacking), _ISO]))
         return call("as.Date", text, format=None if format == _ISO else quote(format + "".join(lacking)))
 
 

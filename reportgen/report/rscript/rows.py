@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import timedelta
 from math import isfinite
 
@@ -24,6 +24,7 @@ from reportgen.formula import (
 from reportgen.report.rscript.code import call, column, strings, vector, within
 from reportgen.report.rscript.formulas import Rewriter, functions_in
 from reportgen.report.rscript.reading import SourceCode
+from reportgen.report.rscript.steps import aggregating, key_of, lagging
 from reportgen.results.data import DataSummary, Variable
 from reportgen.spec.job import Job
 from reportgen.spec.keys import Source
@@ -31,12 +32,8 @@ from reportgen.spec.keys import Source
 _CHECK = "# Stop where R has not read the data as the report did: these are the report's rows and means."
 
 
-def _made(data: DataSummary) -> tuple[str, ...]:
-    return (data.stacked.subjects, data.stacked.names, data.stacked.values) if data.stacked else ()
-
-
 def column_names(job: Job, data: DataSummary) -> list[str]:
-    return list(dict.fromkeys((*data.reading.names, *_made(data), *job.spec.data.derive)))
+    return list(dict.fromkeys((*data.reshaped.names, *job.spec.data.derive)))
 
 
 class Rows:
@@ -45,6 +42,9 @@ class Rows:
         self.names = column_names(job, data)
         self.declared = {column_or_name(name, self.names): keys for name, keys in job.spec.variables.items()}
         self.candidates = candidates
+        self.reworked = bool(
+            data.reading.files or data.reshaped.joins or data.reshaped.aggregated or data.reshaped.lags
+        )
         plan = job.spec.evaluation
         roles = (plan.split and plan.split.column, plan.cross_validation and plan.cross_validation.column)
         used = {self.find(name) for name in (*roles, plan.stratify, plan.group, plan.time) if isinstance(name, str)}
@@ -64,16 +64,20 @@ class Rows:
         monitor = self.job.spec.monitor
         needed = [*self.kept, *(name for condition in conditions for name in names_in(condition))]
         needed += [self.find(monitor.column)] if monitor else []
-        stacked, made = self.data.stacked, _made(self.data)
-        steps, inputs = _derivations(source.derive.items(), (*reading.names, *made), needed)
-        grouping, group_inputs = _derivations(source.derive.items(), reading.names, [self.by] if self.by else [])
-        wanted = {*inputs, *group_inputs, *(stacked.columns if stacked else ())} - {*made}
-        inputs = [name for name in reading.names if name in wanted]
+        stacked, reshaped = self.data.stacked, self.data.reshaped
+        steps, inputs = _derivations(source.derive.items(), reshaped.names, needed)
+        grouping, group_inputs = _derivations(source.derive.items(), reshaped.names, [self.by] if self.by else [])
+        wanted = {*inputs, *group_inputs, *(stacked.columns if stacked else ())}
+        inputs = [name for name in reading.names if name in (reading.kinds if self.reworked else wanted)]
         lines = self._locale([*conditions, *(node for _, node in steps)])
         lines += SourceCode(
             "d", source, reading, self.data.source, inputs, self.declared, self.job.folder, self.printed
         ).lines()
-        lines += self._stacking()
+        lines += self._joining("d", reshaped.unaggregated) + self._stacking()
+        if reshaped.aggregated and source.aggregate:
+            lines += aggregating(reshaped.aggregated, source.aggregate, reshaped.unaggregated)
+        for lagged in reshaped.lags:
+            lines += lagging(lagged, whole_periods=bool(getattr(source, lagged.kind).every))
         lines += self._derived("d", grouping, replays=False) + self._own_group("d", self.by)
         lines += self._derived("d", steps, replays=False)
         if self.job.spec.predict and self._derived("d", steps, replays=True) != self._derived(
@@ -87,13 +91,27 @@ class Rows:
             lines += [f'new <- subset(d, {day} >= "{first}" & {day} < "{end}")', f'd <- subset(d, {day} < "{first}")']
         lines += [line for variable in self.data.variables for line in self._declare(variable)]
         # A file may bring empty columns, which the report never named and na.omit() would count as gaps.
-        whole = bool(source.columns) and not stacked and self.kept == [*inputs, *dict(steps)]
+        whole = bool(source.columns) and not (stacked or self.reworked) and self.kept == [*inputs, *dict(steps)]
         chosen = "d" if whole else f"d[{strings(self.kept)}]"
         lines.append(f"d <- na.omit({chosen})" if complete else f"d <- {chosen}")
         lines += self._check()
         plan = self.job.spec.evaluation
         if len(self.kept) == 1 and (plan.split or plan.cross_validation or len(self.candidates) > 1):
             lines.append("d$.row <- seq_len(nrow(d))  # R turns a subset of one column into a vector")
+        return lines
+
+    def _joining(self, frame: str, wanted: Collection[str]) -> list[str]:
+        lines, data = [], self.data
+        for join, done, file in zip(self.job.spec.data.join, data.reshaped.joins, data.reading.lookups, strict=True):
+            if file.reading and (added := [name for name in done.columns if name in wanted]):
+                path = quote(file.name) if data.reading.files else None
+                columns, folder = list(file.reading.kinds), self.job.folder
+                lines += SourceCode(
+                    "lookup", join.source, file.reading, file.name, columns, self.declared, folder, self.printed, path
+                ).lines()
+                lines.append(f"lookup <- lookup[complete.cases(lookup[{strings(done.by.values())}]), ]")
+                rows = f"match({key_of(frame, list(done.by))}, {key_of('lookup', list(done.by.values()))})"
+                lines.append(f"{frame}[{strings(added)}] <- lookup[{rows}, {strings(added)}]")
         return lines
 
     def _stacking(self) -> list[str]:
@@ -111,7 +129,7 @@ class Rows:
         """Whatever the format, a column that R reads otherwise has another mean. Plain text needs no such guard."""
         reading = self.data.reading
         decided = reading.date_formats or reading.dressed or reading.skipped_lines or self.data.stacked
-        if reading.format in ("text", "inline") and not decided:
+        if reading.format in ("text", "inline") and not (decided or self.reworked):
             return []
         known = [variable for variable in self.data.variables if isfinite(variable.mean)]
         tests = [f"nrow(d) == {self.data.rows_used}"]
@@ -132,16 +150,20 @@ class Rows:
         assert source and reading
         derive = [*source.derive.items(), *(step for step in data.derive.items() if step[0] not in source.derive)]
         own = {column_or_name(name, self.names): name for name in reading.names}
-        conditions = self._conditions(source, [*own, *dict(derive)])
+        joined = [name for join in self.data.reshaped.joins for name in join.columns if name not in own]
+        conditions = self._conditions(source, [*own, *joined, *dict(derive)])
         by = self.by if self.by in own else None
         needed = [*predictors, *filter(None, [by]), *(name for node in conditions for name in names_in(node))]
-        steps, inputs = _derivations([*derive, *source.derive.items()], list(own), needed, self.names)
+        steps, inputs = _derivations([*derive, *source.derive.items()], [*own, *joined], needed, self.names)
+        joined, inputs = [name for name in inputs if name in joined], [name for name in inputs if name in own]
+        keys = (key for join in self.data.reshaped.joins if set(join.columns) & set(joined) for key in join.by)
+        inputs = [name for name in dict.fromkeys((*inputs, *keys)) if name in own]
         source = source.model_copy(update={"missing": [*data.missing, *source.missing]})
         read = [own[name] for name in inputs]
-        file = None if reading.format == "frame" else source.path
+        file = None if reading.format == "frame" else next(iter(source.paths), None)
         lines = SourceCode("new", source, reading, file, read, self.declared, self.job.folder, self.printed).lines()
         lines += [f"{column('new', name)} <- {column('new', own[name])}" for name in inputs if own[name] != name]
-        lines += self._own_group("new", by)
+        lines += self._joining("new", joined) + self._own_group("new", by)
         for step in steps:
             lines += self._derived("new", [step], replays=step[0] not in source.derive)
         return lines + [f"new <- subset(new, {deparse(condition)})" for condition in conditions]

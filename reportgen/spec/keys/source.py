@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Callable
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
 
 from reportgen.spec.keys.base import Keys
 from reportgen.spec.values import (
     Codes,
+    Count,
     Days,
     Expression,
     FilePath,
@@ -16,6 +19,7 @@ from reportgen.spec.values import (
     Words,
     as_list,
     distinct,
+    file_path,
     short,
     stands_for,
 )
@@ -44,12 +48,69 @@ def _stacked_columns(given: Any) -> Any:
     return {"columns": given} if isinstance(given, list) else given
 
 
-class Source(Keys):
-    path: FilePath | None = Field(default=None, description="The data file, relative to the spec.")
-    columns: dict[str, Annotated[list[str | None], short(as_list, list[str | None] | str)]] | None = Field(
-        default=None, description="Inline data: each column's name and its values."
+def _paths(given: Any) -> Any:
+    if not (isinstance(paths := as_list(given), list) and paths and all(isinstance(one, str | int) for one in paths)):
+        raise ValueError("expected a file, a pattern such as week-*.csv, a folder, or a list of these.")
+    return given
+
+
+def _filled_paths(given: str | list[str], info: ValidationInfo) -> str | list[str]:
+    return file_path(given, info) if isinstance(given, str) else [file_path(one, info) for one in given]
+
+
+def _repeats(given: Any) -> Any:
+    if not isinstance(as_list(given), list) or not all(isinstance(name, str) for name in as_list(given)):
+        raise ValueError("expected drop, keep, or the columns that identify a row.")
+    return given if given in ("drop", "keep") else as_list(given)
+
+
+def _named(spell: Callable[[str], str]) -> BeforeValidator:
+    """A column or a list of them, each under its own name, in place of a mapping."""
+
+    def expand(given: Any) -> Any:
+        return {str(name): spell(str(name)) for name in as_list(given)} if isinstance(given, str | list) else given
+
+    return short(expand, dict[str, str] | list[str] | str)
+
+
+Names = Annotated[list[str], AfterValidator(distinct), short(as_list, list[str] | str)]
+Paths = Annotated[str | list[str], short(_paths, str | list[str]), AfterValidator(_filled_paths)]
+Computed = Annotated[dict[str, Expression], _named(lambda name: "`" + re.sub(r"([`\\])", r"\\\1", name) + "`")]
+
+
+class Aggregate(Keys):
+    by: Names = Field(default=[], description="The columns whose values make a group.")
+    time: str | None = Field(default=None, description="A date column. It becomes each period's first day.")
+    every: Literal["day", "week", "month"] = Field(default="day", description="The period. Weeks begin on Monday.")
+    sum: Computed = Field(default={}, description="The columns to add up, or new names with their R expressions.")
+    mean: Computed = Field(default={}, description="The columns to average, or new names with their R expressions.")
+    count: str | None = Field(default=None, description="A new column for the number of rows in each group.")
+    filter: Expression | None = Field(default=None, description="An R condition that chooses the rows beforehand.")
+    incomplete: Literal["drop", "keep"] = Field(
+        default="drop", description="What becomes of a first or last period that the dates cover only in part."
     )
-    sql: Query | None = Field(default=None, description="A database query.")
+
+
+class Lag(Keys):
+    columns: Names = Field(min_length=1, description="The columns. sales gives sales_lag1, or sales_diff1.")
+    time: str | None = Field(default=None, description="A column of dates or whole numbers. By default, aggregate's.")
+    by: Names = Field(default=[], description="The columns whose values make a series. By default, aggregate's.")
+    steps: Annotated[list[Count], short(as_list, list[int] | int)] = Field(
+        default=[1], min_length=1, max_length=100, description="How many steps back to look."
+    )
+    every: Literal["day", "week", "month"] | None = Field(
+        default=None, description="The length of a step. By default, the longest that fits all the times."
+    )
+
+
+AnyLag = Annotated[
+    Lag, short(lambda given: {"columns": given} if isinstance(given, str | list) else given, Lag | Names)
+]
+
+
+class Layout(Keys):
+    """How to read a file."""
+
     format: str | None = Field(
         default=None, description="The file's format, such as csv or parquet, where its extension does not say."
     )
@@ -76,6 +137,43 @@ class Source(Keys):
         default=None, description="How many rows of totals or notes lie under the table."
     )
     missing: Codes = Field(default=[], description="Further codes that mean a missing value.")
+    rename: dict[str, str] = Field(default={}, description="Old names of columns, each with its new one.")
+
+
+class Join(Layout):
+    path: FilePath = Field(description="The lookup table's file, relative to the spec.")
+    by: Annotated[dict[str, str], _named(str)] = Field(
+        min_length=1, description="The key columns, or each one's name in the data with its name in the lookup table."
+    )
+
+    @property
+    def source(self) -> Source:
+        return Source.model_construct(**{name: value for name, value in self if name != "by"})
+
+
+class Source(Layout):
+    path: Paths | None = Field(
+        default=None, description="The data file, relative to the spec; or a pattern, a folder or a list of exports."
+    )
+    columns: dict[str, Annotated[list[str | None], short(as_list, list[str | None] | str)]] | None = Field(
+        default=None, description="Inline data: each column's name and its values."
+    )
+    sql: Query | None = Field(default=None, description="A database query.")
+    repeats: Annotated[str | list[str], short(_repeats, str | list[str])] | None = Field(
+        default=None,
+        description="Rows that exports share: drop, keep, or the key columns by which the last file's row wins.",
+    )
+    partial: Names = Field(default=[], description="Columns that some exports lack, and that are missing there.")
+    join: Annotated[list[Join], short(lambda one: [one] if isinstance(one, dict) else one, Join | list[Join])] = Field(
+        default=[], max_length=20, description="A lookup table whose columns are added by a key, or a list of them."
+    )
+    aggregate: Aggregate | None = Field(
+        default=None, description="Sums or averages rows, before `derive` and `filter`."
+    )
+    lag: AnyLag | None = Field(
+        default=None, description="Adds earlier values of columns, before `derive` and `filter`."
+    )
+    diff: AnyLag | None = Field(default=None, description="Adds the changes in columns since an earlier time.")
     stack: Annotated[Stack, short(_stacked_columns, Stack | list[str])] | None = Field(
         default=None, description="Turns several columns into one, before `derive` and `filter`. A list is the columns."
     )
@@ -89,5 +187,14 @@ class Source(Keys):
     window: Period | None = Field(default=None, description="Keeps the rows of the last days up to the run date.")
     id: str | None = Field(default=None, description="The column that names rows in the report.")
 
+    @property
+    def paths(self) -> list[str]:
+        return [self.path] if isinstance(self.path, str) else self.path or []
 
-AnySource = Annotated[Source, short(stands_for("path"), Source | str)]
+
+def _source(given: Any) -> Any:
+    listed = isinstance(given, list) and given and all(isinstance(one, str) for one in given)
+    return {"path": given} if listed else stands_for("path")(given)
+
+
+AnySource = Annotated[Source, short(_source, Source | str | list[str])]

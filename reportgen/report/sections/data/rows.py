@@ -9,6 +9,7 @@ from markupsafe import Markup
 
 from reportgen.document.text import Text
 from reportgen.report.context import Context
+from reportgen.report.sections.data.feeds import feed_account
 from reportgen.results.reading import IN_UTC
 from reportgen.table import to_date
 
@@ -38,11 +39,16 @@ def account(context: Context, all_count: bool = True) -> Iterator[Text]:
     data, source = context.analysis.data, context.job.spec.data
     exploration = context.analysis.exploration
     read, kept = (data.stacked.rows, None) if data.stacked else (data.rows_read, data.rows_used if all_count else None)
-    yield context.say("data.rows", source=data.source, parts=_parts(context), read=read, used=kept)
-    if data.stacked:
-        yield context.say("data.stacked", stacked=data.stacked)
+    if data.reshaped.aggregated:
+        read, kept = data.reshaped.aggregated.rows, None
+    batch = context.job.group is not None
+    if files := data.reading.files:
+        names, read = [file.name for file in files], sum(file.rows for file in files)
+        yield context.say("feeds.files", names=names, read=read, used=None if batch else kept, batch=batch)
+    else:
+        yield context.say("data.rows", source=data.source, parts=_parts(context), read=read, used=kept)
     if choices := list(_choices(context)):
-        yield context.say("data.reading", choices=choices, file=data.source is not None)
+        yield context.say("data.reading", choices=choices, file=data.source is not None and len(files) < 2)
     if moved := [name for name, form in data.reading.date_formats.items() if form.endswith(IN_UTC)]:
         yield context.say("data.in_utc", names=[context.variable(name).label for name in moved])
     if data.reading.units_row:
@@ -53,6 +59,9 @@ def account(context: Context, all_count: bool = True) -> Iterator[Text]:
         yield context.say("data.comments", lines=data.reading.comment_lines)
     if data.reading.footer_rows:
         yield context.say("data.footer", rows=data.reading.footer_rows)
+    yield from feed_account(context)
+    if data.stacked:
+        yield context.say("data.stacked", stacked=data.stacked)
     for index, loss in enumerate(data.losses):
         if loss.reason == "exclude":
             yield context.say("cohort.excluded", total=loss.rows, reasons=[one for one in data.exclusions if one.rows])
