@@ -18,7 +18,7 @@ from reportgen.errors import InputError
 from reportgen.formula import column_or_name
 from reportgen.report.chapter import Chapter
 from reportgen.report.context import Context, Item
-from reportgen.report.sections import cohort, questions, side_by_side, subgroups
+from reportgen.report.sections import cohort, imputation, questions, side_by_side, subgroups
 from reportgen.report.sections.side_by_side_finding import finding
 from reportgen.results.common import most_severe_first
 from reportgen.results.regression import SideBySide
@@ -63,20 +63,21 @@ def chapter(context: Context[SideBySide]) -> Chapter:
         return only()
     sections = {"data": cohort.build, "comparison": side_by_side.build, "model": _answers}
     main = [*cohort.main(context), ["regression_table"], ["nested_tests"], *questions.MAIN]
-    main += [[f"{name}.{id}"] for name in _refitted(context) for id in ("unadjusted", "subgroups", "forest")]
+    main += [[f"{name}.{id}"] for name in _refitted(context) for id in ("unadjusted", "subgroups", "forest", "imputation")]
     return Chapter(context, side_by_side.title, _finding, sections, main, models)
 
 
 def _finding(context: Context[SideBySide]) -> list[Text]:
     said = [*finding(context), *questions.Answers(context, context.analysis.models).sentences()]
     for name in _refitted(context):
-        if own := subgroups.finding(Context(context.analysis.alone(name), context.job)):
+        alone = Context(context.analysis.alone(name), context.job)
+        if own := [*subgroups.finding(alone), *imputation.finding(alone)]:
             said += [context.say("questions.of_model", name=name), *own]
     return said
 
 
 def _refitted(context: Context[SideBySide]) -> list[str]:
-    return [model.name for model in context.analysis.models if model.unadjusted or model.focus_estimates]
+    return [one.name for one in context.analysis.models if one.unadjusted or one.focus_estimates or one.imputation]
 
 
 def _answers(context: Context[SideBySide]) -> list[Item]:

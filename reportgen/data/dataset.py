@@ -41,6 +41,7 @@ class Dataset:
     id: str | None = None
     each: Mapping[str, Dataset] = field(default_factory=dict)  # by candidate, where each has its own complete rows
     further: Table | None = None  # for the same rows, the columns of subgroups and sensitivity analyses
+    eligible: Table | None = None  # for imputation: the same columns, with the rows that were lost to gaps
     index: RowIndex | None = None  # where the rows are a DataFrame's
     new_index: RowIndex | None = None
     monitored: Monitored | None = None  # its recent rows are `new`
@@ -98,6 +99,10 @@ class _Chosen:
             refuse_subtotals(self.table, plan.modelled, kept)
         dataset = self._of_rows(plan, kept, losses)
         _check(dataset.table, plan)
+        if any(candidate.options.impute for candidate in plan.candidates):
+            unlisted = [self.declared[name].missing & ~self.table[name].missing for name in plan.required]
+            eligible = self.declared.select(plan.required).take(self.kept & ~np.any(unlisted, axis=0))
+            dataset = replace(dataset, eligible=eligible)
         if monitored := self.monitored:
             recent = self.table.take(monitored.recent)
             recent = Table(dict(like_training(levels.without_unused_levels(recent), plan, dataset.table)), recent.rows)

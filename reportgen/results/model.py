@@ -11,7 +11,7 @@ from reportgen.results.common import DRAWN
 from reportgen.results.diagnostics import Diagnostics
 from reportgen.results.effects import Layout
 from reportgen.results.questions import EffectSize, Hypothesis, Knots, MarginalEffect, Means
-from reportgen.results.scores import Metrics
+from reportgen.results.scores import Metrics, Scores
 
 
 @dataclass(frozen=True)
@@ -52,6 +52,20 @@ class CoefficientWithDf(Coefficient):
 class Count:
     n: int  # cases, where trials or weights count them
     events: int | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class PooledCoefficient(CoefficientWithDf):
+    missing_information: float  # the fraction
+
+
+@dataclass(frozen=True)
+class Imputation:
+    imputations: int
+    count: Count  # of the fitted rows, complete or not
+    filled: Mapping[str, int]  # how many of their values, by column
+    coefficients: tuple[PooledCoefficient, ...]
+    scores: Mapping[str, Scores]  # by held-out set, or "new"
 
 
 @dataclass(frozen=True)
@@ -209,6 +223,7 @@ class ModelResult:
     counts: Mapping[str, Mapping[str, Count]] = field(default_factory=dict)  # of their rows, by term and level
     focus_estimates: tuple[FocusEstimate, ...] = ()  # the main analysis, each subgroup and each sensitivity analysis
     interaction_tests: Mapping[str, NestedTest | None] = field(default_factory=dict)  # by entry of `subgroups`
+    imputation: Imputation | None = None
     knots: tuple[Knots, ...] = ()
     bootstrap_std_errors: Mapping[str, float] = field(default_factory=dict)  # by coefficient
     layouts: Mapping[str, Layout] = field(default_factory=dict, metadata=DRAWN)  # by coefficient

@@ -14,13 +14,14 @@ from reportgen.errors import Fault, InputError, collecting
 from reportgen.models import kind_named, kind_of
 from reportgen.questions.rscript import question_lines
 from reportgen.report.chapter import Chapter
-from reportgen.report.context import Context, Item
+from reportgen.report.context import Context, Item, sentences
 from reportgen.report.rscript import r_script, script
 from reportgen.report.sections import (
     cohort,
     comparison,
     data,
     diagnostics,
+    imputation,
     method,
     model,
     model_details,
@@ -68,6 +69,7 @@ def chapter(context: Context) -> Chapter:
     scores = analysis.winner.metrics.sets if analysis.winner.metrics else {}
     names: dict[str, Any] = {"model": reported, "coef": reported.coefficients, "fit": reported.fit}
     sections = SECTIONS | dict(kind.sections)
+    sections["summary"] = partial(_with_imputation, sections["summary"])
     sections["summary"] = partial(monitoring.leading, sections["summary"])
     table = "regression_table" if context.job.spec.regression_table.model_fields_set else "coefficients"
     studied = ("score_intervals", "decision_curve") if context.job.spec.report.preset == "prediction" else ()
@@ -86,6 +88,8 @@ def chapter(context: Context) -> Chapter:
             kind.main_tables,
             kind.main_figures,
             *questions.MAIN,
+            ["imputation"],
+            ["imputed_scores"],
             ["subgroups"],
             ["forest"],
             *validated,
@@ -104,13 +108,20 @@ def finding(context: Context) -> list[Text]:
         *questions.Answers(context, [context.analysis.reported]).sentences(),
         *kind_named(context.analysis.reported.kind).finding(context),
         *subgroups.finding(context),
+        *imputation.finding(context),
     ]
 
 
 def _with_answers(section: Callable[[Context], list[Item]], context: Context) -> list[Item]:
     answers = questions.Answers(context, [context.analysis.reported]).items()
-    own = [*unadjusted.with_unadjusted(context, section(context)), *subgroups.build(context)]
+    own = [*unadjusted.with_unadjusted(context, section(context)), *subgroups.build(context), *imputation.build(context)]
     return [*own, *answers, *regression_table.build(context), *model_details.build(context)]
+
+
+def _with_imputation(section: Callable[[Context], list[Item]], context: Context) -> list[Item]:
+    answer, *rest = section(context)
+    said = imputation.finding(context)
+    return [answer, *([sentences(said)] if said else []), *rest]
 
 
 def _with_flow(section: Callable[[Context], list[Item]], context: Context) -> list[Item]:
@@ -140,6 +151,8 @@ def r_code(job: Job, analysis: Regression, printed: bool) -> str:
         main += "# The bootstrap's correction for optimism is not repeated here.\n"
     if analysis.reported.unadjusted or analysis.reported.focus_estimates:
         main += "# The unadjusted estimates, subgroups and sensitivity analyses are not repeated here.\n"
+    if analysis.reported.imputation:
+        main += "# The multiple imputation is not repeated here. The mice package gives results close to it.\n"
     return f"{main}\n{script(lines)}" if lines else main
 
 

@@ -23,7 +23,7 @@ from reportgen.results.evaluation import PredictionSummary
 from reportgen.table import Column, Table
 from reportgen.tails import critical
 
-_OWN_NAMES = ("row", "fit", "conf_low", "conf_high", "pred_low", "pred_high", "observed", "new_group")
+_OWN_NAMES = ("row", "fit", "conf_low", "conf_high", "pred_low", "pred_high", "observed", "new_group", "fit_imputed")
 _FLAGS = ("extrapolated", "unseen_level")
 _FALSE_ALARMS = 0.02  # the chance that any outcome of a sound model is called a surprise
 

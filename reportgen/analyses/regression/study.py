@@ -79,6 +79,11 @@ class Study:
         predictions, new, scored = None, None, None
         if dataset.new is not None:
             predictions, new, scored = predict(reported, selection.scorer, dataset.new, dataset.id, confidence)
+        if reported.candidate.options.impute:
+            from reportgen.analyses.regression.imputed import with_imputation  # scikit-learn is slow to load
+
+            pooled, predictions = with_imputation(refit or chosen, predictions, reported, self)
+            models, refit = [pooled if one is chosen and not refit else one for one in models], refit and pooled
         findings = most_severe_first([*checks, *findings_of(selection, chosen, performance, new)])
         analysis = FittedRegression(
             fit=reported,

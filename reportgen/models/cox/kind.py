@@ -31,7 +31,7 @@ from reportgen.table import Table
 
 class Cox(ModelKind[CoxFit]):
     noun = "a Cox model"
-    options = frozenset({"std_errors", *REFIT_KEYS})
+    options = frozenset({"std_errors", "impute", *REFIT_KEYS})
     special_terms = frozenset({"strata", "cluster"})
     sections = sections.SECTIONS
     main_figures = ("kaplan_meier",)

@@ -31,7 +31,7 @@ _MOST_ROWS_PER_COEFFICIENT = 1_000
 
 class Glm(ModelKind[glm.Fit]):
     noun = "this model"
-    options = frozenset({"weights", "family", "link", "std_errors", "bootstrap", "smearing", *REFIT_KEYS})
+    options = frozenset({"weights", "family", "link", "std_errors", "bootstrap", "smearing", "impute", *REFIT_KEYS})
 
     def claims(self, candidate: Candidate) -> bool:
         return True

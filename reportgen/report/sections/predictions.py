@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from functools import partial
-from math import isfinite, isnan
+from math import isfinite, isnan, nan
 from typing import Any
 
 from reportgen.document.blocks import Tabular
@@ -153,6 +153,8 @@ def _table(context: Context, records: Records, summary: PredictionSummary) -> Ta
         ends = zip(data[f"{kind}_low"], data[f"{kind}_high"], strict=True)
         cells = [context.numbers.span(number(low), number(high)) if isfinite(low) else MISSING for low, high in ends]
         columns.append(("Confidence interval" if kind == "conf" else "Prediction interval", cells))
+    if "fit_imputed" in data and summary.incomplete:
+        columns.append(("With imputation", list(map(number, data["fit_imputed"]))))
     if "observed" in data:
         columns.append(("Actual", [_actual(context, value) for value in data["observed"]]))
     flags = [_flags(dict(zip(data, values, strict=True))) for values in zip(*data.values(), strict=True)]
@@ -218,7 +220,7 @@ def _value(context: Context, name: str, value: str | float | None) -> str:
 
 def _flags(row: Row) -> str:
     if _is_unpredicted(row):
-        return "unseen level" if row["unseen_level"] else "no prediction"
+        return "unseen level" if row["unseen_level"] else "imputed" if isfinite(row.get("fit_imputed", nan)) else "no prediction"
     actual = row.get("observed", row["fit"])
     flags = {
         "extrapolated": row["extrapolated"],

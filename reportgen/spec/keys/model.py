@@ -105,6 +105,9 @@ class Model(Keys):
     sensitivity: dict[Annotated[str, Field(min_length=1)], Sensitivity] = Field(
         default={}, max_length=20, description="Other rows, terms or errors to estimate `report.focus` with, by name."
     )
+    impute: Annotated[int, Field(ge=2, le=200)] | None = Field(
+        default=None, description="How many times to impute missing predictors, such as 20. The results are pooled."
+    )
 
     @property
     def settings(self) -> tuple[str, ...]:

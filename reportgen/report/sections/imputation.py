@@ -1,0 +1,113 @@
+"""Multiple imputation beside the complete cases: the estimates, the held-out scores and their sentences."""
+
+from __future__ import annotations
+
+from math import isnan
+from typing import Any
+
+from reportgen.document.blocks import Tabular
+from reportgen.document.text import Text, plain
+from reportgen.report import scores
+from reportgen.report import term_names as names
+from reportgen.report.context import Context, Item, sentences, tabular
+from reportgen.report.sections.model.coefficients import is_basis
+from reportgen.report.sections.subgroups import side
+from reportgen.report.sections.table_terms import response_name
+from reportgen.report.sections.unadjusted import EstimateTable
+from reportgen.results.effects import Layout
+from reportgen.results.model import Coefficient
+
+_NAMED = 3
+
+
+def finding(context: Context) -> list[Text]:
+    return _Imputation(context).sentences() if context.analysis.reported.imputation else []
+
+
+def build(context: Context) -> list[Item]:
+    if not context.analysis.reported.imputation:
+        return []
+    page = _Imputation(context)
+    if not page.found.filled and not page.scored:
+        return []
+    return [sentences([page.tell("method")]), *page.estimates(), *page.scores()]
+
+
+class _Imputation(EstimateTable):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        assert self.model.imputation
+        self.found, self.complete = self.model.imputation, scores.by_set(context)
+        self.pooled = {row.term: row for row in self.found.coefficients}
+        rows = [pair for pair in names.in_natural_order(context) if pair[0].factors]
+        self.rows = [pair for pair in rows if not is_basis(pair[0]) and pair[1].term not in context.analysis.crowded]
+        self.omitted = [names.term_name(context, pair[0], False) for pair in rows if pair not in self.rows]
+        own = {name: one for name, one in self.found.scores.items() if name in self.complete}
+        self.scored = {name: one for name, one in own.items() if self.found.filled or one.n > self.complete[name].n}
+
+    def tell(self, key: str, /, **facts: Any) -> Text:
+        analysis = self.context.analysis
+        filled = [(self.context.variable(name).label, count) for name, count in self.found.filled.items()]
+        facts |= {"found": self.found, "filled": filled, "complete": analysis.counts["fitted"], "plan": analysis.plan}
+        training = analysis.interpretation.training_only
+        return self.context.say(f"imputation.{key}", measure=self.measure, training=training, **facts)
+
+    def _name(self, layout: Layout, row: Coefficient) -> str:
+        step, words = self.step(row)
+        return names.coefficient_name(self.context, layout, unit=step == 1) + ("" if step == 1 else f", per {words}")
+
+    def estimates(self) -> list[Tabular]:
+        if not self.found.filled or not self.rows:
+            return []
+        level, cells = self.context.level, []
+        for layout, row in self.rows:
+            pooled = self.pooled[row.term]
+            both = (text for one in (row, pooled) for text in (self.cell(one), self.numbers.p_value(one.p_value)))
+            cells.append([self._name(layout, row), *both, self.numbers.fixed(pooled.missing_information, 2)])
+        headers = ["Predictor", f"Complete cases ({level} CI)", "p", f"Imputed ({level} CI)", "p", "FMI"]
+        unknown = any(isnan(self.pooled[row.term].estimate) for _, row in self.rows)
+        note = self.tell("note", omitted=list(dict.fromkeys(self.omitted)), unknown=unknown)
+        caption = self.tell("caption", outcome=response_name(self.context, self.model))
+        return [tabular("imputation", caption, headers, cells, note=note)]
+
+    def scores(self) -> list[Tabular]:
+        context, metrics, cells = self.context, scores.metrics_shown(self.context), []
+        for name, imputed in self.scored.items():
+            for label, one in (("Complete cases", self.complete[name]), ("Imputed", imputed)):
+                values = (scores.cell(context, metric, one.of(metric)) for metric in metrics)
+                cells.append([scores.ROW_NAMES[name], label, self.numbers.count(one.n), *values])
+        headers = ["Set", "Rows", "n", *map(scores.heading, metrics)]
+        note = self.tell("scores_note", contest=bool(context.analysis.comparison))
+        return [tabular("imputed_scores", self.tell("scores"), headers, cells, text_columns=2, note=note)] * bool(cells)
+
+    def sentences(self) -> list[Text]:
+        if not self.found.filled and not self.scored:
+            return [self.tell("nothing")]
+        said, analysis = [self.tell("complete")], self.context.analysis
+        if self.found.filled and (not self.scored or analysis.interpretation.focus):
+            said += self._estimate()
+        if name := next((name for name in ("new", "test", "validation", "cv") if name in self.scored), None):
+            metric, own = scores.main_score(self.context), self.scored[name]
+            value, usual = (scores.amount(self.context, metric, one.of(metric)) for one in (own, self.complete[name]))
+            facts = {"metric": scores.METRIC_NAMES[metric], "interval": scores.interval(self.context, own, metric)}
+            said.append(self.tell("score", set=name, rows=own.n, value=value, usual=usual, **facts))
+        return [*said, self.tell("assumption")]
+
+    def _estimate(self) -> list[Text]:
+        """That of the focus, or else the clearest, among those that mean something alone. Then what has changed."""
+        analysis = self.context.analysis
+        terms = analysis.expansions[self.model.name].formula.terms
+        alone = {t.label: t.columns for t in terms if sum(bool(set(t.columns) & set(o.columns)) for o in terms) == 1}
+        known = [pair for pair in self.rows if not isnan(self.pooled[pair[1].term].estimate)]
+        simple = [pair for pair in known if pair[0].term in alone and not pair[0].factors[1:]]
+        simple = [pair for pair in simple if not pair[0].factors[0].suffix or pair[0].factors[0].level]
+        said = self.tell("see_table") if self.rows else ()
+        if simple:
+            focus = analysis.interpretation.focus
+            _, row = max(simple, key=lambda pair: (focus in alone[pair[0].term], abs(pair[1].statistic)))
+            value, low, high = self.texts(self.pooled[row.term])
+            interval = self.context.prose.markup("validation.interval", low=low, high=high)
+            said = self.tell("estimate", subject=self.subject_of(row), value=value, interval=interval, usual=self.texts(row)[0])
+        moved = [layout for layout, row in known if side(row) != side(self.pooled[row.term])]
+        listed = [names.coefficient_name(self.context, layout, first=False) for layout in moved]
+        return [said, self.tell("changed", names=listed, many=len(listed) > _NAMED, null=int(self.ratios))]
