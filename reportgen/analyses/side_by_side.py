@@ -63,7 +63,9 @@ def chapter(context: Context[SideBySide]) -> Chapter:
         return only()
     sections = {"data": cohort.build, "comparison": side_by_side.build, "model": _answers}
     main = [*cohort.main(context), ["regression_table"], ["nested_tests"], *questions.MAIN]
-    main += [[f"{name}.{id}"] for name in _refitted(context) for id in ("unadjusted", "subgroups", "forest", "imputation")]
+    main += [
+        [f"{name}.{id}"] for name in _refitted(context) for id in ("unadjusted", "subgroups", "forest", "imputation")
+    ]
     return Chapter(context, side_by_side.title, _finding, sections, main, models)
 
 

@@ -9,10 +9,12 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import reduce
+from warnings import catch_warnings
 
 import numpy as np
 from scipy.spatial import KDTree
 from sklearn.base import BaseEstimator
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.experimental import enable_iterative_imputer  # noqa: F401
 from sklearn.impute import IterativeImputer
 
@@ -22,7 +24,7 @@ from reportgen.formula.variables import Categorical, Variable, learn_variable
 from reportgen.formula.vectors import recode
 from reportgen.table import Column, Table
 
-_ROUNDS = 10
+_ROUNDS = 5
 _DONORS = 5
 _RIDGE = 1e-5
 
@@ -80,8 +82,9 @@ class Imputer:
 
         rounds = _ROUNDS if open_blocks[1:] else 1
         options = {"initial_strategy": "constant", "fill_value": -1, "skip_complete": donors is None, "random_state": 0}
-        chain = IterativeImputer(_Step(draw), sample_posterior=True, max_iter=rounds, **options)
-        cells = chain.fit_transform(cells) if donors is None else chain.fit(cells[:start]).transform(cells[start:])
+        chain = IterativeImputer(_Step(draw), tol=0, max_iter=rounds, **options)
+        with catch_warnings(action="ignore", category=ConvergenceWarning):  # draws are not meant to settle
+            cells = chain.fit_transform(cells) if donors is None else chain.fit(cells[:start]).transform(cells[start:])
         for block, sources in zip(open_blocks, cells.T[1:].astype(int) % size, strict=True):
             rows = rows.assign({name: _filled(rows[name], tables[0][name], sources) for name in block})
         return rows
@@ -96,7 +99,7 @@ class Imputer:
 
 
 class _Step(BaseEstimator):  # type: ignore[misc]
-    """One equation of the chain. It draws for itself, so it leaves the chain no spread to add."""
+    """One equation of the chain. Its predictions are random draws."""
 
     def __init__(self, draw: Callable[[Ints, Ints, Ints], Ints]) -> None:
         self.draw = draw
@@ -105,8 +108,8 @@ class _Step(BaseEstimator):  # type: ignore[misc]
         self.known_ = x.astype(int), y.astype(int)
         return self
 
-    def predict(self, x: Floats, return_std: bool) -> tuple[Floats, Floats]:
-        return self.draw(*self.known_, x.astype(int)).astype(float), np.zeros(len(x))
+    def predict(self, x: Floats) -> Floats:
+        return self.draw(*self.known_, x.astype(int)).astype(float)
 
 
 def match(x: Floats, y: Floats, wanted: Floats, rng: np.random.Generator) -> Ints:

@@ -55,9 +55,9 @@ def count(fit: FittedModel, rows: Table) -> Count:
 def refitted(model: ModelResult, fit: FittedModel, dataset: Dataset, spec: Spec) -> ModelResult:
     """`model`, which holds the tables of `fit`, with what the other fits give."""
     options = fit.candidate.options
-    if not (asked := [key for key in REFIT_KEYS if getattr(options, key)]):
+    if not (asked := [key for key in REFIT_KEYS if getattr(options, key)]) and not options.impute:
         return model
-    if not isinstance(fit, Fit | WaldFit) or not fit.design.formula.intercept:
+    if not isinstance(fit, Fit | WaldFit) or (asked and not fit.design.formula.intercept):
         raise InputError("needs a model with an intercept and one set of coefficients.", (*fit.candidate.key, asked[0]))
     rows = dataset.table.assign(dataset.further.columns if dataset.further is not None else {})
     refits = _Refits(model, fit, rows.take(np.isin(rows.rows, fit.table.rows)), spec)

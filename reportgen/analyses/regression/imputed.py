@@ -10,9 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from reportgen import limits
-from reportgen.analyses.regression.selection import Selection
 from reportgen.arrays import Floats, Ints
-from reportgen.data import Dataset
 from reportgen.data.levels import without_unused_levels
 from reportgen.errors import InputError, blame
 from reportgen.formula import Call, check_finite, column_or_name, evaluate, names_in, parse
@@ -27,14 +25,12 @@ from reportgen.models.wald import WaldFit
 from reportgen.questions.imputation import Imputer
 from reportgen.questions.pooling import coded_as, pool
 from reportgen.questions.refits import count
-from reportgen.resampling.partition import Partition, column, partition
+from reportgen.resampling.partition import column, partition
 from reportgen.resampling.sets import SETS
 from reportgen.results.common import Records
 from reportgen.results.model import Imputation, ModelResult
 from reportgen.results.scores import Scores
-from reportgen.spec.keys import Spec
 from reportgen.table import Table
-
 
 if TYPE_CHECKING:
     from reportgen.analyses.regression.study import Study
@@ -65,7 +61,12 @@ class _Imputed:
     def _fixed(self) -> set[str]:
         """The columns that are never imputed: the outcome, and those of the design."""
         formula, candidate, plan = self.formula, self.fit.candidate, self.spec.evaluation
-        roles = (plan.group, plan.time, plan.stratify, *(one and one.column for one in (plan.split, plan.cross_validation)))
+        roles = (
+            plan.group,
+            plan.time,
+            plan.stratify,
+            *(one and one.column for one in (plan.split, plan.cross_validation)),
+        )
         fixed = {column_or_name(name, self.fit.table.columns) for name in roles if isinstance(name, str)}
         fixed |= set(filter(None, (candidate.weights, candidate.cluster)))
         return fixed | set(names_in(Call("c", (formula.response, *formula.offsets, *formula.specials))))
@@ -111,8 +112,12 @@ class _Imputed:
         """For each imputation, the fit and its predictions. The held rows' response is dropped before anything else."""
         train, derive = without_unused_levels(train), self.spec.data.derive
         for name in self.formula.predictors:
-            if train[name].missing.all() or (train[name].missing.any() and len(train[name].levels) > limits.IMPUTED_LEVELS):
-                problem = f'cannot fill in "{name}", which needs some known values and at most {limits.IMPUTED_LEVELS} levels'
+            if train[name].missing.all() or (
+                train[name].missing.any() and len(train[name].levels) > limits.IMPUTED_LEVELS
+            ):
+                problem = (
+                    f'cannot fill in "{name}", which needs some known values and at most {limits.IMPUTED_LEVELS} levels'
+                )
                 raise InputError(f"{problem} in the rows of every fit. Merge its levels, or leave it out.")
         sources = (name for text in derive.values() for name in names_in(parse(text)))
         imputer, known = Imputer(self.formula, train, {*derive, *sources}), self._outcome_and_design(train)

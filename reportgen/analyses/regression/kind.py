@@ -114,7 +114,11 @@ def finding(context: Context) -> list[Text]:
 
 def _with_answers(section: Callable[[Context], list[Item]], context: Context) -> list[Item]:
     answers = questions.Answers(context, [context.analysis.reported]).items()
-    own = [*unadjusted.with_unadjusted(context, section(context)), *subgroups.build(context), *imputation.build(context)]
+    own = [
+        *unadjusted.with_unadjusted(context, section(context)),
+        *subgroups.build(context),
+        *imputation.build(context),
+    ]
     return [*own, *answers, *regression_table.build(context), *model_details.build(context)]
 
 

@@ -6,14 +6,13 @@ from math import isnan
 from typing import Any
 
 from reportgen.document.blocks import Tabular
-from reportgen.document.text import Text, plain
+from reportgen.document.text import Text
 from reportgen.report import scores
 from reportgen.report import term_names as names
 from reportgen.report.context import Context, Item, sentences, tabular
 from reportgen.report.sections.model.coefficients import is_basis
-from reportgen.report.sections.subgroups import side
 from reportgen.report.sections.table_terms import response_name
-from reportgen.report.sections.unadjusted import EstimateTable
+from reportgen.report.sections.unadjusted import EstimateTable, side
 from reportgen.results.effects import Layout
 from reportgen.results.model import Coefficient
 
@@ -107,7 +106,9 @@ class _Imputation(EstimateTable):
             _, row = max(simple, key=lambda pair: (focus in alone[pair[0].term], abs(pair[1].statistic)))
             value, low, high = self.texts(self.pooled[row.term])
             interval = self.context.prose.markup("validation.interval", low=low, high=high)
-            said = self.tell("estimate", subject=self.subject_of(row), value=value, interval=interval, usual=self.texts(row)[0])
+            said = self.tell(
+                "estimate", subject=self.subject_of(row), value=value, interval=interval, usual=self.texts(row)[0]
+            )
         moved = [layout for layout, row in known if side(row) != side(self.pooled[row.term])]
         listed = [names.coefficient_name(self.context, layout, first=False) for layout in moved]
         return [said, self.tell("changed", names=listed, many=len(listed) > _NAMED, null=int(self.ratios))]

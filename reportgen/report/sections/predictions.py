@@ -220,7 +220,13 @@ def _value(context: Context, name: str, value: str | float | None) -> str:
 
 def _flags(row: Row) -> str:
     if _is_unpredicted(row):
-        return "unseen level" if row["unseen_level"] else "imputed" if isfinite(row.get("fit_imputed", nan)) else "no prediction"
+        return (
+            "unseen level"
+            if row["unseen_level"]
+            else "imputed"
+            if isfinite(row.get("fit_imputed", nan))
+            else "no prediction"
+        )
     actual = row.get("observed", row["fit"])
     flags = {
         "extrapolated": row["extrapolated"],

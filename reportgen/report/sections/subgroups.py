@@ -13,9 +13,8 @@ from reportgen.document.text import Text, capitalized, plain
 from reportgen.formula import Call, Name, deparse, parse
 from reportgen.report import term_names as names
 from reportgen.report.context import Context, Item, sentences
-from reportgen.report.sections.unadjusted import INDENT, EstimateTable, Row
+from reportgen.report.sections.unadjusted import INDENT, EstimateTable, Row, side
 from reportgen.results.effects import Factor
-from reportgen.results.model import Coefficient
 
 _SIGNS = {">=": "≥", "<=": "≤", "==": "=", "!=": "≠", ">": ">", "<": "<"}
 
@@ -38,22 +37,10 @@ class _Subgroups(EstimateTable):
         self.tests = {name: test for name, test in self.model.interaction_tests.items() if test}
         self.factors = [self.model.layouts[row.term].factors[0] for row in self.main.coefficients]
         self.focus = names.variable_name(context, self.factors[0], first=False)
-        self.reference = self.level(
-            self.factors[0], context.analysis.interpretation.references.get(self.factors[0].expression, "0")
-        )
-        self.series = [f"{self.level(one, one.level or '')} vs {self.reference}" for one in self.factors]
+        self.series = [f"{self.level(one, one.level or '')} vs {self.reference(one)}" for one in self.factors]
         self.subject = self.focus
         if len(self.factors) == 1:
-            self.series, self.subject = [capitalized(self.measure)], self._contrast(0)
-
-    def _contrast(self, place: int) -> str:
-        """As in "smoking (current against never)"."""
-        factor = self.factors[place]
-        if factor.level or factor.expression in self.model.counts:
-            return plain(
-                self.say("against", name=self.focus, levels=(self.level(factor, factor.level or "1"), self.reference))
-            )
-        return plain(self.say("per", name=self.focus, step=self.step(self.main.coefficients[place])[1]))
+            self.series, self.subject = [capitalized(self.measure)], self.subject_of(self.main.coefficients[0])
 
     def _name(self, subgroup: str, first: bool = True) -> str:
         match parse(subgroup):
@@ -119,12 +106,7 @@ class _Subgroups(EstimateTable):
         known = {name: row for name, row in changed.items() if name and not isnan(row.estimate)}
         if known and not isnan(usual.estimate):
             values = [self.texts(row)[0] for row in sorted(known.values(), key=lambda row: row.estimate)]
-            unlike = [name for name, row in known.items() if _side(row) != _side(usual)]
-            facts = {"values": values, "usual": self.texts(usual)[0], "unlike": unlike, "clear": _side(usual) != 0}
-            said.append(self.say("sensitivity", subject=self._contrast(place), null=int(self.ratios), **facts))
+            unlike = [name for name, row in known.items() if side(row) != side(usual)]
+            facts = {"values": values, "usual": self.texts(usual)[0], "unlike": unlike, "clear": side(usual) != 0}
+            said.append(self.say("sensitivity", subject=self.subject_of(usual), null=int(self.ratios), **facts))
         return said
-
-
-def _side(row: Coefficient) -> int:
-    """The side of zero on which the whole interval lies, or 0."""
-    return (row.conf_low > 0) - (row.conf_high < 0)

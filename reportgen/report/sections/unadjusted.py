@@ -11,7 +11,7 @@ import numpy as np
 
 from reportgen.arrays import Floats
 from reportgen.document.blocks import Tabular
-from reportgen.document.text import Text
+from reportgen.document.text import Text, plain
 from reportgen.formula import Name, column_or_name, deparse
 from reportgen.formula.natural_order import shown_order
 from reportgen.report import term_names as names
@@ -82,6 +82,18 @@ class EstimateTable:
         label = names.level_name(self.context, factor, level)
         return {"TRUE": "yes", "FALSE": "no"}.get(label, label)
 
+    def reference(self, factor: Factor) -> str:
+        return self.level(factor, self.context.analysis.interpretation.references.get(factor.expression, "0"))
+
+    def subject_of(self, row: Coefficient) -> str:
+        """As in "smoking (current against never)"."""
+        factor = self.model.layouts[row.term].factors[0]
+        name = names.variable_name(self.context, factor, first=False)
+        if factor.level or factor.expression in self.model.counts:
+            levels = self.level(factor, factor.level or "1"), self.reference(factor)
+            return plain(self.say("against", name=name, levels=levels))
+        return plain(self.say("per", name=name, step=self.step(row)[1]))
+
     def table(self, id: str, rows: list[Row], notes: list[Text], **facts: Any) -> Tabular:
         headers = list(dict.fromkeys(header for row in rows for header in row))
         last = self.say("intervals", unknown=any(MISSING in row.values() for row in rows))
@@ -89,6 +101,11 @@ class EstimateTable:
         return tabular(
             id, self.say(id, **facts), list(map(str.strip, headers)), cells, note=sentences([*notes, last]).text
         )
+
+
+def side(row: Coefficient) -> int:
+    """The side of zero on which the whole interval lies, or 0."""
+    return (row.conf_low > 0) - (row.conf_high < 0)
 
 
 def with_unadjusted(context: Context, items: list[Item]) -> list[Item]:
