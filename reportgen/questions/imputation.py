@@ -95,7 +95,8 @@ class Imputer:
                 return np.asarray(one.codes(rows)[:, None] == np.arange(len(one.levels)), float)
             return one.columns(rows)
 
-        return np.nan_to_num(np.block([[columns(one, rows) for one in self.variables[name]] for rows in tables]))
+        coded: Floats = np.block([[columns(one, rows) for one in self.variables[name]] for rows in tables])
+        return np.nan_to_num(coded)
 
 
 class _Step(BaseEstimator):  # type: ignore[misc]
@@ -128,7 +129,8 @@ def match(x: Floats, y: Floats, wanted: Floats, rng: np.random.Generator) -> Int
     # Donors that tie, as all do within a cell of factors, have equal chances however many they are.
     starts = np.flatnonzero(np.diff(means[order], axis=0, prepend=np.inf).any(axis=1))
     counts = np.diff(starts, append=len(x))
-    nearest = KDTree(means[order[starts]]).query(wanted @ slopes, k=np.arange(min(_DONORS, len(starts))) + 1)[1]
+    tree, places = KDTree(means[order[starts]]), np.arange(min(_DONORS, len(starts))) + 1
+    nearest = np.asarray(tree.query(wanted @ slopes, k=places)[1])
     ranks = rng.integers(min(_DONORS, len(x)), size=(len(wanted), 1))
     tie = nearest[np.arange(len(wanted)), (counts[nearest].cumsum(axis=1) > ranks).argmax(axis=1)]
     return np.asarray(sample[order[starts[tie] + rng.integers(counts[tie])]])

@@ -17,8 +17,9 @@ _NEGLIGIBLE = 1e-8
 
 
 @np.errstate(all="ignore")
-def pool(term: str, estimates: Floats, errors: Floats, df_complete: float, confidence: float) -> PooledCoefficient:
-    """From (imputations,), with the degrees of freedom of Barnard and Rubin (1999)."""
+def pool(term: str, draws: Floats, df_complete: float, confidence: float) -> PooledCoefficient:
+    """From the estimates and their errors, (2, imputations), with the df of Barnard and Rubin (1999)."""
+    estimates, errors = draws
     m, estimate = len(estimates), float(estimates.mean())
     between = (1 + 1 / m) * estimates.var(ddof=1)
     total = np.mean(errors**2) + between

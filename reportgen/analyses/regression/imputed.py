@@ -103,7 +103,7 @@ class _Imputed:
         # As in R's mice, a Cox model's degrees of freedom count events, and z tests become t tests.
         df = fit.df_test if isfinite(fit.df_test) else getattr(fit, "events", fit.n) - fit.df_model
         by_term = dict(zip(self.fit.design.names, np.transpose(draws), strict=True))
-        pooled = tuple(pool(row.term, *by_term[row.term], max(df, 1), confidence) for row in model.coefficients)
+        pooled = tuple(pool(row.term, by_term[row.term], max(df, 1), confidence) for row in model.coefficients)
         filled = {name: n for name in self.formula.predictors if (n := int(fitted[name].missing.sum()))}
         scored = {name: one for name, one in scores.items() if one}
         return Imputation(self.m, count(self.fit, fitted), filled, pooled, scored), predictions
@@ -144,7 +144,7 @@ class _Imputed:
         return np.nan_to_num(np.column_stack(outcome)), np.nan_to_num(np.column_stack(design))
 
     def _predict(self, train: Table, held: Table) -> Floats:
-        return np.asarray(sum(predicted for _, predicted in self._fits(train, held))) / self.m
+        return np.asarray(np.mean([predicted for _, predicted in self._fits(train, held)], axis=0))
 
     def _cross_validated(self, train: Table) -> Scores | None:
         # Two candidates, so that folds which only the contest asked for are dealt too.

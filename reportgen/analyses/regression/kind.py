@@ -9,6 +9,7 @@ from typing import Any
 from reportgen.analyses.kind import AnalysisKind
 from reportgen.analyses.regression.study import analyse
 from reportgen.data.plan import Needs, needs_of_models
+from reportgen.document.blocks import Paragraph
 from reportgen.document.text import Text
 from reportgen.errors import Fault, InputError, collecting
 from reportgen.models import kind_named, kind_of
@@ -123,9 +124,10 @@ def _with_answers(section: Callable[[Context], list[Item]], context: Context) ->
 
 
 def _with_imputation(section: Callable[[Context], list[Item]], context: Context) -> list[Item]:
-    answer, *rest = section(context)
-    said = imputation.finding(context)
-    return [answer, *([sentences(said)] if said else []), *rest]
+    """After the answer and the size of its sample."""
+    items, said = section(context), imputation.finding(context)
+    place = max(number for number, item in enumerate(items, 1) if isinstance(item, Paragraph)) if said else 0
+    return [*items[:place], sentences(said), *items[place:]] if said else items
 
 
 def _with_flow(section: Callable[[Context], list[Item]], context: Context) -> list[Item]:

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from math import isnan
 from typing import Any
 
+from reportgen.arrays import Floats
 from reportgen.document.blocks import Tabular
-from reportgen.document.text import Text
+from reportgen.document.text import Text, plain
 from reportgen.report import scores
 from reportgen.report import term_names as names
 from reportgen.report.context import Context, Item, sentences, tabular
+from reportgen.report.meaning.quantities import value_text
 from reportgen.report.sections.model.coefficients import is_basis
 from reportgen.report.sections.table_terms import response_name
 from reportgen.report.sections.unadjusted import EstimateTable, side
-from reportgen.results.effects import Layout
+from reportgen.results.effects import Effect, Layout
 from reportgen.results.model import Coefficient
 
 _NAMED = 3
@@ -51,8 +54,33 @@ class _Imputation(EstimateTable):
         training = analysis.interpretation.training_only
         return self.context.say(f"imputation.{key}", measure=self.measure, training=training, **facts)
 
+    def _slope(self, row: Coefficient) -> Effect | None:
+        slopes = (one for one in self.context.analysis.interpretation.effects if one.form in ("slope", "log_slope"))
+        return next((one for one in slopes if [change.coefficient for change in one.changes] == [row.term]), None)
+
+    def step(self, row: Coefficient) -> tuple[float, str]:
+        """The one that page one uses, so that both give the same number."""
+        usual = next(one.estimate for one in self.model.coefficients if one.term == row.term)
+        if not (slope := self._slope(row)) or not usual:
+            return super().step(row)
+        words = value_text(self.context, slope.column, slope.step)
+        if slope.form == "log_slope":
+            words = plain(self.tell("multiple", percent=round(100 * (slope.step - 1))))
+        dated = self.context.variable(slope.column).kind == "date"
+        return slope.changes[0].linear.value / usual, f"{slope.step:g} d" if dated else words
+
+    def size(self, row: Coefficient) -> Floats:
+        return super().size(row)[[0, 1, 2] if self.step(row)[0] > 0 else [0, 2, 1]]
+
+    def subject_of(self, row: Coefficient) -> str:
+        if slope := self._slope(row):
+            return plain(self.say("per", name=self.context.variable(slope.column).label, step=self.step(row)[1]))
+        return super().subject_of(row)
+
     def _name(self, layout: Layout, row: Coefficient) -> str:
         step, words = self.step(row)
+        if slope := self._slope(row):
+            return f"{self.context.heading(slope.column)}, per {'unit' if words == '1' else words}"
         return names.coefficient_name(self.context, layout, unit=step == 1) + ("" if step == 1 else f", per {words}")
 
     def estimates(self) -> list[Tabular]:
@@ -96,11 +124,13 @@ class _Imputation(EstimateTable):
         """That of the focus, or else the clearest, among those that mean something alone. Then what has changed."""
         analysis = self.context.analysis
         terms = analysis.expansions[self.model.name].formula.terms
-        alone = {t.label: t.columns for t in terms if sum(bool(set(t.columns) & set(o.columns)) for o in terms) == 1}
+        uses = Counter(name for term in terms for name in term.columns)
+        uses.update(name for one in analysis.interpretation.effects if one.carries for name in (one.column, *one.carries))
+        alone = {term.label: term.columns for term in terms if all(uses[name] == 1 for name in term.columns)}
         known = [pair for pair in self.rows if not isnan(self.pooled[pair[1].term].estimate)]
         simple = [pair for pair in known if pair[0].term in alone and not pair[0].factors[1:]]
         simple = [pair for pair in simple if not pair[0].factors[0].suffix or pair[0].factors[0].level]
-        said = self.tell("see_table") if self.rows else ()
+        said = self.tell("see_table" if self.rows else "no_table")
         if simple:
             focus = analysis.interpretation.focus
             _, row = max(simple, key=lambda pair: (focus in alone[pair[0].term], abs(pair[1].statistic)))
