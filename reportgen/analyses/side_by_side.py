@@ -75,7 +75,7 @@ def _finding(context: Context[SideBySide]) -> list[Text]:
         alone = Context(context.analysis.alone(name), context.job)
         if own := [*subgroups.finding(alone), *imputation.finding(alone)]:
             said += [context.say("questions.of_model", name=name), *own]
-    return said
+    return imputation.marked(context, context.analysis.models, said)
 
 
 def _refitted(context: Context[SideBySide]) -> list[str]:

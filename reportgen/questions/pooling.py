@@ -36,7 +36,7 @@ def coded_as(main: Fit | WaldFit, fit: Fit | WaldFit) -> tuple[Floats, Floats]:
 
     A spline whose knots have moved cannot be recoded. It is NaN, as are the terms within it and the intercept.
     """
-    if not main.design.learns and main.design.levels == fit.design.levels:
+    if main.kept.all() and not main.design.learns and main.design.levels == fit.design.levels:
         return fit.contrast(np.eye(len(main.kept)))
     ours, theirs = main.design.matrix(main.table)[:, main.kept], fit.design.matrix(main.table)
     norms, sizes = column_norms(ours), np.linalg.norm(theirs, axis=0)

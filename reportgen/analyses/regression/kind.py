@@ -104,13 +104,14 @@ def chapter(context: Context) -> Chapter:
 
 def finding(context: Context) -> list[Text]:
     newest, context = monitoring.finding(context), monitoring.of_the_fit(context)
-    return [
+    said = [
         *newest,
         *questions.Answers(context, [context.analysis.reported]).sentences(),
         *kind_named(context.analysis.reported.kind).finding(context),
         *subgroups.finding(context),
         *imputation.finding(context),
     ]
+    return imputation.marked(context, [context.analysis.reported], said)
 
 
 def _with_answers(section: Callable[[Context], list[Item]], context: Context) -> list[Item]:
@@ -126,8 +127,10 @@ def _with_answers(section: Callable[[Context], list[Item]], context: Context) ->
 def _with_imputation(section: Callable[[Context], list[Item]], context: Context) -> list[Item]:
     """After the answer and the size of its sample."""
     items, said = section(context), imputation.finding(context)
-    place = max(number for number, item in enumerate(items, 1) if isinstance(item, Paragraph)) if said else 0
-    return [*items[:place], sentences(said), *items[place:]] if said else items
+    if not said:
+        return items
+    place = max(number for number, item in enumerate(items, 1) if isinstance(item, Paragraph))
+    return [*items[:place], sentences([context.say("imputation.complete"), *said]), *items[place:]]
 
 
 def _with_flow(section: Callable[[Context], list[Item]], context: Context) -> list[Item]:

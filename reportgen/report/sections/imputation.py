@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterable
 from math import isnan
 from typing import Any
 
@@ -11,19 +12,27 @@ from reportgen.document.blocks import Tabular
 from reportgen.document.text import Text, plain
 from reportgen.report import scores
 from reportgen.report import term_names as names
-from reportgen.report.context import Context, Item, sentences, tabular
+from reportgen.report.context import Context, Item, Wording, sentences, tabular
 from reportgen.report.meaning.quantities import value_text
+from reportgen.report.numbers import MISSING
 from reportgen.report.sections.model.coefficients import is_basis
 from reportgen.report.sections.table_terms import response_name
 from reportgen.report.sections.unadjusted import EstimateTable, side
 from reportgen.results.effects import Effect, Layout
-from reportgen.results.model import Coefficient
+from reportgen.results.model import Coefficient, ModelResult
 
 _NAMED = 3
 
 
 def finding(context: Context) -> list[Text]:
     return _Imputation(context).sentences() if context.analysis.reported.imputation else []
+
+
+def marked(context: Wording, models: Iterable[ModelResult], said: list[Text]) -> list[Text]:
+    """A finding's first sentence may be quoted alone, so it has to say which rows it is from."""
+    if said and any(model.imputation and model.imputation.filled for model in models):
+        return [sentences([said[0], context.say("imputation.marked")]).text, *said[1:]]
+    return said
 
 
 def build(context: Context) -> list[Item]:
@@ -90,10 +99,13 @@ class _Imputation(EstimateTable):
         for layout, row in self.rows:
             pooled = self.pooled[row.term]
             both = (text for one in (row, pooled) for text in (self.cell(one), self.numbers.p_value(one.p_value)))
-            cells.append([self._name(layout, row), *both, self.numbers.fixed(pooled.missing_information, 2)])
+            share = MISSING if isnan(pooled.estimate) else self.numbers.fixed(pooled.missing_information, 2)
+            cells.append([self._name(layout, row), *both, share])
         headers = ["Predictor", f"Complete cases ({level} CI)", "p", f"Imputed ({level} CI)", "p", "FMI"]
         unknown = any(isnan(self.pooled[row.term].estimate) for _, row in self.rows)
         note = self.tell("note", omitted=list(dict.fromkeys(self.omitted)), unknown=unknown)
+        if any(layout.factors[1:] for layout, _ in self.rows):
+            note = sentences([note, self.context.say("model.conditional")]).text
         caption = self.tell("caption", outcome=response_name(self.context, self.model))
         return [tabular("imputation", caption, headers, cells, note=note)]
 
@@ -110,9 +122,8 @@ class _Imputation(EstimateTable):
     def sentences(self) -> list[Text]:
         if not self.found.filled and not self.scored:
             return [self.tell("nothing")]
-        said, analysis = [self.tell("complete")], self.context.analysis
-        if self.found.filled and (not self.scored or analysis.interpretation.focus):
-            said += self._estimate()
+        asked = not self.scored or self.context.analysis.interpretation.focus
+        said = self._estimate() if self.found.filled and asked else []
         if name := next((name for name in ("new", "test", "validation", "cv") if name in self.scored), None):
             metric, own = scores.main_score(self.context), self.scored[name]
             value, usual = (scores.amount(self.context, metric, one.of(metric)) for one in (own, self.complete[name]))
@@ -125,7 +136,9 @@ class _Imputation(EstimateTable):
         analysis = self.context.analysis
         terms = analysis.expansions[self.model.name].formula.terms
         uses = Counter(name for term in terms for name in term.columns)
-        uses.update(name for one in analysis.interpretation.effects if one.carries for name in (one.column, *one.carries))
+        uses.update(
+            name for one in analysis.interpretation.effects if one.carries for name in (one.column, *one.carries)
+        )
         alone = {term.label: term.columns for term in terms if all(uses[name] == 1 for name in term.columns)}
         known = [pair for pair in self.rows if not isnan(self.pooled[pair[1].term].estimate)]
         simple = [pair for pair in known if pair[0].term in alone and not pair[0].factors[1:]]
