@@ -14,6 +14,7 @@ ALARMS = ("few_new_rows", "drift", "large_errors")
 @dataclass(frozen=True)
 class Miss:
     row: int
+    name: str | None  # its value of `data.id`
     day: date
     actual: float
     predicted: float

@@ -78,10 +78,10 @@ def _with_misses(
     rows = np.flatnonzero(target.counted & np.isfinite(columns["fit"]))
     target, predicted, days = target.take(rows), columns["fit"][rows], monitored.days[monitored.recent][rows]
     errors = target.values - predicted
-    worst = tuple(
-        Miss(int(columns["row"][rows[i]]), to_date(days[i]), float(target.values[i]), float(predicted[i]))
-        for i in np.argsort(-np.abs(errors), kind="stable")[:_WORST_ROWS]
-    )
+    worst = []
+    for i in np.argsort(-np.abs(errors), kind="stable")[:_WORST_ROWS]:
+        row, name = int(dataset.new.rows[rows[i]]), dataset.new[dataset.id].text(rows[i]) if dataset.id else None
+        worst.append(Miss(row, name, to_date(days[i]), float(target.values[i]), float(predicted[i])))
     shown = dataset.days > to_days(result.last) - (_PERIODS_DRAWN + 1) * result.days
     series = _by_day(days, target.mass, actual=target.values, predicted=predicted)
     ends = {name: columns[name][rows][np.argsort(days)] for name in ("pred_low", "pred_high")}
@@ -93,7 +93,7 @@ def _with_misses(
     if len(np.unique(days)) == len(days):
         gap = np.full(len(series["day"]) - len(days), nan)
         series |= {name: np.concatenate([gap, values]) for name, values in ends.items()}
-    return replace(result, bias=target.average(errors), worst=worst, series=Records(series))
+    return replace(result, bias=target.average(errors), worst=tuple(worst), series=Records(series))
 
 
 @np.errstate(invalid="ignore")

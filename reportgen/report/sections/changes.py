@@ -133,7 +133,7 @@ def _rows(prose: Prose, changes: Changes) -> Iterator[_Statement]:
         text = prose.say("changes.new_rows", count=changes.new_rows, newest=newest, slid=changes.slid)
         yield _Statement(text, "steady" if changes.new_rows else "alert")
     if (rows := changes.rows) and (rows.changed or not changes.new_rows):
-        text = prose.say("changes.rows", same_data=changes.same_data, **vars(rows))
+        text = prose.say("changes.rows", same_data=changes.same_data and not changes.new_rows, **vars(rows))
         yield _Statement(text, _by_size(rows.before, rows.after) if rows.changed else "steady")
 
 

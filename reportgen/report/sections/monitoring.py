@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from math import isfinite
+from functools import partial
+from math import floor, isfinite, log10
 
 import numpy as np
 
@@ -81,8 +82,12 @@ def _figure(context: Context, monitor: Monitoring, series: Records) -> Figure:
 def _worst(context: Context, monitor: Monitoring) -> Tabular:
     numbers, binary = context.numbers, context.analysis.plan.binary
     values = np.array([(one.actual, one.predicted, one.actual - one.predicted) for one in monitor.worst])
-    columns = [list(map(numbers.percent, column)) if binary else numbers.column(column) for column in values.T]
-    days = [context.say("titles.date", date=one.day) for one in monitor.worst]
-    rows = zip(days, [str(one.row) for one in monitor.worst], *columns, strict=True)
+    places = numbers.digits - 1 - floor(log10(abs(values[0, 2]) or 1))  # those that suit the largest error
+    cell = numbers.percent if binary else partial(numbers.fixed, decimals=places)
+    labels: dict[str, Sequence[str | Text]] = {"Date": [context.say("titles.date", date=m.day) for m in monitor.worst]}
+    if any(one.name != str(one.day) for one in monitor.worst):
+        id = context.job.spec.data.id
+        labels[context.heading(id) if id else "Row"] = [one.name or str(one.row) for one in monitor.worst]
+    rows = zip(*labels.values(), *(list(map(cell, column)) for column in values.T), strict=True)
     caption = context.say("monitor.worst", unit=None if binary else scores.outcome(context).unit)
-    return tabular("worst_rows", caption, ("Date", "Row", "Actual", "Predicted", "Error"), rows, text_columns=2)
+    return tabular("worst_rows", caption, (*labels, "Actual", "Predicted", "Error"), rows, text_columns=len(labels))
