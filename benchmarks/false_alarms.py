@@ -46,7 +46,7 @@ def alarms(frame, day, window):
     return {finding.code: finding.facts for finding in analysis.findings if finding.code in ALARMS}
 
 
-def main(years=2, seed=1):
+def main(years=4, seed=2):
     rng = np.random.default_rng(seed)
     for window in WINDOWS:
         false, caught = Counter(), Counter()

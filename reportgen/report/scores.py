@@ -166,13 +166,14 @@ def leading_new_scores(context: Context) -> Scores | None:
 
 def on_new_rows(context: Context, new: Scores) -> Text:
     target = context.analysis.plan.target
+    train = metrics_of(context.analysis.winner).train  # a learner has none
     spread = "auc" if target == "binary" else "sd"
     return context.say(
         f"predictions.scored_{target if target in ('number', 'binary', 'classes') else 'other'}",
         **facts(context),
         scores=new,
         score=lambda metric: amount(context, metric, new.of(metric)),
-        fitted=lambda metric: amount(context, metric, metrics_of(context.analysis.winner).sets["train"].of(metric)),
+        fitted=train and amount(context, "rmse", train.rmse),
         interval=lambda metric: interval(context, new, metric),
         spread=new.n >= FEWEST_FOR_SPREAD and spread in metrics_shown(context) and isfinite(new.of(spread)),
     )

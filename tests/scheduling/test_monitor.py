@@ -114,6 +114,12 @@ def test_any_kind_of_model_is_monitored(project, models):
     assert "Drift in heat" in build(project, MONITOR, "md", "r", models=models).failures[0]
 
 
+def test_a_learner_is_scored_on_a_few_new_rows(project):
+    feed(project)
+    build(project, "monitor: {column: date, days: 3}", "md", models="{m: {formula: sales ~ heat, learner: tree}}")
+    assert "On the 3 rows of the last 3 days" in page(project)
+
+
 @pytest.mark.parametrize(
     ("more", "said"),
     [

@@ -20,7 +20,7 @@ from reportgen.table import Column, Table, to_days
 from reportgen.tails import ratio, two_sided
 
 _PERIODS = 12
-_FALSE_ALARMS = 0.04  # in a run, shared among its tests
+_FALSE_ALARMS = 0.03  # in a run, shared among its tests
 _LEVEL_BEYOND = 0.1
 _PRIOR_DF = 6  # what sampling error alone, as a floor, adds to the knowledge of the periods' spread
 _FEWEST_FOR_SPREAD = 4

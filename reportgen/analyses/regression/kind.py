@@ -94,7 +94,7 @@ def chapter(context: Context) -> Chapter:
             ["subgroups"],
             ["forest"],
             *validated,
-            ["new_predictions"],
+            [] if analysis.monitor else ["new_predictions"],
         ],
         models=model_chapters(context),
         selected=analysis.selected,

@@ -74,9 +74,10 @@ def _figure(context: Context, monitor: Monitoring, series: Records) -> Figure:
         label = f"{context.level} prediction interval"
         layers.append(Segments(day[known], low[known], "muted", label, x_end=day[known], y_end=high[known]))
     layers += [Line(day, predicted, "fit", "Predicted"), Points(day, actual, "data", "Actual", prominent=True)]
-    y = Axis(scores.outcome_label(context), "percent" if context.analysis.plan.binary else "linear")
+    y = Axis("Share", "percent") if context.analysis.plan.binary else Axis(scores.outcome_label(context))
     plot = Plot((Panel(Axis("", "date"), y, tuple(layers)),), row_height=1.9)
-    return context.figure("monitor", plot, "monitor.figure", means="pred_low" not in series.columns)
+    means = "pred_low" not in series.columns
+    return context.figure("monitor", plot, "monitor.figure", means=means, **scores.facts(context))
 
 
 def _worst(context: Context, monitor: Monitoring) -> Tabular:
