@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import codecs
+import io
+import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from datetime import datetime
 from functools import partial
@@ -31,7 +34,28 @@ _quiet = click.option("--quiet", "-q", is_flag=True, help="Print only errors.")
 _open = click.option("--open", "show", is_flag=True, help="Open the report when it is ready.")
 
 
+def _print_any_text() -> None:
+    """Windows gives redirected output a code page that lacks most letters. Use UTF-8, unless the user chose."""
+    codecs.register_error("plain", _plain_spelling)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            keep = stream.isatty() or os.environ.get("PYTHONIOENCODING")
+            stream.reconfigure(encoding=stream.encoding if keep else "utf-8", errors="plain")
+
+
+def _plain_spelling(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    return error.object[error.start].replace("−", "-").encode("ascii", "backslashreplace").decode(), error.start + 1
+
+
 class _Commands(click.Group):
+    def main(self, args: Sequence[str] | None = None, *others: Any, **options: Any) -> Any:
+        _print_any_text()
+        if args is None:
+            # Left to itself on Windows, click would rewrite %%, $name and * in formulas, parameters and patterns.
+            args = [os.path.expanduser(a) if a.startswith(("~/", "~\\")) else a for a in sys.argv[1:]]  # noqa: PTH111
+        return super().main(args, *others, **options)
+
     def invoke(self, ctx: click.Context) -> Any:
         tune_process()
         try:
@@ -156,6 +180,8 @@ def build(
 
             outcome = pipeline.build(job, wanted, folder, renderer=renderer, overwrite=overwrite)
     _announce(outcome.written[:1] if job.spec.batch else outcome.written, quiet, show)
+    for remark in () if quiet else outcome.remarks:
+        click.echo(remark, err=True)
     if outcome.advice and not quiet:
         click.echo(
             "\nAdvice on the spec, which the report leaves out:" + "".join(f"\n- {line}" for line in outcome.advice)

@@ -19,4 +19,5 @@ class Outcome:
     failures: list[str] = field(default_factory=list)  # expectations and groups
     errors: list[ReportgenError] = field(default_factory=list)  # a format that cannot be made does not cost the others
     advice: list[str] = field(default_factory=list)  # what to change in the spec, which the report does not say
+    remarks: set[str] = field(default_factory=set)  # on how the files were made
     results: Results | None = field(default=None, repr=False)  # None for a batch

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -59,8 +59,7 @@ def early_renderer(formats: Sequence[str]) -> Iterator[Renderer]:
 def _warm_up(formats: Sequence[str]) -> None:
     import_module("reportgen.drawing.figure")
     for format in formats:
-        with suppress(OutputError):  # it comes again, and is reported, when the format is written
-            writers.warm_up(format)
+        writers.warm_up(format)
 
 
 def _pages(document: Document, formats: Sequence[str], stem: str) -> Outcome:
@@ -71,6 +70,7 @@ def _pages(document: Document, formats: Sequence[str], stem: str) -> Outcome:
     for format in formats:
         try:
             outcome.files.update(writers.write(format, drawn[writers.PICTURES[format]], stem))
+            outcome.remarks.update(filter(None, [writers.remark(format)]))
         except OutputError as error:
             outcome.errors.append(error)
     return outcome

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import html
 import json
+import logging
 from os import PathLike
 from pathlib import Path
 from typing import Any, get_args
@@ -78,6 +79,8 @@ class Report(Tables, Rows):
         outcome = pipeline.render(self._job, self._results, [format], stem)
         if outcome.errors:
             raise outcome.errors[0]
+        for remark in outcome.remarks:
+            logging.getLogger("reportgen").warning(remark)
         return outcome.files
 
 

@@ -27,6 +27,7 @@ from matplotlib.transforms import Affine2D, Bbox, TransformedBbox
 
 from reportgen.arrays import Floats
 from reportgen.document.blocks import Image
+from reportgen.drawing.fallback_fonts import families_for
 from reportgen.resources import TEMPLATES
 
 WIDTH = 6.5 * 72
@@ -118,6 +119,10 @@ class Canvas:
     def image(self, kind: str) -> Image:
         out = io.BytesIO()
         if kind == "png":
+            labels = [artist for artist in self._figure.artists if isinstance(artist, Text)]
+            families = families_for("".join(label.get_text() for label in labels), (_FAMILY, _FALLBACK))
+            for label in labels:
+                label.set_fontfamily(families)
             self._figure.set(dpi=200, frameon=True)
             FigureCanvasAgg(self._figure).print_png(out, metadata={"Software": None})  # type: ignore[no-untyped-call]
             return Image("image/png", out.getvalue(), drawn=True)

@@ -58,6 +58,7 @@ class Batch:
         self._folder = BatchFolder(out, job.stem, protected, overwrite)
         self._summaries: dict[str, GroupSummary] = {}
         self._advice: dict[str, list[str]] = {}  # by group
+        self._remarks: set[str] = set()
         self._errors: dict[str, ReportgenError] = {}  # by message, since every group may meet the same one
 
     def run(self, scheduler: str | None, count: int | None, progress: Callable[[str], None] | None) -> Outcome:
@@ -84,7 +85,13 @@ class Batch:
                 "If a group is meant to have no report, put its name on a line of its own in the file "
                 f"{self._retired.file}, beside the spec. Its history is kept. The lines would be:{lines}"
             )
-        return Outcome(written=written, failures=failures, errors=list(self._errors.values()), advice=self._advise())
+        return Outcome(
+            written=written,
+            remarks=self._remarks,
+            failures=failures,
+            errors=list(self._errors.values()),
+            advice=self._advise(),
+        )
 
     def _absent(self, roster: Roster) -> list[GroupSummary]:
         """The groups that ought to have a report, and have no rows to make one from."""
@@ -127,6 +134,7 @@ class Batch:
         """Write one group's files and history, and give its line for the log."""
         summary, made, entry = reply
         errors = list(made.errors)
+        self._remarks |= made.remarks
         group = summary.group
         try:
             if summary.status == "failed":

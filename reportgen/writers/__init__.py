@@ -21,6 +21,12 @@ def write(format: str, document: Document, stem: str) -> dict[str, bytes]:
     return files
 
 
+def remark(format: str) -> str | None:
+    """A line for the user, where a format was not written in the usual way."""
+    say = getattr(_writer(format), "remark", None)
+    return say() if say else None
+
+
 def warm_up(format: str) -> None:
     """Load what a format needs, ahead of the document."""
     if prepare := getattr(_writer(format), "warm_up", None):

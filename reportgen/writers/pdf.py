@@ -16,9 +16,10 @@ from reportgen.errors import OutputError
 from reportgen.writers import fonts
 from reportgen.writers.page import SPECIMEN, Page
 
+_NO_PANGO = "WeasyPrint could not load its Pango library"
 _DEBIAN = "sudo apt install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0"
 _INSTALL = {
-    "Darwin": "brew install pango",
+    "Darwin": 'brew install pango; export DYLD_FALLBACK_LIBRARY_PATH="$(brew --prefix)/lib"',
     "Windows": "pacman -S mingw-w64-ucrt-x86_64-pango  (in MSYS2, from https://www.msys2.org; "
     "then set WEASYPRINT_DLL_DIRECTORIES to C:\\msys64\\ucrt64\\bin)",
     "debian": _DEBIAN,
@@ -32,6 +33,13 @@ _INSTALL = {
 
 
 def write(document: Document, stem: str) -> dict[str, bytes]:
+    if not _weasyprint():
+        from reportgen.writers import browser
+
+        try:
+            return {f"{stem}.pdf": browser.printed(document)}
+        except OutputError as error:
+            raise OutputError(f"{_NO_PANGO}, and {error} Install Pango with: {_install_line()}") from None
     created = document.created.astimezone(UTC)
     attachments = [
         _weasyprint().Attachment(
@@ -47,9 +55,15 @@ def write(document: Document, stem: str) -> dict[str, bytes]:
     return {f"{stem}.pdf": _lay_out(document).write_pdf(attachments=attachments, pdf_tags=True)}
 
 
+def remark() -> str | None:
+    """What to tell the user about a PDF that has been written."""
+    return None if _weasyprint() else f"{_NO_PANGO}, so a browser printed the PDF. To get Pango: {_install_line()}"
+
+
 def warm_up() -> None:
     """Import WeasyPrint, and load the templates, the fonts and the styles, ahead of need."""
-    _lay_out(SPECIMEN)
+    if _weasyprint():
+        _lay_out(SPECIMEN)
 
 
 def _lay_out(document: Document) -> Any:
@@ -77,10 +91,17 @@ def _new_font_config() -> Any:
     from weasyprint.text.fonts import FontConfiguration
 
     _release_fonts_at_exit()
+
+    class ShippedFonts(weasyprint.URLFetcher):  # type: ignore[misc, name-defined]
+        """By name, because a path that is not ASCII does not survive as a file: address."""
+
+        def fetch(self, url: str, headers: object = None) -> Any:
+            return weasyprint.urls.URLFetcherResponse(url, (fonts.FOLDER / url.removeprefix("font:")).read_bytes())
+
     font_config = FontConfiguration()
     # Reading these rules adds the faces. They are the only CSS that may name a file, and hold nothing of the author's.
-    rules = "".join(face.rule((fonts.FOLDER / f"{face.file}.ttf").as_uri()) for face in fonts.FACES)
-    weasyprint.CSS(string=rules, font_config=font_config, url_fetcher=weasyprint.URLFetcher(allowed_protocols={"file"}))
+    rules = "".join(face.rule(f"font:{face.file}.ttf") for face in fonts.FACES)
+    weasyprint.CSS(string=rules, font_config=font_config, url_fetcher=ShippedFonts())
     return font_config
 
 
@@ -99,14 +120,15 @@ def _release_fonts_at_exit() -> None:
     Finalize(None, release, exitpriority=0)  # unlike atexit, this runs in a worker process too
 
 
+@cache
 def _weasyprint() -> Any:
+    """None where it cannot load."""
     try:
         # Without Pango, the import also prints advice of its own.
         with contextlib.redirect_stdout(StringIO()):
             import weasyprint
-    except OSError:
-        problem = "The PDF needs the Pango library, which was not found."
-        raise OutputError(f"{problem} Install it with: {_install_line()}") from None
+    except (OSError, ImportError):
+        return None
     return weasyprint
 
 

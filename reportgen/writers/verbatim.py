@@ -1,6 +1,7 @@
 """Fixed-width text fitted to the page."""
 
 import math
+import re
 import unicodedata
 from dataclasses import dataclass
 
@@ -13,6 +14,9 @@ _PADDING = 12.0  # points, both sides together
 _SMALLEST = 5.6  # points; about 135 columns
 # The most lines that are kept on one page. Output such as R's summary is read as a whole; a script is not.
 _SHORT_OUTPUT, _SHORT_CODE = 34, 10
+_RIGHT_TO_LEFT = "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]"  # Hebrew, Arabic and their neighbours
+_RIGHT_TO_LEFT_TERM = re.compile(rf"{_RIGHT_TO_LEFT}\S*(?: {_RIGHT_TO_LEFT}\S*)*")
+_MARK = "\N{LEFT-TO-RIGHT MARK}"
 
 
 @dataclass(frozen=True)
@@ -32,7 +36,14 @@ def fit(block: Verbatim, font_size: float, room: float) -> Listing:
     widths = [MONO_WIDTH * (_columns(line) + 0.5) for line in text.split("\n")]
     size = min([font_size * SIZE, *(room / width for width in widths if room / width >= _SMALLEST)])
     lines = sum(math.ceil(round(width * size / room, 3)) for width in widths)
+    if not block.language:  # code is copied and run, so it gets no invisible marks
+        text = _left_to_right(text)
     return Listing(text, size, short=lines <= (_SHORT_CODE if block.language else _SHORT_OUTPUT))
+
+
+def _left_to_right(text: str) -> str:
+    """Marks around an Arabic or Hebrew term keep it from turning its whole row of numbers round."""
+    return _RIGHT_TO_LEFT_TERM.sub(rf"{_MARK}\g<0>{_MARK}", text)
 
 
 def _columns(line: str) -> int:

@@ -53,10 +53,10 @@ def test_an_input_is_never_overwritten(run, folder):
     assert names(folder) == {"line.csv", "line.yaml"}
 
 
-def test_without_pango_the_html_is_still_written(run, folder):
+def test_without_pango_or_a_browser_the_html_is_still_written(run, folder):
     (folder / "broken").mkdir()
     (folder / "broken" / "weasyprint.py").write_text("raise OSError('cannot load library libpango-1.0-0')")
-    done = run("build", folder / "line.yaml", env={**os.environ, "PYTHONPATH": str(folder / "broken")})
+    done = run("build", folder / "line.yaml", env={**os.environ, "PYTHONPATH": str(folder / "broken"), "PATH": ""})
     assert done.returncode == 1
     assert "Pango" in done.stderr
     assert "Traceback" not in done.stderr

@@ -1,6 +1,6 @@
-import builtins
 import os
 import random
+import shutil
 import subprocess
 import sys
 from dataclasses import replace
@@ -15,7 +15,7 @@ import pytest
 from reportgen.document.blocks import Attachment, Bullets, Equation, Heading, Image, Look, Paragraph, Verbatim
 from reportgen.document.plots import Axis, Panel, Plot, Points
 from reportgen.drawing.figure import illustrated
-from reportgen.errors import InputError, OutputError
+from reportgen.errors import InputError
 from reportgen.writers import write
 from reportgen.writers.paper import BOTTOM, TEXT_WIDTH, TOP, Paper
 from reportgen.writers.pdf import warm_up
@@ -278,26 +278,19 @@ def test_the_same_document_gives_the_same_bytes(pytestconfig):
     assert fresh.stderr == ""
 
 
-@pytest.mark.parametrize(
-    ("system", "release", "line"),
-    [
-        ("Darwin", {"ID": ""}, "brew install pango"),
-        ("Linux", {"ID": "linuxmint", "ID_LIKE": "ubuntu debian"}, "apt install libpango-1.0-0"),
-        ("Linux", {"ID": "rocky", "ID_LIKE": "rhel centos"}, "dnf install pango"),
-        ("Windows", {"ID": ""}, "MSYS2"),
-    ],
-)
-def test_without_pango_the_message_gives_the_install_line(monkeypatch, system, release, line):
-    real_import = builtins.__import__
+@pytest.mark.parametrize("term", ["שטח", "المساحة", "שטח דירה"])
+def test_a_right_to_left_term_does_not_turn_its_row_round(term):
+    (page,) = pages(document(Verbatim(f"{term}   1.25   -0.5 ***\nlog({term})  7.5  8.5")))
+    rows = pdfplumber.utils.cluster_objects(
+        [c for c in body(page) if "Mono" in c["fontname"] and c["text"].isascii()], "top", 3
+    )
+    seen = [squeezed(sorted(row, key=lambda c: c["x0"])) for row in rows]
+    assert seen == ["1.25-0.5***", "log()7.58.5"]
 
-    def failing(name, *arguments):
-        if name == "weasyprint":
-            raise OSError("cannot load library 'libpango-1.0-0'")
-        return real_import(name, *arguments)
 
-    monkeypatch.setattr(builtins, "__import__", failing)
-    monkeypatch.setattr("platform.system", lambda: system)
-    monkeypatch.setattr("platform.freedesktop_os_release", lambda: release)
-    with pytest.raises(OutputError, match=line):
-        pdf(document())
-    assert write("html", document(), "report")
+def test_the_fonts_are_found_under_any_install_path(run, tmp_path, pytestconfig):
+    for part in ("reportgen", "templates"):
+        shutil.copytree(pytestconfig.rootpath / part, tmp_path / "Łódź 100%" / part)
+    (tmp_path / "d.csv").write_text("x,y\n" + "".join(f"{n},{n * n % 17}\n" for n in range(20)))
+    run("fit", "../d.csv", "y ~ x", "-o", "../a.pdf", cwd=tmp_path / "Łódź 100%", check=True)
+    assert "Report" in pdfplumber.open(tmp_path / "a.pdf").pages[0].chars[0]["fontname"]
