@@ -51,6 +51,8 @@ def values_by_part(attached: dict[str, Any], computed: dict[str, Any], new_rows:
     attached, computed = _checkable(attached, new_rows), _checkable(computed, new_rows)
     parts = (part for part in computed | attached if attached.get(part) or computed.get(part))
     found = {part: _values(attached.get(part, _ABSENT), computed.get(part), part, part) for part in parts}
+    if not new_rows:
+        found = {part: (v for v in own if ".imputation.scores.new" not in v.field) for part, own in found.items()}
     return {part: [v for v in own if not (indexed and _ROW_NAMES.search(v.field))] for part, own in found.items()}
 
 

@@ -145,3 +145,12 @@ def test_page_one_agrees_with_the_table(run, tmp_path):
 def test_other_kinds_refuse(analyse, formula, model):
     with pytest.raises(InputError, match="does not apply to"):
         analyse(spec(formula, model), **columns(rows()))
+
+
+def test_it_is_verified_without_the_new_rows(run, tmp_path):
+    for name, seed in (("rows", 1), ("new", 2)):
+        rows(seed=seed).to_csv(tmp_path / f"{name}.csv", index=False)
+    (tmp_path / "s.yaml").write_text(json.dumps(spec(data="rows.csv", predict="new.csv")))
+    assert run("build", tmp_path / "s.yaml", "-f", "json", "-o", tmp_path).returncode == 0
+    done = run("verify", tmp_path / "s.json", "--data", tmp_path / "rows.csv")
+    assert done.returncode == 0, done.stdout + done.stderr
