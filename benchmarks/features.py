@@ -7,7 +7,7 @@ TEN_FOLDS = {"cross_validation": {"folds": 10}}
 LEAVE_ONE_OUT = {"cross_validation": {"folds": "loo"}}
 
 
-def job(data: str, model: Any, evaluation: Any = TEN_FOLDS, format: str = "html", **more: Any) -> tuple[str, Any]:
+def job(data: Any, model: Any, evaluation: Any = TEN_FOLDS, format: str = "html", **more: Any) -> tuple[str, Any]:
     return format, {"data": data, "models": {"main": model}, "evaluation": evaluation, **more}
 
 
@@ -19,7 +19,15 @@ def sweep(formula: str, **values: str) -> dict[str, Any]:
     return {"formula": formula, "sweep": values}
 
 
+def feed(path: str) -> tuple[str, Any]:
+    data: dict[str, Any] = {"path": path, "join": {"path": "shops.csv", "by": "shop"}}
+    data["aggregate"] = {"by": "shop", "time": "date", "every": "week", "sum": "y", "mean": ["x1", "area"]}
+    return job(data | {"lag": "y"}, "y ~ y_lag1 + x1 + area")
+
+
 FEATURES = {
+    "A feed of 1,000 small files": feed("small-exports"),
+    "A feed of 10,000,000 rows": feed("large-exports"),
     "500 predictors, 5,000 rows": job("wide.csv", "y ~ ."),
     "500 predictors, PDF": job("wide.csv", "y ~ .", format="pdf"),
     "A factor of 300 levels, 30,000 rows": job("levels.csv", "y ~ ."),

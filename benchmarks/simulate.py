@@ -41,6 +41,14 @@ def outcomes(rng: np.random.Generator, n: int) -> pd.DataFrame:
     )
 
 
+def sales(rng: np.random.Generator, days: int, shops: int) -> pd.DataFrame:
+    dates = pd.date_range("2022-01-03", periods=days).strftime("%Y-%m-%d")
+    keys = {"date": pd.Categorical(dates).repeat(shops), "shop": np.tile(np.arange(shops), days)}
+    return pd.concat([pd.DataFrame(keys), linear(rng, days * shops, 2).drop(columns="g")], axis=1)
+
+
+# The number of files in each folder of exports. Each file repeats the last tenth of the one before it.
+EXPORTS = {"small-exports": 1_000, "large-exports": 20}
 FILES: dict[str, Callable[[np.random.Generator], pd.DataFrame]] = {
     "curve.csv": lambda rng: curve(rng, 300),
     "sites.csv": lambda rng: sites(rng, 24),
@@ -54,6 +62,9 @@ FILES: dict[str, Callable[[np.random.Generator], pd.DataFrame]] = {
     "levels.csv": lambda rng: linear(rng, 30_000, width=3, levels=300),
     "outcomes.csv": lambda rng: outcomes(rng, 100_000),
     "outcomes.xlsx": lambda rng: outcomes(rng, 100_000),
+    "small-exports": lambda rng: sales(rng, 1_000, 50),
+    "large-exports": lambda rng: sales(rng, 1_000, 10_000),
+    "shops.csv": lambda rng: pd.DataFrame({"shop": range(10_000), "area": rng.integers(50, 500, 10_000)}),
     "medium.csv": lambda rng: outcomes(rng, 5_000),
 }
 
@@ -62,4 +73,10 @@ def make(name: str, folder: Path, seed: int) -> None:
     path = folder / name
     if not path.exists():
         frame = FILES[name](np.random.default_rng(seed))
+        if name in EXPORTS:
+            path.mkdir()
+            size = len(frame) // EXPORTS[name]
+            for start in range(0, len(frame), size):
+                frame[max(start - size // 10, 0) : start + size].to_csv(path / f"from-{start}.csv", index=False)
+            return
         {".csv": frame.to_csv, ".parquet": frame.to_parquet, ".xlsx": frame.to_excel}[path.suffix](path, index=False)

@@ -42,7 +42,7 @@ class Joiner:
             raise InputError(f'both the data and "{file.path.name}" have the column "{shared[0]}". {remedy}', _KEY)
 
     def input_types(self, types: Mapping[str, ColumnType]) -> dict[str, ColumnType]:
-        keys = {name: declared_type(name, self.variables, _KEY_TYPE) for name in self.by}
+        keys = {name: declared_type(name, self.variables, replace(_KEY_TYPE, verbatim=True)) for name in self.by}
         return keys | {name: one for name, one in types.items() if name not in self.made}
 
     def apply(self, table: Table, types: Mapping[str, ColumnType]) -> tuple[Table, Joined, Export]:

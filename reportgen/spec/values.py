@@ -66,6 +66,8 @@ def _filled(method: Callable[[Parameters, str], str]) -> Callable[[Any, Validati
 def _path(text: str) -> str:
     if re.match(r"\w{2,}(\+\w+)?://", text):
         raise ValueError("is an address, and a report fetches nothing. Download the file and give its path.")
+    if "\0" in text:
+        raise ValueError("holds a null character, which no file's name can.")
     if not text.strip():
         raise ValueError("is empty. Give a file's path.")
     return expanduser(re.sub(r"\\+", "/", text))  # noqa: PTH111 (Path's raises for a name such as ~draft.csv)

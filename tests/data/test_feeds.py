@@ -83,6 +83,16 @@ def test_overlapping_rows_count_once(feed, cells):
     assert cells(folder, "y ~ 1", data={"repeats": "id"})["y"] == [2, 2, 9]
 
 
+def test_a_repeated_row_may_be_spelt_otherwise(feed, cells):
+    folder = feed(a="day,y 2024-01-12,1 2024-01-13,-1200.5", b="day;y 13.01.2024;(1.200,50) 14.01.2024;3,5")
+    assert cells(folder)["y"] == [1, -1200.5, 3.5]
+
+
+@pytest.mark.parametrize("ids", [("7", "007"), ("123456789012345678", "123456789012345679")])
+def test_rows_that_differ_only_in_a_code_are_no_repeats(feed, cells, ids):
+    assert cells(feed(a=f"id,y {ids[0]},1", b=f"id,y {ids[1]},1"), "y ~ 1")["y"] == [1, 1]
+
+
 def test_rows_that_are_equal_by_nature_need_a_choice(feed, cells, refusal):
     folder = feed(a="y,x 1,0 1,0", b="y,x 1,0 1,0 1,0")
     assert "repeats: keep" in refusal(folder)
@@ -90,7 +100,7 @@ def test_rows_that_are_equal_by_nature_need_a_choice(feed, cells, refusal):
 
 
 def test_join(feed, make_job, plain, refusal):
-    folder = feed(a="y,shop 1,007 2,8 3,9 4,", shops="code;area 007;1,5 8;2,5 ;9")
+    folder = feed(a="y,shop 1,007 2,8 3,9 4,", shops="code;area 007;1,5 8;2,5 A1;3 ;9")
     join = {"join": {"path": "in/shops.csv", "by": {"shop": "code"}}}
     sources = read(make_job(folder, "y ~ area", data=join))
     assert plain(sources.table)["area"] == [1.5, 2.5, None, None]

@@ -13,6 +13,7 @@ from reportgen.document.text import Text, plain
 from reportgen.formula import deparse
 from reportgen.report.chapter import Chapter
 from reportgen.report.context import Context, Item, sentences
+from reportgen.report.sections.data.feeds import aggregation
 
 
 def chapter(context: Context[Plotted]) -> Chapter:
@@ -88,6 +89,7 @@ def _marks(context: Context[Plotted]) -> Iterator[Text]:
 
 def _rows(context: Context[Plotted]) -> Iterator[Text]:
     analysis = context.analysis
+    yield from aggregation(context)
     yield _say(context, "rows", rows=analysis.plot.rows)
     if sample := analysis.drawing.sample:
         yield _say(context, "thinned" if analysis.plot.kind == "line" else "sample", points=sample)

@@ -62,7 +62,7 @@ def _open_feed(job: Job, key: str, source: Source, paths: Sequence[Path]) -> Raw
             tables[name] = _renamed(open_file(files[-1], source), source.rename)
         except InputError as error:
             raise InputError(replace(fault, file=name) for fault in error.faults) from None
-    return Feed(tables, source, key).table([file.sha256() for file in files])
+    return Feed(tables, source, key, job.spec.variables).table([file.sha256() for file in files])
 
 
 def shown_name(job: Job, path: Path) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Sequence
-from os.path import exists
+from os.path import exists, realpath
 from pathlib import Path
 
 from reportgen.data.readers.files import is_clutter, is_output, parts_of, suffix_of
@@ -45,7 +45,7 @@ def exports(folder: Path, typed: str | Sequence[str], others: Collection[Path] =
         if found == []:
             raise InputError(f'there is no data file in "{text}". Paths start from the spec\'s folder.')
         for path in found or [folder / text]:
-            files.setdefault(path.resolve(), path)
+            files.setdefault(Path(realpath(path)), path)
     return list(files.values())
 
 

@@ -10,29 +10,36 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from reportgen.arrays import Bools
+from reportgen.arrays import Bools, Floats
 from reportgen.data import levels, spelling
-from reportgen.data.column_types import ColumnType
-from reportgen.data.kinds import respell
-from reportgen.data.raw import CellError, Cells, Raw, RawTable, from_strings, tidy
+from reportgen.data.column_types import ColumnType, Style, declared_type
+from reportgen.data.kinds import respell, type_column
+from reportgen.data.numbers import matches
+from reportgen.data.raw import CellError, Cells, Raw, RawTable, from_strings
 from reportgen.errors import InputError, blame, did_you_mean
 from reportgen.formula import find_column
 from reportgen.results.reading import Export, Reading
-from reportgen.spec.keys import Source
+from reportgen.spec.keys import Source, VariableSpec
 from reportgen.table import Column
 
 _FIRST_COLUMNS = 4  # which tell most rows apart, so that the others need not be read
+_FEW_CELLS = 5_000_000  # up to which all columns are read in one pass
 _EQUAL_BY_NATURE = 0.01  # the share of equal rows within files at which equal rows across them prove no overlap
+_CODE = "^ *(0[0-9]+|[0-9]{16,}) *$"  # which a number would not tell from another
 _SWAPPED_MARKS = str.maketrans(",.", ".,")
 
 
 class Feed:
-    def __init__(self, tables: Mapping[str, RawTable], source: Source, key: str) -> None:
+    def __init__(
+        self, tables: Mapping[str, RawTable], source: Source, key: str, variables: Mapping[str, VariableSpec]
+    ) -> None:
         self.files, self.tables, self.key = list(tables), list(tables.values()), key
         self.names = list(dict.fromkeys(name for table in self.tables for name in table.names))
         with blame(key, "partial"):
             self.partial = {find_column(name, self.names) for name in source.partial}
         self.marks = {table.decimal for table in self.tables} - {None}
+        self.decimal = max(filter(None, self.marks), default=None)  # a point, if any file has one
+        self.variables, self.style = variables, Style.of(source, key, self.decimal, self.tables[0].reading.separator)
         self.sizes = [0] * len(self.tables)  # known once a column has been read
         with blame(key, "repeats"):
             self.repeated = self._repeated(source.repeats)
@@ -59,7 +66,7 @@ class Feed:
             files=tuple(files),
             **shared,
         )
-        return RawTable(self.names, self.load, reading, None, max(self.marks, default=None), self.place)  # type: ignore[type-var]
+        return RawTable(self.names, self.load, reading, None, self.decimal, self.place)
 
     def place(self, row: int) -> tuple[str, int | None, int]:
         """A row's file, its line if the file has lines, and its place among that file's rows."""
@@ -148,16 +155,18 @@ class Feed:
         common = [name for name in self.names if name not in index and all(name in t.names for t in self.tables)]
         keys = [find_column(name, common) for name in rule] if isinstance(rule, list) else []
         names = keys or common
-        first = self._columns(names[:_FIRST_COLUMNS], ())
+        small = sum(table.reading.last_line or 0 for table in self.tables) * len(names) < _FEW_CELLS
+        count = len(names) if small else _FIRST_COLUMNS
+        first = self._columns(names[:count], ())
         repeated = np.zeros(sum(self.sizes), np.bool_)
         if rule == "keep" or not names or len(self.tables) == 1:
             return repeated
-        rows = pd.DataFrame({name: _comparable(column) for name, column in first.items()}, copy=False)
+        rows = pd.DataFrame({name: self._comparable(name, column) for name, column in first.items()}, copy=False)
         rows = rows[rows.duplicated(keep=False)]
         if rows.empty:
             return repeated
-        for name, column in self._columns(names[_FIRST_COLUMNS:], ()).items():
-            rows[name] = _comparable(column)[rows.index]
+        for name, column in (self._columns(names[count:], ()) if names[count:] else {}).items():
+            rows[name] = self._comparable(name, column)[rows.index]
         rows = rows.dropna() if keys else rows
         file = np.searchsorted(np.cumsum(self.sizes), rows.index, side="right")
         alike = pd.DataFrame({"row": rows.groupby(names, dropna=False, sort=False).ngroup(), "file": file})
@@ -173,10 +182,13 @@ class Feed:
             )
         return repeated
 
-
-def _comparable(column: Raw) -> Any:
-    """A number for each row, the same for equal cells, and NaN for a gap."""
-    if isinstance(column, Column):
+    def _comparable(self, name: str, column: Raw) -> Floats:
+        """A number for each row, and NaN for a gap. Two spellings of one date or amount are equal."""
+        if isinstance(column, Cells):
+            codes = matches(column.texts, _CODE).any()
+            expected = declared_type(name, self.variables, ColumnType("text" if codes else "any"))
+            try:
+                column = type_column(column, name, expected, self.style).column
+            except CellError:
+                column = type_column(column, name, ColumnType("text"), self.style).column
         return np.where(column.missing, np.nan, column.values)
-    texts = pd.Series(map(tidy, column.texts.to_pylist()), dtype=object)
-    return column.spread(np.where(texts.isin(spelling.TEXT_MARKERS), np.nan, pd.factorize(texts)[0]), np.nan)

@@ -11,7 +11,7 @@ import lzma
 import re
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -42,9 +42,13 @@ class DataFile:
         self.path = _existing(folder, typed)
         self.member: str | None = None  # the file that is meant inside a zip file
         self.parts = parts_of(self.path)
-        hasher = ThreadPoolExecutor(1)
-        self._digest = hasher.submit(self._hash)
-        hasher.shutdown(wait=False)
+        self._digest: Future[str] = Future()
+        if self.parts or self.path.stat().st_size > _PIECE_BYTES:  # hashed while it is parsed
+            hasher = ThreadPoolExecutor(1)
+            self._digest = hasher.submit(self._hash)
+            hasher.shutdown(wait=False)
+        else:
+            self._digest.set_result(self._hash())
 
     @property
     def suffix(self) -> str:

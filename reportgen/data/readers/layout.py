@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import zip_longest
 
 from reportgen.data import spelling
@@ -26,6 +27,7 @@ _NOTE = re.compile(
 )
 
 
+@lru_cache(4096)  # the search for a heading and a footer asks about each cell several times
 def is_value(cell: str) -> bool:
     return spelling.is_number(cell) or spelling.is_date(cell)
 

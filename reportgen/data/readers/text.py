@@ -212,12 +212,15 @@ class _Text:
     def _parse(self, body: bytes, width: int, types: dict[int, pa.DataType]) -> list[Raw] | None:
         """By Arrow, in these types or else as text. A column of the null type is only checked to be empty."""
         as_text = {place: kind if kind == pa.null() else _TEXT for place, kind in types.items()}
+        large = len(body) > _BLOCK_BYTES  # a feed's many small files would spend their time on starting threads
         for attempt in (types, as_text):
             try:
                 table = pyarrow.csv.read_csv(
                     pa.BufferReader(body),
                     pyarrow.csv.ReadOptions(
-                        column_names=list(map(str, range(width))), block_size=max(_BLOCK_BYTES, width << 14)
+                        column_names=list(map(str, range(width))),
+                        block_size=max(_BLOCK_BYTES, width << 14),
+                        use_threads=large,
                     ),
                     pyarrow.csv.ParseOptions(delimiter=self.separator, newlines_in_values=b'"' in body),
                     pyarrow.csv.ConvertOptions(
@@ -230,8 +233,10 @@ class _Text:
             except pa.ArrowInvalid:
                 continue
             with ThreadPoolExecutor(pa.cpu_count()) as pool:
-                columns = list(pool.map(from_arrow, (column for column in table.columns if column.type != pa.null())))
+                each = pool.map if large else map
+                columns = list(each(from_arrow, (column for column in table.columns if column.type != pa.null())))
             del table
-            pa.default_memory_pool().release_unused()
+            if large:
+                pa.default_memory_pool().release_unused()
             return columns
         return None

@@ -34,7 +34,7 @@ def feed_account(context: Context[Any]) -> Iterator[Text]:
     for file, joined in zip(data.reading.lookups, data.reshaped.joins, strict=True):
         facts = {"by": joined.by, "names": joined.columns, "unmatched": joined.unmatched, "examples": joined.examples}
         yield context.say("feeds.joined", file=file.name, batch=batch, **facts)
-    yield from _aggregation(context, batch)
+    yield from aggregation(context)
     for lagged in data.reshaped.lags:
         shared = {"kind": lagged.kind, "unit": lagged.unit, "time": lagged.time}
         if lags := [
@@ -46,7 +46,8 @@ def feed_account(context: Context[Any]) -> Iterator[Text]:
         yield context.say("feeds.group", rows=data.rows_read)
 
 
-def _aggregation(context: Context[Any], batch: bool) -> Iterator[Text]:
+def aggregation(context: Context[Any]) -> Iterator[Text]:
+    batch = context.job.group is not None
     done, keys = context.analysis.data.reshaped.aggregated, context.job.spec.data.aggregate
     if not done or not keys:
         return
