@@ -15,7 +15,7 @@ from reportgen.data import levels, spelling
 from reportgen.data.column_types import ColumnType, Style, declared_type
 from reportgen.data.kinds import respell, type_column
 from reportgen.data.numbers import matches
-from reportgen.data.raw import CellError, Cells, Raw, RawTable, from_strings
+from reportgen.data.raw import LONG_NUMBER, CellError, Cells, Raw, RawTable, from_strings
 from reportgen.errors import InputError, blame, did_you_mean
 from reportgen.formula import find_column
 from reportgen.results.reading import Export, Reading
@@ -25,7 +25,7 @@ from reportgen.table import Column
 _FIRST_COLUMNS = 4  # which tell most rows apart, so that the others need not be read
 _FEW_CELLS = 5_000_000  # up to which all columns are read in one pass
 _EQUAL_BY_NATURE = 0.01  # the share of equal rows within files at which equal rows across them prove no overlap
-_CODE = "^ *(0[0-9]+|[0-9]{16,}) *$"  # which a number would not tell from another
+_LONG_CODE = "^ *[0-9]{16,} *$"  # which, as a number, could equal the next one
 _SWAPPED_MARKS = str.maketrans(",.", ".,")
 
 
@@ -184,8 +184,10 @@ class Feed:
 
     def _comparable(self, name: str, column: Raw) -> Floats:
         """A number for each row, and NaN for a gap. Two spellings of one date or amount are equal."""
+        if isinstance(column, Column) and column.kind == "number" and (column.values >= LONG_NUMBER).any():
+            column = self._columns([name], [name])[name]
         if isinstance(column, Cells):
-            codes = matches(column.texts, _CODE).any()
+            codes = matches(column.texts, _LONG_CODE).any()
             expected = declared_type(name, self.variables, ColumnType("text" if codes else "any"))
             try:
                 column = type_column(column, name, expected, self.style).column
