@@ -93,7 +93,7 @@ def _new_font_config() -> Any:
     _release_fonts_at_exit()
 
     class ShippedFonts(weasyprint.URLFetcher):  # type: ignore[misc, name-defined]
-        """By name, because a path that is not ASCII does not survive as a file: address."""
+        """By name, because on Windows a path that is not ASCII may not survive as a file: address."""
 
         def fetch(self, url: str, headers: object = None) -> Any:
             return weasyprint.urls.URLFetcherResponse(url, (fonts.FOLDER / url.removeprefix("font:")).read_bytes())
