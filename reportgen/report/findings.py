@@ -15,11 +15,18 @@ from reportgen.report.term_names import reader_name
 from reportgen.results.common import Finding
 
 _MOST_NAMED = 3
+# Not every kind of model measures these.
+_OPTIONAL = ("ratios", "turn", "unused", "without_rows", "harmless", "straight", "sparse", "first", "excess")
 
 
 def summary(context: Context, finding: Finding) -> Text:
     """One sentence on what the finding means for trust."""
     return passage(context, finding.code, "summary", {"severity": finding.severity, **finding.facts})
+
+
+def is_idle(facts: Mapping[str, Any]) -> bool:
+    """Whether a departure leaves the standard errors as they are, or the rows are many enough to bear it."""
+    return bool(facts.get("harmless") or facts.get("many"))
 
 
 def remedy(context: Context, finding: Finding) -> Text:
@@ -32,13 +39,14 @@ def passage(context: Context, code: str, name: str, facts: Mapping[str, Any]) ->
     helpers = {
         "label": lambda column: context.variable(column).label,
         "labels": lambda columns: [context.variable(column).label for column in columns],
+        "level_of": lambda column, level: context.variable(column).level_label(level),
         "named": lambda term: reader_name(context, term, first=False),
         "coefficients_of": partial(_coefficients_of, context),
         "rows_called": partial(_rows_called, context),
         "codes": lambda texts: [Markup("<code>{}</code>").format(text) for text in texts],
         "degrees": lambda df: context.numbers.exact(round(df, 1)),
-        **dict.fromkeys(("ratios", "turn", "unused", "without_rows")),  # not every kind of model measures these
-        "exactly": lambda value: context.numbers.exact(float(f"{value:.6g}")),
+        **dict.fromkeys(_OPTIONAL),
+        "exactly": lambda value: value if isinstance(value, str) else context.numbers.exact(float(f"{value:.6g}")),
         "times": lambda ends: " to ".join(dict.fromkeys(context.numbers.number(end, 2) for end in ends)),
         "no_longer_clear": _no_longer_clear(context, facts.get("unclear", ())),
         "advice": change_in_words(context, facts["fix"], "advice") if facts.get("fix") else None,

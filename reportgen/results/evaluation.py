@@ -215,3 +215,4 @@ class PredictionSummary:
     surprises: int = 0  # outcomes so far outside their prediction intervals that chance is no likely cause
     worst: Mapping[str, Any] | None = field(default=None, metadata=DRAWN)  # the row of the farthest of them
     probabilities: Mapping[str, str] = field(default_factory=dict)  # each class, with the name of its column
+    first_outside: Mapping[str, Any] | None = field(default=None, metadata=DRAWN)  # the first extrapolated value

@@ -33,9 +33,11 @@ def test_a_difference_that_overdispersion_accounts_for_is_not_claimed(examine, r
     data = {"g": np.resize(list("abcde"), 200), "y": rng.poisson(rng.gamma(1, 40, 200))}
     model = {"formula": "y ~ g", "family": "poisson"}
     facts = examine(model, data)[1]["overdispersion"].facts
-    totals = np.array([data["y"][data["g"] == level].sum() for level in "abcde"])
-    wald = totals @ (np.log(totals) - np.average(np.log(totals), weights=totals)) ** 2
-    assert facts["unclear"] == {"g": pytest.approx(stats.f.sf(wald / 4 / facts["ratio"], 4, 195), rel=1e-3)}
+    groups = [data["y"][data["g"] == level] for level in "abcde"]
+    logs = np.log([y.mean() for y in groups])
+    weights = np.array([39 * y.mean() ** 2 / y.var(ddof=1) for y in groups])  # HC3, for groups of 40
+    wald = weights @ (logs - np.average(logs, weights=weights)) ** 2
+    assert facts["unclear"] == {"g": pytest.approx(stats.chi2.sf(wald, 4), rel=1e-3)}
     text = report_text({"models": {"main": model}}, **data)
     assert "Once the extra variation is allowed for, it is unclear whether the levels of g differ" in text
 
@@ -44,6 +46,36 @@ def test_a_slope_that_robust_errors_do_not_bear_out_is_qualified(report_text):
     x = np.repeat([0, 1], [180, 20])
     y = 0.9 * x + np.resize([-1.5, -0.5, 0.5, 1.5], 200) * (0.5 + 3 * x)
     assert "uneven spread is allowed for, however, the evidence for x is" in report_text({"models": "y ~ x"}, x=x, y=y)
+
+
+def test_deaths_over_person_time_are_not_called_overdispersed(examine, rng):
+    x, end = rng.normal(size=2000), rng.uniform(0, 3, 2000)
+    time = rng.weibull(0.5, 2000) * np.exp(1 - x / 2)
+    data = {"x": x, "y": 1 * (time < end), "t": np.minimum(time, end)}
+    diagnostics, findings = examine({"formula": "y ~ x + offset(log(t))", "family": "poisson"}, data)
+    assert diagnostics.overdispersion.statistic > 4
+    assert "overdispersion" not in findings
+
+
+def test_an_uneven_spread_that_changes_no_error_leaves_the_intervals(report_text):
+    x, z = np.repeat([0, 1], 100), np.resize([-1.5, -0.5, 0.5, 1.5], 200)
+    text = report_text({"models": "y ~ x"}, x=x, y=x + z * (1 + 2 * x))
+    assert "Failed; standard errors change little" in text
+    assert "nominal" not in text
+
+
+def test_unequal_slopes_are_stated_once_with_their_direction(report_text, rng):
+    x, g = rng.normal(size=90), np.resize(list("abc"), 90)
+    y = x * np.resize([1, 3, 0], 90) + rng.normal(size=90)
+    text = report_text({"models": "y ~ x + g"}, x=x, g=g, y=y)
+    assert text.count("The association with x is stronger where g is b than where it is c.") == 1
+    assert "misses" not in text
+
+
+def test_a_unit_with_its_own_coefficient_is_not_tested(examine, rng):
+    data = {"x": rng.normal(size=200), "shop": np.repeat(np.arange(20), 10), "y": rng.normal(size=200)}
+    diagnostics, _ = examine({"formula": "y ~ x + factor(shop)", "std_errors": {"cluster": "shop"}}, data)
+    assert diagnostics.check("serial_correlation").facts == {"basis": "clustered", "unit": "shop"}
 
 
 def test_a_u_shape_gets_no_odds_ratio(report_text, rng):
@@ -57,7 +89,7 @@ def test_a_u_shape_gets_no_odds_ratio(report_text, rng):
 def test_a_small_table_is_searched_for_an_interaction(examine):
     age, exposed = np.tile(np.arange(5), 2), np.repeat([0, 1], 5)
     data = {"age": age, "exposed": exposed, "y": np.round(np.exp(3 + age / 3 + exposed * (1 - age / 4)))}
-    finding = examine({"formula": "y ~ factor(age) + exposed", "family": "poisson"}, data)[1]["overdispersion"]
+    finding = examine({"formula": "y ~ factor(age) + exposed", "family": "poisson"}, data)[1]["unequal_slopes"]
     assert (finding.severity, finding.facts["fix"]["new"]) == ("warning", "age:exposed")
 
 

@@ -41,7 +41,7 @@ def test_a_clean_model_is_not_said_to_be_proved(say):
     text = say("y ~ x + z + g", clean(np.random.default_rng(2), 100))
     assert "No check found a problem that matters" in text
     assert "none can prove its assumption" in text
-    assert text.count("Nothing detected") == 6
+    assert text.count("Nothing detected") == 7
 
 
 @pytest.mark.parametrize("code", FAULTS)
@@ -82,7 +82,7 @@ def test_coursework_gives_hypotheses_degrees_of_freedom_and_decisions(say):
 def test_a_unit_is_named_by_its_column_and_never_by_its_values(say, rng):
     data = repeated(rng, 1.5)
     text = say("y ~ x", {**data, "tag": [f"secret{tag}" for tag in data["tag"]]})
-    assert "30 groups by tag" in text
+    assert "30 groups by the column tag" in text
     assert "secret" not in text
 
 
@@ -126,7 +126,7 @@ def test_awkward_fits_are_checked(say, rng, family, formula):
     data = clean(rng, 60, {"quasipoisson": "poisson", "negative_binomial": "poisson"}.get(family, family))
     model = {"formula": formula, "family": family, "weights": "w", "link": "log" if family == "gamma" else None}
     text = say(model, {**data, "w": np.resize([0, 1, 2, 1], 60)}, "coursework")
-    assert ("60 cases, in 45 rows," if family == "binomial" else "on the 45 rows that it was fitted to") in text
+    assert ("60 observations, in 45 rows," if family == "binomial" else "on the 45 rows that it was fitted to") in text
     assert "Residual plots for the model" in text
 
 

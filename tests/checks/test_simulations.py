@@ -51,6 +51,7 @@ FAULTS = {
         "gaussian",
         lambda rng, d: {**d, "y": d["x"] + np.exp(d["x"] / 2) * rng.normal(size=200)},
     ),
+    "unequal_slopes": ("gaussian", lambda rng, d: {**d, "y": d["y"] + 1.2 * d["x"] * (d["g"] == "c")}),
     "non_normality": ("gaussian", lambda rng, d: {**d, "y": d["x"] + rng.exponential(size=200)}),
     "serial_correlation": ("gaussian", lambda rng, d: {**d, "y": d["x"] + autoregressive(rng, 200, 0.6)}),
     "collinearity": ("gaussian", lambda rng, d: {**d, "z": d["x"] + d["z"] / 5}),

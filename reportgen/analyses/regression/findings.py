@@ -132,7 +132,11 @@ def extrapolation(new: PredictionSummary | None) -> Finding | None:
     if new is None or not new.extrapolated:
         return None
     severity: Severity = "warning" if new.extrapolated > MANY_ROWS * new.rows else "note"
-    return Finding("extrapolation", severity, {"rows": new.extrapolated, "total": new.rows})
+    return Finding(
+        "extrapolation",
+        severity,
+        {"rows": new.extrapolated, "total": new.rows, "id": new.id, "first": new.first_outside},
+    )
 
 
 def idle_arithmetic(candidates: Sequence[Candidate]) -> Finding | None:

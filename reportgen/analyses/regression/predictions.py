@@ -76,6 +76,7 @@ def predict(
         surprises=len(surprises),
         worst={name: values[surprises[0]] for name, values in columns.items()} if len(surprises) else None,
         probabilities=probabilities,
+        first_outside=_first_outside(fit, new, int(outside.argmax()), id) if outside.any() else None,
     )
     return Records(columns), summary, scored
 
@@ -120,6 +121,15 @@ def _outside(new: Column, fitted: Column) -> Bools:
         return np.zeros(len(new), dtype=bool)
     outside: Bools = (new.values < fitted.values.min()) | (new.values > fitted.values.max())
     return outside
+
+
+def _first_outside(fit: FittedModel, new: Table, row: int, id: str | None) -> dict[str, object]:
+    name = next(name for name in fit.candidate.inputs if _outside(new[name], fit.table[name])[row])
+    column = fit.table[name]
+    ends = Column(column.kind, np.array([new[name].values[row], column.values.min(), column.values.max()]))
+    value, low, high = map(float, ends.values) if column.kind == "number" else map(ends.text, range(3))
+    called = new[id].text(row) if id and id in new else None
+    return {"row": int(new.rows[row]), "name": called, "column": name, "value": value, "low": low, "high": high}
 
 
 def _cells(column: Column) -> NDArray[Any]:

@@ -21,7 +21,6 @@ from reportgen.report.meaning.quantities import (
     step_text,
     with_unit,
 )
-from reportgen.report.meaning.trust import doubted_intervals
 from reportgen.report.prose import listed
 from reportgen.results.effects import Change, Effect, Setting, TermTest
 
@@ -276,8 +275,6 @@ class Phrases:
         return Markup("{}, {}").format(ratio, interval) if ratio else interval
 
     def interval_kind(self, from_table: bool = True) -> str:
-        if doubted_intervals(self.context):
-            return "nominal"
         if from_table and self.model.intervals == "bootstrap":
             return "bootstrap"
         return "" if self.model.std_errors == "classical" else "robust"

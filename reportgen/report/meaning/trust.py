@@ -46,13 +46,14 @@ def doubted_intervals(context: Context) -> str | None:
     shape_matters = shape and not (shape.facts["many"] or shape.facts["bootstrap"])
     codes = [code for code in _INTERVALS if code != "non_normality" or shape_matters]
     codes += (finding.code for finding in context.analysis.findings if finding.facts.get("doubts_intervals"))
-    return next((code for code in codes if failed(context, code)), None)
+    return next((code for code in codes if (found := failed(context, code)) and not found.facts.get("harmless")), None)
 
 
 def uneven(context: Context) -> bool:
     """Whether the errors are plainly larger in some parts of the data than in others."""
-    finding = failed(context, "non_constant_variance")
-    return bool(finding and finding.facts["spread"])
+    diagnostics = context.analysis.reported.diagnostics
+    check = diagnostics.check("non_constant_variance") if diagnostics else None
+    return bool(check and check.verdict == "failed" and check.facts["spread"])
 
 
 def withheld(context: Context, effect: Effect) -> str | None:
@@ -152,10 +153,4 @@ def hedge(context: Context, effect: Effect) -> list[Text]:
         return []
     if (poor := failed(context, "no_better_than_mean")) and (poor.facts["held_out"] or poor.severity != "serious"):
         return [context.say("trust.no_better_than_mean")]
-    if _missed_curve(context, effect):
-        return [context.say("trust.rough_slope", name=context.variable(effect.column).label)]
-    for finding in filter(None, (failed(context, "overdispersion"), failed(context, "non_linearity"))):
-        if effect.column in (pair := finding.facts.get("interaction") or ()):
-            (other,) = (context.variable(name).label for name in pair if name != effect.column)
-            return [context.say("trust.only_average", name=context.variable(effect.column).label, other=other)]
     return []

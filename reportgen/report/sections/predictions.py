@@ -12,7 +12,6 @@ from reportgen.document.text import Text
 from reportgen.report import scores
 from reportgen.report.context import Context, Item, sentences, tabular
 from reportgen.report.meaning.quantities import with_unit
-from reportgen.report.meaning.trust import doubted_intervals
 from reportgen.report.numbers import MISSING
 from reportgen.report.outcomes import outcomes
 from reportgen.results.common import Records
@@ -64,7 +63,6 @@ def _facts(context: Context, summary: PredictionSummary) -> dict[str, Any]:
             passage if context.prose.has(passage) else "predictions.predicted_other", **facts
         ),
         "unit": facts["outcome"].unit if target == "number" else None,
-        "nominal": "nominal " if doubted_intervals(context) else "",
     }
 
 

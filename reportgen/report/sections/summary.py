@@ -101,8 +101,7 @@ def _trust(context: Context) -> list[Block]:
     limits = [finding for finding in context.analysis.findings if finding.severity != "note"]
     if not limits:
         return [sentences([sample, *_reassurance(context), _unchecked(context)])]
-    nominal = "nominal" in plain(sentences(finding(context)).text)
-    sample = sentences([sample, _unchecked(context), context.say("summary.nominal") if nominal else ()]).text
+    sample = sentences([sample, _unchecked(context)]).text
     lines = [Paragraph(findings.summary(context, finding)) for finding in limits[:_MOST_LIMITS]]
     if len(limits) > _MOST_LIMITS:
         lines.append(context.paragraph("summary.further_limits", count=len(limits) - _MOST_LIMITS))
@@ -114,11 +113,14 @@ def _trust(context: Context) -> list[Block]:
 def _reassurance(context: Context) -> list[Text]:
     """Where no check failed: the minor points, or else how much the checks were able to tell."""
     analysis = context.analysis
-    # The answer has said already that there is a tie.
-    notes = [finding for finding in analysis.findings if finding.code != "near_tie"]
+    # The answer has said already that there is a tie, and a departure that changes no claim is left to its section.
+    idle = [note for note in analysis.findings if findings.is_idle(note.facts)]
+    notes = [finding for finding in analysis.findings if finding.code != "near_tie" and finding not in idle]
     if notes:
         notes.sort(key=lambda note: note.code != "too_few_rows")
         return [findings.summary(context, note) for note in notes[:_MOST_NOTES]]
+    if idle:
+        return [context.say("summary.nothing_that_matters")]
     diagnostics = analysis.reported.diagnostics
     checks = diagnostics.checks if diagnostics else ()
     if any(check.verdict == "too_few" for check in checks):

@@ -21,6 +21,7 @@ from reportgen.models.glm.checks import (
     separation,
     serial_correlation,
     too_few_rows,
+    unequal_slopes,
 )
 from reportgen.models.glm.checks.causes import trace_causes
 from reportgen.models.glm.checks.evidence import Evidence
@@ -43,6 +44,7 @@ CHECKS: dict[str, Callable[[Evidence], CheckResult | None]] = {
     "aliased": lambda evidence: _as_result(aliased(evidence.fit.design, evidence.fit.kept, evidence.n)),
     "missing_intercept": missing_intercept.check,
     "non_linearity": non_linearity.check,
+    "unequal_slopes": unequal_slopes.check,
     "non_constant_variance": non_constant_variance.check,
     "overdispersion": overdispersion.check,
     "non_normality": non_normality.check,

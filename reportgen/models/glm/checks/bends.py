@@ -2,113 +2,132 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from itertools import combinations
+from math import inf
 
 import numpy as np
 
 from reportgen.arrays import Bools, Floats
 from reportgen.formula import Name, Term, deparse
+from reportgen.models.glm import Fit
 from reportgen.models.glm.checks.evidence import Evidence
-from reportgen.models.glm.checks.verdicts import CLEAR
 from reportgen.models.glm.qr import row_squares
-from reportgen.tails import normal_tails
+from reportgen.tails import f_tail, ratio
 
 _CURVED, _PAIRED = 30, 5  # how many of the strongest terms are looked at
 _PRODUCT_COLUMNS = 30
+_OF_EXPLAINED = 0.2
+_ROBUST_ROWS = 100  # on fewer, a robust score test has almost no power
 
 
-def hidden_bend(evidence: Evidence, material: float) -> dict[str, object] | None:
-    """The clearest curve in a single predictor. RESET misses one whose straight line is nearly flat.
+@dataclass(frozen=True, eq=False)
+class Added:
+    share: float  # of the residual variation
+    gain: float  # the score statistic, less 2 for each new column
+    p_value: float
+    step: Floats  # the first step towards the coefficients of the columns
 
-    Each square gets a score test that uneven spread cannot mislead, with Bonferroni's allowance for their number.
+
+def added(evidence: Evidence, columns: Floats) -> Added | None:
+    """The score test of adding these columns (sampled rows × any number), which for least squares is the F test.
+
+    On many rows the robust score test must agree, so that an uneven spread or clusters cannot pass for a pattern.
     """
-    fit, rows = evidence.fit, evidence.sample
-    names = [
-        node.name
-        for term in fit.design.formula.terms
-        if len(term.variables) == 1 and isinstance(node := term.variables[0], Name)
-        if not fit.table[node.name].categorical
-    ]
-    if not names or evidence.tabulated or len(fit.design.formula.predictors) < 2 or len(rows) < 2 * fit.rank:
+    fit, basis, residual = evidence.fit, evidence.sample_basis, evidence.residual[evidence.sample]
+    if (root := evidence.root_weights(evidence.positions(evidence.sample))) is not None:
+        columns = columns * root[:, None]
+    directions, lengths, turn = np.linalg.svd(columns - basis @ (basis.T @ columns), full_matrices=False)
+    new = lengths > 1e-7 * np.sqrt(row_squares(columns.T).max())
+    along, df, total = directions[:, new].T @ residual, int(new.sum()), float(residual @ residual)
+    squares, spare = float(along @ along), fit.df_residual * len(residual) / evidence.n - df
+    scale = max(total - squares, 0) / spare if spare >= 1 else 0.0
+    if not df or not total or (fit.family.free_dispersion and spare < 1):
         return None
-    positions = evidence.positions(rows)
-    squares = np.column_stack([_standard(fit.table[name].values[positions]) ** 2 for name in names])
-    if (root := evidence.root_weights(positions)) is not None:
-        squares *= root[:, None]
-    basis, residual = evidence.sample_basis, evidence.residual[rows]
-    left = squares - basis @ (basis.T @ squares)
-    lengths, along = row_squares(left.T), residual @ left
-    shares = along**2 / (lengths * (residual @ residual))
-    scores = np.abs(along) / np.sqrt(residual**2 @ left**2)
-    scores = np.where((lengths > 1e-12 * row_squares(squares.T)) & (shares >= material), scores, 0)
-    best = int(np.argmax(scores))
-    p_value = normal_tails(scores[best]) * len(names)
-    return {"column": names[best], "share": float(shares[best]), "p_value": p_value} if p_value < CLEAR else None
+    if not fit.family.free_dispersion and (scale <= 1 or evidence.yes_or_no):
+        scale, spare = 1.0, inf
+    p_value = f_tail(ratio(squares / df, scale), df, spare)
+    if len(residual) >= _ROBUST_ROWS and not evidence.tabulated:
+        scores = directions[:, new] * residual[:, None]
+        if cluster := fit.candidate.cluster:
+            codes = np.unique(fit.table[cluster].values[evidence.positions(evidence.sample)], return_inverse=True)[1]
+            scores = np.column_stack([np.bincount(codes, column) for column in scores.T])
+        p_value = max(p_value, f_tail(float(along @ np.linalg.pinv(scores.T @ scores) @ along) / df, df, inf))
+    excess = 1.0 if evidence.few else evidence.excess_dispersion  # on few rows it may be the very misfit sought
+    gain = squares / (fit.dispersion * excess) - 2 * df
+    return Added(squares / total, gain, p_value, turn[new].T @ (along / lengths[new]))
 
 
-def bent_columns(evidence: Evidence) -> list[str]:
-    """The numeric predictors, starting with the one in which a freer curve would gain most."""
-    fit, gains = evidence.fit, {}
-    for term in _strongest(evidence)[:_CURVED]:
-        name = term.columns[0]
+def is_material(evidence: Evidence, share: float, large: float) -> bool:
+    """Whether a share of the residual variation is `large`, or amounts to a fifth of what the model explains."""
+    fit = evidence.fit
+    return share >= large or share * evidence.squares >= _OF_EXPLAINED * (
+        fit.fit_statistics.null_deviance - fit.deviance
+    )
+
+
+def curves(evidence: Evidence) -> dict[str, Added]:
+    """Each numeric predictor's own curve, from the one that gains most: a natural spline with knots at its thirds."""
+    fit, found = evidence.fit, {}
+    for term in strongest(evidence)[:_CURVED]:
+        name, own = term.columns[0], own_columns(evidence, term)
         if fit.table[name].kind != "number" or deparse(term.variables[0]) in fit.design.levels:
             continue
-        values = fit.table[name].values[evidence.positions(evidence.sample)]
-        distinct, ranks = np.unique(values, return_inverse=True)
-        if len(distinct) > 2:
-            # Powers of the ranks follow a bend wherever the rows are, however skewed the values.
-            powers = _standard(ranks.astype(float))[:, None] ** np.arange(1, 5)
-            gains[name] = max(_gain(evidence, powers), _gain(evidence, _standard(values)[:, None] ** 2))
-    return sorted(gains, key=lambda name: -gains[name])
+        raw = fit.table[name].values[evidence.positions(evidence.sample)]
+        x = _standard(evidence.sample_matrix[:, own][:, 0] if is_straight(evidence, name) else raw)
+        knots = np.quantile(x, np.linspace(0, 1, 4))
+        if not np.diff(knots).all():
+            knots = np.quantile(np.unique(x), np.linspace(0, 1, 4))
+        cubes = np.maximum(x[:, None] - knots[:-1], 0) ** 3 / (knots[-1] - knots[:-1])
+        if np.ptp(x) and (test := added(evidence, cubes[:, :-1] - cubes[:, -1:])):
+            found[name] = test
+    return dict(sorted(found.items(), key=lambda item: -item[1].gain))
+
+
+def is_straight(evidence: Evidence, name: str) -> bool:
+    """Whether a predictor has one coefficient of its own."""
+    terms = [term for term in evidence.fit.design.formula.terms if set(term.columns) == {name}]
+    return sum(int(own_columns(evidence, term).sum()) for term in terms) == 1
+
+
+def crossed(fit: Fit, *names: str) -> bool:
+    return any(set(names) <= set(term.columns) for term in fit.design.formula.terms)
 
 
 def missed_interaction(evidence: Evidence) -> dict[str, str] | None:
     """The two strong predictors whose product would gain most, each with the text that it takes in that product."""
     fit = evidence.fit
-    present = [set(term.columns) for term in fit.design.formula.terms]
-    plain = [term for term in _strongest(evidence) if not term.label.startswith("s(")][:_PAIRED]
-    matrix, sides = evidence.unweighted(evidence.sample), []
+    plain = [term for term in strongest(evidence) if not term.label.startswith("s(")][:_PAIRED]
+    matrix, sides = evidence.sample_matrix, []
     for term in sorted(plain, key=fit.design.formula.terms.index):
-        name, own = term.columns[0], _own(evidence, term)
+        name, own = term.columns[0], own_columns(evidence, term)
         sides.append((name, term.label, matrix[:, own]))
         if term.label in fit.design.levels and fit.table[name].kind == "number" and own.sum() > 1:
             # A trend across numbered levels costs one coefficient, which even a small table can spare.
             sides.append((name, deparse(Name(name)), fit.table[name].values[evidence.positions(evidence.sample), None]))
     best, best_gain = None, 0.0
     for (first, first_text, left), (second, second_text, right) in combinations(sides, 2):
-        crossed = any({first, second} <= columns for columns in present)
-        if crossed or left.shape[1] * right.shape[1] > _PRODUCT_COLUMNS:
+        if crossed(fit, first, second) or left.shape[1] * right.shape[1] > _PRODUCT_COLUMNS:
             continue
         products = np.column_stack([_standard(a) * _standard(b) for a in left.T for b in right.T])
-        if (gain := _gain(evidence, products)) > best_gain:
-            best, best_gain = {first: first_text, second: second_text}, gain
+        if (test := added(evidence, products)) and test.gain > best_gain:
+            best, best_gain = {first: first_text, second: second_text}, test.gain
     return best
 
 
-def _own(evidence: Evidence, term: Term) -> Bools:
+def own_columns(evidence: Evidence, term: Term) -> Bools:
     return np.asarray(evidence.terms == evidence.fit.design.formula.terms.index(term) + 1)
 
 
-def _strongest(evidence: Evidence) -> list[Term]:
+def strongest(evidence: Evidence) -> list[Term]:
     """The terms of one column, by how much their part of the fit varies."""
-    matrix, coefficients = evidence.unweighted(evidence.sample), evidence.fit.coefficients[evidence.fit.kept]
+    matrix, coefficients = evidence.sample_matrix, evidence.fit.coefficients[evidence.fit.kept]
     spreads = {
         term: float(np.std(matrix[:, own] @ coefficients[own]))
         for term in evidence.fit.design.formula.terms
-        if len(term.columns) == 1 and (own := _own(evidence, term)).any()
+        if len(term.columns) == 1 and (own := own_columns(evidence, term)).any()
     }
     return sorted(spreads, key=lambda term: -spreads[term])
-
-
-def _gain(evidence: Evidence, columns: Floats) -> float:
-    """The score statistic for adding these columns (sampled rows × any number), less 2 for each that is new."""
-    basis, residual = evidence.sample_basis, evidence.residual[evidence.sample]
-    if (root := evidence.root_weights(evidence.positions(evidence.sample))) is not None:
-        columns = columns * root[:, None]
-    directions, lengths, _ = np.linalg.svd(columns - basis @ (basis.T @ columns), full_matrices=False)
-    along = directions[:, lengths > 1e-7 * np.sqrt(row_squares(columns.T).max())].T @ residual
-    excess = 1.0 if evidence.few else evidence.excess_dispersion  # on few rows it may be the very misfit sought
-    return float(along @ along / (evidence.fit.dispersion * excess) - 2 * len(along))
 
 
 def _standard(values: Floats) -> Floats:

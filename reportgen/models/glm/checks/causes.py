@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from math import comb, inf, log
+from math import comb, inf, isclose, log
 
-from reportgen.models.glm.checks.corrections import consequences
+from reportgen.models.glm.checks.corrections import consequences, robust
 from reportgen.models.glm.checks.evidence import Evidence
-from reportgen.models.glm.checks.remedies import MENDABLE, Trial, find_remedies
+from reportgen.models.glm.checks.remedies import MENDABLE, PATTERNS, Trial, find_remedies
 from reportgen.models.glm.checks.verdicts import CheckResult
 
 _ABSORBED = 0.9  # a leverage at which a new term does little but pass through one row
@@ -27,14 +27,37 @@ def trace_causes(evidence: Evidence) -> None:
     if _failed(evidence, "separation") or _failed(evidence, "non_convergence"):
         return
     if (counts := results.get("overdispersion")) and counts.raised and not evidence.tabulated:
-        corrected = consequences(evidence, evidence.fit, counts.facts["ratio"])
-        results["overdispersion"] = replace(counts, facts={**counts.facts, **corrected})
+        # A few rows can make Pearson's statistic large, so the sandwich decides what becomes of the intervals.
+        corrected = consequences(evidence, robust(evidence.fit))
+        severity = "note" if corrected["harmless"] else counts.severity
+        results["overdispersion"] = replace(counts, facts={**counts.facts, **corrected}, severity=severity)
     remedies = _remedies(evidence)
     if _failed(evidence, "influential_rows"):
         remedies = _weigh_rows(evidence, remedies)
     for code in _raised(evidence):
         if code in remedies:
             results[code] = _with_remedy(code, results[code], remedies[code])
+    _state_interaction_once(evidence, remedies.get("unequal_slopes"))
+
+
+def _state_interaction_once(evidence: Evidence, remedy: Trial | None) -> None:
+    """A missed curve can look like unequal slopes. Otherwise they account for the checks that their product mends."""
+    raised = _raised(evidence)
+    if "unequal_slopes" not in raised:
+        return
+    curve = remedy and remedy.change.kind != "interaction" and remedy.results.keys().isdisjoint(PATTERNS)
+    if curve and "non_linearity" in raised:
+        _put_down(evidence, "unequal_slopes", "non_linearity")
+        return
+    slopes = evidence.results["unequal_slopes"]
+    for code in raised:
+        result = evidence.results[code]
+        same_test = code == "overdispersion" and isclose(result.facts["p_value"], slopes.facts["p_value"], rel_tol=1e-3)
+        same_pair = set(result.facts.get("interaction") or ()) == set(slopes.facts["interaction"])
+        if code != "unequal_slopes" and (same_pair or same_test):
+            _put_down(evidence, code, "unequal_slopes")
+            if result.verdict == "failed":
+                evidence.results["unequal_slopes"] = replace(slopes, verdict="failed")
 
 
 def _remedies(evidence: Evidence) -> dict[str, Trial]:
@@ -110,8 +133,13 @@ def _gain_without(evidence: Evidence, without: Evidence) -> float:
 def _with_remedy(code: str, result: CheckResult, trial: Trial) -> CheckResult:
     facts = {**result.facts, "fix": trial.facts(code)}
     change = trial.change
-    if change.kind == "interaction":
-        facts |= {"interaction": list(change.columns), "column": None}
+    if facts.get("hidden") and change.columns != (facts["column"],):
+        return replace(result, facts=facts)
+    if change.kind == "interaction" and (
+        code == "overdispersion" or (code == "non_linearity" and code not in trial.results)
+    ):
+        facts |= {"interaction": list(change.columns), "column": None, "harmless": False}
+        result = replace(result, severity="warning") if result.severity == "note" else result
         if code == "overdispersion":
             facts["unclear"] = {}  # the misfit is not chance, so wider errors are not its correction
             result = replace(result, verdict="failed") if trial.gain > _DECISIVE and not trial.saturated else result

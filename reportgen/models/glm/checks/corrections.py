@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from math import isinf
+from typing import Any
 
 import numpy as np
 
-from reportgen.arrays import Floats
 from reportgen.models.glm import Fit
 from reportgen.models.glm.anova import wald_tests
 from reportgen.models.glm.checks.evidence import Evidence
 from reportgen.spec.keys import Cluster
 from reportgen.table import Column
-from reportgen.tails import f_tail
 
+_MATERIAL = 1.15  # standard errors that differ by less than this leave the intervals standing
 _CLUSTER = " cluster"  # names are trimmed when read, so no column of the user's has this one
 
 
@@ -29,24 +28,14 @@ def robust(fit: Fit, cluster: Column | None = None) -> Fit:
     return Fit(replace(problem, candidate=candidate), fit.estimate)
 
 
-def widening(evidence: Evidence, ratios: Floats) -> float:
-    """The largest of these ratios of errors among the slopes; or the farthest from 1, if none is a tenth over it."""
-    ratios = ratios[evidence.interpreted if evidence.interpreted.any() else evidence.fit.kept]
-    ratios = ratios[ratios > 1e-6]
-    if not len(ratios):
-        return 1.0
-    return float(ratios.max() if ratios.max() >= 1.1 else ratios[np.argmax(np.abs(np.log(ratios)))])
-
-
-def consequences(evidence: Evidence, corrected: Fit, dispersion: float = 1.0) -> dict[str, object]:
+def consequences(evidence: Evidence, corrected: Fit) -> dict[str, Any]:
     """The range of the corrected errors over the model's own, and the new p-value of each term that is then unclear."""
     fit, level = evidence.fit, 1 - evidence.spec.report.confidence
-    ratios = corrected.coefficient_errors / fit.coefficient_errors * np.sqrt(dispersion)
-    ratios = ratios[np.isfinite(ratios) & (ratios > 1e-6)]
-    df, unclear = fit.df_residual if dispersion > 1 else corrected.df_test, {}
-    for before, after in zip(wald_tests(fit), wald_tests(corrected), strict=True):
-        if before.p_value < level:
-            statistic = after.statistic / after.df if isinf(corrected.df_test) else after.statistic
-            if (p_value := f_tail(statistic / dispersion, after.df, df)) >= level:
-                unclear[before.term] = p_value
-    return {"ratios": [float(ratios.min()), float(ratios.max())] if len(ratios) else None, "unclear": unclear}
+    ratios = corrected.coefficient_errors / fit.coefficient_errors
+    ratios = ratios[np.isfinite(ratios) & (ratios > 1e-6) & ((fit.design.assign > 0) | ~evidence.terms.any())]
+    ends = [float(ratios.min()), float(ratios.max())] if len(ratios) else None
+    if ends and ends[0] > 1 / _MATERIAL and ends[1] < _MATERIAL:
+        return {"ratios": ends, "unclear": {}, "harmless": True}
+    tests = zip(wald_tests(fit), wald_tests(corrected), strict=True)
+    unclear = {before.term: after.p_value for before, after in tests if before.p_value < level <= after.p_value}
+    return {"ratios": ends, "unclear": unclear, "harmless": False}

@@ -163,6 +163,10 @@ class Evidence:
         return matrix if root is None else matrix * root[:, None]
 
     @cached_property
+    def sample_matrix(self) -> Floats:
+        return self.unweighted(self.sample)
+
+    @cached_property
     def sample_basis(self) -> Floats:
         """Orthonormal columns that span the model at the sampled rows, where some levels may be absent."""
         whitened = self.matrix(self.sample) @ self.fit.inverse_r_factor

@@ -7,8 +7,9 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.arrays import Bools, Floats, Ints
-from reportgen.formula import deparse, quote, quote_name
+from reportgen.formula import Term, deparse, quote, quote_name
 from reportgen.models.glm import Fit
+from reportgen.models.glm.checks.bends import is_straight
 from reportgen.models.glm.checks.evidence import FULL_LEVERAGE, Evidence, largest
 from reportgen.models.glm.checks.masking import LARGEST_GROUP, masked_group
 from reportgen.models.glm.checks.verdicts import CLEAR, DETECTED, CheckResult
@@ -45,6 +46,7 @@ def check(evidence: Evidence) -> CheckResult | None:
     lone = np.flatnonzero(evidence.leverage > FULL_LEVERAGE)
     props = lone[:_LONE_ROWS][_hold_up_a_slope(evidence, lone[:_LONE_ROWS])]
     facts: dict[str, object] = {"largest": top, "lone": len(lone) - len(props), "together": together}
+    facts["excess"] = evidence.excess_dispersion
     stored["influential_rows"] = _describe(evidence, rows[:_NAMED])
     if len(props) and verdict != "failed":
         return CheckResult("failed", {**facts, **_name(evidence, props), "props": True, "change": None}, stored=stored)
@@ -171,13 +173,17 @@ def _change(evidence: Evidence, after: Fit) -> dict[str, object] | None:
     most, confidence = int(np.nanargmax(shifts)), evidence.spec.report.confidence
     was = np.abs(old) > before.critical(confidence) * old_errors
     now = np.abs(new) > after.critical(confidence) * new_errors
-    names, moved = np.array(before.design.names, dtype=object), (shifts > 0.5) & evidence.interpreted
+    # One coefficient of a curve is no claim.
+    curves = [None, *(_curve_in(evidence, term) for term in before.design.formula.terms)]
+    claims = evidence.interpreted & np.array([curves[number] is None for number in before.design.assign])
+    names, moved = np.array(before.design.names, dtype=object), (shifts > 0.5) & claims
     matters = moved & ((was != now) | (was & (old * new < 0)))
-    swayed = np.flatnonzero(matters | (evidence.interpreted & (shifts >= 2)))
+    swayed = np.flatnonzero(matters | (claims & (shifts >= 2)))
     return {
         "swayed": {names[place]: [float(old[place]), float(new[place])] for place in swayed},
         "error_fall": 1 - float(np.sqrt(after.dispersion / before.dispersion)) if before.least_squares else 0.0,
         "term": names[most],
+        "curve": curves[before.design.assign[most]],
         "before": float(old[most]),
         "after": float(new[most]),
         "shift": float(shifts[most]),
@@ -186,6 +192,11 @@ def _change(evidence: Evidence, after: Fit) -> dict[str, object] | None:
         "reversed": names[moved & was & now & (old * new < 0)].tolist(),
         "matters": bool(matters.any()),
     }
+
+
+def _curve_in(evidence: Evidence, term: Term) -> str | None:
+    plain = len(term.columns) == 1 and term.label not in evidence.fit.design.levels
+    return term.columns[0] if plain and not is_straight(evidence, term.columns[0]) else None
 
 
 def _refit(evidence: Evidence, rows: Ints) -> Evidence | None:

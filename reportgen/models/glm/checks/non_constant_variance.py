@@ -17,7 +17,6 @@ from reportgen.tails import ratio
 _MATERIAL = 0.2  # the SD across rows of the error variance, as a share of its mean
 # Ratios of the largest residual SD to the smallest, among groups of rows.
 _VISIBLE, _LARGE, _GROSS = 1.5, 2.0, 3.0
-_ROBUST = 1.1  # robust standard errors that differ by less than this change no conclusion
 
 
 def check(evidence: Evidence) -> CheckResult | None:
@@ -43,13 +42,10 @@ def check(evidence: Evidence) -> CheckResult | None:
     verdict = judge(decisive, material=variation >= _MATERIAL or size >= _LARGE, few=evidence.few, handled=handled)
     if verdict == "borderline" and size >= _GROSS and spread and spread.p_value < DETECTED:
         verdict = "failed"
-    widening, consequences = 1.0, {}
-    if verdict in ("failed", "borderline"):
-        robust = corrections.robust(evidence.fit)
-        widening = corrections.widening(evidence, robust.coefficient_errors / evidence.fit.coefficient_errors)
-        consequences = corrections.consequences(evidence, robust)
-    shifts = max(widening, 1 / widening) >= _ROBUST
-    if verdict in ("failed", "borderline") and spread and size < _VISIBLE and not shifts:
+    raised = verdict in ("failed", "borderline")
+    consequences = corrections.consequences(evidence, corrections.robust(evidence.fit)) if raised else {}
+    harmless = consequences.get("harmless")
+    if harmless and spread and size < _VISIBLE:
         verdict = "slight"
     facts = {
         "statistic": statistic,
@@ -58,11 +54,10 @@ def check(evidence: Evidence) -> CheckResult | None:
         "variation": variation,
         "spread": asdict(spread) if spread and size >= _VISIBLE else None,
         "by_groups": by_groups,
-        "widening": widening if shifts else None,
         "errors": evidence.errors,
         "weighted": evidence.fit.weights is not None,
         **consequences,
     }
-    matters = shifts or size >= _LARGE
+    matters = not harmless or (size >= _LARGE and evidence.dataset.new is not None)  # to prediction intervals
     stored = {"breusch_pagan": Statistic(statistic, p_value, df)}
     return CheckResult(verdict, facts, "warning" if matters else "note", stored)

@@ -1,5 +1,6 @@
 """Ramsey's RESET: do the square and the cube of the fitted values explain what the model left?
 
+It can miss a curve in one predictor among several, so each has a test of its own as well.
 For a GLM the same regression, with the working weights, is the score test of those two columns.
 """
 
@@ -7,16 +8,15 @@ from __future__ import annotations
 
 import numpy as np
 
-from reportgen.models.glm.checks.bends import hidden_bend
+from reportgen.models.glm.checks.bends import curves, is_material, is_straight
 from reportgen.models.glm.checks.evidence import FITTED_2, FITTED_3, RESIDUAL, Evidence, Products
 from reportgen.models.glm.checks.verdicts import CheckResult, judge
 from reportgen.results.diagnostics import Statistic
 from reportgen.tails import f_tail, ratio
 
-# Shares of the residual variation. In a weak model, as most of yes-or-no outcomes are, a smaller one counts
-# if it is a quarter of what the model explains.
-_MATERIAL, _LEAST, _OF_EXPLAINED, _SERIOUS = 0.02, 0.005, 0.25, 0.5
+_MATERIAL, _SERIOUS = 0.02, 0.5  # shares of the residual variation
 _BEYOND_DOUBT = 1e-4
+_WORSE = ("untested", "too_few", "passed", "slight", "borderline", "failed")
 
 
 def check(evidence: Evidence) -> CheckResult | None:
@@ -33,11 +33,8 @@ def check(evidence: Evidence) -> CheckResult | None:
         return CheckResult("too_few")
     # A score test takes its dispersion from the model as fitted.
     statistic = ratio(share / df, (1 - share) / spare if fit.least_squares else 1 / evidence.df_residual)
-    p_value, material = f_tail(statistic, df, spare), _MATERIAL
-    if share < _MATERIAL:
-        explained = (fit.fit_statistics.null_deviance - fit.deviance) / evidence.squares
-        material = min(_MATERIAL, max(_LEAST, _OF_EXPLAINED * explained))
-    verdict = judge(p_value, material=share >= material, few=evidence.few)
+    p_value = f_tail(statistic, df, spare)
+    verdict = judge(p_value, material=is_material(evidence, share, _MATERIAL), few=evidence.few)
     predictors = fit.design.formula.predictors
     facts: dict[str, object] = {
         "statistic": statistic,
@@ -49,10 +46,16 @@ def check(evidence: Evidence) -> CheckResult | None:
         "column": predictors[0] if len(predictors) == 1 else None,
         "interaction": None,
         "turn": None,
+        "straight": [name for name in predictors if is_straight(evidence, name)],
     }
-    if verdict != "failed" and (hidden := hidden_bend(evidence, material)):
-        verdict = "failed"
-        facts |= {"hidden": hidden, "column": hidden["column"], "share": hidden["share"]}
+    tests = curves(evidence) if verdict != "failed" and len(predictors) > 1 and not evidence.few else {}
+    if tests:
+        name, test = min(tests.items(), key=lambda item: item[1].p_value)
+        adjusted = test.p_value * (len(tests) + 1)  # Bonferroni's allowance, with RESET among the tests
+        own = judge(adjusted, material=is_material(evidence, test.share, _MATERIAL), few=False)
+        if own != "passed" and _WORSE.index(own) > _WORSE.index(verdict):
+            verdict = own
+            facts |= {"hidden": {"column": name, "p_value": adjusted}, "column": name, "share": test.share}
     serious = share >= _SERIOUS and p_value < _BEYOND_DOUBT
     return CheckResult(
         verdict, facts, "serious" if serious else "warning", {"reset": Statistic(statistic, p_value, df)}

@@ -39,9 +39,12 @@ def check(evidence: Evidence) -> CheckResult | None:
         "family": family.name,
         "quasi": family.quasi,
         "errors": evidence.errors,
+        "sparse": family.name != "binomial" and bool(np.median(fit.fitted) < 1),
     }
     verdict = judge(p_value, material=ratio >= _MATERIAL, few=evidence.few, handled=handled)
     stored = {"overdispersion": Statistic(ratio, p_value, df)}
+    if fit.response.max() <= 1 and not family.binary and not handled:
+        return CheckResult(None, stored=stored)  # counts of 0 or 1 are yes-or-no outcomes too
     return CheckResult(verdict, facts, "serious" if ratio >= _SERIOUS else "warning", stored)
 
 

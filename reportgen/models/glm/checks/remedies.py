@@ -18,8 +18,9 @@ from reportgen.models.glm.checks import (
     non_linearity,
     non_normality,
     overdispersion,
+    unequal_slopes,
 )
-from reportgen.models.glm.checks.bends import bent_columns, missed_interaction
+from reportgen.models.glm.checks.bends import curves, missed_interaction
 from reportgen.models.glm.checks.evidence import FULL_LEVERAGE, Evidence
 from reportgen.models.glm.checks.formulas import rewritten
 from reportgen.models.glm.checks.verdicts import CheckResult
@@ -27,11 +28,14 @@ from reportgen.models.glm.checks.verdicts import CheckResult
 # The checks that another formula or family can mend.
 MENDABLE: dict[str, Callable[[Evidence], CheckResult | None]] = {
     "non_linearity": non_linearity.check,
+    "unequal_slopes": unequal_slopes.check,
     "non_constant_variance": non_constant_variance.check,
     "overdispersion": overdispersion.check,
     "non_normality": non_normality.check,
     "influential_rows": influential_rows.screen,
 }
+_REJECTED = ("failed", "borderline", "slight", "handled")
+PATTERNS = ("non_linearity", "unequal_slopes")
 _WIDEST = 150  # coefficients; the trials of a wider model would take longer than its report
 _COLUMNS = 2  # how many predictors are tried with a curve
 _BETTER = 2.0  # in AIC
@@ -54,7 +58,7 @@ class Change:
 class Trial:
     change: Change
     gain: float  # in AIC
-    results: dict[str, CheckResult]  # of the checks that still fail or come close
+    results: dict[str, CheckResult]  # of the checks whose tests still reject
     sampled: bool
     leverage: float  # the largest, other than of rows that the model passed through already
     saturated: bool
@@ -75,7 +79,7 @@ class Trial:
     @property
     def faults(self) -> int:
         """A failure counts for two borderline checks."""
-        return sum(2 if result.verdict == "failed" else 1 for result in self.results.values())
+        return sum(2 if result.verdict == "failed" else result.raised for result in self.results.values())
 
 
 def find_remedies(evidence: Evidence, codes: Sequence[str]) -> dict[str, Trial]:
@@ -92,7 +96,7 @@ def find_remedies(evidence: Evidence, codes: Sequence[str]) -> dict[str, Trial]:
             break
         if trial := _attempt(base, change, sampled=base is not evidence):
             trials.append(trial)
-            if not trial.results:
+            if not trial.faults:
                 break
     trials.sort(key=lambda trial: trial.faults)  # stable, so the simplest leads among equals
     found: dict[str, Trial] = {}
@@ -111,18 +115,18 @@ def find_remedies(evidence: Evidence, codes: Sequence[str]) -> dict[str, Trial]:
 
 def _left(evidence: Evidence, trial: Trial, code: str) -> float:
     """The share of a fault that remains after a change: 0 if the check passes, and 1 if there is no measure of it."""
-    if code == "non_linearity" and trial.change.kind == "negative_binomial":
+    if code in PATTERNS and trial.change.kind == "negative_binomial":
         return 1.0  # the curve is the same, and only harder to detect
     if code not in trial.results:
         return 0.0
     before, after = evidence.results[code].facts, trial.results[code].facts
-    if code == "non_linearity" and "share" in after:
+    if code in PATTERNS and "share" in after:
         # Each share is of its own fit's residuals.
         shrinkage = exp(-trial.gain / len(evidence.sample)) if evidence.fit.least_squares else 1.0
         return float(after["share"] / before["share"] * shrinkage)
     if code == "overdispersion" and evidence.tabulated:
         return float(after["statistic"] / before["statistic"])
-    return 1.0
+    return float(trial.results[code].raised)
 
 
 def _sampled(evidence: Evidence) -> Evidence | None:
@@ -140,7 +144,9 @@ def _attempt(base: Evidence, change: Change, *, sampled: bool) -> Trial | None:
     gain = _aic(base.fit, base.fit) - _aic(tried.fit, base.fit) + 2 * change.log_jacobian
     if not gain > _BETTER:
         return None
-    results = {code: result for code, check in MENDABLE.items() if (result := check(tried)) and result.raised}
+    results = {
+        code: result for code, check in MENDABLE.items() if (result := check(tried)) and result.verdict in _REJECTED
+    }
     leverage = float(tried.leverage[base.leverage < FULL_LEVERAGE].max(initial=0))
     turn = _turn(tried, change) if change.kind == "square" else None
     return Trial(change, gain, results, sampled, leverage, tried.fit.df_residual <= 0, turn)
@@ -151,7 +157,7 @@ def _turn(tried: Evidence, change: Change) -> str | None:
         return None
     line, square = tried.names.index(change.old), tried.names.index(change.new)
     slope, bend = tried.fit.coefficients[tried.fit.kept][[line, square]]
-    rising = np.mean(slope + 2 * bend * tried.unweighted(tried.sample)[:, line] > 0)
+    rising = np.mean(slope + 2 * bend * tried.sample_matrix[:, line] > 0)
     return ("trough" if bend > 0 else "peak") if _EACH_SIDE <= rising <= 1 - _EACH_SIDE else None
 
 
@@ -165,7 +171,7 @@ def _aic(fit: Fit, base: Fit) -> float:
 
 
 def _changes(evidence: Evidence, codes: Sequence[str]) -> Iterator[Change]:
-    columns = bent_columns(evidence)[:_COLUMNS] if evidence.terms.any() else []
+    columns = list(curves(evidence))[:_COLUMNS] if evidence.terms.any() else []
     try:
         yield from _logarithms(evidence, columns)
         if "non_constant_variance" in codes:
@@ -175,6 +181,9 @@ def _changes(evidence: Evidence, codes: Sequence[str]) -> Iterator[Change]:
         # In a table of counts, a missing interaction shows as overdispersion.
         if "non_linearity" in codes or "overdispersion" in codes:
             yield from _interactions(evidence)
+        if "unequal_slopes" in codes and (slopes := unequal_slopes.check(evidence)):
+            pair, product = slopes.facts["interaction"], slopes.facts["product"]
+            yield Change("interaction", _changed(evidence, add=[product]), tuple(pair), new=product)
         yield from _families(evidence, codes)
         if "non_linearity" in codes:
             yield from _smooths(evidence, columns)

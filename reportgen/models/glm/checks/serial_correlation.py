@@ -31,7 +31,7 @@ def check(evidence: Evidence) -> CheckResult | None:
         return None
     groupings = units.groupings(evidence)
     by_unit, in_order = units.check(evidence, groupings), _in_order(evidence, groupings)
-    if by_unit is None:
+    if by_unit is None or (by_unit.verdict == "passed" and by_unit.facts["unused"]):
         return in_order
     # The file's order adds nothing to what its units show. Their order in time may.
     timed = in_order.facts["basis"] == "time" and in_order.verdict != "untested"
@@ -67,9 +67,8 @@ def _in_order(evidence: Evidence, groupings: list[Grouping]) -> CheckResult:
         basis = "time"
     elif evidence.tabulated:
         basis, verdict = "table", "untested"
-    elif column := _sorted_by(evidence):
+    elif _is_sorted(evidence):
         basis, verdict = "sorted", "untested"
-        facts["column"] = column
     else:
         basis = "file"
         if p_value < DETECTED and verdict != "slight" and not (correlation >= _STRONG and p_value < _BEYOND_DOUBT):
@@ -123,29 +122,27 @@ def _shared(values: Floats) -> float:
     return float(np.mean(values[1:] == values[:-1]))
 
 
-def _sorted_by(evidence: Evidence) -> str | None:
-    """The column of the model that the order of the rows follows most closely, if it follows one."""
+def _is_sorted(evidence: Evidence) -> bool:
+    """Whether the order of the rows follows a column of the model."""
     columns = evidence.fit.candidate.formula.columns
     rows = min(evidence.n, _MOMENT_CELLS // len(columns))
-    disorder = {name: _disorder(_values(evidence, name)[:rows]) for name in columns}
-    closest = min(disorder, key=disorder.__getitem__)
-    if disorder[closest] < 1:
-        return closest
+    if any(_is_ordered(_values(evidence, name)[:rows]) for name in columns):
+        return True
     # As in a file sorted by a total of which the response is part.
     ranks = np.unique(evidence.fit.response[evidence.positions(evidence.sample)], return_inverse=True)[1]
     trend = np.corrcoef(ranks, evidence.sample)[0, 1]
-    return columns[0] if abs(trend) >= _ROUGHLY_SORTED and not evidence.few else None
+    return bool(abs(trend) >= _ROUGHLY_SORTED and not evidence.few)
 
 
-def _disorder(values: Floats) -> float:
-    """From 0 for sorted values to 1 for those that are neither in runs nor mostly rising or falling."""
+def _is_ordered(values: Floats) -> bool:
+    """Whether values come in runs, or mostly rise or fall."""
     steps, shares = np.diff(values), np.unique(values, return_counts=True)[1] / len(values)
     fewer, more = sorted((int(np.sum(steps > 0)), int(np.sum(steps < 0))))
     changes = fewer + more
     expected = len(steps) * float(1 - shares @ shares)  # the changes in a random order
     in_runs = 0 < changes <= expected / 2
     one_way = more >= max(_ONE_WAY * changes, fewer + 2 * sqrt(changes), 5)
-    return fewer / expected if in_runs or one_way else 1.0
+    return in_runs or one_way
 
 
 def _p_value(evidence: Evidence, order: Ints | slice, statistic: float) -> float:

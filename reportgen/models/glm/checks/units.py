@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 from math import sqrt
+from typing import Any
 
 import numpy as np
 
@@ -75,10 +76,15 @@ def _looks_like_units(unit: Grouping) -> bool:
 def check(evidence: Evidence, found: list[Grouping]) -> CheckResult | None:
     """A one-way analysis of variance of the residuals by unit, with Bonferroni's allowance for the columns tried."""
     fit = evidence.fit
-    tried = [one for one in found if one.name not in fit.candidate.formula.columns or one.name == fit.candidate.cluster]
+    cluster = next((one for one in found if one.name == fit.candidate.cluster), None)
+    # The residuals of a unit that has a coefficient of its own cancel, whatever the data.
+    factors = [term.columns[0] for term in fit.design.formula.terms if term.label in fit.design.levels] if found else []
+    levels = [np.unique(fit.table[name].values[evidence.used], return_inverse=True)[1] for name in factors]
+    tried = [one for one in found if one is cluster or one.name not in fit.candidate.formula.columns]
+    tried = [one for one in tried if not any(_nested(codes, one.codes) for codes in levels)]
+    allowed_for = CheckResult("handled", {"basis": "clustered", "unit": cluster.name}) if cluster else None
     if not tried or evidence.tabulated:
-        return None
-    cluster = next((one for one in tried if one.name == fit.candidate.cluster), None)
+        return allowed_for
     tests = [(one, _analysis_of_variance(evidence, one.codes)) for one in tried]
     # The chosen clusters cover every unit that lies inside one of them.
     open_tests = [
@@ -87,21 +93,23 @@ def check(evidence: Evidence, found: list[Grouping]) -> CheckResult | None:
         if test["p_value"] * len(tests) < DETECTED and not (cluster and _nested(one.codes, cluster.codes))
     ]
     if cluster and not open_tests:
-        open_tests = [(one, test) for one, test in tests if one is cluster]
+        return allowed_for
     unit, test = min(open_tests or tests, key=lambda pair: (pair[1]["p_value"], -pair[1]["statistic"]))
     p_value = min(test["p_value"] * len(tests), 1.0)
-    facts: dict[str, object] = {**test, "p_value": p_value, "basis": "units", "unit": unit.name}
+    facts: dict[str, Any] = {**test, "p_value": p_value, "basis": "units", "unit": unit.name}
     facts["cluster"] = fit.candidate.cluster
-    handled, widening = unit is cluster, 1.0
-    if p_value < DETECTED and not handled:
+    widening = 1.0
+    if p_value < DETECTED:
         clustered = corrections.robust(fit, unit.column)
-        ratios = clustered.coefficient_errors / fit.coefficient_errors
-        widening = corrections.widening(evidence, ratios)
         facts |= corrections.consequences(evidence, clustered)
+        low, high = facts["ratios"] or (1.0, 1.0)
+        widening = high if high >= _MATERIAL or high * low >= 1 else low
         if 1 / _MATERIAL < widening < _MATERIAL and test["correlation"] >= _ALIKE:
-            widening = float(np.nanmax(ratios))  # the slopes may be spared, and the level of the fit not
+            # The slopes may be spared, and the level of the fit not.
+            widening = float(np.nanmax(clustered.coefficient_errors / fit.coefficient_errors))
     facts |= {
         "widening": widening,
+        "harmless": False,
         "few_units": test["units"] < CLUSTERS,
         "narrow": widening > 1,
         "unused": unit.name not in fit.table.columns,
@@ -110,8 +118,8 @@ def check(evidence: Evidence, found: list[Grouping]) -> CheckResult | None:
     }
     # Overdispersion widens clustered errors too, and has a finding of its own.
     allowed = sqrt(evidence.excess_dispersion) if evidence.errors == "classical" else 1.0
-    material = handled or max(widening / allowed, 1 / widening) >= _MATERIAL
-    return CheckResult(judge(p_value, material=material, few=evidence.few, handled=handled), facts)
+    material = max(widening / allowed, 1 / widening) >= _MATERIAL
+    return CheckResult(judge(p_value, material=material, few=evidence.few), facts)
 
 
 def _nested(inner: Ints, outer: Ints) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from reportgen.document.blocks import Equation, Paragraph
 from reportgen.document.text import Text, plain
 from reportgen.report.context import Context, Item, OnRequest, sentences
-from reportgen.report.findings import change_in_words, passage, summary
+from reportgen.report.findings import change_in_words, is_idle, passage, summary
 from reportgen.report.sections.diagnostics.figures import residual_figures
 from reportgen.report.sections.diagnostics.tables import row_tables, verdict_table, vif_table, words
 from reportgen.results.diagnostics import Check, Diagnostics
@@ -37,9 +37,11 @@ def verdicts(context: Context, diagnostics: Diagnostics) -> list[Item]:
     failed = [check for check in checks if check.verdict == "failed"]
     trials = _trials(context, failed)
     failures = [_failure(context, check, trials.get(check.code, ())) for check in failed]
-    # Page one explains a borderline check only where none failed.
-    close = [context.analysis.finding(check.code) for check in checks if failed and check.verdict == "borderline"]
-    failures += [sentences(summary(context, finding) for finding in close if finding)] if any(close) else []
+    # Page one explains a borderline check only where it has no warning to give, and the check may matter.
+    warned = any(finding.severity != "note" for finding in context.analysis.findings)
+    close = [check for check in checks if check.verdict == "borderline" and (warned or is_idle(check.facts))]
+    notes = [summary(context, finding) for check in close if (finding := context.analysis.finding(check.code))]
+    failures += [sentences(notes)] if notes else []
     return [Paragraph(_opening(context, checks)), verdict_table(context, diagnostics, checks), *failures]
 
 

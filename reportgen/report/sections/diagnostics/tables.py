@@ -56,6 +56,8 @@ def _verdict(context: Context, check: Check) -> Text:
     """A failure that matters only in part has words of its own."""
     if check.verdict == "failed" and check.facts.get("qualified"):
         return words(context, check, "qualified")
+    if check.verdict == "failed" and check.facts.get("harmless"):
+        return context.say("diagnostics.harmless")
     if check.verdict == "explained":
         return context.say(f"diagnostics.due_to_{check.facts['cause']}")
     return context.say(f"diagnostics.{check.verdict}")

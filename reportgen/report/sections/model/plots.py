@@ -16,7 +16,7 @@ from reportgen.report.meaning.answer import answer
 from reportgen.report.meaning.phrases import Phrases
 from reportgen.report.meaning.quantities import setting_text
 from reportgen.report.meaning.reading import answer_room, worded
-from reportgen.report.meaning.trust import failed, withheld
+from reportgen.report.meaning.trust import failed, uneven, withheld
 from reportgen.report.sections.data.panels import is_discrete, jittered
 from reportgen.results.effects import Effect, Setting, Trace, View
 
@@ -244,8 +244,8 @@ def _fit_figure(words: Phrases, effect: Effect) -> Figure:
     assert effect.view is not None
     view = _per_exposure(words, effect.view)
     trace = view.traces[0]
-    uneven = any(failed(words.context, code) for code in ("non_constant_variance", "non_normality"))
-    if uneven or words.model.std_errors != "classical":  # the band rests on one normal spread, however many the rows
+    doubted = uneven(words.context) or any(failed(words.context, c) for c in ("non_constant_variance", "non_normality"))
+    if doubted or words.model.std_errors != "classical":  # the band rests on one normal spread, however many the rows
         trace = replace(trace, prediction_limits=None)
     x = _spread(trace.rows_x, 0.4) if view.groups else jittered(trace.rows_x)
     y, held = trace.rows_y, trace.held_out

@@ -1,0 +1,58 @@
+"""Does the coefficient of a covariate differ among the levels of the main factor?"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from reportgen.models.glm.checks.bends import added, crossed, is_material, own_columns, strongest
+from reportgen.models.glm.checks.evidence import Evidence
+from reportgen.models.glm.checks.verdicts import CheckResult, judge
+
+_LEVELS, _COVARIATES = 8, 5
+_LARGE = 0.1  # of the residual variation
+
+
+def check(evidence: Evidence) -> CheckResult | None:
+    """The main factor is the focus, or else the strongest. Bonferroni's allowance is made for the covariates tried."""
+    fit = evidence.fit
+    if not evidence.testable or not evidence.terms.any():
+        return None
+    terms = strongest(evidence)
+    factors = [
+        term for term in terms if term.label in fit.design.levels and own_columns(evidence, term).sum() < _LEVELS
+    ]
+    if not factors:
+        return None
+    main = next((term for term in factors if term.columns[0] == evidence.spec.report.focus), factors[0])
+    single, matrix, tests = (
+        [term for term in terms if own_columns(evidence, term).sum() == 1],
+        evidence.sample_matrix,
+        [],
+    )
+    # A pair is a term of one coefficient, and the factor with which that may vary.
+    pairs = [(main, term) if main in single and term in factors else (term, main) for term in terms]
+    pairs = [(term, by) for term, by in pairs if term in single and not crossed(fit, *term.columns, *by.columns)]
+    for term, factor in pairs[:_COVARIATES]:
+        x, dummies = (matrix[:, own_columns(evidence, one)] for one in (term, factor))
+        if test := added(evidence, (x - x.mean()) * dummies):
+            tests.append((test, term, factor, dummies))
+    if not tests:
+        return None
+    test, term, factor, dummies = min(tests, key=lambda one: one[0].p_value)
+    p_value, own, by = min(test.p_value * len(tests), 1.0), own_columns(evidence, term), factor.columns[0]
+    groups, rows = np.unique(dummies, axis=0, return_index=True)
+    gaps = groups @ test.step
+    by_level = fit.coefficients[fit.kept][own] + gaps - np.mean(dummies @ test.step)
+    by_level *= np.sign(by_level[np.argmax(np.abs(by_level))])
+    ends = evidence.positions(evidence.sample[rows[[by_level.argmax(), by_level.argmin()]]])
+    facts = {
+        "interaction": [term.columns[0], by],
+        "product": f"{term.label}:{factor.label}",
+        "levels": [fit.table[by].text(int(end)) for end in ends],  # where it is strongest, and weakest
+        "opposed": bool(by_level.min() < -by_level.max() / 2),
+        "p_value": p_value,
+        "tests": len(tests),
+        "share": test.share,
+    }
+    material = evidence.tabulated or is_material(evidence, test.share, _LARGE)
+    return CheckResult(judge(p_value, material=material, few=evidence.few), facts)
