@@ -150,8 +150,9 @@ def test_a_table_of_counts_is_judged_by_its_cases(examine):
         {"formula": "y ~ a + b", "family": "binomial", "weights": "n"}, {**data, "n": counts}
     )
     assert diagnostics.trials == sum(counts)
-    assert list(findings) == ["overdispersion"]
-    assert findings["overdispersion"].facts["interaction"] == ["a", "b"]
+    assert list(findings) == ["unequal_slopes"]
+    assert diagnostics.check("overdispersion").facts["cause"] == "unequal_slopes"
+    assert findings["unequal_slopes"].facts["interaction"] == ["a", "b"]
     grouped = {"a": data["a"][::2], "b": data["b"][::2], "yes": counts[::2], "no": counts[1::2]}
     pooled, _ = examine({"formula": "cbind(yes, no) ~ a + b", "family": "binomial"}, grouped)
     assert diagnostics.overdispersion.statistic == pytest.approx(pooled.overdispersion.statistic)

@@ -176,12 +176,12 @@ def test_separation_withholds_the_size():
     assert text.startswith("No size can be given for flag")
 
 
-def test_failed_checks_change_the_claims_that_they_undermine():
+def test_failed_checks_change_the_claims_that_they_undermine(report_text):
     x = np.linspace(1, 10, 300)
     fanning = {"x": x, "y": x + RNG(4).normal(0, x**2 / 10)}
-    assert "nominal 95% CI" in answer(context_for("y ~ x", fanning))
-    assert "nominal" not in answer(context_for("y ~ x", fanning, std_errors="HC3"))
-    assert "rough average" in answer(context_for("y ~ x", {"x": x, "y": x**2 + RNG(4).normal(0, 10, 300)}))
+    assert report_text({"models": "y ~ x"}, **fanning).count("nominal") == 1
+    assert "nominal" not in report_text({"models": {"m": {"formula": "y ~ x", "std_errors": "HC3"}}}, **fanning)
+    assert report_text({"models": "y ~ x"}, x=x, y=x**2 + RNG(4).normal(0, 10, 300)).count("rough average") == 1
 
 
 def test_a_line_through_a_parabola_gets_no_slope():

@@ -69,7 +69,8 @@ def _trials(context: Context, failed: Sequence[Check]) -> dict[str, Text]:
     """One sentence for each change that was tried and helped, by the code of the first check that it helps."""
     helped: dict[str, list[Check]] = {}
     for check in failed:
-        if fix := check.facts.get("fix"):
+        # A model that has the product cannot fail its test.
+        if (fix := check.facts.get("fix")) and (check.code, fix["kind"]) != ("unequal_slopes", "interaction"):
             helped.setdefault(change_in_words(context, fix, "with"), []).append(check)
     said = {}
     for change, checks in helped.items():
