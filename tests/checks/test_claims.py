@@ -35,7 +35,7 @@ def test_a_difference_that_overdispersion_accounts_for_is_not_claimed(examine, r
     facts = examine(model, data)[1]["overdispersion"].facts
     groups = [data["y"][data["g"] == level] for level in "abcde"]
     logs = np.log([y.mean() for y in groups])
-    weights = np.array([39 * y.mean() ** 2 / y.var(ddof=1) for y in groups])  # HC3, for groups of 40
+    weights = np.array([40 * y.mean() ** 2 / y.var(ddof=1) for y in groups])  # HC2, for groups of 40
     wald = weights @ (logs - np.average(logs, weights=weights)) ** 2
     assert facts["unclear"] == {"g": pytest.approx(stats.chi2.sf(wald, 4), rel=1e-3)}
     text = report_text({"models": {"main": model}}, **data)

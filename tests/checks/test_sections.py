@@ -54,6 +54,7 @@ def test_every_failure_is_worded_briefly_and_its_remedy_kept_off_the_section(rep
     assert len(plain(findings.summary(context, finding)).split()) < 35
     remedy = {
         "non_linearity": "Add I(x^2) to the formula",
+        "unequal_slopes": "Add x:g to the formula",
         "non_constant_variance": "std_errors: HC3",
         "non_normality": "under predict",
         "serial_correlation": "evaluation.time",

@@ -28,7 +28,7 @@ def trace_causes(evidence: Evidence) -> None:
         return
     if (counts := results.get("overdispersion")) and counts.raised and not evidence.tabulated:
         # A few rows can make Pearson's statistic large, so the sandwich decides what becomes of the intervals.
-        corrected = consequences(evidence, robust(evidence.fit))
+        corrected = consequences(evidence, robust(evidence.fit, kind="HC2"))  # HC3 overstates in a small table
         severity = "note" if corrected["harmless"] else counts.severity
         results["overdispersion"] = replace(counts, facts={**counts.facts, **corrected}, severity=severity)
     remedies = _remedies(evidence)

@@ -17,9 +17,9 @@ _MATERIAL = 1.15  # standard errors that differ by less than this leave the inte
 _CLUSTER = " cluster"  # names are trimmed when read, so no column of the user's has this one
 
 
-def robust(fit: Fit, cluster: Column | None = None) -> Fit:
-    """The same fit with clustered standard errors, or else with HC3 ones."""
-    errors = "HC3" if cluster is None else Cluster(cluster=_CLUSTER.strip())
+def robust(fit: Fit, cluster: Column | None = None, kind: str = "HC3") -> Fit:
+    """The same fit with clustered standard errors, or else with robust ones of this `kind`."""
+    errors = kind if cluster is None else Cluster(cluster=_CLUSTER.strip())
     candidate = replace(fit.candidate, options=fit.candidate.options.model_copy(update={"std_errors": errors}))
     problem = fit.problem
     if cluster is not None:

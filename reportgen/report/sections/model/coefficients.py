@@ -162,7 +162,7 @@ def _note(words: Phrases, folded: bool) -> Text:
     }
     levels = [words.phrase("reference", name=name, value=level) for name, level in references]
     facts = {"model": model, "ratio": ratio, "cluster": words.label(model.cluster or ""), "levels": levels}
-    facts["doubt"] = notes["nominal"]
+    facts["doubt"] = doubted_intervals(context)
     return sentences(words.say(f"model.{name}", **facts) for name, applies in notes.items() if applies).text
 
 
