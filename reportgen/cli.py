@@ -6,8 +6,8 @@ import codecs
 import io
 import os
 import sys
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -27,6 +27,7 @@ _FORMATS = click.Choice(get_args(Format), case_sensitive=False)
 _FILE = click.Path(dir_okay=False, path_type=Path)
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 _DATA = click.Path(path_type=Path)  # a Parquet table may be a folder
+_SUMMARY = click.Path(dir_okay=False, allow_dash=True, path_type=Path)
 _overwrite = click.option(
     "--overwrite", is_flag=True, help="Replace files that reportgen did not write, or that were edited."
 )
@@ -136,6 +137,8 @@ def init(data: Path, response: str | None, out: Path | None, quiet: bool) -> Non
 @click.option("--history", type=_FOLDER, help="Store the results here, and report what changed since the last run.")
 @click.option("--workers", type=click.IntRange(1), help="Processes for a batch. Default: one a core.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run a batch on this Dask cluster.")
+@click.option("--summary", type=_SUMMARY, help="Write a few lines on the run here: Markdown for .md, stdout for -.")
+@click.option("--strict", is_flag=True, help="Also exit with 3 on drift, a serious finding or an estimate that moved.")
 @_overwrite
 @_open
 @_quiet
@@ -145,6 +148,8 @@ def build(
     history: Path | None,
     workers: int | None,
     scheduler: str | None,
+    summary: Path | None,
+    strict: bool,
     overwrite: bool,
     show: bool,
     quiet: bool,
@@ -161,6 +166,7 @@ def build(
 
     tell = None if quiet else partial(click.echo, err=True)
     with ExitStack() as running:
+        running.enter_context(_summarizing_failure(summary, source["spec"]))
         renderer = running.enter_context(early_renderer(formats))
         job = _load(**source)
         wanted = list(dict.fromkeys(formats or job.spec.report.formats))
@@ -179,6 +185,7 @@ def build(
             from reportgen import pipeline
 
             outcome = pipeline.build(job, wanted, folder, renderer=renderer, overwrite=overwrite)
+    quiet = quiet or str(summary) == "-"  # stdout is then the summary's alone
     _announce(outcome.written[:1] if job.spec.batch else outcome.written, quiet, show)
     for remark in () if quiet else outcome.remarks:
         click.echo(remark, err=True)
@@ -186,10 +193,30 @@ def build(
         click.echo(
             "\nAdvice on the spec, which the report leaves out:" + "".join(f"\n- {line}" for line in outcome.advice)
         )
-    for problem in (*outcome.failures, *outcome.errors):
+    failures = [*(outcome.alerts if strict else ()), *outcome.failures]
+    for problem in (*failures, *outcome.errors):
         click.echo(problem, err=True)
-    if outcome.errors or outcome.failures:
+    if summary:
+        from reportgen.inputs import inputs_of
+        from reportgen.scheduling.summary import deliver, summary_of
+
+        deliver(summary_of(job, outcome), summary, [*inputs_of(job), *outcome.written], overwrite)
+    if outcome.errors or failures:
         sys.exit(1 if outcome.errors else 3)
+
+
+@contextmanager
+def _summarizing_failure(summary: Path | None, spec: Path) -> Iterator[None]:
+    """Or last week's summary would be sent again."""
+    try:
+        yield
+    except ReportgenError as error:
+        if summary:
+            from reportgen.scheduling.summary import deliver
+
+            with suppress(ReportgenError):
+                deliver([spec.name, "The run failed.", *str(error).splitlines()], summary, [spec], overwrite=False)
+        raise
 
 
 def _announce(written: list[Path], quiet: bool, show: bool) -> None:

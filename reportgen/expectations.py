@@ -3,9 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from math import nan
 
+from reportgen.data import Sources
+from reportgen.data.activity import activity
+from reportgen.document.text import plain
 from reportgen.errors import InputError, did_you_mean
+from reportgen.report.context import Wording
+from reportgen.report.sections.expectations import failure
 from reportgen.results.analysis import Analysis
 from reportgen.results.data import DataSummary
 from reportgen.results.expectations import Expectation
@@ -23,6 +29,21 @@ def check_expectations(job: Job, analysis: Analysis) -> tuple[Expectation, ...]:
     else:
         of_winner = ()
     return (*_on_data(job, analysis), *of_winner, *_on_findings(job, analysis))
+
+
+@contextmanager
+def min_rows_first(job: Job, sources: Sources) -> Iterator[None]:
+    """An analysis that fails on fewer rows than were expected says that, and not what broke for want of them."""
+    try:
+        yield
+    except InputError as error:
+        least, fault = job.spec.expect.min_rows, error.faults[0]
+        if least and fault.key[:1] in (("models",), ("evaluation",), ("test",), ("monitor",), ()):
+            found = activity(job, sources)
+            if found and found.in_window < least:
+                unmet = failure(Wording(job), Expectation("min_rows", False, least, found.in_window))
+                raise InputError(f"{plain(unmet)} It could not be run on them.", ("expect", "min_rows")) from None
+        raise
 
 
 def _on_data(job: Job, analysis: Analysis) -> Iterator[Expectation]:

@@ -13,7 +13,7 @@ from reportgen.analyses import kind_of
 from reportgen.data import Dataset, OpenSource, Sources, prepare, refuse_unknown_variables
 from reportgen.document.blocks import Attachment, Document
 from reportgen.errors import InputError
-from reportgen.expectations import check_expectations
+from reportgen.expectations import check_expectations, min_rows_first
 from reportgen.inputs import inputs_of
 from reportgen.outcome import Outcome
 from reportgen.output import refuse_overwriting, write_files
@@ -21,7 +21,7 @@ from reportgen.progress import stage
 from reportgen.renderer import Renderer, pages_among
 from reportgen.report import notices
 from reportgen.report.assemble import assemble
-from reportgen.report.context import Context
+from reportgen.report.context import Context, Wording
 from reportgen.report.sections.appendix import public_spec
 from reportgen.results.analysis import Analysis, Results, Run
 from reportgen.results.regression import Regression, SideBySide
@@ -106,7 +106,7 @@ def study_all(job: Job, sources: Mapping[str, Sources], *, dated: bool = False) 
 
 def study(job: Job, sources: Sources) -> Analysis:
     """One analysis, held against its expectations."""
-    with job.locating(), _one_thread():
+    with job.locating(), min_rows_first(job, sources), _one_thread():
         dataset = prepare(job, sources)
         stage(f'Working on "{job.name}"' if job.name else "Fitting and checking the models")
         analysis: Analysis = kind_of(job.spec).run(job.spec, dataset)
@@ -115,7 +115,13 @@ def study(job: Job, sources: Sources) -> Analysis:
 
 
 def render(
-    job: Job, results: Results, formats: Sequence[str], stem: str | None = None, renderer: Renderer | None = None
+    job: Job,
+    results: Results,
+    formats: Sequence[str],
+    stem: str | None = None,
+    renderer: Renderer | None = None,
+    *,
+    indexed: bool = False,
 ) -> Outcome:
     stem = stem or job.stem
     files: dict[str, bytes] = {}
@@ -130,12 +136,16 @@ def render(
         if pages := pages_among(formats):
             stage("Writing the report")
             document = document_of(job, results)
+            if indexed:
+                document = replace(document, home=Wording(job).say("index.home"))
             if "pdf" in pages:
                 document = replace(document, attachments=_attachments(job, results))
             stage("Laying out the pages")
             printed = (renderer or Renderer()).pages(document, pages, stem)
-    failures, advice = notices.failures(job, results), notices.all_advice(results)
-    return replace(printed, files=printed.files | files, failures=failures, advice=advice, results=results)
+    failures, alerts, advice = notices.failures(job, results), notices.alerts(job, results), notices.all_advice(results)
+    return replace(
+        printed, files=printed.files | files, failures=failures, alerts=alerts, advice=advice, results=results
+    )
 
 
 def document_of(job: Job, results: Results) -> Document:

@@ -8,6 +8,7 @@ import numpy as np
 
 from reportgen.arrays import Ints
 from reportgen.data import levels, rows
+from reportgen.data.activity import Activity, activity
 from reportgen.data.plan import BATCH, WINDOW
 from reportgen.data.sources import Sources
 from reportgen.formula import as_factor
@@ -61,6 +62,10 @@ class Groups:
                 predicted += _only_predicted(job.analyses[name], own)
         self.names = list(dict.fromkeys(group for own in self._rows.values() for group in own))
         self.only_predicted = [group for group in dict.fromkeys(predicted) if group not in self.names]
+
+    def activity(self, job: Job, group: str) -> list[Activity]:
+        """In each analysis."""
+        return list(filter(None, (activity(job.analyses[name], own) for name, own in self.sources(group).items())))
 
     def sources(self, group: str) -> dict[str, Sources]:
         none = np.empty(0, np.intp)

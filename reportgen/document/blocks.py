@@ -109,6 +109,7 @@ class Look:
     line_spacing: float = 1.0  # 1 is single spacing
     logo: Image | None = None
     css: str = ""
+    wide: bool = False  # on a screen, for a page that is mostly one table
     templates: Path | None = None  # a folder whose files override the shipped templates
 
 
@@ -122,5 +123,6 @@ class Document:
     details: tuple[str, ...] = ()  # further lines of the title block: course, affiliation, date
     abstract: tuple[Block, ...] = ()
     contents: bool = False  # whether to list the sections
+    home: Text = ()  # the words of a link to the index beside it, which only a screen shows
     look: Look = Look()
     attachments: tuple[Attachment, ...] = ()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, Literal
 
 from reportgen.document.blocks import Block, Bullets, Callout, Paragraph
@@ -12,6 +13,7 @@ from reportgen.report.context import Context, Wording
 from reportgen.report.names import finding_names
 from reportgen.report.sections import changes, expectations, side_by_side
 from reportgen.results.analysis import Results
+from reportgen.results.changes import Changes
 from reportgen.results.common import Finding
 from reportgen.results.monitoring import ALARMS
 from reportgen.results.regression import SideBySide
@@ -28,6 +30,38 @@ def opening(job: Job, results: Results) -> list[Block]:
 
 def failures(job: Job, results: Results) -> list[str]:
     return list(map(plain, _unmet(job, results)))
+
+
+def alerts(job: Job, results: Results) -> list[str]:
+    """What needs attention though no expectation covers it: drift, serious findings, and what has moved."""
+    lines = []
+    for name, analysis in results.analyses.items():
+        context = Context[Any](analysis, job.analyses[name])
+        said = []
+        for finding in analysis.findings:
+            if finding.severity == "serious" or (finding.code in ALARMS and finding.severity != "note"):
+                own = Context(context.analysis.alone(finding.model), context.job) if finding.model else context
+                said.append(findings.summary(own, finding))
+        if changed := (results.changes or {}).get(name):
+            said += changes.alerts(
+                context, replace(changed, new_rows=None) if analysis.finding("few_new_rows") else changed
+            )
+        lines += [f"{name}: {plain(line)}" if name else plain(line) for line in said]
+    told = failures(job, results)
+    return [line for line in dict.fromkeys(lines) if line not in told]
+
+
+def slow_shift(context: Context, since: Changes, term: str) -> list[str]:
+    """A coefficient's move since a run that is some way back, if it is beyond its uncertainty."""
+    for shift in since.shifts:
+        if shift.term == term and shift.model in (None, context.analysis.reported.name) and since.dates.before:
+            before, after = context.numbers.distinct((shift.estimates.before, shift.estimates.after))
+            day = plain(context.say("titles.date", date=since.dates.before))
+            line = plain(
+                context.say("index.slow_shift", day=day, label=shift.label or term, before=before, after=after)
+            )
+            return [f"{context.job.name}: {line}" if context.job.name else line]
+    return []
 
 
 def failed_checks(context: Context[Any]) -> list[Block]:

@@ -1,6 +1,7 @@
 """Sentences come from `templates/prose/`, where a line `## name` starts each passage.
 
-A passage is Jinja with a few tags: <b>, <i>, <code>, <sub>, <sup>, <math>, and <ref to="id"/> for " (Figure 3)".
+A passage is Jinja with a few tags: <b>, <i>, <code>, <sub>, <sup>, <math>, <a href>, and <ref to="id"/>
+for " (Figure 3)".
 Values are escaped on the way in, so a user's text is never read as markup.
 """
 
@@ -18,7 +19,7 @@ from jinja2 import StrictUndefined, Template, TemplateError
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from markupsafe import Markup
 
-from reportgen.document.text import Inline, Math, Reference, Styled, Text, plain
+from reportgen.document.text import Inline, Link, Math, Reference, Styled, Text, plain
 from reportgen.errors import Fault, InputError
 from reportgen.report.numbers import Numbers
 from reportgen.resources import TEMPLATES, finding_codes
@@ -171,15 +172,22 @@ class _InlineParser(HTMLParser):
     def __init__(self) -> None:
         super().__init__()
         self.open: list[list[Inline]] = [[]]
+        self._address = ""
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         if tag == "ref":
             self.open[-1].append(Reference(dict(attrs).get("to") or ""))
+        elif tag == "a":
+            self._address = dict(attrs).get("href") or ""
+            self.open.append([])
         elif tag in _STYLES or tag == "math":
             self.open.append([])
 
     def handle_endtag(self, tag: str) -> None:
-        if (tag in _STYLES or tag == "math") and len(self.open) > 1:
+        if tag == "a" and len(self.open) > 1:
+            content = tuple(self.open.pop())
+            self.open[-1].append(Link(self._address, content))
+        elif (tag in _STYLES or tag == "math") and len(self.open) > 1:
             content = tuple(self.open.pop())
             self.open[-1].append(Math(plain(content)) if tag == "math" else Styled(_STYLES[tag], content))
 

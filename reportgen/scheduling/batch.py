@@ -9,25 +9,29 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from reportgen import workers, writers
+from reportgen import workers
 from reportgen.data import Groups, Sources
 from reportgen.data.groups import UNGROUPED
+from reportgen.document.text import plain
 from reportgen.errors import InputError, OutputError, ReportgenError
 from reportgen.inputs import bundle, inputs_of
 from reportgen.outcome import Outcome
 from reportgen.output import refuse_overwriting
-from reportgen.report.index import index_of
-from reportgen.results.groups import GroupSummary
+from reportgen.renderer import Renderer
+from reportgen.report.context import Wording
+from reportgen.report.index import Index
+from reportgen.results.groups import GroupSummary, Headline
 from reportgen.scheduling import executors
 from reportgen.scheduling.folder import BatchFolder
-from reportgen.scheduling.history import History
+from reportgen.scheduling.history import History, Past
 from reportgen.scheduling.meter import meter
 from reportgen.scheduling.names import stems
 from reportgen.scheduling.roster import Retired, Roster, as_line
 from reportgen.scheduling.task import Reply, Task, failed, make
 from reportgen.spec.job import Job
 
-_STATUS = {"built": "built", "unmet": "expectation not met", "incomplete": "not fully written", "failed": "failed"}
+_STATUS = {"unmet": "expectation not met", "incomplete": "not fully written", "stalled": "no recent rows"}
+_SHORTEST_SILENCE = 5  # days: more than a long weekend
 _GROUPS_NAMED = 3
 
 
@@ -47,7 +51,7 @@ class Batch:
         self._job, self._formats = job, tuple(formats)
         self._history = History(job, history) if history else None
         self._retired = Retired(job)
-        self._by = job.spec.batch.by
+        self._keys, self._by = job.spec.batch, job.spec.batch.by
         self._groups = Groups(job, sources)
         if not self._groups.names:
             with job.locating():
@@ -60,6 +64,16 @@ class Batch:
         self._advice: dict[str, list[str]] = {}  # by group
         self._remarks: set[str] = set()
         self._errors: dict[str, ReportgenError] = {}  # by message, since every group may meet the same one
+        self._activity = {group: self._groups.activity(job, group) for group in self._groups.names}
+        dated = {g: max(days) for g, own in self._activity.items() if (days := [a.newest for a in own if a.newest])}
+        self._seen = dict.fromkeys(self._groups.names, job.as_of) | dated
+        self._newest = max(dated.values(), default=job.as_of)
+        self._lagging = {
+            group
+            for group, day in dated.items()
+            if (self._newest - day).days >= max(_SHORTEST_SILENCE, *(2 * a.longest_gap for a in self._activity[group]))
+            and group != UNGROUPED
+        }
 
     def run(self, scheduler: str | None, count: int | None, progress: Callable[[str], None] | None) -> Outcome:
         tell = progress or (lambda line: None)
@@ -77,29 +91,64 @@ class Batch:
                         reply = failed(task.job.group or "", _crash(reply))
                     advance(self._keep(reply))
             summaries = [*(self._summaries[group] for group in self._groups.names), *absent]
-            written = [*self._finish(summaries, roster), *sorted(self._folder.written)]
+            index = Index(self._job, summaries)
+            written = [*self._finish(index, roster), *sorted(self._folder.written)]
         failures = [f"{self._by} {s.group}: {problem}" for s in summaries for problem in s.problems]
-        if absent:
-            lines = "".join(f"\n{as_line(summary.group)}" for summary in absent)
+        if gone := [s.group for s in summaries if s.status in ("absent", "stalled")]:
+            lines = "".join(f"\n{as_line(group)}" for group in gone)
+            days = self._keys.retire_after
+            later = "set batch.retire_after" if days is None else f"wait until it has had no row for {days:,} days"
             failures.append(
-                "If a group is meant to have no report, put its name on a line of its own in the file "
+                f"If a group has closed, {later}, or put its name on a line of its own in the file "
                 f"{self._retired.file}, beside the spec. Its history is kept. The lines would be:{lines}"
             )
         return Outcome(
             written=written,
             remarks=self._remarks,
             failures=failures,
+            alerts=[f"{self._by} {s.group}: {alert}" for s in summaries for alert in s.alerts],
             errors=list(self._errors.values()),
             advice=self._advise(),
+            summary=index.summary(),
         )
 
     def _absent(self, roster: Roster) -> list[GroupSummary]:
         """The groups that ought to have a report, and have no rows to make one from."""
-        present = {*self._groups.names, UNGROUPED}  # rows that gain a group are no loss
-        known = {*roster.known(), *(self._history.groups_other_than(present) if self._history else ())}
-        problems = dict.fromkeys(self._groups.only_predicted, "has rows to predict, but none in the data to fit.")
-        problems |= dict.fromkeys(sorted(known - present), "was in an earlier run, but has no rows now.")
-        return [GroupSummary(g, "absent", (problem,)) for g, problem in problems.items() if g not in self._retired]
+        present, today = {*self._groups.names, UNGROUPED}, self._job.as_of  # rows that gain a group are no loss
+        stored = dict(self._history.groups_other_than(present)) if self._history else {}
+        absent = {
+            group: GroupSummary(group, "absent", ("has rows to predict, but none in the data to fit.",))
+            for group in self._groups.only_predicted
+        }
+        for group in sorted({*roster.known(), *stored} - present):
+            self._seen[group] = roster.last_seen.get(group) or stored.get(group, today)
+            missed = GroupSummary(group, "absent", ("was in an earlier run, but has no rows now.",))
+            absent[group] = GroupSummary(group, "retired") if self._expired(group) else missed
+        return [summary for group, summary in absent.items() if group not in self._retired]
+
+    def _expired(self, group: str) -> bool:
+        """Days are counted up to the newest row of any group, so a feed that stops altogether retires none."""
+        days = self._keys.retire_after
+        return days is not None and (self._newest - self._seen[group]).days > days
+
+    def _silence(self, group: str) -> str | None:
+        """A window that slides past a closed group still gives it a report, from ever fewer and older rows."""
+        judged = any(own.spec.expect.max_age for own in self._job.analyses.values())
+        if judged or group not in self._lagging or self._summaries[group].status in ("retired", "waiting"):
+            return None
+        say = Wording(self._job).say
+        last, newest = (plain(say("titles.date", date=day)) for day in (self._seen[group], self._newest))
+        return plain(say("index.silence", last=last, newest=newest))
+
+    def _skipped(self, group: str, past: Past | None) -> GroupSummary | None:
+        if self._expired(group) or (group in self._lagging and group in self._retired):
+            return GroupSummary(group, "retired")
+        rows = min((own.rows for own in self._activity[group]), default=None)
+        # One that has had enough rows is not new: it has lost some, and its report must say so.
+        before = (min(own.data.rows_used for own in run.analyses.values()) for run in (past.runs if past else ()))
+        if self._keys.skip_under and rows is not None and max([rows, *before]) < self._keys.skip_under:
+            return GroupSummary(group, "waiting", headlines=(Headline("", rows, ()),))
+        return None
 
     def _advise(self) -> list[str]:
         """One line for each finding. Where its remedy differs between groups, that of the most groups is given."""
@@ -127,6 +176,9 @@ class Batch:
                 past = self._history.past(group) if self._history else None
             except InputError as error:
                 advance(self._keep(failed(group, str(error))))
+                continue
+            if skipped := self._skipped(group, past):
+                advance(self._keep((skipped, Outcome(), None)))
             else:
                 yield Task(job, self._groups.sources(group), self._formats, self._stems[group], past, assets)
 
@@ -137,7 +189,7 @@ class Batch:
         self._remarks |= made.remarks
         group = summary.group
         try:
-            if summary.status == "failed":
+            if summary.status in ("failed", "waiting", "retired"):
                 self._folder.retire(group)
             else:
                 self._folder.write(group, made.files)
@@ -151,14 +203,19 @@ class Batch:
         if errors and summary.status != "failed":
             summary = replace(summary, status="incomplete")
         self._summaries[group], self._advice[group] = summary, made.advice
-        return f"{self._by} {group}: {_STATUS[summary.status]}"
+        if silence := self._silence(group):
+            # Its own numbers and troubles come from the window's sliding, and would only mislead.
+            headlines = tuple(Headline(own.analysis, own.rows, (), own.response) for own in summary.headlines)
+            summary = self._summaries[group] = GroupSummary(group, "stalled", (silence,), headlines, summary.files)
+        return f"{self._by} {group}: {_STATUS.get(summary.status, summary.status)}"
 
-    def _finish(self, summaries: list[GroupSummary], roster: Roster) -> list[Path]:
+    def _finish(self, index: Index, roster: Roster) -> list[Path]:
         with self._job.locating():
-            index = writers.write("html", index_of(self._job, summaries), "index")
+            page = Renderer().pages(index.document(), ["html"], "index")
+        self._errors.update((str(error), error) for error in page.errors)
         try:
-            roster.add(self._groups.names)
-            return self._folder.finish(self._stems, index)
+            roster.add(self._seen)
+            return self._folder.finish(self._stems, page.files)
         except OutputError as error:
             self._errors[str(error)] = error
             return []

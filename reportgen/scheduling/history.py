@@ -53,6 +53,9 @@ class Past:
         name = f"{self.as_of}-{self.number:03}-{digest}.json"
         return replace(results, changes=_changes(self.runs, parse_stored(content, name))), Entry(name, content)
 
+    def ending_with(self, entry: Entry | None) -> tuple[Stored, ...]:
+        return (*self.runs, parse_stored(entry.content, entry.name)) if entry else self.runs
+
 
 class History:
     """The runs of one report, or of the groups of one batch. Its folder may hold other reports of the spec too."""
@@ -75,12 +78,12 @@ class History:
     def add(self, entry: Entry, group: str | None = None) -> None:
         write_files(self._folder(group), {entry.name: entry.content})
 
-    def groups_other_than(self, groups: Collection[str]) -> Iterator[str]:
-        """Those with a run up to this one's date."""
+    def groups_other_than(self, groups: Collection[str]) -> Iterator[tuple[str, date]]:
+        """Those with a run up to this one's date, and the date of their latest."""
         for folder in sorted(set(filter(Path.is_dir, _listing(self._root))) - set(map(self._folder, groups))):
-            for _, stored in islice(self._own(self._entries(folder)), 1):
+            for name, stored in islice(self._own(self._entries(folder)), 1):
                 if stored.run.group is not None:
-                    yield stored.run.group
+                    yield stored.run.group, date.fromisoformat(_place(name)[0])
 
     def _folder(self, group: str | None) -> Path:
         return self._root if group is None else self._root / tagged(group)

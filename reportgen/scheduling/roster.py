@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from datetime import date
 from pathlib import Path
 
@@ -21,6 +21,7 @@ class _Record(BaseModel):
     series: SeriesKey
     params: dict[str, str]
     first_seen: dict[str, date]  # by group
+    last_seen: dict[str, date] = {}  # its newest row or, where rows have no dates, its latest run
 
 
 _RECORDS = TypeAdapter(list[_Record])
@@ -38,9 +39,11 @@ class Roster:
         except (OSError, ValidationError):
             self._records = []
         self._first_seen: dict[str, date] = {}
+        self.last_seen: dict[str, date] = {}
         for record in self._records:
             if self._identity.continues(record.series, record.params):
                 self._first_seen = record.first_seen | self._first_seen
+                self.last_seen = record.last_seen | self.last_seen
         # Where parameters choose the rows, those files may be another series's.
         if not self._records and not self._identity.key.choices:
             self._first_seen = dict.fromkeys(with_files, date.min)
@@ -49,10 +52,14 @@ class Roster:
         """A run for an earlier week does not miss a group that came later."""
         return [group for group, day in self._first_seen.items() if day <= self._job.as_of]
 
-    def add(self, groups: Collection[str]) -> None:
+    def add(self, groups: Mapping[str, date]) -> None:
+        """Each with the day on which it was last seen."""
         day = self._job.as_of
         first_seen = self._first_seen | {group: min(day, self._first_seen.get(group, day)) for group in groups}
-        own = _Record(series=self._identity.key, params=self._job.public_params, first_seen=first_seen)
+        last_seen = self.last_seen | {g: max(seen, self.last_seen.get(g, seen)) for g, seen in groups.items()}
+        own = _Record(
+            series=self._identity.key, params=self._job.public_params, first_seen=first_seen, last_seen=last_seen
+        )
         records = [own, *(record for record in self._records if record.series != own.series)]
         if records != self._records:
             write_files(self._path.parent, {self._path.name: _RECORDS.dump_json(records, indent=1)}, overwrite=True)

@@ -13,9 +13,8 @@ from reportgen.data import Sources
 from reportgen.errors import ReportgenError
 from reportgen.outcome import Outcome
 from reportgen.pipeline import render, study_all
-from reportgen.results.analysis import Analysis
-from reportgen.results.groups import GroupSummary, Headline
-from reportgen.results.regression import Regression
+from reportgen.results.groups import GroupSummary
+from reportgen.scheduling.headlines import summarize
 from reportgen.scheduling.history import Entry, Past
 from reportgen.spec.job import Job
 from reportgen.version import __version__
@@ -47,23 +46,11 @@ def make(task: Task) -> Reply:
             results, entry = study_all(job, task.sources, dated=task.past is not None), None
             if task.past is not None:
                 results, entry = task.past.followed_by(results)
-            outcome = render(job, results, task.formats, task.stem)
+            outcome = render(job, results, task.formats, task.stem, indexed=True)
+            summary = summarize(job, results, task.past.ending_with(entry) if task.past else ())
     except ReportgenError as error:
         return failed(group, str(error))
-    headlines = tuple(_headline(name, analysis) for name, analysis in results.analyses.items())
-    summary = GroupSummary(group, "unmet" if outcome.failures else "built", tuple(outcome.failures), headlines)
     return summary, replace(outcome, results=None), entry
-
-
-def _headline(name: str, analysis: Analysis) -> Headline:
-    findings = tuple(dict.fromkeys(finding.code for finding in analysis.findings if finding.severity != "note"))
-    headline = Headline(name, analysis.data.rows_used, findings)
-    if isinstance(analysis, Regression):
-        metric, performance = analysis.plan.metric, analysis.performance
-        winner = analysis.selected if len(analysis.models) > 1 else None
-        return replace(headline, winner=winner, scored=(performance.basis, metric), score=performance.scores.of(metric))
-    test = getattr(analysis, "test", None)
-    return replace(headline, p_value=test.p_value) if test else headline
 
 
 def failed(group: str, reason: str) -> Reply:

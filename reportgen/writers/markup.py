@@ -103,7 +103,7 @@ class BlockMarkup:
             case Callout(tone, title, blocks):
                 return render("callout.html", tone=tone, title=html(title), body=self.blocks(blocks, room - indent))
             case Tabular():
-                return self._table(block, room)
+                return self._table(block, 4 * room if self.look.wide else room)  # never split: it scrolls
             case Figure():
                 return self._figure(block, room)
             case Verbatim():

@@ -17,7 +17,7 @@ from reportgen.document.blocks import (
     Tabular,
     Verbatim,
 )
-from reportgen.document.text import Styled
+from reportgen.document.text import Styled, plain
 from reportgen.writers import fonts
 from reportgen.writers.ending import split_ending
 from reportgen.writers.markup import BlockMarkup
@@ -57,6 +57,7 @@ class Page:
         }
         # The PDF is handed its fonts and shipped styles apart, so that it loads them once for many reports.
         shipped = "" if self._paged else fonts.embedded("".join(parts.values()), document.look.css) + self.sheets
+        shipped += self._templates.source("wide.css") if document.look.wide else ""
         css = "\n".join((shipped, self._settings(), self._markup.css(), document.look.css))
         page = self._templates.render(
             "page.html",
@@ -82,6 +83,7 @@ class Page:
             title=document.title,
             running_title=running_title(document),
             subtitle=document.subtitle,
+            home="" if self._paged else plain(document.home),
             authors=document.authors,
             details=document.details,
             logo=data_url(logo.media_type, logo.content) if logo else "",

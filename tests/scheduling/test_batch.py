@@ -47,7 +47,7 @@ def test_the_index_gives_a_shared_problem_once(project, in_threads):
     project.write_data({f"s{number:02}": 10 for number in range(13)} | {"big": 20})
     project.write_spec("batch: shop\nexpect: {min_rows: 20}")
     index = project.build().written[0].read_text(encoding="utf-8")
-    assert index.count("at least 20 were expected") == 1 and "s08, s09 and 3 others:" in index
+    assert index.count("at least 20 were expected") == 1 and ">s09</a> and 3 others:" in index
 
 
 def test_no_old_file_passes_for_todays(project, in_threads):

@@ -58,7 +58,7 @@ def test_groups_that_leave_fail_until_they_are_retired(project, in_threads, know
         index = outcome.written[0].read_text(encoding="utf-8")
         assert [line[:6] for line in outcome.failures[:2]] == ["shop b", "shop c"]
         assert "sales.retired.txt" in outcome.failures[2]
-        assert "shop b and c" in index and "every expectation" not in index
+        assert "b and c:" in index and "every expectation" not in index
     assert project.build(as_of="2026-02-01", **options).failures == []
     (project.folder / "sales.retired.txt").write_text("b\r\nc \n")
     assert project.build(**options).failures == []

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -71,6 +71,13 @@ def all_statements(
         texts = [_under(name, [statement]) if len(by_analysis) > 1 else statement.text for statement in own]
         lines = [texts[0], *lines, *texts[1:]] if changes.new_rows == 0 else [*lines, *texts]
     yield from lines
+
+
+def alerts(wording: Wording, changes: Changes) -> list[Text]:
+    """Warnings and near winners come and go with the sample, so they are no reason to open a report."""
+    statements = _of_analysis(wording.prose, wording.numbers, replace(changes, new_findings=(), winner=None), 1)
+    rows = _rows(wording.prose, changes) if changes.dates.changed else ()
+    return [statement.text for statement in (*rows, *statements) if statement.weight == "alert"]
 
 
 def _in_brief(prose: Prose, numbers: Numbers, by_analysis: Mapping[str, Changes]) -> Iterator[Text]:

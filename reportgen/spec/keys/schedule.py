@@ -11,6 +11,7 @@ from reportgen.spec.keys.source import Period
 from reportgen.spec.values import (
     Codes,
     Count,
+    Days,
     Number,
     Share,
     Words,
@@ -21,6 +22,12 @@ from reportgen.spec.values import (
 
 class Batch(Keys):
     by: str = Field(description="The column whose every value gets a report.")
+    skip_under: Count | None = Field(
+        default=None, description="A new group waits, without failing, until it has this many usable rows."
+    )
+    retire_after: Days | None = Field(
+        default=None, description="A group is no longer expected once it has had no row for more than this many days."
+    )
 
 
 Alarm = Literal["few_new_rows", "drift", "large_errors"]
