@@ -24,6 +24,7 @@ _FALSE_ALARMS = 0.03  # in a run, shared among its tests
 _LEVEL_BEYOND = 0.1
 _PRIOR_DF = 6  # what sampling error alone, as a floor, adds to the knowledge of the periods' spread
 _FEWEST_FOR_SPREAD = 4
+_COMMON_SHARE = 0.3
 # However clear, a smaller change is not worth an alarm.
 _LEVEL_SDS, _SPREAD_RATIO, _MISSING_SHARE, _ROWS_SHARE = 1.0, 2.0, 0.1, 0.5
 
@@ -92,8 +93,12 @@ def _moves(periods: list[Floats], level: float) -> Iterator[Change]:
     sds = np.array([values.std(ddof=1) for values in (new, *earlier) if len(values) >= _FEWEST_FOR_SPREAD])
     if len(new) >= _FEWEST_FOR_SPREAD and len(sds) > 2 and sd > 0:
         logs = np.log(sds + sd / 20)  # a stuck sensor has an SD of zero
-        far = abs(logs[0] - np.median(logs[1:])) > np.log(_SPREAD_RATIO)
-        if far and _p_value(logs[0], logs[1:], sqrt(0.5 / (len(new) - 1))) < level:
+        rise = logs[0] - np.median(logs[1:])
+        # Where one value is common, as no rain is, a period may well have no other.
+        tied = np.unique(pooled, return_counts=True)[1].max() > _COMMON_SHARE * len(pooled)
+        far = (rise if tied else abs(rise)) > np.log(_SPREAD_RATIO)
+        kurtosis = max(float(np.mean(((pooled - pooled.mean()) / sd) ** 4)), 3)  # the SD of showers is unsteady
+        if far and _p_value(logs[0], logs[1:], sqrt((kurtosis - 1) / (4 * (len(new) - 1)))) < level:
             yield {"aspect": "spread", "before": float(np.median(sds[1:])), "after": float(sds[0])}
 
 
