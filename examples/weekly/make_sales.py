@@ -1,4 +1,7 @@
-"""Write sales.csv: invented daily sales of four bakeries. From February, promotions at Harbour stop working."""
+"""Write exports/ and shops.csv: invented daily sales of four bakeries, exported every Monday.
+
+In the last export, the thermometer at Harbour switches from °F to °C.
+"""
 
 import csv
 import math
@@ -6,24 +9,30 @@ import random
 from datetime import date, timedelta
 from pathlib import Path
 
-SHOPS = {"Harbour": 1450, "Market Square": 2100, "Old Town": 980, "Station": 1720}
-FIRST, LAST = date(2025, 9, 1), date(2026, 3, 2)
+SHOPS = {"S1": ("Harbour", 1450), "S2": ("Market Square", 2100), "S3": ("Old Town", 980), "S4": ("Station", 1720)}
+LAST, WEEKS = date(2026, 3, 9), 12
+FOLDER = Path(__file__).parent
+rng = random.Random(7)
 
 
-def rows():
-    rng = random.Random(7)
-    for offset in range((LAST - FIRST).days + 1):
-        day = FIRST + timedelta(offset)
-        temperature = round(9 + 7 * math.cos(offset / 58) + rng.gauss(0, 3), 1)
-        kind = "weekend" if day.weekday() >= 5 else "weekday"
-        for shop, usual in SHOPS.items():
-            promotion = rng.random() < 0.3
-            lift = 0.18 if shop != "Harbour" or day < date(2026, 2, 1) else 0
-            change = -0.012 * temperature + 0.25 * (kind == "weekend") + lift * promotion + rng.gauss(0, 0.06)
-            yield day, shop, round(usual * math.exp(change)), temperature, kind, "on" if promotion else "off"
+def rows(day, in_celsius):
+    temperature = 52 - 14 * math.cos((day - date(2026, 1, 20)).days / 58) + rng.gauss(0, 5)
+    kind = "weekend" if day.weekday() >= 5 else "weekday"
+    for code, (name, usual) in SHOPS.items():
+        promotion = rng.random() < 0.3
+        change = -0.007 * (temperature - 32) + 0.25 * (kind == "weekend") + 0.18 * promotion + rng.gauss(0, 0.06)
+        reading = (temperature - 32) / 1.8 if name in in_celsius else temperature
+        yield day, code, round(usual * math.exp(change)), round(reading, 1), kind, "on" if promotion else "off"
 
 
-with Path(__file__).with_name("sales.csv").open("w", newline="", encoding="utf-8") as file:
-    csv.writer(file, lineterminator="\n").writerows(
-        [("date", "shop", "sales", "temperature", "day", "promotion"), *rows()]
-    )
+def write(name, lines):
+    with (FOLDER / name).open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file, lineterminator="\n").writerows(lines)
+
+
+(FOLDER / "exports").mkdir(exist_ok=True)
+write("shops.csv", [("code", "shop"), *((code, name) for code, (name, _) in SHOPS.items())])
+for monday in (LAST - timedelta(weeks=weeks) for weeks in reversed(range(WEEKS))):
+    days = (monday - timedelta(back) for back in reversed(range(7)))
+    week = [row for day in days for row in rows(day, ["Harbour"] if monday == LAST else [])]
+    write(f"exports/week-{monday}.csv", [("date", "code", "sales", "temperature", "day", "promotion"), *week])

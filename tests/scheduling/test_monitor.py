@@ -1,11 +1,14 @@
 import csv
 import json
 from datetime import date, timedelta
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from reportgen.errors import InputError
+from reportgen.scheduling.run import run
+from reportgen.spec.load import load
 
 LAST = date(2026, 3, 2)
 MONITOR = "monitor: {column: date, days: 7}\n"
@@ -158,3 +161,10 @@ def test_new_rows_are_counted_against_a_run_that_stored_no_days(project):
     entry.write_text(json.dumps(stored), encoding="utf-8")
     build(project, data=WINDOW, history=project.history)
     assert project.results()["changes"]["new_rows"] == 10
+
+
+def test_the_weekly_example_catches_its_drift(tmp_path, in_threads):
+    spec = Path(__file__).parents[2] / "examples" / "weekly" / "weekly.yaml"
+    failures = run(load(spec, as_of=date(2026, 3, 9)), ["json"], tmp_path, workers=1).failures
+    assert "Drift in temperature" in failures[0]
+    assert all("Harbour" in failure for failure in failures)
