@@ -46,7 +46,7 @@ def alarms(frame, day, window):
     return {finding.code: finding.facts for finding in analysis.findings if finding.code in ALARMS}
 
 
-def main(years=4, seed=2):
+def main(years=4, seed=3):
     rng = np.random.default_rng(seed)
     for window in WINDOWS:
         false, caught = Counter(), Counter()
