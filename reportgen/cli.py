@@ -194,7 +194,7 @@ def build(
             "\nAdvice on the spec, which the report leaves out:" + "".join(f"\n- {line}" for line in outcome.advice)
         )
     failures = [*(outcome.alerts if strict else ()), *outcome.failures]
-    for problem in (*failures, *outcome.errors):
+    for problem in (*(() if quiet or strict else outcome.alerts), *failures, *outcome.errors):
         click.echo(problem, err=True)
     if summary:
         from reportgen.inputs import inputs_of

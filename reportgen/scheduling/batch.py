@@ -30,7 +30,12 @@ from reportgen.scheduling.roster import Retired, Roster, as_line
 from reportgen.scheduling.task import Reply, Task, failed, make
 from reportgen.spec.job import Job
 
-_STATUS = {"unmet": "expectation not met", "incomplete": "not fully written", "stalled": "no recent rows"}
+_STATUS = {
+    "unmet": "expectation not met",
+    "incomplete": "not fully written",
+    "stalled": "no recent rows",
+    "changed": "needs attention",
+}
 _SHORTEST_SILENCE = 5  # days: more than a long weekend
 _GROUPS_NAMED = 3
 
