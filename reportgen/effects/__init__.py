@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from math import nan
@@ -28,14 +29,15 @@ from reportgen.models.glm import Fit
 from reportgen.models.kind import FittedModel
 from reportgen.models.wald import ByOutcome, WaldFit
 from reportgen.results.common import Finding
-from reportgen.results.effects import Effect, Interpretation, Setting
+from reportgen.results.effects import Effect, Interpretation
 from reportgen.results.model import ModelResult
 from reportgen.spec.keys import Spec
 
 _DESCRIBED = 12  # predictors; the rest are left to the table
 _AVERAGED_GROUPS = 12
-_LISTED_MEANS = 8
 _OUTCOMES = 5
+_CONTROL = re.compile(r"controls?|cont|ctrl|ctl|placebo|untreated|sham|vehicle", re.IGNORECASE)
+_TREATMENT = re.compile(r"treat(ment|ed)?|trt|arm|intervention", re.IGNORECASE)
 
 
 def interpret(
@@ -127,7 +129,10 @@ def _effect(
     inputs = reference.inputs
     labels = tuple(inputs.formula.terms[number - 1].label for number in inputs.terms[name])
     groups = find_groups(reference, name) if inputs.grouped(name) else []
-    partners = inputs.partners(name)
+    partners, experiment = inputs.partners(name), spec.report.design == "experiment"
+    controls = [group for group in groups if experiment and _CONTROL.fullmatch(str(group.setting.value))]
+    if controls:
+        groups = [replace(group, reference=group is controls[0]) for group in groups]
     conditions = find_conditions(reference, name, partners, groups)
     interaction = interaction_test(reference, name, groups, conditions, model.anova)
     if len(partners) == 1 and conditions[1:] and additive(reference, name, groups, conditions):
@@ -137,6 +142,7 @@ def _effect(
         form="unworded",
         terms=labels,
         test=overall_test(reference, name, groups, conditions, model.anova),
+        treatment=experiment and bool(controls or focus or len(inputs.terms) == 1 or _TREATMENT.fullmatch(name)),
         partners=partners,
         interaction=interaction,
         carries=inputs.carried(name),
@@ -150,27 +156,23 @@ def _effect(
     else:
         view = effect_view(reference, name, groups, conditions)
     effect = replace(effect, view=view, average=_average(reference, effect, groups, step, model))
-    if 2 < len(groups) <= _LISTED_MEANS and (len(inputs.terms) == 1 or spec.report.design == "experiment"):
-        effect = replace(effect, means=_means(reference, name, groups))
     return with_unadjusted(reference, effect, focus)
-
-
-def _means(reference: ReferenceGrid, name: str, groups: list[Group]) -> tuple[tuple[Setting, float], ...]:
-    others = tuple(other for other in reference.inputs.free if other not in (name, reference.exposure))
-    if (grid := reference.averaged_over(others) if others else reference) is None:
-        return ()
-    settings = [group.setting for group in groups]
-    means = grid.predict(grid.along(name, np.array(list(map(grid.inputs.stored, settings)))))[0]
-    return tuple(zip(settings, means.tolist(), strict=True)) if np.isfinite(means).all() else ()
 
 
 def _average(
     reference: ReferenceGrid, effect: Effect, groups: list[Group], step: float | None, model: ModelResult
 ) -> Effect | None:
     """A slope or a difference that interacts, averaged over its partners on the scale of the coefficients."""
-    sized = effect.partners and effect.changes and len(groups) <= _AVERAGED_GROUPS and reference.scale != "prediction"
+    sized = (
+        effect.partners
+        and (effect.changes or groups)
+        and len(groups) <= _AVERAGED_GROUPS
+        and reference.scale != "prediction"
+    )
     if not sized or (averaged := reference.averaged_over(effect.partners)) is None:
         return None
     plain = Effect(effect.column, "unworded", effect.terms, main_effect_test(reference, effect.column, model.anova))
+    plain = replace(plain, treatment=effect.treatment)
     average = describe(averaged, plain, groups, find_conditions(reference, effect.column, (), groups), step)
-    return average if average.changes and all(c.direction != "inestimable" for c in average.changes) else None
+    known = all(change.direction != "inestimable" for change in average.changes)
+    return average if known and (average.changes or average.means) else None

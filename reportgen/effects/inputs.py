@@ -148,7 +148,7 @@ class Inputs:
         return bool(self.factors(name)) or any(self.links[tied].pairs for tied in self.carried(name))
 
     def typical(self, name: str) -> float:
-        """The most common level, or the median, among the cases."""
+        """The most common level, or the median among the cases, rounded to the digits that will be printed."""
         column = self.sample[name]
         seen, places = np.unique(column.values, return_inverse=True)
         counts = np.bincount(places, self.counts)
@@ -156,8 +156,11 @@ class Inputs:
             return float(seen[counts.argmax()])
         below = np.cumsum(counts)
         low, high = seen[np.argmax(below >= below[-1] / 2)], seen[np.argmax(below > below[-1] / 2)]
-        halfway = low != high and column.kind != "date" and not self.observed_only(name) and not self.grouped(name)
-        return float((low + high) / 2 if halfway else low)
+        if column.kind == "date" or self.observed_only(name) or self.grouped(name):
+            return float(low)
+        median, spread = float(low + high) / 2, column.values.std() or 1.0
+        digits = 3 + int(np.clip(np.log10(np.abs(seen).max() / spread) - 0.5, 0, 9))
+        return float(f"{median:.{max(digits, len(f'{abs(median):.0f}'))}g}")
 
     def setting(self, name: str, value: float) -> Setting:
         column = self.table[name]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from math import comb
 
 import numpy as np
 
@@ -18,7 +17,9 @@ from reportgen.results.effects import Effect
 
 LISTED_GROUPS = 5
 _LISTED_COURSES = 4
-_SOLID_GROUP = 5  # rows that a group needs to be named as the highest or the lowest
+_SOLID_GROUP = 5  # rows that one of many groups needs to be named as the highest or the lowest
+_MANY_GROUPS = 8
+_SETBACK = 0.1  # of a trend's whole move: the most that one step may go against it
 
 
 def describe(
@@ -27,41 +28,35 @@ def describe(
     """The effect with its form and its sizes filled in, or unchanged where it cannot be worded."""
     name = effect.column
     if len(groups) > LISTED_GROUPS:
-        effect = _extremes(reference, replace(effect, form="many_groups"), groups, conditions)
-        effect = replace(effect, changes=(effect.extremes,) if effect.extremes else ())
+        effect = replace(effect, form="many_groups", groups=len(groups))
     elif len(groups) > 1:
         first = reference_group(groups)
         pairs = [(first.setting, group.setting, c.where) for c in conditions for group in groups if group is not first]
         effect = replace(effect, form="groups", groups=len(groups), changes=reference.compare(pairs))
-        if len(groups) > 2:
-            effect = _extremes(reference, effect, groups, conditions)
     elif groups:
         effect = replace(effect, form="groups", groups=1)
     elif not reference.inputs.grouped(name) and not reference.inputs.factors(name):
         effect = _slope(reference, effect, conditions, step) or _curve(reference, effect, conditions)
+    if len(groups) > 2 and not effect.partners:
+        effect = _profile(reference, effect, groups)
     # A prediction past the range of a transformed response has no size to quote.
     changes = [*effect.changes, *(stretch.change for course in effect.courses for stretch in course.stretches)]
     if reference.scale == "prediction" and any(np.isinf([change.before, change.after]).any() for change in changes):
-        return replace(effect, form="unworded", changes=(), courses=(), extremes=None)
+        return replace(effect, form="unworded", changes=(), courses=(), trend=None)
     return effect
 
 
-def _extremes(reference: ReferenceGrid, effect: Effect, groups: list[Group], conditions: list[Condition]) -> Effect:
-    where = max(conditions[len(conditions) // 2 :] + conditions, key=lambda c: int(c.rows.sum())).where
-    solid = [group for group in groups if group.rows >= _SOLID_GROUP]
-    if len(groups) <= LISTED_GROUPS or 2 * len(solid) < len(groups):
-        solid = groups
-    x = np.array([reference.inputs.stored(group.setting) for group in solid])
-    predicted = reference.predict(reference.along(effect.column, x, where))[0]
-    effect = replace(effect, groups=len(groups), small_groups=len(groups) - len(solid))
-    if np.isfinite(predicted).sum() < max(2, len(solid) / 2):
-        return effect
-    rises = np.diff(predicted)
-    trend = reference.inputs.graded(effect.column) and solid == groups and bool(all(rises > 0) or all(rises < 0))
-    start, end = (0, -1) if trend else (int(np.nanargmin(predicted)), int(np.nanargmax(predicted)))
-    pair = (solid[start].setting, solid[end].setting, where)
-    extremes = reference.compare([pair])[0] if trend else reference.widest(pair, comb(len(solid), 2))
-    return replace(effect, extremes=extremes, trend=trend)
+def _profile(reference: ReferenceGrid, effect: Effect, groups: list[Group]) -> Effect:
+    """The groups' predictions, and the trend of graded ones."""
+    rows = reference.along(effect.column, np.array([reference.inputs.stored(group.setting) for group in groups]))
+    pairs = list(zip(groups, reference.predict(rows)[0].tolist(), strict=True))
+    solid = [pair for pair in pairs if pair[0].rows >= _SOLID_GROUP]
+    named = solid if _MANY_GROUPS < len(groups) <= 2 * len(solid) else pairs
+    effect = replace(effect, means=tuple((group.setting, mean) for group, mean in named if np.isfinite(mean)))
+    rises = np.diff(reference.estimate(rows)[0])
+    if reference.inputs.graded(effect.column) and rises.sum() and all(rises / rises.sum() > -_SETBACK):
+        return replace(effect, trend=reference.compare([(groups[0].setting, groups[-1].setting, ())])[0])
+    return effect
 
 
 def _slope(reference: ReferenceGrid, effect: Effect, conditions: list[Condition], step: float | None) -> Effect | None:

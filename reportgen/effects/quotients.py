@@ -1,14 +1,19 @@
-"""A term such as `I(students / teachers)`, which a reader takes as one predictor and not as two that interact."""
+"""A term such as `I(students / teachers)` or `log(price / pages)`, which a reader takes as one predictor."""
 
 from __future__ import annotations
 
 import numpy as np
 
+from reportgen.arrays import Floats
 from reportgen.effects import steps
 from reportgen.effects.inputs import Inputs
 from reportgen.effects.reference_grid import ReferenceGrid
 from reportgen.formula import Call, deparse
-from reportgen.results.effects import Effect, Setting, TermTest
+from reportgen.models.glm import Fit
+from reportgen.results.effects import Effect, Form, Setting, TermTest, Trace, View
+from reportgen.sampling import sample_rows
+
+_BASES = {"log": np.e, "log2": 2.0, "log10": 10.0}
 
 
 def find_quotients(inputs: Inputs) -> dict[str, str]:
@@ -16,7 +21,9 @@ def find_quotients(inputs: Inputs) -> dict[str, str]:
     found: dict[str, str] = {}
     for number, term in enumerate(inputs.formula.terms, 1):
         match term.variables:
-            case (Call("I", (Call("/") as quotient,)),) if len(term.columns) > 1:
+            case (Call("I" | "log" | "log2" | "log10", (Call("/") as quotient,)) as call,) if (
+                len(term.columns) > 1 and not call.keywords
+            ):
                 if all(inputs.terms.get(name) == [number] for name in term.columns):
                     found |= dict.fromkeys(term.columns, deparse(quotient))
     return found
@@ -27,11 +34,26 @@ def quotient_effect(reference: ReferenceGrid, part: str, name: str) -> Effect:
     inputs, fit = reference.inputs, reference.fit
     (number,) = inputs.terms[part]
     (column,) = inputs.columns([number])
-    values = fit.design.matrix(inputs.sample)[:, column]
-    step = steps.additive_step(values, date=False)
-    start = steps.step_start(values, step)
-    rows = np.repeat(reference.design({}), 2, axis=0)
-    rows[:, column] = start, start + step
-    changes = reference.compare_rows([(Setting(name, start), Setting(name, start + step), ())], rows)
+    term, entered = inputs.formula.terms[number - 1], fit.design.matrix(inputs.sample)[:, column]
+    base = _BASES.get(getattr(term.variables[0], "function", ""))
+    values = base**entered if base else entered
+
+    def rows(x: Floats) -> Floats:
+        typical = np.repeat(reference.design({}), len(x), axis=0)
+        typical[:, column] = np.log(x) / np.log(base) if base else x
+        return typical
+
+    step = steps.multiplier(values) if base else steps.additive_step(values, date=False)
+    start = steps.multiplier_start(values, step) if base else steps.step_start(values, step)
+    end = start * step if base else start + step
+    changes = reference.compare_rows([(Setting(name, start), Setting(name, end), ())], rows(np.array([start, end])))
+    x, behind = (np.geomspace if base else np.linspace)(values.min(), values.max(), 100), (np.empty(0), np.empty(0))
+    if linear := inputs.least_squares:
+        some = sample_rows(len(values), size=600)
+        residuals = (linear.response - linear.linear)[inputs.positions[some]]
+        behind = values[some], fit.to_response(reference.estimate(rows(values[some]))[0] + residuals)
+    view = View((Trace((), x, *reference.predict(rows(x)), *behind),), logged=bool(base))
     test = TermTest(*fit.joint_test(inputs.columns([number]))[1:])
-    return Effect(name, "slope", (inputs.formula.terms[number - 1].label,), test, step, changes)
+    classes = not isinstance(fit, Fit) and fit.class_bands  # their panels draw every class
+    form: Form = "log_slope" if base else "slope"
+    return Effect(name, form, (term.label,), test, step, changes, view=None if classes else view)

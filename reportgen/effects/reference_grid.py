@@ -140,13 +140,6 @@ class ReferenceGrid:
         held = [self.held((*where, side)) for start, end, where in pairs for side in (start, end)]
         return self.compare_rows(pairs, self.design({name: np.array([row[name] for row in held]) for name in held[0]}))
 
-    def widest(self, pair: Pair, pairs: int) -> Change:
-        """A pair picked from among several for its size, with Wald limits that hold for all of them at once."""
-        grid = copy(self)
-        grid.confidence = 1 - (1 - self.confidence) / pairs
-        grid.critical, grid.method, grid.table = self.fit.critical(grid.confidence), "wald", {}
-        return replace(grid.compare([pair])[0], picked_from=pairs)
-
     def compare_rows(self, pairs: Sequence[Pair], rows: Floats) -> tuple[Change, ...]:
         """`rows` has two design rows for each pair: its start, then its end."""
         differences = self._differences(rows[1::2] - rows[::2])

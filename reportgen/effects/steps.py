@@ -9,7 +9,7 @@ import numpy as np
 from reportgen.arrays import Floats
 
 _DAYS = (365.25, 30.0, 7.0, 1.0)
-_FEW_VALUES = 12
+FEW_VALUES = 12
 
 
 def round_to(values: Floats, step: float) -> Floats:
@@ -74,10 +74,24 @@ def spaced(values: Floats, most: int) -> Floats:
     return chosen
 
 
+def central(values: Floats, low: float, high: float) -> tuple[float, float]:
+    """The range, less an end at which the outer 1% of the values take up more room than the middle 98%."""
+    inner, outer = np.quantile(values, [0.01, 0.99]).tolist() if len(values) else (low, high)
+    room = (outer - inner) or math.inf
+    return inner if inner - low > room else low, outer if high - outer > room else high
+
+
+def ticks(low: float, high: float) -> Floats:
+    """The roundest evenly spaced values of which at least three lie in the range."""
+    power = 10.0 ** math.floor(math.log10((high - low) / 3.5))
+    step = next(power * times for times in (5, 2, 1) if (high - low) / (power * times) >= 3.49)
+    return round_to(step * np.arange(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1), step)
+
+
 def grid(values: Floats, low: float, high: float, observed_only: bool) -> Floats:
     """Round values from `low` to `high`, closer together where the data are dense."""
     seen = np.unique(values)
-    if observed_only or len(seen) <= _FEW_VALUES:
+    if observed_only or len(seen) <= FEW_VALUES:
         return spaced(seen, 200)
     step = _power_below((high - low) / 40, values)
     step *= next(times for times in (1, 2, 5, 10) if (high - low) / (step * times) <= 200)

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.arrays import Floats
+from reportgen.effects import steps
 from reportgen.effects.conditions import Condition
 from reportgen.effects.groups import Group
 from reportgen.effects.predictor import own_grid
@@ -28,12 +29,19 @@ def effect_view(reference: ReferenceGrid, name: str, groups: list[Group], condit
     shown = _shown(reference, name, groups)
     largest = sorted(conditions, key=lambda condition: -int(condition.rows.sum()))[:_TRACES]
     traces, logged = [], not groups and reference.inputs.logged(name)
+    values = reference.inputs.sample[name].values
+    whole = (-np.inf, np.inf) if groups or logged else (float(values.min()), float(values.max()))
+    low, high = whole if groups or logged else steps.central(values, *whole)
+    trimmed = (low, high) != whole
     for condition in (c for c in conditions if c in largest):
         x = _stored(reference, shown) if groups else own_grid(reference, name, condition)
         if logged:
             x = np.geomspace(x[0], x[-1], 100)
-        rows = reference.along(name, x, condition.where)
         behind = _partial_residuals(reference, name, condition, len(largest))
+        if trimmed and (inside := (low <= x) & (x <= high)).any():
+            near = (low <= behind[0]) & (behind[0] <= high)
+            x, behind = x[inside], (behind[0][near], behind[1][near])
+        rows = reference.along(name, x, condition.where)
         if groups:  # several sets of rows in each group would only be a blur
             behind = (_NONE, _NONE) if condition.where else (_places(shown, behind[0]), behind[1])
         trace = Trace(
@@ -41,7 +49,8 @@ def effect_view(reference: ReferenceGrid, name: str, groups: list[Group], condit
         )
         traces.append(replace(trace, classes=_classes(reference, trace, rows)))
     settings = tuple(group.setting for group in shown)
-    return View(tuple(traces), settings, len(groups) - len(shown), len(conditions) - len(traces), logged=logged)
+    left_out = len(groups) - len(shown), len(conditions) - len(traces)
+    return View(tuple(traces), settings, *left_out, logged=logged, trimmed=trimmed)
 
 
 def _classes(reference: ReferenceGrid, trace: Trace, rows: Floats) -> tuple[Trace, ...]:

@@ -39,7 +39,6 @@ class Change:
     after: float
     linear: Estimate  # the difference on the scale of the coefficients
     coefficient: str | None = None  # set where the change is a multiple of just this one
-    picked_from: int = 1  # the number of pairs of which this is the widest; the limits allow for them all (Bonferroni)
 
 
 @dataclass(frozen=True)
@@ -51,11 +50,14 @@ class Stretch:
 
 @dataclass(frozen=True)
 class Course:
-    """A curve from the lowest value of its predictor to the highest."""
+    """The rises and falls of a curve that the data bear out, in order. They need not reach the ends of its range."""
 
     where: tuple[Setting, ...]
     stretches: tuple[Stretch, ...]
-    bend: Literal["eases", "steepens"] | None = None  # for a curve that never turns
+    bend: Literal["eases", "steepens"] | None = None  # of the main stretch
+    points: tuple[tuple[Setting, float], ...] = ()  # predictions at a few round values and at the turns
+    span: tuple[float, float] = (nan, nan)  # the predictor's range
+    main: int = 0  # which stretch is the largest move
 
 
 @dataclass(frozen=True)
@@ -89,6 +91,7 @@ class View:
     traces_left_out: int = 0
     rows: int = 0  # how many rows the drawn ones were taken from
     logged: bool = False  # the model sees only the predictor's log
+    trimmed: bool = False  # a few far values of the predictor are left out
     where: tuple[Setting, ...] = ()  # what all the traces share
 
 
@@ -101,10 +104,10 @@ class Effect:
     terms: tuple[str, ...]
     test: TermTest  # of all those terms together
     step: float = nan  # added for a slope, a multiplier for a log slope
-    changes: tuple[Change, ...] = ()  # for many groups, the lowest against the highest
+    changes: tuple[Change, ...] = ()  # none for many groups
     courses: tuple[Course, ...] = ()
     groups: int = 0
-    small_groups: int = 0  # those with too few rows to be named as the lowest or the highest
+    treatment: bool = False  # of an experiment; its groups are compared with the control, if one is named so
     partners: tuple[str, ...] = ()  # the predictors that it interacts with
     interaction: TermTest | None = None
     carries: tuple[str, ...] = ()  # derived predictors that move with it
@@ -112,9 +115,8 @@ class Effect:
     edf: float = nan  # a smooth's effective degrees of freedom
     unadjusted: float = nan  # the same change with no other predictor allowed for
     reversed: bool = False  # that change is clear, and has the other sign: Simpson's paradox
-    extremes: Change | None = None  # of three or more groups: the lowest against the highest, or the ends of a trend
-    trend: bool = False  # the groups have an order, and the estimates rise all the way along it or fall
-    means: tuple[tuple[Setting, float], ...] = ()  # each group's prediction, averaged over the other predictors
+    trend: Change | None = None  # the last of several graded groups against the first, where they rise or fall
+    means: tuple[tuple[Setting, float], ...] = ()  # each sizeable group's prediction at typical values
     average: Effect | None = None  # over the values that its partners take in the data
     view: View | None = field(default=None, metadata=DRAWN)
 

@@ -51,7 +51,8 @@ def test_the_largest_effect_is_told_beside_an_interaction_and_beside_the_focus()
     columns, design = {"y": y, "dose": dose, "arm": arm}, {"design": "experiment"}
     text = page_one(context_for("y ~ arm * factor(dose)", columns, spec={"report": design}))
     assert (
-        f"y rises with dose, and is {y[dose == 2].mean() - y[dose == 0.5].mean():.1f} higher at 2 than at 0.5" in text
+        f"y tends to rise with dose, and is {y[dose == 2].mean() - y[dose == 0.5].mean():.1f} higher at 2 than at 0.5"
+        in text
     )
     assert "The effect of arm depends on dose" in text
     assert "cause" not in text
@@ -96,7 +97,7 @@ def test_bins_keep_rs_coding_and_are_shown_in_their_own_order():
         f"band: {b}" for b in BINS if b != reference
     ]
     assert exhibit(context, "fit").picture.panels[0].y.categories == tuple(BINS)
-    assert re.search("rises with band, and is .* higher at 120\\+ than at <25", answer(context))
+    assert re.search("tends to rise with band, and is .* higher at 120\\+ than at <25", answer(context))
 
 
 def test_ordered_refuses_bins_that_sort_wrongly_and_gives_the_remedy():
@@ -113,7 +114,7 @@ def test_a_plateau_before_a_fall_is_not_called_a_rise():
     age = np.linspace(18, 80, 600)
     y = np.interp(age, [18, 40, 62, 80], [60, 115, 117, 80]) + RNG(3).normal(0, 20, 600)
     said = answer(context_for("y ~ s(age)", {"age": age, "y": y}))
-    assert re.search(r"rises by .* to about (3\d|4[0-4])\S* \(.*\), changes little until about 6\S*, then falls", said)
+    assert re.search(r"rises by .* to about (3\d|4[0-4])\S* \(.*\), levels off until about [56]\d\S*, then falls", said)
 
 
 def test_logged_variables_get_log_axes():
@@ -145,24 +146,56 @@ def test_a_quotient_is_one_predictor():
     columns = rows()
     context = context_for("y ~ I(z / hours) + g", {**columns, "y": columns["y"] + columns["z"] / columns["hours"]})
     slope = context.analysis.reported.coefficients[1].estimate
-    assert f"{10 * slope:#.3g} higher for each 10-unit increase in z/hours" in answer(context)
+    assert f"{10 * slope:#.3g} higher for each 10-unit increase in z per hour" in answer(context)
     assert "depends" not in page_one(context) + section(context)
 
 
-def test_a_curve_of_probabilities_says_that_its_interval_is_for_an_odds_ratio():
-    assert re.search(r"from \d+% to \d+% .*\(odds ratio", answer(context_for("won ~ poly(x, 2)", family="binomial")))
+def test_the_log_of_a_quotient_is_one_predictor_on_a_log_axis():
+    columns = rows()
+    context = context_for(
+        "y ~ log(x / hours)", {**columns, "y": columns["y"] + np.log(columns["x"] / columns["hours"])}
+    )
+    slope = context.analysis.reported.coefficients[1].estimate
+    assert answer(context).startswith(f"Average y is {np.log(2) * slope:#.3g} higher for each doubling of x per hour")
+    assert exhibit(context, "effects").picture.panels[0].x.scale == "log"
 
 
-def test_the_widest_gap_has_limits_that_allow_for_every_pair_and_the_means_follow():
+def test_a_curve_is_judged_on_the_models_scale():
+    x = np.linspace(0, 10, 200)
+    context = context_for("n ~ poly(x, 2)", {"x": x, "n": RNG(1).poisson(np.exp(1 + 0.7 * x))}, family="poisson")
+    assert re.match(r"The expected n rises [\d,]+-fold as x goes from 0 to 10 ", answer(context))
+
+
+def test_several_groups_get_a_test_and_their_means_and_no_picked_pair():
     group = np.repeat(list("ABCD"), 10)
     y = np.repeat([1.0, 4.0, 2.0, 3.0], 10) + RNG(3).normal(0, 1, 40)
-    context = context_for("y ~ group", {"group": group, "y": y})
-    means, cell = y.reshape(4, 10).mean(axis=1), y.reshape(4, 10).var(axis=1, ddof=1).mean()
-    margin = 2.791972 * np.sqrt(cell / 5)  # qt(1 - 0.025 / 6, 36)
-    size = context.analysis.interpretation.effect("group").extremes.size
-    assert (size.low, size.high) == pytest.approx((np.ptp(means) - margin, np.ptp(means) + margin), rel=1e-5)
-    assert "Bonferroni 95% CI" in page_one(context)
-    assert f"{means[1]:.2f} for B, {means[2]:.2f} for C" in page_one(context)
+    text, means = answer(context_for("y ~ group", {"group": group, "y": y})), y.reshape(4, 10).mean(axis=1)
+    assert "differs among the four levels of group (p < 0.001)" in text
+    assert f"{means[1]:.2f} for B, {means[2]:.2f} for C" in text
+    assert "CI" not in text
+
+
+def test_arms_are_compared_with_the_control_ahead_of_a_stronger_covariate():
+    arm, x = np.repeat(["a", "placebo", "z"], 30), np.tile(np.arange(30.0), 3)
+    y = x + np.repeat([2, 0, 4], 30) + RNG(3).normal(0, 1, 90)
+    context = context_for("y ~ x + pill", {"pill": arm, "x": x, "y": y}, spec={"report": {"design": "experiment"}})
+    a, placebo, z = y.reshape(3, 30).mean(axis=1)
+    said = (
+        rf"With x held fixed, changing pill from placebo to a makes average y {a - placebo:.2f} higher .*; z makes it"
+    )
+    assert re.match(rf"{said} {z - placebo:.2f} higher", answer(context))
+
+
+def test_a_table_gives_the_ratio_for_the_sentences_step():
+    context = context_for("won ~ z + poly(x, 2)", family="binomial", spec={"report": {"focus": "z"}})
+    _, z, curve, _ = cells(exhibit(context, "coefficients"))
+    assert (z[0], curve[3]) == ("z, ratio per 10", "")
+    assert f"odds ratio {z[3]}, 95% CI {z[4]}" in answer(context)
+
+
+def test_page_one_gives_the_predictions_and_warns_of_a_negative_one():
+    context = context_for("y ~ x", spec={"predict": {"columns": {"x": [5, -100]}}})
+    assert re.search(r"two new rows, .* is 1\d\.\d and (−\S+)\. The prediction of \1 is below zero", page_one(context))
 
 
 def test_the_gap_between_groups_comes_before_their_slopes():

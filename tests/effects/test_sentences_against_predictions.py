@@ -11,6 +11,7 @@ import pytest
 from tests.effects.shop import answer, context_for, number, rows
 
 ANYWHERE = {"x": 2.5, "z": 41.0, "g": "c", "flag": 1, "k": 6, "hours": 3.0, "day": "2021-03-01"}
+TYPICAL_Z = float(f"{np.median(rows()['z']):.3g}")
 AMOUNT = r"(?P<size>[\d.,]+)(?P<kind>%| percentage points| times as high|)(?: (?P<way>higher|lower))?"
 
 
@@ -48,11 +49,11 @@ def assert_said(text, phrase, before, after):
         ("y ~ x + offset(2 * x) + z", "gaussian", "x", "for each one-unit increase in x", 7, 8),
         ("I(-y / 10) ~ x + z", "gaussian", "x", "for each one-unit increase in x", 7, 8),
         ("y ~ flag + x", "gaussian", "flag", "where flag is 1 rather than 0", 0, 1),
-        ("y ~ g + x", "gaussian", "g", "for g “b” than for “a”", "a", "b"),
-        ("y ~ g + x", "gaussian", "g", "for “c”", "a", "c"),
-        ("y ~ 0 + g + x", "gaussian", "g", "for “c”", "a", "c"),
-        ("y ~ ordered(g) + x", "gaussian", "g", "for “c”", "a", "c"),
-        ("y ~ relevel(factor(g), 'c') + x", "gaussian", "g", "for g “a” than for “c”", "c", "a"),
+        ("y ~ g + x", "gaussian", "g", "where g is b than where it is a", "a", "b"),
+        ("y ~ g + x", "gaussian", "g", "where it is c", "a", "c"),
+        ("y ~ 0 + g + x", "gaussian", "g", "where it is c", "a", "c"),
+        ("y ~ ordered(g) + x", "gaussian", "g", "where it is c", "a", "c"),
+        ("y ~ relevel(factor(g), 'c') + x", "gaussian", "g", "where g is a than where it is c", "c", "a"),
         ("y ~ I(g == 'b') + x", "gaussian", "g", "where g is b rather than a or c", "c", "b"),
         ("y ~ factor(k) + x", "gaussian", "k", "at 8 than at 4", 4, 8),
         ("y ~ I(k > 5) + x", "gaussian", "k", "where k is 6 to 8 rather than 4", 4, 8),
@@ -62,13 +63,13 @@ def assert_said(text, phrase, before, after):
         ("y ~ log10(x) + z", "gaussian", "x", "for each doubling of x", 3, 6),
         ("y ~ x + log2(z)", "gaussian", "z", "for each 10% increase in z", 40, 44),
         ("log(y) ~ x + z", "gaussian", "x", "for each one-unit increase in x", 2, 3),
-        ("log10(y) ~ g + z", "gaussian", "g", "for “c”", "a", "c"),
+        ("log10(y) ~ g + z", "gaussian", "g", "where it is c", "a", "c"),
         ("log2(y) ~ log(x, 3) + z", "gaussian", "x", "for each doubling of x", 2, 4),
         ("won ~ x + z", "binomial", "x", "for each one-unit increase in x", 2, 3),
         ("won ~ log(x) + g", "binomial", "x", "for each doubling of x", 2, 4),
-        ("won ~ x + g", "binomial", "g", "for “b” as for “c”", "c", "b"),
+        ("won ~ x + g", "binomial", "g", "where it is c", "a", "c"),
         ("count ~ x + g + offset(log(hours))", "poisson", "x", "for each one-unit increase in x", 2, 3),
-        ("count ~ x + g", "negative_binomial", "g", "for “b” than for “c”", "c", "b"),
+        ("count ~ x + g", "negative_binomial", "g", "where it is c", "a", "c"),
     ],
 )
 def test_a_step_is_worth_what_the_sentence_says_wherever_the_others_are(formula, family, focus, phrase, start, end):
@@ -84,13 +85,12 @@ def test_the_users_step_and_units_are_used():
 
 
 @pytest.mark.parametrize("formula", ["y ~ x * g + z", "y ~ g / x + z", "log(y) ~ scale(x) * g + z"])
-def test_an_interaction_gives_the_slopes_of_its_extreme_groups(formula):
+def test_an_interaction_gives_the_slope_of_each_group(formula):
     text, _ = ask(formula, "x", [{}])
-    low, high = re.findall(r"when (?:g|it) is (\w) \(", text)
-    _, predicted = ask(formula, "x", [{"g": g, "x": x} for g in (low, high) for x in (4, 5)])
-    assert high == "b"
-    assert_said(text, f"when g is {low}", *predicted[:2])
-    assert_said(text, f"when it is {high}", *predicted[2:])
+    _, predicted = ask(formula, "x", [{"g": g, "x": x} for g in "abc" for x in (4, 5)])
+    assert_said(text, "for each one-unit increase in x when g is a", *predicted[:2])
+    assert_said(text, "when g is b", *predicted[2:4])
+    assert_said(text, "when it is c", *predicted[4:])
 
 
 @pytest.mark.parametrize(("formula", "derive"), [("y ~ x * z", {}), ("y ~ x + z + both", {"both": "x * z"})])
@@ -115,9 +115,9 @@ def test_an_unclear_interaction_leads_with_the_slope_averaged_over_the_rows(form
 )
 def test_other_links_and_transforms_are_worded_at_stated_and_typical_values(formula, options):
     text, _ = ask(formula, "x", [{}], **options)
-    assert f"When z is {np.median(rows()['z']):g}," in text
+    assert f"When z is {TYPICAL_Z:g}," in text
     end, start = re.search(r"where x is ([\d.]+) rather than (\d+)", text).groups()
-    typical = {"x": 0, "z": np.median(rows()["z"])}
+    typical = {"x": 0, "z": TYPICAL_Z}
     _, predicted = ask(formula, "x", [{"x": float(start)}, {"x": float(end)}], typical, **options)
     assert_said(text, f"where x is {end} rather than {start}", *predicted)
 
@@ -125,7 +125,7 @@ def test_other_links_and_transforms_are_worded_at_stated_and_typical_values(form
 def test_an_odds_ratio_is_followed_by_the_probabilities_that_it_amounts_to():
     text, _ = ask("won ~ x + z", "x", [{}], family="binomial")
     before, start, after, end = re.search(r"([\d.]+)% where x is (\d+) and ([\d.]+)% where it is (\d+)", text).groups()
-    typical = {"x": 0, "z": np.median(rows()["z"])}
+    typical = {"x": 0, "z": TYPICAL_Z}
     _, predicted = ask("won ~ x + z", "x", [{"x": int(start)}, {"x": int(end)}], typical, family="binomial")
     assert "the odds of winning" in text
     assert [float(before), float(after)] == pytest.approx(100 * predicted, abs=0.5)
@@ -153,14 +153,13 @@ def test_a_curve_rises_and_falls_as_said(terms, derive):
     ).groups()
     turn = float(turn)
     assert turn == pytest.approx(6, abs=0.3)
-    legs = [(start, turn, "rises", rise)]
-    legs += re.findall(r"from ([\d.]+) to ([\d.]+), (?:it|average hill) (rises|falls) by ([\d.]+)", text)
-    assert len(legs) == 2
-    points = [{"x": float(x)} for leg in legs for x in leg[:2]] + [{"x": turn - 0.1}, {"x": turn + 0.1}]
-    _, predicted = ask(formula, "x", points, spec=spec)
-    for (_, _, way, size), change in zip(legs, predicted[1:4:2] - predicted[:4:2], strict=True):
-        assert float(size) * (1 if way == "rises" else -1) == pytest.approx(change, rel=1e-4)
-    assert predicted[1] >= predicted[4:].max()
+    heights = re.findall(r"([\d.]+) (?:where x is|at) (\d+(?:\.\d+)?)\b(?! where)", text.partition("puts")[2])
+    assert len(heights) >= 3
+    places = [float(start), turn, turn - 0.1, turn + 0.1, *(float(x) for _, x in heights)]
+    _, predicted = ask(formula, "x", [{"x": x} for x in places], {"x": 0, "z": TYPICAL_Z}, spec=spec)
+    assert float(rise) == pytest.approx(predicted[1] - predicted[0], rel=1e-4)
+    assert predicted[1] >= predicted[2:4].max()
+    assert [float(height) for height, _ in heights] == pytest.approx(predicted[4:], rel=1e-4)
 
 
 def test_the_intercept_is_the_prediction_at_the_point_named():

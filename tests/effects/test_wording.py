@@ -9,6 +9,7 @@ from reportgen.report.meaning.phrases import Phrases
 from reportgen.report.meaning.quantities import ratio_texts, singular, with_unit
 from reportgen.report.numbers import Numbers
 from tests.effects.shop import answer, cells, context_for, exhibit, rows, section
+from tests.effects.test_page_one import page_one
 
 RNG = np.random.default_rng
 
@@ -83,7 +84,7 @@ def test_many_levels_are_tested_as_a_whole():
     town = rng.integers(0, 40, 800)
     columns = {"town": [f"t{i:02}" for i in town], "x": rng.normal(size=800), "y": town + rng.normal(0, 0.1, 800)}
     context = context_for("y ~ town + x", columns)
-    assert "the widest gap among the 40 levels of town (overall p < 0.001)" in answer(context)
+    assert "differs among the 40 levels of town (p < 0.001)" in answer(context)
     assert set(re.findall(r"t\d\d", answer(context))) == {"t00", "t39"}
     assert len(exhibit(context, "coefficients").rows) == 3
     assert len(exhibit(context, "all_coefficients").rows) == 41
@@ -104,13 +105,13 @@ def test_noise_is_seldom_read_as_turns():
     ("truth", "shape"),
     [
         (lambda x: 10 * (1 - np.exp(-x)), r"rises by .* to about [23][.\d]* \(.*\), then levels off"),
-        (lambda x: np.maximum(x - 5, 0) ** 2, r"changes little until x reaches about [56][.\d]*, then rises"),
+        (lambda x: np.maximum(x - 5, 0) ** 2, r"rises by .* to 10 .*, slowly at first"),
         (
             lambda x: 5 * np.sin(x / 1.3),
-            r"rises by .* to about [12][.\d]* \(.*\), falls until about [56][.\d]*, then rises",
+            r"rises at first, then falls by .* from about [12][.\d]* to about [56][.\d]* \(.*\), then rises",
         ),
         (lambda x: -10 * np.sqrt(x), "falls by .* as x goes from 0 to 10 .*, steeply at first"),
-        (lambda x: 0 * x, "is unclear"),
+        (lambda x: 0 * x, "No rise or fall"),
     ],
 )
 def test_the_shape_of_a_curve(truth, shape):

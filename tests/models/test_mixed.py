@@ -116,8 +116,8 @@ def test_what_cannot_be_fitted_is_refused(analyse, keys, message):
         analyse({"models": {"main": keys}}, **ROWS, id=np.arange(150))
 
 
-def test_the_widest_gap_has_an_interval_for_all_the_pairs(analyse):
+def test_a_gap_between_levels_has_its_own_degrees_of_freedom(analyse):
     found = analyse({"models": {"main": {"formula": "y ~ f + (1 | g)", "means": "f"}}}, **ROWS)
-    gap = found.interpretation.effects[0].extremes.size
-    pair = max(found.reported.means["f"].pairs, key=lambda one: abs(one.estimate))
-    assert gap.high - gap.value == pytest.approx(critical(1 - 0.05 / 3, pair.df) * pair.std_error)
+    gap = found.interpretation.effects[0].changes[0].size
+    pair = found.reported.means["f"].pairs[0]
+    assert gap.high - gap.value == pytest.approx(critical(0.95, pair.df) * pair.std_error)

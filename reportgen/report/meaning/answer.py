@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import re
 from dataclasses import dataclass, field
 
 from reportgen.document.text import Text
@@ -11,6 +10,7 @@ from reportgen.report.meaning.evidence import (
     is_averaged,
     is_clear,
     is_inestimable,
+    is_nuisance,
     is_told_by_partner,
     is_unclear,
     told_side,
@@ -29,8 +29,8 @@ from reportgen.report.meaning.trust import hedge, overlap, rivalry, withheld
 from reportgen.results.effects import Effect
 
 _FEW_PREDICTORS = 3
-# An experiment is not about its blocks, however much they differ.
-_BLOCKS = re.compile(r"(block|rep|replicate|subject)s?", re.IGNORECASE)
+_NAMED_UNCLEAR = 5
+_PLAIN = 0.001  # a p-value
 
 
 @dataclass
@@ -49,6 +49,7 @@ def answer(words: Phrases, room: int) -> Answer:
         told.sentences.append(words.say("meaning.focus_unused", name=words.label(found.focus)))
     clear = [effect for effect in found.effects if is_clear(words, effect) or withheld(context, effect)]
     unclear = [effect for effect in found.effects if is_unclear(words, effect)]
+    focus = focus or next((effect for effect in found.effects if effect.treatment), None)
     if not focus and not clear and unclear and len(found.predictors) > 1:
         told.sentences += [none_clear(words, unclear), *overlap(context, unclear)]
         return told
@@ -60,7 +61,7 @@ def answer(words: Phrases, room: int) -> Answer:
     def tell(effect: Effect) -> None:
         if effect not in told.effects:
             # After two sentences that say what is held fixed, a third need not, unless the values matter.
-            alone = len(told.effects) < 2 or found.scale == "prediction" or bool(effect.courses)
+            alone = len(told.effects) < 2 or found.scale == "prediction"
             told.sentences += [describe(words, effect, alone, again=bool(told.effects))]
             told.sentences += [*other_courses(words, effect), *unadjusted(words, effect)]
             told.effects.append(effect)
@@ -70,20 +71,24 @@ def answer(words: Phrases, room: int) -> Answer:
 
     # A predictor that separates the outcomes is the strongest of all, though its Wald test says otherwise.
     clear.sort(key=lambda effect: not withheld(context, effect))
-    if words.experiment:
-        clear.sort(key=lambda effect: bool(_BLOCKS.fullmatch(effect.column)))
-    strongest = (clear or unclear or found.effects)[0]
+    strongest = min([*clear, *unclear, *found.effects], key=lambda effect: is_nuisance(words, effect))
+    clear = [effect for effect in clear if not is_nuisance(words, effect)] or ([] if focus else clear[:1])
     if is_told_by_partner(words, strongest):
         strongest = told_side(words, strongest)
     lead = focus or strongest
-    # A partner's overall effect is part of the answer, and slopes by group make sense only after the groups' gap.
+    # A partner's overall effect is part of the answer. A plain gap between two groups comes before their slopes.
     partners = [e for e in clear if e.column in lead.partners and e.average and is_clear(words, e.average)]
-    partners = [effect for effect in partners if is_averaged(words, effect) and not focus and _overlaps(lead)][:1]
-    for effect in [*partners, lead] if partners and partners[0].groups and not lead.groups else [lead, *partners]:
+    partners = [e for e in partners if is_averaged(words, e) and not found.focus and _overlaps(lead)][:1]
+    plain = [e for e in partners if e.groups == 2 and e.average and e.average.test.p_value < _PLAIN and not focus]
+    for effect in (*plain, lead):
         tell(effect)
-    if lead.partners and not focus and words.varies(side := told_side(words, lead)):
+    if lead.courses:
+        told.sentences += details(words, lead)
+    if lead.partners and not found.focus and words.varies(side := told_side(words, lead)):
         tell(side)
     offer(dependence(words, told.effects[-1]))
+    for effect in partners:
+        tell(effect)
     if lead in clear:
         offer([*rivalry(context, lead), *hedge(context, lead)][:1])
     if strongest in clear and strongest.column not in lead.partners:
@@ -92,14 +97,19 @@ def answer(words: Phrases, room: int) -> Answer:
     reversals = [e for e in found.effects if e.reversed and (few or e in clear) and not withheld(context, e)]
     if reversals and not any(effect.reversed for effect in told.effects):
         tell(reversals[0])
-    unsized = lead.courses and lead.courses[0].stretches[0].trend not in ("rises", "falls")
-    if unsized or (told.effects == [lead] and (focus or clear == [lead])):
+    if not lead.courses and told.effects == [lead] and (focus or clear == [lead]):
         offer(details(words, lead))
-    for effect in [] if focus else clear:
+    for effect in [] if found.focus else clear:
         simple = not words.varies(effect) and math.isnan(effect.unadjusted) and effect.form != "unworded"
         wanted = len(told.effects) < 2 or effect.groups == 2  # a gap between two groups is quickly told
         if simple and wanted and len(told.sentences) < room and not withheld(context, effect):
             tell(effect)
+    left = [e for e in unclear if e not in told.effects and not e.partners and not is_nuisance(words, e)]
+    if 0 < len(left) <= _NAMED_UNCLEAR and not (
+        found.focus or context.analysis.comparison or found.predictors[len(found.effects) :]
+    ):
+        names = [words.label(effect.column) for effect in left]
+        told.sentences.append(words.say("meaning.unclear", names=names, experiment=words.experiment))
     return told
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from typing import Literal
 
@@ -22,6 +23,7 @@ _SPELLINGS = {
     "conversion": "converted",
     "death": "dead deaths died",
     "default": "defaulted defaults",
+    "denial": "denied deny",
     "diabetes": "",
     "disease": "diseased",
     "failure": "fail failed failures",
@@ -46,6 +48,7 @@ _SPELLINGS = {
 _NOUNS = {word: noun for noun, others in _SPELLINGS.items() for word in (noun, *others.split())}
 _STATES = {word: word for word in ("absent", "employed", "insured", "late", "malignant", "married", "vaccinated")}
 _STATES |= dict.fromkeys(("case", "cases", "ncases"), "a case")
+_NOUN_ENDING = re.compile(r"[a-z]{3,}([ts]ion|ment|[ae]nce|ship|ism|ness)", re.IGNORECASE)
 _CLAUSE_OPENERS = ("has", "had", "is", "was", "did", "whether")
 
 
@@ -75,13 +78,20 @@ def event_of(context: Context) -> Event:
     if level.lower() not in _YES:
         return known_event(level) or plain
     labelled = response.label != response.name and not _is_clause(response.label)
-    return known_event(response.label) or (Event("noun", response.label) if labelled else plain)
+    return known_event(response.label) or (
+        Event("noun", response.label) if labelled or is_noun(response.label) else plain
+    )
 
 
 def known_event(word: str) -> Event | None:
     if noun := _NOUNS.get(word.lower()):
         return Event("noun", noun)
     return Event("state", state) if (state := _STATES.get(word.lower())) else None
+
+
+def is_noun(word: str) -> bool:
+    """Whether it is sure to read well after "with" or "the odds of", as "insurance" does and "foreign" does not."""
+    return word.lower() in _SPELLINGS or bool(_NOUN_ENDING.fullmatch(word))
 
 
 def _is_clause(label: str) -> bool:

@@ -2,11 +2,23 @@
 
 from __future__ import annotations
 
+import re
+
 from reportgen.report.meaning.phrases import Phrases
 from reportgen.report.meaning.trust import bent, withheld
 from reportgen.results.effects import Effect
 
 LISTED_CHANGES = 2  # more than these go into a table
+LISTED_MEANS = 8
+# An experiment is not about its blocks, however much they differ.
+_BLOCKS = re.compile(r"(block|rep|replicate|subject)s?", re.IGNORECASE)
+
+
+def is_nuisance(words: Phrases, effect: Effect) -> bool:
+    """Whether a factor is there to be held fixed, as states, years and blocks are."""
+    many = effect.groups > LISTED_MEANS and not effect.trend and not effect.treatment
+    blocks = words.experiment and bool(_BLOCKS.fullmatch(effect.column))
+    return many or blocks or (effect.column == words.model.cluster and effect.groups > 0)
 
 
 def is_directed(effect: Effect) -> bool:

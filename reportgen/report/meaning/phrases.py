@@ -39,6 +39,7 @@ class Claim:
 
     size: str  # "5.8 mpg" or "12%"; for a large ratio, "2.5"
     amount: Markup  # "5.8 mpg lower"
+    hedged: Markup  # the same, or "an estimated 5.8 mpg lower" where the direction is unclear
     aside: Markup  # " (95% CI 4.8 to 6.8)"; empty where there is no interval
     unclear: bool
     times: bool
@@ -62,6 +63,8 @@ class Phrases:
         self.binary = self.model.binary
         self.counts = self.model.family in _COUNTS
         self.ratios = self.found.scale in ("ratio", "odds")
+        # A hazard, or the odds of one class against another, has no level to quote.
+        self.predicts = self.model.ratio != "hazard" and self.model.kind != "multinomial"
         self.experiment = context.job.spec.report.design == "experiment"
 
     def averaging(self) -> Phrases:
@@ -77,10 +80,6 @@ class Phrases:
     def varies(self, effect: Effect) -> bool:
         """Whether an effect has partners that the data give no reason to average over."""
         return bool(effect.partners) and self.rejects(effect.interaction) is not False
-
-    def is_treatment(self, effect: Effect) -> bool:
-        """An experiment's other predictors may be covariates, which nobody assigned."""
-        return self.experiment and (len(self.found.predictors) == 1 or effect.column == self.found.focus)
 
     def phrase(self, name: str, /, **facts: Any) -> Markup:
         return self.context.prose.markup(f"phrases.{name}", response=self.response, **facts)
@@ -102,6 +101,9 @@ class Phrases:
         return self.context.heading(self.response.name)
 
     def label(self, column: str) -> str:
+        parts = [self.context.variable(part).label for part in column.split("/") if part in self.found.typical]
+        if len(parts) == 2 == column.count("/") + 1 and column not in self.found.typical:
+            return self.phrase("per", above=parts[0], below=singular(parts[1])).unescape()
         return self.context.variable(column).label
 
     def event(self) -> Markup:
@@ -130,9 +132,9 @@ class Phrases:
         rate = self.context.analysis.exploration.rate if self.found.exposure else None
         return next((size for size in (1, 1000, 100_000) if not rate or not rate * size < 0.1), 1_000_000)
 
-    def exposure(self, size: int | None = None) -> Markup:
+    def exposure(self) -> Markup:
         """What follows "per": "person-year", "1,000 person-years" or "1,000 months of service"."""
-        variable, size = self.context.variable(self.found.exposure or ""), size or self.per
+        variable, size = self.context.variable(self.found.exposure or ""), self.per
         label = variable.label.lower()
         if not variable.unit and singular(label) != label:
             return Markup("{}").format(step_text(self.numbers, size, label))
@@ -150,13 +152,8 @@ class Phrases:
         return listed(names) if len(names) <= _NAMED_OTHERS else self.phrase("others", count=len(names))
 
     def typical_values(self, names: list[str]) -> Markup:
-        """As in "age is 40 and sex is Female", with medians rounded as the table of variables has them."""
-        values = (self.found.typical[name] for name in names)
-        digits = self.numbers.digits
-        rounded = (
-            v if isinstance(v, str) else round(v) if abs(v) >= 10**digits else float(f"{v:.{digits}g}") for v in values
-        )
-        return self.when(tuple(map(Setting, names, rounded)))
+        """As in "age is 40 and sex is Female"."""
+        return self.when(tuple(Setting(name, self.found.typical[name]) for name in names))
 
     def held(self, effect: Effect, typical: bool, again: bool = False) -> Markup:
         """What stays fixed, as the opening of a sentence."""
@@ -174,14 +171,14 @@ class Phrases:
         """As in "each additional year of age"."""
         variable = self.context.variable(effect.column)
         if effect.form == "log_slope":
-            return self.phrase("step_log", name=variable.label, percent=round(100 * (effect.step - 1)))
+            return self.phrase("step_log", name=self.label(effect.column), percent=round(100 * (effect.step - 1)))
         if variable.kind == "date":
             return self.phrase("step_date", name=variable.label, days=effect.step)
         unit = difference_unit(variable.unit)
         step = step_text(self.numbers, effect.step, unit) if unit else None
         if step and variable.label.casefold() in (step.casefold(), (unit or "").casefold()):
             return self.phrase("step_unit", step=step)
-        return self.phrase("step", name=variable.label, step=step, size=effect.step)
+        return self.phrase("step", name=self.label(effect.column), step=step, size=effect.step)
 
     def when(self, where: tuple[Setting, ...], again: bool = False) -> Markup:
         """With `again`, a lone predictor has just been named."""
@@ -209,18 +206,19 @@ class Phrases:
         texts = texts if len(set(texts)) == len(texts) else self.numbers.distinct(values)
         return [with_unit(text, self.response.unit if unit else None) for text in texts]
 
-    def claim(self, change: Change, again: bool = False, named: bool = False) -> Claim:
-        """`named` is for a sentence that does not give the ratio, so that its interval must say what it is for."""
+    def claim(self, change: Change, again: bool = False) -> Claim:
         value = change.size.value
         times = self.ratios and value >= _TIMES
         start, end = (setting_text(self.context, setting) for setting in (change.start, change.end))
         before, after = self.predictions(change.before, change.after)
-        interval = self._interval(change, times, named)
+        interval = self._interval(change, times)
+        unclear = change.direction == "unclear" and self._sign(value) != 0
         return Claim(
             size=self._whole_size(value),
             amount=self.amount(value),
+            hedged=self.phrase("estimated", amount=self.amount(value)) if unclear else self.amount(value),
             aside=Markup(" ({})").format(interval) if interval else Markup(),
-            unclear=change.direction == "unclear" and self._sign(value) != 0,
+            unclear=unclear,
             times=times,
             than="as" if times else "than",
             start=start,
@@ -252,12 +250,12 @@ class Phrases:
     def _ratio_name(self) -> str | None:
         return self.model.ratio if self.ratios else None
 
-    def _interval(self, change: Change, times: bool, named: bool) -> Markup:
+    def _interval(self, change: Change, times: bool) -> Markup:
         size = change.size
         name = self._ratio_name()
         value, *ratio_limits = ratio_texts(self.numbers, size.value, size.low, size.high)
         # "Three times as high" is the ratio already.
-        ratio = self.phrase("ratio", name=name, value=value) if name and (named or not times) else None
+        ratio = self.phrase("ratio", name=name, value=value) if name and not times else None
         if not math.isfinite(size.low) or math.isnan(size.high):
             return ratio if ratio else Markup()
         ends = [size.low, size.high]
@@ -268,8 +266,7 @@ class Phrases:
         else:
             more = next((n for n in range(4) if len({self._size(end, more_digits=n) for end in ends}) > 1), 0)
             limits = [self._size(end, more_digits=more) for end in (ends if self._sign(size.value) > 0 else ends[::-1])]
-        kind = self.interval_kind(from_table=self.found.scale != "prediction" and change.picked_from == 1)
-        kind += " Bonferroni" if change.picked_from > 1 else ""
+        kind = self.interval_kind(from_table=self.found.scale != "prediction")
         span = self.phrase("unbounded", low=limits[0]) if math.isinf(size.high) else self.numbers.span(*limits)
         interval = self.phrase("interval", kind=kind, span=span)
         return Markup("{}, {}").format(ratio, interval) if ratio else interval

@@ -81,7 +81,7 @@ def value_text(context: Context, column: str, value: float, unit: bool = True) -
     yearly = re.search(r"year|yr", f"{variable.name} {variable.label}", re.IGNORECASE)
     if yearly and 1000 < value < 3000 and (variable.unit or "y").startswith("y"):
         return f"{value:g}"
-    text = numbers.exact(value) if float(f"{value:.5g}") == value else numbers.number(value, numbers.digits + 1)
+    text = numbers.exact(value) if float(f"{value:.7g}") == value else numbers.number(value, numbers.digits + 1)
     return with_unit(text, variable.unit) if unit else text
 
 

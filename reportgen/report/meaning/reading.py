@@ -65,9 +65,9 @@ def reading(words: Phrases) -> list[Block]:
         said = []
         if effect in sized:
             # What is held fixed is said once, unless the values at which it is held matter.
-            alone = not listed and (effect is sized[0] or found.scale == "prediction" or bool(effect.courses))
+            alone = not listed and (effect is sized[0] or found.scale == "prediction")
             said = [describe(words, effect, alone, again=bool(told.effects)), *unadjusted(words, effect)]
-        if effect is effects[0] or effect.form == "curve" or effect.means:
+        if effect is effects[0] or effect.form == "curve":
             said += details(words, effect)
         if _circle(effect) not in tested:
             said += dependence(words, effect)
@@ -86,8 +86,7 @@ def reading(words: Phrases) -> list[Block]:
     if not listed:
         paragraph = sentences([*leads, *(part.text for part in rest), *closing])
         return [paragraph] if paragraph.text else []
-    typical = found.scale == "prediction" or (words.binary and any(effect.courses for effect in sized))
-    opening = words.say("meaning.introduction_typical" if typical else "meaning.introduction")
+    opening = words.say("meaning.introduction_typical" if found.scale == "prediction" else "meaning.introduction")
     blocks: list[Block] = [sentences([*leads, opening]), Bullets(tuple((part,) for part in rest))]
     return [*blocks, sentences(closing)] if closing else blocks
 

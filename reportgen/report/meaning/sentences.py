@@ -4,16 +4,22 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from typing import Any
 
 from markupsafe import Markup
 
 from reportgen.document.text import Text
 from reportgen.report.context import sentences
 from reportgen.report.meaning import curves
-from reportgen.report.meaning.evidence import LISTED_CHANGES, case_tables, is_averaged, is_inestimable, is_sampled
+from reportgen.report.meaning.evidence import (
+    LISTED_CHANGES,
+    case_tables,
+    is_averaged,
+    is_directed,
+    is_inestimable,
+    is_sampled,
+)
+from reportgen.report.meaning.groups import several_groups, two_groups
 from reportgen.report.meaning.phrases import Phrases
-from reportgen.report.meaning.quantities import setting_text
 from reportgen.report.meaning.trust import bent, failed, no_slope, overturned, withheld, without_rows
 from reportgen.results.effects import Change, Effect
 
@@ -27,7 +33,9 @@ def describe(words: Phrases, effect: Effect, alone: bool = False, again: bool = 
         return instead[0]
     doubt = overturned(context, (term for term in effect.terms if ":" not in term))
     amount = None if words.found.scale == "prediction" else words.amount
-    return sentences([claim, *doubt, *without_rows(context, effect, amount)]).text
+    # Rows that sway one coefficient of a curve may leave its rise as it is.
+    swayed = [] if effect.courses else without_rows(context, effect, amount)
+    return sentences([claim, *doubt, *swayed]).text
 
 
 def _claim(words: Phrases, effect: Effect, alone: bool, again: bool) -> Text:
@@ -38,8 +46,7 @@ def _claim(words: Phrases, effect: Effect, alone: bool, again: bool) -> Text:
         return words.say("trust.no_slope", **no_slope(words.context, effect))
     if is_inestimable(effect):
         return inestimable(words, [effect])
-    typical = words.found.scale == "prediction" or (effect.form == "curve" and words.binary)
-    held = words.held(effect, typical, again) if alone else Markup()
+    held = words.held(effect, words.found.scale == "prediction", again) if alone else Markup()
     if effect.changes and all(change.linear.value == 0 for change in effect.changes):
         return words.say("meaning.no_change", name=name, held=held)
     if effect.average and is_averaged(words, effect):
@@ -59,14 +66,12 @@ def other_courses(words: Phrases, effect: Effect) -> list[Text]:
 
 
 def details(words: Phrases, effect: Effect) -> list[Text]:
-    """What a leading predictor gets besides: a curve's moves, groups' means, or what an odds ratio amounts to."""
+    """What a leading predictor gets besides: a curve's heights, or what an odds ratio amounts to."""
     if withheld(words.context, effect) or bent(words.context, effect):
         return []
     if effect.form == "curve":
-        return curves.sizes(words, effect)
-    if effect.means and not words.model.means and words.model.ratio != "hazard":
-        return [_means(words, effect)]
-    change = effect.extremes or next(iter(_known(effect)), None)
+        return curves.heights(words, effect)
+    change = effect.trend or next(iter(_known(effect) if effect.groups <= 2 else ()), None)
     if not (words.binary and words.ratios) or effect.partners or failed(words.context, "separation"):
         return []
     if change is None or not math.isfinite(change.before + change.after):
@@ -100,9 +105,10 @@ def _change(words: Phrases, effect: Effect, held: Markup) -> Text:
     step = words.phrase("instead", name=name, claim=first) if between else words.phrase("each", step=words.step(effect))
     if effect.partners:
         return _by_case(words, effect, held, step)
+    step = two_groups(words, name, first) if effect.groups else step
     if first.unclear:
         return words.say("meaning.change_unclear", held=held, claim=first, step=step)
-    if words.is_treatment(effect):
+    if effect.treatment:
         cause = words.phrase("changing", name=name, claim=first) if between else words.step(effect)
         return words.say(f"meaning.makes_{changes[0].direction}", held=held, claim=first, cause=cause)
     return words.say("meaning.change", held=held, claim=first, step=step)
@@ -115,57 +121,20 @@ def _by_case(words: Phrases, effect: Effect, held: Markup, step: Markup) -> Text
     if table and len(effect.partners) > 1:
         ends, partners = [words.claim(low).amount, words.claim(high).amount], list(map(words.label, effect.partners))
         return words.say("meaning.many_cases", held=held, step=step, ends=ends, partners=partners, table=table)
-    ranged = table and not is_sampled(words, effect)
-    named = [low, high] if ranged else [changes[0], changes[-1]] if table else changes
-    cases = [
-        words.phrase("case", claim=words.claim(change, again=i > 0), quartile=words.quartile(change.where))
-        for i, change in enumerate(named)
-    ]
-    return words.say(
-        "meaning.case_range" if ranged else "meaning.by_case", held=held, step=step, cases=cases, table=table
-    )
-
-
-def _level(name: str, level: str, named: bool = False) -> str:
-    """A bare number would be taken for a size, and a common word for part of the sentence."""
-    text = f"“{level}”" if level.isalpha() and level.islower() else level
-    return f"{name} {text}" if named or level.replace(".", "").isdigit() else text
+    ranged = len(changes) > LISTED_CHANGES + 1 and not is_sampled(words, effect)
+    named = [low, high] if ranged else [changes[0], changes[-1]] if table and is_sampled(words, effect) else changes
+    first, *others = (words.claim(change, again=i > 1) for i, change in enumerate(named))
+    quartiles = [words.quartile(change.where) for change in named]
+    said = [words.say("meaning.first_case", held=held, step=step, claim=first, quartile=quartiles[0])]
+    if cases := [words.phrase("case", claim=c, quartile=q) for c, q in zip(others, quartiles[1:], strict=True)]:
+        said.append(
+            words.say("meaning.other_cases", slope=not effect.groups, cases=cases, table=table if ranged else "")
+        )
+    return sentences(said).text
 
 
 def _groups(words: Phrases, effect: Effect, held: Markup) -> Text:
-    if effect.groups == 2:
-        return _change(words, effect, held)
-    differ, extremes, name = words.rejects(effect.test), effect.extremes, words.label(effect.column)
-    facts: dict[str, Any] = {"held": held, "name": name, "count": effect.groups, "p": effect.test.p_value}
-    if effect.partners and not (differ and extremes and extremes.direction in ("higher", "lower")):
-        partners, table = list(map(words.label, effect.partners)), case_tables(words).get(effect.column, "effects")
-        return words.say("meaning.groups_vary", partners=partners, table=table, **facts)
-    if extremes is None or extremes.direction == "inestimable" or (differ is None and extremes.direction == "unclear"):
-        return words.say("meaning.groups_untested", **facts)
-    claim = words.claim(extremes)
-    gap = words.phrase("gap", claim=claim, lowest=_level(name, claim.start), highest=_level(name, claim.end))
-    facts |= {"claim": claim, "gap": gap, "small": effect.small_groups}
-    if effect.partners:
-        return words.say("meaning.groups_in_case", **facts)
-    if differ is False or extremes.direction == "unclear":
-        return words.say("meaning.groups_differ" if differ else "meaning.groups_unclear", **facts)
-    if effect.trend:
-        return words.say(f"meaning.trend_{extremes.direction}", **facts)
-    directed = all(change.direction in ("higher", "lower") for change in effect.changes)
-    if len(effect.changes) == LISTED_CHANGES and directed and not words.model.ratio:
-        first, second = map(words.claim, effect.changes)
-        levels = [_level(name, first.end, named=True), _level(name, first.start), _level(name, second.end)]
-        return words.say("meaning.three_groups", first=first, second=second, levels=levels, **facts)
-    return words.say("meaning.groups_gap", tested=differ, **facts)
-
-
-def _means(words: Phrases, effect: Effect) -> Text:
-    name, (settings, means) = words.label(effect.column), zip(*effect.means, strict=True)
-    levels = [_level(name, setting_text(words.context, one), named=not i) for i, one in enumerate(settings)]
-    values = [*words.predictions(*means)[:1], *words.predictions(*means, unit=False)[1:]]
-    each = [words.phrase("group_mean", value=value, level=level) for value, level in zip(values, levels, strict=True)]
-    others = [words.label(other) for other in words.found.predictors if other != effect.column]
-    return (words.averaging() if others else words).say("meaning.group_means", others=others, means=each)
+    return (_change if effect.groups == 2 else several_groups)(words, effect, held)
 
 
 def _curve(words: Phrases, effect: Effect, held: Markup) -> Text:
@@ -192,7 +161,7 @@ def dependence(words: Phrases, effect: Effect) -> list[Text]:
     partners = list(map(words.label, effect.partners))
     said = words.say(key, link=link, partners=partners, p=effect.interaction.p_value, by_likelihood=by_likelihood)
     doubt = overturned(words.context, (term for term in effect.terms if clear and ":" in term))
-    return [sentences([said, *doubt]).text]
+    return doubt or [said]
 
 
 def unadjusted(words: Phrases, effect: Effect) -> list[Text]:
@@ -200,8 +169,17 @@ def unadjusted(words: Phrases, effect: Effect) -> list[Text]:
         return []
     if bent(words.context, effect) or without_rows(words.context, effect, None):
         return []  # there is no sound estimate to compare it with
-    key = "meaning.reversed" if effect.reversed else "meaning.unadjusted"
-    return [words.say(key, others=words.others(effect), amount=words.amount(effect.unadjusted))]
+    size, key = effect.changes[0].size, "unadjusted"
+    if effect.reversed and not size.low <= effect.unadjusted <= size.high:
+        key = "reversed" if is_directed(effect) else "vanishes"
+    return [
+        words.say(
+            f"meaning.{key}",
+            gap=bool(effect.groups),
+            others=words.others(effect),
+            amount=words.amount(effect.unadjusted),
+        )
+    ]
 
 
 def intercept(words: Phrases) -> list[Text]:

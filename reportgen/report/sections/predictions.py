@@ -7,31 +7,63 @@ from functools import partial
 from math import isfinite, isnan, nan
 from typing import Any
 
+import numpy as np
+
+from reportgen.arrays import Floats
 from reportgen.document.blocks import Tabular
 from reportgen.document.text import Text
 from reportgen.report import scores
 from reportgen.report.context import Context, Item, sentences, tabular
-from reportgen.report.meaning.quantities import with_unit
+from reportgen.report.meaning.quantities import range_text, with_unit
 from reportgen.report.numbers import MISSING
 from reportgen.report.outcomes import outcomes
 from reportgen.results.common import Records
 from reportgen.results.evaluation import PredictionSummary
 
 _YEARS = frozenset(range(1800, 2201))  # they take no comma
-_MOST_INPUTS = 5
+_MOST_INPUTS = _MOST_LISTED = 5
 _MOST_INPUTS_IN_A_SENTENCE = 3
 
 Row = Mapping[str, Any]
 
 
 def headline(context: Context) -> Text:
-    """An outcome far from its prediction is news, and a lone new row is part of the question."""
+    """An outcome far from its prediction is news, and new rows without outcomes are part of the question."""
     records, summary = context.analysis.predictions, context.analysis.prediction_summary
     if records is None or summary is None:
         return ()
     if summary.worst:
         return _surprise(context, summary, summary.worst)
-    return sentences(_example(context, summary, _first(records))).text if summary.rows == 1 else ()
+    said = _example(context, summary, _first(records)) if summary.rows == 1 else []
+    if summary.scores or summary.probabilities or not len(fits := _known(records)):
+        return sentences(said).text
+    facts = _row_facts(context, summary, _first(records))
+    if summary.rows > 1:
+        listed = len(fits) == summary.rows <= _MOST_LISTED
+        values = list(map(facts["quantity"], fits.tolist() if listed else (fits.min(), fits.max())))
+        said.append(context.say("predictions.each" if listed else "predictions.range", values=values, **facts))
+    return sentences([*said, *_beyond(context, fits, facts)]).text
+
+
+def _known(records: Records) -> Floats:
+    fits = np.asarray(records.columns["fit"], dtype=float)
+    return np.extract(np.isfinite(fits), fits)
+
+
+def _beyond(context: Context, fits: Floats, facts: dict[str, Any]) -> list[Text]:
+    """Predictions outside the range of the response. A negative one, where no value is, is likely to be impossible."""
+    analysis = context.analysis
+    seen = next((one for one in analysis.exploration.numbers if one.name == analysis.data.response), None)
+    if not seen or analysis.plan.target != "number" or analysis.reported.scale or analysis.interpretation.offsets:
+        return []
+    negative = seen.minimum >= 0 > fits.min()
+    beyond = fits[fits < 0] if negative else fits[(fits < seen.minimum) | (fits > seen.maximum)]
+    if not len(beyond):
+        return []
+    span = range_text(context, seen.name, seen.minimum, seen.maximum)
+    return [
+        context.say("predictions.beyond", count=len(beyond), value=beyond[0], negative=negative, span=span, **facts)
+    ]
 
 
 def build(context: Context) -> list[Item]:

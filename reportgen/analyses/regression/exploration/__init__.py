@@ -100,18 +100,15 @@ def _logged(candidate: Candidate) -> frozenset[str]:
     logs: set[str] = set()
     others: set[str] = set()
     for node in (candidate.formula.response, *candidate.formula.variables):
-        if (name := _log_of(node)) is not None:
-            logs.add(name)
-        else:
-            others.update(names_in(node))
+        (logs if _is_log(node) else others).update(names_in(node))
     return frozenset(logs - others)
 
 
-def _log_of(node: Node) -> str | None:
+def _is_log(node: Node) -> bool:
     match node:
-        case Call(function, (Name(name),)) if function in _LOGS:
-            return name
-    return None
+        case Call(function, (Name() | Call("/", (Name(), Name())),)):
+            return function in _LOGS
+    return False
 
 
 def _restated(dataset: Dataset, columns: Mapping[str, Column], derived: Mapping[str, str]) -> frozenset[str]:

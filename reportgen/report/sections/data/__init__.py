@@ -77,7 +77,8 @@ def _correlation(context: Context) -> Text:
         return ()
     name, r = max(zip(correlations.names[1:], correlations.matrix[0][1:], strict=True), key=lambda pair: abs(pair[1]))
     alone = len(exploration.ranked) == 1
-    if alone and (model.fit.rank != 2 or model.smooths):
+    in_quotient = any(name in one.split("/") and one != name for one in analysis.interpretation.predictors)
+    if in_quotient or (alone and (model.fit.rank != 2 or model.smooths)):
         return ()
 
     def scaled(column: str) -> str:

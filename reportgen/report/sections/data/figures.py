@@ -34,7 +34,7 @@ def main_figure(context: Context) -> Iterator[Item]:
         "names": [context.variable(relation.name).label for relation in relations],
         "outcomes": outcomes(context) if exploration.outcome in ("binary", "share") else None,
         "intervals": bool(shares),
-        "exposure": exposure and Phrases(context).exposure(1),
+        "exposure": exposure and Phrases(context).exposure(),
         "sampled": next((len(scatter.x) for scatter in scatters if len(scatter.x) < data.rows_used), None),
     }
     wanted = {

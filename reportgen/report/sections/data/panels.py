@@ -10,6 +10,7 @@ from reportgen.arrays import Floats
 from reportgen.document.plots import Axis, Bars, Ink, Panel, Points, Segments, turned
 from reportgen.document.text import plain
 from reportgen.report.context import Context
+from reportgen.report.meaning.phrases import Phrases
 from reportgen.report.outcomes import outcomes
 from reportgen.results.exploration import Boxes, Descriptives, Histogram, Relation, Scatter, Shares
 
@@ -39,6 +40,8 @@ def relation_panel(context: Context, relation: Relation) -> Panel:
     outcome = _outcome_axis(context)
     if isinstance(relation, Scatter):
         return Panel(axis(context, relation.name), outcome, _by_set(relation))
+    if isinstance(relation, Shares) and (per := _per(context)) > 1:
+        relation = replace(relation, share=per * relation.share, low=per * relation.low, high=per * relation.high)
     layers = _boxes(relation) if isinstance(relation, Boxes) else _shares(relation)
     if not relation.levels:
         return Panel(axis(context, relation.name), outcome, layers)
@@ -52,6 +55,11 @@ def relation_panel(context: Context, relation: Relation) -> Panel:
     return Panel(outcome, levels, tuple(map(turned, layers)))
 
 
+def _per(context: Context) -> int:
+    """Rates are in the unit that the sentences use."""
+    return Phrases(context).per if context.analysis.exploration.shown.outcome == "rate" else 1
+
+
 def _outcome_axis(context: Context) -> Axis:
     exploration, response = context.analysis.exploration.shown, context.analysis.data.response
     if exploration.outcome == "number":
@@ -59,7 +67,7 @@ def _outcome_axis(context: Context) -> Axis:
     shares = [relation for relation in exploration.relations if isinstance(relation, Shares)]
     highest = max((one.high.max() for one in shares), default=1.0)
     if exploration.outcome == "rate":
-        return Axis(plain(context.say("data.rate_axis")), limits=(0, 1.05 * highest))
+        return Axis(plain(context.say("data.rate_axis")), limits=(0, 1.05 * highest * _per(context)))
     lowest = min((one.low.min() for one in shares), default=0.0)
     return Axis(plain(context.say("data.share_axis", outcomes=outcomes(context))), "percent", limits=(lowest, highest))
 

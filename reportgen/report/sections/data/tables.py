@@ -57,7 +57,7 @@ def _described(context: Context, n: Descriptives) -> list[str]:
     digits = numbers.digits + (int(np.clip(np.log10(size / n.sd) - 0.5, 0, 9)) if 0 < n.sd < np.inf else 0)
     whole = size < 1e9 and n.minimum % 1 == n.maximum % 1 == 0
     more = digits if digits > numbers.digits else None
-    cells = [numbers.number(n.mean, more)]
+    cells = [numbers.number(0 if abs(n.mean) < 1e-5 * n.sd else n.mean, more)]  # as when it was centred
     cells += [numbers.count(value) if whole and value % 1 == 0 else numbers.number(value, more) for value in five]
     if whole and n.minimum >= 1000 and n.maximum <= 2200:
         cells = [cell.replace(",", "") for cell in cells]  # these may well be years

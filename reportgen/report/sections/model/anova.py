@@ -46,7 +46,7 @@ def _table(words: Phrases, anova: Anova, rows: tuple[AnovaRow, ...], id: str, ke
     robust = anova.test == "wald" and words.model.std_errors != "classical"
     # A robust F is no ratio of sums of squares, and the deviance of cases is not on the df of their rows.
     if robust or (words.binary and words.model.weights):
-        rows = tuple(row for row in rows if row.term in layouts)
+        rows = tuple(row for row in rows if row.term in layouts and not (robust and math.isnan(row.statistic)))
 
     def cells(values: list[float]) -> list[str]:
         return ["" if text == MISSING else text for text in numbers.column(values)]

@@ -14,7 +14,7 @@ from reportgen.report import term_names as names
 from reportgen.report.context import Item, OnRequest, sentences, tabular
 from reportgen.report.meaning.evidence import case_tables, is_averaged, is_sampled
 from reportgen.report.meaning.phrases import Phrases
-from reportgen.report.meaning.quantities import ratio_texts, setting_text
+from reportgen.report.meaning.quantities import ratio_texts, setting_text, with_unit
 from reportgen.report.meaning.trust import doubted_intervals, failed
 from reportgen.report.numbers import MISSING
 from reportgen.results.effects import Effect, Factor, Layout
@@ -33,8 +33,29 @@ def ratio_name(words: Phrases) -> str | None:
 
 
 def is_basis(layout: Layout) -> bool:
-    """Whether a coefficient belongs to a curve, and so means nothing alone."""
     return any(f.suffix or names.is_spline(f) or names.function_of(f) == "poly" for f in layout.factors)
+
+
+def _in_curve(words: Phrases, layout: Layout) -> bool:
+    """Whether a coefficient belongs to a curve, and so means nothing alone."""
+    return is_basis(layout) or any(e.courses and e.terms[1:] and layout.term in e.terms for e in words.found.effects)
+
+
+def _listed_ratio(words: Phrases) -> str | None:
+    """The exponential of an intercept, or of one coefficient of a curve, is no ratio of anything."""
+    return ratio_name(words) if any(one.factors and not _in_curve(words, one) for one in words.found.layout) else None
+
+
+def slope_steps(words: Phrases) -> dict[str, tuple[float, str]]:
+    """The steps that the sentences use, for which ratios are listed and slopes are drawn."""
+    plain = {layout.term for layout in words.found.layout if len(layout.factors) == 1}
+    steps = {}
+    for effect in words.found.effects:
+        variable = words.context.variable(effect.column)
+        own = effect.form == "slope" and effect.column in plain and variable.kind == "number"
+        if own and effect.step != 1 and not effect.partners:
+            steps[effect.column] = (effect.step, with_unit(words.numbers.exact(effect.step), variable.unit))
+    return steps
 
 
 def _exponential(value: float) -> float:
@@ -73,7 +94,7 @@ def _table(words: Phrases, id: str, folded: dict[str, int]) -> Tabular:
         name = f"{names.term_name(context, layout)}, {context.numbers.number(smooth.edf)} effective df"
         rows.append(joint(name, context.numbers.p_value(smooth.p_value)))
     fitted = {"refit": context.analysis.refit, "trained": words.found.training_only}
-    caption = words.say("model.coefficients", binary=words.binary, model=model, ratio=ratio_name(words), **fitted)
+    caption = words.say("model.coefficients", binary=words.binary, model=model, ratio=_listed_ratio(words), **fitted)
     note = _note(words, bool(folded or model.smooths))
     table = tabular(id, caption, list(columns), rows, text_columns=list(columns).index("Estimate"), note=note)
     return _centred(table, list(columns).index(f"{context.level} CI"))
@@ -94,8 +115,12 @@ def _columns(words: Phrases, pairs: list[tuple[Layout, Coefficient]]) -> dict[st
         columns["df"] = [MISSING if math.isnan(value) else numbers.fixed(value, 1) for value in df]
     if report.preset == "coursework":
         columns["z" if math.isnan(words.model.df_test) else "t"] = numbers.column(row.statistic for row in rows)
-    if ratio := ratio_name(words):
-        cells = [_ratio_cells(words, layout, row) for layout, row in pairs]
+    if ratio := _listed_ratio(words):
+        known = slope_steps(words)
+        steps = [known.get(row.term, (1.0, "")) for row in rows]
+        cells = [_ratio_cells(words, layout, row, step) for (layout, row), (step, _) in zip(pairs, steps, strict=True)]
+        named = zip(columns["Term"], steps, strict=True)
+        columns["Term"] = [f"{name}, ratio per {per}" if name and per else name for name, (_, per) in named]
         columns[ratio], intervals = [value for value, _ in cells], [interval for _, interval in cells]
     else:
         ends = numbers.column(end for row in rows for end in (row.conf_low, row.conf_high))
@@ -113,11 +138,11 @@ def _centred(table: Tabular, position: int) -> Tabular:
     return replace(table, columns=tuple(columns))
 
 
-def _ratio_cells(words: Phrases, layout: Layout, row: Coefficient) -> tuple[str, str]:
-    """The exponential of an intercept, or of one coefficient of a curve, is no ratio of anything."""
-    if is_basis(layout) or not layout.factors:
+def _ratio_cells(words: Phrases, layout: Layout, row: Coefficient, step: float) -> tuple[str, str]:
+    if _in_curve(words, layout) or not layout.factors:
         return "", ""
-    ratio, *limits = ratio_texts(words.numbers, *map(_exponential, (row.estimate, row.conf_low, row.conf_high)))
+    logs = (step * value for value in (row.estimate, row.conf_low, row.conf_high))
+    ratio, *limits = ratio_texts(words.numbers, *map(_exponential, logs))
     return ratio, _limits(words, *limits)
 
 
@@ -139,10 +164,7 @@ def _note(words: Phrases, folded: bool) -> Text:
         for factor in factors
         if (level := found.references[factor.expression]) != "FALSE" and (factor.expression, level) not in coded
     ]
-    curved = any(is_basis(layout) for layout in found.layout) or any(
-        effect.form == "curve" and len(effect.terms) > 1 for effect in found.effects
-    )
-    ratio = ratio_name(words)
+    ratio, tests = _listed_ratio(words), model.anova.type2 if model.anova else ()
     notes = {
         "clustered": model.std_errors == "cluster",
         "robust": model.std_errors not in ("cluster", "classical"),
@@ -153,8 +175,9 @@ def _note(words: Phrases, folded: bool) -> Text:
         "references": 0 < len(references) <= _NAMED_REFERENCES,
         "many_references": len(references) > _NAMED_REFERENCES,
         "conditional": any(len(layout.factors) > 1 for layout in found.layout),
-        "curved": curved,
+        "curved": any(_in_curve(words, layout) for layout in found.layout),
         "folded": folded,
+        "untested": folded and any(math.isnan(row.p_value) for row in tests if row.term == model.cluster),
         "aliased": any(math.isnan(row.estimate) for row in model.coefficients),
         "exact": context.analysis.finding("perfect_fit"),
         "standardized": context.job.spec.report.standardized,
@@ -173,7 +196,11 @@ def comparisons(words: Phrases) -> list[Item]:
     for effect in words.found.effects:
         if effect.column in ids:
             table = _cases(words, effect, ids[effect.column])
-            told = is_averaged(words, effect) or is_sampled(words, effect)
+            told = (
+                is_averaged(words, effect)
+                or is_sampled(words, effect)
+                or (len(effect.partners) == 1 and effect.groups <= 2 and len(effect.changes) == 3)
+            )
             wanted = table.id == "slopes" and not told and len(table.rows) <= _SHOWN_COMPARISONS
             items.append(table if wanted else OnRequest(table))
     return items

@@ -93,11 +93,16 @@ def _leading(words: Phrases, interactions: list[Effect], plain: list[Effect], to
     return chosen or plain[:1]
 
 
+def _draws_zeros(words: Phrases) -> bool:
+    views = (effect.view for effect in words.found.effects if words.found.over_data)
+    return any((trace.rows_y <= 0).any() or not words.found.exposure for view in views if view for trace in view.traces)
+
+
 def response_axis(words: Phrases) -> Axis:
     if words.binary:
         return Axis("Probability", "percent")
     # Equal ratios look equal on a log axis, but counts of zero cannot be drawn on one.
-    logged = words.found.scale == "ratio" and (words.model.link == "identity" or not words.found.over_data)
+    logged = words.found.scale == "ratio" and (words.model.link == "identity" or not _draws_zeros(words))
     scale: Literal["log", "linear"] = "log" if logged or words.model.ratio == "hazard" else "linear"
     if words.found.exposure:
         return Axis(f"{words.response_title()} per {words.exposure().unescape()}", scale)
@@ -190,6 +195,7 @@ def _figure(words: Phrases, id: str, effects: list[Effect]) -> Figure:
         narrow=words.model.fit.n > _NARROW_ROWS,
         marks=[name for kind, name in ((Band, "bands"), (Segments, "bars")) if kind in drawn],
         kind=words.interval_kind(from_table=False),
+        trimmed=[words.label(effect.column) for effect in effects if effect.view and effect.view.trimmed],
         left_out=any(
             v.groups_left_out or v.traces_left_out or len(v.traces) < len(classes) for _, v in _views(words, effects)
         ),
@@ -199,7 +205,8 @@ def _figure(words: Phrases, id: str, effects: list[Effect]) -> Figure:
 def _held(words: Phrases, effects: list[Effect]) -> Markup:
     """The typical values of the predictors that some panel holds fixed."""
     found = words.found
-    names = [n for n in found.typical if n != found.exposure and any(n not in (e.column, *e.partners) for e in effects)]
+    varied = [(e.column, *e.column.split("/"), *e.partners, found.exposure) for e in effects]
+    names = [name for name in found.typical if any(name not in panel for panel in varied)]
     if len(names) > _STATED_VALUES:
         return words.context.prose.markup("plots.held_at_row" if found.typical_is_row else "plots.held_at_medians")
     return words.context.prose.markup("plots.held", values=words.typical_values(names)) if names else Markup()

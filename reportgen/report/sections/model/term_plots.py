@@ -10,8 +10,7 @@ from reportgen.document.blocks import Figure
 from reportgen.document.plots import Axis, Line, Panel, Plot, Points, Rule, Segments
 from reportgen.report.context import Item, OnRequest
 from reportgen.report.meaning.phrases import Phrases
-from reportgen.report.meaning.quantities import with_unit
-from reportgen.report.sections.model.coefficients import ratio_name
+from reportgen.report.sections.model.coefficients import ratio_name, slope_steps
 from reportgen.report.term_names import coefficient_name, in_natural_order
 
 _ROWS = 25
@@ -26,25 +25,13 @@ def term_figures(words: Phrases) -> list[Item]:
     return items
 
 
-def _steps(words: Phrases) -> dict[str, tuple[float, str]]:
-    """Slopes are drawn for the step that the sentences use, so that predictors in different units compare."""
-    plain = {layout.term for layout in words.found.layout if len(layout.factors) == 1}
-    steps = {}
-    for effect in words.found.effects:
-        variable = words.context.variable(effect.column)
-        own = effect.form == "slope" and effect.column in plain and variable.kind == "number"
-        if own and effect.step != 1 and not effect.partners:
-            steps[effect.column] = (effect.step, with_unit(words.numbers.exact(effect.step), variable.unit))
-    return steps
-
-
 def _coefficient_plot(words: Phrases) -> Figure | None:
     pairs = in_natural_order(words.context)
     known = [(layout, row) for layout, row in pairs if layout.factors and math.isfinite(row.estimate)]
     if not known:
         return None
     strongest = {row.name for _, row in sorted(known, key=lambda pair: -abs(np.nan_to_num(pair[1].statistic)))[:_ROWS]}
-    steps, labels, values = _steps(words), [], []
+    steps, labels, values = slope_steps(words), [], []
     for layout, row in known:
         if row.name in strongest:
             step, per = steps.get(row.term, (1.0, ""))

@@ -1,0 +1,67 @@
+"""A factor in words: two groups, arms against a reference, a trend, or a test with the groups' predictions."""
+
+from __future__ import annotations
+
+from itertools import zip_longest
+from typing import Any
+
+from markupsafe import Markup
+
+from reportgen.document.text import Text
+from reportgen.report.context import sentences
+from reportgen.report.meaning.events import is_noun
+from reportgen.report.meaning.evidence import LISTED_MEANS, case_tables, is_directed
+from reportgen.report.meaning.phrases import Claim, Phrases
+from reportgen.report.meaning.quantities import setting_text
+from reportgen.results.effects import Effect
+
+_SEXES = {"male": "males", "female": "females", "men": "men", "women": "women"}
+_INITIALS = {"m": "males", "f": "females"}
+_ANSWERS = (("no", "yes"), ("0", "1"), ("false", "true"))
+
+
+def two_groups(words: Phrases, name: str, claim: Claim) -> Markup:
+    """What follows the amount, as in "for males than for females". The last form is right for any levels."""
+    start, end = claim.start.lower(), claim.end.lower()
+    sexes = _SEXES | _INITIALS if name.lower() in ("sex", "gender") else {}
+    if start in sexes and end in sexes:
+        return words.phrase("for_than", one=sexes[end], other=sexes[start], claim=claim)
+    return words.phrase(
+        "with_than" if (start, end) in _ANSWERS and is_noun(name) else "instead", name=name, claim=claim
+    )
+
+
+def several_groups(words: Phrases, effect: Effect, held: Markup) -> Text:
+    """No interval is given for a pair that was picked for its size."""
+    differ, name = words.rejects(effect.test), words.label(effect.column)
+    facts: dict[str, Any] = {"name": name, "count": effect.groups, "p": effect.test.p_value, "differ": differ}
+    if effect.partners:
+        partners, table = list(map(words.label, effect.partners)), case_tables(words).get(effect.column, "effects")
+        return words.say("meaning.groups_vary", held=held, partners=partners, table=table, **facts)
+    if effect.column == words.model.cluster or (differ is None and not is_directed(effect)):
+        return words.say("meaning.groups_untested", held=held, **facts)
+    if differ and effect.trend and effect.trend.direction in ("higher", "lower"):
+        return words.say(f"meaning.trend_{effect.trend.direction}", held=held, claim=words.claim(effect.trend), **facts)
+    claims = [words.claim(change) for change in effect.changes if change.direction != "inestimable"]
+    if not claims or not (effect.treatment or differ is None or (differ and (len(claims) == 2 or not words.predicts))):
+        return sentences([words.say("meaning.groups_test", held=held, **facts), *_means(words, effect)]).text
+    keys = ("meaning.arms" if effect.treatment else "meaning.against", "meaning.against_more")
+    pairs = zip(keys, zip_longest(claims[::2], claims[1::2]), strict=False)
+    arms = [words.say(key, held=held, name=name, first=first, second=second) for key, (first, second) in pairs]
+    tested = differ is not None and (effect.treatment or not is_directed(effect))
+    return sentences([*arms, words.say("meaning.groups_overall", **facts) if tested else ()]).text
+
+
+def _means(words: Phrases, effect: Effect) -> list[Text]:
+    if not words.predicts or len(effect.means) < 2 or not words.rejects(effect.test):
+        return []
+    means, few = list(effect.means), effect.groups <= LISTED_MEANS
+    if not few:
+        means = sorted(means, key=lambda pair: pair[1])[:: len(means) - 1]
+    levels = [setting_text(words.context, setting) for setting, _ in means]
+    pairs = list(zip(words.predictions(*(mean for _, mean in means)), levels, strict=True))
+    whole = words.found.effect(effect.column) or effect  # an average has no partners of its own
+    facts = {"held": words.held(whole, typical=True), "name": words.label(effect.column), "points": pairs}
+    return [
+        words.say("meaning.means" if few else "meaning.means_range", small=effect.groups > len(effect.means), **facts)
+    ]
