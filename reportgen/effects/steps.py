@@ -85,7 +85,7 @@ def ticks(low: float, high: float) -> Floats:
     """The roundest evenly spaced values of which at least three lie in the range."""
     power = 10.0 ** math.floor(math.log10((high - low) / 3.5))
     step = next(power * times for times in (5, 2, 1) if (high - low) / (power * times) >= 3.49)
-    return round_to(step * np.arange(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1), step)
+    return round_to(np.arange(math.ceil(low / step - 1e-9), high / step + 1e-9, dtype=np.float64) * step, step)
 
 
 def grid(values: Floats, low: float, high: float, observed_only: bool) -> Floats:

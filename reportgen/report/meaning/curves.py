@@ -30,11 +30,17 @@ def shape(words: Phrases, effect: Effect, course: Course, held: Markup) -> Text:
 
     # Flatness is judged by one spread for all the rows.
     later = [part for part in later if part.trend != "unclear" and not (part.trend == "flat" and uneven(context))]
-    legs = [(part.trend, place(part.change.end) if part.change.end.value < course.span[1] else "") for part in later]
+    legs = [(part.trend, place(part.change.end) if part.change.end.value != course.span[1] else "") for part in later]
     ends = [place(main.change.start), place(main.change.end)]
     # A polynomial has to turn somewhere, and may do so where few rows can object.
     thin = bool(later) and later[-1].trend != "flat" and later[-1].share < _THIN
-    facts = {"trend": main.trend, "ends": ends, "legs": legs, "thin": thin, "bend": None if legs else course.bend}
+    facts: dict[str, object] = {
+        "trend": main.trend,
+        "ends": ends,
+        "legs": legs,
+        "thin": thin,
+        "bend": None if legs else course.bend,
+    }
     facts["before"] = [part.trend.removesuffix("s") for part in earlier if part.trend != "unclear"]
     return words.say("curves.shape", held=held, name=name, claim=words.claim(main.change), **facts)
 
