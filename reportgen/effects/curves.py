@@ -74,7 +74,8 @@ class _Curve:
                 knots[end] = edge
         stretches = [self.stretch(i, j) for i, j in pairwise(knots)]
         # Only the largest move is sized, and a long level run must not be passed off as part of it.
-        main = int(np.abs(np.diff(self.y[knots])).argmax())
+        sizes = np.abs(np.diff(self.y[knots]))
+        main = int(np.argmax(sizes >= 0.8 * sizes.max()))  # the first, if several are about as large
         first, turn = knots[main : main + 2]
         if (settled := self.settles(first, turn)) < turn:
             stretches[main : main + 1] = self.stretch(first, settled), self.stretch(settled, turn, flat=True)

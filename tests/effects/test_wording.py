@@ -9,7 +9,6 @@ from reportgen.report.meaning.phrases import Phrases
 from reportgen.report.meaning.quantities import ratio_texts, singular, with_unit
 from reportgen.report.numbers import Numbers
 from tests.effects.shop import answer, cells, context_for, exhibit, rows, section
-from tests.effects.test_page_one import page_one
 
 RNG = np.random.default_rng
 

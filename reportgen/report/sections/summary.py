@@ -16,7 +16,6 @@ from reportgen.report.meaning.events import event_of
 from reportgen.report.meaning.evidence import is_clear
 from reportgen.report.meaning.phrases import Phrases
 from reportgen.report.meaning.reading import answer_room
-from reportgen.report.meaning.trust import doubted_intervals
 from reportgen.report.sections import comparison, performance, predictions
 from reportgen.report.sections.model.plots import effect_figures
 
