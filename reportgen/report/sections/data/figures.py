@@ -62,7 +62,9 @@ def _titled_once(panels: Sequence[Panel]) -> tuple[Panel, ...]:
 def _leading(context: Context, count: int) -> list[Relation]:
     """The author's focus, then the predictors most closely related to the response."""
     focus = context.job.spec.report.focus
-    return sorted(context.analysis.exploration.shown.relations, key=lambda relation: relation.name != focus)[:count]
+    relations = context.analysis.exploration.shown.relations
+    whole = [one for one in relations if one.name == focus or not getattr(one, "omitted", 0)]  # every level is drawn
+    return sorted(whole or relations, key=lambda relation: relation.name != focus)[:count]
 
 
 def further_figures(context: Context) -> Iterator[Item]:
