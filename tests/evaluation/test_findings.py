@@ -1,5 +1,7 @@
 """Each finding fires on data built to fail, and seldom on clean data."""
 
+from unittest.mock import ANY
+
 import numpy as np
 import pytest
 
@@ -79,7 +81,8 @@ def test_extrapolation_counts_the_new_rows_beyond_the_fitted_ones(analyse, seed)
         for more in ([], [-9, 9])
     )
     clean, beyond = (analyse(spec, x=x, y=y).finding("extrapolation") for spec in specs)
-    assert (clean, beyond.facts) == (None, {"rows": 2, "total": 5})
+    first = {"row": 4, "name": None, "column": "x", "value": -9.0, "low": ANY, "high": ANY}
+    assert (clean, beyond.facts) == (None, {"rows": 2, "total": 5, "id": None, "first": first})
 
 
 def test_unseen_levels():
