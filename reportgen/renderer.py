@@ -65,7 +65,8 @@ def _warm_up(formats: Sequence[str]) -> None:
 def _pages(document: Document, formats: Sequence[str], stem: str) -> Outcome:
     from reportgen.drawing.figure import illustrated
 
-    drawn = {kind: illustrated(document, kind) for kind in dict.fromkeys(map(writers.PICTURES.__getitem__, formats))}
+    kinds = dict.fromkeys(map(writers.PICTURES.__getitem__, formats))
+    drawn = {kind: illustrated(document, kind, phones="html" in formats) for kind in kinds}
     outcome = Outcome()
     for format in formats:
         try:

@@ -1,5 +1,6 @@
-"""Headless Chromium for the tests that look at a page. Import the `browser` fixture to use it."""
+"""Headless Chromium for the tests that look at a page. They share it as the `browser` fixture."""
 
+import base64
 import json
 import os
 import shutil
@@ -37,12 +38,15 @@ class Browser:
     def evaluate(self, expression: str):
         return self.driver.execute_script(f"return {expression}")
 
+    def printed(self) -> bytes:
+        return base64.b64decode(self.driver.execute_cdp_cmd("Page.printToPDF", {"preferCSSPageSize": True})["data"])
+
     def width(self) -> int:
         """How wide the page is; more than the window means that it scrolls sideways."""
         return self.evaluate("document.documentElement.scrollWidth")
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def browser(tmp_path_factory):
     program = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
     driver_program = shutil.which("chromedriver")

@@ -7,6 +7,7 @@ import pytest
 
 from reportgen.pipeline import document_of, read_all, study, study_all
 from reportgen.spec.load import load
+from tests.browser import browser  # noqa: F401
 
 
 def job_for(spec, columns):

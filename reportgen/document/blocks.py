@@ -22,6 +22,7 @@ class Heading:
 @dataclass(frozen=True)
 class Paragraph:
     text: Text
+    see: Text = ()  # links to the evidence, which only a screen shows
 
     @property
     def leads_in(self) -> bool:
@@ -59,6 +60,7 @@ class Image:
     media_type: str
     content: bytes
     drawn: bool = False  # by us from a plot; only then may an SVG become part of the page's markup
+    narrow: bytes = b""  # the same plot, drawn for a phone
 
 
 @dataclass(frozen=True)
@@ -124,5 +126,6 @@ class Document:
     abstract: tuple[Block, ...] = ()
     contents: bool = False  # whether to list the sections
     home: Text = ()  # the words of a link to the index beside it, which only a screen shows
+    screen_contents: bool = False  # whether a screen, which has no bookmarks, lists them even so
     look: Look = Look()
     attachments: tuple[Attachment, ...] = ()

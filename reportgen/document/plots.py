@@ -37,6 +37,7 @@ class Points(Mark):
 class Line(Mark):
     prominent: bool = False
     dashed: bool = False
+    solid: bool = False  # whatever its series
     markers: bool = False
     stepped: bool = False  # each y holds until the next x, as in a Kaplan-Meier curve
 

@@ -42,7 +42,9 @@ def map_inlines(block: Block, change: Callable[[Inline], Text]) -> Block:
         return tuple(new)
 
     match block:
-        case Paragraph() | Heading():
+        case Paragraph():
+            return replace(block, text=text(block.text), see=text(block.see))
+        case Heading():
             return replace(block, text=text(block.text))
         case Figure():
             return replace(block, caption=text(block.caption))

@@ -73,9 +73,9 @@ def wrap(text: str, width: float) -> list[str]:
 
 
 class Canvas:
-    def __init__(self, height: float) -> None:
+    def __init__(self, height: float, width: float = WIDTH) -> None:
         self.height = height
-        self._figure = Figure(figsize=(WIDTH / 72, height / 72), frameon=False)
+        self._figure = Figure(figsize=(width / 72, height / 72), frameon=False)
         self._points = Affine2D().scale(1 / 72) + self._figure.dpi_scale_trans
 
     def text(self, x: float, y: float, lines: Sequence[str], align: Alignment = "center", angle: float = 0) -> None:

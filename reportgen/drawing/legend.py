@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.transforms import Bbox
 
 from reportgen.document.plots import Band, Bars, Labels, Layer, Line, Note, Plot, Points, Rule, Segments
-from reportgen.drawing.canvas import LINE_HEIGHT, WIDTH, Canvas, text_width, wrap
+from reportgen.drawing.canvas import LINE_HEIGHT, Canvas, text_width, wrap
 from reportgen.drawing.marks import Frame, draw_layer
 from reportgen.drawing.scales import Scale
 
@@ -17,7 +17,8 @@ _UNIT = Scale(0, 1, False, np.empty(0), (), "")
 
 
 class Legend:
-    def __init__(self, plot: Plot) -> None:
+    def __init__(self, plot: Plot, width: float) -> None:
+        self._room = width
         self._keys: dict[str, list[Layer]] = {label: [] for label in plot.legend_order}
         for layer in (layer for panel in plot.panels if panel for layer in panel.layers):
             if not isinstance(layer, Rule | Labels | Note) and layer.label is not None:
@@ -26,10 +27,10 @@ class Legend:
         self._keys = {label: keys for label, keys in self._keys.items() if keys}
         if self._keys and plot.legend_title:
             self._keys = {f"{plot.legend_title}:": [], **self._keys}
-        self._lines = {label: wrap(label, WIDTH - _KEY - 2 * _GAP) for label in self._keys}
+        self._lines = {label: wrap(label, width - _KEY - 2 * _GAP) for label in self._keys}
         self._rows: list[list[str]] = []
         for label in self._keys:
-            if not self._rows or sum(map(self._width, [*self._rows[-1], label])) > WIDTH:
+            if not self._rows or sum(map(self._width, [*self._rows[-1], label])) > width:
                 self._rows.append([])
             self._rows[-1].append(label)
         self.height = sum(map(self._height, self._rows))
@@ -37,7 +38,7 @@ class Legend:
     def draw(self, canvas: Canvas) -> None:
         top = canvas.height
         for row in self._rows:
-            left = (WIDTH - sum(map(self._width, row)) + _GAP) / 2
+            left = (self._room - sum(map(self._width, row)) + _GAP) / 2
             middle = top - self._height(row) / 2
             for label in row:
                 for key in self._keys[label]:

@@ -19,7 +19,8 @@ _SERIES = (*_OKABE_ITO, "#999933", "#882255", "#bbbbbb", "#332288", "#ddcc77")  
 _RAMP = LinearSegmentedColormap.from_list("ramp", ("#d9b514", "#4ab06d", "#26828e", "#3e4989", "#440154"))
 _ROLES = {"data": "#46586b", "muted": "#a6adb5", "fit": "#0072b2", "reference": "#555555", "alert": "#d55e00"}
 _DASHED = (0, (4, 2.5))
-_DASHES = ("solid", _DASHED, (0, (1, 1.5)), (0, (5, 1.5, 1, 1.5)), (0, (8, 2)))
+_DASHES = ((), (4, 2.5), (1, 1.5), (5, 1.5, 1, 1.5), (8, 2))
+_THIN = 1.25  # the usual width of a line
 _LINE_WIDTHS: dict[Ink, float] = {"reference": 0.9, "muted": 0.9}
 _WIDE = 300.0  # a panel this wide has room for bolder points
 _MARKERS = (
@@ -108,8 +109,10 @@ def _steps(points: Floats) -> Floats:
 
 
 def _line(canvas: Canvas, box: Bbox, points: Floats, line: Line, colour: str) -> None:
-    dash = _DASHES[line.ink % len(_DASHES)] if isinstance(line.ink, int) and not line.prominent else "solid"
-    width = 1.9 if line.prominent else _LINE_WIDTHS.get(line.ink, 1.25)
+    width = 1.9 if line.prominent else _LINE_WIDTHS.get(line.ink, _THIN)
+    pattern = _DASHES[line.ink % len(_DASHES)] if isinstance(line.ink, int) and not line.solid else ()
+    # Dashes are measured in line widths, and longer ones would not fit in the legend's key.
+    dash = (0, [length * _THIN / width for length in pattern]) if pattern else "solid"
     corners = _steps(points) if line.stepped else points
     known = np.isfinite(corners[:, 0] + corners[:, 1])
     for run in np.split(np.arange(len(corners)), np.flatnonzero(~known)):

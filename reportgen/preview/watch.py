@@ -34,7 +34,7 @@ def watch(
     launch: Callable[[str], object] | None,
 ) -> None:
     """Runs until it is interrupted."""
-    with Preview(port) as preview, suppress(KeyboardInterrupt):
+    with Preview(port, spec) as preview, suppress(KeyboardInterrupt):
         threading.Thread(target=preview.serve_forever, daemon=True).start()
         tell(f"Watching {spec} at {preview.url} (Ctrl+C stops)")
         if launch:
@@ -43,6 +43,7 @@ def watch(
             stamps = _rebuild(spec, load, preview, tell)
             while _stamps(stamps) == stamps:
                 time.sleep(_PAUSE)
+            preview.announce(status="Rebuilding…")
             time.sleep(_PAUSE)  # an editor may save in two steps
 
 
@@ -54,7 +55,7 @@ def _rebuild(spec: Path, load: Callable[[], Job], preview: Preview, tell: Callab
         job = load()
         outcome = _what_builds(job, stamps)
         faults = "\n".join(map(str, (job.broken or {}).values()))
-        preview.show(outcome.files["preview.html"], faults, outcome.advice)
+        preview.show(outcome.files["preview.html"], faults, outcome.advice, _group_shown(job, outcome))
         tell(faults or f"Built in {time.perf_counter() - start:.2f} s")
         for line in outcome.advice:
             tell(f"Advice: {line}")
@@ -68,11 +69,21 @@ def _rebuild(spec: Path, load: Callable[[], Job], preview: Preview, tell: Callab
     return stamps
 
 
+def _group_shown(job: Job, outcome: Outcome) -> str:
+    group = outcome.results.run.group if outcome.results else None
+    return (
+        "" if group is None else f"Showing the first report of the batch ({job.batch_label}: {job.group_label(group)})."
+    )
+
+
 def _what_builds(job: Job, stamps: _Stamps) -> Outcome:
     """The report without the analyses at fault, which join `job.broken`. Each file that is read joins `stamps`."""
-    for own in job.analyses.values():
-        texts = [job.path(own.spec.file)] if own.spec.file else []
-        stamps |= _stamps([*input_paths(own), *texts]) | stamps
+    # A fault inside a text's file keeps `_sources` from listing any file.
+    for own in (job.spec, *job.spec.analyses.values()):
+        files = [own.file, *(section.file for section in own.report.sections or ())]
+        stamps |= _stamps(job.path(file) for file in files if file) | stamps
+    for analysis in job.analyses.values():
+        stamps |= _stamps(input_paths(analysis)) | stamps
     while True:
         known = set(job.broken or ())
         try:

@@ -20,6 +20,7 @@ from reportgen.spec.job import Job
 
 # With this many tables and figures a report runs to about ten pages, and a reader wants a contents list.
 _LONG_REPORT = 22
+_LONG_ON_SCREEN = 6  # about five screens
 # As in "Exercise 9", "Q2", "3. Results" and "(b)".
 _OWN_NUMBER = re.compile(r"(?i:ex|exercise|q|question|problem|part|task)(\.? ?\d| [A-Za-z]\b)|\d{1,2}[.):]|\(?[a-z]\)")
 
@@ -34,7 +35,7 @@ def assemble(job: Job, results: Results, chapters: Mapping[str, Chapter], script
     body = [*notices.opening(job, results), *outline.blocks]
     parts = bibliography.cite(outline.abstract, body) if bibliography else (outline.abstract, body)
     abstract, blocks = numbered(*parts, headings=_numbers_headings(job, body))
-    long = sum(isinstance(block, Figure | Tabular) for block in blocks) >= _LONG_REPORT
+    exhibits = sum(isinstance(block, Figure | Tabular) for block in blocks)
     sections = sum(isinstance(block, Heading) and block.level == 1 for block in blocks)
     date = spec.date if spec.date is not None else plain(wording.say("titles.date", date=job.as_of))
     lone = chapters.get("")
@@ -46,7 +47,8 @@ def assemble(job: Job, results: Results, chapters: Mapping[str, Chapter], script
         abstract=abstract,
         blocks=blocks,
         created=job.created,
-        contents=long and sections > 3 if spec.report.contents is None else spec.report.contents,
+        contents=exhibits >= _LONG_REPORT and sections > 3 if spec.report.contents is None else spec.report.contents,
+        screen_contents=exhibits >= _LONG_ON_SCREEN and sections > 3 and spec.report.contents is None,
         look=look,
     )
 

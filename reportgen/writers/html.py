@@ -9,6 +9,7 @@ from reportgen.writers.page import SPECIMEN, Page
 
 
 def write(document: Document, stem: str) -> dict[str, bytes]:
+    document = replace(document, contents=document.contents or document.screen_contents)
     return {f"{stem}.html": Page(_with_endnotes(document), paged=False).html().encode()}
 
 

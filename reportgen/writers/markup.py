@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -21,7 +21,7 @@ from reportgen.document.blocks import (
     Tabular,
     Verbatim,
 )
-from reportgen.document.text import Inline, Link, Math, Note, Styled, Text, plain
+from reportgen.document.text import DIGITS, RAISED_DIGITS, Inline, Link, Math, Note, Styled, Text, plain
 from reportgen.writers import tables, verbatim
 from reportgen.writers.fonts import text_width
 from reportgen.writers.maths.html import typeset, typeset_parts
@@ -32,6 +32,15 @@ from reportgen.writers.xml import escaped
 
 _TAGS = {"strong": "strong", "emphasis": "em", "code": "code", "subscript": "sub", "superscript": "sup"}
 _BARE_DECIMAL = re.compile(r"(?<=[\s\[−])\.\d+")  # APA's ".05", which Pango would break after the point
+_NUMBER = re.compile(rf"(−?)([\d,.]+%?)(\s×\s10([{RAISED_DIGITS}]+))?")
+_LOWERED = str.maketrans(RAISED_DIGITS, DIGITS)
+# These go with the markup, so that an author's own screen.css need not have them.
+_SCREEN_RULES = (
+    "td.number{text-align:center;padding-left:.45em}.digits{display:inline-block;text-align:right}"
+    "[data-shown]::before{content:attr(data-shown);content:attr(data-shown)/''}"
+    "[data-shown]>span{display:inline-block;width:0;clip-path:inset(50%)}"
+)
+_DIGITS_BOX = '<span class="digits" style="min-width:{:.2f}em;margin-right:{:.2f}em">{}</span>'
 _LABEL = "Figure 1. "
 _INDENT = 22.0  # points that a list or a callout takes from the line, at most
 
@@ -71,6 +80,22 @@ def _inline(inline: Inline) -> str:
     return ""
 
 
+def _copyable(cell: Text) -> Markup:
+    """A number that looks like −1.2 × 10⁻⁵ and is copied as -1.2e-5, which a spreadsheet can read."""
+    number = _NUMBER.fullmatch(cell[0]) if len(cell) == 1 and isinstance(cell[0], str) else None
+    if not number:
+        return Markup(html(cell).replace("\u00a0to\u00a0", "\u00a0to "))  # a phone may put an interval on two lines
+    minus, digits, times, power = number.groups()
+    both = '<span class="whole" data-shown="{}"><span>{}</span></span>'.format
+    return Markup(
+        (minus and both(minus, "-")) + digits + (both(times, f"e{power.translate(_LOWERED)}") if times else "")
+    )
+
+
+def _inline_svg(content: bytes, alt: str, attributes: str) -> Markup:
+    return Markup(f'<svg role="img" aria-label="{escaped(alt)}"{attributes}{content.decode().partition("<svg")[2]}')
+
+
 @dataclass
 class BlockMarkup:
     templates: Templates
@@ -86,6 +111,8 @@ class BlockMarkup:
 
     def css(self) -> str:
         """Rules for the classes that the blocks so far have used."""
+        if not self.paged:
+            return _SCREEN_RULES
         return "".join(f"td.p{pad}{{padding-right:{pad / 100}em}}" for pad in sorted(self._pads))
 
     def _block(self, block: Block, room: float) -> Markup:
@@ -96,8 +123,8 @@ class BlockMarkup:
                 return render(
                     "heading.html", text=html(text), words=plain(text), level=min(level, 5), id=id, number=number
                 )
-            case Paragraph(text):
-                return render("paragraph.html", text=html(text), leads_in=block.leads_in)
+            case Paragraph():
+                return render("paragraph.html", text=self._words(block), leads_in=block.leads_in)
             case Bullets(items, numbered):
                 return render("list.html", items=[self._item(item, room - indent) for item in items], numbered=numbered)
             case Callout(tone, title, blocks):
@@ -115,8 +142,11 @@ class BlockMarkup:
 
     def _item(self, blocks: tuple[Block, ...], room: float) -> Markup:
         if len(blocks) == 1 and isinstance(blocks[0], Paragraph):
-            return html(blocks[0].text)
+            return self._words(blocks[0])
         return self.blocks(blocks, room)
+
+    def _words(self, paragraph: Paragraph) -> Markup:
+        return html(paragraph.text if self.paged else paragraph.text + paragraph.see)
 
     def _equation(self, equation: Equation, room: float) -> Markup:
         parts = typeset_parts(equation.parts)
@@ -142,8 +172,8 @@ class BlockMarkup:
         image = image_of(figure)
         if image.drawn and image.media_type == SVG and not self.paged:
             # Inside the page, a plot's labels can use the page's fonts.
-            svg = image.content.decode()
-            return Markup(f'<svg role="img" aria-label="{escaped(figure.alt)}"{svg[svg.index("<svg") + 4 :]}')
+            narrow = _inline_svg(image.narrow, figure.alt, ' class="narrow" display="none"') if image.narrow else ""
+            return _inline_svg(image.content, figure.alt, ' class="wide"' if narrow else "") + narrow
         url = data_url(image.media_type, image.content)
         rem = figure_size(figure, self.look, room)[0] / self.look.font_size
         return Markup('<img alt="{}" style="width:{:.3f}rem" src="{}">').format(figure.alt, rem, url)
@@ -172,21 +202,29 @@ class BlockMarkup:
             align = tables.alignment(column, measured)
             headers.append(Cell(html(column.header), align))
             classes = [align] * len(table.rows)
-            if measured.figures:
+            show = html if self.paged else _copyable
+            texts = [show(row[index]) for row in table.rows] if index else _row_labels(table, width, show)
+            if measured.figures and self.paged:
                 pads = [int(100 * measured.padding(row, width)) for row in range(len(table.rows))]
                 self._pads.update(pads)
                 classes = [f"number p{pad}" for pad in pads]
-            texts = [html(row[index]) for row in table.rows] if index else _row_labels(table, width)
+            elif measured.figures:
+                # A browser chooses the column's width, so boxes of one size are centred in it, as the header is.
+                classes = ["number range" if "to " in text else "number" for text in texts]
+                texts = [
+                    Markup(_DIGITS_BOX.format(measured.figures - pad, pad, text))
+                    for pad, text in zip(measured.pads, texts, strict=True)
+                ]
             columns.append(list(map(Cell, texts, classes)))
         rows = [Row(list(cells), _row_classes(table, fitted, i)) for i, cells in enumerate(zip(*columns, strict=True))]
         return TablePart([int(100 * width) / 100 for width in part.widths], headers, rows)
 
 
-def _row_labels(table: Tabular, width: float) -> list[Markup]:
+def _row_labels(table: Tabular, width: float, show: Callable[[Text], Markup]) -> list[Markup]:
     """A label that wraps runs on into the empty cell below, so that it does not part an estimate from its error."""
     labels = []
     for number, row in enumerate(table.rows):
-        label = html(row[0])
+        label = show(row[0])
         if tables.continues(table, number + 1) and text_width(row[0]) > width - tables.GUTTER:
             label = Markup('<div class="overhang">{}</div>').format(label)
         labels.append(label)

@@ -5,7 +5,7 @@ import pytest
 from reportgen.document.blocks import Equation, Image, Look, Paragraph, Verbatim
 from reportgen.errors import InputError
 from reportgen.writers import write
-from tests.browser import DESKTOP, PHONE, browser  # noqa: F401
+from tests.browser import DESKTOP, PHONE
 from tests.writers.samples import AWKWARD, SHAPES, document, everything, figure, paragraph, png, svg, table
 
 
@@ -14,7 +14,7 @@ def html(source):
 
 
 @pytest.fixture
-def show(browser, tmp_path):  # noqa: F811
+def show(browser, tmp_path):
     def show(source, width=DESKTOP):
         path = tmp_path / "report.html"
         path.write_text(html(source), encoding="utf-8")
@@ -47,8 +47,8 @@ def test_text_appears_as_typed(show):
 def test_decimal_points_line_up(show, width):
     page = show(document(table(["Term", "Estimate"], [["a", v] for v in ("1,234.5", "−0.00123", "12.25")])), width)
     points = page.evaluate("""[...document.querySelectorAll('td.number')].map(cell => {
-        const range = new Range(), at = cell.textContent.indexOf('.');
-        range.setStart(cell.firstChild, at); range.setEnd(cell.firstChild, at + 1);
+        const range = new Range(), digits = cell.firstChild.lastChild, at = digits.data.indexOf('.');
+        range.setStart(digits, at); range.setEnd(digits, at + 1);
         return range.getBoundingClientRect().left })""")
     assert len(points) == 3
     assert max(points) - min(points) < 1

@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from reportgen.document.blocks import Block, Bullets, Callout, Figure, Paragraph, TableColumn, Tabular
 from reportgen.document.plots import Plot
-from reportgen.document.text import Text, plain
+from reportgen.document.text import Reference, Text, plain
 from reportgen.report import findings, meaning
 from reportgen.report.context import Context, Item, OnRequest, sentences
 from reportgen.report.meaning.events import event_of
@@ -21,6 +21,7 @@ from reportgen.report.sections.model.plots import effect_figures
 
 _MOST_LIMITS = 5
 _MOST_NOTES = 2
+_EVIDENCE = {"extrapolation": "new_predictions", "overfitting": "scores", "no_better_than_mean": "scores"}
 # What fits on two pages beside the summary.
 _BRIEF_TABLE_ROWS = 14
 _BRIEF_FIGURE_INCHES = 4.5
@@ -102,12 +103,19 @@ def _trust(context: Context) -> list[Block]:
     if not limits:
         return [sentences([sample, *_reassurance(context), _unchecked(context)])]
     sample = sentences([sample, _unchecked(context)]).text
-    lines = [Paragraph(findings.summary(context, finding)) for finding in limits[:_MOST_LIMITS]]
+    lines = [Paragraph(findings.summary(context, one), _evidence(context, one.code)) for one in limits[:_MOST_LIMITS]]
     if len(limits) > _MOST_LIMITS:
         lines.append(context.paragraph("summary.further_limits", count=len(limits) - _MOST_LIMITS))
     body = lines[0] if len(lines) == 1 else Bullets(tuple((line,) for line in lines))
     callout = Callout("warning", context.say("summary.limits"), (body,))
     return [Paragraph(sample), callout] if sample else [callout]
+
+
+def _evidence(context: Context, code: str) -> Text:
+    diagnostics = context.analysis.reported.diagnostics
+    checked = diagnostics and any(check.code == code for check in diagnostics.checks)
+    target = "checks" if checked else _EVIDENCE.get(code)
+    return (Reference(target),) if target else ()
 
 
 def _reassurance(context: Context) -> list[Text]:

@@ -58,7 +58,8 @@ def candidate_curves(context: Context, comparison: Comparison) -> list[Item]:
             line,
             _BLACK if name == analysis.selected else next(inks),
             labels[name],
-            name == analysis.selected,
+            prominent=name == analysis.selected,
+            solid=name == analysis.selected,
         )
         for name, line in curves.lines.items()
     ]

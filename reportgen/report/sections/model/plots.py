@@ -136,9 +136,7 @@ def _estimate(view: View, trace: Trace, ink: Ink, label: str | None, shift: floa
         # Lines that are not parallel are how an interaction is seen.
         joined: list[Layer] = [Line(x, trace.fit, ink)] if len(view.traces) > 1 else []
         return [*joined, Segments(x, trace.low, ink, x_end=x, y_end=trace.high), Points(x, trace.fit, ink, label, True)]
-    line = Line(
-        trace.x, trace.fit, ink, label, dashed=len(view.traces) > 2 and trace in view.traces[1::2], prominent=True
-    )
+    line = Line(trace.x, trace.fit, ink, label, prominent=True)
     return [Band(trace.x, trace.low, ink, y_end=trace.high), line] if len(view.traces) <= _BANDED_TRACES else [line]
 
 
