@@ -49,7 +49,7 @@ def draw_all(plots: Sequence[Plot], kind: str, *, phones: bool = False) -> list[
         for index, plot in enumerate(plots):
             # The salt keeps ids the same between runs, and distinct between the figures of one page.
             matplotlib.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": str(index)})
-            image = _draw(plot, WIDTH).image(kind)
+            image = _draw(plot).image(kind)
             if phones and kind == "svg" and (stacked := _stacked(plot)):
                 matplotlib.rcParams["svg.hashsalt"] = f"narrow {index}"
                 image = replace(image, narrow=_draw(stacked, _NARROW).image(kind).content)
@@ -71,7 +71,7 @@ def _stacked(plot: Plot) -> Plot | None:
     return replace(plot, panels=tuple(panels), columns=1)
 
 
-def _draw(plot: Plot, room: float) -> Canvas:
+def _draw(plot: Plot, room: float = WIDTH) -> Canvas:
     if isinstance(plot, Flow):
         return draw_flow(plot)
     if plot.shared:

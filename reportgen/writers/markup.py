@@ -38,7 +38,7 @@ _LOWERED = str.maketrans(RAISED_DIGITS, DIGITS)
 _SCREEN_RULES = (
     "td.number{text-align:center;padding-left:.45em}.digits{display:inline-block;text-align:right}"
     "[data-shown]::before{content:attr(data-shown);content:attr(data-shown)/''}"
-    "[data-shown]>span{display:inline-block;width:0;clip-path:inset(50%)}"
+    "[data-shown]>span{display:inline-block;width:0;text-indent:-3em;clip-path:inset(50%)}"
 )
 _DIGITS_BOX = '<span class="digits" style="min-width:{:.2f}em;margin-right:{:.2f}em">{}</span>'
 _LABEL = "Figure 1. "
@@ -84,7 +84,7 @@ def _copyable(cell: Text) -> Markup:
     """A number that looks like −1.2 × 10⁻⁵ and is copied as -1.2e-5, which a spreadsheet can read."""
     number = _NUMBER.fullmatch(cell[0]) if len(cell) == 1 and isinstance(cell[0], str) else None
     if not number:
-        return Markup(html(cell).replace("\u00a0to\u00a0", "\u00a0to "))  # a phone may put an interval on two lines
+        return Markup(re.sub(r"(?<=[\d%])\sto\s", "\u00a0to ", html(cell)))  # a phone may wrap an interval
     minus, digits, times, power = number.groups()
     both = '<span class="whole" data-shown="{}"><span>{}</span></span>'.format
     return Markup(
@@ -210,7 +210,7 @@ class BlockMarkup:
                 classes = [f"number p{pad}" for pad in pads]
             elif measured.figures:
                 # A browser chooses the column's width, so boxes of one size are centred in it, as the header is.
-                classes = ["number range" if "to " in text else "number" for text in texts]
+                classes = ["number range" if any("to " in text for text in texts) else "number"] * len(texts)
                 texts = [
                     Markup(_DIGITS_BOX.format(measured.figures - pad, pad, text))
                     for pad, text in zip(measured.pads, texts, strict=True)

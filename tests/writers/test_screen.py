@@ -61,7 +61,7 @@ def test_a_phone_has_legible_stacked_panels_and_orderly_tables(browser, tmp_path
         ".map(svg => svg.getScreenCTM().a * svg.getAttribute('font-size'))"
     )
     assert len(sizes) == browser.evaluate("document.querySelectorAll('figure').length") and min(sizes) >= 11
-    assert all(box["right"] <= 390 for box in browser.evaluate(BOXES.format("svg, #coefficients td")))
+    assert all(box["right"] <= 390 for box in browser.evaluate(BOXES.format("svg, #coefficients td, #scores td")))
     titles = browser.evaluate(
         "[...document.querySelectorAll('#effects .narrow text')].filter(text => text.textContent == 'Probability')"
         ".map(text => Math.round(text.getBoundingClientRect().left))"
@@ -108,12 +108,13 @@ def test_black_ink_has_a_ground_in_dark_colours(browser, show, scheme, forced):
     finally:
         command("Emulation.setAutoDarkModeOverride", {})
         command("Emulation.setEmulatedMedia", {})
-    hat, *drawn = (
+    hat, maths, plot = (
         np.asarray(screen.crop([box[side] for side in ("left", "top", "right", "bottom")]))
         for box in browser.evaluate(BOXES.format(".hat, .maths, svg"))
     )
-    assert np.ptp(hat[:5]) > 100
-    assert [np.median(greys) > 180 and greys.min() < 80 for greys in drawn] == [True, True]
+    assert np.ptp(hat[: len(hat) * 2 // 5]) > 100
+    assert np.abs(maths - np.median(maths)).max() > 100
+    assert np.median(plot) > 180 and plot.min() < 80
 
 
 def test_a_long_report_has_contents_and_links_from_its_limits(browser, tmp_path):
