@@ -97,7 +97,7 @@ def test_the_command_stores_slopes_and_correlations_but_no_rows(run, tmp_path):
     close([line["intercept"], *line["slope"].values()], R["slope"])
     close([pair["r"] for pair in stored["all"]["plot"]["correlations"]], R["correlations"])
     assert (HERE / "rows.csv").read_text().splitlines()[1].split(",")[5] not in text
-    assert (tmp_path / "s.html").read_text(encoding="utf-8").count("<svg") == 2
+    assert (tmp_path / "s.html").read_text(encoding="utf-8").count('<div class="plot"><svg') == 2
 
 
 @pytest.mark.parametrize(
