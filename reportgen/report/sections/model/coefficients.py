@@ -55,6 +55,9 @@ def slope_steps(words: Phrases) -> dict[str, tuple[float, str]]:
         own = effect.form == "slope" and effect.column in plain and variable.kind == "number"
         if own and effect.step != 1 and not effect.partners:
             steps[effect.column] = (effect.step, with_unit(words.numbers.exact(effect.step), variable.unit))
+        elif effect.form == "log_slope" and not effect.partners and effect.terms == (f"log({effect.column})",):
+            per = "doubling" if effect.step == 2 else f"{effect.step - 1:.0%}"
+            steps[effect.terms[0]] = (math.log(effect.step), per)
     return steps
 
 
