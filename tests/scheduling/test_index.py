@@ -102,7 +102,7 @@ def test_a_slow_change_comes_first_with_its_trend(project):
     assert alert.startswith("shop z: Since the run of 12 February 2026") and f"to {slopes[-1]:.2f}" in alert
     (first, cells), _ = table(project).items()
     assert (first, cells[0]) == ("z", "Needs attention")
-    assert cells[5:7] == [f"{slopes[-1]:.2f}", f"−{slopes[-2] - slopes[-1]:.2f}"]
+    assert cells[5:7] == [f"{slopes[-1]:.2f}", f"-{slopes[-2] - slopes[-1]:.2f}"]
     assert len(cells[7]) == 8 and cells[7][0] > cells[7][-1]
     page = outcome.written[0].read_text(encoding="utf-8")
     assert "<title>Sales at each shop<" in page and '<strong><a href="./sales-z.html">z</a>:' in page
