@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from reportgen.spec.job import Job
 
 _FORMATS = click.Choice(get_args(Format), case_sensitive=False)
+_PURPOSES = click.Choice(["coursework", "review", "schedule"], case_sensitive=False)
 _FILE = click.Path(dir_okay=False, path_type=Path)
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 _DATA = click.Path(path_type=Path)  # a Parquet table may be a folder
@@ -106,22 +107,25 @@ def main() -> None:
     """Turn a short YAML spec into a finished regression report with R's numbers."""
 
 
-@main.command(epilog=_examples("init cars.csv --response mpg"))
+@main.command(epilog=_examples("init cars.csv --response mpg", "init sales.csv --for schedule"))
 @click.argument("data", type=_DATA)
 @click.option("--response", "-r", metavar="COLUMN", help="The column to explain. Default: the last suitable one.")
+@click.option("--for", "purpose", type=_PURPOSES, help="The job. Default: to choose and score a model.")
 @click.option("--out", "-o", type=_FILE, help="The spec to write. Default: the data's name with .yaml, here.")
 @_quiet
-def init(data: Path, response: str | None, out: Path | None, quiet: bool) -> None:
+def init(data: Path, response: str | None, purpose: str | None, out: Path | None, quiet: bool) -> None:
     """Write a starter spec for a data file."""
     from reportgen.progress import Progress
 
     with Progress(quiet, f"Looking at {data.name}"):
         from reportgen.starter import write_starter
 
-        spec, response = write_starter(data, response, out)
+        spec, plan = write_starter(data, response, out, purpose)
     if not quiet:
         argument = f'"{spec}"' if " " in str(spec) else spec
-        click.echo(f"Wrote {spec}, which explains {response}. Next:\n\n  reportgen build {argument} --open")
+        if purpose == "schedule" and plan.newest:  # on a later run date, the monitor would find no new rows
+            argument = f"{argument} --as-of {next(iter(plan.newest.values()))}"
+        click.echo(f"Wrote {spec}, which explains {plan.response}. Next:\n\n  reportgen build {argument} --open")
 
 
 @main.command(

@@ -7,13 +7,13 @@ from pathlib import Path
 
 from reportgen.errors import InputError
 from reportgen.output import write_files
-from reportgen.starter.draft import draft
+from reportgen.starter.draft import Draft, draft
 from reportgen.starter.reading import peek
 from reportgen.starter.text import spec_text
 
 
-def write_starter(data: Path, response: str | None, out: Path | None) -> tuple[Path, str]:
-    """Returns the spec's path and the column that it explains."""
+def write_starter(data: Path, response: str | None, out: Path | None, purpose: str | None = None) -> tuple[Path, Draft]:
+    """Returns the spec's path and the choices behind it."""
     out = out or Path(f"{Path(data.name.removesuffix('.gz')).stem}.yaml")
     if os.path.lexists(out):
         raise InputError(f"{out} exists already. Name another file with --out, or remove it.")
@@ -22,5 +22,5 @@ def write_starter(data: Path, response: str | None, out: Path | None) -> tuple[P
         path = Path(os.path.relpath(data, out.parent))
     except ValueError:  # another drive on Windows
         path = data.absolute()
-    write_files(out.parent, {out.name: spec_text(plan, path.as_posix()).encode()})
-    return out, plan.response
+    write_files(out.parent, {out.name: spec_text(plan, path.as_posix(), purpose).encode()})
+    return out, plan

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from datetime import date, timedelta
 
 import numpy as np
 
@@ -43,3 +44,9 @@ def missing_codes(table: Table) -> list[float]:
             if round_number and counts[0] > 1 and values[1] > values[0] / 4:
                 codes.add(float(values[0]))
     return sorted(codes)
+
+
+def newest_days(table: Table) -> dict[str, date]:
+    days = {name: known(column) for name, column in table.columns.items() if column.kind == "date"}
+    long = {name: values for name, values in days.items() if len(values) and np.ptp(values) >= 28}
+    return {name: date(1970, 1, 1) + timedelta(values.max()) for name, values in long.items()}

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from datetime import date
 
 import numpy as np
 
@@ -34,6 +35,7 @@ class Draft:
     logged: list[str]  # predictors to be logged wherever the response is
     curved: bool  # one number explains another, so that polynomials are worth trying
     predictors: list[str]
+    by_date: bool  # the predictors are dates, for want of others
     screened: bool  # whether the predictors are only the strongest of those that would do
     others: list[str]
     tied: list[str]  # computed from the response, or it from them
@@ -42,6 +44,7 @@ class Draft:
     codes: list[str]  # numbers that stand for groups
     id: str | None
     missing: list[float]
+    newest: dict[str, date]  # the last day of each date column that spans a month or more
 
 
 def draft(whole: Glimpse, response: str | None) -> Draft:
@@ -112,6 +115,7 @@ def _explaining(response: str, whole: Glimpse, table: Table, roles: Roles, missi
         logged=logged,
         curved=curved and family == "gaussian" and rows >= 20 and columns.distinct(only) >= 10,
         predictors=[name for name in others if name in chosen],
+        by_date=only.kind == "date",
         screened=screened,
         others=[name for name in others if name not in chosen + tied],
         tied=tied,
@@ -120,6 +124,7 @@ def _explaining(response: str, whole: Glimpse, table: Table, roles: Roles, missi
         codes=[name for name in codes if name in chosen],
         id=next((name for name in identifiers if names_rows(name, table[name])), None),
         missing=missing,
+        newest=columns.newest_days(whole),
     )
 
 

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from reportgen.formula import quote_name
+from reportgen.spec.reader import Tree
 from reportgen.spec.writer import to_yaml
 from reportgen.starter.draft import Draft
 
@@ -17,8 +18,9 @@ _FAMILY_REASONS = {
 _MOST_LISTED = 20
 
 
-def spec_text(draft: Draft, path: str) -> str:
-    parts = (_data(draft, path), _variables(draft), _models(draft), _evaluation(draft))
+def spec_text(draft: Draft, path: str, purpose: str | None) -> str:
+    body = _PURPOSES[purpose](draft) if purpose else [_models(draft), _evaluation(draft)]
+    parts = (_data(draft, path), _variables(draft), *body)
     head = "# title: What the report is about\n# author: Your name"
     if draft.screened:
         head += "\nsubtitle: Predictors were screened on these same rows, which flatters the p-values and scores"
@@ -45,7 +47,8 @@ def _variables(draft: Draft) -> Iterator[str]:
     yield from (f"  # {line}" if draft.codes else f"#   {line}" for line in example.splitlines())
 
 
-def _models(draft: Draft) -> Iterator[str]:
+def _models(draft: Draft, alone: bool = False) -> Iterator[str]:
+    """`alone` gives one model, with no rivals. It comes last, so that further keys can follow."""
     response, right = quote_name(draft.response), " + ".join(map(quote_name, draft.predictors))
     logs = " + ".join(f"log({quote_name(n)})" if n in draft.logged else quote_name(n) for n in draft.predictors)
     yield "models:"
@@ -67,6 +70,9 @@ def _models(draft: Draft) -> Iterator[str]:
     if draft.family != "gaussian":
         yield from _comment(_FAMILY_REASONS[draft.family])
         yield from ("  main:", _entry("formula", f"{response} ~ {logs}", 2), _entry("family", draft.family, 2))
+    elif alone:
+        formula = f"log({response}) ~ {logs}" if draft.transform == "log" else f"{response} ~ {right}"
+        yield from ("  main:", _entry("formula", formula, 2))
     elif draft.curved:
         yield from _comment("Degree 1 is a straight line; higher degrees bend more.")
         yield from (
@@ -76,7 +82,7 @@ def _models(draft: Draft) -> Iterator[str]:
         )
     else:
         yield _entry("linear", f"{response} ~ {right}")
-    if draft.transform:
+    if draft.transform and not alone:
         key, word = ("logged", "logarithm") if draft.transform == "log" else ("square root", "square root")
         yield from _comment(f"The response is skewed, so its {word} may be easier to explain.")
         yield _entry(key, f"{draft.transform}({response}) ~ {logs}")
@@ -97,8 +103,72 @@ def _evaluation(draft: Draft) -> Iterator[str]:
         yield "  select: {rule: one_se}  # the simplest model that predicts about as well as the best"
 
 
-def _entry(key: str, value: str | dict[str, str], depth: int = 1) -> str:
-    return textwrap.indent(to_yaml({key: value}).strip(), "  " * depth)  # type: ignore[dict-item]
+def _coursework(draft: Draft) -> list[Iterable[str]]:
+    response, first = quote_name(draft.response), quote_name(draft.predictors[0])
+    first = f"as.numeric({first})" if draft.by_date else first
+    # Two outcomes may be coded as numbers, and are groups all the same.
+    x, y = (f"factor({response})", first) if draft.family == "binomial" else (first, response)
+    exercises = [
+        _analysis("sample", "Exercise 1", _entry("describe", [draft.response, *draft.predictors], 0)),
+        _analysis("picture", "Exercise 2", _entry("plot", {"x": x, "y": y}, 0)),
+        _analysis("comparison", "Exercise 3", _entry("test", f"{y} ~ {x}", 0)),
+        _analysis(
+            "regression",
+            "Exercise 4",
+            *_models(draft, alone=True),
+            "show: [coefficients, r_summary, residual_plots]  # the tables and figures that the question asks for",
+            "text: The model uses {{ fit.n }} rows.  # your own words, with numbers that follow the data",
+        ),
+    ]
+    return [["report: {preset: coursework, summary: false}"], ["analyses:", *exercises]]
+
+
+def _review(draft: Draft) -> list[Iterable[str]]:
+    by: dict[str, Tree] = {"by": draft.response} if draft.family == "binomial" else {}
+    table: Tree = {"columns": [*draft.predictors] if by else [draft.response, *draft.predictors], **by}
+    analyses = [
+        _analysis("sample", "The sample", _entry("describe", table, 0)),
+        _analysis(
+            "estimates",
+            "Estimates",
+            *_models(draft, alone=True),
+            f"    unadjusted: {str(len(draft.predictors) > 1).lower()}  # each predictor alone, beside the full model",
+            "    # subgroups: [COLUMN]",
+            "    # sensitivity: {Robust errors: {std_errors: robust}}",
+            "# report: {focus: COLUMN}  # the predictor in question, which subgroups and sensitivity need",
+        ),
+    ]
+    return [["# report: {bibliography: references.bib}  # then cite as [@key] in any text"], ["analyses:", *analyses]]
+
+
+def _schedule(draft: Draft) -> list[Iterable[str]]:
+    column = next(iter(draft.newest), None)
+    monitor = "# monitor: {column: DATE, days: 7}  # predicts the newest days, and looks for drift"
+    if column:
+        monitor = "# The last days up to the run date are predicted and checked for drift. A stopped feed fails.\n"
+        monitor += _entry("monitor", {"column": column, "days": "7"}, 0)
+    expect = [
+        "expect:  # a failure is stated on page one, and gives exit status 3",
+        f"  min_rows: {draft.rows // 2}",
+        "  # max: {cv_rmse: 100}",
+        "  # no_findings: serious",
+    ]
+    rest = [
+        "# batch: COLUMN  # one report for each of its values, which must each meet `expect`",
+        "report: {preset: brief}",
+    ]
+    return [_models(draft, alone=True), ["evaluation: {cross_validation: 5}"], [monitor], expect, rest]
+
+
+_PURPOSES = {"coursework": _coursework, "review": _review, "schedule": _schedule}
+
+
+def _analysis(name: str, title: str, *lines: str) -> str:
+    return f"  {name}:\n" + textwrap.indent("\n".join([f"title: {title}", *lines]), "    ")
+
+
+def _entry(key: str, value: Tree, depth: int = 1) -> str:
+    return textwrap.indent(to_yaml({key: value}).strip(), "  " * depth)
 
 
 def _comment(text: str) -> list[str]:

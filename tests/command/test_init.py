@@ -1,3 +1,5 @@
+from datetime import date
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -184,3 +186,27 @@ def test_a_response_that_cannot_be_read_is_refused_at_its_line(frame, tmp_path, 
     with pytest.raises(reportgen.InputError, match=r'd\.csv:6: column "price".*\*{7}'):
         drafted(frame, tmp_path, "price")
     assert drafted(frame, tmp_path).unreadable == ["price"]
+
+
+@pytest.mark.parametrize("purpose", ["coursework", "review", "schedule"])
+@pytest.mark.parametrize(
+    ("columns", "response"),
+    [(["size: m²", "store", "price"], "price"), (["store", "sold"], "sold"), (["day", "price"], "price")],
+)
+def test_each_purpose_builds_as_written(frame, tmp_path, purpose, columns, response):
+    frame["sold"] = (frame.price > frame.price.median()).astype(int)
+    frame["day"] = pd.date_range("2025-01-01", periods=len(frame)).to_series().sample(frac=1, random_state=1).array
+    frame[columns].to_csv(tmp_path / "d.csv", index=False)
+    spec, plan = write_starter(tmp_path / "d.csv", response, tmp_path / "d.yaml", purpose)
+    outcome = reportgen.run(spec, formats=["html"], as_of=plan.newest.get("day"))
+    assert (len(outcome.written), outcome.errors, outcome.failures) == (1, [], [])
+    mark = {"coursework": "Exercise 4", "review": "The sample", "schedule": "cross-validat"}[purpose]
+    assert mark in outcome.written[0].read_text(encoding="utf-8")
+
+
+def test_a_schedule_monitors_the_dates_and_says_how_to_run_on_old_data(frame, tmp_path, run):
+    frame["day"] = pd.date_range(end="2025-06-30", periods=len(frame) // 5).repeat(5)
+    frame.to_csv(tmp_path / "d.csv", index=False)
+    done = run("init", "d.csv", "--for", "schedule", "-r", "price", cwd=tmp_path)
+    assert "reportgen build d.yaml --as-of 2025-06-30 --open" in done.stdout
+    assert len(reportgen.build(tmp_path / "d.yaml", as_of=date(2025, 6, 30)).predictions()) == 35
