@@ -82,10 +82,26 @@ def growth(rng: np.random.Generator) -> pd.DataFrame:
     return pd.DataFrame({"plant": names, "soil": soil, "week": week, "height": height.round(1)})
 
 
+def patients(rng: np.random.Generator) -> pd.DataFrame:
+    n = 900
+    age = rng.normal(64, 12, n).round().astype(int)
+    sex = rng.choice(["female", "male"], n)
+    diabetes = rng.random(n) < 0.25
+    bmi = (rng.normal(27, 4, n) + 2 * diabetes).round(1)
+    frail = rng.random(n) < 1 / (1 + np.exp(0.8 - 0.06 * (age - 64) - 0.7 * diabetes))
+    risk = 0.55 * frail + 0.045 * (age - 64) + 0.3 * (sex == "male") + 0.5 * diabetes + 0.04 * (bmi - 27)
+    lasted, followed = 14 * rng.exponential(1, n) / np.exp(risk), rng.uniform(3, 8, n)
+    years = np.minimum(lasted, followed).round(2).clip(0.01) * (rng.random(n) > 0.02)
+    frame = pd.DataFrame({"age": age, "sex": sex, "bmi": np.where(rng.random(n) < 0.08 + 0.1 * frail, np.nan, bmi)})
+    frame["diabetes"], frame["frail"] = np.where(diabetes, "yes", "no"), np.where(frail, "yes", "no")
+    return frame.assign(years=years, died=1 * ((lasted <= followed) & (years > 0)))
+
+
 if __name__ == "__main__":
     files = {"degree/kiln.csv": kiln, "rent/flats.csv": flats, "loans/loans.csv": loans, "visits/bees.csv": visits}
     files["homework/students.csv"] = students
     files["survival/trial.csv"] = trial
     files["mixed/growth.csv"] = growth
+    files["cohort/patients.csv"] = patients
     for seed, (name, simulate) in enumerate(files.items(), 1):
         simulate(np.random.default_rng(seed)).to_csv(HERE / name, index=False, lineterminator="\n")

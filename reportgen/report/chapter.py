@@ -24,3 +24,4 @@ class Chapter:
     selected: str | None = None  # the one of `models` that its own exhibits are about
     summarized: bool = True  # whether its finding is worth a line in the summary of several analyses
     names: Mapping[str, Any] = field(default_factory=dict)  # for live numbers, beside the fields of its results
+    further: Sequence[Callable[[Any], list[Text]]] = ()  # each is a paragraph after the finding

@@ -88,8 +88,9 @@ class Outline:
         if catalogue and job.name and job.spec.report.sections is not None:
             yield from self._in_sections(job, catalogue, level=2)
             return
-        if catalogue and job.spec.report.prose and (finding := catalogue.chapter.finding(catalogue.chapter.context)):
-            yield Paragraph(catalogue.text(sentences(finding).text))
+        if catalogue and job.spec.report.prose:
+            said = (part(catalogue.chapter.context) for part in (catalogue.chapter.finding, *catalogue.chapter.further))
+            yield from (Paragraph(catalogue.text(sentences(part).text)) for part in said if any(part))
         if job.spec.show is not None:
             for entry in self._author.lists[job.name]:
                 if not isinstance(entry, str):

@@ -86,6 +86,8 @@ def cell(context: Context, metric: str, value: float) -> str:
     numbers = context.numbers
     if metric in SHARES:
         return numbers.percent(value, numbers.digits)
+    if metric.startswith("calibration") and isfinite(value):  # an ideal intercept is 0, which has no digits to count
+        return numbers.fixed(value, numbers.digits - 1)
     return numbers.bounded(value) if metric in HIGHER_IS_BETTER else numbers.number(value)
 
 

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import reportgen
 from reportgen.errors import InputError
 from reportgen.formula import Formula, parse
 from reportgen.questions.imputation import Imputer
@@ -126,13 +127,12 @@ def test_incomplete_rows_follow_their_group_or_time(analyse, key):
     assert found.count.n % 3 == 0
 
 
-def test_page_one_agrees_with_the_table(run, tmp_path):
+@pytest.mark.filterwarnings("error")
+def test_page_one_agrees_with_the_table(tmp_path):
     frame = rows()
     frame.assign(y=frame.y.mask(frame.index < 5)).to_csv(tmp_path / "rows.csv", index=False)
     (tmp_path / "s.yaml").write_text(json.dumps(spec(data="rows.csv", report={"focus": "z"})))
-    done = run("build", tmp_path / "s.yaml", "-f", "json", "-f", "md", "-o", tmp_path)
-    assert done.returncode == 0, done.stderr
-    assert "Warning" not in done.stderr
+    assert reportgen.run(tmp_path / "s.yaml", formats=["json", "md"], out=tmp_path).errors == []
     model, text = json.loads((tmp_path / "s.json").read_text())["models"][0], (tmp_path / "s.md").read_text("utf-8")
     usual, pooled = (f"{one['coefficients'][2]['estimate'] * np.log(2):.2f}" for one in (model, model["imputation"]))
     assert f"uses 145 rows, the difference for z (per doubling) is {pooled} (" in text
@@ -151,6 +151,6 @@ def test_it_is_verified_without_the_new_rows(run, tmp_path):
     for name, seed in (("rows", 1), ("new", 2)):
         rows(seed=seed).to_csv(tmp_path / f"{name}.csv", index=False)
     (tmp_path / "s.yaml").write_text(json.dumps(spec(data="rows.csv", predict="new.csv")))
-    assert run("build", tmp_path / "s.yaml", "-f", "json", "-o", tmp_path).returncode == 0
+    assert reportgen.run(tmp_path / "s.yaml", formats=["json"], out=tmp_path).errors == []
     done = run("verify", tmp_path / "s.json", "--data", tmp_path / "rows.csv")
     assert done.returncode == 0, done.stdout + done.stderr

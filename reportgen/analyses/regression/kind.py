@@ -35,6 +35,7 @@ from reportgen.report.sections import (
     summary,
     unadjusted,
 )
+from reportgen.report.sections.performance import validation
 from reportgen.results.regression import Models, Regression
 from reportgen.spec.job import Job
 from reportgen.spec.keys import Spec
@@ -73,8 +74,8 @@ def chapter(context: Context) -> Chapter:
     sections["summary"] = partial(_with_imputation, sections["summary"])
     sections["summary"] = partial(monitoring.leading, sections["summary"])
     table = "regression_table" if context.job.spec.regression_table.model_fields_set else "coefficients"
-    studied = ("score_intervals", "decision_curve") if context.job.spec.report.preset == "prediction" else ()
-    validated = [[name] for name in (*studied, "optimism")]
+    studied = ("score_intervals", "optimism", "performance_plots", "decision_curve")
+    validated = [[name] for name in (studied if context.job.spec.report.preset == "prediction" else ["optimism"])]
     return Chapter(
         context,
         title,
@@ -85,17 +86,19 @@ def chapter(context: Context) -> Chapter:
             ["worst_rows"],
             *cohort.main(context),
             ["model_scores"],
+            ["rates"] if reported.unadjusted else [],
             ["unadjusted", table],
             kind.main_tables,
             kind.main_figures,
             *questions.MAIN,
-            ["imputation"],
-            ["imputed_scores"],
             ["subgroups"],
             ["forest"],
+            ["imputation"],
+            ["imputed_scores"],
             *validated,
             [] if analysis.monitor else ["new_predictions"],
         ],
+        further=(subgroups.finding, imputation.with_method, validation.finding),
         models=model_chapters(context),
         selected=analysis.selected,
         names=names | dict.fromkeys(("train", "validation", "cv", "test")) | {str(k): v for k, v in scores.items()},
@@ -108,8 +111,6 @@ def finding(context: Context) -> list[Text]:
         *newest,
         *questions.Answers(context, [context.analysis.reported]).sentences(),
         *kind_named(context.analysis.reported.kind).finding(context),
-        *subgroups.finding(context),
-        *imputation.finding(context),
     ]
     return imputation.marked(context, [context.analysis.reported], said)
 
@@ -160,6 +161,8 @@ def r_code(job: Job, analysis: Regression, printed: bool) -> str:
         main += "# The bootstrap's correction for optimism is not repeated here.\n"
     if analysis.reported.unadjusted or analysis.reported.focus_estimates:
         main += "# The unadjusted estimates, subgroups and sensitivity analyses are not repeated here.\n"
+    if analysis.reported.kind == "cox":
+        main += "# The Kaplan-Meier estimates and the rates are not repeated here.\n"
     if analysis.reported.imputation:
         main += "# The multiple imputation is not repeated here. The mice package gives results close to it.\n"
     return f"{main}\n{script(lines)}" if lines else main

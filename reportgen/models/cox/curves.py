@@ -5,6 +5,7 @@ from __future__ import annotations
 from math import floor, log10, nan
 
 import numpy as np
+from scipy.special import gammaincinv, ndtr
 
 from reportgen.arrays import Bools, Floats
 from reportgen.formula import as_factor, column_or_name, names_in
@@ -61,7 +62,12 @@ def _group(target: SurvivalTarget, level: str | None, landmarks: tuple[float, ..
     drawn = np.unique(np.linspace(0, len(curve.x) - 1, _MOST_STEPS).round().astype(int))
     steps = Steps(np.r_[0, curve.x[drawn]], *(np.r_[1, height[drawn]] for height in heights))
     at_risk = tuple(int((target.values >= time).sum()) for time in landmarks)
-    return SurvivalGroup(level, len(target), int(target.events.sum()), median, at_risk, steps)
+    fallen = 1 - np.c_[np.ones(3), [curve.y, curve.high, curve.low]][:, np.searchsorted(curve.x, landmarks, "right")]
+    risks = tuple(Estimate(*risk) for risk in np.where(at_risk, fallen, nan).T.tolist())
+    events, person_time = int(target.events.sum()), float(target.values.sum())
+    counts = events, gammaincinv(events, ndtr(-z)) if events else 0, gammaincinv(events + 1, ndtr(z))
+    rate = Estimate(*(float(count) / (person_time or nan) for count in counts))
+    return SurvivalGroup(level, len(target), events, median, at_risk, risks, person_time, rate, steps)
 
 
 def _landmarks(longest: float) -> tuple[float, ...]:

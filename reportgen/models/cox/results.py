@@ -24,6 +24,9 @@ class SurvivalGroup:
     events: int
     median: Estimate  # NaN where the curve, or its limit, does not fall to a half
     at_risk: tuple[int, ...]  # at each of the landmarks
+    risks: tuple[Estimate, ...]  # of the event by each of the landmarks; NaN beyond the group's follow-up
+    person_time: float
+    rate: Estimate  # events per unit of that time, with the exact limits of R's poisson.test
     curve: Steps = field(metadata=DRAWN)
 
 

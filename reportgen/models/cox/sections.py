@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from math import isnan
+from math import ceil, isnan, log10
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from reportgen.report.context import Context, Item, OnRequest, Teaching, sentenc
 from reportgen.report.meaning.quantities import with_unit
 from reportgen.report.sections import data, diagnostics, model, summary
 from reportgen.report.term_names import coefficient_name, term_name
+from reportgen.results.common import Estimate
 
 _BANDED_CURVES = 3
 _GENERAL_FORM = r"h_i(t) = h_{}(t) \exp(\beta_1 x_{{i1}} + \cdots + \beta_k x_{{ik}})"
@@ -33,7 +34,8 @@ def _page_one(context: Context) -> list[Item]:
 def _data(context: Context) -> list[Item]:
     opening, *tables = data.build(context)
     assert isinstance(opening, Paragraph)
-    return [sentences([opening.text, *_follow_up(context)]), _survival_table(context), *tables]
+    rates = _rates(context) if context.analysis.reported.unadjusted else OnRequest(_rates(context))
+    return [sentences([opening.text, *_follow_up(context)]), _survival_table(context), rates, *tables]
 
 
 def _follow_up(context: Context) -> list[Text]:
@@ -97,6 +99,33 @@ def _survival_table(context: Context) -> Tabular:
     headers = [context.heading(curves.by) if curves.by else "Group", *columns]
     caption = context.say("models/cox.table", medians=medians)
     return tabular("survival", caption, headers, zip(names, *columns.values(), strict=True), note=note)
+
+
+def _rates(context: Context) -> Tabular:
+    """The risk is given at the last landmark that a tenth of every group reached, since a curve's tail is noisy."""
+    curves, numbers = _reported(context)[1], context.numbers
+    groups, rate = (*curves.groups, curves.overall), curves.overall.rate.value
+    per = 10 ** max(3, ceil(-log10(rate))) if rate > 0 else 1000
+    place = min(sum(10 * left >= group.n for left in group.at_risk) for group in groups) - 1
+
+    def cell(found: Estimate, scale: int) -> str:
+        value, low, high = (numbers.number(scale * one) for one in (found.value, found.low, found.high))
+        return value if isnan(found.low) else f"{value} ({numbers.span(low, high)})"
+
+    columns = {
+        context.heading(curves.by) if curves.by else "Group": [_group_name(context, curves, g) for g in groups],
+        "Events": [numbers.count(group.events) for group in groups],
+        "Person-time": numbers.column([group.person_time for group in groups]),
+        f"Rate ({context.level} CI)": [cell(group.rate, per) for group in groups],
+    }
+    if place:
+        columns[f"Risk, % ({context.level} CI)"] = [cell(group.risks[place], 100) for group in groups]
+    time = with_unit(numbers.exact(curves.landmarks[place]), context.variable(context.analysis.data.response).unit)
+    facts = {"per": per, "time": time if place else None, "training": context.analysis.interpretation.training_only}
+    caption, note = (context.say(f"models/cox.{name}", **facts) for name in ("rates", "rates_note"))
+    if context.job.name:  # among several analyses, no section on the data says this
+        note = sentences([note, *_follow_up(context)[1:]]).text
+    return tabular("rates", caption, list(columns), zip(*columns.values(), strict=True), note=note)
 
 
 def _model(context: Context) -> list[Item]:

@@ -28,6 +28,12 @@ def finding(context: Context) -> list[Text]:
     return _Imputation(context).sentences() if context.analysis.reported.imputation else []
 
 
+def with_method(context: Context) -> list[Text]:
+    """Among several analyses, no later section says how it was done."""
+    said = finding(context)
+    return [_Imputation(context).tell("method", alone=True), *said] if said[1:] else said
+
+
 def marked(context: Wording, models: Iterable[ModelResult], said: list[Text]) -> list[Text]:
     """A finding's first sentence may be quoted alone, so it has to say which rows it is from."""
     if said and any(model.imputation and model.imputation.filled for model in models):
@@ -41,7 +47,7 @@ def build(context: Context) -> list[Item]:
     page = _Imputation(context)
     if not page.found.filled and not page.scored:
         return []
-    return [sentences([page.tell("method")]), *page.estimates(), *page.scores()]
+    return [sentences([page.tell("method", alone=False)]), *page.estimates(), *page.scores()]
 
 
 class _Imputation(EstimateTable):

@@ -32,7 +32,9 @@ def headline(context: Context) -> Text:
         facts["rmse_log"] = performance.scores.rmse_log if isfinite(performance.r_squared_log) else None
         return context.say(f"performance.explained_{scale}", **facts, share=share) if share > 0 else ()
     if analysis.plan.binary:
-        passage = "headline_binary" if isfinite(performance.scores.auc) else "against_baseline"
+        # A study of risk chooses its threshold for the costs of errors, so accuracy is not what it is after.
+        passage = "headline_risk" if context.job.spec.report.preset == "prediction" else "headline_binary"
+        passage = passage if isfinite(performance.scores.auc) else "against_baseline"
     elif performance.offset_only or not isfinite(performance.rmse_to_sd):
         passage = "against_baseline"
     else:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
+from dataclasses import astuple
 from math import isfinite
 
 import numpy as np
 
-from reportgen.document.blocks import Block
+from reportgen.document.blocks import Block, Paragraph
 from reportgen.document.plots import Axis, Line, Panel, Plot
 from reportgen.document.text import Text, capitalized
 from reportgen.report import scores
@@ -58,15 +60,23 @@ def score_intervals(context: Context) -> list[Item]:
     return _for_study(context, tabular("score_intervals", caption, headers, rows, text_columns=len(headers), note=note))
 
 
+def finding(context: Context) -> list[Text]:
+    """Among several analyses. Where nothing is held out, the headline has given the corrected score."""
+    if context.analysis.performance.basis == "train":
+        return []
+    return [*(item.text for item in calibration(context) if isinstance(item, Paragraph)), corrected_score(context)]
+
+
 def calibration(context: Context) -> list[Item]:
     slope, intercept = map(context.analysis.performance.scores.interval, _CALIBRATION)
     if not (slope and intercept):
         return []
     spread = "extreme" if slope.high < 1 else "moderate" if slope.low > 1 else "unclear"
     level = "high" if intercept.high < 0 else "low" if intercept.low > 0 else "unclear"
+    texts = [[scores.cell(context, "calibration", end) for end in astuple(one)] for one in (slope, intercept)]
     said = [
-        context.say(f"validation.slope_{spread}", slope=slope),
-        context.say(f"validation.intercept_{level}", intercept=intercept),
+        context.say(f"validation.slope_{spread}", slope=texts[0]),
+        context.say(f"validation.intercept_{level}", intercept=texts[1]),
     ]
     return _for_study(context, sentences(said))
 
@@ -105,10 +115,11 @@ def optimism(context: Context) -> list[Item]:
     for metric in filter(found.scores.__contains__, (*scores.metrics_shown(context), *_CALIBRATION)):
         one = found.scores[metric]
         values = (one.apparent, one.optimism, one.corrected)
-        if metric in _CALIBRATION:  # on its own rows a logistic fit's intercept is 0, but for rounding
-            rows.append([_name(metric), *(context.numbers.fixed(value, context.numbers.digits) for value in values)])
-        else:
-            rows.append([_name(metric), *(scores.cell(context, metric, value) for value in values)])
+        cells = [scores.cell(context, metric, value) for value in values]
+        if plain_number := re.fullmatch(r"−?[\d,]*\.?(\d*)(%?)", cells[2]):  # the difference takes its decimals
+            decimals, sign = plain_number.groups()
+            cells[1] = context.numbers.fixed(one.optimism * (100 if sign else 1), len(decimals)) + sign
+        rows.append([_name(metric), *cells])
     facts = passage_facts(context) | {"optimism": found, "wins": found.wins.get(context.analysis.selected, 0)}
     caption, note = (context.say(f"validation.optimism_{part}", **facts) for part in ("caption", "note"))
     return [tabular("optimism", caption, ["Measure", "Apparent", "Optimism", "Corrected"], rows, note=note)]
