@@ -10,7 +10,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.arrays import Bools, Ints
+from reportgen.arrays import Bools, Floats, Ints
 
 Kind = Literal["number", "logical", "date", "text", "factor"]
 Rows = Ints | Bools | slice
@@ -47,6 +47,11 @@ class Column:
     @property
     def missing(self) -> Bools:
         return self.values < 0 if self.coded else np.isnan(self.values)
+
+    @property
+    def with_nan(self) -> Floats:
+        """The values or the codes, with NaN for every gap."""
+        return np.where(self.missing, np.nan, self.values)
 
     def take(self, rows: Rows) -> Column:
         return replace(self, values=self.values[rows])

@@ -60,13 +60,15 @@ class Aggregator:
             remedy = "No period is complete: set `incomplete: keep`." if dated else "Check its filter and its dates."
             raise InputError(f"leaves none of the {len(table):,} rows. {remedy}", _KEY)
         # As in R, a missing group comes last.
-        labels = [np.where(column.missing, np.nan, column.values)[kept] for column in groups.values()]
+        labels = [column.with_nan[kept] for column in groups.values()]
         frame = pd.DataFrame({name: self._numbers(name, table)[kept] for name in self.values}, range(len(labels[0])))
         grouped = frame.groupby(labels, dropna=False)
         sizes, known, totals = grouped.size().to_numpy(), grouped.count(), grouped.sum()
         first = np.flatnonzero(kept)[np.unique(grouped.ngroup(), return_index=True)[1]]
         values: dict[str, Any] = {name: totals[name].where(known[name] == sizes) for name in keys.sum}
-        values |= {name: totals[name] / known[name] for name in keys.mean} | ({keys.count: sizes} if keys.count else {})
+        values |= {name: totals[name] / known[name] for name in keys.mean}
+        if keys.count:
+            values[keys.count] = sizes
         columns = {name: column.take(first) for name, column in groups.items()}
         columns |= {name: Column("number", np.array(one, float)) for name, one in values.items()}
         summary = Aggregated(

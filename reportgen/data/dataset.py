@@ -199,8 +199,7 @@ def _chosen_rows(job: Job, plan: DataPlan, table: Table) -> tuple[Bools, list[Lo
         days = rows.days_of(table, plan.roles[WINDOW], WINDOW)
         inside = kept & rows.in_window(days, window.days, job.as_of)
         if not inside.any():
-            span = rows.date_range(days[kept])
-            found = f"The dates run from {span[0]} to {span[1]}" if span else "No row has a date"
+            found = rows.dates_found(days[kept])
             problem = f"no row lies in the {window.days:,}-day window that ends on {job.as_of}. {found}."
             raise InputError(f"{problem} Widen the window, or set the run date with --as-of.", WINDOW[:2])
         kept = inside

@@ -9,7 +9,7 @@ import numpy as np
 
 from reportgen.arrays import Bools, Floats
 from reportgen.data.plan import AGE, MONITOR, TIME, WINDOW, DataPlan
-from reportgen.data.rows import date_range, days_of, in_window
+from reportgen.data.rows import dates_found, days_of, in_window
 from reportgen.errors import InputError
 from reportgen.formula import names_in
 from reportgen.formula.vectors import DAYS
@@ -36,9 +36,7 @@ def set_aside(table: Table, kept: Bools, plan: DataPlan, length: int, last: date
     days = days_of(table, column, MONITOR)
     earlier, recent = kept & (days <= to_days(last) - length), kept & in_window(days, length, last)
     if not earlier.any():
-        span = date_range(days[kept])
-        found = f"The dates run from {span[0]} to {span[1]}" if span else "No row has a date"
-        problem = f"no row to fit lies before the {length:,} days that end on {last}. {found}."
+        problem = f"no row to fit lies before the {length:,} days that end on {last}. {dates_found(days[kept])}."
         raise InputError(f"{problem} Monitor fewer days, widen any window, or set --as-of.", MONITOR[:1])
     calendar = {column}
     for step in plan.derivations:

@@ -94,3 +94,9 @@ def date_range(days: Floats) -> tuple[date, date] | None:
         return None
     first, last = np.clip([known.min(), known.max()], *DAYS)
     return to_date(first), to_date(last)
+
+
+def dates_found(days: Floats) -> str:
+    """For a fault that says that no row has a suitable one."""
+    span = date_range(days)
+    return f"The dates run from {span[0]} to {span[1]}" if span else "No row has a date"

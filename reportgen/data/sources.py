@@ -9,8 +9,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from reportgen.arrays import Ints
 from reportgen.data.column_types import ColumnType, Style
 from reportgen.data.levels import without_unused_levels
@@ -34,15 +32,8 @@ if TYPE_CHECKING:
 
 _MOST_SPARE_CELLS = 300_000
 _NAMED_PATHS = 3
-_STEPS = {
-    "missing",
-    *("join", "stack", "aggregate", "lag", "diff"),
-    "derive",
-    "filter",
-    "exclude",
-    "window",
-    "id",
-}  # the keys of `data` that act after the file is parsed
+# The keys of `data` that act after the file is parsed.
+_STEPS = {"missing", "join", "stack", "aggregate", "lag", "diff", "derive", "filter", "exclude", "window", "id"}
 
 
 @dataclass(frozen=True)
@@ -114,12 +105,17 @@ class OpenSource:
             if source.footer_rows is None:
                 refuse_totals_rows(table, list(steps.stacker.columns) if steps.stacker else plan.modelled, raw)
             spare = _spare(raw, table, style) if job.spec.models and not steps.aggregator else table.select([])
-        name = ", ".join(Path(path).name or "." for path in source.paths[:_NAMED_PATHS]) if in_files else None
-        name = self._file.path.name if self._file else name and name + ", …" * (len(source.paths) > _NAMED_PATHS)
+        name = self._name(source.paths) if in_files else None
         sources = steps.apply(Sources(table, plan, reading, name, self._file_sha256 or _fingerprint(table), spare))
         if job.spec.predict:
             return replace(sources, new_rows=read_new_rows(job, plan, sources.reading, steps.joiners))
         return sources
+
+    def _name(self, paths: Sequence[str]) -> str:
+        if self._file:
+            return self._file.path.name
+        names = ", ".join(Path(path).name or "." for path in paths[:_NAMED_PATHS])
+        return f"{names}, …" if len(paths) > _NAMED_PATHS else names
 
     def _file_types(self, analysis: str) -> Mapping[str, ColumnType]:
         return self._steps[analysis].types(self._plans[analysis].column_types)[0]
@@ -161,5 +157,5 @@ def _fingerprint(table: Table) -> str:
     for name, column in table.columns.items():
         digest.update(ascii((name, column.kind, column.levels, len(column))).encode())
         # NaN has many bit patterns.
-        digest.update(np.where(column.missing, np.nan, column.values).astype("<f8", copy=False).data)
+        digest.update(column.with_nan.astype("<f8", copy=False).data)
     return digest.hexdigest()

@@ -73,8 +73,7 @@ class Stacker:
                     f"{problem} make one column. Give them one type under `variables`.", (*_KEY, "columns")
                 )
         if not model.coded:
-            values = [np.where(part.missing, np.nan, part.values) for part in parts]
-            return Column(model.kind, np.column_stack(values).ravel())
+            return Column(model.kind, np.column_stack([part.with_nan for part in parts]).ravel())
         levels = list(dict.fromkeys(level for part in parts for level in part.levels))
         levels = sort_levels(levels) if model.kind == "text" else levels
         codes = [places(as_factor(part).levels, levels)[as_factor(part).values] for part in parts]

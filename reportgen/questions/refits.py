@@ -24,7 +24,7 @@ from reportgen.models import kind_of
 from reportgen.models.glm import Fit
 from reportgen.models.kind import FittedModel
 from reportgen.models.wald import WaldFit
-from reportgen.results.model import Coefficient, Count, FocusEstimate, ModelResult, NestedTest
+from reportgen.results.model import COUNT_FAMILIES, Coefficient, Count, FocusEstimate, ModelResult, NestedTest
 from reportgen.spec.keys import Spec
 from reportgen.spec.keys.model import REFIT_KEYS
 from reportgen.table import Column, Table
@@ -47,7 +47,7 @@ def count(fit: FittedModel, rows: Table) -> Count:
         weights = rows[candidate.weights].values if candidate.weights else np.ones(len(rows))
         cases = target.mass if (weights % 1).any() else target.mass * weights
         return Count(round(cases.sum()), round(np.nansum(cases * target.values)))
-    counted = candidate.options.family in ("poisson", "quasipoisson", "negative_binomial") and not candidate.weights
+    counted = candidate.options.family in COUNT_FAMILIES and not candidate.weights
     return Count(len(rows), int(target.values.sum()) if counted and not (target.values % 1).any() else None)
 
 

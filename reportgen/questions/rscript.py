@@ -9,6 +9,7 @@ from reportgen.formula import Call, parse, quote, quote_name, walk
 from reportgen.formula.catalogue import SUMMARIES
 from reportgen.questions.marginal_effects import STEP
 from reportgen.report.rscript.code import call, column, strings, vector
+from reportgen.report.rscript.results import covariance, df_of_tests
 from reportgen.results.model import ModelResult
 from reportgen.results.questions import MarginalEffect
 from reportgen.spec.keys import Spec
@@ -47,15 +48,7 @@ def question_lines(model: ModelResult, spec: Spec) -> list[str]:
     if awkward := sorted(functions & {"cut", "s", *SUMMARIES}):
         # R would learn these again from each made-up row, or has other columns for them.
         return [f"# With {awkward[0]}() in the formula, the report's further tests and means are not repeated here."]
-    return ["used <- d[rownames(model.frame(fit)), ]", f"V <- {_covariance(model, 'fit')}", *lines]
-
-
-def _covariance(model: ModelResult, fit: str) -> str:
-    if model.cluster:
-        return f'sandwich::vcovCL({fit}, factor({column("used", model.cluster)}), type = "HC1")'
-    if model.std_errors == "classical":
-        return f"vcov({fit}, complete = FALSE)"
-    return f"sandwich::vcovHC({fit}, type = {quote(model.std_errors)})"
+    return ["used <- d[rownames(model.frame(fit)), ]", f"V <- {covariance(model, 'fit', 'used')}", *lines]
 
 
 def _test(model: ModelResult) -> dict[str, str]:
@@ -88,7 +81,7 @@ def _means(model: ModelResult, confidence: float) -> Iterator[str]:
             by=strings(means.by) if means.by else None,
             data="used",
             vcov_="V",
-            df=number_text(model.df_test) if isfinite(model.df_test) else "Inf",
+            df=df_of_tests(model),
             level=number_text(confidence),
             type='"response"',
         )
@@ -122,7 +115,7 @@ def _type3(model: ModelResult) -> list[str]:
             'getS3method("Anova", "default", envir = asNamespace("car"))',
             "summed",
             type="3",
-            vcov_=_covariance(model, "summed"),
+            vcov_=covariance(model, "summed", "used"),
             **options,
         )
     return [

@@ -13,6 +13,9 @@ from reportgen.results.effects import Layout
 from reportgen.results.questions import EffectSize, Hypothesis, Knots, MarginalEffect, Means
 from reportgen.results.scores import Metrics, Scores
 
+BINOMIAL_FAMILIES = ("binomial", "quasibinomial")
+COUNT_FAMILIES = ("poisson", "quasipoisson", "negative_binomial")
+
 
 @dataclass(frozen=True)
 class Coefficient:
@@ -178,7 +181,7 @@ def ratio_of(family: str, link: str) -> str | None:
         return "odds"
     if link != "log":
         return None
-    if family in ("poisson", "quasipoisson", "negative_binomial"):
+    if family in COUNT_FAMILIES:
         return "rate"
     return {"binomial": "risk", "quasibinomial": "risk", "cox": "hazard"}.get(family)
 
@@ -245,7 +248,7 @@ class ModelResult:
 
     @property
     def binary(self) -> bool:
-        return self.family in ("binomial", "quasibinomial")
+        return self.family in BINOMIAL_FAMILIES
 
     @property
     def least_squares(self) -> bool:

@@ -13,7 +13,9 @@ import pyarrow.parquet as pq
 import pytest
 import xlwt
 
+from reportgen.errors import InputError
 from reportgen.formula import Ordered
+from reportgen.spec.load import load
 
 FILES = Path(__file__).parent / "files"
 SURVEYS = ["survey.dta", "survey.sav", "survey.rds"]
@@ -182,4 +184,5 @@ def test_durations_are_days(cells):
 
 def test_rows_given_in_the_wrong_form(refusal):
     assert "data: is a dict" in refusal("", frame={"y": [1, 2]})
-    assert "to_dict" in refusal({"y": [1, 2]}, predict=pd.DataFrame({"y": [1]}))
+    with pytest.raises(InputError, match=r"data: is a DataFrame\. Pass it as build\(spec, data=frame\)"):
+        load({"data": pd.DataFrame({"y": [1]}), "models": "y ~ 1"})

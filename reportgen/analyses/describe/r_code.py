@@ -8,9 +8,13 @@ from reportgen.report.rscript.code import call, column, strings
 from reportgen.results.description import Description
 from reportgen.spec.job import Job
 
-_TESTS = {"t": "t.test({0} ~ {1})", "anova": "oneway.test({0} ~ {1}, var.equal = TRUE)"}
-_TESTS |= {"kruskal": "kruskal.test({0}, factor({1}))"}
-_TESTS |= {"chi_squared": "chisq.test(table({0}, {1}))", "fisher": "fisher.test(table({0}, {1}))"}
+_TESTS = {
+    "t": "t.test({0} ~ {1})",
+    "anova": "oneway.test({0} ~ {1}, var.equal = TRUE)",
+    "kruskal": "kruskal.test({0}, factor({1}))",
+    "chi_squared": "chisq.test(table({0}, {1}))",
+    "fisher": "fisher.test(table({0}, {1}))",
+}
 _SUMMARY = "c(n = sum(!is.na(x)), mean = mean(x, na.rm = TRUE), sd = sd(x, na.rm = TRUE), quantile(x, na.rm = TRUE))"
 _WEIGHTED_SUMMARY = """summarize <- function(x, w) {
   known <- !is.na(x) & w > 0; w <- w[known][order(x[known])]; x <- sort(x[known]); n <- sum(w)

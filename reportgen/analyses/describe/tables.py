@@ -51,11 +51,7 @@ def finding(context: Context[Description]) -> list[Text]:
     found, data, by = context.analysis.describe, context.analysis.data, context.analysis.describe.by
     weights = found.weights and context.variable(found.weights).label
     size = {"rows": data.rows_used, "weights": weights, "total": _count(context, found.n)}
-    said = [
-        _headline(context),
-        *feed_account(context),
-        context.say("data.stacked", stacked=data.stacked) if data.stacked else (),
-    ]
+    said = [_headline(context), *feed_account(context)]
     label = by and context.variable(by).label
     if not data.stacked or data.losses or weights:
         said.append(context.say(f"{_PROSE}.sample", by=label, groups=len(found.groups), **size))

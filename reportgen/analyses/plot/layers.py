@@ -13,12 +13,13 @@ import numpy as np
 from reportgen.analyses.plot import statistics
 from reportgen.analyses.plot.result import Correlation, Drawing, Layout, Mapped, StraightLine
 from reportgen.analyses.plot.rows import Rows
+from reportgen.analyses.plot.thinning import evenly_spaced, peaks, sample_with_ends
 from reportgen.arrays import Floats, Ints
 from reportgen.document.plots import Band, Bars, Ink, Layer, Line, Mark, Points, Segments, Shade
 from reportgen.errors import InputError
 from reportgen.formula import deparse
 from reportgen.histograms import histogram
-from reportgen.sampling import sample_rows
+from reportgen.quantiles import five_numbers, normal_quantiles, quartile_line
 from reportgen.spec.keys.plot import PlotSpec, Position
 
 _MOST_POINTS = 4000
@@ -94,7 +95,7 @@ class _Painter:
         shown: list[tuple[list[Layer], int, Rows]] = []
         for layers, color, rows in self._cells():
             at, half, parts = self._dodged(color, rows, _SLOT)
-            five = np.array([statistics.five_numbers(part.y) for part in parts])
+            five = np.array([five_numbers(part.y) for part in parts])
             low, lower, median, upper, high = five.T
             left, right, look = at - 0.85 * half, at + 0.85 * half, self._look(color)
             layers.append(Bars(left, lower, **look, x_end=right, y_end=upper))
@@ -149,7 +150,7 @@ class _Painter:
         marked = max(len(x) for _, _, x, _ in series) <= _MARKED_POINTS
         drawn = 0
         for layers, color, x, y in series:
-            kept = _peaks(y, max(_MOST_POINTS // len(series), 400))
+            kept = peaks(y, max(_MOST_POINTS // len(series), 400))
             layers.append(Line(x[kept], y[kept], **self._look(color), markers=marked or len(x) == 1))
             drawn += len(kept)
         if drawn < sum(len(x) for _, _, x, _ in series):
@@ -158,18 +159,18 @@ class _Painter:
     def qq(self) -> None:
         cells = []
         for layers, color, rows in self._cells():
-            normal = statistics.normal_quantiles(len(rows))
+            normal = normal_quantiles(len(rows))
             cells.append((layers, color, replace(rows, x=normal, y=np.sort(rows.y))))
             ends = normal[[0, -1]]
             ink: Ink = self._look(color)["ink"] if self._layout.color else "fit"
-            layers.append(Line(ends, statistics.quartile_line(rows.y, ends), ink))
+            layers.append(Line(ends, quartile_line(rows.y, ends), ink))
         self._points(cells)
 
     def pairs(self) -> None:
         """Scatter plots below the diagonal and histograms on it. The chapter writes the correlations above it."""
         mapped, columns, panels = self._layout.columns, self._rows.columns, self.drawing.panels
         count = len(columns)
-        sample = self._rows.take(_sample(2 * _MOST_POINTS // count**2 + 300, *columns))
+        sample = self._rows.take(sample_with_ends(2 * _MOST_POINTS // count**2 + 300, *columns))
         if len(sample) < len(self._rows):
             self.drawing.sample = len(sample)
         reaches = [_jitter(values) for values in columns]
@@ -238,7 +239,7 @@ class _Painter:
         total, drawn = sum(len(rows) for _, _, rows in cells), 0
         for layers, color, rows in cells:
             size = max(_MOST_POINTS * len(rows) // total, min(_FEWEST_POINTS, _MOST_POINTS // len(cells)))
-            kept = _evenly(rows.x, size) if self._layout.kind == "qq" else _sample(size, rows.x, rows.y)
+            kept = evenly_spaced(rows.x, size) if self._layout.kind == "qq" else sample_with_ends(size, rows.x, rows.y)
             x, y = map(self._jittered, (rows.x[kept], rows.y[kept]), self.drawing.jitter)
             points = Points(x, y, **self._look(color), among=total)
             layers.append(points if labelled else replace(points, label=None))
@@ -286,27 +287,6 @@ def _jitter(values: Floats) -> float:
     if not 1 < len(distinct) <= min(_DISCRETE_VALUES, len(values) / 4):
         return 0.0
     return float(min(0.2 * np.diff(distinct).min(), 0.03 * np.ptp(distinct)))
-
-
-def _sample(size: int, *arrays: Floats) -> Ints:
-    """A random sample, and the one row at each end of each array. More would look like clusters of their own."""
-    ends = [end(values) for values in arrays for end in (np.argmin, np.argmax)]
-    return np.union1d(sample_rows(len(arrays[0]), size=size), ends)
-
-
-def _evenly(ascending: Floats, size: int) -> Ints:
-    """Rows at even steps along the axis, which takes in every row of a thin tail."""
-    if len(ascending) <= size:
-        return np.arange(len(ascending))
-    return np.unique(np.searchsorted(ascending, np.linspace(ascending[0], ascending[-1], size)))
-
-
-def _peaks(y: Floats, most: int) -> Ints:
-    """The ends of a long series, and the highest and lowest point of each short stretch."""
-    if len(y) <= most:
-        return np.arange(len(y))
-    stretches = np.array_split(np.arange(len(y)), most // 2)
-    return np.unique([0, len(y) - 1, *(s[pick(y[s])] for s in stretches for pick in (np.argmin, np.argmax))])
 
 
 def _unlogged(layer: Layer, x: Mapped | None, y: Mapped | None) -> Layer:

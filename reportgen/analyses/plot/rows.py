@@ -25,9 +25,8 @@ from reportgen.formula import (
     deparse,
     evaluate,
     recode,
-    sort_levels,
 )
-from reportgen.formula.natural_order import natural_order
+from reportgen.formula.natural_order import shown_order
 from reportgen.report.numbers import Numbers
 from reportgen.spec.keys import Spec
 from reportgen.spec.keys.plot import PlotKind, PlotSpec
@@ -237,8 +236,8 @@ class _Roles:
         name, levels = _column_of(node), as_factor(column).levels
         if name and name not in self._declared and (faults := list(spelling_faults(name, as_factor(column), key))):
             raise InputError(faults)
-        if list(levels) == sort_levels(levels) and not (name in self._declared or isinstance(column, Ordered)):
-            levels = tuple(natural_order(levels))
+        if name not in self._declared and not isinstance(column, Ordered):
+            levels = tuple(shown_order(levels))
         self.values[key] = recode(column, levels).astype(float)
         labels = tuple(map(self._variables[name].level_label, levels)) if name else levels
         return Mapped(node, name, "groups", levels, labels)

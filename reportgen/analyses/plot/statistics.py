@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 
 import numpy as np
-from scipy import special
 
 from reportgen import tails
 from reportgen.arrays import Floats, Ints
@@ -53,13 +52,6 @@ def density(values: Floats, weights: Floats, grid: Floats) -> Floats:
     return np.asarray(np.array(heights) / (width * weights.sum()))
 
 
-def five_numbers(values: Floats) -> Floats:
-    """The quartiles, between the furthest values that lie within 1.5 interquartile ranges of them."""
-    lower, median, upper = np.quantile(values, [0.25, 0.5, 0.75])
-    inside = values[(values >= lower - 1.5 * (upper - lower)) & (values <= upper + 1.5 * (upper - lower))]
-    return np.array([inside.min(initial=lower), lower, median, upper, inside.max(initial=upper)])
-
-
 def margin(values: Floats, error_bars: ErrorBars, confidence: float) -> float:
     """Half the length of a mean's bar."""
     if len(values) < 2:
@@ -67,18 +59,6 @@ def margin(values: Floats, error_bars: ErrorBars, confidence: float) -> float:
     sd = float(values.std(ddof=1))
     error = sd / math.sqrt(len(values))
     return {"sd": sd, "se": error, "ci": error * tails.critical(confidence, len(values) - 1)}[error_bars]
-
-
-def normal_quantiles(n: int) -> Floats:
-    """R's `qnorm(ppoints(n))`."""
-    offset = 3 / 8 if n <= 10 else 1 / 2
-    return np.asarray(special.ndtri((np.arange(1, n + 1) - offset) / (n + 1 - 2 * offset)))
-
-
-def quartile_line(values: Floats, at: Floats) -> Floats:
-    """The line of a Q-Q plot, which joins the first and third quartiles."""
-    lower, upper = np.quantile(values, [0.25, 0.75])
-    return np.asarray((lower + upper) / 2 + at * (upper - lower) / (2 * special.ndtri(0.75)))
 
 
 def correlation(x: Floats, y: Floats) -> float:

@@ -133,7 +133,8 @@ class _Imputed:
         """The outcome on the model's scale. For survival, the event and the Nelson-Aalen hazard (White and Royston)."""
         target, offset = self.kind.target(self.fit, rows, 0.5), self.fit.design.offset(rows)
         outcome, design = [target.values], [target.mass, *([] if offset is None else [offset])]
-        design += [rows[name].values for name in [self.fit.candidate.weights] if name]
+        if weights := self.fit.candidate.weights:
+            design.append(rows[weights].values)
         if isinstance(target, SurvivalTarget):
             places = np.unique(target.values, return_inverse=True)[1]
             hazard = np.cumsum(np.bincount(places, target.events) / np.bincount(places)[::-1].cumsum()[::-1])
@@ -147,7 +148,7 @@ class _Imputed:
         return np.asarray(np.mean([predicted for _, predicted in self._fits(train, held)], axis=0))
 
     def _cross_validated(self, train: Table) -> Scores | None:
-        # Two candidates, so that folds which only the contest asked for are dealt too.
+        # Two candidates, so that folds which only a comparison asked for are dealt too.
         folds = partition(self.spec.evaluation.model_copy(update={"split": None}), train, 2).folds[0]
         if (fits := self.m * len(folds.predicted)) > limits.IMPUTED_FITS:
             problem = f"would take {fits:,} fits in cross-validation, and the limit is {limits.IMPUTED_FITS:,}."

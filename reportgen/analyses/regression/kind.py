@@ -71,8 +71,9 @@ def chapter(context: Context) -> Chapter:
     scores = analysis.winner.metrics.sets if analysis.winner.metrics else {}
     names: dict[str, Any] = {"model": reported, "coef": reported.coefficients, "fit": reported.fit}
     sections = SECTIONS | dict(kind.sections)
-    sections["summary"] = partial(_with_imputation, sections["summary"])
-    sections["summary"] = partial(monitoring.leading, sections["summary"])
+    sections["summary"] = partial(monitoring.leading, partial(_with_imputation, sections["summary"]))
+    sections["model"] = partial(_with_answers, sections["model"])
+    sections["data"] = partial(_with_flow, sections["data"])
     table = "regression_table" if context.job.spec.regression_table.model_fields_set else "coefficients"
     studied = ("score_intervals", "optimism", "performance_plots", "decision_curve")
     validated = [[name] for name in (studied if context.job.spec.report.preset == "prediction" else ["optimism"])]
@@ -80,7 +81,7 @@ def chapter(context: Context) -> Chapter:
         context,
         title,
         finding,
-        sections | {"model": partial(_with_answers, sections["model"]), "data": partial(_with_flow, sections["data"])},
+        sections,
         main=[
             ["monitor"],
             ["worst_rows"],

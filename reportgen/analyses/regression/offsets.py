@@ -11,9 +11,8 @@ import numpy as np
 from reportgen.arrays import Floats
 from reportgen.candidates import Candidate
 from reportgen.formula import Call, Formula, Name, evaluate
+from reportgen.results.model import COUNT_FAMILIES
 from reportgen.table import Table
-
-COUNT_FAMILIES = ("poisson", "quasipoisson", "negative_binomial")
 
 
 def offset_only(candidates: Iterable[Candidate]) -> Candidate | None:

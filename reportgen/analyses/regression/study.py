@@ -42,7 +42,7 @@ def study(spec: Spec, dataset: Dataset) -> Study:
     candidates = dataset.candidates
     parts = partition(spec.evaluation, dataset.table, len(candidates))
     if len(parts.tables) == 1 and not parts.folds and kind_of(candidates[0]).memorizes:
-        parts = partition(spec.evaluation, dataset.table, 2)  # the folds that a contest would get
+        parts = partition(spec.evaluation, dataset.table, 2)  # the folds that two candidates would get
     for kind in dict.fromkeys(map(kind_of, candidates)) if parts.sets is not None else ():
         kind.refuse_bad_responses([one for one in candidates if kind_of(one) is kind], dataset.table)
     return Study(spec, dataset, parts, select_model(candidates, parts, spec.evaluation, dataset.table))
@@ -83,7 +83,10 @@ class Study:
             from reportgen.analyses.regression.imputed import with_imputation  # scikit-learn is slow to load
 
             pooled, predictions = with_imputation(refit or chosen, predictions, reported, self)
-            models, refit = [pooled if one is chosen and not refit else one for one in models], refit and pooled
+            if refit:
+                refit = pooled
+            else:
+                models = [pooled if one is chosen else one for one in models]
         findings = most_severe_first([*checks, *findings_of(selection, chosen, performance, new)])
         analysis = FittedRegression(
             fit=reported,

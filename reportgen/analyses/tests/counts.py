@@ -13,6 +13,7 @@ from reportgen.analyses.tests.result import Inference
 from reportgen.analyses.tests.sample import Sample
 from reportgen.errors import InputError
 from reportgen.results.common import Estimate
+from reportgen.tails import wilson
 
 
 def _size(sample: Sample) -> tuple[str, Estimate, int]:
@@ -88,8 +89,9 @@ def proportion(sample: Sample) -> Inference:
     z, shares = float(stats.norm.isf(sample.tail)), x / n
     if sample.shape == "shares":
         estimate = shares[0]
-        ends = _wilson(estimate - correction / n[0], n[0], -z), _wilson(estimate + correction / n[0], n[0], z)
-        low, high = sample.sided(*ends, 0, 1)
+        fewer, more = x[0] - correction, x[0] + correction
+        lows, highs = wilson(np.array([fewer, more]), n, 1 - 2 * sample.tail)
+        low, high = sample.sided(lows[0] if fewer > 0 else 0, highs[1] if more < n[0] else 1, 0, 1)
     else:
         estimate = shares[0] - shares[1]
         margin = z * math.sqrt((shares * (1 - shares) / n).sum()) + correction * (1 / n).sum()
@@ -101,12 +103,6 @@ def proportion(sample: Sample) -> Inference:
         statistic=statistic, df=1, p_value=float(tails[sample.alternative]), estimate=estimate, conf_low=low,
         conf_high=high,
     )  # fmt: skip
-
-
-def _wilson(share: float, n: float, z: float) -> float:
-    if not 0 < share < 1:
-        return min(max(share, 0), 1)
-    return (share + z * z / (2 * n) + z * math.sqrt(share * (1 - share) / n + (z / (2 * n)) ** 2)) / (1 + z * z / n)
 
 
 def binomial(sample: Sample) -> Inference:

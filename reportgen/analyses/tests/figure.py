@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import numpy as np
 
-from reportgen.analyses.plot.statistics import normal_quantiles, quartile_line
 from reportgen.analyses.tests.names import places, sides
 from reportgen.analyses.tests.result import Tested
 from reportgen.arrays import Floats
 from reportgen.document.plots import Axis, Bars, Layer, Line, Panel, Plot, Points, Rule, Segments, turned
+from reportgen.quantiles import normal_quantiles, quartile_line
 from reportgen.report.context import Context
 from reportgen.sampling import sample_rows
 

@@ -6,7 +6,7 @@ from reportgen.analyses.tests.result import Tested
 from reportgen.analyses.tests.sample import Sample
 from reportgen.formula import quote
 from reportgen.report.rscript import data_code, script
-from reportgen.report.rscript.code import call, column, strings, vector, within
+from reportgen.report.rscript.code import call, column, confidence_level, strings, vector, within
 from reportgen.spec.job import Job
 from reportgen.table import number_text
 
@@ -24,7 +24,7 @@ def r_code(job: Job, analysis: Tested, printed: bool) -> str:
         lines = [f"y <- {left}", *(f"x <- factor({side})" if sample.groups else f"x <- {side}" for side in right)]
     lines.append(f"(test <- {_test(sample, test.method)})")
     if test.variant == "anova":
-        lines.append(call("TukeyHSD", "aov(y ~ x)", conf_level=_level(sample)))
+        lines.append(call("TukeyHSD", "aov(y ~ x)", conf_level=confidence_level(sample.confidence)))
     if test.variant == "kruskal":
         lines.append("pairwise.wilcox.test(y, x)")
     return script(data_code(job, analysis.data, printed), lines)
@@ -40,14 +40,10 @@ def _table(sample: Sample, method: str, left: str, right: list[str]) -> list[str
     return [*lines, f"(counts <- xtabs({weights}~ {'y + x' if right else 'y'}))"]
 
 
-def _level(sample: Sample) -> str | None:
-    return None if sample.confidence == 0.95 else number_text(sample.confidence)
-
-
 def _test(sample: Sample, method: str) -> str:
     keys = sample.keys
     sided = {"alternative": None if keys.alternative == "two_sided" else quote(keys.alternative)}
-    sided["conf_level"] = _level(sample)
+    sided["conf_level"] = confidence_level(sample.confidence)
     mu, correct = number_text(keys.mu) if keys.mu else None, None if keys.correct else "FALSE"
     values = {"one": "y", "paired": "y, x, paired = TRUE"}.get(sample.shape, "y ~ x")
     shares = [number_text(share) for share in sample.expected[:, 0] / sample.counts.sum()] if keys.shares else []

@@ -77,8 +77,6 @@ def finding(context: Context[Tested]) -> list[Text]:
     elif met and report.preset != "coursework":  # which has the table of checks
         lines.append(say(context, "met", names=[context.prose.markup(f"analyses/test.{code}.topic") for code in met]))
     lines += feed_account(context)
-    if analysis.data.stacked:
-        lines.append(context.say("data.stacked", stacked=analysis.data.stacked))
     if lost := sum(loss.rows for loss in analysis.data.losses if loss.reason == "missing"):
         lines.append(say(context, "lost", lost=lost, used=analysis.data.rows_used))
     if analysis.sample.unpaired:

@@ -193,4 +193,4 @@ class Feed:
                 column = type_column(column, name, expected, self.style).column
             except CellError:
                 column = type_column(column, name, ColumnType("text"), self.style).column
-        return np.where(column.missing, np.nan, column.values)
+        return column.with_nan

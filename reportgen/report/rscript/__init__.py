@@ -32,7 +32,8 @@ def r_script(job: Job, analysis: Regression, *, printed: bool = False) -> str:
     predict = "predicted" if predictor else "predict"
 
     choice = _choice(analysis, models, winner, predict, unseen)
-    final = [f"fit <- {'models[[best]]' if len(models.members) > 1 else 'model'}(d)"] * plan.refit
+    fitter = "models[[best]]" if len(models.members) > 1 else "model"
+    final = [f"fit <- {fitter}(d)"] if plan.refit else []
     final += results.inference(analysis, winner, "d" if plan.refit else plans.training(plan))
     new = []
     if summary:
@@ -43,7 +44,8 @@ def r_script(job: Job, analysis: Regression, *, printed: bool = False) -> str:
         new += [column("new", name) + ' <- "(new)"' for name in absent]
         new += results.predictions(analysis, winner, predict, unseen=unseen_new)
     helpers = predictor + scores.scorer(plan, winner, rows.find)
-    helpers += [scores.SCORE_KNOWN] * any("score_known(" in line for line in choice)
+    if any("score_known(" in line for line in choice):
+        helpers.append(scores.SCORE_KNOWN)
     return script(models.preamble() + rows.fitted(), plans.partition(plan, rows.find), helpers, choice, final, new)
 
 
@@ -54,12 +56,8 @@ def data_code(job: Job, data: DataSummary, printed: bool, *, complete: bool = Tr
 
 def script(*parts: list[str]) -> str:
     """Each part is a paragraph of lines, which are wrapped."""
-    return (
-        "\n\n".join(
-            "\n".join(row for line in "\n".join(part).split("\n") for row in wrap(line)) for part in parts if part
-        )
-        + "\n"
-    )
+    paragraphs = ("\n".join(part).split("\n") for part in parts if part)
+    return "\n\n".join("\n".join(row for line in lines for row in wrap(line)) for lines in paragraphs) + "\n"
 
 
 def _unscored(analysis: Regression, rows: Rows, winner: RModel, frame: str) -> str:

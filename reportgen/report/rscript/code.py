@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from reportgen.formula import Constant, Name, Node, deparse, quote, quote_name
+from reportgen.table import number_text
 
 WIDTH = 94
 
@@ -68,3 +69,8 @@ def wrap(line: str) -> Iterator[str]:
         yield lead + line[start : breaks[chosen][0] - 1]
         start, lead, first = breaks[chosen][0], margin, chosen + 1
     yield lead + line[start:]
+
+
+def confidence_level(confidence: float) -> str | None:
+    """As an option, which is left out at R's default."""
+    return None if confidence == 0.95 else number_text(confidence)

@@ -25,15 +25,17 @@ _INVERSES |= {"exp": "log(pmax(p, 0))", "-": "-p", **dict.fromkeys(("(", "I", "+
 
 def spelt_for(formula: Formula, columns: Sequence[str]) -> Node:
     """The formula as typed if it means the same on just these columns; else with a dot, or term by term."""
-    typed, dot_works = set(names_in(formula.node)), "s" not in functions_in(formula.node)  # mgcv has no dot
-    known = typed <= {*columns, *[DOT.name] * dot_works}
+    typed, smooth = set(names_in(formula.node)), "s" in functions_in(formula.node)
+    known = typed <= (set(columns) if smooth else {*columns, DOT.name})  # mgcv has no dot
     if known and (DOT.name not in typed or Formula.parse(formula.node, columns).terms == formula.terms):
         return formula.node
     rest = [(Name(name),) for name in columns if name not in names_in(formula.response)]
     parts: list[Node] = [Call(":", t.variables) if len(t.variables) > 1 else t.variables[0] for t in formula.terms]
     if len(parts) > 3 and [term.variables for term in formula.terms] == rest:
         parts = [DOT]
-    parts = [*[Number(0)] * (not formula.intercept), *parts, *formula.offsets] or [Number(1)]
+    if not formula.intercept:
+        parts.insert(0, Number(0))
+    parts = [*parts, *formula.offsets] or [Number(1)]
     return Call("~", (formula.response, Call("+", tuple(parts)) if len(parts) > 1 else parts[0]))
 
 

@@ -100,15 +100,17 @@ class Models:
 
     def preamble(self) -> list[str]:
         used = set[str]().union(*(functions_in(model.rewrite(model.formula)) for model in self.members))
-        lines = ["library(splines)"] * bool(used & {"ns", "bs"}) + [EVEN_BREAKS] * ("even_breaks" in used)
+        lines = ["library(splines)"] if used & {"ns", "bs"} else []
+        if "even_breaks" in used:
+            lines.append(EVEN_BREAKS)
         lines += dict.fromkeys(f"library({m.result.r_call.package})" for m in self.members if m.result.r_call)
         if any(model.result.own_start for model in self.members):
             lines.append(
                 "# R finds no starting values, so it starts at the report's estimates. Last digits may differ."
             )
-        return lines + ["# mgcv's smooths agree closely with the report's, though not to the last digit."] * (
-            "s" in used
-        )
+        if "s" in used:
+            lines.append("# mgcv's smooths agree closely with the report's, though not to the last digit.")
+        return lines
 
     @cached_property
     def shared_inverse(self) -> str | None:
@@ -121,7 +123,9 @@ class Models:
     def shared_prediction(self) -> str | None:
         """Likewise the code that predicts."""
         codes = {model.prediction for model in self.members}
-        return codes.pop() if len(codes) == 1 else None if any(m.result.r_call for m in self.members) else _RESPONSE
+        if len(codes) == 1:
+            return codes.pop()
+        return None if any(model.result.r_call for model in self.members) else _RESPONSE
 
     def fitter(self, model: RModel) -> str:
         """A function from rows to a fit."""

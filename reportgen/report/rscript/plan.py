@@ -31,8 +31,10 @@ def partition(plan: Plan, find: Finder) -> list[str]:
     if plan.split:
         lines += _sets(plan, find)
         lines += [f"{name} <- d[set == {quote(name)}, ]" for name in plan.sizes]
-    restore = ['RNGkind(sample.kind = "Rejection")  # as it was, for whatever follows'] * (plan.sampler == "rounding")
-    return lines + _folds(plan, find) + restore
+    lines += _folds(plan, find)
+    if plan.sampler == "rounding":
+        lines.append('RNGkind(sample.kind = "Rejection")  # as it was, for whatever follows')
+    return lines
 
 
 def _sets(plan: Plan, find: Finder) -> list[str]:
@@ -57,7 +59,7 @@ def _sets(plan: Plan, find: Finder) -> list[str]:
         ]
     else:
         lines.append("set[sample(length(set))] <- set")
-    return lines + ["set <- set[group]"] * bool(plan.group)
+    return [*lines, "set <- set[group]"] if plan.group else lines
 
 
 def _groups(frame: str, name: str) -> str:
@@ -81,11 +83,14 @@ def _folds(plan: Plan, find: Finder) -> list[str]:
     labels = f"rep(1:{plan.folds}, length.out = {'max(group)' if plan.group else f'nrow({frame})'})"
     draw = f"sample({labels})"
     if plan.stratify:
-        strata = "stratum" + '[set == "train"]' * bool(plan.split) + "[!duplicated(group)]" * bool(plan.group)
+        strata = 'stratum[set == "train"]' if plan.split else "stratum"
+        if plan.group:
+            strata += "[!duplicated(group)]"
         lines += [
             "deal <- function(labels, stratum, drawn = sample(length(labels)))",
             "  replace(labels, drawn[order(match(stratum, unique(stratum))[drawn])], labels)",
         ]
         draw = f"deal({labels}, {strata})"
-    draw += "[group]" * bool(plan.group)
+    if plan.group:
+        draw += "[group]"
     return [*lines, f"folds <- replicate({plan.repeats}, {draw})" if plan.repeats > 1 else f"fold <- {draw}"]

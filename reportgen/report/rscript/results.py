@@ -5,14 +5,15 @@ from __future__ import annotations
 from math import isfinite
 
 from reportgen.formula import quote
-from reportgen.report.rscript.code import call, column
+from reportgen.report.rscript.code import call, column, confidence_level
 from reportgen.report.rscript.models import RModel
+from reportgen.results.model import ModelResult
 from reportgen.results.regression import Regression
 from reportgen.table import number_text
 
 
 def inference(analysis: Regression, model: RModel, frame: str) -> list[str]:
-    result, level = analysis.reported, _level(analysis)
+    result, level = analysis.reported, confidence_level(analysis.confidence)
     if result.r_call:
         return list(result.r_call.shown)
     lines = ["summary(fit)"]
@@ -22,15 +23,10 @@ def inference(analysis: Regression, model: RModel, frame: str) -> list[str]:
         lines.append("# The report's intervals are from the bootstrap, so those below differ.")
     if result.std_errors == "classical":
         profiled = model.least_squares or analysis.finding("separation") is None
-        return lines + [call("confint", "fit", level=level)] * (profiled and bool(result.coefficients))
-    if cluster := model.candidate.cluster:
-        covariance = f'sandwich::vcovCL(fit, factor({column(frame, cluster)}), type = "HC1")'
-    else:
-        covariance = f"sandwich::vcovHC(fit, type = {quote(result.std_errors)})"
-    df = number_text(result.df_test) if isfinite(result.df_test) else "Inf"
+        return [*lines, call("confint", "fit", level=level)] if profiled and result.coefficients else lines
     return [
         *lines,
-        f"(robust <- lmtest::coeftest(fit, {covariance}, df = {df}))",
+        f"(robust <- lmtest::coeftest(fit, {covariance(result, 'fit', frame)}, df = {df_of_tests(result)}))",
         call("confint", "robust", level=level),
     ]
 
@@ -40,7 +36,7 @@ def predictions(analysis: Regression, model: RModel, predict: str, *, unseen: bo
     result = analysis.reported
     if unseen or not model.least_squares or result.std_errors != "classical" or result.smearing or "$" in model.inverse:
         return [f"(predictions <- cbind(fit = {predict}(fit, new)))"]
-    level = _level(analysis)
+    level = confidence_level(analysis.confidence)
     mean = call("predict", "fit", "new", interval='"confidence"', level=level)
     single = call("predict", "fit", "new", interval='"prediction"', level=level, weights=result.weights and "1")
     table = f"cbind({mean}, {single}[, -1, drop = FALSE])"
@@ -49,5 +45,13 @@ def predictions(analysis: Regression, model: RModel, predict: str, *, unseen: bo
     return [f"p <- {table}", f"(predictions <- {model.inverse})"]
 
 
-def _level(analysis: Regression) -> str | None:
-    return None if analysis.confidence == 0.95 else number_text(analysis.confidence)
+def covariance(model: ModelResult, fit: str, frame: str) -> str:
+    if model.cluster:
+        return f'sandwich::vcovCL({fit}, factor({column(frame, model.cluster)}), type = "HC1")'
+    if model.std_errors == "classical":
+        return f"vcov({fit}, complete = FALSE)"
+    return f"sandwich::vcovHC({fit}, type = {quote(model.std_errors)})"
+
+
+def df_of_tests(model: ModelResult) -> str:
+    return number_text(model.df_test) if isfinite(model.df_test) else "Inf"

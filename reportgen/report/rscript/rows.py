@@ -79,10 +79,9 @@ class Rows:
         for lagged in reshaped.lags:
             lines += lagging(lagged, whole_periods=bool(getattr(source, lagged.kind).every))
         lines += self._derived("d", grouping, replays=False) + self._own_group("d", self.by)
-        lines += self._derived("d", steps, replays=False)
-        if self.job.spec.predict and self._derived("d", steps, replays=True) != self._derived(
-            "d", steps, replays=False
-        ):
+        derived = self._derived("d", steps, replays=False)
+        lines += derived
+        if self.job.spec.predict and self._derived("d", steps, replays=True) != derived:
             lines.append("every_row <- d")
         lines += [f"d <- subset(d, {deparse(condition)})" for condition in conditions]
         if monitor:
@@ -132,12 +131,12 @@ class Rows:
         if reading.format in ("text", "inline") and not (decided or self.reworked):
             return []
         known = [variable for variable in self.data.variables if isfinite(variable.mean)]
-        tests = [f"nrow(d) == {self.data.rows_used}"]
+        lines, tests = [_CHECK], [f"nrow(d) == {self.data.rows_used}"]
         if known:
+            lines.append(f"means <- {vector(f'{v.mean:.12g}' for v in known)}")
             found = f"colMeans(data.matrix(droplevels(d[{strings(v.name for v in known)}])), na.rm = TRUE)"
             tests.append(f"abs({found} - means) <= 1e-9 * (1 + abs(means))")
-        means = [f"means <- {vector(f'{v.mean:.12g}' for v in known)}"] * bool(known)
-        return [_CHECK, *means, call("stopifnot", *tests)]
+        return [*lines, call("stopifnot", *tests)]
 
     def new(self, predictors: Sequence[str]) -> list[str]:
         """The definition of `new`. Monitored rows were set aside as `d` was made."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from reportgen.formula import Node, deparse, parse_expression, quote_name
+from reportgen.formula import deparse, parse_expression, quote_name
 from reportgen.report.rscript.code import call, column, strings, within
 from reportgen.results.data import Aggregated, Lagged
 from reportgen.spec.keys.source import Aggregate
@@ -18,17 +18,12 @@ def key_of(frame: str, names: Sequence[str], *more: str) -> str:
     return parts[0] if len(parts) == 1 else call("paste", *parts, sep=_TAB)
 
 
-def expressions(keys: Aggregate, names: Sequence[str]) -> dict[str, Node]:
-    """The filter has the empty name."""
-    texts = keys.sum | keys.mean | ({"": keys.filter} if keys.filter else {})
-    return {name: parse_expression(text, names) for name, text in texts.items()}
-
-
 def aggregating(done: Aggregated, keys: Aggregate, names: Sequence[str]) -> list[str]:
-    nodes, groups = expressions(keys, names), [*filter(None, [done.time]), *done.by]
-    values = (f"{quote_name(name)} = {within('d', node)}" for name, node in nodes.items() if name)
-    lines = [f"values <- {call('data.frame', *values, check_names='FALSE')}"] if keys.sum or keys.mean else []
-    kept = [f"with(d, {deparse(nodes[''])})"] if keys.filter else []
+    groups = [done.time, *done.by] if done.time else done.by
+    nodes = {name: parse_expression(text, names) for name, text in (keys.sum | keys.mean).items()}
+    values = (f"{quote_name(name)} = {within('d', node)}" for name, node in nodes.items())
+    lines = [f"values <- {call('data.frame', *values, check_names='FALSE')}"] if nodes else []
+    kept = [f"with(d, {deparse(parse_expression(keys.filter, names))})"] if keys.filter else []
     if done.time:
         day = column("d", done.time)
         start = {

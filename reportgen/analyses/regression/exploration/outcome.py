@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING, Literal, get_args
 import numpy as np
 
 from reportgen.analyses.regression.exploration.describe import count_levels, level_codes
-from reportgen.analyses.regression.offsets import COUNT_FAMILIES, exposure_of
+from reportgen.analyses.regression.offsets import exposure_of
 from reportgen.arrays import Floats
 from reportgen.candidates import Candidate
 from reportgen.formula import Call, evaluate
+from reportgen.results.model import BINOMIAL_FAMILIES, COUNT_FAMILIES
 from reportgen.spec.choices import ClassFamily
 from reportgen.table import Table
 
 if TYPE_CHECKING:
     from reportgen.data import Dataset
 
-_BINOMIAL = ("binomial", "quasibinomial")
 CLASS_FAMILIES: tuple[str, ...] = get_args(ClassFamily)
 
 
@@ -33,7 +33,7 @@ class DrawnOutcome:
 def modelled(outcome: DrawnOutcome, candidate: Candidate, table: Table, cases: Floats | None) -> DrawnOutcome:
     """The outcome that the model is about, which may be a rate, a condition or a share of cases."""
     response = candidate.formula.response
-    if candidate.options.family not in _BINOMIAL:
+    if candidate.options.family not in BINOMIAL_FAMILIES:
         exposure = exposure_of(candidate, table) if outcome.kind == "number" else None
         if exposure is None:
             return outcome
@@ -58,7 +58,7 @@ def cases_of(dataset: Dataset) -> Floats | None:
         successes, failures = (evaluate(node, table).values for node in response.args)
         counts = successes + failures
     # A rate that is weighted by its exposure is no count, and neither are its weights.
-    countable = family in _BINOMIAL + CLASS_FAMILIES or (
+    countable = family in BINOMIAL_FAMILIES + CLASS_FAMILIES or (
         family in COUNT_FAMILIES and _whole(evaluate(response, table).values)
     )
     if countable and candidate.weights and all(other.weights == candidate.weights for other in dataset.candidates):
@@ -68,7 +68,7 @@ def cases_of(dataset: Dataset) -> Floats | None:
 
 def events_of(dataset: Dataset, cases: Floats | None) -> int | None:
     candidate = dataset.candidates[0]
-    if candidate.options.family not in _BINOMIAL:
+    if candidate.options.family not in BINOMIAL_FAMILIES:
         return None
     outcome = modelled(outcome_of(dataset), candidate, dataset.table, cases)
     if cases is not None:
@@ -95,8 +95,6 @@ def outcome_of(dataset: Dataset) -> DrawnOutcome:
         # A formula such as `I(grade == "A") ~ x` makes its own outcome from a column of many levels.
         values = evaluate(response, dataset.table).values
         return DrawnOutcome("binary" if values.max() <= 1 else "number", values.astype(float))
-    if candidate.options.family in ("binomial", "quasibinomial") and np.all(
-        (column.values == 0) | (column.values == 1)
-    ):
+    if candidate.options.family in BINOMIAL_FAMILIES and np.isin(column.values, (0, 1)).all():
         return DrawnOutcome("binary", column.values, "1")
     return DrawnOutcome("number", column.values)

@@ -10,6 +10,7 @@ from reportgen.analyses.regression.exploration.describe import level_codes
 from reportgen.analyses.regression.exploration.outcome import DrawnOutcome
 from reportgen.arrays import Bools, Floats, Ints
 from reportgen.formula.natural_order import natural_order
+from reportgen.quantiles import five_numbers
 from reportgen.results.exploration import Boxes, Relation, Scatter, Shares
 from reportgen.sampling import sample_rows
 from reportgen.table import Column, number_text
@@ -79,16 +80,12 @@ def _groups(column: Column) -> tuple[Ints, tuple[str, ...]] | None:
 
 
 def _boxes(name: str, parts: list[Floats], levels: tuple[str, ...], omitted: int) -> Boxes:
-    five, beyond = [], []
-    for values in parts:
-        lower, median, upper = np.quantile(values, [0.25, 0.5, 0.75])
-        inside = (values >= lower - 1.5 * (upper - lower)) & (values <= upper + 1.5 * (upper - lower))
-        five.append([values[inside].min(initial=lower), lower, median, upper, values[inside].max(initial=upper)])
-        beyond.append(values[~inside])
+    five = np.array([five_numbers(values) for values in parts])
+    beyond = [values[(values < low) | (values > high)] for values, (low, *_, high) in zip(parts, five, strict=True)]
     outliers = np.concatenate(beyond)
     drawn = sample_rows(len(outliers), outliers, size=_OUTLIERS)
     owners = np.repeat(np.arange(len(parts)), [len(values) for values in beyond])
-    return Boxes(name, levels, np.array(five), owners[drawn], outliers[drawn], omitted)
+    return Boxes(name, levels, five, owners[drawn], outliers[drawn], omitted)
 
 
 def _ranges(x: Floats, cases: float) -> list[Bools]:

@@ -1,4 +1,4 @@
-"""What was done to make one table: files put together, lookups, totals and lags."""
+"""What was done to make one table: files put together, lookups, totals, lags and stacking."""
 
 from __future__ import annotations
 
@@ -44,6 +44,8 @@ def feed_account(context: Context[Any]) -> Iterator[Text]:
             yield context.say("feeds.lags", lags=lags, by=lagged.by)
     if batch and (files or data.reshaped.aggregated):
         yield context.say("feeds.group", rows=data.rows_read)
+    if data.stacked:
+        yield context.say("data.stacked", stacked=data.stacked)
 
 
 def aggregation(context: Context[Any]) -> Iterator[Text]:

@@ -60,8 +60,6 @@ def account(context: Context, all_count: bool = True) -> Iterator[Text]:
     if data.reading.footer_rows:
         yield context.say("data.footer", rows=data.reading.footer_rows)
     yield from feed_account(context)
-    if data.stacked:
-        yield context.say("data.stacked", stacked=data.stacked)
     for index, loss in enumerate(data.losses):
         if loss.reason == "exclude":
             yield context.say("cohort.excluded", total=loss.rows, reasons=[one for one in data.exclusions if one.rows])

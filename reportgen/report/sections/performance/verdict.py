@@ -14,9 +14,9 @@ from reportgen.report import scores
 from reportgen.report.context import Context, sentences
 from reportgen.report.outcomes import outcomes
 from reportgen.results.evaluation import Gain
+from reportgen.results.model import COUNT_FAMILIES
 
 _FEW_ROWS = 20
-_COUNTS = ("poisson", "quasipoisson", "negative_binomial")
 
 
 def verdict(context: Context, on_page_one: Text = ()) -> Paragraph:
@@ -75,7 +75,7 @@ def gain_of(context: Context) -> Gain | None:
 def gain_matters(context: Context) -> bool:
     """Whether a reader would ask where the total lies: for events and counts, on held-out rows."""
     analysis = context.analysis
-    counted = analysis.plan.binary or analysis.winner.family in _COUNTS
+    counted = analysis.plan.binary or analysis.winner.family in COUNT_FAMILIES
     return counted and gain_of(context) is not None and analysis.performance.basis != "train"
 
 
