@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from reportgen.analyses.tests.result import Tested
 from reportgen.analyses.tests.sample import Sample
-from reportgen.formula import quote
+from reportgen.formula import find_column, quote
 from reportgen.report.rscript import data_code, script
 from reportgen.report.rscript.code import call, column, confidence_level, strings, vector, within
+from reportgen.report.rscript.rows import column_names
 from reportgen.spec.job import Job
 from reportgen.table import number_text
 
@@ -15,7 +16,9 @@ def r_code(job: Job, analysis: Tested, printed: bool) -> str:
     sample, test = analysis.sample, analysis.test
     left, *right = (within("d", node) for node in sample.nodes)
     if sample.levels:
-        lines = _table(sample, test.method, left, right)
+        names = column_names(job, analysis.data)
+        weights = sample.keys.weights and find_column(sample.keys.weights, names)
+        lines = _table(sample, test.method, left, right, weights)
     elif sample.unpaired is not None and (stacked := analysis.data.stacked):
         cells = f"droplevels(d[{strings([stacked.subjects, stacked.names])}])"
         lines = [f"pairs <- na.omit(tapply({column('d', stacked.values)}, {cells}, c))"]
@@ -30,14 +33,14 @@ def r_code(job: Job, analysis: Tested, printed: bool) -> str:
     return script(data_code(job, analysis.data, printed), lines)
 
 
-def _table(sample: Sample, method: str, left: str, right: list[str]) -> list[str]:
+def _table(sample: Sample, method: str, left: str, right: list[str], weights: str | None) -> list[str]:
     levels = list(sample.levels)
     if method in ("proportion", "binomial"):
         levels.insert(0, levels.pop(sample.success))
     lines = [f"y <- factor({left}, {strings(levels)})"]
     lines += [f"x <- factor({side}, {strings(sample.groups)})" for side in right]
-    weights = column("d", sample.keys.weights) + " " if sample.keys.weights else ""
-    return [*lines, f"(counts <- xtabs({weights}~ {'y + x' if right else 'y'}))"]
+    counted = column("d", weights) + " " if weights else ""
+    return [*lines, f"(counts <- xtabs({counted}~ {'y + x' if right else 'y'}))"]
 
 
 def _test(sample: Sample, method: str) -> str:

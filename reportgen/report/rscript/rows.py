@@ -181,7 +181,7 @@ class Rows:
         if window := source.window:
             day, last = quote(find_column(window.column, names), "`"), self.job.as_of
             first = last - timedelta(min(window.days, last.toordinal()) - 1)
-            conditions.append(parse(f'{day} >= "{first}" & {day} <= "{last}"'))
+            conditions.append(parse(f'{day} >= "{first}" & {day} < "{last + timedelta(1)}"'))  # dates may have times
         for text in source.exclude.values():  # a row stays unless it is known to meet the condition
             met = Call("%in%", (Call("(", (parse_expression(text, names),)), Constant("TRUE")))
             conditions.append(Call("!", (met,)))
