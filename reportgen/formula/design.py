@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reportgen import limits
-from reportgen.arrays import Floats, Ints
+from reportgen.arrays import Bools, Floats, Ints
 from reportgen.errors import InputError
 from reportgen.formula.deparser import deparse
 from reportgen.formula.expression import brief
@@ -128,6 +128,11 @@ class Design:
             for node in term.variables
             for depends in [self.variables[node].depends]
         )
+
+    def predictors_in(self, columns: Ints | Bools) -> list[str]:
+        """The data's columns from which these of its own are made."""
+        terms = (self.formula.terms[number - 1] for number in self.assign[columns] if number)
+        return list(dict.fromkeys(name for term in terms for name in term.columns))
 
     def matrix(self, table: Table) -> Floats:
         """The columns for these rows. An unseen level makes its whole row NaN."""

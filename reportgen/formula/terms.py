@@ -75,6 +75,11 @@ class Formula:
         right = Call("+", tuple(parts)) if parts[1:] else parts[0]
         return replace(self, terms=terms, node=Call("~", (self.response, right)))
 
+    def containing(self, number: int) -> frozenset[int]:
+        """The terms that contain this one. All are numbered from 1."""
+        own = set(self.terms[number - 1].variables)
+        return frozenset(place for place, other in enumerate(self.terms, 1) if own < set(other.variables))
+
     @cached_property
     def text(self) -> str:
         return deparse(self.node)

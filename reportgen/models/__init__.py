@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from importlib import import_module
 from typing import Any
 
@@ -11,28 +11,28 @@ from reportgen.models.kind import FittedModel, ModelKind
 from reportgen.resampling.folds import Folds, OutOfFold
 from reportgen.table import Table
 
-# The first that claims a candidate fits it. A module imports its library only when it fits.
-KINDS = {
-    "learner": "reportgen.models.predictive.learners",
-    "cox": "reportgen.models.cox.kind",
-    "ordinal": "reportgen.models.classes.ordinal",
-    "multinomial": "reportgen.models.classes.multinomial",
-    "mixed": "reportgen.models.mixed.kind",
-    "penalized": "reportgen.models.predictive.penalized",
-    "stepwise": "reportgen.models.stepwise.kind",
-    "instrumental_variables": "reportgen.models.panel.instruments",
-    "fixed_effects": "reportgen.models.panel.kind",
-    "glm": "reportgen.models.glm.kind",
+# Each kind's module, and the candidates that it claims. The first claim wins, and only that module is imported.
+KINDS: dict[str, tuple[str, Callable[[Candidate], object]]] = {
+    "learner": ("predictive.learners", lambda one: one.options.learner),
+    "cox": ("cox.kind", lambda one: getattr(one.formula.response, "function", None) == "Surv"),
+    "ordinal": ("classes.ordinal", lambda one: one.options.family == "ordinal"),
+    "multinomial": ("classes.multinomial", lambda one: one.options.family == "multinomial"),
+    "mixed": ("mixed.kind", lambda one: one.formula.groups),
+    "penalized": ("predictive.penalized", lambda one: one.options.penalty and one.formula.terms),
+    "stepwise": ("stepwise.kind", lambda one: one.options.stepwise),
+    "instrumental_variables": ("panel.instruments", lambda one: one.instruments),
+    "fixed_effects": ("panel.kind", lambda one: one.absorbed),
+    "glm": ("glm.kind", lambda one: True),
 }
 
 
 def kind_named(name: str) -> ModelKind[Any]:
-    kind: ModelKind[Any] = import_module(KINDS[name]).KIND
+    kind: ModelKind[Any] = import_module(f"reportgen.models.{KINDS[name][0]}").KIND
     return kind
 
 
 def kind_of(candidate: Candidate) -> ModelKind[Any]:
-    return next(kind for kind in map(kind_named, KINDS) if kind.claims(candidate))
+    return kind_named(next(name for name, (_, claims) in KINDS.items() if claims(candidate)))
 
 
 def fit_all(candidates: Sequence[Candidate], rows: Table, folds: Folds | None = None) -> list[FittedModel]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import ClassVar, Generic, Protocol, TypeVar
+from typing import Any, ClassVar, Generic, Protocol, TypeVar
 
 import numpy as np
 
@@ -15,8 +15,9 @@ from reportgen.candidates import Candidate
 from reportgen.data import Dataset
 from reportgen.document.text import Text
 from reportgen.errors import InputError, blame
-from reportgen.formula import Design, deparse
+from reportgen.formula import Call, Design, deparse, walk
 from reportgen.metrics.targets import Target
+from reportgen.models.glm.left_side import LeftSide
 from reportgen.report.context import Context, Item
 from reportgen.report.sections import summary
 from reportgen.resampling.folds import Folds, OutOfFold
@@ -26,6 +27,14 @@ from reportgen.results.model import Anova, ModelResult, NestedTest
 from reportgen.spec.keys import Model, Spec
 from reportgen.spec.keys.model import QUESTION_KEYS
 from reportgen.table import Table
+
+_REMEDIES = {
+    "s": "For a curve, use a natural spline, as in ns(x, 3).",
+    "Pair": 'It is for "test". Model the difference instead.',
+    "Surv": "Use a number, a count or a yes/no.",
+    "cbind": "Give each outcome its own rows, with the counts as `weights`.",
+    "offset": "Make it a predictor, or model a rate.",
+}
 
 
 class FittedModel(Protocol):
@@ -63,6 +72,9 @@ class ModelKind(ABC, Generic[Fitted]):
     noun: ClassVar[str]  # for messages, as in "a Cox model"
     options: ClassVar[frozenset[str]] = frozenset()  # the keys that it takes, beside `formula` and `sweep`
     special_terms: ClassVar[frozenset[str]] = frozenset()  # such as strata, or | for random effects
+    refused_functions: ClassVar[Sequence[str]] = ("s", "Pair")
+    families: ClassVar[Sequence[str]] = ()  # where it takes only some
+    questions: ClassVar[Sequence[str]] = QUESTION_KEYS  # those that it can answer
     # Its own blocks, in place of a regression's built-in section of that name.
     sections: ClassVar[Mapping[str, Callable[[Context], list[Item]]]] = {}
     main_tables: ClassVar[Sequence[str]] = ()  # shown after the coefficients, even among several analyses
@@ -71,11 +83,11 @@ class ModelKind(ABC, Generic[Fitted]):
     memorizes: ClassVar[bool] = False
 
     @abstractmethod
-    def claims(self, candidate: Candidate) -> bool: ...
+    def fit(self, candidate: Candidate, rows: Table, whole: Fitted | None = None) -> Fitted:
+        """All learning happens here: tuning, searching and scaling too, so that a fold repeats them.
 
-    @abstractmethod
-    def fit(self, candidate: Candidate, rows: Table) -> Fitted:
-        """All learning happens here: tuning, searching and scaling too, so that a fold repeats them."""
+        A fold may take from the fit to the `whole` data how they are coded, and no estimate.
+        """
 
     @abstractmethod
     def target(self, fit: Fitted, rows: Table, threshold: float) -> Target:
@@ -89,8 +101,7 @@ class ModelKind(ABC, Generic[Fitted]):
     def check(self, fit: Fitted, dataset: Dataset, spec: Spec) -> tuple[Diagnostics, Sequence[Finding]]: ...
 
     def refit(self, whole: Fitted, rows: Table) -> Fitted:
-        """On a fold's share of the rows. It may take from `whole` how the data are coded, and no estimate."""
-        return self.fit(whole.candidate, rows)
+        return self.fit(whole.candidate, rows, whole)
 
     def finding(self, context: Context) -> list[Text]:
         """The answer in whole sentences, of which the first can stand alone."""
@@ -110,14 +121,22 @@ class ModelKind(ABC, Generic[Fitted]):
 
     def refuse_unsupported(self, candidate: Candidate) -> None:
         """What needs no rows. A key or a term that it would ignore must not pass."""
-        taken = ("formula", "sweep", *QUESTION_KEYS, *self.options)
+        taken = ("formula", "sweep", *self.questions, *self.options)
         for key, field in Model.model_fields.items():
             if key not in taken and getattr(candidate.options, key) != field.default:
                 raise InputError(f"does not apply to {self.noun}. Remove it.", (*candidate.key, key))
+        if self.families and candidate.options.family not in self.families:
+            problem = f"does not apply to {self.noun}, which takes {', '.join(self.families)}."
+            raise InputError(f"{candidate.options.family} {problem} Change it.", (*candidate.key, "family"))
+        for node in walk(candidate.formula.node):
+            if isinstance(node, Call) and node.function in self.refused_functions:
+                problem = f"has {node.function}(), which {self.noun} cannot take."
+                raise InputError(f"{problem} {_REMEDIES[node.function]}", candidate.key)
         for term in candidate.formula.specials:
             if term.function not in self.special_terms:
                 problem = f"has the term {deparse(term)}, which {self.noun} cannot take."
-                raise InputError(f"{problem} Use a factor, or clustered standard errors.", candidate.key)
+                remedy = ", or clustered standard errors" if "std_errors" in self.options else ""
+                raise InputError(f"{problem} Use a factor{remedy}.", candidate.key)
 
     def refuse_bad_responses(self, candidates: Sequence[Candidate], rows: Table) -> None:
         """Refuse what fitting would, in rows that will only be scored, unless `target` does so."""
@@ -158,3 +177,19 @@ class ModelKind(ABC, Generic[Fitted]):
         except InputError as error:
             place = f"in fold {fold + 1} of cross-validation"
             raise InputError(replace(fault, message=f"{place}, {fault.message}") for fault in error.faults) from None
+
+
+def described(candidate: Candidate, left: LeftSide | None = None) -> dict[str, Any]:
+    """The fields of a ModelResult that follow from the candidate and its left side."""
+    transform = left.transform if left else None
+    return {
+        "name": candidate.name,
+        "formula": candidate.formula.text,
+        "family": candidate.options.family,
+        "weights": candidate.weights,
+        "cluster": candidate.cluster,
+        "sweep": dict(candidate.sweep),
+        "response_transform": transform and transform.name,
+        "back_transformed": "median" if transform and not transform.linear else None,
+        "event": left and left.event,
+    }

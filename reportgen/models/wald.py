@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from math import inf, isinf, nan
@@ -15,9 +15,11 @@ from reportgen import tails
 from reportgen.arrays import Bools, Floats, Ints
 from reportgen.candidates import Candidate
 from reportgen.formula import Design
+from reportgen.models.glm.prediction import interval_ends
 from reportgen.models.glm.problem import matrix_blocks
 from reportgen.models.glm.qr import column_norms, r_factor, solve
-from reportgen.results.model import Anova, AnovaRow, Coefficient
+from reportgen.models.likelihood_ratios import term_rows
+from reportgen.results.model import Anova, Coefficient
 from reportgen.table import Table
 
 _NEGLIGIBLE = 1e-7
@@ -83,14 +85,17 @@ class WaldFit:
 
     def intervals(self, table: Table, confidence: float) -> dict[str, Floats]:
         eta, errors = self.linear_predictor(table)
-        margin, none = self.critical(confidence) * errors, np.full(len(table), nan)
-        fit, low, high = map(self.to_response, (eta, eta - margin, eta + margin))
-        return {"fit": fit, "conf_low": low, "conf_high": high, "pred_low": none, "pred_high": none}
+        return self.interval_columns(eta, self.critical(confidence) * errors, nan * errors)
+
+    def interval_columns(self, eta: Floats, of_mean: Floats, of_one: Floats) -> dict[str, Floats]:
+        """From the linear predictor, and its margins for a mean and for one case."""
+        ends = (end for margin in (of_mean, of_one) for end in interval_ends(self.to_response, eta, margin))
+        names = ("fit", "conf_low", "conf_high", "pred_low", "pred_high")
+        return dict(zip(names, (self.to_response(eta), *ends), strict=True))
 
     def critical(self, confidence: float) -> float:
         return tails.critical(confidence, self.df_test)
 
-    @np.errstate(invalid="ignore")
     def joint_df(self, matrix: Floats) -> float:
         """The residual degrees of freedom in a test of `matrix` @ b, for (rows, columns)."""
         return self.df_test
@@ -121,31 +126,19 @@ class WaldFit:
     def joint_test(self, columns: Ints | Bools) -> tuple[float, float, float]:
         return self.wald_test(np.eye(len(self.coefficients))[columns])
 
-    @np.errstate(invalid="ignore", divide="ignore")
     def tidy(self, confidence: float) -> tuple[Coefficient, ...]:
-        errors = np.where(self.kept, np.sqrt(self.covariance.diagonal()), nan)
-        statistics, margins = self.coefficients / errors, self.critical(confidence) * errors
-        p_values = tails.two_sided(statistics, self.df_test)
-        ends = (self.coefficients - margins, self.coefficients + margins)
-        rows = np.column_stack([self.coefficients, errors, statistics, p_values, *ends]).tolist()
-        return tuple(Coefficient(name, *row) for name, row in zip(self.design.names, rows, strict=True))
+        errors = np.sqrt(self.covariance.diagonal().clip(0))
+        return coefficient_rows(self.design.names, self.coefficients, errors, self.df_test, confidence)
 
     def term_tests(self) -> Anova:
         """Type II, as car::Anova gives them by Wald's method: each term after all that do not contain it."""
-        return Anova("wald", (), tuple(self._type2()), "chi_squared" if isinf(self.df_test) else "F")
 
-    def _type2(self) -> Iterator[AnovaRow]:
-        terms, assign = self.design.formula.terms, self.design.assign
-        for number, term in enumerate(terms, 1):
-            containing = [place for place, other in enumerate(terms, 1) if set(term.variables) < set(other.variables)]
-            both, theirs = (
-                self.joint_test(np.isin(assign, numbers)) for numbers in ([number, *containing], containing)
-            )
-            df = both[1] - theirs[1]
-            chi_squared = both[0] * both[1] - (theirs[0] * theirs[1] if theirs[1] else 0.0)
-            statistic = tails.ratio(chi_squared, df) if df else nan
-            shown = chi_squared if isinf(self.df_test) and df else statistic
-            yield AnovaRow(term.label, df, nan, shown, tails.f_tail(statistic, df, self.df_test))
+        def without(numbers: frozenset[int]) -> tuple[float, float]:
+            statistic, df, _ = self.joint_test(np.isin(self.design.assign, list(numbers)))
+            return statistic * df if df else 0.0, df
+
+        rows = term_rows(self.design.formula, without, self.df_test, deviances=False)
+        return Anova("wald", (), rows, "chi_squared" if isinf(self.df_test) else "F")
 
 
 @runtime_checkable
@@ -154,6 +147,16 @@ class ByOutcome(Protocol):
 
     @property
     def by_outcome(self) -> Mapping[str, WaldFit]: ...
+
+
+@np.errstate(invalid="ignore", divide="ignore")
+def coefficient_rows(
+    names: Iterable[str], estimates: Floats, errors: Floats, df: float, confidence: float
+) -> tuple[Coefficient, ...]:
+    errors = np.where(np.isnan(estimates), nan, errors)
+    t, margins = estimates / errors, tails.critical(confidence, df) * errors
+    rows = np.column_stack([estimates, errors, t, tails.two_sided(t, df), estimates - margins, estimates + margins])
+    return tuple(Coefficient(name, *row) for name, row in zip(names, rows.tolist(), strict=True))
 
 
 def independent_columns(design: Design, matrix: Floats) -> Bools:

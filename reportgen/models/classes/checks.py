@@ -16,6 +16,7 @@ from reportgen.models.classes.results import ClassDiagnostics
 from reportgen.models.glm.checks.verdicts import judge
 from reportgen.results.common import Finding
 from reportgen.results.diagnostics import LEVEL, Statistic
+from reportgen.spec.keys import Spec
 from reportgen.tails import chi_squared_tail
 
 _CASES_NEEDED = 5  # for each coefficient, and of each class
@@ -25,7 +26,7 @@ _FEW_CASES = 50
 _CASES_FOR_EACH_DF, _BEYOND_DOUBT = 30, 0.001
 
 
-def diagnose(fit: ClassFit, dataset: Dataset) -> tuple[ClassDiagnostics, tuple[Finding, ...]]:
+def diagnose(fit: ClassFit, dataset: Dataset, spec: Spec) -> tuple[ClassDiagnostics, tuple[Finding, ...]]:
     ordinal = isinstance(fit.likelihood, Cumulative) and fit.kept.sum() > 1
     found = brant(fit) if ordinal else ClassDiagnostics()
     results = {
@@ -40,8 +41,7 @@ def diagnose(fit: ClassFit, dataset: Dataset) -> tuple[ClassDiagnostics, tuple[F
 
 
 def _predictors(fit: ClassFit, names: list[str]) -> list[str]:
-    numbers = fit.design.assign[np.isin(fit.design.names, names)]
-    return list(dict.fromkeys(name for n in numbers if n for name in fit.design.formula.terms[n - 1].columns))
+    return fit.design.predictors_in(np.isin(fit.design.names, names))
 
 
 def _names(fit: ClassFit, columns: Ints) -> list[str]:

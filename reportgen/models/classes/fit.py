@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
-from math import inf
+from functools import cached_property
 
 import numpy as np
 from scipy.special import expit, logit
@@ -17,10 +16,10 @@ from reportgen.metrics.classes import Classes
 from reportgen.models.classes.likelihood import Cumulative, Likelihood, Maximum, maximize
 from reportgen.models.glm.left_side import prior_weights
 from reportgen.models.glm.problem import matrix_blocks
+from reportgen.models.likelihood_ratios import likelihood_ratio, term_rows
 from reportgen.models.wald import WaldFit, find_aliases
-from reportgen.results.model import Anova, AnovaRow, NestedTest
+from reportgen.results.model import Anova, NestedTest
 from reportgen.table import Table
-from reportgen.tails import chi_squared_tail
 
 _MOST_PARAMETERS = 1000
 _REFITTED_CELLS = 2e10  # terms by rows by parameters squared; with more, terms are tested by Wald's method
@@ -102,9 +101,8 @@ class ClassFit:
         commonest = np.sort(np.argsort(-self.likelihood.counts, kind="stable")[:_CLASSES_DRAWN])
         return {self.levels[k]: (p[:, k], low[:, k], high[:, k]) for k in commonest}
 
-    def with_terms(self, numbers: frozenset[int]) -> Maximum:
-        """The fit of only these terms, beside any intercept."""
-        columns = np.isin(self.design.assign[self.kept], [0, *numbers])
+    def with_columns(self, columns: Bools) -> Maximum:
+        """The fit of only these among the kept columns."""
         return self.best if columns.all() else maximize(replace(self.likelihood, x=self.likelihood.x[:, columns]))
 
 
@@ -141,38 +139,22 @@ def wald_statistic(estimates: Floats, root: Floats) -> tuple[float, int]:
 
 
 def term_tests(fit: ClassFit) -> Anova:
-    """Type II, as car::Anova: each term after all that do not contain it."""
-    terms, assign, best = fit.design.formula.terms, fit.design.assign[fit.kept], fit.best
-    refitted, everything = len(terms) * len(fit.table) * fit.df_model**2 <= _REFITTED_CELLS, range(1, len(terms) + 1)
+    formula, assign, best = fit.design.formula, fit.design.assign[fit.kept], fit.best
+    refitted = len(formula.terms) * len(fit.table) * fit.df_model**2 <= _REFITTED_CELLS
 
-    @cache
     def without(numbers: frozenset[int]) -> tuple[float, int]:
+        absent = np.isin(assign, list(numbers))
         if not refitted:
-            columns = np.isin(assign, list(numbers))
-            return wald_statistic(best.coefficients[:, columns], best.root[:, columns])
-        smaller = fit.with_terms(frozenset(everything) - numbers)
+            return wald_statistic(best.coefficients[:, absent], best.root[:, absent])
+        smaller = fit.with_columns(~absent)
         return 2 * (best.value - smaller.value), fit.df_model - smaller.root.shape[-1]
 
-    def test(number: int) -> AnovaRow:
-        containing = frozenset(n for n in everything if set(terms[number - 1].variables) < set(terms[n - 1].variables))
-        fall, df = np.subtract(without(containing | {number}), without(containing)).tolist()
-        fall = max(fall, 0.0) if df else np.nan
-        return AnovaRow(terms[number - 1].label, df, fall if refitted else np.nan, fall, chi_squared_tail(fall, df))
-
-    return Anova("likelihood_ratio" if refitted else "wald", (), tuple(map(test, everything)), "chi_squared")
+    rows = term_rows(formula, without, deviances=refitted)
+    return Anova("likelihood_ratio" if refitted else "wald", (), rows, "chi_squared")
 
 
 def compare_nested(smaller: ClassFit, larger: ClassFit) -> NestedTest | None:
-    """Nesting is a matter of what the columns span, so `x` lies within `ns(x, 3)`."""
-    small, large, df = smaller.likelihood, larger.likelihood, larger.df_model - smaller.df_model
-    pairs = [(smaller.table.rows, larger.table.rows), (small.y, large.y), (small.weights, large.weights)]
-    if df <= 0 or not all(np.array_equal(*pair) for pair in [*pairs, (small.offset, large.offset)]):
+    small, large = smaller.likelihood, larger.likelihood
+    if not all(map(np.array_equal, (small.y, small.weights, small.offset), (large.y, large.weights, large.offset))):
         return None
-    basis, columns = np.linalg.qr(large.x)[0], small.x / np.linalg.norm(small.x, axis=0)
-    if np.linalg.norm(columns - basis @ (basis.T @ columns)) > 1e-7:
-        return None
-    fall, names = (
-        max(2 * (larger.best.value - smaller.best.value), 0.0),
-        (smaller.candidate.name, larger.candidate.name),
-    )
-    return NestedTest(*names, "likelihood_ratio", df, inf, fall, fall, chi_squared_tail(fall, df))
+    return likelihood_ratio(smaller, larger, small.x, large.x, 2 * (larger.best.value - smaller.best.value))

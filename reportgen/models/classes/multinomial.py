@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from reportgen.candidates import Candidate
-from reportgen.errors import InputError
 from reportgen.metrics.classes import Classes
 from reportgen.models.classes.fit import ClassFit
 from reportgen.models.classes.kind import ClassKind
@@ -19,13 +18,8 @@ from reportgen.table import Table
 
 class Multinomial(ClassKind):
     noun = "a multinomial model"
-    family = "multinomial"
+    refused_functions = ("s", "Pair", "cbind", "offset")
     form = Baseline
-
-    def refuse_unsupported(self, candidate: Candidate) -> None:
-        super().refuse_unsupported(candidate)
-        if candidate.formula.offsets:
-            raise InputError(f"has an offset, which {self.noun} cannot take. Make it a predictor.", candidate.key)
 
     def classes(self, candidate: Candidate, rows: Table) -> Classes:
         return Classes.learn(candidate.formula.response, rows)

@@ -23,7 +23,6 @@ from reportgen.table import Table
 
 class Ordinal(ClassKind):
     noun = "an ordinal model"
-    family = "ordinal"
     form = Cumulative
 
     def classes(self, candidate: Candidate, rows: Table) -> Classes:

@@ -18,6 +18,7 @@ from reportgen.models.glm.checks.verdicts import FEW_ROWS, judge
 from reportgen.results.common import Curve, Finding
 from reportgen.results.diagnostics import LEVEL, Statistic
 from reportgen.sampling import sample_rows
+from reportgen.spec.keys import Spec
 from reportgen.tails import chi_squared_tail
 
 _MATERIAL = 0.05  # the correlation of a term's residuals with time; many events detect far less
@@ -25,7 +26,7 @@ _EVENTS_EACH = 5  # for each coefficient
 _PANELS = 6
 
 
-def diagnose(fit: CoxFit, dataset: Dataset) -> tuple[CoxDiagnostics, tuple[Finding, ...]]:
+def diagnose(fit: CoxFit, dataset: Dataset, spec: Spec) -> tuple[CoxDiagnostics, tuple[Finding, ...]]:
     overall, by_term = proportional_hazards(fit)
     results = {
         "separation": _infinite(fit),
@@ -97,10 +98,9 @@ def _proportional(fit: CoxFit, overall: Statistic | None, by_term: dict[str, Sta
 def _infinite(fit: CoxFit) -> Judgement | None:
     if not fit.infinite.any():
         return None
-    design, columns = fit.design, fit.columns[fit.infinite]
-    terms = [design.formula.terms[number - 1] for number in design.assign[columns]]
-    names = dict.fromkeys(name for term in terms for name in term.columns)
-    return Judgement("failed", {"terms": [design.names[i] for i in columns], "columns": list(names)}, "serious")
+    columns = fit.columns[fit.infinite]
+    facts = {"terms": [fit.design.names[place] for place in columns], "columns": fit.design.predictors_in(columns)}
+    return Judgement("failed", facts, "serious")
 
 
 def _too_few(fit: CoxFit) -> Judgement | None:

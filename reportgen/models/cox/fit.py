@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
-from math import inf, nan
+from math import inf
 
 import numpy as np
 
@@ -16,8 +15,9 @@ from reportgen.formula import Design, learn
 from reportgen.metrics.survival import SurvivalTarget
 from reportgen.models.cox.likelihood import Likelihood, RiskSets, maximize
 from reportgen.models.cox.outcome import Outcome, cluster_of, group_codes, strata_of, time_and_status
+from reportgen.models.likelihood_ratios import likelihood_ratio, term_rows
 from reportgen.models.wald import WaldFit, about_means, find_aliases
-from reportgen.results.model import Anova, AnovaRow, NestedTest
+from reportgen.results.model import Anova, NestedTest
 from reportgen.table import Table
 from reportgen.tails import chi_squared_tail
 
@@ -57,9 +57,8 @@ class CoxFit(WaldFit):
         return Likelihood(best.sets, best.x, best.offset, np.zeros_like(best.slopes))
 
 
-def fit_cox(candidate: Candidate, rows: Table, coding: Outcome | None = None) -> CoxFit:
-    """A fold is given the `coding` of the whole data."""
-    outcome = coding or Outcome.learn(candidate.formula, rows)
+def fit_cox(candidate: Candidate, rows: Table, whole: CoxFit | None = None) -> CoxFit:
+    outcome = whole.outcome if whole else Outcome.learn(candidate.formula, rows)
     target = outcome.read(rows)
     if np.isnan(target.values).any():
         raise InputError("has rows with no stratum. Change strata() so that every row has one.")
@@ -68,7 +67,7 @@ def fit_cox(candidate: Candidate, rows: Table, coding: Outcome | None = None) ->
             f"has no events: all {len(rows):,} fitted rows are censored. Check the status in Surv(), and data.filter."
         )
     # The baseline hazard stands for an intercept, so factors are coded as if there were one.
-    design = Design.learn(replace(candidate.formula, intercept=True), rows, fold=coding is not None)
+    design = Design.learn(replace(candidate.formula, intercept=True), rows, fold=whole is not None)
     matrix, offset, sets = design.matrix(rows), design.offset(rows), RiskSets(target)
     kept, null_space = find_aliases(design, _comparable(matrix, target))
     x = matrix[:, np.flatnonzero(kept)[1:]]
@@ -125,26 +124,17 @@ def cluster_scores(likelihood: Likelihood, clusters: Ints) -> Floats:
 
 def analysis_of_deviance(fit: CoxFit) -> Anova:
     """As R's `anova` and `car::Anova`. Likelihood ratios assume independent rows, so robust errors get Wald tests."""
-    terms, best, assign = fit.design.formula.terms, fit.likelihood, fit.design.assign[fit.columns]
-    if fit.clusters is not None or len(terms) > _REFITTED_TERMS:
+    best, assign = fit.likelihood, fit.design.assign[fit.columns]
+    if fit.clusters is not None or len(fit.design.formula.terms) > _REFITTED_TERMS:
         return fit.term_tests()
-    numbers = frozenset(range(1, len(terms) + 1))
 
     @cache
-    def log_likelihood(included: frozenset[int]) -> float:
-        return maximize(best.sets, best.x[:, np.isin(assign, list(included))], best.offset).value
+    def without(numbers: frozenset[int]) -> tuple[float, float]:
+        absent = np.isin(assign, list(numbers))
+        return 2 * (best.value - maximize(best.sets, best.x[:, ~absent], best.offset).value), int(absent.sum())
 
-    def test(number: int, given: frozenset[int]) -> AnovaRow:
-        df = int((assign == number).sum())
-        fall = max(2 * (log_likelihood(given | {number}) - log_likelihood(given)), 0.0) if df else nan
-        return AnovaRow(terms[number - 1].label, df, fall, fall, chi_squared_tail(fall, df))
-
-    def type2() -> Iterator[AnovaRow]:
-        for number, term in enumerate(terms, 1):
-            yield test(number, frozenset(n for n in numbers if not set(term.variables) <= set(terms[n - 1].variables)))
-
-    type1 = tuple(test(number, frozenset(range(1, number))) for number in sorted(numbers))
-    return Anova("likelihood_ratio", type1, tuple(type2()), "chi_squared")
+    type1, type2 = (term_rows(fit.design.formula, without, in_order=order) for order in (True, False))
+    return Anova("likelihood_ratio", type1, type2, "chi_squared")
 
 
 def risk_set_terms(candidate: Candidate) -> tuple[object, ...]:
@@ -153,19 +143,14 @@ def risk_set_terms(candidate: Candidate) -> tuple[object, ...]:
 
 
 def compare_nested(smaller: CoxFit, larger: CoxFit) -> NestedTest | None:
-    """Nesting is a matter of what the columns span, so `x` lies within `ns(x, 3)`."""
-    df = larger.df_model - smaller.df_model
     own, other = ((*risk_set_terms(fit.candidate), set(fit.candidate.formula.offsets)) for fit in (smaller, larger))
-    if df <= 0 or own != other or not np.array_equal(smaller.table.rows, larger.table.rows):
+    if own != other:
         return None
     small, large = (fit.likelihood.x[np.argsort(fit.likelihood.sets.order)] for fit in (smaller, larger))
+    fall = 2 * (larger.likelihood.value - smaller.likelihood.value)
+    if (test := likelihood_ratio(smaller, larger, small, large, fall)) is None or larger.clusters is None:
+        return test
     inside = np.linalg.lstsq(large, small, rcond=None)[0]
-    if not np.allclose(large @ inside, small, rtol=0, atol=1e-7):
-        return None
-    fall = max(2 * (larger.likelihood.value - smaller.likelihood.value), 0.0)
-    test, statistic = "likelihood_ratio", fall
-    if larger.clusters is not None:
-        beyond = np.linalg.qr(inside, mode="complete")[0][:, inside.shape[1] :].T * larger.ranges
-        test, statistic = "wald", df * larger.wald_test(beyond @ np.eye(len(larger.kept))[larger.columns])[0]
-    names = smaller.candidate.name, larger.candidate.name
-    return NestedTest(*names, test, df, inf, fall, statistic, chi_squared_tail(statistic, df))
+    beyond = np.linalg.qr(inside, mode="complete")[0][:, inside.shape[1] :].T * larger.ranges
+    statistic = test.df * larger.wald_test(beyond @ np.eye(len(larger.kept))[larger.columns])[0]
+    return replace(test, test="wald", statistic=statistic, p_value=chi_squared_tail(statistic, test.df))

@@ -7,7 +7,6 @@ from math import log
 
 from reportgen.arrays import Floats
 from reportgen.candidates import Candidate
-from reportgen.data import Dataset
 from reportgen.errors import InputError, blame
 from reportgen.formula import Call, Name, String, deparse, quote_name
 from reportgen.metrics.targets import Target
@@ -18,12 +17,10 @@ from reportgen.models.cox.fit import CoxFit, analysis_of_deviance, compare_neste
 from reportgen.models.cox.outcome import cluster_of, strata_of, time_and_status
 from reportgen.models.cox.printout import summary_text
 from reportgen.models.cox.results import CoxResult, CoxStatistics
-from reportgen.models.kind import ModelKind
+from reportgen.models.kind import ModelKind, described
 from reportgen.report.meaning.events import known_event
 from reportgen.resampling.folds import Folds
-from reportgen.results.common import Finding
-from reportgen.results.diagnostics import Diagnostics
-from reportgen.results.model import Anova, NestedTest, RCall
+from reportgen.results.model import RCall
 from reportgen.spec.keys import Spec
 from reportgen.spec.keys.model import REFIT_KEYS
 from reportgen.table import Table
@@ -36,9 +33,10 @@ class Cox(ModelKind[CoxFit]):
     sections = sections.SECTIONS
     main_figures = ("kaplan_meier",)
 
-    def claims(self, candidate: Candidate) -> bool:
-        left = candidate.formula.response
-        return isinstance(left, Call) and left.function == "Surv"
+    fit = staticmethod(fit_cox)
+    check = staticmethod(diagnose)
+    term_tests = staticmethod(analysis_of_deviance)
+    nested_test = staticmethod(compare_nested)
 
     def refuse_unsupported(self, candidate: Candidate) -> None:
         super().refuse_unsupported(candidate)
@@ -49,14 +47,6 @@ class Cox(ModelKind[CoxFit]):
             cluster_of(candidate)
             if any(call.keywords for call in candidate.formula.specials):
                 raise InputError("has a named argument in strata() or cluster(). Give them only columns.")
-            if any(isinstance(node, Call) and node.function == "s" for node in candidate.formula.variables):
-                raise InputError("has s(), which a Cox model cannot take. Use a natural spline, as in ns(x, 3).")
-
-    def fit(self, candidate: Candidate, rows: Table) -> CoxFit:
-        return fit_cox(candidate, rows)
-
-    def refit(self, whole: CoxFit, rows: Table) -> CoxFit:
-        return fit_cox(whole.candidate, rows, whole.outcome)
 
     def fit_all(self, candidates: Sequence[Candidate], rows: Table, folds: Folds | None) -> list[CoxFit]:
         for candidate in candidates:
@@ -79,20 +69,14 @@ class Cox(ModelKind[CoxFit]):
             std_errors, options = "HC0", {"robust": "TRUE"}
         call = RCall("survival", "coxph", options)
         return CoxResult(
-            name=candidate.name,
-            formula=candidate.formula.text,
+            **described(candidate) | {"family": "cox", "cluster": candidate.cluster or (cluster and deparse(cluster))},
             kind="cox",
-            family="cox",
             link="log",
-            response_transform=None,
-            weights=None,
             std_errors=std_errors,
-            cluster=candidate.cluster or (deparse(cluster) if cluster else None),
             clusters=clusters,
             summary=summary_text(fit, call, coefficients, statistics, confidence),
             coefficients=coefficients,
             fit=statistics,
-            sweep=dict(candidate.sweep),
             r_call=call,
             scale="Relative hazard",
             event_name=_event_name(candidate, spec),
@@ -100,17 +84,8 @@ class Cox(ModelKind[CoxFit]):
             kaplan_meier=kaplan_meier(fit, spec.report.focus, confidence) if reported else None,
         )
 
-    def check(self, fit: CoxFit, dataset: Dataset, spec: Spec) -> tuple[Diagnostics, Sequence[Finding]]:
-        return diagnose(fit, dataset)
-
     def augment(self, fit: CoxFit) -> dict[str, Floats]:
         return {"fitted": fit.predict(fit.table), "martingale": fit.likelihood.martingale_residuals()}
-
-    def term_tests(self, fit: CoxFit) -> Anova:
-        return analysis_of_deviance(fit)
-
-    def nested_test(self, smaller: CoxFit, larger: CoxFit) -> NestedTest | None:
-        return compare_nested(smaller, larger)
 
 
 def _event_name(candidate: Candidate, spec: Spec) -> str | None:

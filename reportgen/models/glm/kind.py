@@ -9,8 +9,6 @@ from typing import get_args
 from reportgen.arrays import Floats
 from reportgen.candidates import Candidate
 from reportgen.data import Dataset
-from reportgen.errors import InputError
-from reportgen.formula import Call
 from reportgen.metrics.targets import BinaryTarget, NumberTarget, Target
 from reportgen.models import glm
 from reportgen.models.glm.checks import diagnose
@@ -32,18 +30,9 @@ _MOST_ROWS_PER_COEFFICIENT = 1_000
 class Glm(ModelKind[glm.Fit]):
     noun = "this model"
     options = frozenset({"weights", "family", "link", "std_errors", "bootstrap", "smearing", "impute", *REFIT_KEYS})
+    refused_functions = ("Pair",)
 
-    def claims(self, candidate: Candidate) -> bool:
-        return True
-
-    def refuse_unsupported(self, candidate: Candidate) -> None:
-        super().refuse_unsupported(candidate)
-        if isinstance(left := candidate.formula.response, Call) and left.function == "Pair":
-            raise InputError(
-                'has Pair() on its left, which is for "test". Model the difference instead.', candidate.key
-            )
-
-    def fit(self, candidate: Candidate, rows: Table) -> glm.Fit:
+    def fit(self, candidate: Candidate, rows: Table, whole: glm.Fit | None = None) -> glm.Fit:
         return glm.fit(candidate, rows)
 
     def target(self, fit: glm.Fit, rows: Table, threshold: float) -> Target:

@@ -16,8 +16,6 @@ from reportgen.candidates import Candidate
 from reportgen.errors import InputError
 from reportgen.models import glm
 from reportgen.models.glm.estimate import estimate
-from reportgen.models.glm.left_side import LeftSide
-from reportgen.models.glm.prediction import interval_ends
 from reportgen.models.glm.problem import Problem
 from reportgen.models.mixed.effects import RandomDesign
 from reportgen.models.mixed.groups import Grouping, learn_groupings
@@ -112,12 +110,13 @@ class MixedFit(WaldFit):
         z, matrix, plain = RandomDesign(self.z.groupings, table), self.design.matrix(table), self.plain
         eta, new = self.linear_predictor(table)[0] + z.matrix @ self.best.modes, np.array(z.codes) < 0
         variance = self.error_variances(matrix[:, self.kept] @ plain.inverse_r_factor, z)
-        noise = (self.group_variances(z) * new).sum(axis=0) + (self.best.dispersion if plain.least_squares else nan)
-        critical = np.asarray(stdtrit(np.minimum(self.contrast_df(matrix), 1e12), (1 + confidence) / 2), float)
-        conf = interval_ends(self.to_response, eta, critical * np.sqrt(variance))
-        pred = interval_ends(self.to_response, eta, critical * np.sqrt(variance + noise))
-        columns = dict(zip(("conf_low", "conf_high", "pred_low", "pred_high"), (*conf, *pred), strict=True))
-        return {"fit": self.to_response(eta), **columns, "new_group": np.asarray(new.any(axis=0))}
+        spread, df = variance + (self.group_variances(z) * new).sum(axis=0), np.minimum(self.contrast_df(matrix), 1e12)
+        noise = self.best.dispersion if plain.least_squares else nan
+        # Satterthwaite's again: the residual variance is far better known than that of a few groups.
+        df_one = (spread + noise) ** 2 / (spread**2 / df + noise**2 / max(plain.df_residual - len(self.best.modes), 1))
+        mean, one = (stdtrit(own, (1 + confidence) / 2) for own in (df, np.maximum(df_one, df)))
+        columns = self.interval_columns(eta, mean * np.sqrt(variance), one * np.sqrt(spread + noise))
+        return columns | {"new_group": np.asarray(new.any(axis=0))}
 
     @np.errstate(invalid="ignore", divide="ignore")
     def contrast_df(self, matrix: Floats) -> Floats:
@@ -145,9 +144,9 @@ class MixedFit(WaldFit):
 
     def _with_own_df(self, rows: Sequence[AnovaRow]) -> Iterator[AnovaRow]:
         """A Type II test is of a term's coefficients, less what they share with those of terms that contain it."""
-        terms, assign, unit = self.design.formula.terms, self.design.assign, np.eye(len(self.kept))
-        for number, (term, row) in enumerate(zip(terms, rows, strict=True), 1):
-            containing = [place for place, other in enumerate(terms, 1) if set(term.variables) < set(other.variables)]
+        assign, unit = self.design.assign, np.eye(len(self.kept))
+        for number, row in enumerate(rows, 1):
+            containing = list(self.design.formula.containing(number))
             own, theirs = (np.isin(assign, numbers) & self.kept for numbers in (number, containing))
             shared = np.linalg.solve(self.covariance[theirs][:, theirs], self.covariance[theirs][:, own])
             df = self.joint_df(unit[own] - shared.T @ unit[theirs]) if row.df else nan
@@ -155,9 +154,8 @@ class MixedFit(WaldFit):
 
 
 @np.errstate(all="ignore")
-def fit_mixed(candidate: Candidate, rows: Table, left_side: LeftSide | None = None) -> MixedFit:
-    """A fold is given the `left_side` of the whole data."""
-    problem = Problem.pose(candidate, rows, left_side)
+def fit_mixed(candidate: Candidate, rows: Table, whole: MixedFit | None = None) -> MixedFit:
+    problem = Problem.pose(candidate, rows, whole.plain.problem.left_side if whole else None)
     plain = glm.Fit(problem, estimate(problem))
     weights = np.ones(len(rows)) if plain.weights is None else plain.weights
     groupings = learn_groupings(candidate.formula, rows, weights if plain.least_squares else np.sign(weights))

@@ -13,39 +13,34 @@ from reportgen import tails
 from reportgen.models.glm.printout import tables
 from reportgen.models.glm.printout.numbers import column, zap_small
 from reportgen.models.glm.printout.summary import QUARTILES
+from reportgen.models.kind import described
 from reportgen.models.mixed.fit import SINGULAR, MixedFit
 from reportgen.models.mixed.results import GroupEffects, MixedResult, MixedStatistics, RandomEffect
 from reportgen.results.model import Coefficient, CoefficientWithDf, RCall
+from reportgen.spec.keys import Spec
 
 _DRAWN_GROUPS = 100
 _DECIMALS = 8  # of a share of variance, so that none is zero and not rounding error
 _PREDICT = 'predict(fit, rows, type = "response", allow.new.levels = TRUE)'
 
 
-def summarize(fit: MixedFit, confidence: float) -> MixedResult:
-    plain, candidate, transform = fit.plain, fit.candidate, fit.plain.transform
+def summarize(fit: MixedFit, spec: Spec, *, reported: bool) -> MixedResult:
+    plain, confidence = fit.plain, spec.report.confidence
     call = RCall("lmerTest", "lmer", {"control": 'lmerControl("bobyqa")'}, predict=_PREDICT)
     if not plain.least_squares:  # R's default tolerance moves the standard errors by a percent or so
         options = {"family": plain.family.name, "control": 'glmerControl("bobyqa", tolPwrss = 1e-12)'}
         call = RCall("lme4", "glmer", options, predict=_PREDICT)
     result = MixedResult(
-        name=candidate.name,
-        formula=candidate.formula.text,
+        **described(fit.candidate, plain.problem.left_side),
         kind="mixed",
-        family=plain.family.name,
         link=fit.link,
-        response_transform=transform.name if transform else None,
-        back_transformed="median" if transform and not transform.linear else None,
         scale=fit.scale,
-        event=plain.problem.left_side.event,
-        weights=candidate.weights,
         std_errors="classical",
         df_test=nan if isinf(fit.df_test) else fit.df_test,
         summary="",
         coefficients=tuple(_coefficients(fit, confidence)),
         fit=_statistics(fit),
         random=tuple(sorted(_components(fit, confidence), key=lambda row: -fit.groups[row.group])),
-        sweep=dict(candidate.sweep),
         r_call=call,
     )
     return replace(result, summary="\n".join(line.rstrip() for line in _lines(fit, result)))
@@ -55,11 +50,8 @@ def _coefficients(fit: MixedFit, confidence: float) -> Iterator[Coefficient]:
     for row, df in zip(fit.tidy(confidence), fit.contrast_df(np.eye(len(fit.kept))).tolist(), strict=True):
         margin, p_value = tails.critical(confidence, df) * row.std_error, tails.f_tail(row.statistic**2, 1, df)
         row = replace(row, p_value=p_value, conf_low=row.estimate - margin, conf_high=row.estimate + margin)
-        yield (
-            row
-            if not fit.plain.least_squares
-            else CoefficientWithDf(*astuple(row), df=df if row.std_error > 0 else nan)
-        )
+        own = df if row.std_error > 0 else nan
+        yield CoefficientWithDf(*astuple(row), df=own) if fit.plain.least_squares else row
 
 
 def _components(fit: MixedFit, confidence: float) -> Iterator[RandomEffect]:

@@ -19,6 +19,7 @@ from reportgen.models.panel.results import PanelDiagnostics
 from reportgen.models.panel.stages import Stages
 from reportgen.results.common import Curve, Finding
 from reportgen.sampling import sample_rows
+from reportgen.spec.keys import Spec
 from reportgen.tails import f_tail
 
 _STRONG = 10  # Staiger and Stock's rule for the first stage's F
@@ -26,15 +27,15 @@ _WIDER = 1.2  # standard errors that differ by less change few conclusions
 _SPARE_ROWS = 8
 
 
-def diagnose(fit: PanelFit, dataset: Dataset) -> tuple[PanelDiagnostics, tuple[Finding, ...]]:
+@np.errstate(divide="ignore", invalid="ignore")
+def diagnose(fit: PanelFit, dataset: Dataset, spec: Spec) -> tuple[PanelDiagnostics, tuple[Finding, ...]]:
     core, stages = fit.core, fit.stages
     exact = core.df_residual > 0 and np.linalg.norm(core.residuals) <= 1e-12 * np.linalg.norm(core.y)
     testable = core.df_residual > 0 and not exact
     absorbed = ~fit.kept & bool(fit.absorber)
     absorbed[absorbed] = column_norms(fit.centred(core.x[:, absorbed])) <= 1e-10 * column_norms(core.x[:, absorbed])
     lost = aliased(fit.design, ~absorbed, fit.n)
-    terms = (fit.design.formula.terms[number - 1] for number in fit.design.assign[absorbed])
-    if lost and all(set(term.columns) <= set(fit.levels) for term in terms):
+    if set(fit.design.predictors_in(absorbed)) <= set(fit.levels):
         lost = None  # as in x * factor(year), where the main effect is meant to be absorbed
     results = {
         "perfect_fit": Judgement("failed", {"constant": not np.ptp(fit.problem.y)}, "serious") if exact else None,

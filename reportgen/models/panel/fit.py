@@ -15,8 +15,6 @@ from reportgen.candidates import Candidate
 from reportgen.errors import InputError, blame
 from reportgen.formula import Design, as_factor, check_finite, recode
 from reportgen.models.glm.covariance import LEVERAGE_POWERS
-from reportgen.models.glm.left_side import LeftSide
-from reportgen.models.glm.prediction import interval_ends
 from reportgen.models.glm.problem import Problem, check_sizes
 from reportgen.models.glm.qr import column_norms
 from reportgen.models.panel.least_squares import Errors, LeastSquares
@@ -81,12 +79,8 @@ class PanelFit(WaldFit):
         variance = self._combine(matrix)[1] ** 2
         if self.absorber:
             variance += noise * self.absorber.variances(self._codes(table))
-        mean, one = (
-            interval_ends(self.to_response, eta, self.critical(confidence) * np.sqrt(variance + more))
-            for more in (0, noise)
-        )
-        names = ("fit", "conf_low", "conf_high", "pred_low", "pred_high")
-        return dict(zip(names, (self.to_response(eta), *mean, *one), strict=True))
+        critical = self.critical(confidence)
+        return self.interval_columns(eta, critical * np.sqrt(variance), critical * np.sqrt(variance + noise))
 
     def means(self, values: Floats) -> Floats:
         """Of the core's weighted columns, the first of which must be the intercept."""
@@ -97,10 +91,10 @@ class PanelFit(WaldFit):
         return np.asarray(values - np.multiply.outer(self.core.x[:, 0], self.means(values)))
 
 
-def fit_panel(candidate: Candidate, rows: Table, left_side: LeftSide | None = None) -> PanelFit:
-    """A fold is given the `left_side` of the whole data."""
+@np.errstate(divide="ignore", invalid="ignore")
+def fit_panel(candidate: Candidate, rows: Table, whole: PanelFit | None = None) -> PanelFit:
     formula = replace(candidate.formula, intercept=candidate.formula.intercept or bool(candidate.absorbed))
-    problem = Problem.pose(replace(candidate, formula=formula), rows, left_side)
+    problem = Problem.pose(replace(candidate, formula=formula), rows, whole.problem.left_side if whole else None)
     design, width = problem.design, problem.width
     if not width:
         raise InputError("has nothing to estimate. Add a predictor.")
@@ -111,7 +105,7 @@ def fit_panel(candidate: Candidate, rows: Table, left_side: LeftSide | None = No
         with blame(*candidate.key, "instruments"):
             check_finite(candidate.instruments, used)
             excluded = replace(candidate.instruments, intercept=formula.intercept)
-            designs.append(Design.learn(excluded, used, fold=left_side is not None))
+            designs.append(Design.learn(excluded, used, fold=whole is not None))
     values = np.vstack([problem.target()[places], *(one.matrix(used).T for one in designs)]).T
     check_sizes(["the response", *(name for one in designs for name in one.names)], np.abs(values).max(axis=0))
     errors = Errors(str(candidate.options.std_errors), None)

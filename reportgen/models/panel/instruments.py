@@ -13,9 +13,6 @@ class InstrumentalVariables(FixedEffects):
     name = "instrumental_variables"
     noun = "two-stage least squares"
 
-    def claims(self, candidate: Candidate) -> bool:
-        return candidate.instruments is not None
-
     def refuse_unsupported(self, candidate: Candidate) -> None:
         super().refuse_unsupported(candidate)
         listed = candidate.instruments

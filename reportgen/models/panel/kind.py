@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import replace
 from math import log, nan, sqrt
 from typing import ClassVar
@@ -11,21 +10,17 @@ import numpy as np
 
 from reportgen.arrays import Floats
 from reportgen.candidates import Candidate
-from reportgen.data import Dataset
 from reportgen.errors import InputError
-from reportgen.formula import Call
 from reportgen.metrics.targets import NumberTarget, Target
 from reportgen.models import glm
 from reportgen.models.glm.distributions import normal_log_likelihood
 from reportgen.models.glm.summary import standard_units
-from reportgen.models.kind import ModelKind
+from reportgen.models.kind import ModelKind, described
 from reportgen.models.panel import sections
 from reportgen.models.panel.checks import diagnose
 from reportgen.models.panel.fit import PanelFit, fit_panel
 from reportgen.models.panel.printout import r_call, summary_text
 from reportgen.models.panel.results import PanelResult, PanelStatistics
-from reportgen.results.common import Finding
-from reportgen.results.diagnostics import Diagnostics
 from reportgen.results.model import Anova, NestedTest
 from reportgen.spec.keys import Spec
 from reportgen.table import Table
@@ -38,26 +33,14 @@ class FixedEffects(ModelKind[PanelFit]):
     options = frozenset({"absorb", "instruments", "weights", "std_errors"})
     sections = sections.SECTIONS
 
-    def claims(self, candidate: Candidate) -> bool:
-        return bool(candidate.absorbed)
+    fit = staticmethod(fit_panel)
+    check = staticmethod(diagnose)
+    refuse_bad_responses = staticmethod(glm.check_responses)
 
     def refuse_unsupported(self, candidate: Candidate) -> None:
         super().refuse_unsupported(candidate)
-        if any(isinstance(node, Call) and node.function == "s" for node in candidate.formula.variables):
-            raise InputError(f"has s(), which {self.noun} cannot take. Use a spline, as in ns(x, 3).", candidate.key)
         if candidate.response in candidate.absorbed:
             raise InputError("names the response. Name the columns that group the rows.", (*candidate.key, "absorb"))
-
-    def refuse_bad_responses(self, candidates: Sequence[Candidate], rows: Table) -> None:
-        glm.check_responses(candidates, rows)
-
-    @np.errstate(divide="ignore", invalid="ignore")
-    def fit(self, candidate: Candidate, rows: Table) -> PanelFit:
-        return fit_panel(candidate, rows)
-
-    @np.errstate(divide="ignore", invalid="ignore")
-    def refit(self, whole: PanelFit, rows: Table) -> PanelFit:
-        return fit_panel(whole.candidate, rows, whole.problem.left_side)
 
     def augment(self, fit: PanelFit) -> dict[str, Floats]:
         return {"fitted": fit.linear, "response": fit.problem.y - fit.linear}
@@ -67,29 +50,22 @@ class FixedEffects(ModelKind[PanelFit]):
 
     @np.errstate(divide="ignore", invalid="ignore")
     def summarize(self, fit: PanelFit, spec: Spec, *, reported: bool) -> PanelResult:
-        candidate, transform, confidence = fit.candidate, fit.problem.left_side.transform, spec.report.confidence
+        candidate, confidence = fit.candidate, spec.report.confidence
         stages = tuple(fit.stages.first_stages(confidence)) if fit.stages else ()
         rows = fit.tidy(confidence)
         if spec.report.standardized or spec.regression_table.standardized or spec.report.style == "apa":
             scaled = (fit.coefficients * standard_units(fit.problem)).tolist()
             rows = tuple(replace(row, standardized=value) for row, value in zip(rows, scaled, strict=True))
         model = PanelResult(
-            name=candidate.name,
-            formula=candidate.formula.text,
+            **described(candidate, fit.problem.left_side),
             kind=self.name,
-            family="gaussian",
             link="identity",
-            response_transform=transform.name if transform else None,
-            back_transformed="median" if transform and not transform.linear else None,
-            weights=candidate.weights,
             std_errors=fit.core.errors.kind,
-            cluster=candidate.cluster,
             clusters=fit.problem.clusters.count if fit.problem.clusters else None,
             df_test=fit.df_test,
             summary="",
             coefficients=rows[bool(candidate.absorbed) :],
             fit=_statistics(fit, min((stage.test.statistic for stage in stages), default=nan)),
-            sweep=dict(candidate.sweep),
             scale=fit.scale,
             r_call=r_call(fit),
             absorbed={name: len(fit.levels[name]) for name in candidate.absorbed},
@@ -98,10 +74,6 @@ class FixedEffects(ModelKind[PanelFit]):
             first_stages=stages,
         )
         return replace(model, summary=summary_text(fit, model))
-
-    @np.errstate(divide="ignore", invalid="ignore")
-    def check(self, fit: PanelFit, dataset: Dataset, spec: Spec) -> tuple[Diagnostics, Sequence[Finding]]:
-        return diagnose(fit, dataset)
 
     def term_tests(self, fit: PanelFit) -> Anova | None:
         return fit.term_tests() if fit.df_residual > 0 else None
@@ -120,10 +92,8 @@ class FixedEffects(ModelKind[PanelFit]):
         test = larger.core.test(np.isin(larger.design.assign, added))
         if test.df != larger.df_model - smaller.df_model:
             return None
-        names, fall = (
-            (smaller.candidate.name, larger.candidate.name),
-            smaller.core.solution.sse - larger.core.solution.sse,
-        )
+        names = smaller.candidate.name, larger.candidate.name
+        fall = smaller.core.solution.sse - larger.core.solution.sse
         method = "F" if larger.core.errors.kind == "classical" else "wald"
         return NestedTest(*names, method, test.df, test.df2, fall, test.statistic, test.p_value)
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
-from math import inf
 
 import numpy as np
 
@@ -15,8 +14,8 @@ from reportgen.errors import InputError, did_you_mean
 from reportgen.formula import Design, Name, Term, names_in, parse, resolve
 from reportgen.models.panel.least_squares import LeastSquares
 from reportgen.models.panel.results import FirstStage, Test
-from reportgen.results.model import Coefficient
-from reportgen.tails import critical, f_tail, ratio, two_sided
+from reportgen.models.wald import coefficient_rows
+from reportgen.tails import chi_squared_tail, ratio
 
 
 def endogenous_terms(candidate: Candidate) -> list[int]:
@@ -52,9 +51,7 @@ class Stages:
         kept = plain.solution.kept
         self.plain, self.columns = plain, np.flatnonzero(endogenous & kept)
         self.names = [design.names[column] for column in self.columns]
-        terms = (design.formula.terms[number - 1] for number in design.assign[self.columns])
-        exogenous = {name for n in design.assign[~endogenous] if n for name in design.formula.terms[n - 1].columns}
-        used = tuple(dict.fromkeys(name for term in terms for name in term.columns))
+        exogenous, used = design.predictors_in(~endogenous), tuple(design.predictors_in(self.columns))
         self.endogenous = tuple(name for name in used if name not in exogenous) or used
         self.sources = tuple(name for name in instruments.formula.predictors if name not in design.formula.predictors)
         self.sources = self.sources or instruments.formula.predictors
@@ -83,12 +80,9 @@ class Stages:
 
     def first_stages(self, confidence: float) -> Iterator[FirstStage]:
         for name, stage, conditional in zip(self.names, self.first, self.conditional, strict=True):
-            estimates, errors = stage.covariance.contrast(np.eye(self.z.shape[1])[self.outside])
-            estimates, df = stage.solution.coefficients[self.outside], stage.covariance.df
-            errors = np.where(np.isnan(estimates), np.nan, errors)
-            t, margins = estimates / errors, critical(confidence, df) * errors
-            table = np.column_stack([estimates, errors, t, two_sided(t, df), estimates - margins, estimates + margins])
-            rows = tuple(Coefficient(term, *row) for term, row in zip(self.instruments, table.tolist(), strict=True))
+            errors = stage.covariance.contrast(np.eye(self.z.shape[1])[self.outside])[1]
+            estimates = stage.solution.coefficients[self.outside]
+            rows = coefficient_rows(self.instruments, estimates, errors, stage.covariance.df, confidence)
             gain = float(np.square(stage.solution.effects[-self.count :]).sum())
             yield FirstStage(name, rows, stage.test(self.outside), conditional, ratio(gain, gain + stage.solution.sse))
 
@@ -119,4 +113,4 @@ class Stages:
         statistic = len(residuals) * ratio(np.square(residuals @ basis).sum(), float(residuals @ residuals))
         if robust:
             statistic = self.second.score_test(basis, df)
-        return Test(statistic, f_tail(statistic / df, df, inf), df)
+        return Test(statistic, chi_squared_tail(statistic, df), df)

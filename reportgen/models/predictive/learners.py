@@ -13,7 +13,7 @@ import numpy as np
 from reportgen.arrays import Floats
 from reportgen.candidates import Candidate
 from reportgen.errors import InputError
-from reportgen.formula import Call, Design, evaluate
+from reportgen.formula import Design, evaluate
 from reportgen.metrics.classes import Classes
 from reportgen.metrics.targets import is_known
 from reportgen.models.glm.left_side import LeftSide
@@ -46,28 +46,22 @@ _FOLDS, _SCORED_ROWS, _SHUFFLED_ROWS = 5, 1000, 1000
 class Learners(PredictiveKind[Predictor]):
     noun = "a learner"
     options = frozenset({"learner", "family", "weights"})
+    refused_functions = ("s", "Pair", "Surv", "cbind", "offset")
+    families = ("gaussian", "binomial", "multinomial")
     memorizes = True
-
-    def claims(self, candidate: Candidate) -> bool:
-        return candidate.options.learner is not None
 
     def refuse_unsupported(self, candidate: Candidate) -> None:
         super().refuse_unsupported(candidate)
-        method, left = _settings(candidate)[0], candidate.formula.response
-        if (
-            candidate.formula.offsets
-            or not candidate.formula.terms
-            or (isinstance(left, Call) and left.function == "cbind")
-        ):
-            problem = "a learner needs predictors and one response, with no offset() or cbind(). Model a rate instead."
-            raise InputError(problem, candidate.key)
-        if candidate.options.family not in ("gaussian", "binomial", "multinomial"):
-            raise InputError("does not apply to a learner. Remove it.", (*candidate.key, "family"))
+        method = _settings(candidate)[0]
+        if not candidate.formula.terms:
+            raise InputError("has no predictors, which a learner needs. Add some.", candidate.key)
         if candidate.weights and method not in _WEIGHTED:
             raise InputError(f"apply only to {', '.join(_WEIGHTED)}. Remove them.", (*candidate.key, "weights"))
 
-    def fit(self, candidate: Candidate, rows: Table) -> Predictor:
+    def fit(self, candidate: Candidate, rows: Table, whole: Predictor | None = None) -> Predictor:
         """The response says whether it is a number, a yes/no or one of several classes."""
+        if whole:
+            return _fit(candidate, rows, whole.outcome)
         method, family = _settings(candidate)[0], candidate.options.family
         column = evaluate(candidate.formula.response, rows)
         if not np.ptp(column.values):
@@ -79,9 +73,6 @@ class Learners(PredictiveKind[Predictor]):
             raise InputError(f"{method} predicts only numbers. For classes, use lda, or penalty: ridge.")
         candidate = replace(candidate, options=candidate.options.model_copy(update={"family": family}))
         return _fit(candidate, rows, None)
-
-    def refit(self, whole: Predictor, rows: Table) -> Predictor:
-        return _fit(whole.candidate, rows, whole.outcome)
 
     def summarize(self, fit: Predictor, spec: Spec, *, reported: bool) -> PredictiveResult:
         name = _LEARNERS[_settings(fit.candidate)[0]][0]

@@ -51,25 +51,17 @@ class PenalizedFit(Predictor):
 class Penalized(PredictiveKind[PenalizedFit]):
     noun = "a penalized model"
     options = frozenset({"penalty", "family", "weights"})
+    families = ("gaussian", "binomial", "poisson")
 
-    def claims(self, candidate: Candidate) -> bool:
-        return bool(candidate.options.penalty and candidate.formula.terms)
+    refuse_bad_responses = staticmethod(glm.check_responses)
 
     def refuse_unsupported(self, candidate: Candidate) -> None:
         super().refuse_unsupported(candidate)
-        if candidate.options.family not in ("gaussian", "binomial", "poisson"):
-            raise InputError("must be gaussian, binomial or poisson under a penalty.", (*candidate.key, "family"))
         if (penalty := _penalty(candidate)).strength is not None and penalty.rule != "best":
             raise InputError('gives "lambda", so "rule" has nothing to choose. Keep one.', (*candidate.key, "penalty"))
 
-    def refuse_bad_responses(self, candidates: Sequence[Candidate], rows: Table) -> None:
-        glm.check_responses(candidates, rows)
-
-    def fit(self, candidate: Candidate, rows: Table) -> PenalizedFit:
-        return _fit(Problem.pose(candidate, rows))
-
-    def refit(self, whole: PenalizedFit, rows: Table) -> PenalizedFit:
-        return _fit(Problem.pose(whole.candidate, rows, whole.problem.left_side))
+    def fit(self, candidate: Candidate, rows: Table, whole: PenalizedFit | None = None) -> PenalizedFit:
+        return _fit(Problem.pose(candidate, rows, whole.problem.left_side if whole else None))
 
     def summarize(self, fit: PenalizedFit, spec: Spec, *, reported: bool) -> PredictiveResult:
         names, tuning, sizes = fit.design.names, fit.tuning, np.r_[nan, fit.coefficients[1:] * fit.sds]
@@ -78,7 +70,7 @@ class Penalized(PredictiveKind[PenalizedFit]):
                 tuning = _tune(fit.problem, fit.design.matrix(fit.table)[:, 1:], _penalty(fit.candidate))
         importance: dict[str, float] = {}
         for place in np.argsort(-np.abs(sizes[1:]), kind="stable") + 1 if reported else ():
-            for name in fit.design.formula.terms[fit.design.assign[place] - 1].columns:
+            for name in fit.design.predictors_in(np.array([place])):
                 importance.setdefault(name, float(abs(sizes[place])))
         rows = zip(names, fit.coefficients.tolist(), sizes.tolist(), strict=True)
         cells = [text if value else "." for text, value in zip(column(fit.coefficients), fit.coefficients, strict=True)]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from math import nan
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 from pydantic import ValidationError
@@ -15,14 +15,14 @@ from reportgen.candidates import Candidate
 from reportgen.data import Dataset
 from reportgen.document.text import Text
 from reportgen.errors import InputError
-from reportgen.formula import Call, Design, deparse
+from reportgen.formula import Design
 from reportgen.metrics.classes import Classes
 from reportgen.metrics.targets import BinaryTarget, NumberTarget, Target, chosen
 from reportgen.models import checks
 from reportgen.models.glm.families import family_of
 from reportgen.models.glm.left_side import LeftSide
 from reportgen.models.glm.problem import matrix_blocks
-from reportgen.models.kind import ModelKind
+from reportgen.models.kind import ModelKind, described
 from reportgen.models.predictive import sections
 from reportgen.models.predictive.results import Dependence, PredictiveResult
 from reportgen.report.context import Context
@@ -72,9 +72,8 @@ class Predictor:
 
     def dependence(self, names: Iterable[str]) -> Iterator[Dependence]:
         """Partial dependence (Friedman, 2001) on the first few, over their central values or commonest levels."""
-        sample = self.table.select(self.design.formula.predictors).take(
-            sample_rows(len(self.table), size=_AVERAGED_ROWS)
-        )
+        averaged = sample_rows(len(self.table), size=_AVERAGED_ROWS)
+        sample = self.table.select(self.design.formula.predictors).take(averaged)
         for name in list(names)[:_CURVES]:
             column = self.table[name]
             seen, places, counts = np.unique(column.values, return_index=True, return_counts=True)
@@ -82,34 +81,23 @@ class Predictor:
                 chosen = np.sort(np.argsort(-counts, kind="stable")[:_LEVELS])
                 x, levels = seen[chosen], tuple(map(column.text, places[chosen].tolist()))
             else:
-                x, levels = (
-                    np.unique(np.quantile(column.values, np.linspace(0.02, 0.98, _POINTS), method="nearest")),
-                    (),
-                )
+                shares = np.linspace(0.02, 0.98, _POINTS)
+                x, levels = np.unique(np.quantile(column.values, shares, method="nearest")), ()
             rows = sample.take(np.tile(np.arange(len(sample)), len(x)))
             y = self.predict(rows.assign({name: replace(column, values=np.repeat(x, len(sample)))}))
             y = np.ma.masked_invalid(y.reshape(len(x), len(sample), -1)).mean(axis=1).filled(nan)
             yield Dependence(name, np.arange(len(x), dtype=float) if levels else x, levels, y)
 
     def result(self, **fields: Any) -> PredictiveResult:
-        left = self.outcome if isinstance(self.outcome, LeftSide) else LeftSide(self.candidate.formula.response)
-        common: dict[str, Any] = {
-            "name": self.candidate.name,
-            "formula": self.candidate.formula.text,
-            "family": self.candidate.options.family,
-            "response_transform": left.transform and left.transform.name,
-            "back_transformed": "median" if left.transform and not left.transform.linear else None,
-            "weights": self.candidate.weights,
-            "std_errors": "none",
-            "intervals": "none",
-            "fit": FitStatistics(len(self.table), round(self.df_model), *[nan] * 6),
-            "scale": self.scale,
-            "event": left.event,
-            "sweep": dict(self.candidate.sweep),
-            "settings": self.settings,
-            "dependence": tuple(self.dependence(n for n, size in fields.get("importance", {}).items() if size > 0)),
-        }
-        return PredictiveResult(**common | fields)
+        return PredictiveResult(
+            **described(self.candidate, self.outcome if isinstance(self.outcome, LeftSide) else None) | fields,
+            std_errors="none",
+            intervals="none",
+            fit=FitStatistics(len(self.table), round(self.df_model), *[nan] * 6),
+            scale=self.scale,
+            settings=self.settings,
+            dependence=tuple(self.dependence(name for name, size in fields["importance"].items() if size > 0)),
+        )
 
 
 Fitted = TypeVar("Fitted", bound=Predictor)
@@ -119,17 +107,13 @@ KeysT = TypeVar("KeysT", bound=Keys)
 class PredictiveKind(ModelKind[Fitted]):
     sections = sections.SECTIONS
     main_figures = ("coefficient_path", "importance")
+    refused_functions: ClassVar[Sequence[str]] = ("s", "Pair", "Surv")
 
     def refuse_unsupported(self, candidate: Candidate) -> None:
         super().refuse_unsupported(candidate)
         for key in (key for key in QUESTION_KEYS if getattr(candidate.options, key)):
             raise InputError(f"needs standard errors, which {self.noun} lacks. Remove it.", (*candidate.key, key))
-        formula = candidate.formula
-        for node in (formula.response, *formula.variables):
-            if isinstance(node, Call) and node.function in ("s", "Surv", "Pair"):
-                remedy = "Use ns(x, 4) for a curve." if node.function == "s" else "Use a number, a count or a yes/no."
-                raise InputError(f"has {deparse(node)}, which {self.noun} cannot take. {remedy}", candidate.key)
-        if not formula.intercept:
+        if not candidate.formula.intercept:
             raise InputError(f"has no intercept, which {self.noun} needs. Remove the 0 or the - 1.", candidate.key)
 
     def target(self, fit: Fitted, rows: Table, threshold: float) -> Target:

@@ -6,14 +6,11 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import reduce
 
-from reportgen.arrays import Floats
 from reportgen.candidates import Candidate
 from reportgen.data import Dataset
 from reportgen.errors import InputError
-from reportgen.formula import Call, Formula, Node, Number, Term, deparse, quote, quote_name
-from reportgen.metrics.targets import Target
+from reportgen.formula import Formula, Term, deparse, quote, quote_name
 from reportgen.models import glm
 from reportgen.models.glm.estimate import estimate
 from reportgen.models.glm.kind import KIND as GLM
@@ -27,7 +24,7 @@ from reportgen.report.term_names import reader_name
 from reportgen.resampling.partition import inner_folds
 from reportgen.results.common import Finding
 from reportgen.results.diagnostics import Diagnostics
-from reportgen.results.model import Anova, ModelResult, RCall
+from reportgen.results.model import ModelResult, RCall
 from reportgen.spec.keys import Spec
 from reportgen.table import Table
 
@@ -51,18 +48,9 @@ class StepwiseFit(glm.Fit):
     steps: tuple[Step, ...]
 
 
-def _joined(sign: str, nodes: Sequence[Node]) -> Node:
-    return reduce(lambda left, right: Call(sign, (left, right)), nodes)
-
-
-def _fit(problem: Problem) -> StepwiseFit:
-    scope, formula = problem.candidate, problem.candidate.formula
-    terms, steps = search(problem, str(scope.options.stepwise))
-    parts = [*(_joined(":", term.variables) for term in terms), *formula.offsets]
-    right = _joined("+", parts if terms else [Number(1), *parts])
-    chosen = replace(scope, formula=Formula.parse(Call("~", (formula.response, right)), formula.columns))
-    final = Problem.pose(chosen, problem.table, problem.left_side)
-    return StepwiseFit(final, estimate(final), scope=scope, terms=terms, steps=steps)
+def _written_out(formula: Formula, terms: Sequence[Term]) -> Formula:
+    """Read afresh, since R names an interaction's parts in the order in which they first appear."""
+    return Formula.parse(formula.with_terms(terms).node, formula.columns)
 
 
 def _search_section(context: Context) -> list[Item]:
@@ -97,36 +85,25 @@ class Stepwise(ModelKind[StepwiseFit]):
     noun = "a stepwise model"
     options = frozenset({"stepwise", "weights", "family", "link", "std_errors", "smearing"})
     sections = {"model": _search_section}  # noqa: RUF012
+    families = ("gaussian", "binomial", "poisson", "gamma", "negative_binomial")
 
-    def claims(self, candidate: Candidate) -> bool:
-        return candidate.options.stepwise is not None
+    target = staticmethod(GLM.target)
+    augment = staticmethod(GLM.augment)
+    term_tests = staticmethod(glm.anova)
+    refuse_bad_responses = staticmethod(glm.check_responses)
 
     def refuse_unsupported(self, candidate: Candidate) -> None:
         super().refuse_unsupported(candidate)
         formula, place = candidate.formula, (*candidate.key, "stepwise")
-        if candidate.options.family not in ("gaussian", "binomial", "poisson", "gamma", "negative_binomial"):
-            raise InputError(f"does not apply to the {candidate.options.family} family. Use another.", place)
-        if any(
-            isinstance(one, Call) and one.function in ("s", "Pair") for one in (formula.response, *formula.variables)
-        ):
-            raise InputError("cannot search a formula with s() or Pair(). For a curve, use ns(x, 4).", place)
         if not formula.intercept or len(formula.terms) > _MOST_TERMS:
             raise InputError(f'needs an intercept, and at most {_MOST_TERMS} terms. Try "penalty: lasso".', place)
 
-    def refuse_bad_responses(self, candidates: Sequence[Candidate], rows: Table) -> None:
-        glm.check_responses(candidates, rows)
-
-    def fit(self, candidate: Candidate, rows: Table) -> StepwiseFit:
-        return _fit(Problem.pose(candidate, rows))
-
-    def refit(self, whole: StepwiseFit, rows: Table) -> StepwiseFit:
-        return _fit(Problem.pose(whole.scope, rows, whole.problem.left_side))
-
-    def target(self, fit: StepwiseFit, rows: Table, threshold: float) -> Target:
-        return GLM.target(fit, rows, threshold)
-
-    def augment(self, fit: StepwiseFit) -> dict[str, Floats]:
-        return GLM.augment(fit)
+    def fit(self, candidate: Candidate, rows: Table, whole: StepwiseFit | None = None) -> StepwiseFit:
+        problem = Problem.pose(whole.scope, rows, whole.problem.left_side) if whole else Problem.pose(candidate, rows)
+        scope = problem.candidate
+        terms, steps = search(problem, str(scope.options.stepwise))
+        final = Problem.pose(replace(scope, formula=_written_out(scope.formula, terms)), rows, problem.left_side)
+        return StepwiseFit(final, estimate(final), scope=scope, terms=terms, steps=steps)
 
     def summarize(self, fit: StepwiseFit, spec: Spec, *, reported: bool) -> StepwiseResult:
         wanted, found = spec.evaluation.cross_validation, []
@@ -148,9 +125,6 @@ class Stepwise(ModelKind[StepwiseFit]):
         diagnostics, findings = GLM.check(fit, dataset, spec)
         facts = {"kept": len(fit.terms), "offered": len(fit.scope.formula.terms)}
         return diagnostics, [Finding("stepwise_selection", "warning", facts), *findings]
-
-    def term_tests(self, fit: StepwiseFit) -> Anova:
-        return glm.anova(fit)
 
 
 def _r_call(fit: StepwiseFit) -> RCall:
