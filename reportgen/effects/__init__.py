@@ -60,11 +60,12 @@ def interpret(
         exact = fit.df_residual <= 0 or any(finding.code == "perfect_fit" for finding in findings)
         reference = ReferenceGrid(inputs, model, spec.report.confidence, spec.evaluation.seed, exact)
         ranked = sorted(inputs.terms, key=lambda name: -_strength(inputs, name))
-        focus = _focus(spec, dataset) or next(iter(model.endogenous), None)
+        asked = _focus(spec, dataset)
+        focus = asked or next(iter(model.endogenous), None)
         wanted = inputs.roots((focus,)) if focus else ()
         chosen = [name for rank, name in enumerate(ranked) if rank < _DESCRIBED or name in wanted]
         quotients = find_quotients(inputs)
-        if quotients.keys() & set(wanted):  # the question is about one part of a quotient
+        if asked and quotients.keys() & set(wanted):  # the question is about one part of a quotient
             quotients = {}
         effects = {}
         for name in chosen:
@@ -85,7 +86,7 @@ def interpret(
             typical_is_row=reference.typical_is_row,
             exposure=reference.exposure,
             offsets=tuple(map(deparse, inputs.formula.offsets)),
-            focus=focus,
+            focus=focus and quotients.get(focus, focus),
             total_weight=nan if fit.weights is None else float(fit.weights.sum()),
             intercept=find_intercept(reference),
             powers=plain_powers(reference),

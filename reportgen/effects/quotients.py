@@ -17,22 +17,25 @@ _BASES = {"log": np.e, "log2": 2.0, "log10": 10.0}
 
 
 def find_quotients(inputs: Inputs) -> dict[str, str]:
-    """For each predictor that the model sees only within such a term, the term's name for a reader."""
-    found: dict[str, str] = {}
-    for number, term in enumerate(inputs.formula.terms, 1):
+    """For each predictor that the model sees only within such terms, the first one's name for a reader.
+
+    They may share a part, as `log(price / cpi)` and `log(income / cpi)` do, if each also has one of its own.
+    """
+    terms, named = inputs.formula.terms, {}
+    for number, term in enumerate(terms, 1):
         match term.variables:
-            case (Call("I" | "log" | "log2" | "log10", (Call("/") as quotient,)) as call,) if (
-                len(term.columns) > 1 and not call.keywords
-            ):
-                if all(inputs.terms.get(name) == [number] for name in term.columns):
-                    found |= dict.fromkeys(term.columns, deparse(quotient))
-    return found
+            case (Call("I" | "log" | "log2" | "log10", (Call("/") as quotient,)) as call,) if not call.keywords:
+                if len(term.columns) > 1 and any(inputs.terms.get(name) == [number] for name in term.columns):
+                    named[number] = deparse(quotient)
+    while mixed := {n for n in named for c in terms[n - 1].columns if not named.keys() >= {*inputs.terms.get(c, [0])}}:
+        named = {number: name for number, name in named.items() if number not in mixed}
+    return {name: named[numbers[0]] for name, numbers in inputs.terms.items() if numbers and numbers[0] in named}
 
 
 def quotient_effect(reference: ReferenceGrid, part: str, name: str) -> Effect:
     """The slope of the quotient `name`, of which the predictor `part` is a part."""
     inputs, fit = reference.inputs, reference.fit
-    (number,) = inputs.terms[part]
+    number = inputs.terms[part][0]
     (column,) = inputs.columns([number])
     term, entered = inputs.formula.terms[number - 1], fit.design.matrix(inputs.sample)[:, column]
     base = _BASES.get(getattr(term.variables[0], "function", ""))

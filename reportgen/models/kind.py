@@ -138,7 +138,7 @@ class ModelKind(ABC, Generic[Fitted]):
                 remedy = ", or clustered standard errors" if "std_errors" in self.options else ""
                 raise InputError(f"{problem} Use a factor{remedy}.", candidate.key)
 
-    def refuse_bad_responses(self, candidates: Sequence[Candidate], rows: Table) -> None:
+    def refuse_bad_responses(self, candidates: Sequence[Candidate], rows: Table, /) -> None:
         """Refuse what fitting would, in rows that will only be scored, unless `target` does so."""
 
     def fit_all(self, candidates: Sequence[Candidate], rows: Table, folds: Folds | None) -> list[Fitted]:
@@ -179,8 +179,8 @@ class ModelKind(ABC, Generic[Fitted]):
             raise InputError(replace(fault, message=f"{place}, {fault.message}") for fault in error.faults) from None
 
 
-def described(candidate: Candidate, left: LeftSide | None = None) -> dict[str, Any]:
-    """The fields of a ModelResult that follow from the candidate and its left side."""
+def described(candidate: Candidate, left: LeftSide | None = None, **own: Any) -> dict[str, Any]:
+    """The fields of a ModelResult that follow from the candidate and its left side, unless the kind has its `own`."""
     transform = left.transform if left else None
     return {
         "name": candidate.name,
@@ -192,4 +192,4 @@ def described(candidate: Candidate, left: LeftSide | None = None) -> dict[str, A
         "response_transform": transform and transform.name,
         "back_transformed": "median" if transform and not transform.linear else None,
         "event": left and left.event,
-    }
+    } | own

@@ -1,6 +1,8 @@
 """One suite of awkward inputs. A new kind of model adds a line to KINDS."""
 
 import json
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -63,6 +65,40 @@ NEW = new_rows()
 
 def test_every_kind_is_tried():
     assert set(REGISTERED) <= set(KINDS)
+
+
+def test_a_plain_model_loads_no_other_kind():
+    spec = {"data": {"columns": rows(30)[["x", "y"]].to_dict("list")}, "models": "y ~ x"}
+    code = f"import sys, reportgen; reportgen.build({spec!r})._repr_html_(); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    packages = {f"reportgen.models.{module.partition('.')[0]}" for module, _ in REGISTERED.values()}
+    assert {*packages, "statsmodels", "sklearn", "scipy.sparse"} & set(loaded) == {"reportgen.models.glm"}
+
+
+@pytest.mark.parametrize("kind", [name for name in KINDS if name != "glm"])
+def test_a_smooth_is_refused(kind):
+    with pytest.raises(reportgen.InputError, match=r"has s\(\), which .* cannot take"):
+        build(kind, rows(), "x + s(z)")
+
+
+def test_a_contest_names_each_method():
+    models = {name: spec_of(name)["models"]["main"] for name in ("mixed", "fixed_effects", "instrumental_variables")}
+    page = reportgen.build({"models": models, "evaluation": {"cross_validation": 3}}, data=rows())._repr_html_()
+    assert all(f">{method}<" in page for method in ("mixed effects", "fixed effects", "instrumental variables"))
+
+
+def test_a_few_groups_do_not_widen_the_interval_for_a_case_in_a_known_group():
+    data = rows().assign(unit=lambda frame: np.where(frame["unit"] > "u4", "u1", "u2"))
+    report = reportgen.build({"models": "y ~ 1 + (1 | unit)", "predict": NEW}, data=data.eval("y = y + (unit == 'u1')"))
+    found, sigma = report.predictions(), report.results()["models"][0]["fit"]["sigma"]
+    assert (found["pred_high"] - found["fit"]).to_numpy() == pytest.approx(2 * sigma, rel=0.05)
+
+
+def test_quotients_that_share_a_part_are_worded_whole():
+    data = rows().eval("price = exp(x)").eval("income = exp(z)").assign(cpi=np.linspace(1, 2, 160))
+    model = {"formula": "y ~ log(price/cpi) + log(income/cpi)", "instruments": {"log(price/cpi)": ["near"]}}
+    found = reportgen.build({"models": {"main": model}}, data=data).results()["interpretation"]
+    assert (found["focus"], found["predictors"]) == ("price/cpi", ["price/cpi", "income/cpi"])
 
 
 def test_every_format_is_written(kind, tmp_path):

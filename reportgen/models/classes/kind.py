@@ -16,7 +16,7 @@ from reportgen.models.classes.fit import ClassFit, compare_nested, fit_classes, 
 from reportgen.models.classes.likelihood import Likelihood
 from reportgen.models.classes.results import ClassResult, ClassStatistics
 from reportgen.models.glm.printout.numbers import number
-from reportgen.models.glm.printout.tables import call_lines
+from reportgen.models.glm.printout.tables import call_heading
 from reportgen.models.kind import ModelKind, described
 from reportgen.results.model import Coefficient, RCall
 from reportgen.spec.keys import Spec
@@ -57,12 +57,11 @@ class ClassKind(ModelKind[ClassFit]):
     def summarize(self, fit: ClassFit, spec: Spec, *, reported: bool) -> ClassResult:
         candidate, call, statistics = fit.candidate, self.r_call(fit), _statistics(fit)
         coefficients, thresholds = self.tidy(fit, spec.report.confidence)
-        weights = f", weights = {candidate.weights}" if candidate.weights else ""
-        lines = ["Call:", *call_lines(f"{call.function}(formula = {candidate.formula.text}, data = data{weights})"), ""]
+        lines = call_heading(call.function, candidate.formula.text, weights=candidate.weights)
         lines += self.r_tables(coefficients, thresholds)
         lines += ["", f"Residual Deviance: {number(statistics.deviance)}", f"AIC: {number(statistics.aic)}"]
         return ClassResult(
-            **described(candidate) | {"event": next(iter(fit.by_outcome))},
+            **described(candidate, event=next(iter(fit.by_outcome))),
             kind=str(candidate.options.family),
             link="logit",
             std_errors="classical",

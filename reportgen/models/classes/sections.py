@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -94,4 +93,4 @@ def _by_split(context: Context, found: ClassDiagnostics) -> Tabular:
     return tabular("proportional_odds", caption, headers, rows, note=note)
 
 
-SECTIONS: dict[str, Callable[[Context], list[Item]]] = {"model": _model, "diagnostics": _diagnostics}
+SECTIONS = {"model": _model, "diagnostics": _diagnostics}

@@ -69,7 +69,7 @@ class Cox(ModelKind[CoxFit]):
             std_errors, options = "HC0", {"robust": "TRUE"}
         call = RCall("survival", "coxph", options)
         return CoxResult(
-            **described(candidate) | {"family": "cox", "cluster": candidate.cluster or (cluster and deparse(cluster))},
+            **described(candidate, family="cox", cluster=candidate.cluster or (cluster and deparse(cluster))),
             kind="cox",
             link="log",
             std_errors=std_errors,

@@ -9,15 +9,8 @@ import numpy as np
 
 from reportgen.models.cox.fit import CoxFit, cluster_scores
 from reportgen.models.cox.results import CoxStatistics
+from reportgen.models.glm.printout import tables
 from reportgen.models.glm.printout.numbers import column, number, p_values
-from reportgen.models.glm.printout.tables import (
-    DIGITS,
-    call_lines,
-    estimate_cells,
-    grid_lines,
-    starred_lines,
-    statistic_cells,
-)
 from reportgen.results.model import Coefficient, RCall
 from reportgen.tails import chi_squared_tail
 
@@ -25,8 +18,7 @@ _INDEPENDENCE = "  (Only the Wald and robust score tests allow for dependence wi
 
 
 def summary_text(fit: CoxFit, call: RCall, rows: Sequence[Coefficient], whole: CoxStatistics, level: float) -> str:
-    options = "".join(f", {name} = {value}" for name, value in call.options.items())
-    lines = ["Call:", *call_lines(f"coxph(formula = {fit.candidate.formula.text}, data = data{options})"), ""]
+    lines = tables.call_heading("coxph", fit.candidate.formula.text, **call.options)
     if not fit.df_model:
         lines += ["Null model", f"  log likelihood= {number(whole.log_likelihood)}", f"  n= {fit.n}"]
     else:
@@ -44,14 +36,14 @@ def _tables(fit: CoxFit, rows: Sequence[Coefficient], level: float) -> list[str]
     sizes["se(coef)"][fit.columns - 1] = np.sqrt(np.linalg.inv(fit.likelihood.information).diagonal()) / fit.ranges
     if fit.clusters is not None:
         sizes["robust se"] = np.nan_to_num(errors)
-    texts = _with_na(estimate_cells(np.concatenate(list(sizes.values())).tolist()))
+    texts = _with_na(tables.estimate_cells(np.concatenate(list(sizes.values())).tolist()))
     first = {head: texts[place * len(rows) : (place + 1) * len(rows)] for place, head in enumerate(sizes)}
-    first["z"] = _with_na(statistic_cells([row.statistic for row in rows]))
-    first["Pr(>|z|)"] = _with_na(p_values(chances, DIGITS - 1))
+    first["z"] = _with_na(tables.statistic_cells([row.statistic for row in rows]))
+    first["Pr(>|z|)"] = _with_na(p_values(chances, tables.DIGITS - 1))
     percent = f"{100 * level:g}"
     logs = {"exp(coef)": slopes, "exp(-coef)": -slopes, f"lower .{percent}": low, f"upper .{percent}": high}
-    second = {head: _with_na(column(np.exp(values), DIGITS)) for head, values in logs.items()}
-    return [*starred_lines(names, first, chances), "", *grid_lines(names, second)]
+    second = {head: _with_na(column(np.exp(values), tables.DIGITS)) for head, values in logs.items()}
+    return [*tables.starred_lines(names, first, chances), "", *tables.grid_lines(names, second)]
 
 
 def _with_na(cells: Iterable[str]) -> list[str]:
@@ -65,7 +57,7 @@ def _tests(fit: CoxFit) -> list[str]:
     def line(name: str, statistic: float, degrees: str = f" on {df} df,   ") -> str:
         chance = chi_squared_tail(statistic, df)
         shown = "NA" if isnan(chance) else p_values([chance], 1)[0]
-        return f"{name}= {number(round(statistic, 2), DIGITS)} {degrees}p={shown}"
+        return f"{name}= {number(round(statistic, 2), tables.DIGITS)} {degrees}p={shown}"
 
     lines = [
         line("Likelihood ratio test", 2 * (fit.likelihood.value - null.value)),

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from math import ceil, isnan, log10
 
 import numpy as np
@@ -177,9 +176,4 @@ def _schoenfeld(context: Context, found: CoxDiagnostics) -> Figure:
     return context.figure("schoenfeld", plot, "models/cox.schoenfeld")
 
 
-SECTIONS: dict[str, Callable[[Context], list[Item]]] = {
-    "summary": _page_one,
-    "data": _data,
-    "model": _model,
-    "diagnostics": _diagnostics,
-}
+SECTIONS = {"summary": _page_one, "data": _data, "model": _model, "diagnostics": _diagnostics}

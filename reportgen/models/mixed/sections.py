@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from math import isnan
 
 import numpy as np
@@ -123,4 +123,4 @@ def _figure(context: Context) -> Iterator[Figure]:
         yield context.figure("group_effects", plot, "models/mixed.groups", sampled=sampled)
 
 
-SECTIONS: dict[str, Callable[[Context], list[Item]]] = {"summary": _page_one, "method": _method, "model": _model}
+SECTIONS = {"summary": _page_one, "method": _method, "model": _model}

@@ -11,8 +11,7 @@ from scipy import sparse
 
 from reportgen import tails
 from reportgen.models.glm.printout import tables
-from reportgen.models.glm.printout.numbers import column, zap_small
-from reportgen.models.glm.printout.summary import QUARTILES
+from reportgen.models.glm.printout.numbers import column
 from reportgen.models.kind import described
 from reportgen.models.mixed.fit import SINGULAR, MixedFit
 from reportgen.models.mixed.results import GroupEffects, MixedResult, MixedStatistics, RandomEffect
@@ -33,6 +32,7 @@ def summarize(fit: MixedFit, spec: Spec, *, reported: bool) -> MixedResult:
     result = MixedResult(
         **described(fit.candidate, plain.problem.left_side),
         kind="mixed",
+        method="mixed effects",
         link=fit.link,
         scale=fit.scale,
         std_errors="classical",
@@ -121,8 +121,7 @@ def _lines(fit: MixedFit, result: MixedResult) -> list[str]:
         lines += [" ".join(cell.rjust(8) for cell in row) for row in cells]
     mu, used = family.inverse_link(fit.fitted_linear), fit.likelihood.weights > 0
     scaled = (fit.plain.response - mu) * np.sqrt(fit.likelihood.weights / family.variance(mu) / whole.dispersion)
-    quartiles = zap_small(np.quantile(scaled[used], np.linspace(0, 1, 5)).tolist(), tables.DIGITS + 1)
-    lines += ["", "Scaled residuals:", *tables.named_values(QUARTILES, quartiles), "", "Random effects:"]
+    lines += ["", "Scaled residuals:", *tables.quartile_lines(scaled[used]), "", "Random effects:"]
     counts = "; ".join(f"{name}, {count}" for name, count in whole.groups.items())
     lines += [*_random_lines(result.random, whole.sigma), f"Number of obs: {whole.n}, groups:  {counts}", ""]
     rows = [row for row, kept in zip(result.coefficients, fit.kept, strict=True) if kept]

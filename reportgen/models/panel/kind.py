@@ -59,6 +59,7 @@ class FixedEffects(ModelKind[PanelFit]):
         model = PanelResult(
             **described(candidate, fit.problem.left_side),
             kind=self.name,
+            method=self.name.replace("_", " "),
             link="identity",
             std_errors=fit.core.errors.kind,
             clusters=fit.problem.clusters.count if fit.problem.clusters else None,

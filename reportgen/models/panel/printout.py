@@ -4,19 +4,9 @@ from __future__ import annotations
 
 from math import isnan
 
-import numpy as np
-
 from reportgen.formula import quote, quote_name
-from reportgen.models.glm.printout.numbers import compact, p_values, zap_small
-from reportgen.models.glm.printout.summary import QUARTILES
-from reportgen.models.glm.printout.tables import (
-    DIGITS,
-    call_lines,
-    coefficient_lines,
-    grid_lines,
-    named_values,
-    statistic_cells,
-)
+from reportgen.models.glm.printout import tables
+from reportgen.models.glm.printout.numbers import compact, p_values
 from reportgen.models.panel.fit import PanelFit
 from reportgen.models.panel.results import PanelResult
 from reportgen.models.panel.stages import endogenous_terms
@@ -65,11 +55,10 @@ def r_call(fit: PanelFit) -> RCall:
 def summary_text(fit: PanelFit, model: PanelResult) -> str:
     (factors, instruments), whole = _right_sides(fit), model.fit
     formula = " + ".join([model.formula, *factors]) + (f" | {instruments}" if instruments else "")
-    weights = f", weights = {quote_name(model.weights)}" if model.weights else ""
-    quartiles = zap_small(np.quantile(fit.core.residuals, np.linspace(0, 1, 5)).tolist(), DIGITS + 1)
-    lines = ["Call:", *call_lines(f"{'ivreg' if instruments else 'lm'}(formula = {formula}, data = data{weights})")]
-    lines += ["", "Weighted Residuals:" if weights else "Residuals:", *named_values(QUARTILES, quartiles), ""]
-    lines += ["Coefficients:", *coefficient_lines(model.coefficients, "t"), ""] if model.coefficients else []
+    weights = model.weights and quote_name(model.weights)
+    lines = tables.call_heading("ivreg" if instruments else "lm", formula, weights=weights)
+    lines += ["Weighted Residuals:" if weights else "Residuals:", *tables.quartile_lines(fit.core.residuals), ""]
+    lines += ["Coefficients:", *tables.coefficient_lines(model.coefficients, "t"), ""] if model.coefficients else []
     if fit.stages:
         tests = {f"Weak instruments ({one.term})": one.test for one in model.first_stages}
         tests = {"Weak instruments": model.first_stages[0].test} if len(tests) == 1 else tests
@@ -78,10 +67,10 @@ def summary_text(fit: PanelFit, model: PanelResult) -> str:
         columns = {
             "df1": [f"{test.df:.0f}" for test in made.values()],
             "df2": [f"{test.df2:.0f}".replace("nan", "NA") for test in made.values()],
-            "statistic": statistic_cells([test.statistic for test in made.values()]),
-            "p-value": p_values([test.p_value for test in made.values()], DIGITS - 1),
+            "statistic": tables.statistic_cells([test.statistic for test in made.values()]),
+            "p-value": p_values([test.p_value for test in made.values()], tables.DIGITS - 1),
         }
-        lines += ["Diagnostic tests:", *grid_lines(list(made), columns), ""] if made else []
+        lines += ["Diagnostic tests:", *tables.grid_lines(list(made), columns), ""] if made else []
     if factors:
         lines.append("Absorbed: " + ", ".join(f"{name} ({count} levels)" for name, count in model.absorbed.items()))
     if model.std_errors != "classical":
@@ -93,5 +82,5 @@ def summary_text(fit: PanelFit, model: PanelResult) -> str:
     lines += [f"Within R-squared:  {compact(whole.within_r_squared)}"] * (not isnan(whole.within_r_squared))
     if not isnan(whole.f_p_value):
         test = f"{compact(whole.f_statistic)} on {whole.f_df:.0f} and {fit.df_test:.0f} DF"
-        lines.append(f"Wald test: {test},  p-value: {p_values([whole.f_p_value], DIGITS)[0]}")
+        lines.append(f"Wald test: {test},  p-value: {p_values([whole.f_p_value], tables.DIGITS)[0]}")
     return "\n".join(line.rstrip() for line in lines)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from math import isnan
 
 from reportgen.document.blocks import Figure, Tabular
@@ -72,4 +71,4 @@ def _residuals(context: Context, found: PanelDiagnostics) -> Figure:
     return context.figure("residual_plots", plot, "models/fixed_effects.residuals", shown=shown)
 
 
-SECTIONS: dict[str, Callable[[Context], list[Item]]] = {"model": _model, "diagnostics": _diagnostics}
+SECTIONS = {"model": _model, "diagnostics": _diagnostics}

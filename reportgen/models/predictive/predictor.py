@@ -90,7 +90,7 @@ class Predictor:
 
     def result(self, **fields: Any) -> PredictiveResult:
         return PredictiveResult(
-            **described(self.candidate, self.outcome if isinstance(self.outcome, LeftSide) else None) | fields,
+            **described(self.candidate, self.outcome if isinstance(self.outcome, LeftSide) else None, **fields),
             std_errors="none",
             intervals="none",
             fit=FitStatistics(len(self.table), round(self.df_model), *[nan] * 6),

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from reportgen.candidates import Candidate
 from reportgen.data import Dataset
 from reportgen.errors import InputError
-from reportgen.formula import Formula, Term, deparse, quote, quote_name
+from reportgen.formula import Call, Formula, Term, deparse, parse, quote, quote_name
 from reportgen.models import glm
 from reportgen.models.glm.estimate import estimate
 from reportgen.models.glm.kind import KIND as GLM
@@ -53,10 +53,18 @@ def _written_out(formula: Formula, terms: Sequence[Term]) -> Formula:
     return Formula.parse(formula.with_terms(terms).node, formula.columns)
 
 
+def _name(context: Context, term: str, first: bool = True) -> str:
+    """A dropped interaction is in no fitted model, so it is named by its parts."""
+    node = parse(term)
+    if isinstance(node, Call) and node.function == ":" and reader_name(context, term) == term:
+        return " × ".join(_name(context, deparse(part), first and not place) for place, part in enumerate(node.args))
+    return reader_name(context, term, first)
+
+
 def _search_section(context: Context) -> list[Item]:
     found, numbers = context.analysis.reported, context.numbers
     assert isinstance(found, StepwiseResult)
-    changes = [f"{'Add' if s.added else 'Drop'} {reader_name(context, s.term, False)}" for s in found.steps if s.term]
+    changes = [f"{'Add' if s.added else 'Drop'} {_name(context, s.term, False)}" for s in found.steps if s.term]
     steps = [
         (change, numbers.count(step.rank), deviance, numbers.fixed(step.aic, 2))
         for change, step, deviance in zip(
@@ -65,7 +73,7 @@ def _search_section(context: Context) -> list[Item]:
     ]
     ranked = sorted(found.kept_in, key=lambda term: (term not in found.kept, -found.kept_in[term]))
     shown = [t for t in ranked if len(ranked) <= _LISTED or found.kept_in[t] != found.folds * (t in found.kept)]
-    counts = [(reader_name(context, t), "Yes" if t in found.kept else "No", str(found.kept_in[t])) for t in shown]
+    counts = [(_name(context, t), "Yes" if t in found.kept else "No", str(found.kept_in[t])) for t in shown]
     unsure = [reader_name(context, term, False) for term in found.kept if found.kept_in[term] < 0.8 * found.folds]
     say, misfit = context.say, "RSS" if found.least_squares else "Deviance"
     items: list[Item] = [

@@ -107,8 +107,8 @@ def _candidates(context: Context) -> Tabular:
         "Weights": [model.weights or "" for model in models.values()],
     }
     if any(methods.values()):
-        families = details.pop("Family")
-        details["Method"] = [", ".join(filter(None, pair)) for pair in zip(details["Method"], families, strict=True)]
+        pairs = zip(details["Method"], details.pop("Family"), strict=True)
+        details["Method"] = [", ".join(filter(None, pair)).removesuffix(", least squares") for pair in pairs]
     details = {
         name: cells for name, cells in details.items() if len(set(cells)) > 1 or (name == "Tried with" and cells[0])
     }

@@ -10,10 +10,16 @@ import numpy as np
 from reportgen.formula import Name, deparse
 from reportgen.models.glm.model import Fit
 from reportgen.models.glm.printout.numbers import column, compact, number, p_values, zap_small
-from reportgen.models.glm.printout.tables import DIGITS, call_lines, coefficient_lines, named_values, smooth_lines
+from reportgen.models.glm.printout.tables import (
+    DIGITS,
+    call_lines,
+    coefficient_lines,
+    named_values,
+    quartile_lines,
+    smooth_lines,
+)
 from reportgen.results.model import Coefficient, Smooth
 
-QUARTILES = ("Min", "1Q", "Median", "3Q", "Max")
 FEW_DF = 5
 
 
@@ -60,8 +66,7 @@ def _residuals(fit: Fit) -> list[str]:
         return [heading, f"ALL {fit.rank} residuals are 0: no residual degrees of freedom!"]
     residuals = fit.residuals("deviance") if fit.df_residual > 0 else np.zeros(len(fit.table))
     if fit.df_residual > FEW_DF:
-        quartiles = np.quantile(residuals, np.linspace(0, 1, 5)).tolist()
-        return [heading, *named_values(QUARTILES, zap_small(quartiles, DIGITS + 1), 1 if fit.least_squares else 2)]
+        return [heading, *quartile_lines(residuals, 1 if fit.least_squares else 2)]
     names = [str(row) for row in fit.table.rows]
     if fit.least_squares:
         return [heading, *named_values(names, residuals.tolist())]

@@ -7,7 +7,10 @@ import unicodedata
 from collections.abc import Sequence
 from math import floor, isfinite, isnan, log10
 
-from reportgen.models.glm.printout.numbers import column, p_values
+import numpy as np
+
+from reportgen.arrays import Floats
+from reportgen.models.glm.printout.numbers import column, p_values, zap_small
 from reportgen.results.model import Coefficient, CoefficientWithDf, Smooth
 
 DIGITS = 4
@@ -25,6 +28,16 @@ def call_lines(call: str) -> list[str]:
             lines.append("    ")
         lines[-1] += piece
     return lines
+
+
+def call_heading(function: str, formula: str, **options: str | None) -> list[str]:
+    given = "".join(f", {name} = {value}" for name, value in options.items() if value)
+    return ["Call:", *call_lines(f"{function}(formula = {formula}, data = data{given})"), ""]
+
+
+def quartile_lines(residuals: Floats, gap: int = 1) -> list[str]:
+    quartiles = np.quantile(residuals, np.linspace(0, 1, 5)).tolist()
+    return named_values(("Min", "1Q", "Median", "3Q", "Max"), zap_small(quartiles, DIGITS + 1), gap)
 
 
 def named_values(names: Sequence[str], values: Sequence[float], gap: int = 1) -> list[str]:
