@@ -126,8 +126,9 @@ class ModelKind(ABC, Generic[Fitted]):
             if key not in taken and getattr(candidate.options, key) != field.default:
                 raise InputError(f"does not apply to {self.noun}. Remove it.", (*candidate.key, key))
         if self.families and candidate.options.family not in self.families:
-            problem = f"does not apply to {self.noun}, which takes {', '.join(self.families)}."
-            raise InputError(f"{candidate.options.family} {problem} Change it.", (*candidate.key, "family"))
+            families = f"{', '.join(self.families[:-1])} or {self.families[-1]}"
+            problem = f"{candidate.options.family} does not apply to {self.noun}. Use {families}."
+            raise InputError(problem, (*candidate.key, "family"))
         for node in walk(candidate.formula.node):
             if isinstance(node, Call) and node.function in self.refused_functions:
                 problem = f"has {node.function}(), which {self.noun} cannot take."

@@ -81,10 +81,11 @@ def test_a_smooth_is_refused(kind):
         build(kind, rows(), "x + s(z)")
 
 
-def test_a_contest_names_each_method():
+def test_a_contest_names_each_method(tmp_path):
     models = {name: spec_of(name)["models"]["main"] for name in ("mixed", "fixed_effects", "instrumental_variables")}
-    page = reportgen.build({"models": models, "evaluation": {"cross_validation": 3}}, data=rows())._repr_html_()
-    assert all(f">{method}<" in page for method in ("mixed effects", "fixed effects", "instrumental variables"))
+    reportgen.build({"models": models, "evaluation": {"cross_validation": 3}}, data=rows()).save(tmp_path / "a.md")
+    cells = {cell.strip() for cell in (tmp_path / "a.md").read_text(encoding="utf-8").split("|")}
+    assert {"mixed effects", "fixed effects", "instrumental variables"} <= cells
 
 
 def test_a_few_groups_do_not_widen_the_interval_for_a_case_in_a_known_group():
