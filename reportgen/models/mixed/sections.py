@@ -69,7 +69,7 @@ def _spreads(context: Context) -> Iterator[Text]:
     reported, number = _reported(context), context.numbers.number
     own_scale = reported.reml and not reported.response_transform
     unit = context.variable(context.analysis.data.response).unit if own_scale else None
-    yield context.say("models/mixed.typical")
+    yield context.say("models/mixed.typical" if any(row.sd for row in reported.random) else "models/mixed.no_spread")
     for row in (row for row in reported.random[:3] if row.sd):
         facts = {"group": _group(context, row), "term": _term(context, row.term, first=False)}
         if row.term != "(Intercept)":
