@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from reportgen import pipeline
-from reportgen.api.rows import Rows
+from reportgen.api.rows import RowMethods
 from reportgen.api.tables import Tables
 from reportgen.errors import InputError, did_you_mean
 from reportgen.inputs import inputs_of
@@ -23,7 +23,7 @@ from reportgen.spec.choices import Format
 FileName = str | PathLike[str]
 
 
-class Report(Tables, Rows):
+class Report(Tables, RowMethods):
     """Finished analyses. Where there are several, `report["name"]` picks the one that the methods are about.
 
     Where a method takes a model's name, the default is the fit that the report describes.

@@ -14,7 +14,7 @@ from reportgen.metrics.classes import ClassTarget
 from reportgen.models import kind_of
 
 
-class Rows(Picker):
+class RowMethods(Picker):
     def predict(self, frame: pd.DataFrame, model: str | None = None) -> pd.DataFrame:
         """A row for each row of `frame`, which needs only the model's predictors, or what they are derived from."""
         if not isinstance(frame, pd.DataFrame):

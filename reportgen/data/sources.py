@@ -19,7 +19,7 @@ from reportgen.data.raw import CellError, Raw, RawTable
 from reportgen.data.readers import faults_of, open_source
 from reportgen.data.readers.files import fingerprint_of
 from reportgen.data.row_index import RowIndex
-from reportgen.data.steps import Steps
+from reportgen.data.steps import ReshapingSteps
 from reportgen.data.totals import refuse_totals_rows
 from reportgen.errors import Fault, InputError
 from reportgen.results.data import Reshaped, Stacked
@@ -67,7 +67,7 @@ class OpenSource:
         self._raw, self._file = open_source(job, "data", job.spec.data, frame)
         self._index = RowIndex.of(frame)
         self._plans: dict[str, DataPlan] = {}
-        self._steps: dict[str, Steps] = {}
+        self._steps: dict[str, ReshapingSteps] = {}
         self._cells: dict[str, Raw | CellError] = {}
 
     @staticmethod
@@ -78,7 +78,7 @@ class OpenSource:
     def plan(self, job: Job, find_needs: FindNeeds) -> DataPlan:
         """Every analysis plans before any of them reads."""
         try:
-            steps = self._steps[job.name] = Steps(job, self._raw.names)
+            steps = self._steps[job.name] = ReshapingSteps(job, self._raw.names)
             index, stacker = list(self._raw.reading.index), steps.stacker
             index += [*stacker.columns, stacker.keys.subjects] if stacker else []
             self._plans[job.name] = make_plan(job, steps.names, index, find_needs, steps.before_aggregate)

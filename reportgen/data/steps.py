@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from reportgen.data.sources import Sources
 
 
-class Steps:
+class ReshapingSteps:
     def __init__(self, job: Job, names: Sequence[str]) -> None:
         data, self.names = job.spec.data, list(names)
         self.joiners = []

@@ -86,13 +86,13 @@ class Rule:
 
 
 @dataclass(frozen=True)
-class Note:
+class PanelNote:
     """Words in the middle of the panel."""
 
     text: str
 
 
-Layer = Points | Line | Band | Segments | Bars | Labels | Rule | Note
+Layer = Points | Line | Band | Segments | Bars | Labels | Rule | PanelNote
 
 
 def turned(layer: Layer) -> Layer:

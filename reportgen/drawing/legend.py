@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 from matplotlib.transforms import Bbox
 
-from reportgen.document.plots import Band, Bars, Labels, Layer, Line, Note, Plot, Points, Rule, Segments
+from reportgen.document.plots import Band, Bars, Labels, Layer, Line, PanelNote, Plot, Points, Rule, Segments
 from reportgen.drawing.canvas import LINE_HEIGHT, Canvas, text_width, wrap
 from reportgen.drawing.marks import Frame, draw_layer
 from reportgen.drawing.scales import Scale
@@ -21,7 +21,7 @@ class Legend:
         self._room = width
         self._keys: dict[str, list[Layer]] = {label: [] for label in plot.legend_order}
         for layer in (layer for panel in plot.panels if panel for layer in panel.layers):
-            if not isinstance(layer, Rule | Labels | Note) and layer.label is not None:
+            if not isinstance(layer, Rule | Labels | PanelNote) and layer.label is not None:
                 keys = self._keys.setdefault(layer.label, [])
                 keys += [key for key in _keys(layer) if not any(type(other) is type(key) for other in keys)]
         self._keys = {label: keys for label, keys in self._keys.items() if keys}

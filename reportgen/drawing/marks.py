@@ -9,7 +9,7 @@ from matplotlib.colors import LinearSegmentedColormap, to_hex, to_rgb
 from matplotlib.transforms import Bbox
 
 from reportgen.arrays import Floats
-from reportgen.document.plots import Band, Bars, Ink, Labels, Layer, Line, Note, Points, Rule, Segments, Shade
+from reportgen.document.plots import Band, Bars, Ink, Labels, Layer, Line, PanelNote, Points, Rule, Segments, Shade
 from reportgen.drawing.canvas import LINE_HEIGHT, Canvas, text_width, wrap
 from reportgen.drawing.scales import Scale
 
@@ -52,7 +52,7 @@ def _colour(ink: Ink) -> str:
 
 
 def draw_layer(canvas: Canvas, frame: Frame, layer: Layer) -> None:
-    if isinstance(layer, Note):
+    if isinstance(layer, PanelNote):
         x, y = frame.box.get_points().mean(axis=0)
         canvas.text(x, y, wrap(layer.text, frame.box.width))
         return

@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib.transforms import Bbox
 
 from reportgen.arrays import Floats
-from reportgen.document.plots import Note, Panel
+from reportgen.document.plots import Panel, PanelNote
 from reportgen.drawing.canvas import LINE_HEIGHT, TEXT_COLOUR, Canvas, text_width, wrap
 from reportgen.drawing.marks import Frame, draw_layer
 from reportgen.drawing.scales import scale_for
@@ -134,7 +134,7 @@ class MeasuredPanel:
         for y, label in _thinned(ys, self._y_labels, _tallest(self._y_labels)) if y_axis else ():
             lines.append([(box.x0, y), (box.x0 - _TICK, y)])
             canvas.text(box.x0 - _TICK - _PAD / 2, y, label, "right")
-        if not any(isinstance(layer, Note) for layer in self._panel.layers):
+        if not any(isinstance(layer, PanelNote) for layer in self._panel.layers):
             canvas.shapes(np.array(lines), edgecolor=TEXT_COLOUR, linewidth=0.6, capstyle="projecting")
 
         centre, middle = (box.x0 + box.x1) / 2, (box.y0 + box.y1) / 2

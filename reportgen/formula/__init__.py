@@ -2,7 +2,7 @@
 
 from reportgen.formula.collation import sort_levels
 from reportgen.formula.deparser import deparse, quote, quote_name
-from reportgen.formula.design import Design, Penalty
+from reportgen.formula.design import Design, SmoothPenalty
 from reportgen.formula.expression import Expression, check_calls, evaluate, learn, parse_expression
 from reportgen.formula.finite import check_finite
 from reportgen.formula.names import column_or_name, find_column, resolve
@@ -21,7 +21,7 @@ __all__ = [
     "Node",
     "Number",
     "Ordered",
-    "Penalty",
+    "SmoothPenalty",
     "String",
     "Term",
     "as_factor",

@@ -27,7 +27,7 @@ _TOLERANCE = 1e-7
 _POWER_TOLERANCE = 1e-13
 
 
-class Penalty(NamedTuple):
+class SmoothPenalty(NamedTuple):
     term: int  # numbered as in `assign`
     columns: slice
     matrix: Floats  # E, with S = E'E
@@ -101,9 +101,9 @@ class Design:
         return {deparse(variable.node): variable.levels for variable in self.factors}
 
     @cached_property
-    def penalties(self) -> tuple[Penalty, ...]:
+    def penalties(self) -> tuple[SmoothPenalty, ...]:
         return tuple(
-            Penalty(number, columns, variable.basis.penalty)
+            SmoothPenalty(number, columns, variable.basis.penalty)
             for number, (parts, columns) in enumerate(zip(self._terms, self.slices, strict=True), 1)
             if isinstance(variable := parts[0].variable, Numeric) and variable.basis
             if variable.basis.penalty is not None

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from reportgen.arrays import Floats
-from reportgen.metrics.sample import Sample
+from reportgen.metrics.sample import ScoredRows
 from reportgen.results.common import Estimate
 from reportgen.tails import critical
 
@@ -16,7 +16,7 @@ _ROUNDS = 50
 _LONGEST_STEP = 2.0  # in the root mean square of the log odds, so that a poor start cannot overshoot
 
 
-def calibration(sample: Sample, confidence: float) -> dict[str, Estimate]:
+def calibration(sample: ScoredRows, confidence: float) -> dict[str, Estimate]:
     """The slope is b in logit P(y) = a + b logit(p). The intercept is a, with b held at 1.
 
     A prediction of exactly 0 or 1 has no log odds, and is left out.
@@ -35,7 +35,7 @@ def calibration(sample: Sample, confidence: float) -> dict[str, Estimate]:
     return found | {"calibration_slope": Estimate(1 + change.value, 1 + change.low, 1 + change.high)}
 
 
-def _last_coefficient(sample: Sample, columns: Floats, offset: Floats, confidence: float) -> Estimate:
+def _last_coefficient(sample: ScoredRows, columns: Floats, offset: Floats, confidence: float) -> Estimate:
     """Of a logistic regression on `columns`, (k, rows), by Newton's method. NaN if it is infinite.
 
     The interval is Wald's, from the sandwich where there are groups or sampling weights.

@@ -8,7 +8,7 @@ from math import inf, isfinite, nan
 import numpy as np
 
 from reportgen.metrics.calibration import calibration
-from reportgen.metrics.sample import Sample
+from reportgen.metrics.sample import ScoredRows
 from reportgen.metrics.targets import BinaryTarget, NumberTarget
 from reportgen.results.common import Estimate
 from reportgen.results.scores import Scores
@@ -17,7 +17,7 @@ from reportgen.tails import critical, ratio
 _FEWEST_UNITS = 5
 
 
-def with_intervals(scores: Scores, sample: Sample, confidence: float) -> Scores:
+def with_intervals(scores: Scores, sample: ScoredRows, confidence: float) -> Scores:
     """Each interval lies about the score as given, which may be a mean over repeated folds."""
     binary = isinstance(sample.target, BinaryTarget)
     trials, found = sample.by_trial() if binary else sample, {}
@@ -35,7 +35,7 @@ def with_intervals(scores: Scores, sample: Sample, confidence: float) -> Scores:
 
 
 @np.errstate(all="ignore")
-def _interval(metric: str, value: float, sample: Sample, confidence: float) -> Estimate:
+def _interval(metric: str, value: float, sample: ScoredRows, confidence: float) -> Estimate:
     """A mean loss is positive and skewed, so its t interval is made on the log scale, by the delta method."""
     target = sample.target
     losses = target.losses(metric, sample.predictions)

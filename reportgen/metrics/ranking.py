@@ -8,7 +8,7 @@ from math import nan
 import numpy as np
 
 from reportgen.arrays import Bools, Floats
-from reportgen.metrics.sample import Sample
+from reportgen.metrics.sample import ScoredRows
 from reportgen.metrics.targets import BinaryTarget, NumberTarget, Target, ranked_mass
 from reportgen.results.common import Curve, Estimate
 from reportgen.results.evaluation import CalibrationBin, Classification, Confusion, DecisionCurve, Gain
@@ -37,7 +37,7 @@ def gain_curve(target: NumberTarget, predictions: Floats) -> Gain | None:
     return Gain(model_area / ideal_area, top, ideal_top, floor, _thinned(model), _thinned(ideal))
 
 
-def classification(sample: Sample, confidence: float) -> Classification | None:
+def classification(sample: ScoredRows, confidence: float) -> Classification | None:
     target, predictions = sample.target, sample.predictions
     if not isinstance(target, BinaryTarget) or len(target) == 0 or not 0 < target.mean < 1:
         return None
@@ -49,7 +49,7 @@ def classification(sample: Sample, confidence: float) -> Classification | None:
     return Classification(confusion, bins, _thinned(roc), measures, _decision_curve(target, predictions))
 
 
-def _at_threshold(trials: Sample, threshold: float, confidence: float) -> dict[str, Estimate]:
+def _at_threshold(trials: ScoredRows, threshold: float, confidence: float) -> dict[str, Estimate]:
     """Each is the share that is classified correctly, among some of the trials."""
     event, flagged = trials.target.values > 0, trials.predictions > threshold
     correct = (event == flagged).astype(float)

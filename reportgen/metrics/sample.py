@@ -16,13 +16,13 @@ from reportgen.tails import critical, wilson
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
+class ScoredRows:
     target: Target
     predictions: Floats
     groups: Ints | None  # the rows of a group are not independent
     frequencies: bool = False  # whether a weight counts independent observations, and is no sampling weight
 
-    def by_trial(self) -> Sample:
+    def by_trial(self) -> ScoredRows:
         """A yes/no outcome with each row's events apart from its other trials. Whole-number weights count people."""
         target, mass = self.target, self.target.weights
         if mass is None:
@@ -32,12 +32,12 @@ class Sample:
         rows = kept % len(target)
         trials = replace(target.take(rows), values=(kept < len(target)).astype(float), weights=parts[kept])
         if self.groups is None and np.allclose(parts, parts.round(), rtol=0, atol=1e-6):
-            return Sample(trials, self.predictions[rows], None, frequencies=True)
-        return Sample(trials, self.predictions[rows], rows if self.groups is None else self.groups[rows])
+            return ScoredRows(trials, self.predictions[rows], None, frequencies=True)
+        return ScoredRows(trials, self.predictions[rows], rows if self.groups is None else self.groups[rows])
 
-    def take(self, rows: Rows) -> Sample:
+    def take(self, rows: Rows) -> ScoredRows:
         groups = None if self.groups is None else self.groups[rows]
-        return Sample(self.target.take(rows), self.predictions[rows], groups, self.frequencies)
+        return ScoredRows(self.target.take(rows), self.predictions[rows], groups, self.frequencies)
 
     @property
     def independent(self) -> bool:

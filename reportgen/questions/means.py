@@ -16,7 +16,7 @@ from reportgen.errors import InputError
 from reportgen.formula import Call, Name, Node, find_column, names_in, parse
 from reportgen.questions.groups import groups_of
 from reportgen.results.common import Estimate
-from reportgen.results.questions import Mean, Means, Pair
+from reportgen.results.questions import Mean, Means, MeansPair
 from reportgen.table import Table
 from reportgen.tails import critical, two_sided
 
@@ -52,7 +52,7 @@ def marginal_means(inputs: Inputs, request: str, confidence: float) -> Means:
         level, within = ":".join(cell[: len(factors)]), ":".join(cell[len(factors) :]) or None
         levels.append(Mean(level, within, estimate, error, *ends, Estimate(centre, *sorted(limits)), cell))
     size = prod(len(groups[name]) for name in factors)
-    pairs: list[Pair] = []
+    pairs: list[MeansPair] = []
     for start in range(0, count, size) if count * (size - 1) // 2 <= MOST_PAIRS else ():
         pairs += _pairs(inputs, levels[start : start + size], rows[start : start + size], confidence)
     averaged = tuple(name for name in groups if name not in names)
@@ -109,7 +109,7 @@ def _table(fitted: Table, positions: Mapping[str, list[int]], held: Mapping[str,
     return table.assign({name: replace(table[name], values=np.full(len(table), at)) for name, at in held.items()})
 
 
-def _pairs(inputs: Inputs, means: Sequence[Mean], rows: Floats, confidence: float) -> Iterator[Pair]:
+def _pairs(inputs: Inputs, means: Sequence[Mean], rows: Floats, confidence: float) -> Iterator[MeansPair]:
     fit = inputs.fit
     first, second = np.array(list(combinations(range(len(means)), 2))).T
     estimates, errors = fit.contrast(rows[second] - rows[first])
@@ -127,7 +127,7 @@ def _pairs(inputs: Inputs, means: Sequence[Mean], rows: Floats, confidence: floa
     for i, j, (estimate, error, t, p, low, high, df), back in zip(first, second, numbers, shown.tolist(), strict=True):
         one, other = means[i], means[j]
         cells = one.cell, other.cell
-        yield Pair(one.level, other.level, one.by, estimate, error, t, p, low, high, Estimate(*back), cells, df)
+        yield MeansPair(one.level, other.level, one.by, estimate, error, t, p, low, high, Estimate(*back), cells, df)
 
 
 def _tukey(statistics: Floats, means: int, df: float, confidence: float) -> tuple[float, Floats]:

@@ -39,7 +39,7 @@ class Mean:
 
 
 @dataclass(frozen=True)
-class Pair:
+class MeansPair:
     """The second mean minus the first. The interval and the p-value are Tukey's."""
 
     first: str
@@ -61,7 +61,7 @@ class Means:
     factors: tuple[str, ...]
     by: tuple[str, ...]  # pairs are compared within each of their levels
     levels: tuple[Mean, ...]
-    pairs: tuple[Pair, ...]  # none where there would be too many
+    pairs: tuple[MeansPair, ...]  # none where there would be too many
     scale: Literal["difference", "ratio", "odds", "prediction"]  # with the last, pairs stay on the model's scale
     averaged: tuple[str, ...]  # over their levels, with equal weights
     held: dict[str, float]  # at their means

@@ -19,7 +19,7 @@ from reportgen.spec.keys import Spec
 from reportgen.spec.objects import as_text, read_objects
 from reportgen.spec.parameters import Parameters
 from reportgen.spec.privacy import private_parameters, without_rows
-from reportgen.spec.reader import Typed, read_yaml, too_large
+from reportgen.spec.reader import ParsedSpec, read_yaml, too_large
 from reportgen.spec.shape import absent_keys, with_named_models, without_origin
 from reportgen.spec.validation import validate
 
@@ -49,8 +49,8 @@ def load(
     if isinstance(source, Path):
         folder = folder or source.parent
         source = _read(source)
-    file, typed = _parsed(source)
-    if not isinstance(tree := typed.tree, dict):
+    file, parsed = _parsed(source)
+    if not isinstance(tree := parsed.tree, dict):
         problem = 'a spec needs at least two keys, as in "data: cars.csv" and "models: mpg ~ weight".'
         raise InputError(f'{problem} "reportgen init" drafts one.', file=file, line=1 if file else None)
 
@@ -59,8 +59,8 @@ def load(
     day = day.date() if isinstance(day, datetime) else day
     given = {name: as_text(value) for name, value in params.items()}
     parameters = Parameters.of(tree.get("params"), given, day, batch=tree.get("batch") is not None)
-    check = partial(_checked, typed=typed, file=file, parameters=parameters, rows_given=bool(data or has_frame))
-    named = with_named_models(tree, typed.lines)
+    check = partial(_checked, parsed=parsed, file=file, parameters=parameters, rows_given=bool(data or has_frame))
+    named = with_named_models(tree, parsed.lines)
     spec, broken = _salvaged(named, check) if lenient else (check(named), None)
     if data:
         spec = spec.model_copy(update={"data": spec.data.model_copy(update={"path": str(data.absolute())})})
@@ -73,7 +73,7 @@ def load(
         folder=(folder or Path()).absolute(),
         as_of=day,
         params={name: value or "" for name, value in parameters.values.items()},
-        lines=typed.lines,
+        lines=parsed.lines,
         tree=without_rows(tree),
         epoch=epoch,
         dated=any((as_of, timed, "as_of" in parameters.used, aged)),
@@ -91,7 +91,7 @@ def _read(path: Path) -> SpecFile:
         raise InputError(f"the spec cannot be read: {error.strerror}.", file=str(path)) from None
 
 
-def _parsed(source: SpecFile | Mapping[str, Any]) -> tuple[str, Typed]:
+def _parsed(source: SpecFile | Mapping[str, Any]) -> tuple[str, ParsedSpec]:
     if not isinstance(source, SpecFile):
         return "", read_objects(source)
     if len(source.content) > limits.SPEC_BYTES:
@@ -110,8 +110,8 @@ def _salvaged(tree: dict[str, Any], check: Callable[[dict[str, Any]], Spec]) -> 
     return check(tree | {"analyses": tree["analyses"] | {name: {"title": name} for name in broken}}), broken
 
 
-def _checked(tree: dict[str, Any], *, typed: Typed, file: str, parameters: Parameters, rows_given: bool) -> Spec:
-    faults = [*typed.faults, *parameters.faults(), *absent_keys(tree, rows_given)]
+def _checked(tree: dict[str, Any], *, parsed: ParsedSpec, file: str, parameters: Parameters, rows_given: bool) -> Spec:
+    faults = [*parsed.faults, *parameters.faults(), *absent_keys(tree, rows_given)]
     if rows_given:
         tree = tree | {"data": without_origin(tree.get("data"))}
     try:
@@ -124,7 +124,7 @@ def _checked(tree: dict[str, Any], *, typed: Typed, file: str, parameters: Param
             return spec
     except InputError as error:
         faults += error.faults
-    raise InputError(sorted((locate(fault, file, typed.lines) for fault in faults), key=lambda fault: fault.line or 0))
+    raise InputError(sorted((locate(fault, file, parsed.lines) for fault in faults), key=lambda fault: fault.line or 0))
 
 
 def _usual_data(tree: Mapping[str, Any], folder: Path | None) -> tuple[Path, ...]:

@@ -11,12 +11,12 @@ from typing import Any
 
 from reportgen import limits
 from reportgen.errors import Fault, InputError, Key
-from reportgen.spec.reader import Tree, Typed, control_faults, too_deep, too_large
+from reportgen.spec.reader import ParsedSpec, Tree, control_faults, too_deep, too_large
 
 
-def read_objects(source: Mapping[str, Any]) -> Typed:
+def read_objects(source: Mapping[str, Any]) -> ParsedSpec:
     converter = _Converter()
-    return Typed(converter.convert(source, ()), {}, converter.faults)
+    return ParsedSpec(converter.convert(source, ()), {}, converter.faults)
 
 
 class _Converter:

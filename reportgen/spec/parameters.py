@@ -86,7 +86,7 @@ class Parameters:
         pieces = []
         for token, following in pairwise(tokens):
             piece, typed = marked[token.start : following.start], _unmarked(token.text)
-            gap = " " * piece[-1].isspace()
+            gap = " " if piece[-1].isspace() else ""
             if token.kind == "number" and following.text.startswith("ǂǂ"):
                 piece += " "  # or the value's digits would run on from these
             elif token.kind == "string" and "${" in typed:

@@ -33,7 +33,7 @@ _REMEDIES = {
 
 
 @dataclass
-class Typed:
+class ParsedSpec:
     """What a spec says, where it says it, and the faults that did not stop the reading."""
 
     tree: Tree = None
@@ -41,7 +41,7 @@ class Typed:
     faults: list[Fault] = field(default_factory=list)
 
 
-def read_yaml(text: str, file: str) -> Typed:
+def read_yaml(text: str, file: str) -> ParsedSpec:
     masked = mask(text)
     try:
         return _Builder(YAML(typ="base", pure=True).parse(masked), file).build()
@@ -83,24 +83,24 @@ class _Builder:
     def __init__(self, stream: Iterator[Any], file: str) -> None:
         self._events = stream
         self._file = file
-        self._typed = Typed()
+        self._parsed = ParsedSpec()
         self._anchors: dict[str, tuple[Tree, int]] = {}
         self._aliases = 0
         self._size = 0  # with every alias written out
 
-    def build(self) -> Typed:
+    def build(self) -> ParsedSpec:
         for event in self._events:
             if isinstance(event, events.DocumentStartEvent):
-                earlier, tree = self._typed.tree, self._node(next(self._events), ())
+                earlier, tree = self._parsed.tree, self._node(next(self._events), ())
                 if earlier is not None and tree is not None:
                     raise self._refusal('a second document starts here. Remove the "---" line.', event)
-                self._typed.tree = earlier if tree is None else tree
-        return self._typed
+                self._parsed.tree = earlier if tree is None else tree
+        return self._parsed
 
     def _node(self, event: Any, key: Key) -> Tree:
         if len(key) > limits.SPEC_DEPTH:
             raise too_deep(self._file, _line(event))
-        self._typed.lines.setdefault(key, _line(event))
+        self._parsed.lines.setdefault(key, _line(event))
         if isinstance(event, events.AliasEvent):
             return self._alias(event)
         if event.tag and str(event.tag) != "tag:yaml.org,2002:str":
@@ -126,7 +126,7 @@ class _Builder:
             text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         elif not event.style and (quoted := _SMART_QUOTED.fullmatch(text)):
             text = quoted[1] or quoted[2] or ""
-        self._typed.faults.extend(control_faults(text, key))
+        self._parsed.faults.extend(control_faults(text, key))
         return text
 
     def _mapping(self, key: Key) -> dict[str, Tree]:
@@ -136,9 +136,9 @@ class _Builder:
                 raise self._refusal("a key must be a plain name. If this is text, put it in quotes.", event)
             name = self._scalar(event, key)
             if name in own:
-                problem = f'"{name}" is already given on line {self._typed.lines[*key, name]}. Rename or remove one.'
-                self._typed.faults.append(Fault(problem, key, self._file, _line(event)))
-            self._typed.lines[*key, name] = _line(event)
+                problem = f'"{name}" is already given on line {self._parsed.lines[*key, name]}. Rename or remove one.'
+                self._parsed.faults.append(Fault(problem, key, self._file, _line(event)))
+            self._parsed.lines[*key, name] = _line(event)
             own[name] = self._node(next(self._events), (*key, name))
         return _merged(own)
 

@@ -25,6 +25,7 @@ from reportgen.spec.keys import (
     VariableSpec,
 )
 from reportgen.spec.keys.analysis import QUESTIONS
+from reportgen.spec.shape import ORIGINS
 
 SETS = ("train", "validation", "cv", "test")
 SEVERITIES = ("note", "warning", "serious")
@@ -49,7 +50,7 @@ _LINKS = {
 
 
 def _source(source: Source) -> Iterator[Fault]:
-    given = [key for key in ("path", "columns", "sql") if getattr(source, key) is not None]
+    given = [key for key in ORIGINS if getattr(source, key) is not None]
     if len(given) > 1:
         yield Fault(f'gives both "{given[0]}" and "{given[1]}". Keep one.')
     if source.decimal and source.decimal == source.thousands:

@@ -143,15 +143,14 @@ def _meant(key: Key) -> str | None:
 
 
 def _advice(key: Key) -> str:
-    name = str(key[-1])
+    name, of_source = str(key[-1]), key[-2:-1] in (("data",), ("predict",))
     if ":" in name:
         return "Put a space after the colon."
     if meant := _meant(key):
         return f'Did you mean "{meant}"?'
-    if (homes := _homes(name)) and not (name in ("x", "y") and key[-2:-1] in (("data",), ("predict",))):
+    if (homes := _homes(name)) and not (name in ("x", "y") and of_source):
         home = min(homes, key=lambda home: (home[:1] != key[:1], home[2:3] != key[2:3] and len(key) > 3, len(home)))
         return f'It belongs under "{".".join(home)}".' if home else "It belongs at the top level, with no indentation."
-    of_source = key[-2:-1] in (("data",), ("predict",))
     inline = ' Values go under "columns", as in columns: {x: [1, 2]}.' if of_source else ""
     return f"The keys are {', '.join(_keys_at(key[:-1]))}.{inline}"
 

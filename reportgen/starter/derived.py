@@ -21,7 +21,7 @@ _TOTAL = re.compile(r"(?i)total|sum|mean|average")
 
 
 @dataclass(frozen=True)
-class Numbers:
+class RoundedNumbers:
     values: Floats  # NaN where missing
     blur: float  # the standard deviation of the error that rounding left
 
@@ -71,7 +71,7 @@ def _parts(table: Table, target: str, names: Sequence[str]) -> dict[str, float]:
         return {}
     outcome = _numbers(table[target].values, exact=False)
     plain = {name: _numbers(table[name].values) for name in names}
-    blanks_as_zero = {name: Numbers(np.nan_to_num(one.values), one.blur) for name, one in plain.items()}
+    blanks_as_zero = {name: RoundedNumbers(np.nan_to_num(one.values), one.blur) for name, one in plain.items()}
     return (
         _linear(outcome, blanks_as_zero)
         or _linear(outcome, plain)
@@ -81,28 +81,28 @@ def _parts(table: Table, target: str, names: Sequence[str]) -> dict[str, float]:
     )
 
 
-def _numbers(values: Floats, exact: bool = True) -> Numbers:
+def _numbers(values: Floats, exact: bool = True) -> RoundedNumbers:
     """With `exact`, whole numbers and a design's few settings are taken to be unrounded."""
     seen = np.unique(values[np.isfinite(values)])
     places = next((n for n in range(10) if np.allclose(seen, seen.round(n), rtol=1e-13, atol=0)), 10)
     unrounded = exact and (places == 0 or len(seen) <= 10)
-    return Numbers(values, 0.0 if unrounded else 10.0**-places / 12**0.5)
+    return RoundedNumbers(values, 0.0 if unrounded else 10.0**-places / 12**0.5)
 
 
-def _logged(numbers: Numbers) -> Numbers:
+def _logged(numbers: RoundedNumbers) -> RoundedNumbers:
     positive = np.where(numbers.values > 0, numbers.values, np.nan)
     if np.isnan(positive).all():
-        return Numbers(positive, 0.0)
-    return Numbers(np.log(positive), float(np.nanmean((numbers.blur / positive) ** 2) ** 0.5))
+        return RoundedNumbers(positive, 0.0)
+    return RoundedNumbers(np.log(positive), float(np.nanmean((numbers.blur / positive) ** 2) ** 0.5))
 
 
-def _remainder(numbers: Numbers) -> Numbers:
+def _remainder(numbers: RoundedNumbers) -> RoundedNumbers:
     """What a share such as a discount leaves."""
     is_share = not ((numbers.values < 0) | (numbers.values >= 1)).any()
-    return Numbers(1 - numbers.values, numbers.blur) if is_share else numbers
+    return RoundedNumbers(1 - numbers.values, numbers.blur) if is_share else numbers
 
 
-def _extreme(outcome: Floats, candidates: Mapping[str, Numbers]) -> dict[str, float]:
+def _extreme(outcome: Floats, candidates: Mapping[str, RoundedNumbers]) -> dict[str, float]:
     """The columns of which the outcome is the largest, or the smallest, in every row."""
     for beyond in (np.greater, np.less):
         equal = {
@@ -114,7 +114,7 @@ def _extreme(outcome: Floats, candidates: Mapping[str, Numbers]) -> dict[str, fl
     return {}
 
 
-def _linear(outcome: Numbers, candidates: Mapping[str, Numbers]) -> dict[str, float]:
+def _linear(outcome: RoundedNumbers, candidates: Mapping[str, RoundedNumbers]) -> dict[str, float]:
     """The slopes of a least-squares fit that leaves no more than rounding would. Empty if there is no such fit."""
     rows = np.isfinite(outcome.values)
     least = max(min(30, rows.sum()), rows.sum() // 10)

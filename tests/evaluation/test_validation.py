@@ -9,7 +9,7 @@ import pytest
 
 import reportgen
 from reportgen.metrics.intervals import with_intervals
-from reportgen.metrics.sample import Sample
+from reportgen.metrics.sample import ScoredRows
 from reportgen.metrics.targets import BinaryTarget, NumberTarget
 
 R = json.loads(Path(__file__).with_name("validation.json").read_text())
@@ -32,7 +32,7 @@ def page(tmp_path, spec, rows=ROWS):
 
 
 def intervals(target, predictions, groups=None):
-    return with_intervals(target.score(predictions), Sample(target, predictions, groups), 0.95).intervals
+    return with_intervals(target.score(predictions), ScoredRows(target, predictions, groups), 0.95).intervals
 
 
 @pytest.mark.parametrize(("case", "formula"), [("plain", "y ~ x"), ("trials", "cbind(hits, trials - hits) ~ x")])

@@ -8,7 +8,7 @@ from itertools import combinations, product
 
 from reportgen.analyses.plot.result import Mapped, Plotted
 from reportgen.analyses.plot.rows import MOST_ACROSS, MOST_LEVELS
-from reportgen.document.plots import Axis, Band, Layer, Line, Note, Panel, Plot, Points, turned
+from reportgen.document.plots import Axis, Band, Layer, Line, Panel, PanelNote, Plot, Points, turned
 from reportgen.document.text import plain
 from reportgen.formula import Constant, deparse, names_in, substitute
 from reportgen.report.context import Context
@@ -146,6 +146,6 @@ def _pairs(context: Context[Plotted]) -> Plot:
         Panel(x, y, tuple(layers)) for (y, x), layers in zip(product(axes, repeat=2), drawing.panels, strict=True)
     ]
     for (row, column), correlation in zip(combinations(range(count), 2), drawing.correlations, strict=True):
-        note = Note(plain(context.say("analyses/plot.r", r=_short(context, correlation.r))))
+        note = PanelNote(plain(context.say("analyses/plot.r", r=_short(context, correlation.r))))
         panels[row * count + column] = Panel(replace(axes[column], grid=False), replace(axes[row], grid=False), (note,))
     return Plot(tuple(panels), count, _MARGINS + min(5 / count, 1.7), shared="matrix")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from reportgen.analyses.plot.choices import asks_about_gaps
 from reportgen.analyses.plot.figure import picture
-from reportgen.analyses.plot.result import Drawing, Layout, Mapped, Plotted
+from reportgen.analyses.plot.result import Drawing, Mapped, PlotLayout, Plotted
 from reportgen.formula import deparse, quote
 from reportgen.report.context import Context
 from reportgen.report.rscript import data_code, script
@@ -98,7 +98,7 @@ def _frame(roles: dict[str, Mapped], analysis: Plotted) -> list[str]:
     return [*lines, f"shown <- subset(shown, {' & '.join(conditions)})"] if analysis.plot.lost else lines
 
 
-def _geoms(plot: PlotSpec, layout: Layout, drawing: Drawing, confidence: float) -> list[str]:
+def _geoms(plot: PlotSpec, layout: PlotLayout, drawing: Drawing, confidence: float) -> list[str]:
     match layout.kind:
         case "histogram" | "bar":
             return [_bars(layout, drawing)]
@@ -131,7 +131,7 @@ def _geoms(plot: PlotSpec, layout: Layout, drawing: Drawing, confidence: float) 
     return [points, f"geom_smooth({shared}method = {_SMOOTHERS[drawing.method]}, {band})"]
 
 
-def _bars(layout: Layout, drawing: Drawing) -> str:
+def _bars(layout: PlotLayout, drawing: Drawing) -> str:
     assert drawing.position
     position, mapping = _POSITIONS[drawing.position], []
     if drawing.position == "percent" and not layout.colors_differ_from_x:
@@ -151,11 +151,11 @@ def _bars(layout: Layout, drawing: Drawing) -> str:
     return call("geom_col", data=data, position=position)
 
 
-def _facets(layout: Layout) -> list[str]:
+def _facets(layout: PlotLayout) -> list[str]:
     return [f"facet{number + 1}" for number in range(len(layout.facets))]
 
 
-def _summarized(layout: Layout, drawing: Drawing) -> str:
+def _summarized(layout: PlotLayout, drawing: Drawing) -> str:
     """One row for each x, colour and facet."""
     by = ["x", *(["color"] if layout.color else []), *_facets(layout)]
     value = "log10(y)" if layout.y and layout.y.log else "y"

@@ -11,8 +11,8 @@ from typing import Any, Literal
 import numpy as np
 
 from reportgen.analyses.plot import statistics
-from reportgen.analyses.plot.result import Correlation, Drawing, Layout, Mapped, StraightLine
-from reportgen.analyses.plot.rows import Rows
+from reportgen.analyses.plot.result import Drawing, Mapped, PlotCorrelation, PlotLayout, StraightLine
+from reportgen.analyses.plot.rows import PlotRows
 from reportgen.analyses.plot.thinning import evenly_spaced, peaks, sample_with_ends
 from reportgen.arrays import Floats, Ints
 from reportgen.document.plots import Band, Bars, Ink, Layer, Line, Mark, Points, Segments, Shade
@@ -33,7 +33,7 @@ _SLOT = 0.8  # the share of the distance between groups that their marks take up
 _BACK_TO_FRONT = (Band, Bars, Points, Segments, Line)
 
 
-def draw(plot: PlotSpec, layout: Layout, rows: Rows, confidence: float) -> Drawing:
+def draw(plot: PlotSpec, layout: PlotLayout, rows: PlotRows, confidence: float) -> Drawing:
     painter = _Painter(plot, layout, rows, confidence)
     getattr(painter, layout.kind)()
     drawing = painter.drawing
@@ -46,7 +46,7 @@ def draw(plot: PlotSpec, layout: Layout, rows: Rows, confidence: float) -> Drawi
 class _Painter:
     """A method for each kind, which fills in `drawing`."""
 
-    def __init__(self, plot: PlotSpec, layout: Layout, rows: Rows, confidence: float) -> None:
+    def __init__(self, plot: PlotSpec, layout: PlotLayout, rows: PlotRows, confidence: float) -> None:
         self._plot, self._layout, self._rows, self._confidence = plot, layout, rows, confidence
         self._colors = len(layout.color.levels) if layout.color else 1
         self._facets = list(product(*(facet.levels for facet in layout.facets)))
@@ -92,7 +92,7 @@ class _Painter:
 
     def box(self) -> None:
         every_row = len(self._rows) <= _BOX_POINTS if self._plot.points is None else self._plot.points
-        shown: list[tuple[list[Layer], int, Rows]] = []
+        shown: list[tuple[list[Layer], int, PlotRows]] = []
         for layers, color, rows in self._cells():
             at, half, parts = self._dodged(color, rows, _SLOT)
             five = np.array([five_numbers(part.y) for part in parts])
@@ -188,7 +188,7 @@ class _Painter:
             bars = Bars(bins.edges[:-1], floor, "muted", x_end=bins.edges[1:], y_end=tops, solid=True)
             panels[index * (count + 1)].append(bars)
 
-    def _cells(self, *, by_color: bool = True) -> Iterator[tuple[list[Layer], int, Rows]]:
+    def _cells(self, *, by_color: bool = True) -> Iterator[tuple[list[Layer], int, PlotRows]]:
         """For each colour in each facet: the panel's layers, the colour and the rows."""
         colors = self._rows.color if by_color else 0
         for cell, rows in self._rows.split(self._rows.facet * self._colors + colors):
@@ -227,14 +227,14 @@ class _Painter:
             bars = Bars(x, (end - own)[some], **self._look(color), x_end=x_end, y_end=end[some], solid=True)
             self.drawing.panels[facet].append(bars)
 
-    def _dodged(self, color: int, rows: Rows, slot: float) -> tuple[Floats, float, list[Rows]]:
+    def _dodged(self, color: int, rows: PlotRows, slot: float) -> tuple[Floats, float, list[PlotRows]]:
         """Where this colour stands in each group along x that has rows, half its width, and those rows."""
         groups = dict(rows.split(rows.x.astype(int)))
         count, place = (self._colors, color) if self._layout.colors_differ_from_x else (1, 0)
         width = slot / max(count, 1.3)
         return np.array(list(groups)) + (place - (count - 1) / 2) * width, width / 2, list(groups.values())
 
-    def _points(self, cells: list[tuple[list[Layer], int, Rows]], *, labelled: bool = True) -> None:
+    def _points(self, cells: list[tuple[list[Layer], int, PlotRows]], *, labelled: bool = True) -> None:
         """Each cell gives its share of the sample, so that no small group vanishes."""
         total, drawn = sum(len(rows) for _, _, rows in cells), 0
         for layers, color, rows in cells:
@@ -252,9 +252,9 @@ class _Painter:
 
     def _correlate(self, first: Mapped, second: Mapped, x: Floats, y: Floats) -> None:
         r = statistics.correlation(x, y)
-        self.drawing.correlations.append(Correlation(deparse(first.node), deparse(second.node), r))
+        self.drawing.correlations.append(PlotCorrelation(deparse(first.node), deparse(second.node), r))
 
-    def _lines(self, cells: list[tuple[list[Layer], int, Rows]], *, by_color: bool) -> None:
+    def _lines(self, cells: list[tuple[list[Layer], int, PlotRows]], *, by_color: bool) -> None:
         from reportgen.analyses.plot.lines import fit_line
 
         method, mapped = self._plot.line, self._layout.color

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.analyses.plot import statistics
-from reportgen.analyses.plot.rows import Rows
+from reportgen.analyses.plot.rows import PlotRows
 from reportgen.arrays import Floats
 from reportgen.candidates import Candidate
 from reportgen.formula import Formula, parse
@@ -22,20 +22,20 @@ _FEWEST_LOESS_ROWS = 7
 
 
 @dataclass(frozen=True, eq=False)
-class Fitted:
+class FittedLine:
     x: Floats
     y: Floats  # (3, points): the line, then the band's lower and upper edge
     straight: tuple[float, Estimate] | None = None  # the intercept and the slope
 
 
-def fit_line(method: str, rows: Rows, confidence: float) -> Fitted | None:
+def fit_line(method: str, rows: PlotRows, confidence: float) -> FittedLine | None:
     """None where the rows cannot determine the line."""
     if len(np.unique(rows.x)) < _FEWEST_VALUES[method]:
         return None
     grid = np.linspace(rows.x.min(), rows.x.max(), _POINTS)
     if method == "loess":
         enough = len(rows) >= _FEWEST_LOESS_ROWS
-        return Fitted(grid, statistics.loess(rows.x, rows.y, rows.weights, grid, confidence)) if enough else None
+        return FittedLine(grid, statistics.loess(rows.x, rows.y, rows.weights, grid, confidence)) if enough else None
     if method == "logistic" and _separated(rows):
         return None
 
@@ -50,13 +50,13 @@ def fit_line(method: str, rows: Rows, confidence: float) -> Fitted | None:
     ends = fit.intervals(_table(x=grid - centre), confidence)
     curves = np.array([ends["fit"], ends["conf_low"], ends["conf_high"]])
     if method != "lm":
-        return Fitted(grid, curves)
+        return FittedLine(grid, curves)
     level, slope = fit.coefficients.tolist()
     half = float(fit.critical(confidence) * fit.coefficient_errors[1])
-    return Fitted(grid, curves, (float(level - slope * centre), Estimate(slope, slope - half, slope + half)))
+    return FittedLine(grid, curves, (float(level - slope * centre), Estimate(slope, slope - half, slope + half)))
 
 
-def _separated(rows: Rows) -> bool:
+def _separated(rows: PlotRows) -> bool:
     """Whether some x has all the events on one side, so that the likelihood has no maximum."""
     events, others = rows.x[rows.y > 0], rows.x[rows.y < 1]
     return not (len(events) and len(others) and events.min() < others.max() and others.min() < events.max())

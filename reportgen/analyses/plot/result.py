@@ -29,7 +29,7 @@ class Mapped:
 
 
 @dataclass(frozen=True)
-class Layout:
+class PlotLayout:
     """The spec's choices, with the defaults that the columns' types settle."""
 
     kind: PlotKind
@@ -63,7 +63,7 @@ class StraightLine:
 
 
 @dataclass(frozen=True)
-class Correlation:
+class PlotCorrelation:
     first: str
     second: str
     r: float
@@ -75,7 +75,7 @@ class Drawing:
 
     panels: list[list[Layer]] = field(default_factory=list)
     lines: list[StraightLine] = field(default_factory=list)
-    correlations: list[Correlation] = field(default_factory=list)
+    correlations: list[PlotCorrelation] = field(default_factory=list)
     method: Literal["lm", "loess", "spline", "logistic"] | None = None
     position: Position | None = None
     summary: Summary | None = None  # None where each row is drawn as it is
@@ -93,11 +93,11 @@ class PlotSummary:
     rows: int
     lost: Mapping[str, int]  # after the losses in `data`: "undefined", "log" and "weightless" rows
     lines: tuple[StraightLine, ...]
-    correlations: tuple[Correlation, ...]
+    correlations: tuple[PlotCorrelation, ...]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Plotted(Analysis):
     plot: PlotSummary
-    layout: Layout = field(metadata=DRAWN)
+    layout: PlotLayout = field(metadata=DRAWN)
     drawing: Drawing = field(metadata=DRAWN)

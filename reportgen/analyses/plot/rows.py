@@ -10,7 +10,7 @@ from itertools import pairwise
 import numpy as np
 
 from reportgen.analyses.plot.choices import COLOR_KEYS, choose_kind, nodes_of
-from reportgen.analyses.plot.result import Layout, Mapped
+from reportgen.analyses.plot.result import Mapped, PlotLayout
 from reportgen.arrays import Floats, Ints
 from reportgen.data import Dataset
 from reportgen.data.guards import spelling_faults
@@ -46,7 +46,7 @@ _NOTHING_LEFT = {
 
 
 @dataclass(frozen=True, eq=False)
-class Rows:
+class PlotRows:
     """Arrays of shape (rows,). Groups are numbered from 0, and a log axis has base-10 logarithms."""
 
     x: Floats
@@ -59,18 +59,18 @@ class Rows:
     def __len__(self) -> int:
         return len(self.x)
 
-    def take(self, rows: Ints) -> Rows:
+    def take(self, rows: Ints) -> PlotRows:
         columns = tuple(values[rows] for values in self.columns)
-        return Rows(self.x[rows], self.y[rows], self.color[rows], self.facet[rows], self.weights[rows], columns)
+        return PlotRows(self.x[rows], self.y[rows], self.color[rows], self.facet[rows], self.weights[rows], columns)
 
-    def split(self, codes: Ints) -> Iterator[tuple[int, Rows]]:
+    def split(self, codes: Ints) -> Iterator[tuple[int, PlotRows]]:
         """Each code that occurs, with its rows."""
         order = np.argsort(codes.astype(np.int16), kind="stable")
         ends = np.cumsum(np.bincount(codes))
         return ((code, self.take(rows)) for code, rows in enumerate(np.split(order, ends[:-1])) if len(rows))
 
 
-def arrange(spec: Spec, dataset: Dataset) -> tuple[Layout, Rows, dict[str, int]]:
+def arrange(spec: Spec, dataset: Dataset) -> tuple[PlotLayout, PlotRows, dict[str, int]]:
     """Also gives the number of rows lost, by reason."""
     plot = spec.plot
     assert plot
@@ -93,7 +93,7 @@ def arrange(spec: Spec, dataset: Dataset) -> tuple[Layout, Rows, dict[str, int]]
         raise InputError(f'cannot apply to "{x[1]}", which holds the groups. Name the other axis.', _LOG)
 
     roles = _Roles(spec, dataset, nodes, columns, logged)
-    layout = Layout(
+    layout = PlotLayout(
         kind,
         x=roles.along_axis(x, grouped) if x else None,
         y=roles.outcome(y, kind) if y else None,
@@ -108,7 +108,7 @@ def arrange(spec: Spec, dataset: Dataset) -> tuple[Layout, Rows, dict[str, int]]
     facet = zeros
     for index, mapped in enumerate(layout.facets):
         facet = facet * len(mapped.levels) + values["plot", "facet", index]
-    rows = Rows(
+    rows = PlotRows(
         values[x] if x else zeros,
         values[y] if y else zeros,
         (values[color] if color else zeros).astype(int),
@@ -119,7 +119,7 @@ def arrange(spec: Spec, dataset: Dataset) -> tuple[Layout, Rows, dict[str, int]]
     return layout, rows, roles.lost
 
 
-def _refuse_crowding(layout: Layout) -> None:
+def _refuse_crowding(layout: PlotLayout) -> None:
     """Every group's name must have a line of its own, in each row of panels."""
     if layout.x and layout.facets:
         groups, rows = len(layout.x.levels), len(layout.facets[0].levels)

@@ -9,7 +9,7 @@ import numpy as np
 
 from reportgen.arrays import Floats, Ints
 from reportgen.metrics.intervals import with_intervals
-from reportgen.metrics.sample import Sample
+from reportgen.metrics.sample import ScoredRows
 from reportgen.metrics.targets import Target, chosen, is_known
 from reportgen.models import by_kind, cross_validate
 from reportgen.models.kind import FittedModel
@@ -36,12 +36,12 @@ class Scored:
         """The predictions that need no predictor."""
         return self.means if self.offset_only is None else self.offset_only
 
-    def sample(self, model: str) -> Sample:
-        return Sample(self.target, self.predictions[model], self.groups)
+    def sample(self, model: str) -> ScoredRows:
+        return ScoredRows(self.target, self.predictions[model], self.groups)
 
     def std_error(self, losses: Floats) -> float:
         """Of the mean of these losses. The rows of a group do not count as independent."""
-        return Sample(self.target, losses, self.groups).std_error(losses)
+        return ScoredRows(self.target, losses, self.groups).std_error(losses)
 
     def with_intervals(self, model: str, confidence: float) -> Scored:
         scores = with_intervals(self.scores[model], self.sample(model), confidence)

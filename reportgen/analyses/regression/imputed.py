@@ -15,7 +15,7 @@ from reportgen.data.levels import without_unused_levels
 from reportgen.errors import InputError, blame
 from reportgen.formula import Call, check_finite, column_or_name, evaluate, names_in, parse
 from reportgen.metrics.intervals import with_intervals
-from reportgen.metrics.sample import Sample
+from reportgen.metrics.sample import ScoredRows
 from reportgen.metrics.survival import SurvivalTarget
 from reportgen.metrics.targets import is_known
 from reportgen.models import kind_of
@@ -161,7 +161,7 @@ class _Imputed:
 
     def _scores(self, rows: Table, predictions: Floats) -> Scores | None:
         scorer = self.selection.scorer
-        sample = Sample(scorer.target(rows), predictions, scorer.groups(rows))
+        sample = ScoredRows(scorer.target(rows), predictions, scorer.groups(rows))
         if not len((sample := sample.take(sample.target.counted & is_known(predictions))).target):
             return None
         return with_intervals(sample.target.score(sample.predictions), sample, self.spec.report.confidence)

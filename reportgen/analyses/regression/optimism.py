@@ -19,7 +19,7 @@ from reportgen.analyses.regression.standings import compare, pick
 from reportgen.arrays import Floats, Ints
 from reportgen.errors import InputError
 from reportgen.metrics.calibration import calibration
-from reportgen.metrics.sample import Sample
+from reportgen.metrics.sample import ScoredRows
 from reportgen.metrics.targets import BinaryTarget, Target, chosen, is_known
 from reportgen.models import kind_of
 from reportgen.models.kind import FittedModel
@@ -109,5 +109,5 @@ def _scores(target: Target, predictions: Floats) -> dict[str, float]:
     scores = target.score(predictions)
     values = {metric: scores.of(metric) for metric in target.metrics}
     if isinstance(target, BinaryTarget):
-        values |= {name: one.value for name, one in calibration(Sample(target, predictions, None), 0.95).items()}
+        values |= {name: one.value for name, one in calibration(ScoredRows(target, predictions, None), 0.95).items()}
     return {name: value for name, value in values.items() if isfinite(value)}

@@ -11,7 +11,7 @@ import numpy as np
 from scipy import stats
 
 from reportgen.analyses.tests import effect_sizes
-from reportgen.analyses.tests.result import Comparison, Inference
+from reportgen.analyses.tests.result import Inference, PairwiseComparison
 from reportgen.analyses.tests.sample import Sample
 from reportgen.arrays import Floats
 from reportgen.errors import InputError
@@ -71,7 +71,7 @@ def anova(sample: Sample) -> Inference:
     )  # fmt: skip
 
 
-def _pairs(sample: Sample, welch: bool) -> Iterator[Comparison]:
+def _pairs(sample: Sample, welch: bool) -> Iterator[PairwiseComparison]:
     """Tukey and Kramer's, or with each pair's own variances Games and Howell's."""
     k, n = len(sample.values), np.array([len(group) for group in sample.values])
     means = [group.mean() for group in sample.values]
@@ -84,7 +84,7 @@ def _pairs(sample: Sample, welch: bool) -> Iterator[Comparison]:
             df = (errors[i] + errors[j]) ** 2 / (errors[i] ** 2 / (n[i] - 1) + errors[j] ** 2 / (n[j] - 1))
         difference, unit = means[j] - means[i], math.sqrt((errors[i] + errors[j]) / 2)
         margin, p_value = critical(df) * unit, float(stats.studentized_range.sf(abs(difference) / unit, k, df))
-        yield Comparison(
+        yield PairwiseComparison(
             sample.groups[i], sample.groups[j], difference, difference - margin, difference + margin, p_value
         )
 

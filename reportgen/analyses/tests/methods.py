@@ -9,7 +9,7 @@ import numpy as np
 
 from reportgen.analyses.tests import correlations, counts, means, ranks
 from reportgen.analyses.tests.checks import run_checks
-from reportgen.analyses.tests.result import Cell, Group, Inference, Tested
+from reportgen.analyses.tests.result import CellCount, GroupStatistics, Inference, Tested
 from reportgen.analyses.tests.sample import Sample, Shape, arrange
 from reportgen.data import Dataset
 from reportgen.errors import InputError, blame
@@ -88,14 +88,14 @@ def _method(sample: Sample) -> Method:
     return METHODS[name]
 
 
-def _groups(sample: Sample) -> Iterator[Group]:
+def _groups(sample: Sample) -> Iterator[GroupStatistics]:
     for name, values in zip(sample.groups or map(deparse, sample.nodes), sample.values, strict=False):
         q1, median, q3 = np.quantile(values, [0.25, 0.5, 0.75])
-        yield Group(name, len(values), values.mean(), values.std(ddof=1), median, q1, q3)
+        yield GroupStatistics(name, len(values), values.mean(), values.std(ddof=1), median, q1, q3)
 
 
-def _cells(sample: Sample) -> Iterator[Cell]:
+def _cells(sample: Sample) -> Iterator[CellCount]:
     if sample.levels:
         expected = (sample.counts + sample.counts.T) / 2 if sample.keys.method == "mcnemar" else sample.expected
         for (i, j), n in np.ndenumerate(sample.counts):
-            yield Cell(sample.levels[i], sample.groups[j] if sample.groups else None, n, float(expected[i, j]))
+            yield CellCount(sample.levels[i], sample.groups[j] if sample.groups else None, n, float(expected[i, j]))

@@ -11,7 +11,7 @@ from scipy import optimize, stats
 
 from reportgen.analyses.tests.effect_sizes import rank_biserial
 from reportgen.analyses.tests.means import MOST_PAIRED_GROUPS
-from reportgen.analyses.tests.result import Comparison, Inference
+from reportgen.analyses.tests.result import Inference, PairwiseComparison
 from reportgen.analyses.tests.sample import Sample
 from reportgen.arrays import Floats
 from reportgen.errors import InputError
@@ -134,7 +134,7 @@ def kruskal(sample: Sample) -> Inference:
     )  # fmt: skip
 
 
-def _pairs(sample: Sample) -> tuple[Comparison, ...]:
+def _pairs(sample: Sample) -> tuple[PairwiseComparison, ...]:
     """Rank sum tests with Holm's adjustment, as R's pairwise.wilcox.test."""
     from statsmodels.stats.multitest import multipletests
 
@@ -142,7 +142,7 @@ def _pairs(sample: Sample) -> tuple[Comparison, ...]:
     p_values = [stats.mannwhitneyu(x, y, method=_approach(x, y)).pvalue for x, y in pairs]
     adjusted = multipletests(p_values, method="holm")[1]
     return tuple(
-        Comparison(*names, _Sums(y, -x).median(), math.nan, math.nan, p_value)
+        PairwiseComparison(*names, _Sums(y, -x).median(), math.nan, math.nan, p_value)
         for names, (x, y), p_value in zip(combinations(sample.groups, 2), pairs, adjusted, strict=True)
     )
 

@@ -12,7 +12,7 @@ from reportgen.results.common import DRAWN, Estimate, Finding
 
 
 @dataclass(frozen=True)
-class Comparison:
+class PairwiseComparison:
     first: str
     second: str
     estimate: float  # second minus first
@@ -37,11 +37,11 @@ class Inference:
     conf_high: float = nan
     effect_sizes: Mapping[str, float] = field(default_factory=dict)
     effect_intervals: Mapping[str, Estimate] = field(default_factory=dict)
-    posthoc: tuple[Comparison, ...] = ()
+    posthoc: tuple[PairwiseComparison, ...] = ()
 
 
 @dataclass(frozen=True)
-class Group:
+class GroupStatistics:
     group: str
     n: int
     mean: float
@@ -52,7 +52,7 @@ class Group:
 
 
 @dataclass(frozen=True)
-class Cell:
+class CellCount:
     level: str
     group: str | None
     n: float
@@ -62,7 +62,7 @@ class Cell:
 @dataclass(frozen=True, kw_only=True)
 class Tested(Analysis):
     test: Inference
-    groups: tuple[Group, ...]
-    counts: tuple[Cell, ...]
+    groups: tuple[GroupStatistics, ...]
+    counts: tuple[CellCount, ...]
     sample: Sample = field(metadata=DRAWN)
     checks: tuple[Finding, ...] = field(metadata=DRAWN)  # those that passed too

@@ -30,7 +30,7 @@ _MEASUREMENT = re.compile(
 
 
 @dataclass(frozen=True)
-class Heading:
+class FileHeading:
     line: int  # of the header, from 1; 0 where there is none
     first_line: int  # of the data
     header: Row  # as the file has it
@@ -75,7 +75,7 @@ class Heading:
         return replace(table, load=load)
 
 
-def find_heading(rows: Sequence[Row], lines: Sequence[int], source: Source) -> Heading:
+def find_heading(rows: Sequence[Row], lines: Sequence[int], source: Source) -> FileHeading:
     """From the first rows of a file or a sheet, and the numbers of their lines."""
     numbered = {line: row for line, row in zip(lines, rows, strict=True) if any(row)}
     if source.header_row and source.header_row not in numbered:
@@ -95,13 +95,13 @@ def find_heading(rows: Sequence[Row], lines: Sequence[int], source: Source) -> H
     if not line:
         # Titles above a table with no header are left out only where the spec has not said that all rows count.
         top = next((n for n, row in numbered.items() if shape.spans(row) or shape.values(row)), min(numbered))
-        return Heading(0, top if source.header_row is None else lines[0], (), None, (), above, shape)
+        return FileHeading(0, top if source.header_row is None else lines[0], (), None, (), above, shape)
     count, doubtful = _label_rows(body, shape, source)
     last = [number for number in numbered if number >= line][: count + 1][-1]
     beyond = last + 1 + sum(cell.count("\n") for cell in numbered[last])
     first_line = next((number for number in lines if number > last), beyond)
     names = _names(numbered[line], body[:count], source)
-    heading = Heading(line, first_line, numbered[line], names, body[:count], above, shape, doubtful)
+    heading = FileHeading(line, first_line, numbered[line], names, body[:count], above, shape, doubtful)
     if whole or not source.footer_rows:
         _refuse_stacked({n: row for n, row in numbered.items() if n >= (source.header_row or 0)}, heading)
     return heading
@@ -211,7 +211,7 @@ def _label_rows(rows: Sequence[Row], shape: Shape, source: Source) -> tuple[int,
     return min(len(rows), _MOST_LABEL_ROWS), ()
 
 
-def _refuse_stacked(rows: dict[int, Row], heading: Heading) -> None:
+def _refuse_stacked(rows: dict[int, Row], heading: FileHeading) -> None:
     """A second row of names with data below it, above the header or among the rows, begins another table."""
     lines, table, names = list(rows), list(rows.values()), set(heading.header) - {""}
     for place, (line, after) in enumerate(pairwise(lines)):
@@ -232,7 +232,7 @@ def _refuse_stacked(rows: dict[int, Row], heading: Heading) -> None:
                 raise _second_table(_title(above), line, heading.line)
 
 
-def refuse_new_title(above: Row, line: int, heading: Heading) -> None:
+def refuse_new_title(above: Row, line: int, heading: FileHeading) -> None:
     """The header is repeated at this line. That is one table in pieces, unless a title of its own stands above it."""
     title = _title(above)
     if title and title not in map(_title, heading.above) and not heading.shape.is_data(above):

@@ -16,7 +16,7 @@ from reportgen.data.column_types import stated_decimal
 from reportgen.data.raw import CellError, Cells, Raw, RawTable, from_arrow
 from reportgen.data.readers import dialect, layout
 from reportgen.data.readers.files import DataFile
-from reportgen.data.readers.heading import Heading, find_heading, refuse_new_title
+from reportgen.data.readers.heading import FileHeading, find_heading, refuse_new_title
 from reportgen.data.readers.layout import Row
 from reportgen.data.readers.uneven import even_rows
 from reportgen.errors import InputError
@@ -59,7 +59,7 @@ def read(file: DataFile, source: Source) -> RawTable:
     return heading.applied(table, source)
 
 
-def _heading(data: bytes, separator: str, comments: dict[int, str], source: Source) -> Heading:
+def _heading(data: bytes, separator: str, comments: dict[int, str], source: Source) -> FileHeading:
     """Among the first rows or, where those are all data, in the last comment above them that could name them."""
     stated = source.header_row or 0
     count = layout.HEAD_ROWS + stated + (source.label_rows or 0)
@@ -82,7 +82,7 @@ def _heading(data: bytes, separator: str, comments: dict[int, str], source: Sour
     return find_heading(list(head.values()), list(head), source.model_copy(update={"header_row": stated}))
 
 
-def _without_footer(body: bytes, separator: str, heading: Heading, stated: int | None) -> tuple[bytes, int]:
+def _without_footer(body: bytes, separator: str, heading: FileHeading, stated: int | None) -> tuple[bytes, int]:
     """The rows above the totals and notes, and the number of those."""
 
     def is_unique(label: str) -> bool:
@@ -96,7 +96,7 @@ def _without_footer(body: bytes, separator: str, heading: Heading, stated: int |
 
 
 def _without_repeated_header(
-    body: bytes, data: bytes, separator: str, heading: Heading, comments: dict[int, str], source: Source
+    body: bytes, data: bytes, separator: str, heading: FileHeading, comments: dict[int, str], source: Source
 ) -> tuple[bytes, list[int]]:
     """Files that were joined end to end repeat the header. Its lines are emptied, and their numbers are given too."""
     if not heading.line or len(heading.header) < 2 or heading.line in comments:
@@ -141,7 +141,7 @@ def _line_count(body: bytes) -> int:
 class _Text:
     """The rows between the heading and the footer."""
 
-    def __init__(self, body: bytes, separator: str, heading: Heading, source: Source) -> None:
+    def __init__(self, body: bytes, separator: str, heading: FileHeading, source: Source) -> None:
         self.body, self.separator, self.first_line, self.source = body, separator, heading.first_line, source
         first = [row for _, row in islice(self._records(), layout.HEAD_ROWS)]
         last = (dialect.split(record.decode(), separator) for record in _last_records(body, layout.TAIL_ROWS))

@@ -66,15 +66,15 @@ class MarkdownReader:
         refer: Callable[[str], str],
         citable: Collection[str] | None,
     ) -> None:
-        self._job, self._values, self._show, self._refer = job, values, place, refer
+        self._job, self._values, self._place, self._refer = job, values, place, refer
         self._citable = citable
         self._notes: dict[str, Note] = {}
-        self._place = Fault("")
+        self._location = Fault("")
         self._first_line = 0
         self._faults: list[Fault] = []
 
     def read(self, text: AuthorText) -> list[Block]:
-        self._place = Fault("", () if text.file else text.key, text.file or self._job.file)
+        self._location = Fault("", () if text.file else text.key, text.file or self._job.file)
         # In the spec, a text of several lines starts on the line after its key.
         self._first_line = 1 if text.file else self._job.lines.get(text.key, 0) + ("\n" in text.markdown)
         tree = parse(text.markdown, citations=self._citable is not None)
@@ -99,8 +99,8 @@ class MarkdownReader:
         self._notes = notes  # only now, so that no note holds another
 
     def _locate(self, node: SyntaxTreeNode) -> None:
-        known = node.map and (self._job.lines or not self._place.key)
-        self._place = replace(self._place, line=self._first_line + node.map[0] if node.map and known else None)
+        known = node.map and (self._job.lines or not self._location.key)
+        self._location = replace(self._location, line=self._first_line + node.map[0] if node.map and known else None)
 
     def _blocks(self, parent: SyntaxTreeNode) -> Iterator[Block]:
         for node in parent.children:
@@ -145,11 +145,11 @@ class MarkdownReader:
         if node.type == "image":
             name, caption = unquote(str(node.attrs["src"])), self._text(node)
             return [
-                Figure(_own_id(node), caption, plain(caption) or name, read_image(self._job, name, self._place.key))
+                Figure(_own_id(node), caption, plain(caption) or name, read_image(self._job, name, self._location.key))
             ]
         if node.type == "math_inline_double":
             return [Equation((self._tex(node.content),))]
-        return self._show(node.content.removeprefix("show").removeprefix("."))
+        return self._place(node.content.removeprefix("show").removeprefix("."))
 
     def _table(self, node: SyntaxTreeNode) -> Tabular:
         caption = self._inline(node.meta["caption"]) if "caption" in node.meta else ()
@@ -193,8 +193,8 @@ class MarkdownReader:
             if citation.narrative and not hint:
                 return node.content  # such as someone's handle
             message = f'the bibliography has no "{key}".{hint} For a plain @, write \\@.'
-            line = self._place.line and self._place.line + node.meta["line"]
-            self._faults.append(replace(self._place, message=message, line=line))
+            line = self._location.line and self._location.line + node.meta["line"]
+            self._faults.append(replace(self._location, message=message, line=line))
         return citation
 
     def _live(self, node: SyntaxTreeNode) -> Inline:
@@ -217,7 +217,7 @@ class MarkdownReader:
         return _LIVE_IN_MATHS.sub(lambda match: _as_tex(self._value(match[1])), tex.strip())
 
     def _record(self, error: InputError) -> None:
-        self._faults += (replace(self._place, message=fault.message) for fault in error.faults)
+        self._faults += (replace(self._location, message=fault.message) for fault in error.faults)
 
 
 def _own_id(node: SyntaxTreeNode) -> str:

@@ -101,7 +101,8 @@ class Values:
             known = [*_FUNCTIONS, *_FORMATS]
             raise InputError(f'uses "{node.name}", which is not one of the filters {", ".join(known)}.')
         digits = [int(self._number(argument)) for argument in node.args]
-        if len(digits) > (node.name != "p") or node.kwargs or not all(0 <= count <= 15 for count in digits):
+        most = 0 if node.name == "p" else 1
+        if len(digits) > most or node.kwargs or not all(0 <= count <= 15 for count in digits):
             raise InputError(f'gives "{node.name}" something other than one count of digits, from 0 to 15.')
         self._shown(value, "")
         return _FORMATS[node.name](self._numbers, value, *digits)
@@ -158,7 +159,7 @@ def _plain(value: Any) -> Any:
 
 def _member(owner: Any, name: str) -> Any:
     if isinstance(owner, Records) and name.isdecimal() and 1 <= int(name) <= len(owner):
-        return {column: values[int(name) - 1 :][:1].tolist()[0] for column, values in owner.columns.items()}
+        return {column: values.item(int(name) - 1) for column, values in owner.columns.items()}
     members = _members(owner)
     if isinstance(owner, _Model) and members.get(name) is None and name not in get_args(SetName):
         alone = owner.alone()

@@ -8,8 +8,8 @@ from reportgen.report.rscript import plan as plans
 from reportgen.report.rscript import results, scores
 from reportgen.report.rscript.code import column, wrap
 from reportgen.report.rscript.formulas import Rewriter, spelt_for, with_sizes
-from reportgen.report.rscript.models import Models, RModel
-from reportgen.report.rscript.rows import Rows, column_names
+from reportgen.report.rscript.models import RModel, RModels
+from reportgen.report.rscript.rows import RowsCode, column_names
 from reportgen.results.data import DataSummary
 from reportgen.results.regression import Regression
 from reportgen.spec.job import Job
@@ -20,7 +20,7 @@ def r_script(job: Job, analysis: Regression, *, printed: bool = False) -> str:
     plan, summary = analysis.plan, analysis.prediction_summary
     reading, names = analysis.data.reading, {model.name for model in analysis.models}
     candidates = expand_candidates(job.spec, column_names(job, analysis.data), reading.index)
-    rows = Rows(job, analysis.data, [candidate for candidate in candidates if candidate.name in names], printed)
+    rows = RowsCode(job, analysis.data, [candidate for candidate in candidates if candidate.name in names], printed)
     models = _models(rows, analysis)
     winner = next(model for model in models.members if model.result.name == analysis.selected)
     if not (scores.can_score(plan) and all(model.prediction for model in models.members)):
@@ -51,7 +51,7 @@ def r_script(job: Job, analysis: Regression, *, printed: bool = False) -> str:
 
 def data_code(job: Job, data: DataSummary, printed: bool, *, complete: bool = True) -> list[str]:
     """The lines that define `d`: the analysis's variables, as the report had them. Gaps stay unless `complete`."""
-    return Rows(job, data, (), printed).fitted(complete=complete)
+    return RowsCode(job, data, (), printed).fitted(complete=complete)
 
 
 def script(*parts: list[str]) -> str:
@@ -60,7 +60,7 @@ def script(*parts: list[str]) -> str:
     return "\n\n".join("\n".join(row for line in lines for row in wrap(line)) for lines in paragraphs) + "\n"
 
 
-def _unscored(analysis: Regression, rows: Rows, winner: RModel, frame: str) -> str:
+def _unscored(analysis: Regression, rows: RowsCode, winner: RModel, frame: str) -> str:
     """The chosen model alone, where R cannot score every candidate as the report did."""
     plan = analysis.plan
     fitted = "d" if plan.refit else plans.training(plan)
@@ -68,10 +68,10 @@ def _unscored(analysis: Regression, rows: Rows, winner: RModel, frame: str) -> s
         return script(rows.fitted(), ["# R has no call that gives this model, so the script only prepares its rows."])
     lines = ["# The report's scores and predictions are not repeated here. This is the model that it reports."]
     lines += [f"fit <- {winner.fitting(fitted)}", *results.inference(analysis, winner, fitted)]
-    return script(Models([winner], frame).preamble() + rows.fitted(), plans.partition(plan, rows.find), lines)
+    return script(RModels([winner], frame).preamble() + rows.fitted(), plans.partition(plan, rows.find), lines)
 
 
-def _models(rows: Rows, analysis: Regression) -> Models:
+def _models(rows: RowsCode, analysis: Regression) -> RModels:
     frame = "d"
     while frame in rows.kept:  # inside a formula, a column would hide the data frame
         frame += "d"
@@ -85,10 +85,10 @@ def _models(rows: Rows, analysis: Regression) -> Models:
         )
         for candidate, result in pairs
     ]
-    return Models(members, frame)
+    return RModels(members, frame)
 
 
-def _choice(analysis: Regression, models: Models, winner: RModel, predict: str, unseen: bool) -> list[str]:
+def _choice(analysis: Regression, models: RModels, winner: RModel, predict: str, unseen: bool) -> list[str]:
     """Fit, compare, and score the winner, which is left in `fit`."""
     plan, frame = analysis.plan, plans.training(analysis.plan)
     held_out = scores.held_out(analysis, predict, unseen=unseen)

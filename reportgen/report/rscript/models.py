@@ -94,7 +94,7 @@ class RModel:
 
 
 @dataclass(frozen=True)
-class Models:
+class RModels:
     members: Sequence[RModel]
     frame: str  # the parameter of the functions that fit
 

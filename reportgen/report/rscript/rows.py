@@ -36,7 +36,7 @@ def column_names(job: Job, data: DataSummary) -> list[str]:
     return list(dict.fromkeys((*data.reshaped.names, *job.spec.data.derive)))
 
 
-class Rows:
+class RowsCode:
     def __init__(self, job: Job, data: DataSummary, candidates: Sequence[Candidate], printed: bool) -> None:
         self.job, self.data, self.printed = job, data, printed
         self.names = column_names(job, data)

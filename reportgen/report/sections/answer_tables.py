@@ -12,7 +12,7 @@ from reportgen.report.context import Context, sentences, tabular
 from reportgen.report.numbers import MISSING
 from reportgen.report.sections.table_terms import column_names
 from reportgen.results.model import ModelResult
-from reportgen.results.questions import MarginalEffect, Pair
+from reportgen.results.questions import MarginalEffect, MeansPair
 
 MOST_SENTENCES = 4  # of each kind; the tables hold the rest
 
@@ -62,8 +62,8 @@ class AnswerTables:
             alpha=f"{100 * alpha:g}%",
         )
 
-    def _t_verdict(self, model: ModelResult, test: Pair | MarginalEffect) -> Any:
-        df = test.df if isinstance(test, Pair) else model.df_test
+    def _t_verdict(self, model: ModelResult, test: MeansPair | MarginalEffect) -> Any:
+        df = test.df if isinstance(test, MeansPair) else model.df_test
         return self._verdict(test.p_value, test.statistic, "t" if math.isfinite(df) else "z", df)
 
     def _label(self, names: Sequence[str], levels: Sequence[str]) -> str:

@@ -19,7 +19,7 @@ from reportgen.report.sections.answer_tables import MOST_SENTENCES, AnswerTables
 from reportgen.report.sections.table_terms import response_name
 from reportgen.results.common import Estimate
 from reportgen.results.model import ModelResult
-from reportgen.results.questions import Means, Pair
+from reportgen.results.questions import Means, MeansPair
 
 _MOST_PANELS, _MOST_DRAWN, _MOST_SERIES = 6, 40, 6
 
@@ -36,7 +36,7 @@ class AdjustedMeans(AnswerTables):
         rest = (self.context.variable(name).label for name in names[1:])
         return " × ".join([*map(self.context.heading, names[:1]), *rest])
 
-    def _cells(self, means: Means, pair: Pair) -> list[str]:
+    def _cells(self, means: Means, pair: MeansPair) -> list[str]:
         labels = [self._label(means.factors, cell) for cell in pair.cells]
         return [f"({label})" for label in labels] if means.factors[1:] else labels
 

@@ -108,7 +108,7 @@ AnyLag = Annotated[
 ]
 
 
-class Layout(Keys):
+class FileLayout(Keys):
     """How to read a file."""
 
     format: str | None = Field(
@@ -140,7 +140,7 @@ class Layout(Keys):
     rename: dict[str, str] = Field(default={}, description="Old names of columns, each with its new one.")
 
 
-class Join(Layout):
+class Join(FileLayout):
     path: FilePath = Field(description="The lookup table's file, relative to the spec.")
     by: Annotated[dict[str, str], _named(str)] = Field(
         min_length=1, description="The key columns, or each one's name in the data with its name in the lookup table."
@@ -151,7 +151,7 @@ class Join(Layout):
         return Source.model_construct(**{name: value for name, value in self if name != "by"})
 
 
-class Source(Layout):
+class Source(FileLayout):
     path: Paths | None = Field(
         default=None, description="The data file, relative to the spec; or a pattern, a folder or a list of exports."
     )
