@@ -106,7 +106,9 @@ class OpenSource:
                 refuse_totals_rows(table, list(steps.stacker.columns) if steps.stacker else plan.modelled, raw)
             spare = _spare(raw, table, style) if job.spec.models and not steps.aggregator else table.select([])
         name = self._name(source.paths) if in_files else None
-        sources = steps.apply(Sources(table, plan, reading, name, self._file_sha256 or _fingerprint(table), spare))
+        sha256 = self._file_sha256 or _fingerprint(table)
+        index = None if steps.stacker or steps.aggregator else self._index  # these make rows of their own
+        sources = steps.apply(Sources(table, plan, reading, name, sha256, spare, index=index))
         if job.spec.predict:
             return replace(sources, new_rows=read_new_rows(job, plan, sources.reading, steps.joiners))
         return sources

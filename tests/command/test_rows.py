@@ -95,3 +95,9 @@ def test_written_lists_every_file_of_a_batch(tmp_path):
     assert written[0].name == "index.html"
     assert sorted(written) == sorted(path for path in tmp_path.iterdir() if path.is_file())
     assert len(written) == 5
+
+
+def test_aggregated_rows_do_not_take_the_labels_of_the_frame():
+    frame = pd.DataFrame({"g": list("aabbcc"), "y": [1, 2, 4, 3, 7, 9]}, list("uvwxyz"))
+    report = reportgen.build({"data": {"aggregate": {"by": "g", "sum": "y"}}, "models": "y ~ 1"}, frame)
+    assert report.residuals().index.tolist() == [1, 2, 3]
