@@ -156,6 +156,7 @@ Days = Annotated[int, Field(ge=0, le=100_000), _FILLED]
 Seed = Annotated[int, Field(gt=-(2**31), lt=2**31), _FILLED]
 Share = Annotated[float, Field(ge=0, le=1), BeforeValidator(_share), _FILLED]
 Probability = Annotated[float, Field(gt=0, lt=1), BeforeValidator(_share), _FILLED]
+Names = Annotated[list[str], AfterValidator(distinct), short(as_list, list[str] | str)]
 Codes = Annotated[list[str], short(_codes, list[str | None] | str)]
 Swept = Annotated[
     list[Annotated[float | str, PlainValidator(_number_or_name, json_schema_input_type=float | str)]],

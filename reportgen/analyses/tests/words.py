@@ -23,6 +23,7 @@ _FAMILIES = {
     **dict.fromkeys(("proportion", "binomial"), "share"),
 }
 _RELATIONS = {"two_sided": "is not", "less": "is less than", "greater": "is greater than"}
+_DEPARTURES = _RELATIONS | {"two_sided": "differs from"}
 
 
 def say(context: Context[Tested], passage: str, /, **facts: Any) -> Text:
@@ -56,7 +57,8 @@ def finding(context: Context[Tested]) -> list[Text]:
     test, keys = analysis.test, analysis.sample.keys
     family, alpha = _FAMILIES.get(test.variant, test.variant), round(1 - analysis.confidence, 10)
     facts = _of_counts(context) if analysis.counts else _of_numbers(context)
-    facts |= {"clear": test.p_value < alpha, "alpha": alpha, "relation": _RELATIONS[keys.alternative]}
+    facts |= {"clear": test.p_value < alpha, "alpha": alpha}
+    facts |= {"relation": _RELATIONS[keys.alternative], "departure": _DEPARTURES[keys.alternative]}
     doubt = {"clear": facts["clear"], "side": keys.alternative, "excluded": test.conf_low * test.conf_high > 0}
     facts["unclear"] = context.prose.markup("analyses/test.unclear", **doubt)
     lines = [say(context, family, **facts)]

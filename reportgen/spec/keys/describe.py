@@ -4,17 +4,16 @@ from __future__ import annotations
 
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field
+from pydantic import Field
 
 from reportgen.spec.keys.base import Keys
-from reportgen.spec.values import as_list, distinct, short, spelled
+from reportgen.spec.values import Names, as_list, short, spelled
 
 Statistic = Literal["mean", "median", "range"]
 Comparison = Literal["p_values", "standardized"]
 Percent = Literal["column", "row", "total"]
 Correlation = Literal["pearson", "spearman"]
 
-_Columns = Annotated[list[str], AfterValidator(distinct), short(as_list, list[str] | str)]
 _Statistic = Annotated[Statistic, spelled(Statistic, {"sd": "mean", "quartiles": "median", "iqr": "median"})]
 _Comparison = Annotated[
     Comparison, spelled(Comparison, {"p": "p_values", "p_value": "p_values", "smd": "standardized"})
@@ -22,12 +21,12 @@ _Comparison = Annotated[
 
 
 class Describe(Keys):
-    columns: _Columns = Field(default=[], description="The columns to describe. The default is all of them.")
+    columns: Names = Field(default=[], description="The columns to describe. The default is all of them.")
     by: str | None = Field(default=None, description="The column whose groups are described side by side.")
     statistics: Annotated[list[_Statistic], Field(min_length=1), short(as_list, list[_Statistic] | _Statistic)] = Field(
         default=["mean"], description="For numbers: the mean with its SD, the median with its quartiles, the range."
     )
-    skewed: _Columns = Field(default=[], description="The columns that get the median in place of the mean.")
+    skewed: Names = Field(default=[], description="The columns that get the median in place of the mean.")
     percent: Annotated[Percent, spelled(Percent, {"columns": "column", "rows": "row"})] = Field(
         default="column", description="What the percentages of a cross-table are of."
     )

@@ -15,6 +15,7 @@ from reportgen.spec.values import (
     Days,
     Expression,
     FilePath,
+    Names,
     VariableName,
     Words,
     as_list,
@@ -73,7 +74,6 @@ def _named(spell: Callable[[str], str]) -> BeforeValidator:
     return short(expand, dict[str, str] | list[str] | str)
 
 
-Names = Annotated[list[str], AfterValidator(distinct), short(as_list, list[str] | str)]
 Paths = Annotated[str | list[str], short(_paths, str | list[str]), AfterValidator(_filled_paths)]
 Computed = Annotated[dict[str, Expression], _named(lambda name: "`" + re.sub(r"([`\\])", r"\\\1", name) + "`")]
 
