@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 from os import PathLike
 from pathlib import Path
-from typing import Any
-
-import pandas as pd
+from typing import TYPE_CHECKING, Any
 
 from reportgen import pipeline
 from reportgen.api.report import FileName, Report, format_named
@@ -17,6 +16,9 @@ from reportgen.errors import InputError
 from reportgen.outcome import Outcome
 from reportgen.spec.job import Job
 from reportgen.spec.load import load
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 __all__ = ["Report", "build", "run"]
 
@@ -85,7 +87,8 @@ def _job(
 def _without_frames(spec: Mapping[str, Any], new: dict[str, pd.DataFrame], analysis: str = "") -> dict[str, Any]:
     """A spec holds only text, so each DataFrame under `predict` moves to `new`, by its analysis's name."""
     spec = dict(spec)
-    if isinstance(spec.get("predict"), pd.DataFrame):
+    pandas = sys.modules.get("pandas")  # it is slow to import, and a caller with a DataFrame has it already
+    if pandas and isinstance(spec.get("predict"), pandas.DataFrame):
         new[analysis], spec["predict"] = spec["predict"], "a DataFrame, left out here"
     if not analysis and isinstance(parts := spec.get("analyses"), Mapping):
         spec["analyses"] = {

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import pandas as pd
+from typing import TYPE_CHECKING
 
 from reportgen.analyses.regression.predictions import predict
 from reportgen.analyses.regression.study import FittedRegression
@@ -13,10 +13,15 @@ from reportgen.formula import names_in
 from reportgen.metrics.classes import ClassTarget
 from reportgen.models import kind_of
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 
 class RowMethods(Picker):
     def predict(self, frame: pd.DataFrame, model: str | None = None) -> pd.DataFrame:
         """A row for each row of `frame`, which needs only the model's predictors, or what they are derived from."""
+        import pandas as pd
+
         if not isinstance(frame, pd.DataFrame):
             raise InputError(f"predict() takes a pandas DataFrame, and was given a {type(frame).__name__}.")
         analysis = self._fitted(model)
@@ -31,6 +36,8 @@ class RowMethods(Picker):
 
     def predictions(self, model: str | None = None) -> pd.DataFrame:
         """A row for each row of the spec's `predict`."""
+        import pandas as pd
+
         analysis = self._fitted(model)
         if (records := analysis.predictions) is None:
             return pd.DataFrame()
@@ -58,6 +65,8 @@ class RowMethods(Picker):
 
 
 def _by_row(analysis: FittedRegression, values: Floats, name: str) -> pd.Series[float] | pd.DataFrame:
+    import pandas as pd
+
     table, own = analysis.fit.table, analysis.dataset.index
     index = own.labels(table.rows) if own else pd.Index(table.rows, name="row")
     if isinstance(target := analysis.scorer.target(table), ClassTarget):

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import asdict, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 
 from reportgen.analyses.tests.result import Tested
 from reportgen.api.picking import Picker
@@ -17,6 +16,9 @@ from reportgen.results.common import stored_fields
 from reportgen.results.description import Description
 from reportgen.results.regression import Models
 from reportgen.results.scores import Scores
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class Tables(Picker):
@@ -44,6 +46,8 @@ class Tables(Picker):
 
     def regression_table(self) -> pd.DataFrame:
         """A column for each model; rows by term and statistic, with N and the measures of fit last, under "fit"."""
+        import pandas as pd
+
         terms: dict[tuple[str, str], dict[str, float]] = {}
         foot: dict[tuple[str, str], dict[str, float]] = {}
         models = self._of_kind(Models, "models").models
@@ -111,6 +115,8 @@ class Tables(Picker):
 
     def findings(self) -> pd.DataFrame:
         """What limits trust, the most severe first."""
+        import pandas as pd
+
         rows = [
             (finding.code, finding.severity, dict(finding.facts))
             for finding in self._of_kind(Analysis, "results").findings
@@ -132,5 +138,7 @@ def _one_of(tables: Iterable[str], name: str) -> str:
 
 def _frame(rows: Iterable[dict[str, Any]], *index: str) -> pd.DataFrame:
     """Without the columns that do not apply to this kind of model."""
+    import pandas as pd
+
     frame = pd.DataFrame(list(rows))
     return frame if frame.empty else frame.set_index(list(index)).dropna(axis="columns", how="all")
