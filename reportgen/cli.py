@@ -174,9 +174,7 @@ def build(
         renderer = running.enter_context(early_renderer(formats))
         job = _load(**source)
         wanted = list(dict.fromkeys(formats or job.spec.report.formats))
-        if job.spec.batch:  # it has workers and a progress bar of its own
-            renderer.dismiss()
-        else:
+        if not job.spec.batch:  # which has workers and a progress bar of its own, and leaves only its index
             renderer.warm_up(wanted)
             running.enter_context(Progress(quiet))
         folder = out or source["spec"].parent

@@ -25,11 +25,6 @@ class Renderer:
         if self.executor:
             self.executor.submit(_warm_up, pages_among(formats))
 
-    def dismiss(self) -> None:
-        """Let the second process end, without waiting for it."""
-        if self.executor:
-            self.executor.shutdown(wait=False)
-
     def pages(self, document: Document, formats: Sequence[str], stem: str) -> Outcome:
         if not self.executor:
             return _pages(document, formats, stem)

@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
+from itertools import accumulate
 from typing import Any
 from unicodedata import normalize
 
@@ -25,7 +26,7 @@ _NESTED = "holds lists or records, not single values. Leave it out of the models
 
 @dataclass(frozen=True, eq=False)
 class Cells:
-    """A column of text, held as its distinct spellings so that each is interpreted once."""
+    """A column of text, held as its spellings so that each is interpreted once. Those of varied amounts may repeat."""
 
     codes: Ints  # -1 where there is no cell
     texts: pa.Array
@@ -159,7 +160,10 @@ def spell(value: object) -> str:
 
 
 def from_strings(strings: Iterable[str]) -> pa.Array:
-    return pa.array([string.encode(errors="replace") for string in strings], pa.string())
+    """`pa.array` would import pandas."""
+    encoded = [string.encode(errors="replace") for string in strings]
+    offsets = np.array([0, *accumulate(map(len, encoded))], np.int32)
+    return pa.StringArray.from_buffers(len(encoded), pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded)))
 
 
 def to_floats(*arrays: pa.Array) -> Floats:

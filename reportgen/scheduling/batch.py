@@ -80,7 +80,9 @@ class Batch:
             and group != UNGROUPED
         }
 
-    def run(self, scheduler: str | None, count: int | None, progress: Callable[[str], None] | None) -> Outcome:
+    def run(
+        self, scheduler: str | None, count: int | None, progress: Callable[[str], None] | None, renderer: Renderer
+    ) -> Outcome:
         tell = progress or (lambda line: None)
         with self._job.locating():
             assets = bundle(self._job) if scheduler else None
@@ -97,7 +99,7 @@ class Batch:
                     advance(self._keep(reply))
             summaries = [*(self._summaries[group] for group in self._groups.names), *absent]
             index = Index(self._job, summaries)
-            written = [*self._finish(index, roster), *sorted(self._folder.written)]
+            written = [*self._finish(index, roster, renderer), *sorted(self._folder.written)]
         failures = [f"{self._by} {s.group}: {problem}" for s in summaries for problem in s.problems]
         if gone := [s.group for s in summaries if s.status in ("absent", "stalled")]:
             lines = "".join(f"\n{as_line(group)}" for group in gone)
@@ -214,9 +216,9 @@ class Batch:
             summary = self._summaries[group] = GroupSummary(group, "stalled", (silence,), headlines, summary.files)
         return f"{self._by} {group}: {_STATUS.get(summary.status, summary.status)}"
 
-    def _finish(self, index: Index, roster: Roster) -> list[Path]:
+    def _finish(self, index: Index, roster: Roster, renderer: Renderer) -> list[Path]:
         with self._job.locating():
-            page = Renderer().pages(index.document(), ["html"], "index")
+            page = renderer.pages(index.document(), ["html"], "index")
         self._errors.update((str(error), error) for error in page.errors)
         try:
             roster.add(self._seen)

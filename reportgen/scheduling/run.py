@@ -36,7 +36,7 @@ def run(
     """`progress` takes a batch's log lines. Where it is given and stderr is a terminal, a bar replaces them."""
     if job.spec.batch:
         batch = Batch(job, pipeline.read_all(job, frame), formats, out, history, overwrite)
-        return batch.run(scheduler, workers, progress)
+        return batch.run(scheduler, workers, progress, renderer or Renderer())
     if scheduler:
         with job.locating():
             raise InputError('--scheduler shares out the groups of a batch. Add "batch: COLUMN", or leave it out.')

@@ -28,6 +28,8 @@ csv.field_size_limit(2**31 - 1)
 
 def to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
     """The text as UTF-8, which Arrow parses, and the name of the encoding that it had."""
+    if encoding is None and data.isascii():  # it is UTF-8 already, so only its start needs checking
+        return data, text_and_encoding(data[: 2**16])[1]
     text, encoding = text_and_encoding(data, encoding)
     return text.encode(errors="replace"), encoding
 
@@ -53,7 +55,8 @@ def separate(data: bytes, source: Source, extension: str) -> tuple[bytes, str]:
     """The text in the form that the parsers expect, line for line, and its separator."""
     if re.search(rb"\r[^\n]", data[: 2**16]):
         data = data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    data = data.replace("\n\ufeff".encode(), b"\n")  # each of several joined files had a byte-order mark
+    if not data.isascii():
+        data = data.replace("\n\ufeff".encode(), b"\n")  # each of several joined files had a byte-order mark
     stated = source.separator
     if hint := re.match(rb'(?i)"?sep=(.)"?[,;\t]*(?=\r?\n)', data):  # Excel's own note of the separator
         data, stated = data[hint.end() :], stated or hint[1].decode()

@@ -138,6 +138,12 @@ def _line_count(body: bytes) -> int:
     return body.count(b"\n") + (not body.endswith(b"\n"))
 
 
+def _column(column: pa.ChunkedArray) -> Raw:
+    if column.type == pa.string():
+        return Cells(np.arange(len(column), dtype=np.int32), column.combine_chunks())
+    return from_arrow(column)
+
+
 class _Text:
     """The rows between the heading and the footer."""
 
@@ -189,9 +195,11 @@ class _Text:
         # Until a semicolon file has shown its decimal mark, 1.234 may mean thousands.
         whole = self.decimal is None and self.separator == ";"
         pattern = "0|-?[1-9][0-9]{0,14}" if whole else "[-+]?" + spelling.plain_number(self.decimal or ".")
-        if not cells or not all(map(re.compile(pattern).fullmatch, cells)):
-            return _TEXT
-        return pa.int64() if whole else pa.float64()
+        if cells and all(map(re.compile(pattern).fullmatch, cells)):
+            return pa.int64() if whole else pa.float64()
+        # Amounts such as $1,234.50 seldom repeat, and finding the few that do would take most of a large file's time.
+        varied = len(self.body) > _BLOCK_BYTES and len(cells) > layout.HEAD_ROWS / 2
+        return pa.string() if varied and all(map(spelling.is_number, cells)) else _TEXT
 
     def _parse_plain(self, types: dict[int, pa.DataType]) -> list[Raw] | None:
         """The columns straight from the file; None where that fails or could be wrong."""
@@ -234,7 +242,7 @@ class _Text:
                 continue
             with ThreadPoolExecutor(pa.cpu_count()) as pool:
                 each = pool.map if large else map
-                columns = list(each(from_arrow, (column for column in table.columns if column.type != pa.null())))
+                columns = list(each(_column, (column for column in table.columns if column.type != pa.null())))
             del table
             if large:
                 pa.default_memory_pool().release_unused()
