@@ -15,6 +15,15 @@ def family(name: str, response: str) -> tuple[str, Any]:
     return job("outcomes.csv", {"formula": f"{response} ~ {RIGHT}", "family": name})
 
 
+def once(data: str, formula: str, **options: Any) -> tuple[str, Any]:
+    """With the default evaluation of a lone model."""
+    return "html", {"data": data, "models": {"main": {"formula": formula, **options}}}
+
+
+def analysis(**keys: Any) -> tuple[str, Any]:
+    return "html", {"data": "outcomes.csv", "analyses": {"main": keys}}
+
+
 def sweep(formula: str, **values: str) -> dict[str, Any]:
     return {"formula": formula, "sweep": values}
 
@@ -26,6 +35,22 @@ def feed(path: str) -> tuple[str, Any]:
 
 
 FEATURES = {
+    "A description by group, 100,000 rows": analysis(describe={"columns": ["y", "x1", "amount", "event"], "by": "g"}),
+    "A scatter plot with lines, 100,000 rows": analysis(plot={"x": "x1", "y": "y", "color": "g", "line": "lm"}),
+    "ANOVA with Tukey's pairs, 100,000 rows": analysis(test="y ~ g"),
+    "Mixed, 10,000 rows": once("small-panel.csv", "y ~ x1 + x2 + (x2 | person) + (1 | place)"),
+    "Mixed logistic, 10,000 rows": once("small-panel.csv", "event ~ x1 + x2 + (1 | person)", family="binomial"),
+    "Cox, 100,000 rows": once("survival.csv", f"Surv(time, status) ~ {RIGHT}"),
+    "Ordinal, 100,000 rows": once("outcomes.csv", f"grade ~ {RIGHT}", family="ordinal"),
+    "Multinomial, 100,000 rows": once("outcomes.csv", f"grade ~ {RIGHT}", family="multinomial"),
+    "Lasso, 100,000 rows": once("outcomes.csv", f"y ~ {RIGHT}", penalty="lasso"),
+    "Stepwise, 100,000 rows": once("outcomes.csv", "y ~ (x1 + x2 + x3 + x4 + x5)^2 + g", stepwise="both"),
+    "Fixed effects, 100,000 rows": once("panel.csv", "y ~ x1 + x2", absorb=["person", "place"]),
+    "Instruments, 100,000 rows": once("outcomes.csv", f"y ~ {RIGHT}", instruments={"x1": ["instrument"]}),
+    "A random forest, 1,000 rows": once("few.csv", f"y ~ {RIGHT}", learner="random_forest"),
+    "20 imputations, 5,000 rows": once("gaps.csv", f"y ~ {RIGHT}", impute=20),
+    "A monitor, 100,000 rows": job("days.csv", "y ~ x1 + x2", monitor={"column": "date", "days": 7}),
+    "Currency signs, 1,000,000 rows": job("money.csv", "y ~ ."),
     "A feed of 1,000 small files": feed("small-exports"),
     "A feed of 10,000,000 rows": feed("large-exports"),
     "500 predictors, 5,000 rows": job("wide.csv", "y ~ ."),
@@ -35,8 +60,8 @@ FEATURES = {
     "Leave-one-out, seven degrees, 100,000 rows": job(
         "outcomes.csv", sweep("y ~ poly(x1, degree) + g", degree="1..7"), LEAVE_ONE_OUT
     ),
-    "Leave-one-out, logistic, 5,000 rows": job(
-        "medium.csv", {"formula": f"event ~ {RIGHT}", "family": "binomial"}, LEAVE_ONE_OUT
+    "Leave-one-out, logistic, 1,000 rows": job(
+        "few.csv", {"formula": f"event ~ {RIGHT}", "family": "binomial"}, LEAVE_ONE_OUT
     ),
     "Ten splines, 100,000 rows": job("outcomes.csv", sweep("amount ~ ns(x1, df = k) + g", k="1..10")),
     "Two smooths, 100,000 rows": job("outcomes.csv", "amount ~ s(x1) + s(x2) + g"),

@@ -1,44 +1,50 @@
 """Times a whole process, and finds the peak memory of it and its children together."""
 
-import statistics
 import subprocess
-import tempfile
+import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import psutil
 
+_GLANCE_SECONDS = 0.1  # seldom enough that watching the memory does not slow the job
 
-@dataclass(frozen=True)
+
+@dataclass
 class Cost:
-    seconds: float
-    megabytes: float
+    seconds: list[float] = field(default_factory=list)
+    megabytes: float = 0
 
 
 def in_turn(commands: list[list[str]], folder: Path, runs: int) -> list[Cost]:
-    """Each command's median time. Watching memory takes time, so it has a run of its own, which also warms caches."""
-    peaks = [_peak(command, folder) for command in commands]
-    times = [[_seconds(command, folder) for command in commands] for _ in range(runs)]
-    return [Cost(statistics.median(own), peak) for own, peak in zip(zip(*times, strict=True), peaks, strict=True)]
+    costs = [Cost() for _ in commands]
+    for _ in range(runs):
+        for command, cost in zip(commands, costs, strict=True):
+            _run(command, folder, cost)
+    return costs
 
 
-def _seconds(command: list[str], folder: Path) -> float:
-    start = time.perf_counter()
-    subprocess.run(command, cwd=folder, capture_output=True, check=True)
-    return time.perf_counter() - start
+def _run(command: list[str], folder: Path, cost: Cost) -> None:
+    ended, start = threading.Event(), time.perf_counter()
+    process = psutil.Popen(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    with ThreadPoolExecutor(1) as watcher:
+        peak = watcher.submit(_peak, process, ended)
+        try:
+            log, _ = process.communicate()
+            cost.seconds.append(time.perf_counter() - start)
+        finally:
+            ended.set()
+    if process.returncode:
+        raise SystemExit(f"{' '.join(command)} failed:\n{log.decode()}")
+    cost.megabytes = max(cost.megabytes, peak.result())
 
 
-def _peak(command: list[str], folder: Path) -> float:
+def _peak(process: psutil.Process, ended: threading.Event) -> float:
     peak = 0
-    with tempfile.TemporaryFile() as log:
-        process = psutil.Popen(command, cwd=folder, stdout=log, stderr=log)
-        while process.poll() is None:
-            with suppress(psutil.Error):
-                peak = max(peak, sum(each.memory_info().rss for each in (process, *process.children(recursive=True))))
-            time.sleep(0.02)
-        if process.returncode:
-            log.seek(0)
-            raise SystemExit(f"{' '.join(command)} failed:\n{log.read().decode()}")
+    while not ended.wait(_GLANCE_SECONDS):
+        with suppress(psutil.Error):
+            peak = max(peak, sum(each.memory_info().rss for each in (process, *process.children(recursive=True))))
     return peak / 1e6

@@ -49,6 +49,9 @@ AGAINST_R = {
         build("logistic.yaml", "html"),
         ["Rscript", "logistic.R"],
     ),
+    "A problem set of eight parts, PDF": ("class.csv", build("homework.yaml", "pdf"), knit("homework.Rmd", "pdf")),
+    "A mixed model, 100,000 rows, HTML": ("panel.csv", build("mixed.yaml", "html"), knit("mixed.Rmd", "html")),
+    "Cox, 100,000 rows, HTML": ("survival.csv", build("cox.yaml", "html"), knit("cox.Rmd", "html")),
 }
 
 ALONE = {
@@ -64,7 +67,8 @@ def against_r(folder: Path, options: argparse.Namespace) -> None:
     for name, (data, *commands) in chosen(AGAINST_R, options):
         make(data, folder, options.seed)
         ours, theirs = in_turn(commands, folder, options.runs)
-        row(name, *cells(ours), *cells(theirs), f"{theirs.seconds / ours.seconds:.1f}")
+        ratios = [their / our for our, their in zip(ours.seconds, theirs.seconds, strict=True)]
+        row(name, *cells(ours), *cells(theirs), median_and_range(ratios, digits=1))
 
 
 def scale(folder: Path, options: argparse.Namespace) -> None:
@@ -90,7 +94,7 @@ def response(folder: Path, options: argparse.Namespace) -> None:
             next(lines)
             times.append(time.perf_counter() - start)
         watch.terminate()
-    row("`watch`, from a save to the new page, seven degrees", f"{statistics.median(times):.2f} s")
+    row("`watch`, from a save to the new page, seven degrees", median_and_range(times, " s"))
 
 
 def reading(folder: Path, options: argparse.Namespace) -> None:
@@ -103,8 +107,8 @@ def reading(folder: Path, options: argparse.Namespace) -> None:
     header(f"{(folder / 'large.csv').stat().st_size / 1e6:.0f} MB of CSV", "reportgen", "pandas with pyarrow", "Ratio")
     for name, repeats in (("Once in a process", 1), ("Again and again in one process", 3)):
         times = [(seconds("ours", repeats), seconds("pandas", repeats)) for _ in range(7)]
-        ours, theirs = map(statistics.median, zip(*times, strict=True))
-        row(name, f"{ours:.2f} s", f"{theirs:.2f} s", f"{ours / theirs:.2f}")
+        spans = (median_and_range(list(own), " s") for own in zip(*times, strict=True))
+        row(name, *spans, median_and_range([ours / theirs for ours, theirs in times]))
 
 
 def features(folder: Path, options: argparse.Namespace) -> None:
@@ -115,7 +119,7 @@ def features(folder: Path, options: argparse.Namespace) -> None:
             make(data, folder, options.seed)
         (folder / "feature.yaml").write_text(text)
         commands = [build("feature.yaml", format), [sys.executable, "-c", API, "feature.yaml", format]]
-        row(name, *(cell for cost in in_turn(commands, folder, options.runs) for cell in cells(cost)))
+        row(name, *(cell for cost in in_turn(commands, folder, options.feature_runs) for cell in cells(cost)))
 
 
 def chosen(jobs: dict[str, Any], options: argparse.Namespace) -> list[tuple[str, Any]]:
@@ -123,7 +127,12 @@ def chosen(jobs: dict[str, Any], options: argparse.Namespace) -> list[tuple[str,
 
 
 def cells(cost: Cost) -> tuple[str, str]:
-    return f"{cost.seconds:.2f} s", f"{cost.megabytes:,.0f} MB"
+    return median_and_range(cost.seconds, " s"), f"{cost.megabytes:,.0f} MB"
+
+
+def median_and_range(values: list[float], unit: str = "", digits: int = 2) -> str:
+    spread = f" ({min(values):.{digits}f} to {max(values):.{digits}f})" if len(values) > 1 else ""
+    return f"{statistics.median(values):.{digits}f}{unit}{spread}"
 
 
 def header(*names: str) -> None:
@@ -141,7 +150,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--table", action="append", choices=tables, help="default: all")
     parser.add_argument("--only", default="", help="run the jobs whose names hold this text")
-    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--runs", type=int, default=3, help="how often each job is timed")
+    parser.add_argument("--feature-runs", type=int, default=1, help="the same, for the long table of features")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--folder", type=Path, help="keep the data here between runs")
     options = parser.parse_args()

@@ -38,11 +38,46 @@ def outcomes(rng: np.random.Generator, n: int) -> pd.DataFrame:
         event=(rng.random(n) < mean / (2 + mean)).astype(int),
         count=rng.poisson(mean * rng.gamma(3, 1 / 3, n)),
         amount=(mean * rng.gamma(3, 1 / 3, n) + 0.001).round(4),
+        grade=np.digitize(frame.y + rng.logistic(size=n), [-2, 0, 2]) + 1,
+        instrument=(frame.x1 + rng.normal(size=n)).round(4),
     )
 
 
+def students(rng: np.random.Generator, n: int) -> pd.DataFrame:
+    hours, sleep = rng.uniform(0, 20, n).round(1), rng.normal(7, 1, n).round(1)
+    tutor, school = rng.integers(2, size=n), rng.integers(4, size=n)
+    score = (42 + 1.5 * hours + 2 * sleep + 4 * tutor + 2 * school + rng.normal(0, 9, n)).round()
+    groups = {"tutor": np.array(["no", "yes"])[tutor], "school": np.array(list("ABCD"))[school]}
+    return pd.DataFrame({"hours": hours, "sleep": sleep, **groups, "score": score, "passed": (score > 70).astype(int)})
+
+
+def panel(rng: np.random.Generator, n: int) -> pd.DataFrame:
+    """Fifty rows a person, each with an intercept and a slope of their own, crossed with places."""
+    frame = linear(rng, n, 5).drop(columns="g")
+    person, place = rng.integers(n // 50, size=n), rng.integers(n // 500, size=n)
+    intercepts, slopes, places = rng.normal(size=(3, n))
+    y = frame.x1 + intercepts[person] + 0.5 * slopes[person] * frame.x2 + places[place] + rng.normal(size=n)
+    return frame.assign(person=person, place=place, y=y.round(3), event=(y > rng.logistic(size=n)).astype(int))
+
+
+def survival(rng: np.random.Generator, n: int) -> pd.DataFrame:
+    frame = linear(rng, n, 5)
+    lifetime, follow_up = rng.exponential(np.exp(-0.3 * frame.pop("y"))), rng.exponential(2, n)
+    return frame.assign(time=np.ceil(365 * np.minimum(lifetime, follow_up)), status=(lifetime < follow_up).astype(int))
+
+
+def gaps(rng: np.random.Generator, n: int) -> pd.DataFrame:
+    frame = linear(rng, n, 5)
+    return frame.assign(**{name: frame[name].mask(rng.random(n) < 0.1) for name in ("x1", "x2", "g")})
+
+
+def money(rng: np.random.Generator, n: int) -> pd.DataFrame:
+    return (50_000 + 5_000 * linear(rng, n, 3).drop(columns="g")).map("${:,.2f}".format)
+
+
 def sales(rng: np.random.Generator, days: int, shops: int) -> pd.DataFrame:
-    dates = pd.date_range("2022-01-03", periods=days).strftime("%Y-%m-%d")
+    """Up to today, so that a monitor finds new rows."""
+    dates = pd.date_range(end="today", periods=days).strftime("%Y-%m-%d")
     keys = {"date": pd.Categorical(dates).repeat(shops), "shop": np.tile(np.arange(shops), days)}
     return pd.concat([pd.DataFrame(keys), linear(rng, days * shops, 2).drop(columns="g")], axis=1)
 
@@ -66,6 +101,14 @@ FILES: dict[str, Callable[[np.random.Generator], pd.DataFrame]] = {
     "large-exports": lambda rng: sales(rng, 1_000, 10_000),
     "shops.csv": lambda rng: pd.DataFrame({"shop": range(10_000), "area": rng.integers(50, 500, 10_000)}),
     "medium.csv": lambda rng: outcomes(rng, 5_000),
+    "few.csv": lambda rng: outcomes(rng, 1_000),
+    "class.csv": lambda rng: students(rng, 400),
+    "panel.csv": lambda rng: panel(rng, 100_000),
+    "small-panel.csv": lambda rng: panel(rng, 10_000),
+    "survival.csv": lambda rng: survival(rng, 100_000),
+    "gaps.csv": lambda rng: gaps(rng, 5_000),
+    "money.csv": lambda rng: money(rng, 1_000_000),
+    "days.csv": lambda rng: sales(rng, 1_000, 100),
 }
 
 
