@@ -40,7 +40,7 @@ def tune_process() -> None:
     """Settings for a process of our own, before numpy loads."""
     os.environ.update(_ENVIRONMENT)
     # Imports and layouts make many lasting objects, which each collection would visit.
-    gc.set_threshold(100_000)
+    gc.set_threshold(500_000)
     atexit.register(gc.freeze)  # nor need they be collected on the way out
 
 
