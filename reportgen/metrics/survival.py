@@ -82,14 +82,15 @@ def _ranks(*keys: Floats | Ints) -> Ints:
 def _count_lower(ranks: Ints, ends: Ints, limits: Ints) -> Floats:
     """For each i, how many of ranks[:ends[i]] are below limits[i], with those equal to it as halves.
 
-    A prefix is a union of blocks whose lengths are powers of two, as in a Fenwick tree, and each block is searched.
+    As in a wavelet matrix, the ranks are split by one bit after another, from the highest. Each i follows the range,
+    from `starts` to `ends`, of those that have agreed with its limit so far.
     """
-    size = int(max(ranks.max(initial=0), limits.max())) + 1
-    counts = np.zeros(len(ends))
-    for level in range(len(ranks).bit_length()):
-        keys = np.sort((np.arange(len(ranks)) >> level) * size + ranks)
-        rows = np.flatnonzero((ends >> level) & 1)
-        block = (ends[rows] >> level) - 1
-        wanted = block * size + limits[rows]
-        counts[rows] += (np.searchsorted(keys, wanted) + np.searchsorted(keys, wanted, "right")) / 2 - (block << level)
-    return counts
+    starts, counts = np.zeros_like(ends), np.zeros_like(ends)
+    for bit in reversed(range(int(max(ranks.max(initial=0), limits.max())).bit_length())):
+        low, above = (ranks >> bit) & 1 == 0, (limits >> bit) & 1 == 1
+        lows = np.r_[0, np.cumsum(low)]  # before each position
+        first, last = lows[starts], lows[ends]
+        counts += above * (last - first)
+        starts, ends = np.where(above, lows[-1] + starts - first, first), np.where(above, lows[-1] + ends - last, last)
+        ranks = np.concatenate([ranks[low], ranks[~low]])
+    return np.asarray(counts + (ends - starts) / 2)
