@@ -38,6 +38,15 @@ def test_spellings(column, texts, values):
     assert column(texts) == values
 
 
+def test_amounts_in_a_large_file(dataset, refusal):
+    amounts = [1_000_000 + row % 1000 / 4 for row in range(120_000)]
+    text = "y,x\n" + "".join(f'{row % 7},"${amount:,.2f}"\n' for row, amount in enumerate(amounts))
+    assert dataset(text).table.columns["x"].values.tolist() == amounts
+    as_groups = dataset(text, variables={"x": {"type": "factor"}}).table.columns["x"]
+    assert len(as_groups.levels) == 1000
+    assert 'data.csv:502: column "x" holds numbers, but "soon"' in refusal(text.replace("$1,000,125.00", "soon"))
+
+
 def test_missing_codes_match_by_value(column):
     codes = {"missing": [-200, "refused"]}
     assert column(["-200,0", "1,5", "refused", "-200"], data=codes) == [None, 1.5, None, None]
