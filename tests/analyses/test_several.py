@@ -76,7 +76,7 @@ def test_an_analysis_among_several_has_the_numbers_of_the_short_form(spec):
     keys = {"models": ["y ~ x", "y ~ x + z"], "evaluation": {"split": 0.7, "seed": 4}}
     alone = reportgen.build(keys, FRAME).results()
     among = reportgen.build({"analyses": {"first": {"models": "y ~ g"}, "second": keys}}, FRAME)["second"].results()
-    assert among == {key: value for key, value in alone.items() if key not in ("format", "reportgen", "run")}
+    assert among == {key: value for key, value in alone.items() if key not in ("format", "reportgen", "run", "spec")}
 
 
 def test_a_file_is_opened_once(spec, monkeypatch):
