@@ -145,7 +145,9 @@ def test_a_closed_shop_is_not_said_to_improve(project, in_threads, more):
     feed(project, lambda row: row["shop"] == "closed" and row.clear(), shops=("open", "closed"))
     for day in ("2026-02-23", "2026-03-02"):
         outcome = build(project, more + "batch: shop", "md", data=WINDOW, as_of=day, history=project.history)
-    assert len(outcome.failures) == bool(more)
+    stopped, advice = outcome.failures
+    assert stopped.startswith("shop closed:")
+    assert "sales.retired.txt" in advice
     assert "7 rows are new." in page(project, "sales-open")
     since = page(project, "sales-closed").split("Since the run of 23")[1].split("Summary")[0]
     assert since.index("No row is new.") < 40
