@@ -93,10 +93,10 @@ class Tables(Picker):
     def test(self, table: str = "test") -> pd.DataFrame:
         """A hypothesis test in one row, or its "effect_sizes", "posthoc", "groups" or "counts"."""
         found = self._of_kind(Tested, "test")
-        test, parts = asdict(found.test), ("effect_sizes", "effect_intervals", "posthoc", "symbol")
+        test, parts = asdict(found.test), ("effect_sizes", "effect_intervals", "posthoc", "sphericity", "symbol")
         sizes = [{"measure": key, "value": value} for key, value in found.test.effect_sizes.items()]
         tables = {
-            "test": _frame([{key: value for key, value in test.items() if key not in parts}], "method"),
+            "test": _frame([{key: test[key] for key in test if key not in parts} | test["sphericity"]], "method"),
             "effect_sizes": _frame(
                 (one | test["effect_intervals"].get(one["measure"], {}) for one in sizes), "measure"
             ),

@@ -52,7 +52,8 @@ class Wording:
         self.job = job
         report = job.spec.report
         apa = report.style == "apa"
-        self.numbers = Numbers(report.digits, 2 if apa and report.decimals is None else report.decimals, apa)
+        decimals = 2 if apa and report.decimals is None else report.decimals
+        self.numbers = Numbers(report.digits, decimals, apa, report.decimals)
 
     @cached_property
     def prose(self) -> Prose:

@@ -19,6 +19,7 @@ class Numbers:
     digits: int = 3
     decimals: int | None = None  # in place of significant digits, wherever that shows something of the number
     apa: bool = False
+    percent_decimals: int | None = None  # only the spec's own: APA's two places are not for percentages
 
     def number(self, value: float | None, digits: int | None = None) -> str:
         """Significant digits, but a whole part is never rounded away: 0.00123, 4.57, 12,346, 1.23 × 10¹⁸."""
@@ -98,6 +99,10 @@ class Numbers:
         """A share as a percentage that shows as 0% or 100% only when it is."""
         if math.isnan(share):
             return MISSING
+        places = self.percent_decimals
+        rough_and_whole = digits < 3 and round(100 * share, 9) % 1 == 0  # a setting, such as the 5% level
+        if places is not None and not rough_and_whole and round(100 * share, places) not in (0, 100):
+            return self.fixed(100 * share, places) + "%"
         while digits < 6 and share != 1 and float(f"{share:.{digits}g}") == 1 and share < 1:
             digits += 1
         return self.number(100 * share, digits) + "%"

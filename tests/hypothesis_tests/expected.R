@@ -40,6 +40,7 @@ for (size in list(c(8, 4), c(24, 4), c(24, 0), c(110, 1))) {
       t <- cor.test(d$y, d$x, method = method, alternative = side)
       add(d, keys("y ~ x", method), t, estimate = unname(t$estimate))
     }
+    add(d, keys("y ~ g", "variance"), var.test(y ~ g, d, alternative = side))
     add(d, keys("u ~ g", "fisher"), fisher.test(d$u, d$g, alternative = side), interval = FALSE)
     add(d, keys("u ~ g", "proportion"), prop.test(table(d$g, d$u), alternative = side))
     add(d, keys("u ~ 1", "proportion", shares = list(no = 0.3)), prop.test(table(d$u), p = 0.3, alternative = side))

@@ -7,7 +7,10 @@ import numpy as np
 import pytest
 
 from reportgen.analyses.plot import statistics
+from reportgen.analyses.plot.figure import picture
 from reportgen.document.plots import Band, Bars, Line, Points, Segments
+from reportgen.report.context import Context
+from tests.conftest import job_for
 
 HERE = Path(__file__).parent
 R = json.loads((HERE / "expected.json").read_text())
@@ -123,3 +126,14 @@ def test_the_order_of_the_rows_changes_no_statistic(analyse, plot):
         return np.concatenate([np.sort(getattr(mark, "y_end", mark.y)) for panel in panels for mark in panel])
 
     close(numbers(random.permutation(70)), numbers(np.arange(70)))
+
+
+def test_labelled_numbers_are_groups_and_panels_can_have_their_own_scales(analyse):
+    spec = {
+        "data": {"stack": ["a", "b"]},
+        "variables": {"g": {"level_labels": {"0": "low", "1": "high"}}},
+        "plot": {"x": "g", "y": "value", "facet": "name", "free_scales": True},
+    }
+    columns = {"g": [0, 1] * 4, "a": range(8), "b": range(0, 8000, 1000)}
+    figure = picture(Context(analyse(spec, **columns), job_for(spec, columns)))
+    assert (figure.shared, figure.panels[0].x.categories) == (None, ("low", "high"))

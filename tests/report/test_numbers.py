@@ -46,3 +46,16 @@ def test_apa_style_drops_the_zero_of_bounded_statistics():
     apa = Numbers(decimals=2, apa=True)
     texts = [apa.p_value(0.0234), apa.p_value(1e-5), apa.p_value(0.0498), apa.bounded(-0.456), apa.number(0.456)]
     assert [text.replace("\u00a0", " ") for text in texts] == [".023", "< .001", ".0498", "−.46", "0.46"]
+
+
+def test_percentages_follow_the_specs_decimals(report_text):
+    numbers = Numbers(decimals=1, percent_decimals=1)
+    assert [numbers.percent(share) for share in (0.12345, 0.5, 0.99996, 0.0001)] == [
+        "12.3%",
+        "50%",
+        "99.996%",
+        "0.010%",
+    ]
+    columns = {"g": list("aab")}
+    assert "66.667%" in report_text({"describe": ["g"], "report": {"decimals": 3}}, **columns)
+    assert "66.7%" in report_text({"test": "g ~ 1", "report": {"style": "apa"}}, **columns)

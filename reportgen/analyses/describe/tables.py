@@ -88,7 +88,9 @@ def _value(context: Context[Description], summary: NumberSummary, value: float) 
     # Values far from zero need more digits before their differences show.
     size, numbers = max(abs(summary.minimum), abs(summary.maximum)), context.numbers
     more = min(int(math.log10(size / summary.sd) - 0.5), 9) if summary.sd > 0 and numbers.decimals is None else 0
-    whole = value % 1 == summary.minimum % 1 == summary.maximum % 1 == 0 and value != summary.mean and size < 1e15
+    alike = [one for one in context.analysis.describe.numbers if one.column == summary.column and one.n]
+    ends_whole = all(one.minimum % 1 == one.maximum % 1 == 0 for one in alike)
+    whole = ends_whole and value % 1 == 0 and value != summary.mean and size < 1e15
     text = numbers.count(value) if whole else numbers.number(value, numbers.digits + more if more > 0 else None)
     return text.replace(",", "") if summary.minimum >= 1000 and summary.maximum <= 2200 else text  # perhaps years
 
@@ -160,7 +162,8 @@ def _level_rows(context: Context[Description], name: str, groups: Sequence[str |
             "row": counts[one.level, None].n,
             "total": sum(other.n for (level, group), other in counts.items() if level and group is None),
         }[percent]
-        share = context.numbers.fixed(100 * one.n / whole, 1) + "%" if whole else MISSING
+        places = context.numbers.percent_decimals
+        share = context.numbers.fixed(100 * one.n / whole, 1 if places is None else places) + "%" if whole else MISSING
         return f"{_count(context, one.n)}\u00a0({share})"
 
     yield [f"{context.heading(name)}, n\u00a0(%)", *("" for _ in groups)]

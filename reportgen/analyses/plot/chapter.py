@@ -118,7 +118,7 @@ def _finding(context: Context[Plotted]) -> list[Text]:
             return [_say(context, "slopes", count=len(slopes), low=min(slopes), high=max(slopes))]
         if not context.analysis.drawing.too_small:
             return [_say(context, "slope", slope=summary.lines[0].slope)]
-    if known and context.analysis.drawing.method in (None, "lm"):
+    if known and not layout.free_scales and context.analysis.drawing.method in (None, "lm"):
         pooled = bool(layout.color or layout.facets)
         return [_say(context, "correlation", r=known[0].r, logs=logs, pooled=pooled)]
     return []

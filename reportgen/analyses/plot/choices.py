@@ -17,6 +17,7 @@ _MOST_BARS = 2000
 _OF_ONE_COLUMN = ("histogram", "density", "qq")
 _KINDS_WITH: Mapping[str, tuple[PlotKind, ...]] = {
     "facet": ("histogram", "density", "bar", "box", "scatter", "line", "means", "qq"),
+    "free_scales": ("box", "scatter", "line", "means"),
     "columns": ("pairs",),
     "line": ("scatter",),
     "band": ("scatter",),
@@ -79,6 +80,8 @@ def _faults_between_keys(plot: PlotSpec) -> Iterator[Fault]:
     if len(colors := {getattr(plot, key): key for key in COLOR_KEYS if getattr(plot, key)}) > 1:
         problem = 'is a second column for the colours, which show only one. Move one of the two to "facet".'
         yield Fault(problem, ("plot", list(colors.values())[1]))
+    if plot.free_scales and not (plot.y and len(plot.facet) == 1):
+        yield Fault('needs a "y" and one "facet". Add them, or remove it.', ("plot", "free_scales"))
     if plot.bins and plot.binwidth:
         yield Fault('cannot stand beside "bins". Keep one.', ("plot", "binwidth"))
 

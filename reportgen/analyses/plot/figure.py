@@ -103,7 +103,7 @@ def _panels(context: Context[Plotted]) -> Plot:
     for layers, title in zip(drawing.panels, _facet_titles(context), strict=True):
         mixed = _interleaved(layers) if layout.color and layout.kind == "scatter" else layers
         panels.append(Panel(x, y, tuple(map(turned, mixed) if sideways else mixed), title))
-    return Plot(tuple(panels), columns, height, shared="facets" if layout.facets else None)
+    return Plot(tuple(panels), columns, height, shared="facets" if layout.facets and not layout.free_scales else None)
 
 
 def _interleaved(layers: list[Layer]) -> list[Layer]:

@@ -65,9 +65,9 @@ def r_code(job: Job, analysis: Plotted, printed: bool) -> str:
     if analysis.drawing.position == "percent":
         parts.append("scale_y_continuous(labels = scales::percent)")
     if layout.facets:
-        parts.append(
-            "facet_grid(facet1 ~ facet2)" if layout.facets[1:] else f"facet_wrap(~facet1, ncol = {figure.columns})"
-        )
+        scales = '"free"' if plot.free_scales else None
+        wrapped = call("facet_wrap", "~facet1", ncol=str(figure.columns), scales=scales)
+        parts.append("facet_grid(facet1 ~ facet2)" if layout.facets[1:] else wrapped)
     if sideways:
         parts += ["scale_x_discrete(limits = rev)", "coord_flip()"]
     parts += [call("labs", x=quote(x.label), y=quote(y.label), **legend), "theme_bw()"]

@@ -39,6 +39,7 @@ class PlotLayout:
     facets: tuple[Mapped, ...] = ()
     columns: tuple[Mapped, ...] = ()
     weights: Mapped | None = None
+    free_scales: bool = False
     sideways: bool = False  # whether the spec has the groups on its y, which is `x` here
 
     @property

@@ -79,6 +79,9 @@ def arrange(spec: Spec, dataset: Dataset) -> tuple[PlotLayout, PlotRows, dict[st
     for key, node in nodes.items():
         with blame(*key):
             columns[key] = evaluate(node, dataset.table)
+    labelled = [Name(variable.name) for variable in dataset.summary.variables if variable.level_labels]
+    if nodes.get(_X) in labelled and not (plot.kind or plot.line):  # numbers with labels stand for groups
+        columns[_X] = as_factor(columns[_X])
     kind = choose_kind(plot, columns)
     color: Key | None = next((("plot", key) for key in COLOR_KEYS if ("plot", key) in nodes), None)
     x, y, sideways = _axes(kind, columns)
@@ -101,6 +104,7 @@ def arrange(spec: Spec, dataset: Dataset) -> tuple[PlotLayout, PlotRows, dict[st
         facets=roles.facets([key for key in nodes if key[1] == "facet"]),
         columns=tuple(roles.numbers(key) for key in pairs),
         weights=roles.numbers(_WEIGHTS) if _WEIGHTS in nodes else None,
+        free_scales=plot.free_scales,
         sideways=sideways,
     )
     _refuse_crowding(layout)

@@ -20,7 +20,7 @@ _ENOUGH_IN_A_GROUP = 30  # for a mean to be near normal, unless the skew is stro
 
 def run_checks(sample: Sample, test: Inference, data: DataSummary) -> Iterator[Finding]:
     """Each has a `verdict` among its facts: passed, untold, harmless or failed."""
-    if test.method in ("t", "anova", "pearson"):
+    if test.method in ("t", "anova", "repeated_anova", "variance", "pearson"):
         yield _normality(sample)
     if test.variant in ("pooled", "anova"):
         yield _variances(sample)
@@ -44,6 +44,8 @@ def _normality(sample: Sample) -> Finding:
     if sample.shape == "numbers":
         y, x = sample.values
         groups, size = [y - y.mean() - (x - x.mean()) * stats.linregress(x, y).slope], np.abs(y).max()
+    elif sample.shape == "repeated":
+        groups, size = [sample.within_residuals], 0
     else:
         groups, size = list(sample.values) if sample.groups else [sample.single], 0
     # Each group is put on its own scale, so that unequal spreads do not pass for heavy tails.
@@ -52,12 +54,14 @@ def _normality(sample: Sample) -> Finding:
         return _finding("non_normal_values", "untold", p_value=None)
     errors = np.concatenate(scaled)
     found = stats.shapiro(np.sort(errors)[sample_rows(len(errors), size=MOST_FOR_SHAPIRO)])
-    skewness, fewest = float(stats.skew(errors)), min(map(len, groups))
+    skewness, fewest = float(stats.skew(errors)), min(map(len, sample.values))
     if found.pvalue >= 0.05:
         verdict = "untold" if len(errors) < _FEW_ROWS else "passed"
     else:
         verdict = "harmless" if fewest >= max(_ENOUGH_IN_A_GROUP, 25 * skewness**2) else "failed"  # Cochran's rule
-    instead = {"numbers": "spearman", "groups": "kruskal"}.get(sample.shape, "wilcoxon")
+    instead = {"numbers": "spearman", "groups": "kruskal", "repeated": "friedman"}.get(sample.shape, "wilcoxon")
+    if sample.keys.method == "variance":  # more rows do not rescue this test, as they do a mean
+        verdict, instead = "failed" if verdict == "harmless" else verdict, "levene"
     facts = {"statistic": float(found.statistic), "p_value": float(found.pvalue), "skewness": skewness}
     return _finding("non_normal_values", verdict, shape=sample.shape, instead=instead, **facts)
 

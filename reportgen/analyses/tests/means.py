@@ -1,4 +1,4 @@
-"""Tests that rest on the normal distribution: t, analysis of variance, Levene's and Shapiro and Wilk's."""
+"""Tests that rest on the normal distribution: t, analysis of variance, F, Levene's and Shapiro and Wilk's."""
 
 from __future__ import annotations
 
@@ -99,6 +99,20 @@ def levene(sample: Sample) -> Inference:
     f, df, df2 = one_way(distances(sample.values))
     p_value = float(stats.f.sf(f, df, df2))
     return Inference(method="levene", variant="levene", symbol="F", statistic=f, df=df, df2=df2, p_value=p_value)
+
+
+def variance_ratio(sample: Sample) -> Inference:
+    if any(map(constant, sample.values)):
+        raise InputError("one group is constant, so the variances have no ratio to test.")
+    first, second = sample.values
+    f, df, df2 = float(first.var(ddof=1) / second.var(ddof=1)), len(first) - 1, len(second) - 1
+    null = stats.f(df, df2)
+    below, above = float(null.cdf(f)), float(null.sf(f))
+    low, high = sample.sided(f / float(null.isf(sample.tail)), f / float(null.ppf(sample.tail)), least=0)
+    return Inference(
+        method="variance", variant="variance", symbol="F", statistic=f, df=df, df2=df2, estimate=f, conf_low=low,
+        conf_high=high, p_value={"less": below, "greater": above}.get(sample.alternative, 2 * min(below, above)),
+    )  # fmt: skip
 
 
 def shapiro(sample: Sample) -> Inference:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.analyses.tests import correlations, counts, means, ranks
+from reportgen.analyses.tests import correlations, counts, means, ranks, repeated
 from reportgen.analyses.tests.checks import run_checks
 from reportgen.analyses.tests.result import CellCount, GroupStatistics, Inference, Tested
 from reportgen.analyses.tests.sample import Sample, Shape, arrange
@@ -33,6 +33,9 @@ METHODS = {
     "anova": Method(means.anova, ("two_groups", "groups"), ("equal_variances",)),
     "kruskal": Method(ranks.kruskal, ("two_groups", "groups")),
     "levene": Method(means.levene, ("two_groups", "groups")),
+    "variance": Method(means.variance_ratio, ("two_groups",), ("alternative",)),
+    "repeated_anova": Method(repeated.anova, ("repeated",)),
+    "friedman": Method(repeated.friedman, ("repeated",)),
     "chi_squared": Method(counts.chi_squared, ("shares", "table"), ("weights", "shares", "correct")),
     "fisher": Method(counts.fisher, ("table",), ("weights", "alternative")),
     "mcnemar": Method(counts.mcnemar, ("table",), ("weights", "success", "correct")),
@@ -49,6 +52,7 @@ _SHAPES = {
     "paired": "pairs of numbers",
     "two_groups": "numbers in two groups",
     "groups": "numbers in more than two groups",
+    "repeated": "three or more measurements of each subject",
     "numbers": "one number against another",
     "shares": "one column of categories",
     "table": "two columns of categories",
@@ -80,8 +84,9 @@ def _method(sample: Sample) -> Method:
     if sample.values and len(sample.values[0]) < 2:
         raise InputError("needs two complete rows or more. Check the filter and the missing values.")
     if name not in suitable:
-        raise InputError(f"{name} does not suit {held}. Use one of {', '.join(suitable)}.", ("test", "method"))
-    for key in sample.keys.model_dump(exclude_defaults=True, exclude={"formula", "method", "independent"}):
+        hint = ', or give "subject"' if sample.shape == "groups" and "repeated" in METHODS[name].shapes else ""
+        raise InputError(f"{name} does not suit {held}. Use one of {', '.join(suitable)}{hint}.", ("test", "method"))
+    for key in sample.keys.model_dump(exclude_defaults=True, exclude={"formula", "method", "independent", "subject"}):
         if key not in METHODS[name].keys or sample.shape not in _KEYS_OF_SHAPES.get(key, (sample.shape,)):
             hint = ', or give the share under "shares"' if key == "mu" and sample.shape == "shares" else ""
             raise InputError(f"does not apply to the method {name} on {held}. Remove it{hint}.", ("test", key))

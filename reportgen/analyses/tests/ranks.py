@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 from itertools import combinations
 from typing import Literal
 
@@ -62,13 +63,9 @@ def _signed_rank(sample: Sample) -> Inference:
     values = sample.single[sample.single != sample.keys.mu]
     if not (n := len(values)):
         raise InputError("no row differs from the null hypothesis's value, so there is nothing to rank.")
-    centred, total = values - sample.keys.mu, n * (n + 1) // 2
-    exact = len(sample.single) == n < EXACT_BELOW and tie_sizes(np.abs(centred)).max() == 1
-    found = stats.wilcoxon(
-        centred, correction=True, alternative=sample.alternative, method="exact" if exact else "approx"
-    )
+    changes, centred, total = sample.single - sample.keys.mu, values - sample.keys.mu, n * (n + 1) // 2
     v = float(stats.rankdata(np.abs(centred))[centred > 0].sum())
-    if exact:
+    if _has_exact_signed_ranks(changes):
         ways = np.zeros(total + 1)  # to choose ranks with such a sum
         ways[0] = 1
         for rank in range(1, n + 1):
@@ -81,10 +78,19 @@ def _signed_rank(sample: Sample) -> Inference:
     averages = _Sums(values / 2, values / 2, symmetric=True)
     low, high = sample.sided(*averages.ends(depth))
     return Inference(
-        method="wilcoxon", variant="signed_rank", symbol="V", statistic=v, p_value=float(found.pvalue),
-        estimate=averages.median(), conf_low=low, conf_high=high, effect_sizes={"rank_biserial": r.value},
-        effect_intervals={"rank_biserial": r},
+        method="wilcoxon", variant="signed_rank", symbol="V", statistic=v, estimate=averages.median(),
+        p_value=signed_rank_p(changes, sample.alternative), conf_low=low, conf_high=high,
+        effect_sizes={"rank_biserial": r.value}, effect_intervals={"rank_biserial": r},
     )  # fmt: skip
+
+
+def _has_exact_signed_ranks(changes: Floats) -> bool:
+    return bool(len(changes) < EXACT_BELOW and changes.all() and tie_sizes(np.abs(changes)).max() == 1)
+
+
+def signed_rank_p(changes: Floats, alternative: Literal["two-sided", "less", "greater"] = "two-sided") -> float:
+    method: Literal["exact", "approx"] = "exact" if _has_exact_signed_ranks(changes) else "approx"
+    return float(stats.wilcoxon(changes[changes != 0], correction=True, alternative=alternative, method=method).pvalue)
 
 
 def _quantile(ways: Floats, tail: float) -> int:
@@ -136,15 +142,16 @@ def kruskal(sample: Sample) -> Inference:
 
 def _pairs(sample: Sample) -> tuple[PairwiseComparison, ...]:
     """Rank sum tests with Holm's adjustment, as R's pairwise.wilcox.test."""
-    from statsmodels.stats.multitest import multipletests
-
     pairs = list(combinations(map(np.sort, sample.values), 2))
     p_values = [stats.mannwhitneyu(x, y, method=_approach(x, y)).pvalue for x, y in pairs]
-    adjusted = multipletests(p_values, method="holm")[1]
-    return tuple(
-        PairwiseComparison(*names, _Sums(y, -x).median(), math.nan, math.nan, p_value)
-        for names, (x, y), p_value in zip(combinations(sample.groups, 2), pairs, adjusted, strict=True)
-    )
+    return holm_pairs(sample, (_Sums(y, -x).median() for x, y in pairs), p_values)
+
+
+def holm_pairs(sample: Sample, estimates: Iterable[float], p_values: list[float]) -> tuple[PairwiseComparison, ...]:
+    from statsmodels.stats.multitest import multipletests
+
+    rows = zip(combinations(sample.groups, 2), estimates, multipletests(p_values, method="holm")[1], strict=True)
+    return tuple(PairwiseComparison(*names, estimate, math.nan, math.nan, p) for names, estimate, p in rows)
 
 
 def _refuse_constant(sample: Sample) -> None:

@@ -19,10 +19,10 @@ def r_code(job: Job, analysis: Tested, printed: bool) -> str:
         names = column_names(job, analysis.data)
         weights = sample.keys.weights and find_column(sample.keys.weights, names)
         lines = _table(sample, test.method, left, right, weights)
-    elif sample.unpaired is not None and (stacked := analysis.data.stacked):
-        cells = f"droplevels(d[{strings([stacked.subjects, stacked.names])}])"
-        lines = [f"pairs <- na.omit(tapply({column('d', stacked.values)}, {cells}, c))"]
-        lines += ["y <- pairs[, 1]", "x <- pairs[, 2]"]
+    elif sample.matched_by:
+        values, subjects, names = (within("d", node) for node in sample.matched_by)
+        lines = [f"wide <- na.omit(tapply({values}, list(factor({subjects}), factor({names})), c))"]
+        lines += ["y <- wide[, 1]", "x <- wide[, 2]"] if sample.shape == "paired" else []
     else:
         lines = [f"y <- {left}", *(f"x <- factor({side})" if sample.groups else f"x <- {side}" for side in right)]
     lines.append(f"(test <- {_test(sample, test.method)})")
@@ -30,6 +30,11 @@ def r_code(job: Job, analysis: Tested, printed: bool) -> str:
         lines.append(call("TukeyHSD", "aov(y ~ x)", conf_level=confidence_level(sample.confidence)))
     if test.variant == "kruskal":
         lines.append("pairwise.wilcox.test(y, x)")
+    if "mauchly_w" in test.sphericity:
+        lines.append("mauchly.test(lm(wide ~ 1), X = ~1)")
+    if sample.shape == "repeated":
+        each = "t" if test.sphericity else "wilcox"
+        lines.append(f"pairwise.{each}.test(c(wide), colnames(wide)[col(wide)], paired = TRUE)")
     return script(data_code(job, analysis.data, printed), lines)
 
 
@@ -58,6 +63,9 @@ def _test(sample: Sample, method: str) -> str:
         "anova": call("oneway.test", values, var_equal=None if keys.equal_variances is False else "TRUE"),
         "kruskal": call("kruskal.test", values),
         "levene": "oneway.test(abs(y - ave(y, x, FUN = median)) ~ x, var.equal = TRUE)",
+        "variance": call("var.test", values, **sided),
+        "repeated_anova": 'anova(lm(wide ~ 1), X = ~1, test = "Spherical")',
+        "friedman": "friedman.test(wide)",
         "chi_squared": call("chisq.test", "counts", p=vector(shares) if shares else None, correct=correct),
         "fisher": call("fisher.test", "counts", workspace="2e7" if sample.counts.size > 4 else None, **sided),
         "mcnemar": call("mcnemar.test", "counts", correct=correct),

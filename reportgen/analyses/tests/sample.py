@@ -14,16 +14,15 @@ from reportgen.data import Dataset
 from reportgen.data.plan import Needs, needs_of_formulas
 from reportgen.errors import InputError, blame, did_you_mean
 from reportgen.formula import Call, Formula, Name, Node, as_factor, deparse, evaluate, find_column, recode
-from reportgen.results.data import Stacked
 from reportgen.spec.keys import Model, Spec
 from reportgen.spec.keys.test import HypothesisTest
 from reportgen.table import Column, Table
 
-Shape = Literal["one", "paired", "two_groups", "groups", "numbers", "shares", "table"]
+Shape = Literal["one", "paired", "two_groups", "groups", "repeated", "numbers", "shares", "table"]
 
 MOST_LEVELS = 100
 ON_COUNTS = ("chi_squared", "fisher", "mcnemar", "proportion", "binomial")
-_ON_GROUPS = ("t", "wilcoxon", "anova", "kruskal", "levene")
+_ON_GROUPS = ("t", "wilcoxon", "anova", "kruskal", "levene", "variance", "repeated_anova", "friedman")
 _CORRELATIONS = ("pearson", "spearman", "kendall")
 
 
@@ -36,7 +35,8 @@ class Sample:
     values: tuple[Floats, ...] = ()  # one array for each group, or for each node
     groups: tuple[str, ...] = ()  # the levels on the right
     levels: tuple[str, ...] = ()  # the levels on the left
-    unpaired: int | None = None  # where the pairs were found in stacked rows, the rows that lack a partner
+    matched_by: tuple[Node, ...] = ()  # where rows were matched up: the values, the subjects and the measurements
+    unpaired: int = 0  # and the rows of subjects that lack a measurement
     counts: Floats = field(default_factory=lambda: np.empty((0, 0)))  # (levels, groups), or (levels, 1)
 
     @property
@@ -57,6 +57,12 @@ class Sample:
     def single(self) -> Floats:
         """The one sample, or the differences within pairs."""
         return self.values[0] - self.values[1] if self.shape == "paired" else self.values[0]
+
+    @property
+    def within_residuals(self) -> Floats:
+        """Repeated measurements, less the means of their measurement and of their subject."""
+        centred = np.array([values - values.mean() for values in self.values])
+        return np.ravel(centred - centred.mean(axis=0))
 
     @property
     def success(self) -> int:
@@ -99,6 +105,8 @@ def needs(spec: Spec, columns: Sequence[str], index: Sequence[str]) -> Needs:
     options = Model.model_construct(formula=spec.test.formula)
     found = needs_of_formulas([Candidate("test", ("test",), formula, options, {}, weights, None, formula.columns[0])])
     subjects = spec.data.stack.subjects if spec.data.stack and not spec.test.independent else None
+    with blame("test", "subject"):
+        subjects = find_column(spec.test.subject, columns) if spec.test.subject else subjects
     return replace(found, columns=tuple(dict.fromkeys(filter(None, (*found.columns, weights, subjects)))))
 
 
@@ -115,8 +123,17 @@ def _nodes(formula: Formula) -> tuple[Node, ...]:
 def arrange(keys: HypothesisTest, confidence: float, dataset: Dataset) -> Sample:
     candidate, table, stacked = dataset.candidates[0], dataset.table, dataset.summary.stacked
     nodes, paired = _nodes(candidate.formula), _is_pair(candidate.formula.response)
+    if keys.subject:
+        if paired or len(nodes) != 2:
+            raise InputError("goes with a formula such as score ~ time.", ("test", "subject"))
+        return _repeated(keys, confidence, nodes, table, find_column(keys.subject, table.columns))
     if stacked and not keys.independent and len(table[stacked.subjects].levels) < len(table):
-        return _repeated(keys, confidence, nodes, table, stacked)
+        if paired or list(map(deparse, nodes[1:])) != [deparse(Name(stacked.names))]:
+            raise InputError(
+                f"the stacked rows repeat each subject. Test {stacked.values} ~ {stacked.names}, or add "
+                f'(1 | {stacked.subjects}) to a formula under "models". If they are unrelated, set "independent: true".'
+            )
+        return _repeated(keys, confidence, nodes, table, stacked.subjects)
     columns = [evaluate(node, table) for node in nodes]
     if keys.method in ON_COUNTS or (keys.method is None and (columns[0].categorical or keys.weights)):
         weights = _counts_in(table[candidate.weights]) if candidate.weights else None
@@ -138,20 +155,21 @@ def arrange(keys: HypothesisTest, confidence: float, dataset: Dataset) -> Sample
     return Sample("two_groups" if len(values) == 2 else "groups", keys, confidence, nodes, values, factor.levels)
 
 
-def _repeated(keys: HypothesisTest, level: float, nodes: tuple[Node, ...], table: Table, stacked: Stacked) -> Sample:
-    """Stacked rows of one subject are not independent. Two measurements of each are tested as pairs."""
-    pairable = list(map(deparse, nodes)) == [deparse(Name(name)) for name in (stacked.values, stacked.names)]
-    if not pairable or len(table[stacked.names].levels) != 2 or keys.method not in (None, "t", "wilcoxon", "shapiro"):
-        formula = f"{stacked.values} ~ {stacked.names}"
-        raise InputError(
-            f"the stacked rows repeat each subject. Test two measurements as pairs with {formula} and t or wilcoxon, "
-            f'or fit {formula} + {stacked.subjects} under "models". If they are unrelated, set "independent: true".'
-        )
-    subjects, names = table[stacked.subjects], table[stacked.names]
-    wide = np.full((2, len(subjects.levels)), np.nan)
-    wide[names.values, subjects.values] = _numbers(nodes[0], table[stacked.values])
+def _repeated(keys: HypothesisTest, level: float, nodes: tuple[Node, ...], table: Table, subject: str) -> Sample:
+    """The rows of one subject are not independent, so they are matched up. Two measurements make pairs."""
+    subjects, names = as_factor(table[subject]), _factor(nodes[1], evaluate(nodes[1], table))
+    _refuse_one_level(nodes[1], names.levels)
+    wide = np.full((len(names.levels), len(subjects.levels)), np.nan)
+    wide[names.values, subjects.values] = _numbers(nodes[0], evaluate(nodes[0], table))
+    if np.isfinite(wide).sum() < len(table):
+        problem = f"a subject has several rows at one level of {deparse(nodes[1])}. Average them with data.aggregate."
+        raise InputError(problem, ("test", "subject"))
     wide = wide[:, ~np.isnan(wide).any(axis=0)]
-    return Sample("paired", keys, level, tuple(map(Name, names.levels)), tuple(wide), unpaired=len(table) - wide.size)
+    matched_by, unpaired = (nodes[0], Name(subject), nodes[1]), len(table) - wide.size
+    if len(wide) == 2:
+        halves = tuple(map(Name, names.levels))
+        return Sample("paired", keys, level, halves, tuple(wide), matched_by=matched_by, unpaired=unpaired)
+    return Sample("repeated", keys, level, nodes, tuple(wide), names.levels, matched_by=matched_by, unpaired=unpaired)
 
 
 def _numbers(node: Node, column: Column) -> Floats:

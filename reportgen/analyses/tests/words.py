@@ -17,7 +17,8 @@ from reportgen.report.sections.data.feeds import feed_account
 # The passage that leads, and that states the hypotheses, for variants that share one.
 _FAMILIES = {
     **dict.fromkeys(("welch", "pooled"), "means"),
-    **dict.fromkeys(("anova", "welch_anova"), "anova"),
+    **dict.fromkeys(("anova", "welch_anova", "repeated"), "anova"),
+    "friedman": "kruskal",
     **dict.fromkeys(("pearson", "spearman", "kendall"), "correlation"),
     **dict.fromkeys(("independence", "yates", "fisher", "odds_ratio"), "table"),
     **dict.fromkeys(("proportion", "binomial"), "share"),
@@ -68,6 +69,8 @@ def finding(context: Context[Tested]) -> list[Text]:
         lines.append(say(context, f"{family}_hypotheses", **facts))
     effect = next(effect_sizes(context), None)
     lines.append(say(context, "evidence", statistic=statistic(context), effect=effect, side=keys.alternative))
+    if test.sphericity:
+        lines.append(say(context, "sphericity", **{"mauchly_w": None, **test.sphericity}))
     if report.preset == "coursework":
         lines.append(say(context, "decision", **facts))
     if len(test.posthoc) > 1:
@@ -109,7 +112,7 @@ def _interval(context: Context[Tested], sign: float = 1, show: Any = None) -> An
 def _of_numbers(context: Context[Tested]) -> dict[str, Any]:
     analysis, right = context.analysis, sides(context)[-1]
     test = analysis.test
-    measure = {"kruskal": "median", "levene": "sd"}.get(test.method, "mean")
+    measure = {"kruskal": "median", "friedman": "median", "levene": "sd"}.get(test.method, "mean")
     ranked = sorted(analysis.groups, key=lambda group: getattr(group, measure))
     lowest, highest = ((right.group(group.group), getattr(group, measure)) for group in (ranked[0], ranked[-1]))
     return {

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from reportgen.document.blocks import Figure, Tabular
-from reportgen.document.plots import Axis, Layer, Panel, Plot, Points, Segments
+from reportgen.document.plots import Axis, Layer, Line, Panel, Plot, Points, Segments
 from reportgen.document.text import Text
 from reportgen.report.context import Context, sentences
 from reportgen.report.meaning.quantities import ratio_texts
@@ -174,6 +174,7 @@ class AdjustedMeans(AnswerTables):
             points = Points(x[known], y[known], "reference" if coloured else "fit", prominent=True)
             if levels:
                 points = replace(points, ink=number, label=self._label(coloured, levels))
+                layers.append(Line(points.x, points.y, number))  # an interaction shows as lines that are not parallel
             known = np.isfinite(low + high)
             layers += [Segments(x[known], low[known], points.ink, x_end=x[known], y_end=high[known]), points]
         across = Axis(self._heading(names[:split]), categories=tuple(self._label(names, place) for place in places))

@@ -32,6 +32,7 @@ class PlotSpec(Keys):
     facet: Annotated[Names, Field(max_length=2)] = Field(
         default=[], description="The column whose groups get a panel each, or two columns for rows and columns."
     )
+    free_scales: bool = Field(default=False, description="Whether each panel of one `facet` has its own scales.")
     columns: Annotated[Names, Field(max_length=10)] = Field(
         default=[], description="Columns of numbers to plot in all pairs, in place of `x` and `y`."
     )

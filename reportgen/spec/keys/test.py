@@ -10,8 +10,8 @@ from reportgen.spec.keys.base import Keys
 from reportgen.spec.values import Expression, Number, Share, short, spelled, stands_for
 
 Method = Literal[
-    "t", "wilcoxon", "shapiro", "anova", "kruskal", "levene", "chi_squared", "fisher", "mcnemar", "proportion",
-    "binomial", "pearson", "spearman", "kendall",
+    "t", "wilcoxon", "shapiro", "anova", "kruskal", "levene", "variance", "repeated_anova", "friedman",
+    "chi_squared", "fisher", "mcnemar", "proportion", "binomial", "pearson", "spearman", "kendall",
 ]  # fmt: skip
 Alternative = Literal["two_sided", "less", "greater"]
 
@@ -21,6 +21,7 @@ _SPELLINGS = {
     "mann_whitney": "wilcoxon",
     "aov": "anova",
     "kruskal_wallis": "kruskal",
+    "var.test": "variance",
     "chi_square": "chi_squared",
     "chisq.test": "chi_squared",
     "prop.test": "proportion",
@@ -43,6 +44,7 @@ class HypothesisTest(Keys):
     )
     success: str | None = Field(default=None, description="The level whose share is tested. As in R, the first.")
     correct: bool = Field(default=True, description="Whether a test of counts has R's continuity correction.")
+    subject: str | None = Field(default=None, description="The column that says whose repeated measurement a row is.")
     independent: bool = Field(default=False, description="Whether stacked columns are unrelated samples, not pairs.")
     weights: str | None = Field(default=None, description="A column of counts, where the data is already tabulated.")
 
