@@ -143,7 +143,7 @@ def kruskal(sample: Sample) -> Inference:
 def _pairs(sample: Sample) -> tuple[PairwiseComparison, ...]:
     """Rank sum tests with Holm's adjustment, as R's pairwise.wilcox.test."""
     pairs = list(combinations(map(np.sort, sample.values), 2))
-    p_values = [stats.mannwhitneyu(x, y, method=_approach(x, y)).pvalue for x, y in pairs]
+    p_values = [float(stats.mannwhitneyu(x, y, method=_approach(x, y)).pvalue) for x, y in pairs]
     return holm_pairs(sample, (_Sums(y, -x).median() for x, y in pairs), p_values)
 
 

@@ -20,8 +20,8 @@ def r_code(job: Job, analysis: Tested, printed: bool) -> str:
         weights = sample.keys.weights and find_column(sample.keys.weights, names)
         lines = _table(sample, test.method, left, right, weights)
     elif sample.matched_by:
-        values, subjects, names = (within("d", node) for node in sample.matched_by)
-        lines = [f"wide <- na.omit(tapply({values}, list(factor({subjects}), factor({names})), c))"]
+        values, subjects, times = (within("d", node) for node in sample.matched_by)
+        lines = [f"wide <- na.omit(tapply({values}, list(factor({subjects}), factor({times})), c))"]
         lines += ["y <- wide[, 1]", "x <- wide[, 2]"] if sample.shape == "paired" else []
     else:
         lines = [f"y <- {left}", *(f"x <- factor({side})" if sample.groups else f"x <- {side}" for side in right)]

@@ -24,7 +24,7 @@ def anova(sample: Sample) -> Inference:
     if constant(sample.within_residuals, np.abs(sample.values).max()):
         raise InputError("every subject changes by the same amounts, so there is no spread to judge by.")
     contrasts = linalg.helmert(len(sample.values)) @ np.array(sample.values)  # (measurements - 1, subjects)
-    (df, n), variances = contrasts.shape, np.linalg.eigvalsh(np.cov(contrasts))
+    (df, n), variances = contrasts.shape, np.linalg.eigvalsh(np.cov(contrasts)).astype(float)
     f, df2 = float(n * (contrasts.mean(axis=1) ** 2).sum() / variances.sum()), df * (n - 1)
     epsilon = float(variances.sum() ** 2 / (df * (variances**2).sum()))
     uncorrected = {"uncorrected_df": df, "uncorrected_df2": df2, "uncorrected_p_value": float(stats.f.sf(f, df, df2))}
