@@ -1,9 +1,7 @@
-"""The command line. It only parses and prints, and each command imports what it needs, so that help is instant."""
+"""The command line. It only parses, and each command imports what it needs, so that help is instant."""
 
 from __future__ import annotations
 
-import codecs
-import io
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -17,6 +15,7 @@ import click
 
 from reportgen.errors import ReportgenError
 from reportgen.spec.choices import Format
+from reportgen.terminal import announce, print_any_text, print_outcome
 from reportgen.version import __version__
 from reportgen.workers import tune_process
 
@@ -36,23 +35,9 @@ _quiet = click.option("--quiet", "-q", is_flag=True, help="Print only errors.")
 _open = click.option("--open", "show", is_flag=True, help="Open the report when it is ready.")
 
 
-def _print_any_text() -> None:
-    """Windows gives redirected output a code page that lacks most letters. Use UTF-8, unless the user chose."""
-    codecs.register_error("plain", _plain_spelling)
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            keep = stream.isatty() or os.environ.get("PYTHONIOENCODING")
-            stream.reconfigure(encoding=stream.encoding if keep else "utf-8", errors="plain")
-
-
-def _plain_spelling(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeEncodeError)
-    return error.object[error.start].replace("−", "-").encode("ascii", "backslashreplace").decode(), error.start + 1
-
-
 class _Commands(click.Group):
     def main(self, args: Sequence[str] | None = None, *others: Any, **options: Any) -> Any:
-        _print_any_text()
+        print_any_text()
         if args is None:
             # Left to itself on Windows, click would rewrite %%, $name and * in formulas, parameters and patterns.
             args = [os.path.expanduser(a) if a.startswith(("~/", "~\\")) else a for a in sys.argv[1:]]  # noqa: PTH111
@@ -188,23 +173,15 @@ def build(
 
             outcome = pipeline.build(job, wanted, folder, renderer=renderer, overwrite=overwrite)
     quiet = quiet or str(summary) == "-"  # stdout is then the summary's alone
-    _announce(outcome.written[:1] if job.spec.batch else outcome.written, quiet, show)
-    for remark in () if quiet else outcome.remarks:
-        click.echo(remark, err=True)
-    if outcome.advice and not quiet:
-        click.echo(
-            "\nAdvice on the spec, which the report leaves out:" + "".join(f"\n- {line}" for line in outcome.advice)
-        )
-    failures = [*(outcome.alerts if strict else ()), *outcome.failures]
-    for problem in (*(() if quiet or strict else outcome.alerts), *failures, *outcome.errors):
-        click.echo(problem, err=True)
+    announce(outcome.written[:1] if job.spec.batch else outcome.written, quiet, show)
+    status = print_outcome(outcome, quiet=quiet, strict=strict)
     if summary:
         from reportgen.inputs import inputs_of
         from reportgen.scheduling.summary import deliver, summary_of
 
         deliver(summary_of(job, outcome), summary, [*inputs_of(job), *outcome.written], overwrite)
-    if outcome.errors or failures:
-        sys.exit(1 if outcome.errors else 3)
+    if status:
+        sys.exit(status)
 
 
 @contextmanager
@@ -219,13 +196,6 @@ def _summarizing_failure(summary: Path | None, spec: Path) -> Iterator[None]:
             with suppress(ReportgenError):
                 deliver([spec.name, "The run failed.", *str(error).splitlines()], summary, [spec], overwrite=False)
         raise
-
-
-def _announce(written: list[Path], quiet: bool, show: bool) -> None:
-    for path in [] if quiet else written:
-        click.echo(f"Wrote {path}")
-    if show and written:
-        click.launch(str(min(written, key=lambda path: (path.name != "index.html", path.suffix != ".pdf"))))
 
 
 @main.command(epilog=_examples('fit cars.csv "mpg ~ weight"', 'fit loans.csv "late ~ ." --family binomial --out a.pdf'))
@@ -246,7 +216,7 @@ def fit(data: Path, formula: str, family: str, out: tuple[Path, ...], overwrite:
         report = build({"data": str(data), "models": {"model": {"formula": formula, "family": family}}})
         written = [file for path in out for file in report.save(path, overwrite=overwrite)]
     click.echo(report.summary())
-    _announce(written, quiet, show)
+    announce(written, quiet, show)
 
 
 @main.command(epilog=_examples("check cars.yaml"))

@@ -23,7 +23,7 @@ from reportgen.spec.keys import Source
 
 
 @dataclass(frozen=True)
-class Origin:
+class Provenance:
     """Rows that one or more analyses read."""
 
     name: str  # the file's; for a query or inline rows, the analysis's, or "" at the top level
@@ -59,7 +59,7 @@ def _digest(file: Path) -> str:
 
 
 def match_files(
-    origins: Mapping[str, Origin], files: Sequence[Path], optional: Collection[Path] = ()
+    origins: Mapping[str, Provenance], files: Sequence[Path], optional: Collection[Path] = ()
 ) -> dict[str, Path]:
     """Each analysis's file: by fingerprint, else by name, else the only one left for the only rows left."""
     digests = {file: _digest(file) for file in files}

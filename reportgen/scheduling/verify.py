@@ -20,7 +20,7 @@ from reportgen.report.prose import Prose
 from reportgen.results.analysis import Results, Run
 from reportgen.results.store import Purpose, to_json
 from reportgen.scheduling.agreement import Value, values_by_part
-from reportgen.scheduling.recompute import Offered, Origin, match_files, on_files, recompute
+from reportgen.scheduling.recompute import Offered, Provenance, match_files, on_files, recompute
 from reportgen.scheduling.stored import Stored, StoredReading, analyses_in, parse_stored, read_bytes
 from reportgen.spec.defaults import names_rows
 from reportgen.spec.job import Job
@@ -153,13 +153,13 @@ def _job(file: SpecFile, stored: Stored, other_release: bool) -> Job:
             raise InputError([*error.faults, *notes]) from None
 
 
-def _origins(job: Job, stored: Stored) -> dict[str, Origin]:
+def _origins(job: Job, stored: Stored) -> dict[str, Provenance]:
     origins = {}
     for name, analysis in stored.analyses.items():
         if analysis.data.source:
-            origins[name] = Origin(analysis.data.source, analysis.data.sha256)
+            origins[name] = Provenance(analysis.data.source, analysis.data.sha256)
         else:
-            origins[name] = Origin(name if name and names_rows(job.spec.analyses[name].data) else "")
+            origins[name] = Provenance(name if name and names_rows(job.spec.analyses[name].data) else "")
     return origins
 
 
@@ -167,7 +167,7 @@ def _new_files(job: Job, files: Sequence[Path]) -> dict[str, Path]:
     sources = {name: own.spec.predict for name, own in job.analyses.items() if own.spec.predict}
     if files and not sources:
         raise InputError("this report predicts no new rows. Leave out --predict.", file=job.file)
-    return match_files({name: Origin(Path([*one.paths, name][0]).name) for name, one in sources.items()}, files)
+    return match_files({name: Provenance(Path([*one.paths, name][0]).name) for name, one in sources.items()}, files)
 
 
 def _shown(value: Any) -> str:

@@ -9,17 +9,17 @@ _RUNNING_TITLE = 80  # characters
 
 
 @dataclass(frozen=True)
-class Entry:
+class ContentsEntry:
     id: str
     number: str
     level: int
     text: str
 
 
-def outline(document: Document) -> list[Entry]:
+def outline(document: Document) -> list[ContentsEntry]:
     """Sections and subsections; empty unless the document asks for a list of contents."""
     return [
-        Entry(block.id, block.number, block.level, plain(block.text))
+        ContentsEntry(block.id, block.number, block.level, plain(block.text))
         for block in document.blocks
         if document.contents and isinstance(block, Heading) and block.level <= 2 and block.id
     ]

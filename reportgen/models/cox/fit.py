@@ -13,8 +13,8 @@ from reportgen.candidates import Candidate
 from reportgen.errors import InputError
 from reportgen.formula import Design, learn
 from reportgen.metrics.survival import SurvivalTarget
-from reportgen.models.cox.likelihood import Likelihood, RiskSets, maximize
-from reportgen.models.cox.outcome import Outcome, cluster_of, group_codes, strata_of, time_and_status
+from reportgen.models.cox.likelihood import PartialLikelihood, RiskSets, maximize
+from reportgen.models.cox.outcome import SurvivalOutcome, cluster_of, group_codes, strata_of, time_and_status
 from reportgen.models.likelihood_ratios import likelihood_ratio, term_rows
 from reportgen.models.wald import WaldFit, about_means, find_aliases
 from reportgen.results.model import Anova, NestedTest
@@ -28,9 +28,9 @@ _REFITTED_TERMS = 20  # with more, terms are tested by Wald's method
 class CoxFit(WaldFit):
     """It predicts hazards relative to R's reference row: indicators at 0, and other columns at their means."""
 
-    outcome: Outcome
+    outcome: SurvivalOutcome
     target: SurvivalTarget
-    likelihood: Likelihood  # at its maximum, on centred columns divided by `ranges`
+    likelihood: PartialLikelihood  # at its maximum, on centred columns divided by `ranges`
     ranges: Floats  # (slopes,)
     clusters: Ints | None  # for robust errors; each row may be its own
 
@@ -52,13 +52,13 @@ class CoxFit(WaldFit):
         """(slopes,): those that would go on growing though the likelihood has stopped."""
         return np.abs(self.likelihood.step) > 0.1
 
-    def at_zero(self) -> Likelihood:
+    def at_zero(self) -> PartialLikelihood:
         best = self.likelihood
-        return Likelihood(best.sets, best.x, best.offset, np.zeros_like(best.slopes))
+        return PartialLikelihood(best.sets, best.x, best.offset, np.zeros_like(best.slopes))
 
 
 def fit_cox(candidate: Candidate, rows: Table, whole: CoxFit | None = None) -> CoxFit:
-    outcome = whole.outcome if whole else Outcome.learn(candidate.formula, rows)
+    outcome = whole.outcome if whole else SurvivalOutcome.learn(candidate.formula, rows)
     target = outcome.read(rows)
     if np.isnan(target.values).any():
         raise InputError("has rows with no stratum. Change strata() so that every row has one.")
@@ -115,7 +115,7 @@ def _clusters(candidate: Candidate, rows: Table) -> Ints | None:
     return codes
 
 
-def cluster_scores(likelihood: Likelihood, clusters: Ints) -> Floats:
+def cluster_scores(likelihood: PartialLikelihood, clusters: Ints) -> Floats:
     """(clusters, slopes)."""
     totals = np.zeros((clusters.max() + 1, len(likelihood.slopes)))
     np.add.at(totals, clusters[likelihood.sets.order], likelihood.score_residuals())

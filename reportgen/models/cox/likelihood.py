@@ -61,7 +61,7 @@ class RiskSets:
         return np.asarray(sums)
 
 
-class Likelihood:
+class PartialLikelihood:
     """At one value of the slopes. `x`, (rows, slopes), and `offset`, (rows,), are in the risk sets' order."""
 
     def __init__(self, sets: RiskSets, x: Floats, offset: Floats, slopes: Floats) -> None:
@@ -109,12 +109,12 @@ class Likelihood:
 
 
 @np.errstate(all="ignore")
-def maximize(sets: RiskSets, x: Floats, offset: Floats) -> Likelihood:
+def maximize(sets: RiskSets, x: Floats, offset: Floats) -> PartialLikelihood:
     """Newton's method from zero, halving any step that lowers the likelihood."""
-    best, share = Likelihood(sets, x, offset, np.zeros(x.shape[1])), 1.0
+    best, share = PartialLikelihood(sets, x, offset, np.zeros(x.shape[1])), 1.0
     try:
         for _ in range(_ITERATIONS):
-            trial = Likelihood(sets, x, offset, best.slopes + share * best.step)
+            trial = PartialLikelihood(sets, x, offset, best.slopes + share * best.step)
             if abs(trial.value - best.value) <= _TOLERANCE * abs(best.value):
                 np.linalg.cholesky(trial.information)  # a maximum, and not a likelihood gone flat
                 return trial

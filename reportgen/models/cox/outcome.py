@@ -56,7 +56,7 @@ def group_codes(expressions: Sequence[Expression], rows: Table) -> Ints:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class SurvivalOutcome:
     """Its coding is learnt once, since a few rows that are all 1 do not show whether 1 is an event."""
 
     time: Expression
@@ -65,7 +65,7 @@ class Outcome:
     event_code: int  # 1, or 2 where 1 means censored
 
     @classmethod
-    def learn(cls, formula: Formula, rows: Table) -> Outcome:
+    def learn(cls, formula: Formula, rows: Table) -> SurvivalOutcome:
         time, status_node = time_and_status(formula)
         status = None if status_node is None else learn(status_node, rows)
         event_code = 2 if status and status.run(rows).values.max() == 2 else 1
