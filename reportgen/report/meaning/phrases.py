@@ -23,8 +23,8 @@ from reportgen.report.meaning.quantities import (
 )
 from reportgen.report.prose import listed
 from reportgen.results.effects import Change, Effect, Setting, TermTest
+from reportgen.results.model import COUNT_FAMILIES
 
-_COUNTS = ("poisson", "quasipoisson", "negative_binomial")
 _NAMED_OTHERS = 3
 _WAYS = {1: "higher", 0: "same", -1: "lower"}
 _TIMES = 2.0  # from this ratio on, "3 times as high" is clearer than "200% higher"
@@ -61,7 +61,7 @@ class Phrases:
         self.response = context.variable(self.model.scale or context.analysis.data.response)
         self.least_squares = self.model.least_squares
         self.binary = self.model.binary
-        self.counts = self.model.family in _COUNTS
+        self.counts = self.model.family in COUNT_FAMILIES
         self.ratios = self.found.scale in ("ratio", "odds")
         # A hazard, or the odds of one class against another, has no level to quote.
         self.predicts = self.model.ratio != "hazard" and self.model.kind != "multinomial"
