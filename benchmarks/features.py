@@ -52,16 +52,11 @@ FEATURES = {
     "A monitor, 100,000 rows": job("days.csv", "y ~ x1 + x2", monitor={"column": "date", "days": 7}),
     "Currency signs, 1,000,000 rows": job("money.csv", "y ~ ."),
     "A feed of 1,000 small files": feed("small-exports"),
-    "A feed of 10,000,000 rows": feed("large-exports"),
     "500 predictors, 5,000 rows": job("wide.csv", "y ~ ."),
-    "500 predictors, PDF": job("wide.csv", "y ~ .", format="pdf"),
     "A factor of 300 levels, 30,000 rows": job("levels.csv", "y ~ ."),
     "200 candidates, 5,000 rows": job("medium.csv", sweep("y ~ poly(x1, a) + poly(x2, b)", a="1..20", b="1..10")),
     "Leave-one-out, seven degrees, 100,000 rows": job(
         "outcomes.csv", sweep("y ~ poly(x1, degree) + g", degree="1..7"), LEAVE_ONE_OUT
-    ),
-    "Leave-one-out, logistic, 1,000 rows": job(
-        "few.csv", {"formula": f"event ~ {RIGHT}", "family": "binomial"}, LEAVE_ONE_OUT
     ),
     "Ten splines, 100,000 rows": job("outcomes.csv", sweep("amount ~ ns(x1, df = k) + g", k="1..10")),
     "Two smooths, 100,000 rows": job("outcomes.csv", "amount ~ s(x1) + s(x2) + g"),
@@ -85,4 +80,12 @@ FEATURES = {
         f"5,000 rows to {format}": job("medium.csv", f"y ~ {RIGHT}", format=format)
         for format in ("html", "pdf", "docx", "md", "json", "r")
     },
+}
+
+SLOW_FEATURES = {
+    "A feed of 10,000,000 rows": feed("large-exports"),
+    "500 predictors, PDF": job("wide.csv", "y ~ .", format="pdf"),
+    "Leave-one-out, logistic, 5,000 rows": job(
+        "medium.csv", {"formula": f"event ~ {RIGHT}", "family": "binomial"}, LEAVE_ONE_OUT
+    ),
 }

@@ -8,10 +8,11 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from features import FEATURES
+from features import FEATURES, SLOW_FEATURES
 from measure import Cost, in_turn
 from simulate import FILES, make
 
@@ -111,9 +112,9 @@ def reading(folder: Path, options: argparse.Namespace) -> None:
         row(name, *spans, median_and_range([ours / theirs for ours, theirs in times]))
 
 
-def features(folder: Path, options: argparse.Namespace) -> None:
+def features(folder: Path, options: argparse.Namespace, jobs: dict[str, Any] = FEATURES) -> None:
     header("Feature", "Command", "Memory", "Python API", "Memory")
-    for name, (format, spec) in chosen(FEATURES, options):
+    for name, (format, spec) in chosen(jobs, options):
         text = json.dumps(spec)
         for data in (data for data in FILES if f'"{data}"' in text):
             make(data, folder, options.seed)
@@ -147,6 +148,7 @@ def row(*texts: str) -> None:
 
 def main() -> None:
     tables = {"r": against_r, "scale": scale, "reading": reading, "response": response, "features": features}
+    tables["slow-features"] = partial(features, jobs=SLOW_FEATURES)
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--table", action="append", choices=tables, help="default: all")
     parser.add_argument("--only", default="", help="run the jobs whose names hold this text")
