@@ -87,12 +87,12 @@ def response(folder: Path, options: argparse.Namespace) -> None:
     make("curve.csv", folder, options.seed)
     times = []
     with subprocess.Popen([COMMAND, "watch", "small.yaml"], cwd=folder, stdout=subprocess.PIPE) as watch:
-        lines = iter(watch.stdout)
-        next(lines), next(lines)  # the address and the first build
+        builds = (line for line in watch.stdout if line.startswith(b"Built"))
+        next(builds)
         for _ in range(9):
             start = time.perf_counter()
             (folder / "small.yaml").touch()
-            next(lines)
+            next(builds)
             times.append(time.perf_counter() - start)
         watch.terminate()
     row("`watch`, from a save to the new page, seven degrees", median_and_range(times, " s"))
