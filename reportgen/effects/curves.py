@@ -12,6 +12,7 @@ from reportgen.effects import steps
 from reportgen.effects.reference_grid import ReferenceGrid, Where
 from reportgen.results.effects import Course, Setting, Stretch
 
+_TAIL = 0.025  # of the rows, at each end
 _RIPPLE = 0.05  # of the curve's height: less is no turn, however many rows there are
 _LEVEL = 0.1  # of its height: the most that a flat stretch may move
 _LONG = 0.2  # of the predictor's range: the least that a flat stretch must cover
@@ -23,7 +24,12 @@ def trace_course(reference: ReferenceGrid, name: str, x: Floats, where: Where, s
     curve = _Curve(reference, name, x, where, seen)
     if len(x) < 2 or not np.isfinite(curve.y).all() or curve.jumps():
         return None
-    return curve.course()
+    # The few rows at either end should not set the size of a move, unless the curve moves nowhere else.
+    low, high = np.quantile(seen, [_TAIL, 1 - _TAIL], method="inverted_cdf") if len(seen) else (x[0], x[-1])
+    sparse = 2 * _TAIL * np.ptp(x)  # an end that is about as well filled as the rest stays
+    inner = x[((low <= x) | (low - x[0] < sparse)) & ((x <= high) | (x[-1] - high < sparse))]
+    central = _Curve(reference, name, inner, where, seen) if len(inner) > steps.FEW_VALUES else curve
+    return (central if len(central.turns()) > 1 else curve).course()
 
 
 class _Curve:
@@ -82,13 +88,14 @@ class _Curve:
         return Course(self.where, tuple(stretches), self.bend(first, settled), self.points(knots), span, main)
 
     def points(self, knots: list[int]) -> tuple[tuple[Setting, float], ...]:
-        """Predictions at about four round values, of which the nearest give way to the turns."""
+        """Predictions at three round values at most, of which the nearest give way to the turns."""
         inputs = self.reference.inputs
         only_these = inputs.observed_only(self.name) or len(self.x) <= steps.FEW_VALUES
-        x = steps.spaced(self.x if only_these else steps.ticks(*steps.central(self.seen, self.x[0], self.x[-1])), 4)
+        x = steps.spaced(self.x if only_these else steps.ticks(*steps.central(self.seen, self.x[0], self.x[-1])), 3)
         turns = self.x[[k for k in knots if 0 < k < self.last][:2]]
-        inner = [1 + np.abs(x[1:-1] - turn).argmin() for turn in turns if len(x) > 2]
-        x = np.union1d(np.delete(x, np.array(inner, dtype=int)), turns)
+        for turn in turns[: len(x) - 1]:
+            x = np.delete(x, np.abs(x - turn).argmin())
+        x = np.union1d(x, turns)
         fitted = self.reference.predict(self.reference.along(self.name, x, self.where))[0]
         return tuple((inputs.setting(self.name, a), float(b)) for a, b in zip(x, fitted, strict=True) if np.isfinite(b))
 

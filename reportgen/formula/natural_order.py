@@ -17,10 +17,14 @@ _RANGE_WORDS = re.compile(r"\b(?:to|and|or|than)\b|[-–—=\s$£€]", re.IGNOR
 _THOUSANDS = re.compile(r"(?<=\d)k\b", re.IGNORECASE)
 _MONTHS = "january february march april may june july august september october november december"
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
+_GRADES = ("l m h", "none low small mild med medium mid middle moderate high large severe")  # for display only
 
 
 def natural_order(levels: Sequence[str]) -> list[str]:
-    """Bins ("<25", "25-29", ">35"), numbered names, months and weekdays in their order; other levels as they came."""
+    """Bins ("<25", "25-29", ">35"), numbered names, months, weekdays and grades in their order; others as they came."""
+    for grades in map(str.split, _GRADES):
+        if len(levels) > 2 and {level.lower() for level in levels} <= set(grades):
+            return sorted(levels, key=lambda level: grades.index(level.lower()))
     return inherent_order(levels) or list(levels)
 
 

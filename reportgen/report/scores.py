@@ -170,11 +170,14 @@ def on_new_rows(context: Context, new: Scores) -> Text:
     target = context.analysis.plan.target
     train = metrics_of(context.analysis.winner).train  # a learner has none
     spread = "auc" if target == "binary" else "sd"
+    counted = target == "binary" and new.n >= FEWEST_FOR_SPREAD and not context.analysis.exploration.cases
+    share = new.events / new.n if counted and not context.analysis.plan.weights else 0
     return context.say(
         f"predictions.scored_{target if target in ('number', 'binary', 'classes') else 'other'}",
         **facts(context),
         scores=new,
         score=lambda metric: amount(context, metric, new.of(metric)),
+        guess=0 < share < 1 and amount(context, "accuracy", max(share, 1 - share)),
         fitted=train and amount(context, "rmse", train.rmse),
         interval=lambda metric: interval(context, new, metric),
         spread=new.n >= FEWEST_FOR_SPREAD and spread in metrics_shown(context) and isfinite(new.of(spread)),

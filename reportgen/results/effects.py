@@ -56,7 +56,7 @@ class Course:
     stretches: tuple[Stretch, ...]
     bend: Literal["eases", "steepens"] | None = None  # of the main stretch
     points: tuple[tuple[Setting, float], ...] = ()  # predictions at a few round values and at the turns
-    span: tuple[float, float] = (nan, nan)  # the predictor's range
+    span: tuple[float, float] = (nan, nan)  # the part of the predictor's range that is described
     main: int = 0  # which stretch is the largest move
 
 

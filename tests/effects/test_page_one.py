@@ -36,7 +36,7 @@ def test_a_reversal_is_told_with_the_crude_odds_ratio_and_the_number_of_people()
     context = context_for("cured ~ drug + clinic", CLINICS, family="binomial", weights="n")
     assert context.analysis.interpretation.effect("drug").unadjusted == pytest.approx((825 / 275) / (495 / 605))
     assert "Without allowing for clinic, the comparison points the other way: they are 3.67 times" in page_one(context)
-    assert "2,200 observations grouped in 8 rows, 1,320 of them with cured recorded as yes" in page_one(context)
+    assert "2,200 observations grouped in 8 rows, with cured recorded as yes in 1,320 cases" in page_one(context)
 
 
 def test_typical_values_count_people_and_are_stated():
@@ -218,3 +218,20 @@ def test_small_rates_are_per_thousand_on_a_log_axis():
     assert (panel.y.label.replace("\u00a0", " "), panel.y.scale) == ("deaths per 1,000 years", "log")
     rates = next(layer.y for layer in panel.layers if isinstance(layer, Points))
     assert rates == pytest.approx(np.array([11, 110]) * 32 / 121 / 9)
+
+
+def test_one_far_row_does_not_set_the_size_of_a_curve():
+    x = np.append(np.linspace(0, 10, 200), 20)
+    said = answer(context_for("y ~ x + I(x^2)", {"x": x, "y": x**2 + RNG(1).normal(0, 1, len(x))}))
+    assert re.search(r"as x goes from 0 to 9\.\d ", said)
+
+
+def test_clear_predictors_without_room_get_a_direction():
+    a, b, c, d, noise = RNG(1).normal(size=(5, 200))
+    data = {"a": a, "b": b, "c": c, "d": d, "y": 5 * a + 4 * b + 2 * c - d + noise}
+    assert "also rises with c, and falls with increasing d." in page_one(context_for("y ~ a + b + c + d", data))
+
+
+def test_grades_are_drawn_in_their_order():
+    context = context_for("y ~ band", binned(["L", "M", "H"]))
+    assert exhibit(context, "fit").picture.panels[0].x.categories == ("L", "M", "H")

@@ -15,7 +15,7 @@ from reportgen.arrays import Floats, Ints
 from reportgen.errors import did_you_mean
 from reportgen.formula.arguments import within
 from reportgen.formula.learning import Depends, Learnt, finite_values
-from reportgen.formula.natural_order import shown_order
+from reportgen.formula.natural_order import inherent_order, shown_order
 from reportgen.formula.vectors import Misuse, Ordered, cells_of, levels_of, numeric, positions, recode
 from reportgen.table import Column
 
@@ -40,7 +40,7 @@ def factor(
 
 def _refuse_scrambled(levels: tuple[str, ...]) -> None:
     """R would fit its trends across 0-39, 120+, 40-79. Sorting them silently would part our numbers from R's."""
-    if (natural := shown_order(levels)) != list(levels):
+    if inherent_order(levels) and (natural := shown_order(levels)) != list(levels):
         listed = ", ".join(json.dumps(level, ensure_ascii=False) for level in natural)
         raise Misuse(
             f"would put its levels in alphabetical order ({', '.join(levels[:12])}), which gives false trends. "

@@ -20,6 +20,7 @@ from reportgen.report.meaning.sentences import (
     dependence,
     describe,
     details,
+    directions,
     inestimable,
     intercept,
     other_courses,
@@ -104,6 +105,8 @@ def answer(words: Phrases, room: int) -> Answer:
         wanted = len(told.effects) < 2 or effect.groups == 2  # a gap between two groups is quickly told
         if simple and wanted and len(told.sentences) < room and not withheld(context, effect):
             tell(effect)
+    named = {name for effect in told.effects for name in (effect.column, *effect.partners)}
+    told.sentences += directions(words, [effect for effect in clear if effect.column not in named])
     left = [e for e in unclear if e not in told.effects and not e.partners and not is_nuisance(words, e)]
     if 0 < len(left) <= _NAMED_UNCLEAR and not (
         found.focus or context.analysis.comparison or found.predictors[len(found.effects) :]

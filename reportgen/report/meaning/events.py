@@ -46,7 +46,11 @@ _SPELLINGS = {
     "winning": "win wins won",
 }
 _NOUNS = {word: noun for noun, others in _SPELLINGS.items() for word in (noun, *others.split())}
-_STATES = {word: word for word in ("absent", "employed", "insured", "late", "malignant", "married", "vaccinated")}
+# A list, since no ending tells "being released" from "being responded".
+_ADJECTIVES = """absent arrested convicted delayed depressed diagnosed discharged divorced eligible employed enrolled
+    exposed hired hospitalised hospitalized ill injured insured late malignant married obese overweight pregnant
+    promoted released retained retired satisfied selected sick sold treated unemployed vaccinated"""
+_STATES = {word: word for word in _ADJECTIVES.split()}
 _STATES |= dict.fromkeys(("case", "cases", "ncases"), "a case")
 _NOUN_ENDING = re.compile(r"[a-z]{3,}([ts]ion|ment|[ae]nce|ship|ism|ness)", re.IGNORECASE)
 _CLAUSE_OPENERS = ("has", "had", "is", "was", "did", "whether")

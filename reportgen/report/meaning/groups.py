@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from reportgen.document.text import Text
 from reportgen.report.context import sentences
-from reportgen.report.meaning.events import is_noun
+from reportgen.report.meaning.events import Event, is_noun, known_event
 from reportgen.report.meaning.evidence import LISTED_MEANS, case_tables, is_directed
 from reportgen.report.meaning.phrases import Claim, Phrases
 from reportgen.report.meaning.quantities import setting_text
@@ -26,9 +26,8 @@ def two_groups(words: Phrases, name: str, claim: Claim) -> Markup:
     sexes = _SEXES | _INITIALS if name.lower() in ("sex", "gender") else {}
     if start in sexes and end in sexes:
         return words.phrase("for_than", one=sexes[end], other=sexes[start], claim=claim)
-    return words.phrase(
-        "with_than" if (start, end) in _ANSWERS and is_noun(name) else "instead", name=name, claim=claim
-    )
+    form = "those_than" if known_event(name) == Event("state", name.lower()) else "with_than" if is_noun(name) else ""
+    return words.phrase(form if form and (start, end) in _ANSWERS else "instead", name=name, claim=claim)
 
 
 def several_groups(words: Phrases, effect: Effect, held: Markup) -> Text:

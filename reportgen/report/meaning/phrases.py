@@ -130,7 +130,7 @@ class Phrases:
     def per(self) -> int:
         """The amount of exposure that rates are given for, so that they are not small fractions."""
         rate = self.context.analysis.exploration.rate if self.found.exposure else None
-        return next((size for size in (1, 1000, 100_000) if not rate or not rate * size < 0.1), 1_000_000)
+        return 1 if not rate or not rate < 0.1 else 1000 if rate >= 1e-3 else 100_000 if rate >= 1e-5 else 1_000_000
 
     def exposure(self) -> Markup:
         """What follows "per": "person-year", "1,000 person-years" or "1,000 months of service"."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import defaultdict
 from collections.abc import Callable
 
 from markupsafe import Markup
@@ -20,8 +21,10 @@ from reportgen.report.meaning.evidence import (
 )
 from reportgen.report.meaning.groups import several_groups, two_groups
 from reportgen.report.meaning.phrases import Phrases
-from reportgen.report.meaning.trust import bent, failed, no_slope, overturned, withheld, without_rows
+from reportgen.report.meaning.trust import bent, failed, no_slope, overturned, rivalry, withheld, without_rows
 from reportgen.results.effects import Change, Effect
+
+_NAMED_DIRECTIONS = 4
 
 
 def describe(words: Phrases, effect: Effect, alone: bool = False, again: bool = False) -> Text:
@@ -53,6 +56,22 @@ def _claim(words: Phrases, effect: Effect, alone: bool, again: bool) -> Text:
         over = words.phrase("averaged", names=list(map(words.label, effect.partners)), held="" if again else held)
         return _FORMS[effect.average.form](words.averaging(), effect.average, over)
     return _FORMS[effect.form](words, effect, held)
+
+
+def directions(words: Phrases, effects: list[Effect]) -> list[Text]:
+    """The way that the strongest of these go, without sizes. One that needs a caveat is left to the model section."""
+    context, ways = words.context, defaultdict(list)
+    doubts = (withheld, bent, rivalry, lambda c, e: overturned(c, e.terms) or without_rows(c, e, None))
+    for effect in [e for e in effects if not any(doubt(context, e) for doubt in doubts)][:_NAMED_DIRECTIONS]:
+        moves = effect.changes or tuple(part.change for course in effect.courses for part in course.stretches)
+        way = moves[0].direction if len(moves) == 1 and effect.groups <= 2 and not effect.partners else ""
+        if way not in ("higher", "lower"):
+            ways["varies"].append(words.label(effect.column))
+        elif effect.groups:
+            ways["where"].append(words.when((moves[0].end if way == "higher" else moves[0].start,)).unescape())
+        else:
+            ways[way].append(words.label(effect.column))
+    return [words.say("meaning.directions", ways=list(ways.items()))] if ways else []
 
 
 def inestimable(words: Phrases, effects: list[Effect]) -> Text:

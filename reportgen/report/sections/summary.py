@@ -28,7 +28,7 @@ _BRIEF_FIGURE_INCHES = 4.5
 
 
 def finding(context: Context, effects: list[Text] | None = None, scored: Text | None = None) -> list[Text]:
-    """The first sentence stands alone: how well the model predicts if that was asked, and else the main estimate.
+    """First which model won and how well it predicts, if that was asked, and else the main estimate.
 
     A kind of model may word its own `effects`, and how well it `scored`.
     """
@@ -38,15 +38,15 @@ def finding(context: Context, effects: list[Text] | None = None, scored: Text | 
     chosen, new = comparison.headline(context), predictions.headline(context)
     known = analysis.prediction_summary.scores if analysis.prediction_summary else None
     if known and known.n > 1:
-        said = [scored, new, chosen, *effects]
+        said = [chosen, scored, new, *effects]
     elif known:
-        said = [new, chosen, *effects, scored]
+        said = [chosen, new, *effects, scored]
     elif analysis.performance.basis == "train":
         said = [*effects, chosen, new, scored]
     elif analysis.interpretation.focus:
-        said = [*effects, scored, chosen, new]
+        said = [*effects, chosen, scored, new]
     else:
-        said = [scored, chosen, *effects, new]
+        said = [chosen, scored, *effects, new]
     # Among several analyses there is no page one to give the size of the sample.
     if context.job.name:
         said.append(_sample(context))
@@ -88,9 +88,8 @@ def _sample(context: Context) -> Text:
         events = markup("summary.events_other", count=count)
     elif count is not None and words.binary:
         event = event_of(context)
-        named = event.form == "noun" and model.event is not None
-        form = "level" if event.form == "level" else "other"
-        events = markup("summary.events_named" if named else f"summary.events_{form}", count=count, event=event)
+        form = event.form if model.event is not None and event.form != "condition" else "other"
+        events = markup(f"summary.events_{form}", count=count, event=event, grouped=seen.cases or model.cluster)
     said = [context.say("summary.sample", size=size, events=events)]
     if not words.experiment and any(is_clear(words, effect) for effect in found.effects):
         said.append(context.say("summary.associations"))

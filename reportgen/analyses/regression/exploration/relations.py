@@ -75,7 +75,8 @@ def _groups(column: Column) -> tuple[Ints, tuple[str, ...]] | None:
     low, high = column.values.min(), column.values.max()
     upper = column.values == high
     if column.kind == "number" and low < high and np.all(upper | (column.values == low)):
-        return upper.astype(np.int8), (number_text(low), number_text(high))
+        short = [round(float(value), 3) if abs(value) >= 0.1 else float(f"{value:.3g}") for value in (low, high)]
+        return upper.astype(np.int8), tuple(map(number_text, short if short[0] != short[1] else (low, high)))
     return None
 
 

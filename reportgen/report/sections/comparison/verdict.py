@@ -26,9 +26,14 @@ def headline(context: Context) -> Text:
     elif rule == "one_se" or len(tied) < 2:
         passage = rule
     else:
-        passage = "best_but_complex" if tied[0].parameters < chosen.parameters else "best_tied"
+        simpler = tied[0].parameters < chosen.parameters and not _rejected(context, comparison, tied[0].name)
+        passage = "best_but_complex" if simpler else "best_tied"
     said = context.say(f"comparison.headline_{passage}", **facts, others=len(tied) - 1)
     return sentences([said, _challenge(context, comparison, facts)]).text
+
+
+def _rejected(context: Context, comparison: Comparison, name: str) -> bool:
+    return any(test.smaller == name and test.p_value < 1 - context.analysis.confidence for test in comparison.nested)
 
 
 def _challenge(context: Context, comparison: Comparison, facts: dict[str, Any]) -> Text:
@@ -48,9 +53,7 @@ def verdict(context: Context, comparison: Comparison) -> Paragraph:
     tied = [standing for standing in comparison.standings if standing.near_tie]
     simplest = comparison.near_ties[0]
     simpler = len(tied) > 1 and simplest is not chosen and simplest.parameters < chosen.parameters
-    rejected = any(
-        test.smaller == simplest.name and test.p_value < 1 - analysis.confidence for test in comparison.nested
-    )
+    rejected = _rejected(context, comparison, simplest.name)
     # The gap that matters is the selected model's own, unless it is the best.
     rival = runner_up if chosen is best else chosen
     apart = rival is not None and not rival.near_tie and rival.gap > 0 and (len(tied) < 2 or rival is chosen)

@@ -102,7 +102,7 @@ def _pairs(context: Context) -> Figure | None:
             across if y == names[-1] else replace(across, label=""),
             up if x == names[0] else Axis(scale=up.scale),
             (Points(pairs[x], pairs[y]),),
-            f"r = {context.numbers.fixed(r, 2)}",
+            f"r = {context.numbers.correlation(r)}",
         )
 
     size = len(names) - 1

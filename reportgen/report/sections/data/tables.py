@@ -113,7 +113,7 @@ def correlation_table(context: Context) -> Iterator[Item]:
     rows = [
         [
             f"({place}) {context.heading(names[i])}",
-            *(context.numbers.fixed(matrix[i][j], 2) if j <= i else "" for j in shown),
+            *(context.numbers.correlation(matrix[i][j]) if j <= i else "" for j in shown),
         ]
         for place, i in enumerate(shown, 1)
     ]

@@ -174,6 +174,7 @@ def _note(words: Phrases, folded: bool) -> Text:
         "bootstrap": model.intervals == "bootstrap",
         "profile": model.intervals == "profile",
         "ratio_intervals": ratio and model.intervals == "wald",
+        "stepped": ratio and slope_steps(words),
         "nominal": doubted_intervals(context),
         "references": 0 < len(references) <= _NAMED_REFERENCES,
         "many_references": len(references) > _NAMED_REFERENCES,

@@ -190,6 +190,7 @@ def _figure(words: Phrases, id: str, effects: list[Effect]) -> Figure:
         held=_held(words, effects),
         jittered=spread,
         residuals=residuals,
+        sampled=any(0 < sum(len(t.rows_x) for t in v.traces) < words.model.fit.n for _, v in _views(words, effects)),
         narrow=words.model.fit.n > _NARROW_ROWS,
         marks=[name for kind, name in ((Band, "bands"), (Segments, "bars")) if kind in drawn],
         kind=words.interval_kind(from_table=False),
