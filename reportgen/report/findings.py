@@ -16,7 +16,7 @@ from reportgen.results.common import Finding
 
 _MOST_NAMED = 3
 # Not every kind of model measures these.
-_OPTIONAL = ("ratios", "turn", "unused", "without_rows", "harmless", "straight", "sparse", "first", "excess")
+_OPTIONAL = "ratios turn unused without_rows harmless straight sparse first excess outliers ends estimates fix"
 
 
 def summary(context: Context, finding: Finding) -> Text:
@@ -45,7 +45,7 @@ def passage(context: Context, code: str, name: str, facts: Mapping[str, Any]) ->
         "rows_called": partial(_rows_called, context),
         "codes": lambda texts: [Markup("<code>{}</code>").format(text) for text in texts],
         "degrees": lambda df: context.numbers.exact(round(df, 1)),
-        **dict.fromkeys(_OPTIONAL),
+        **dict.fromkeys(_OPTIONAL.split()),
         "exactly": lambda value: value if isinstance(value, str) else context.numbers.exact(float(f"{value:.6g}")),
         "times": lambda ends: " to ".join(dict.fromkeys(context.numbers.number(end, 2) for end in ends)),
         "no_longer_clear": _no_longer_clear(context, facts.get("unclear", ())),

@@ -26,7 +26,7 @@ def test_a_row_that_moves_no_slope_is_judged_by_the_error(report_text, rng):
     x = np.linspace(-1, 1, 101)
     y = x + rng.normal(size=101)
     y[50] += 12
-    assert "Row 51 pulls the fit: without it, the residual SD falls by" in report_text({"models": "y ~ x"}, x=x, y=y)
+    assert "Row 51 is an outlier: without it, the residual SD falls by" in report_text({"models": "y ~ x"}, x=x, y=y)
 
 
 def test_a_difference_that_overdispersion_accounts_for_is_not_claimed(examine, report_text, rng):

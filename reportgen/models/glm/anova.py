@@ -39,11 +39,6 @@ def anova(fit: Fit) -> Anova:
     return _tables(fit, "F" if plain and fit.least_squares else "wald", _from_r_factor(fit))
 
 
-def wald_tests(fit: Fit) -> tuple[AnovaRow, ...]:
-    """Type II, from the covariance alone."""
-    return tuple(map(_from_r_factor(fit), _after_the_rest(fit)))
-
-
 def _row(fit: Fit, label: str, df: float, sum_sq: float, chi_squared: float) -> AnovaRow:
     if df <= 0:
         return AnovaRow(label, 0, nan, nan, nan)

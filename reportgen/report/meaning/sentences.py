@@ -21,7 +21,16 @@ from reportgen.report.meaning.evidence import (
 )
 from reportgen.report.meaning.groups import several_groups, two_groups
 from reportgen.report.meaning.phrases import Phrases
-from reportgen.report.meaning.trust import bent, failed, no_slope, overturned, rivalry, withheld, without_rows
+from reportgen.report.meaning.trust import (
+    bent,
+    corrected,
+    failed,
+    no_slope,
+    overturned,
+    rivalry,
+    withheld,
+    without_rows,
+)
 from reportgen.results.effects import Change, Effect
 
 _NAMED_DIRECTIONS = 4
@@ -180,6 +189,8 @@ def dependence(words: Phrases, effect: Effect) -> list[Text]:
     partners = list(map(words.label, effect.partners))
     said = words.say(key, link=link, partners=partners, p=effect.interaction.p_value, by_likelihood=by_likelihood)
     doubt = overturned(words.context, (term for term in effect.terms if clear and ":" in term))
+    if clear and (allowed := corrected(words.context, [term for term in effect.terms if ":" in term])):
+        said = words.say("trust.still_varies", link=link, partners=partners, **allowed)
     return doubt or [said]
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from markupsafe import Markup
 
@@ -125,6 +125,15 @@ def overturned(context: Context, terms: Iterable[str], key: str = "overturned") 
                 allowing = context.prose.markup(f"trust.allowing_{code}")
                 return [context.say(f"trust.{key}", allowing=allowing, name=reader_name(context, term, False), p=p)]
     return []
+
+
+def corrected(context: Context, terms: Sequence[str]) -> dict[str, object]:
+    """Where a failed check undermines the model's own test of this one term: the p-value that allows for it."""
+    code = doubted_intervals(context)
+    finding = failed(context, code) if code and len(terms) == 1 else None
+    p = finding.facts.get("p_values", {}).get(terms[0], math.nan) if finding else math.nan
+    clear = p < 1 - context.analysis.confidence
+    return {"p": p, "allowing": context.prose.markup(f"trust.allowing_{code}")} if clear else {}
 
 
 def without_rows(context: Context, effect: Effect, amount: Callable[[float], Markup] | None) -> list[Text]:

@@ -15,6 +15,7 @@ from reportgen.document.text import Text
 from reportgen.report import scores
 from reportgen.report.context import Context, Item, sentences, tabular
 from reportgen.report.meaning.quantities import range_text, with_unit
+from reportgen.report.meaning.trust import failed
 from reportgen.report.numbers import MISSING
 from reportgen.report.outcomes import outcomes
 from reportgen.results.common import Records
@@ -58,7 +59,7 @@ def _beyond(context: Context, fits: Floats, facts: dict[str, Any]) -> list[Text]
         return []
     negative = seen.minimum >= 0 > fits.min()
     beyond = fits[fits < 0] if negative else fits[(fits < seen.minimum) | (fits > seen.maximum)]
-    if not len(beyond):
+    if not len(beyond) or (not negative and failed(context, "extrapolation")):
         return []
     span = range_text(context, seen.name, seen.minimum, seen.maximum)
     return [
@@ -79,7 +80,12 @@ def build(context: Context) -> list[Item]:
         said.append(scores.on_new_rows(context, scored))
     if not scored and summary.rows > 1 and len(summary.inputs) <= _MOST_INPUTS_IN_A_SENTENCE:
         said += _example(context, summary, _first(records))
-    flags = {"extrapolated": summary.extrapolated, "unseen": summary.unseen_level, "incomplete": summary.incomplete}
+    told = context.summarised and failed(context, "extrapolation")  # on page one
+    flags = {
+        "extrapolated": summary.extrapolated and not told,
+        "unseen": summary.unseen_level,
+        "incomplete": summary.incomplete,
+    }
     said += [context.say(f"predictions.{name}", **facts) for name, count in flags.items() if count]
     return [sentences(said), _table(context, records, summary)]
 

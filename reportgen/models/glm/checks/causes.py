@@ -8,6 +8,7 @@ from math import comb, inf, isclose, log
 from reportgen.models.glm.checks.corrections import consequences, robust
 from reportgen.models.glm.checks.evidence import Evidence
 from reportgen.models.glm.checks.remedies import MENDABLE, PATTERNS, Trial, find_remedies
+from reportgen.models.glm.checks.unequal_slopes import with_estimates
 from reportgen.models.glm.checks.verdicts import CheckResult
 
 _ABSORBED = 0.9  # a leverage at which a new term does little but pass through one row
@@ -44,12 +45,14 @@ def _state_interaction_once(evidence: Evidence, remedy: Trial | None) -> None:
     """A missed curve can look like unequal slopes. Otherwise they account for the checks that their product mends."""
     raised = _raised(evidence)
     if "unequal_slopes" not in raised:
+        if any(evidence.results[code].facts.get("interaction") for code in raised):
+            evidence.results.pop("unequal_slopes", None)  # it tried other pairs than the one that was found
         return
     curve = remedy and remedy.change.kind != "interaction" and remedy.results.keys().isdisjoint(PATTERNS)
     if curve and "non_linearity" in raised:
         _put_down(evidence, "unequal_slopes", "non_linearity")
         return
-    slopes = evidence.results["unequal_slopes"]
+    slopes = evidence.results["unequal_slopes"] = with_estimates(evidence, evidence.results["unequal_slopes"])
     for code in raised:
         result = evidence.results[code]
         same_test = code == "overdispersion" and isclose(result.facts["p_value"], slopes.facts["p_value"], rel_tol=1e-3)
@@ -102,7 +105,7 @@ def _check_again(evidence: Evidence, without: Evidence, code: str) -> None:
         change = evidence.results["influential_rows"].facts["change"]
         unclear = {} if change and change["swayed"] else evidence.results[code].facts.get("unclear", {})
         facts = {**again.facts, "without_rows": True, "unclear": unclear, "weighted": evidence.fit.weights is not None}
-        evidence.results[code] = without.results[code] = replace(again, facts=facts)
+        evidence.results[code] = without.results[code] = replace(again, facts={**facts, "p_values": {}})
     else:
         _put_down(evidence, code, "influential_rows")
 
@@ -131,7 +134,7 @@ def _gain_without(evidence: Evidence, without: Evidence) -> float:
 
 
 def _with_remedy(code: str, result: CheckResult, trial: Trial) -> CheckResult:
-    facts = {**result.facts, "fix": trial.facts(code)}
+    facts = {**result.facts, "fix": None if trial.harms else trial.facts(code)}
     change = trial.change
     if facts.get("hidden") and change.columns != (facts["column"],):
         return replace(result, facts=facts)
@@ -141,7 +144,7 @@ def _with_remedy(code: str, result: CheckResult, trial: Trial) -> CheckResult:
         facts |= {"interaction": list(change.columns), "column": None, "harmless": False}
         result = replace(result, severity="warning") if result.severity == "note" else result
         if code == "overdispersion":
-            facts["unclear"] = {}  # the misfit is not chance, so wider errors are not its correction
+            facts["unclear"] = facts["p_values"] = {}  # the misfit is not chance, so wider errors do not correct it
             result = replace(result, verdict="failed") if trial.gain > _DECISIVE and not trial.saturated else result
     elif code == "non_linearity" and change.kind in ("log", "square", "smooth"):
         facts |= {"column": change.columns[0], "turn": trial.turn}

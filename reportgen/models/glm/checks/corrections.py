@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from reportgen.models.glm import Fit
-from reportgen.models.glm.anova import wald_tests
 from reportgen.models.glm.checks.evidence import Evidence
 from reportgen.spec.keys import Cluster
 from reportgen.table import Column
@@ -29,13 +28,21 @@ def robust(fit: Fit, cluster: Column | None = None, kind: str = "HC3") -> Fit:
 
 
 def consequences(evidence: Evidence, corrected: Fit) -> dict[str, Any]:
-    """The range of the corrected errors over the model's own, and the new p-value of each term that is then unclear."""
+    """The range of the corrected errors over the model's own, and the new p-values, with those that become unclear.
+
+    A term is tested with all that share its columns, since one part of a curve or an interaction is no claim.
+    """
     fit, level = evidence.fit, 1 - evidence.spec.report.confidence
     ratios = corrected.coefficient_errors / fit.coefficient_errors
     ratios = ratios[np.isfinite(ratios) & (ratios > 1e-6) & ((fit.design.assign > 0) | ~evidence.terms.any())]
     ends = [float(ratios.min()), float(ratios.max())] if len(ratios) else None
     if ends and ends[0] > 1 / _MATERIAL and ends[1] < _MATERIAL:
         return {"ratios": ends, "unclear": {}, "harmless": True}
-    tests = zip(wald_tests(fit), wald_tests(corrected), strict=True)
-    unclear = {before.term: after.p_value for before, after in tests if before.p_value < level <= after.p_value}
-    return {"ratios": ends, "unclear": unclear, "harmless": False}
+    columns, p_values, unclear = [set(term.columns) for term in fit.design.formula.terms], {}, {}
+    for place, label in enumerate(fit.edf):
+        own = np.array([False, *(columns[place] <= other for other in columns)])[fit.design.assign] & fit.kept
+        if own.any() and columns.index(columns[place]) == place:
+            p_values[label] = corrected.joint_test(own)[2]
+            if fit.joint_test(own)[2] < level <= p_values[label]:
+                unclear[label] = p_values[label]
+    return {"ratios": ends, "unclear": unclear, "p_values": p_values, "harmless": False}

@@ -21,7 +21,7 @@ from reportgen.tails import two_sided
 _NAMED = LARGEST_GROUP
 _LONE_ROWS = 200  # how many rows of leverage 1 are looked into
 _GROSS, _BEYOND_DOUBT = 0.4, 0.001  # one row's share of the squared residuals, and its p-value after Bonferroni
-_SHOWN_COLUMNS = 5
+_SHOWN_COLUMNS, _OUTLIERS = 5, 3
 _WEIGHT = " weight"  # names are trimmed when read, so no column of the user's has this one
 
 
@@ -51,8 +51,18 @@ def check(evidence: Evidence) -> CheckResult | None:
     if len(props) and verdict != "failed":
         return CheckResult("failed", {**facts, **_name(evidence, props), "props": True, "change": None}, stored=stored)
     if not len(rows):
+        if verdict == "passed" and evidence.fit.least_squares:
+            far = largest(np.abs(evidence.standardized), _OUTLIERS)
+            far = far[_outlier_p_values(evidence, far) * evidence.n < CLEAR]
+            facts |= {"outliers": True, **_name(evidence, far)} if len(far) else {}
         return CheckResult(verdict, facts, stored=stored)
     without = _refit(evidence, rows[:_NAMED])
+    if without and verdict == "failed" and len(rows) == 1 and (next_in_line := _judge(without))[0] == "failed":
+        hidden = np.delete(np.arange(evidence.n), rows)[next_in_line[1]]
+        if len(hidden := _allies(evidence, rows, hidden)):
+            rows, facts["together"] = np.concatenate([rows, hidden]), True
+            without = _refit(evidence, rows[:_NAMED])
+            stored["influential_rows"] = _describe(evidence, rows[:_NAMED])
     change = _change(evidence, without.fit) if without else None
     facts |= {**_name(evidence, rows), "props": False, "change": change, "values": _values(evidence, rows)}
     return CheckResult(verdict, facts, "serious" if change and change["reversed"] else "warning", stored, without)
@@ -71,8 +81,16 @@ def _stray_rows(evidence: Evidence) -> tuple[Verdict, Ints, bool]:
     group = masked_group(evidence)
     if verdict != "failed":
         return ("failed", np.sort(group), True) if len(group) else (verdict, rows, False)
-    hidden = group[~np.isin(group, rows)]
+    hidden = _allies(evidence, rows, group[~np.isin(group, rows)])
     return verdict, np.concatenate([rows, hidden]), bool(len(hidden))
+
+
+def _allies(evidence: Evidence, rows: Ints, others: Ints) -> Ints:
+    """Those `others` that pull the same way as the strongest of `rows`, on the coefficient that it moves most."""
+    fit, both = evidence.fit, np.concatenate([rows[:1], others])
+    pulls = evidence.matrix(both) @ fit.inverse_r_factor @ fit.inverse_r_factor.T * evidence.residual[both, None]
+    most = np.argmax(np.abs(pulls[0] / fit.coefficient_errors[fit.kept]) * (evidence.terms > 0))
+    return np.asarray(others[pulls[1:, most] * pulls[0, most] > 0])
 
 
 def _judge(evidence: Evidence) -> tuple[Verdict, Ints]:

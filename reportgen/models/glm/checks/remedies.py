@@ -63,6 +63,7 @@ class Trial:
     leverage: float  # the largest, other than of rows that the model passed through already
     saturated: bool
     turn: str | None  # "trough", "peak" or "irregular", where a curve turns well inside the data
+    harms: bool = False  # it fails a check that the model does not, so it may point to a cause but is never advised
 
     def facts(self, code: str) -> dict[str, object]:
         change = self.change
@@ -91,14 +92,18 @@ def find_remedies(evidence: Evidence, codes: Sequence[str]) -> dict[str, Trial]:
     if base is None:
         return {}
     trials: list[Trial] = []
+    failing = {code for code, result in evidence.results.items() if result.verdict == "failed"}
     for change in _changes(base, codes):
         if change.kind == "smooth" and any(_left(evidence, trial, "non_linearity") < _NEARLY_ALL for trial in trials):
             break
         if trial := _attempt(base, change, sampled=base is not evidence):
-            trials.append(trial)
+            broken = {
+                code for code, new in trial.results.items() if new.verdict == "failed" and not new.facts.get("many")
+            }
+            trials.append(replace(trial, harms=not broken <= failing))
             if not trial.faults:
                 break
-    trials.sort(key=lambda trial: trial.faults)  # stable, so the simplest leads among equals
+    trials.sort(key=lambda trial: (trial.harms, trial.faults))  # stable, so the simplest leads among equals
     found: dict[str, Trial] = {}
     for code in codes:
         chosen = list(found.values())

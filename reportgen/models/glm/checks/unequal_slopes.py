@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
 from reportgen.models.glm.checks.bends import added, crossed, is_material, own_columns, strongest
 from reportgen.models.glm.checks.evidence import Evidence
+from reportgen.models.glm.checks.formulas import rewritten
 from reportgen.models.glm.checks.verdicts import CheckResult, judge
 
 _LEVELS, _COVARIATES = 8, 5
@@ -44,15 +47,36 @@ def check(evidence: Evidence) -> CheckResult | None:
     gaps = groups @ test.step
     by_level = fit.coefficients[fit.kept][own] + gaps - np.mean(dummies @ test.step)
     by_level *= np.sign(by_level[np.argmax(np.abs(by_level))])
-    ends = evidence.positions(evidence.sample[rows[[by_level.argmax(), by_level.argmin()]]])
+    extremes = [by_level.argmax(), by_level.argmin()]
+    ends = evidence.positions(evidence.sample[rows[extremes]])
     facts = {
         "interaction": [term.columns[0], by],
         "product": f"{term.label}:{factor.label}",
         "levels": [fit.table[by].text(int(end)) for end in ends],  # where it is strongest, and weakest
+        "coding": groups[extremes].tolist(),
+        "term": evidence.names[int(own.argmax())],
         "opposed": bool(by_level.min() < -by_level.max() / 2),
         "p_value": p_value,
         "tests": len(tests),
         "share": test.share,
     }
-    material = evidence.tabulated or is_material(evidence, test.share, _LARGE)
+    # Over the bulk of the data, does the main factor's estimate move by as much as its own size?
+    move = np.ptp(gaps) * np.ptp(np.quantile(matrix[:, own], [0.1, 0.9]))
+    size = np.ptp(np.append(fit.coefficients[fit.kept][own_columns(evidence, main)], 0))
+    material = evidence.tabulated or bool(move >= size) or is_material(evidence, test.share, _LARGE)
     return CheckResult(judge(p_value, material=material, few=evidence.few), facts)
+
+
+def with_estimates(evidence: Evidence, result: CheckResult) -> CheckResult:
+    """The coefficient at the two levels, from a fit with the product, where no other term holds its predictor."""
+    fit, facts, formula = evidence.fit, result.facts, evidence.fit.candidate.formula
+    if facts.get("without_rows") or sum(facts["interaction"][0] in term.columns for term in formula.terms) > 1:
+        return result
+    tried = evidence.refitted(replace(fit.candidate, formula=rewritten(formula, add=[facts["product"]])), fit.table)
+    found = dict(zip(tried.names, tried.fit.coefficients[tried.fit.kept], strict=True)) if tried else {}
+    steps = [value for name, value in found.items() if name not in evidence.names]
+    if not fit.kept.all() or len(steps) != len(facts["coding"][0]) or facts["term"] not in found:
+        return result
+    return replace(
+        result, facts={**facts, "estimates": (found[facts["term"]] + np.dot(facts["coding"], steps)).tolist()}
+    )

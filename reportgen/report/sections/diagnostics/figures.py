@@ -17,6 +17,7 @@ from reportgen.results.diagnostics import Diagnostics, Envelope, ResidualSample,
 
 _STEM_ROWS = 100
 _NAMED = 3
+_CLIPPED = 7.9  # a quantile residual cannot be computed much beyond this
 # The faults that need a panel of their own. The residuals against fitted and the Q-Q plot show the others.
 _SHOWS = {"influential_rows": "leverage", "serial_correlation": "residual_order"}
 
@@ -40,6 +41,8 @@ def residual_figures(context: Context, diagnostics: Diagnostics) -> Iterator[Ite
         sampled=len(views.sample.rows) if len(views.sample.rows) < views.rows else None,
         kind=views.kind,
         quantiles=views.kind == "quantile" and "qq" in ids,
+        bands=not {"qq", "binned_residuals"}.isdisjoint(ids),
+        clipped=views.kind == "quantile" and not views.yes_or_no and np.abs(views.sample.residual).max() > _CLIPPED,
         marked=views.sample.influential.any() and ids != ["binned_residuals"],
         titles=[panel.title for panel in shown],
         contour=contour and "leverage" in ids,

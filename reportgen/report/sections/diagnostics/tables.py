@@ -58,6 +58,8 @@ def _verdict(context: Context, check: Check) -> Text:
         return words(context, check, "qualified")
     if check.verdict == "failed" and check.facts.get("harmless"):
         return context.say("diagnostics.harmless")
+    if check.facts.get("outliers"):
+        return words(context, check, "outliers")
     if check.verdict == "explained":
         return context.say(f"diagnostics.due_to_{check.facts['cause']}")
     return context.say(f"diagnostics.{check.verdict}")
