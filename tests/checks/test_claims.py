@@ -111,3 +111,26 @@ def test_a_fit_worse_than_the_mean_says_so(analyse, rng):
     x = rng.uniform(1, 5, 60)
     analysis = analyse({"models": "y ~ 0 + x"}, x=x, y=40 - 5 * x + rng.normal(size=60))
     assert analysis.finding("no_better_than_mean").severity == "serious"
+
+
+def test_unequal_slopes_are_given_and_judged_by_the_estimate_that_they_move(examine, rng):
+    x, g = rng.normal(size=3000), np.resize([0, 1], 3000)
+    data = {"x": x, "g": g, "y": 2 * x + 0.2 * g + 0.25 * x * g + rng.normal(size=3000)}
+    facts = examine("y ~ x + factor(g)", data)[1]["unequal_slopes"].facts
+    assert facts["estimates"] == pytest.approx([np.polyfit(x[g == k], data["y"][g == k], 1)[0] for k in (1, 0)])
+    assert not examine("y ~ x + factor(g)", {**data, "y": data["y"] + 5 * g})[1]
+
+
+def test_a_predictor_is_not_withdrawn_while_its_interaction_stands(report_text, rng):
+    a, b = np.resize(list("pq"), 200), np.repeat(list("uv"), 100)
+    y = rng.poisson(rng.gamma(5, np.where((a == "p") == (b == "u"), 8, 4)))
+    text = report_text({"models": {"main": {"formula": "y ~ a * b", "family": "poisson"}}}, a=a, b=b, y=y)
+    assert "still depends on" in text
+    assert "inconclusive" not in text
+
+
+def test_an_outlier_without_influence_is_named(report_text, rng):
+    x = np.linspace(-1, 1, 401)
+    y = x + rng.normal(size=401)
+    y[200] = 7
+    assert "farthest out is row 201" in report_text({"models": "y ~ x"}, x=x, y=y)

@@ -58,7 +58,7 @@ def check(evidence: Evidence) -> CheckResult | None:
         return CheckResult(verdict, facts, stored=stored)
     without = _refit(evidence, rows[:_NAMED])
     if without and verdict == "failed" and len(rows) == 1 and (next_in_line := _judge(without))[0] == "failed":
-        hidden = np.delete(np.arange(evidence.n), rows)[next_in_line[1]]
+        hidden: Ints = np.delete(np.arange(evidence.n), rows)[next_in_line[1]]
         if len(hidden := _allies(evidence, rows, hidden)):
             rows, facts["together"] = np.concatenate([rows, hidden]), True
             without = _refit(evidence, rows[:_NAMED])
