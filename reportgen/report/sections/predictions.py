@@ -80,12 +80,8 @@ def build(context: Context) -> list[Item]:
         said.append(scores.on_new_rows(context, scored))
     if not scored and summary.rows > 1 and len(summary.inputs) <= _MOST_INPUTS_IN_A_SENTENCE:
         said += _example(context, summary, _first(records))
-    told = context.summarised and failed(context, "extrapolation")  # on page one
-    flags = {
-        "extrapolated": summary.extrapolated and not told,
-        "unseen": summary.unseen_level,
-        "incomplete": summary.incomplete,
-    }
+    untold = 0 if context.summarised and failed(context, "extrapolation") else summary.extrapolated
+    flags = {"extrapolated": untold, "unseen": summary.unseen_level, "incomplete": summary.incomplete}
     said += [context.say(f"predictions.{name}", **facts) for name, count in flags.items() if count]
     return [sentences(said), _table(context, records, summary)]
 

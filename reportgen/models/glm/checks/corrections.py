@@ -28,10 +28,7 @@ def robust(fit: Fit, cluster: Column | None = None, kind: str = "HC3") -> Fit:
 
 
 def consequences(evidence: Evidence, corrected: Fit) -> dict[str, Any]:
-    """The range of the corrected errors over the model's own, and the new p-values, with those that become unclear.
-
-    A term is tested with all that share its columns, since one part of a curve or an interaction is no claim.
-    """
+    """The range of the corrected errors over the model's own, and new tests of each term with all that contain it."""
     fit, level = evidence.fit, 1 - evidence.spec.report.confidence
     ratios = corrected.coefficient_errors / fit.coefficient_errors
     ratios = ratios[np.isfinite(ratios) & (ratios > 1e-6) & ((fit.design.assign > 0) | ~evidence.terms.any())]

@@ -97,10 +97,8 @@ def find_remedies(evidence: Evidence, codes: Sequence[str]) -> dict[str, Trial]:
         if change.kind == "smooth" and any(_left(evidence, trial, "non_linearity") < _NEARLY_ALL for trial in trials):
             break
         if trial := _attempt(base, change, sampled=base is not evidence):
-            broken = {
-                code for code, new in trial.results.items() if new.verdict == "failed" and not new.facts.get("many")
-            }
-            trials.append(replace(trial, harms=not broken <= failing))
+            others = [result for code, result in trial.results.items() if code not in failing]
+            trials.append(replace(trial, harms=any(r.verdict == "failed" and not r.facts.get("many") for r in others)))
             if not trial.faults:
                 break
     trials.sort(key=lambda trial: (trial.harms, trial.faults))  # stable, so the simplest leads among equals

@@ -77,6 +77,5 @@ def with_estimates(evidence: Evidence, result: CheckResult) -> CheckResult:
     steps = [value for name, value in found.items() if name not in evidence.names]
     if not fit.kept.all() or len(steps) != len(facts["coding"][0]) or facts["term"] not in found:
         return result
-    return replace(
-        result, facts={**facts, "estimates": (found[facts["term"]] + np.dot(facts["coding"], steps)).tolist()}
-    )
+    estimates = found[facts["term"]] + np.dot(facts["coding"], steps)
+    return replace(result, facts={**facts, "estimates": estimates.tolist()})
