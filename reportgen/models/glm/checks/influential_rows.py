@@ -60,7 +60,7 @@ def check(evidence: Evidence) -> CheckResult | None:
     if without and verdict == "failed" and len(rows) == 1 and (next_in_line := _judge(without))[0] == "failed":
         hidden: Ints = np.delete(np.arange(evidence.n), rows)[next_in_line[1]]
         if len(hidden := _allies(evidence, rows, hidden)):
-            rows, facts["together"] = np.concatenate([rows, hidden]), True
+            rows = np.concatenate([rows, hidden])
             without = _refit(evidence, rows[:_NAMED])
             stored["influential_rows"] = _describe(evidence, rows[:_NAMED])
     change = _change(evidence, without.fit) if without else None
