@@ -11,7 +11,8 @@ OPENING = """\
 # Every key
 
 [The spec](spec.md) explains the file as a whole. `NAME` stands for a name of your own, or an item of a list. A key with
-nothing after it takes its default. `predict` takes the keys of `data`.
+nothing after it takes its default. `predict` takes the keys of `data`, a lookup table under `data.join` takes
+its keys for reading a file, and `data.diff` takes those of `data.lag`.
 """
 
 
@@ -35,8 +36,10 @@ def default(field: FieldInfo) -> str:
 def page() -> str:
     tables: dict[str, list[str]] = {}
     for place, part in parts().items():
-        if place[:1] not in (("predict",), ("analyses",)):
+        if place[:1] not in (("predict",), ("analyses",)) and place != ("data", "diff"):
             for name, field in part.model_fields.items():
+                if place == ("data", "join", "NAME") and name not in ("path", "by"):
+                    continue
                 key, meaning = ".".join((*place, field.alias or name)), (field.description or "").replace("|", r"\|")
                 row = f"| `{key}` | {meaning} | {choices(field)} | {default(field)} |"
                 tables.setdefault(f"`{place[0]}`" if place else "The top level", []).append(row)

@@ -1,8 +1,9 @@
-title: Growth of seedlings in a simulated experiment
+title: Growth of seedlings in simulated soils
 data: growth.csv
 variables:
-  height: {unit: cm}
-  week: {label: time, unit: weeks}
+  height: {label: height, unit: cm}
+  week: {label: age, unit: weeks}
+  soil: {label: soil}
 models: height ~ week * soil + (week | plant)
 predict:
   columns:

@@ -73,7 +73,7 @@ def test_a_report_opens_with_changes_and_a_trend(project):
         project.write_data({"one": 40 + week})
         project.build("json", *["html"] * (week == 2), as_of=day, history=project.history)
     page = (project.out / "sales.html").read_text(encoding="utf-8")
-    assert page.index("Since the run of 23 February 2026") < page.index("last 3 run dates") < page.index(">Summary<")
+    assert page.index("Since the run of 23 February 2026") < page.index("last 3 run dates") < page.index(">Summary</h")
     assert [point["rows"] for point in project.results()["changes"]["trend"]] == [40, 41, 42]
 
 

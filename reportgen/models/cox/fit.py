@@ -21,6 +21,7 @@ from reportgen.results.model import Anova, NestedTest
 from reportgen.table import Table
 from reportgen.tails import chi_squared_tail
 
+_MODERATE_SLOPE = 8  # over a column's whole range
 _REFITTED_TERMS = 20  # with more, terms are tested by Wald's method
 
 
@@ -73,7 +74,7 @@ def fit_cox(candidate: Candidate, rows: Table, whole: CoxFit | None = None) -> C
     x = matrix[:, np.flatnonzero(kept)[1:]]
     means, ranges = x.mean(axis=0), np.ptp(x, axis=0)
     offset = np.zeros(len(rows)) if offset is None else offset
-    best = maximize(sets, ((x - means) / ranges)[sets.order], offset[sets.order])
+    best = maximize(sets, ((x - means) / ranges)[sets.order], offset[sets.order], np.zeros(x.shape[1]))
     covariance = np.linalg.inv(best.information)
     if (clusters := _clusters(candidate, rows)) is not None:
         influence = cluster_scores(best, clusters) @ covariance
@@ -127,11 +128,14 @@ def analysis_of_deviance(fit: CoxFit) -> Anova:
     best, assign = fit.likelihood, fit.design.assign[fit.columns]
     if fit.clusters is not None or len(fit.design.formula.terms) > _REFITTED_TERMS:
         return fit.term_tests()
+    # Large slopes may only offset one another, and then are a poor start without their partners.
+    start = best.slopes if np.abs(best.slopes).max(initial=0) < _MODERATE_SLOPE else np.zeros_like(best.slopes)
 
     @cache
     def without(numbers: frozenset[int]) -> tuple[float, float]:
         absent = np.isin(assign, list(numbers))
-        return 2 * (best.value - maximize(best.sets, best.x[:, ~absent], best.offset).value), int(absent.sum())
+        reduced = maximize(best.sets, best.x[:, ~absent], best.offset, start[~absent])
+        return 2 * (best.value - reduced.value), int(absent.sum())
 
     type1, type2 = (term_rows(fit.design.formula, without, in_order=order) for order in (True, False))
     return Anova("likelihood_ratio", type1, type2, "chi_squared")

@@ -109,9 +109,9 @@ class PartialLikelihood:
 
 
 @np.errstate(all="ignore")
-def maximize(sets: RiskSets, x: Floats, offset: Floats) -> PartialLikelihood:
-    """Newton's method from zero, halving any step that lowers the likelihood."""
-    best, share = PartialLikelihood(sets, x, offset, np.zeros(x.shape[1])), 1.0
+def maximize(sets: RiskSets, x: Floats, offset: Floats, start: Floats) -> PartialLikelihood:
+    """Newton's method from the slopes `start`, halving any step that lowers the likelihood."""
+    best, share = PartialLikelihood(sets, x, offset, start), 1.0
     try:
         for _ in range(_ITERATIONS):
             trial = PartialLikelihood(sets, x, offset, best.slopes + share * best.step)

@@ -34,7 +34,7 @@ def _data(context: Context) -> list[Item]:
     opening, *tables = data.build(context)
     assert isinstance(opening, Paragraph)
     rates = _rates(context) if context.analysis.reported.unadjusted else OnRequest(_rates(context))
-    return [sentences([opening.text, *_follow_up(context)]), _survival_table(context), rates, *tables]
+    return [sentences([opening.text, *_follow_up(context)]), *tables, _survival_table(context), rates]
 
 
 def _follow_up(context: Context) -> list[Text]:
@@ -54,7 +54,8 @@ def _follow_up(context: Context) -> list[Text]:
 
 
 def _time(context: Context, value: float) -> str:
-    return context.numbers.count(value) if value.is_integer() else context.numbers.number(value)
+    whole = np.all(_reported(context)[1].overall.curve.x % 1 == 0)
+    return context.numbers.count(value) if whole and value.is_integer() else context.numbers.number(value)
 
 
 def _group_name(context: Context, curves: KaplanMeier, group: SurvivalGroup) -> str:

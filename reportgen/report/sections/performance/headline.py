@@ -33,7 +33,9 @@ def headline(context: Context) -> Text:
         return context.say(f"performance.explained_{scale}", **facts, share=share) if share > 0 else ()
     if analysis.plan.binary:
         # A study of risk chooses its threshold for the costs of errors, so accuracy is not what it is after.
-        passage = "headline_risk" if context.job.spec.report.preset == "prediction" else "headline_binary"
+        # Accuracy says little of a model that ranks risks well but cannot beat guessing the commoner outcome.
+        telling = performance.scores.accuracy > performance.baseline.accuracy
+        passage = "headline_binary" if telling and context.job.spec.report.preset != "prediction" else "headline_risk"
         passage = passage if isfinite(performance.scores.auc) else "against_baseline"
     elif performance.offset_only or not isfinite(performance.rmse_to_sd):
         passage = "against_baseline"
