@@ -1,6 +1,6 @@
 """Tail areas and quantiles. Infinite residual degrees of freedom give the normal and chi-squared forms."""
 
-from math import inf, isinf, nan
+from math import inf, isfinite, isinf, nan, sqrt
 
 import numpy as np
 from scipy import special
@@ -16,6 +16,18 @@ def two_sided(statistics: Floats, df: float) -> Floats:
 def critical(confidence: float, df: float) -> float:
     share = (1 + confidence) / 2
     return float(special.ndtri(share) if isinf(df) else special.stdtrit(df, share))
+
+
+def studentized_range_critical(confidence: float, means: int, df: float) -> float:
+    """R's `qtukey`. Each step is a double integral, so the search starts between one t limit and Bonferroni's."""
+    from scipy.optimize import brentq
+    from scipy.stats import studentized_range
+
+    pairs = means * (means - 1) / 2
+    low, high = (sqrt(2) * critical(level, df) for level in (confidence, 1 - (1 - confidence) / pairs))
+    if not isfinite(high):
+        return nan
+    return float(brentq(lambda q: studentized_range.cdf(q, means, df) - confidence, 0.99 * low, 1.01 * high, xtol=1e-9))
 
 
 def f_tail(statistic: float, df: float, df_residual: float) -> float:

@@ -18,7 +18,7 @@ from reportgen.questions.groups import groups_of
 from reportgen.results.common import Estimate
 from reportgen.results.questions import Mean, Means, MeansPair
 from reportgen.table import Table
-from reportgen.tails import critical, two_sided
+from reportgen.tails import critical, studentized_range_critical, two_sided
 
 MOST_MEANS = 500
 MOST_PAIRS = 200  # each of Tukey's p-values is a double integral
@@ -137,4 +137,4 @@ def _tukey(statistics: Floats, means: int, df: float, confidence: float) -> tupl
     from scipy.stats import studentized_range
 
     p_values = studentized_range.sf(np.abs(statistics) * sqrt(2), means, df)
-    return float(studentized_range.ppf(confidence, means, df)) / sqrt(2), np.asarray(p_values)
+    return studentized_range_critical(confidence, means, df) / sqrt(2), np.asarray(p_values)

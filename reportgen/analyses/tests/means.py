@@ -15,6 +15,7 @@ from reportgen.analyses.tests.result import Inference, PairwiseComparison
 from reportgen.analyses.tests.sample import Sample
 from reportgen.arrays import Floats
 from reportgen.errors import InputError
+from reportgen.tails import studentized_range_critical
 
 MOST_PAIRED_GROUPS = 20
 MOST_FOR_SHAPIRO = 5000
@@ -77,7 +78,7 @@ def _pairs(sample: Sample, welch: bool) -> Iterator[PairwiseComparison]:
     means = [group.mean() for group in sample.values]
     variances = np.array([group.var(ddof=1) for group in sample.values])
     errors = (variances if welch else _within(sample.values) / (n.sum() - k)) / n  # squared, of each mean
-    critical = cache(lambda df: float(stats.studentized_range.ppf(sample.confidence, k, df)))
+    critical = cache(lambda df: studentized_range_critical(sample.confidence, k, df))
     for i, j in combinations(range(k), 2):
         df = n.sum() - k
         if welch:
