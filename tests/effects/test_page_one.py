@@ -114,7 +114,7 @@ def test_a_plateau_before_a_fall_is_not_called_a_rise():
     age = np.linspace(18, 80, 600)
     y = np.interp(age, [18, 40, 62, 80], [60, 115, 117, 80]) + RNG(3).normal(0, 20, 600)
     said = answer(context_for("y ~ s(age)", {"age": age, "y": y}))
-    assert re.search(r"rises by .* to about (3\d|4[0-4])\S* \(.*\), levels off until about [56]\d\S*, then falls", said)
+    assert re.search(r"rises by .*CI.* to about (3\d|4[0-4])\S*, levels off until about [56]\d\S*, then falls", said)
 
 
 def test_logged_variables_get_log_axes():
@@ -163,7 +163,7 @@ def test_the_log_of_a_quotient_is_one_predictor_on_a_log_axis():
 def test_a_curve_is_judged_on_the_models_scale():
     x = np.linspace(0, 10, 200)
     context = context_for("n ~ poly(x, 2)", {"x": x, "n": RNG(1).poisson(np.exp(1 + 0.7 * x))}, family="poisson")
-    assert re.match(r"The expected n rises [\d,]+-fold as x goes from 0 to 10 ", answer(context))
+    assert re.match(r"The expected n rises [\d,]+-fold \(.*?\) as x goes from 0 to 10\b", answer(context))
 
 
 def test_several_groups_get_a_test_and_their_means_and_no_picked_pair():
@@ -223,7 +223,7 @@ def test_small_rates_are_per_thousand_on_a_log_axis():
 def test_one_far_row_does_not_set_the_size_of_a_curve():
     x = np.append(np.linspace(0, 10, 200), 20)
     said = answer(context_for("y ~ x + I(x^2)", {"x": x, "y": x**2 + RNG(1).normal(0, 1, len(x))}))
-    assert re.search(r"as x goes from 0 to 9\.\d ", said)
+    assert re.search(r"as x goes from 0 to 9\.\d\b", said)
 
 
 def test_clear_predictors_without_room_get_a_direction():

@@ -149,7 +149,7 @@ def test_a_curve_rises_and_falls_as_said(terms, derive):
     formula, spec = f"hill ~ {terms} + z", {"data": {"derive": derive}}
     text, _ = ask(formula, "x", [{}], spec=spec)
     rise, start, turn = re.search(
-        r"rises by (\S+) as x goes from (\S+) to about (\S+) \(.*?\), then falls", text
+        r"rises by (\S+) \(.*?\) as x goes from (\S+) to about (\S+), then falls", text
     ).groups()
     turn = float(turn)
     assert turn == pytest.approx(6, abs=0.3)

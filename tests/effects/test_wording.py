@@ -103,13 +103,13 @@ def test_noise_is_seldom_read_as_turns():
 @pytest.mark.parametrize(
     ("truth", "shape"),
     [
-        (lambda x: 10 * (1 - np.exp(-x)), r"rises by .* to about [23][.\d]* \(.*\), then levels off"),
-        (lambda x: np.maximum(x - 5, 0) ** 2, r"rises by .* to 10 .*, slowly at first"),
+        (lambda x: 10 * (1 - np.exp(-x)), r"rises by .*CI.* to about [23][.\d]*, then levels off"),
+        (lambda x: np.maximum(x - 5, 0) ** 2, r"rises by .*CI.* to 10, slowly at first"),
         (
             lambda x: 5 * np.sin(x / 1.3),
-            r"rises at first, then falls by .* from about [12][.\d]* to about [56][.\d]* \(.*\), then rises",
+            r"rises at first, then falls by .*CI.* from about [12][.\d]* to about [56][.\d]*, then rises",
         ),
-        (lambda x: -10 * np.sqrt(x), "falls by .* as x goes from 0 to 10 .*, steeply at first"),
+        (lambda x: -10 * np.sqrt(x), "falls by .* as x goes from 0 to 10, steeply at first"),
         (lambda x: 0 * x, "No rise or fall"),
     ],
 )
