@@ -10,7 +10,7 @@ import pandas as pd
 
 from reportgen.arrays import Floats
 from reportgen.data.column_types import CATEGORY, ColumnType, choose_column_types, declared_type
-from reportgen.data.rows import days_of, verdicts
+from reportgen.data.rows import days_of, passing
 from reportgen.errors import InputError, blame
 from reportgen.formula import Call, column_or_name, evaluate, find_column, names_in, parse_expression
 from reportgen.results.data import Aggregated
@@ -45,8 +45,7 @@ class Aggregator:
 
     def apply(self, table: Table) -> tuple[Table, Aggregated]:
         keys, groups = self.keys, {name: table[name] for name in self.by}
-        with blame(*_KEY, "filter"):
-            kept = verdicts(table, self.filter) == 1 if self.filter else np.ones(len(table), np.bool_)
+        kept = passing(table, self.filter, *_KEY)
         passed = dated = int(kept.sum())
         incomplete: list[float] = []
         if self.time:

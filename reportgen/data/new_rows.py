@@ -205,7 +205,7 @@ def like_training(table: Table, plan: DataPlan, training: Table) -> list[tuple[s
         elif model.coded:
             columns.append((name, _with_training_levels(as_factor(column), model)))
         elif column.kind == model.kind or column.missing.all():
-            columns.append((name, replace(model, values=np.where(column.missing, np.nan, column.values))))
+            columns.append((name, replace(model, values=column.with_nan)))
         elif name not in predictors and any(name in one.formula.groups for one in plan.candidates):
             columns.append((name, column))  # groups are matched by their text
         elif name in predictors:

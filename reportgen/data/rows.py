@@ -29,11 +29,11 @@ def derive(table: Table, derivations: Iterable[Derivation]) -> tuple[Table, dict
     return table, learnt
 
 
-def passing(table: Table, condition: Node | None, key: str) -> Bools:
+def passing(table: Table, condition: Node | None, *key: str) -> Bools:
     """As in R's subset(), a row for which the condition is NA does not pass."""
     if condition is None:
         return np.ones(len(table), np.bool_)
-    with blame(key, "filter"):
+    with blame(*key, "filter"):
         return np.asarray(verdicts(table, condition) == 1)
 
 

@@ -76,5 +76,5 @@ class Stacker:
             return Column(model.kind, np.column_stack([part.with_nan for part in parts]).ravel())
         levels = list(dict.fromkeys(level for part in parts for level in part.levels))
         levels = sort_levels(levels) if model.kind == "text" else levels
-        codes = [places(as_factor(part).levels, levels)[as_factor(part).values] for part in parts]
+        codes = [places(part.levels, levels)[part.values] for part in map(as_factor, parts)]
         return Column(model.kind, np.column_stack(codes).ravel(), tuple(levels))

@@ -63,11 +63,12 @@ def finding(context: Context[Description]) -> list[Text]:
 def build(context: Context[Description]) -> list[Item]:
     """Numbers alone, with no groups, read best as one row each."""
     found, keys = context.analysis.describe, _keys(context)
-    items: list[Item] = [_table_one(context)]
+    table = _table_one(context)
+    items: list[Item] = [table]
     if found.numbers:
         plain_numbers = not found.by and not found.counts and not {"statistics", "skewed"} & keys.model_fields_set
         statistics = _statistics(context)
-        items = [OnRequest(_table_one(context)), statistics] if plain_numbers else [*items, OnRequest(statistics)]
+        items = [OnRequest(table), statistics] if plain_numbers else [*items, OnRequest(statistics)]
     return [*items, _correlations(context)] if found.correlations else items
 
 

@@ -237,8 +237,9 @@ class _Roles:
         if (count := len(np.unique(column.values))) > most:
             problem = f'"{deparse(node)}" has {count:,} different values, and no more than {most} can be shown here.'
             raise InputError(f"{problem} {remedy}", key)
-        name, levels = _column_of(node), as_factor(column).levels
-        if name and name not in self._declared and (faults := list(spelling_faults(name, as_factor(column), key))):
+        factor = as_factor(column)
+        name, levels = _column_of(node), factor.levels
+        if name and name not in self._declared and (faults := list(spelling_faults(name, factor, key))):
             raise InputError(faults)
         if name not in self._declared and not isinstance(column, Ordered):
             levels = tuple(shown_order(levels))

@@ -133,6 +133,8 @@ def analysis_of_deviance(fit: CoxFit) -> Anova:
 
     @cache
     def without(numbers: frozenset[int]) -> tuple[float, float]:
+        if not numbers:
+            return 0.0, 0
         absent = np.isin(assign, list(numbers))
         reduced = maximize(best.sets, best.x[:, ~absent], best.offset, start[~absent])
         return 2 * (best.value - reduced.value), int(absent.sum())

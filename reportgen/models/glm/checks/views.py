@@ -15,6 +15,7 @@ from reportgen.models.glm.checks.influential_rows import cooks_limit
 from reportgen.models.glm.checks.quantile_residuals import BOUNDS, quantile_residuals
 from reportgen.models.glm.checks.serial_correlation import time_column
 from reportgen.models.glm.checks.trends import density, trend
+from reportgen.quantiles import normal_quantiles
 from reportgen.results.common import Curve
 from reportgen.results.diagnostics import Envelope, ResidualSample, ResidualViews, Succession
 from reportgen.results.exploration import Histogram
@@ -111,9 +112,8 @@ def _quantile_names(evidence: Evidence, rows: Ints, scores: Floats) -> dict[int,
 def _quantiles(scores: Floats) -> Envelope:
     """Sorted scores against normal quantiles, with the pointwise 95% range of each order statistic."""
     ordered = np.sort(scores[np.isfinite(scores)])
-    n, ranks = len(ordered), np.arange(1, len(ordered) + 1)
-    shift = 0.375 if n <= 10 else 0.5  # as R's ppoints
-    expected = special.ndtri((ranks - shift) / (n + 1 - 2 * shift))
+    n = len(ordered)
+    expected = normal_quantiles(n)
     knots = np.unique(np.searchsorted(expected, np.linspace(expected[0], expected[-1], 40)).clip(max=n - 1))
     low, high = (
         np.interp(expected, expected[knots], special.ndtri(special.betaincinv(knots + 1, n - knots, share)))
