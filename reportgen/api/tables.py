@@ -91,15 +91,19 @@ class Tables(Picker):
         )
 
     def test(self, table: str = "test") -> pd.DataFrame:
-        """A hypothesis test in one row, or its "effect_sizes", "posthoc", "groups" or "counts"."""
+        """A hypothesis test in one row, or its "effect_sizes", "effects", "posthoc", "groups" or "counts"."""
         found = self._of_kind(Tested, "test")
-        test, parts = asdict(found.test), ("effect_sizes", "effect_intervals", "posthoc", "sphericity", "symbol")
+        test, parts = (
+            asdict(found.test),
+            ("effect_sizes", "effect_intervals", "posthoc", "sphericity", "symbol", "effects"),
+        )
         sizes = [{"measure": key, "value": value} for key, value in found.test.effect_sizes.items()]
         tables = {
             "test": _frame([{key: test[key] for key in test if key not in parts} | test["sphericity"]], "method"),
             "effect_sizes": _frame(
                 (one | test["effect_intervals"].get(one["measure"], {}) for one in sizes), "measure"
             ),
+            "effects": _frame(({key: one[key] for key in one if key != "factors"} for one in test["effects"]), "term"),
             "posthoc": _frame(test["posthoc"], "first", "second"),
             "groups": _frame(map(asdict, found.groups), "group"),
             "counts": _frame(map(asdict, found.counts), "level"),

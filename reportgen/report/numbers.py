@@ -68,9 +68,10 @@ class Numbers:
     def _bare(self, text: str) -> str:
         return re.sub(r"(?<![\d,])0\.", ".", text) if self.apa else text
 
-    def df(self, value: float) -> str:
-        """Degrees of freedom: 58, or Welch's 55.3."""
-        return self.exact(round(value, 2 if self.apa else 1)).replace(",", "")
+    def df(self, *values: float) -> str:
+        """Degrees of freedom: 58, Welch's 55.3, or an F's "2, 27". In a pair, one that is not finite is left out."""
+        known = [value for value in values if math.isfinite(value) or not values[1:]]
+        return ", ".join(self.exact(round(value, 2 if self.apa else 1)).replace(",", "") for value in known)
 
     def span(self, low: str, high: str) -> str:
         """The ends of an interval, as they follow "95% CI"."""

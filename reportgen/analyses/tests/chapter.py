@@ -6,8 +6,9 @@ import math
 
 import numpy as np
 
+from reportgen.analyses.tests import factorial
 from reportgen.analyses.tests.figure import MOST_POINTS, picture
-from reportgen.analyses.tests.names import places, sides
+from reportgen.analyses.tests.names import group_names, places, sides
 from reportgen.analyses.tests.result import Tested
 from reportgen.analyses.tests.words import effect_sizes, finding, say, statistic
 from reportgen.document.blocks import Figure, Tabular
@@ -25,7 +26,11 @@ def _exhibits(context: Context[Tested]) -> list[Item]:
     items: list[Item] = [_counts(context, "counts") if analysis.counts else _descriptives(context), _figure(context)]
     if len(analysis.test.posthoc) > 1:
         items.append(_pairs(context))
-    items += [OnRequest(_test_table(context)), OnRequest(_effect_sizes(context))]
+    if analysis.test.effects:
+        tables = [table for table in factorial.tables(context) if table.rows]
+        items += tables if analysis.sample.shape == "factorial" else map(OnRequest, tables)
+    if analysis.sample.shape != "factorial":
+        items += [OnRequest(_test_table(context)), OnRequest(_effect_sizes(context))]
     if analysis.counts:
         items.append(OnRequest(_counts(context, "expected_counts")))
     checks = _assumptions(context)
@@ -44,12 +49,14 @@ def _descriptives(context: Context[Tested]) -> Tabular:
     groups, levels = analysis.groups, analysis.sample.groups
     labels = [side.axis for side in named]
     if levels:
-        groups = tuple(groups[i] for i in places(levels))
-        labels = [named[1].level(group.group) for group in groups]
+        order = range(len(levels)) if named[2:] else places(levels)
+        names = group_names(context, in_sentence=False)
+        groups, labels = tuple(groups[i] for i in order), [names[i] for i in order]
     columns = [numbers.column(getattr(g, name) for g in groups) for name in ("mean", "sd", "median", "q1", "q3")]
     rows = zip(labels, (numbers.count(group.n) for group in groups), *columns, strict=True)
-    headers = [named[1].heading if levels else "Variable", "n", "Mean", "SD", "Median", "Q1", "Q3"]
-    return tabular("descriptives", say(context, "descriptives", grouped=bool(levels), of=named[0].axis), headers, rows)
+    heading = ", ".join([named[1].heading, *(side.variable.label for side in named[2:])]) if levels else "Variable"
+    headers = [heading, "n", "Mean", "SD", "Median", "Q1", "Q3"]
+    return tabular("descriptives", say(context, "descriptives", grouped=bool(levels)), headers, rows)
 
 
 def _counts(context: Context[Tested], id: str) -> Tabular:
@@ -95,7 +102,7 @@ def _test_table(context: Context[Tested]) -> Tabular:
     cells = {name: numbers.number(value) for name, value in ends.items() if not math.isnan(value)}
     if test.symbol:
         cells[test.symbol] = statistic(context)
-    if df := ", ".join(numbers.df(one) for one in (test.df, test.df2) if not math.isnan(one)):
+    if df := numbers.df(test.df, test.df2):
         cells["df"] = df
     cells["p"] = numbers.p_value(test.p_value)
     return tabular("test_table", say(context, "test_table"), list(cells), [list(cells.values())], text_columns=0)

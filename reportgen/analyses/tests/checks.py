@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from scipy import stats
@@ -10,6 +10,7 @@ from scipy import stats
 from reportgen.analyses.tests.means import MOST_FOR_SHAPIRO, constant, distances, one_way
 from reportgen.analyses.tests.result import Inference
 from reportgen.analyses.tests.sample import Sample
+from reportgen.arrays import Floats
 from reportgen.results.common import Finding, Severity
 from reportgen.results.data import DataSummary
 from reportgen.sampling import sample_rows
@@ -23,7 +24,10 @@ def run_checks(sample: Sample, test: Inference, data: DataSummary) -> Iterator[F
     if test.method in ("t", "anova", "repeated_anova", "variance", "pearson"):
         yield _normality(sample)
     if test.variant in ("pooled", "anova"):
-        yield _variances(sample)
+        yield _variances(sample.values)
+    if (subjects := sample.subjects) and subjects.between:
+        means = subjects.wide.mean(axis=0)
+        yield _variances([means[subjects.groups == group] for group in np.unique(subjects.groups)], of_means=True)
     if test.method in ("chi_squared", "proportion"):
         expected = sample.expected
         verdict = "failed" if expected.min() < 1 or (expected < 5).mean() > 0.2 else "passed"
@@ -44,8 +48,8 @@ def _normality(sample: Sample) -> Finding:
     if sample.shape == "numbers":
         y, x = sample.values
         groups, size = [y - y.mean() - (x - x.mean()) * stats.linregress(x, y).slope], np.abs(y).max()
-    elif sample.shape == "repeated":
-        groups, size = [sample.within_residuals], 0
+    elif sample.subjects and sample.shape != "paired":
+        groups, size = [sample.subjects.residuals], 0
     else:
         groups, size = list(sample.values) if sample.groups else [sample.single], 0
     # Each group is put on its own scale, so that unequal spreads do not pass for heavy tails.
@@ -66,15 +70,14 @@ def _normality(sample: Sample) -> Finding:
     return _finding("non_normal_values", verdict, shape=sample.shape, instead=instead, **facts)
 
 
-def _variances(sample: Sample) -> Finding:
-    if max(map(len, sample.values)) < 3 or all(map(constant, distances(sample.values))):
-        return _finding("unequal_variances", "untold", p_value=None)
-    f, df, df2 = one_way(distances(sample.values))
-    p_value, sds = float(stats.f.sf(f, df, df2)), [group.std(ddof=1) for group in sample.values]
+def _variances(groups: Sequence[Floats], of_means: bool = False) -> Finding:
+    if max(map(len, groups)) < 3 or all(map(constant, distances(groups))):
+        return _finding("unequal_variances", "untold", p_value=None, of_means=of_means)
+    f, df, df2 = one_way(distances(groups))
+    p_value, sds = float(stats.f.sf(f, df, df2)), [group.std(ddof=1) for group in groups]
     if p_value >= 0.05:
         verdict = "untold" if df2 < _FEW_ROWS else "passed"
     else:
         verdict = "failed" if max(sds) > 1.5 * min(sds) else "harmless"
-    return _finding(
-        "unequal_variances", verdict, statistic=f, df=df, df2=df2, p_value=p_value, least=min(sds), most=max(sds)
-    )
+    facts = {"statistic": f, "df": df, "df2": df2, "p_value": p_value, "least": min(sds), "most": max(sds)}
+    return _finding("unequal_variances", verdict, of_means=of_means, **facts)

@@ -38,7 +38,7 @@ def spearman(sample: Sample) -> Inference:
     s = greatest * (1 - rho) / 2
     if n < _SERIES_BELOW and not _tied(sample):
         s = round(s)
-        p_value = _sided(sample, less=_at_least(s, n), greater=_at_least(greatest - s, n))
+        p_value = _sided(sample, *_tails(s, greatest, n))
     low, high = _interval(sample, rho, 1 + rho**2 / 2, n - 3)
     return Inference(
         method="spearman", variant="spearman", symbol="S", statistic=s, p_value=p_value, estimate=rho, conf_low=low,
@@ -46,11 +46,16 @@ def spearman(sample: Sample) -> Inference:
     )  # fmt: skip
 
 
+def _tails(s: float, greatest: float, n: int) -> tuple[float, float]:
+    """The chances that the sum of squared differences in rank is at least `s`, and at most `s`."""
+    if n >= _ENUMERATED_BELOW:
+        return _at_least(s, n), _at_least(greatest - s, n)
+    sums = ((np.array(list(permutations(range(n)))) - np.arange(n)) ** 2).sum(axis=1)
+    return float((sums >= s).mean()), float((sums <= s).mean())
+
+
 def _at_least(s: float, n: int) -> float:
-    """The upper tail of the sum of squared differences in rank: Best and Roberts (1975), Applied Statistics 24."""
-    if n < _ENUMERATED_BELOW:
-        orders = np.array(list(permutations(range(n))))
-        return float((((orders - np.arange(n)) ** 2).sum(axis=1) >= s).mean())
+    """By the series of Best and Roberts (1975), Applied Statistics 24."""
     x = (6 * (s - 1) / (n**3 - n) - 1) * math.sqrt(n - 1)
     series = [
         0.2274 + 0.2531 / n + 0.1745 / n**2,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from reportgen.analyses.tests.factorial import means_plot
 from reportgen.analyses.tests.names import places, sides
 from reportgen.analyses.tests.result import Tested
 from reportgen.arrays import Floats
@@ -18,6 +19,8 @@ MOST_POINTS = 2000
 def picture(context: Context[Tested]) -> tuple[str, Plot]:
     """With the name of its caption."""
     sample, named = context.analysis.sample, sides(context)
+    if sample.shape == "factorial":
+        return "cell_means", means_plot(context)
     if sample.levels:
         return "bars", _bars(context)
     if context.analysis.test.method == "shapiro":

@@ -43,6 +43,15 @@ def _side(context: Context[Tested], node: Node) -> Side:
     return Side(Variable(text, "number", text), text, text)
 
 
+def group_names(context: Context[Tested], in_sentence: bool) -> list[str]:
+    """In the order of the sample's groups."""
+    sample, named = context.analysis.sample, sides(context)[1:]
+    name = Side.group if in_sentence else Side.level
+    if sample.subjects and sample.shape == "factorial":
+        return [(" with " if in_sentence else ", ").join(map(name, named, cell)) for cell in sample.subjects.cells]
+    return [name(named[0], level) for level in sample.groups]
+
+
 def places(levels: Sequence[str]) -> list[int]:
     """The levels' indices, in the order in which they are shown."""
     return [levels.index(level) for level in shown_order(levels)]

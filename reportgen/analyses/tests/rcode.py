@@ -15,6 +15,8 @@ from reportgen.table import number_text
 def r_code(job: Job, analysis: Tested, printed: bool) -> str:
     sample, test = analysis.sample, analysis.test
     left, *right = (within("d", node) for node in sample.nodes)
+    if sample.shape == "factorial":
+        return script(data_code(job, analysis.data, printed), _factorial(sample))
     if sample.levels:
         names = column_names(job, analysis.data)
         weights = sample.keys.weights and find_column(sample.keys.weights, names)
@@ -36,6 +38,22 @@ def r_code(job: Job, analysis: Tested, printed: bool) -> str:
         each = "t" if test.sphericity else "wilcox"
         lines.append(f"pairwise.{each}.test(c(wide), colnames(wide)[col(wide)], paired = TRUE)")
     return script(data_code(job, analysis.data, printed), lines)
+
+
+def _factorial(sample: Sample) -> list[str]:
+    """The factors are named a, b and c, in the formula's order."""
+    assert sample.subjects
+    values, subject, *factors = (within("d", node) for node in sample.matched_by)
+    inner, outer = (["abc"[i] for i in some] for some in (sample.subjects.within, sample.subjects.between))
+    columns = (f"{name} = factor({factor})" for name, factor in zip("abc", factors, strict=False))
+    return [
+        f"long <- {call('data.frame', f'y = {values}', f'subject = factor({subject})', *columns)}",
+        f"wide <- na.omit(with(long, tapply(y, list(subject, {call('interaction', *inner)}), c)))",
+        "subjects <- long[match(rownames(wide), long$subject), ]",
+        f"measures <- expand.grid(lapply(long[{strings(inner)}], levels))",
+        f"fit <- lm(wide ~ {outer[0] if outer else 1}, subjects)",
+        f"(test <- summary(car::Anova(fit, idata = measures, idesign = ~ {' * '.join(inner)}), multivariate = FALSE))",
+    ]
 
 
 def _table(sample: Sample, method: str, left: str, right: list[str], weights: str | None) -> list[str]:

@@ -1,9 +1,10 @@
-"""Three or more measurements of each subject: repeated-measures analysis of variance, and Friedman's test."""
+"""Several measurements of each subject: repeated-measures analysis of variance, and Friedman's test."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import reduce
 from itertools import combinations
 
 import numpy as np
@@ -11,29 +12,63 @@ from scipy import linalg, stats
 
 from reportgen.analyses.tests.means import MOST_PAIRED_GROUPS, constant
 from reportgen.analyses.tests.ranks import holm_pairs, signed_rank_p
-from reportgen.analyses.tests.result import Inference, PairwiseComparison
+from reportgen.analyses.tests.result import Effect, Inference, PairwiseComparison
 from reportgen.analyses.tests.sample import Sample
 from reportgen.arrays import Floats
 from reportgen.errors import InputError
+from reportgen.formula import deparse
 
 _OfChanges = Callable[[Floats], float]
+_SPHERICITY = ("epsilon", "uncorrected_df", "uncorrected_df2", "uncorrected_p_value", "mauchly_w", "mauchly_p_value")
 
 
 def anova(sample: Sample) -> Inference:
-    """F of the measurements against their interaction with subjects, on Greenhouse and Geisser's df."""
-    if constant(sample.within_residuals, np.abs(sample.values).max()):
-        raise InputError("every subject changes by the same amounts, so there is no spread to judge by.")
-    contrasts = linalg.helmert(len(sample.values)) @ np.array(sample.values)  # (measurements - 1, subjects)
-    (df, n), variances = contrasts.shape, np.linalg.eigvalsh(np.cov(contrasts)).astype(float)
-    f, df2 = float(n * (contrasts.mean(axis=1) ** 2).sum() / variances.sum()), df * (n - 1)
-    epsilon = float(variances.sum() ** 2 / (df * (variances**2).sum()))
-    uncorrected = {"uncorrected_df": df, "uncorrected_df2": df2, "uncorrected_p_value": float(stats.f.sf(f, df, df2))}
+    """F of each term against its interaction with subjects, on Greenhouse and Geisser's df."""
+    effects = sorted(_effects(sample), key=lambda effect: (len(effect.factors), effect.factors))
+    last, one_way = effects[-1], sample.shape == "repeated"
+    sphericity = {name: getattr(last, name) for name in _SPHERICITY if one_way and not math.isnan(getattr(last, name))}
     return Inference(
-        method="repeated_anova", variant="repeated", symbol="F", statistic=f, df=epsilon * df, df2=epsilon * df2,
-        p_value=float(stats.f.sf(f, epsilon * df, epsilon * df2)),
-        sphericity={"epsilon": epsilon, **uncorrected, **_mauchly(variances, n - 1)},
-        effect_sizes={"partial_eta_squared": f * df / (f * df + df2)}, posthoc=_pairs(sample, np.mean, _paired_t_p),
+        method="repeated_anova", variant=sample.shape, symbol="F", statistic=last.statistic, df=last.df, df2=last.df2,
+        p_value=last.p_value, sphericity=sphericity, effect_sizes={"partial_eta_squared": last.partial_eta_squared},
+        posthoc=_pairs(sample, np.mean, _paired_t_p) if one_way else (), effects=tuple(effects),
     )  # fmt: skip
+
+
+def _effects(sample: Sample) -> Iterator[Effect]:
+    """Each set of within factors has orthonormal contrasts, (df, subjects), which are its own stratum of errors.
+
+    Their mean tests that set, and the differences between their groups' means test its interaction with the groups.
+    """
+    subjects = sample.subjects
+    assert subjects
+    sizes = {factor: len(subjects.levels[factor]) for factor in subjects.within}
+    n, groups = len(subjects.groups), int(subjects.groups.max()) + 1
+    for within in (
+        some for count in range(not subjects.between, len(sizes) + 1) for some in combinations(sizes, count)
+    ):
+        parts = [linalg.helmert(k) if factor in within else np.full((1, k), k**-0.5) for factor, k in sizes.items()]
+        contrasts = reduce(np.kron, parts) @ subjects.wide
+        fitted, mean = subjects.group_means(contrasts), contrasts.mean(axis=1, keepdims=True)
+        errors, width = contrasts - fitted, len(contrasts)
+        if constant(errors, np.abs(subjects.wide).max()):
+            alike = "changes by the same amounts" if within else "in a group has the same mean"
+            raise InputError(f"every subject {alike}, so there is no spread to judge by.")
+        variances = np.linalg.eigvalsh(errors @ errors.T).astype(float)
+        error, df2 = float(variances.sum()), width * (n - groups)
+        epsilon = error**2 / float(width * (variances**2).sum())
+        mauchly = _mauchly(variances, n - groups) if width > 1 else {}
+        tested = {within: (n * float((mean**2).sum()), width)} if within else {}
+        if subjects.between:
+            tested[tuple(sorted(within + subjects.between))] = float(((fitted - mean) ** 2).sum()), width * (groups - 1)
+        for factors, (sum_sq, df) in tested.items():
+            f = sum_sq / df / (error / df2)
+            yield Effect(
+                term=":".join(deparse(sample.nodes[1 + factor]) for factor in factors), factors=factors, sum_sq=sum_sq,
+                error_sum_sq=error, statistic=f, df=epsilon * df, df2=epsilon * df2,
+                p_value=float(stats.f.sf(f, epsilon * df, epsilon * df2)), epsilon=epsilon if width > 1 else math.nan,
+                partial_eta_squared=sum_sq / (sum_sq + error), uncorrected_df=df, uncorrected_df2=df2,
+                uncorrected_p_value=float(stats.f.sf(f, df, df2)), **mauchly,
+            )  # fmt: skip
 
 
 def _mauchly(variances: Floats, df: int) -> dict[str, float]:

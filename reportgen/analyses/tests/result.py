@@ -22,6 +22,27 @@ class PairwiseComparison:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Effect:
+    """A term of a repeated-measures ANOVA. Where sphericity must hold, ε and Mauchly's test are NaN."""
+
+    term: str
+    factors: tuple[int, ...] = field(metadata=DRAWN)  # their places in the formula
+    sum_sq: float
+    error_sum_sq: float
+    statistic: float
+    df: float
+    df2: float
+    p_value: float
+    partial_eta_squared: float
+    epsilon: float
+    uncorrected_df: float
+    uncorrected_df2: float
+    uncorrected_p_value: float
+    mauchly_w: float = nan
+    mauchly_p_value: float = nan
+
+
+@dataclass(frozen=True, kw_only=True)
 class Inference:
     """A field that the method does not have is NaN."""
 
@@ -39,6 +60,7 @@ class Inference:
     effect_intervals: Mapping[str, Estimate] = field(default_factory=dict)
     posthoc: tuple[PairwiseComparison, ...] = ()
     sphericity: Mapping[str, float] = field(default_factory=dict)  # ε, the uncorrected test, and Mauchly's if it exists
+    effects: tuple[Effect, ...] = ()  # of repeated measures. The fields above are those of the last
 
 
 @dataclass(frozen=True)

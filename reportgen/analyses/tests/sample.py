@@ -8,6 +8,7 @@ from typing import Literal
 
 import numpy as np
 
+from reportgen.analyses.tests.subjects import Subjects, match
 from reportgen.arrays import Floats
 from reportgen.candidates import Candidate
 from reportgen.data import Dataset
@@ -18,9 +19,10 @@ from reportgen.spec.keys import Model, Spec
 from reportgen.spec.keys.test import HypothesisTest
 from reportgen.table import Column, Table
 
-Shape = Literal["one", "paired", "two_groups", "groups", "repeated", "numbers", "shares", "table"]
+Shape = Literal["one", "paired", "two_groups", "groups", "repeated", "factorial", "numbers", "shares", "table"]
 
 MOST_LEVELS = 100
+_MOST_FACTORS = 3
 ON_COUNTS = ("chi_squared", "fisher", "mcnemar", "proportion", "binomial")
 _ON_GROUPS = ("t", "wilcoxon", "anova", "kruskal", "levene", "variance", "repeated_anova", "friedman")
 _CORRELATIONS = ("pearson", "spearman", "kendall")
@@ -36,6 +38,7 @@ class Sample:
     groups: tuple[str, ...] = ()  # the levels on the right
     levels: tuple[str, ...] = ()  # the levels on the left
     matched_by: tuple[Node, ...] = ()  # where rows were matched up: the values, the subjects and the measurements
+    subjects: Subjects | None = None
     unpaired: int = 0  # and the rows of subjects that lack a measurement
     counts: Floats = field(default_factory=lambda: np.empty((0, 0)))  # (levels, groups), or (levels, 1)
 
@@ -57,12 +60,6 @@ class Sample:
     def single(self) -> Floats:
         """The one sample, or the differences within pairs."""
         return self.values[0] - self.values[1] if self.shape == "paired" else self.values[0]
-
-    @property
-    def within_residuals(self) -> Floats:
-        """Repeated measurements, less the means of their measurement and of their subject."""
-        centred = np.array([values - values.mean() for values in self.values])
-        return np.ravel(centred - centred.mean(axis=0))
 
     @property
     def success(self) -> int:
@@ -98,8 +95,12 @@ def needs(spec: Spec, columns: Sequence[str], index: Sequence[str]) -> Needs:
         weights = spec.test.weights and find_column(spec.test.weights, columns)
     with blame("test"):
         formula = Formula.parse(spec.test.formula, columns, index)
-        if len(formula.variables) > 1 or formula.offsets or formula.specials:
-            raise InputError('takes one column on the right of the ~, or 1. For more, use "models".')
+        factors, repeated = len(formula.variables), spec.test.subject or (spec.data.stack and not spec.test.independent)
+        if factors > (_MOST_FACTORS if repeated else 1) or formula.offsets or formula.specials:
+            problem = f'takes one column on the right of the ~, or 1, or with "subject" up to {_MOST_FACTORS}.'
+            raise InputError(f'{problem} For more, use "models".')
+        if factors > 1 and len(formula.terms) < 2**factors - 1:
+            raise InputError("tests every interaction of repeated measures. Join the factors with *, as in y ~ a * b.")
         if _is_pair(formula.response) and (formula.variables or len(_nodes(formula)) != 2):
             raise InputError("takes two columns in Pair() and 1 on the right, as in Pair(after, before) ~ 1.")
     options = Model.model_construct(formula=spec.test.formula)
@@ -124,16 +125,18 @@ def arrange(keys: HypothesisTest, confidence: float, dataset: Dataset) -> Sample
     candidate, table, stacked = dataset.candidates[0], dataset.table, dataset.summary.stacked
     nodes, paired = _nodes(candidate.formula), _is_pair(candidate.formula.response)
     if keys.subject:
-        if paired or len(nodes) != 2:
+        if paired or len(nodes) < 2:
             raise InputError("goes with a formula such as score ~ time.", ("test", "subject"))
         return _repeated(keys, confidence, nodes, table, find_column(keys.subject, table.columns))
     if stacked and not keys.independent and len(table[stacked.subjects].levels) < len(table):
-        if paired or list(map(deparse, nodes[1:])) != [deparse(Name(stacked.names))]:
+        if paired or not (nodes[2:] or nodes[1:] == (Name(stacked.names),)):
             raise InputError(
                 f"the stacked rows repeat each subject. Test {stacked.values} ~ {stacked.names}, or add "
                 f'(1 | {stacked.subjects}) to a formula under "models". If they are unrelated, set "independent: true".'
             )
         return _repeated(keys, confidence, nodes, table, stacked.subjects)
+    if nodes[2:]:
+        raise InputError('has one row for each subject, so nothing is repeated. Put the formula under "models".')
     columns = [evaluate(node, table) for node in nodes]
     if keys.method in ON_COUNTS or (keys.method is None and (columns[0].categorical or keys.weights)):
         weights = _counts_in(table[candidate.weights]) if candidate.weights else None
@@ -157,19 +160,20 @@ def arrange(keys: HypothesisTest, confidence: float, dataset: Dataset) -> Sample
 
 def _repeated(keys: HypothesisTest, level: float, nodes: tuple[Node, ...], table: Table, subject: str) -> Sample:
     """The rows of one subject are not independent, so they are matched up. Two measurements make pairs."""
-    subjects, names = as_factor(table[subject]), _factor(nodes[1], evaluate(nodes[1], table))
-    _refuse_one_level(nodes[1], names.levels)
-    wide = np.full((len(names.levels), len(subjects.levels)), np.nan)
-    wide[names.values, subjects.values] = _numbers(nodes[0], evaluate(nodes[0], table))
-    if np.isfinite(wide).sum() < len(table):
-        problem = f"a subject has several rows at one level of {deparse(nodes[1])}. Average them with data.aggregate."
-        raise InputError(problem, ("test", "subject"))
-    wide = wide[:, ~np.isnan(wide).any(axis=0)]
-    matched_by, unpaired = (nodes[0], Name(subject), nodes[1]), len(table) - wide.size
-    if len(wide) == 2:
-        halves = tuple(map(Name, names.levels))
-        return Sample("paired", keys, level, halves, tuple(wide), matched_by=matched_by, unpaired=unpaired)
-    return Sample("repeated", keys, level, nodes, tuple(wide), names.levels, matched_by=matched_by, unpaired=unpaired)
+    factors = {deparse(node): _factor(node, evaluate(node, table)) for node in nodes[1:]}
+    for node, factor in zip(nodes[1:], factors.values(), strict=True):
+        _refuse_one_level(node, factor.levels)
+    found = match(_numbers(nodes[0], evaluate(nodes[0], table)), as_factor(table[subject]), factors)
+    sample = Sample(
+        "repeated", keys, level, nodes, tuple(found.wide), found.levels[0], subjects=found,
+        matched_by=(nodes[0], Name(subject), *nodes[1:]), unpaired=len(table) - found.wide.size,
+    )  # fmt: skip
+    if len(factors) > 1:
+        values, cells = tuple(map(found.values, found.cells)), tuple(map(", ".join, found.cells))
+        return replace(sample, shape="factorial", values=values, groups=cells)
+    if len(found.wide) == 2:
+        return replace(sample, shape="paired", nodes=tuple(map(Name, sample.groups)), groups=())
+    return sample
 
 
 def _numbers(node: Node, column: Column) -> Floats:

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
 
-from reportgen.analyses.tests.names import sides
+from reportgen.analyses.tests import factorial
+from reportgen.analyses.tests.names import group_names, sides
 from reportgen.analyses.tests.result import Tested
 from reportgen.document.text import Text
 from reportgen.report.context import Context
+from reportgen.report.prose import listed
 from reportgen.report.sections.data.feeds import feed_account
 
 # The passage that leads, and that states the hypotheses, for variants that share one.
@@ -33,7 +36,7 @@ def say(context: Context[Tested], passage: str, /, **facts: Any) -> Text:
     shared = {
         "test": analysis.test,
         "y": left.label,
-        "x": named[-1].variable.label,
+        "x": listed([side.variable.label for side in named[1:] or named]),
         "unit": f"\u00a0{left.unit}" if left.unit else "",
         "name": context.prose.markup("analyses/test.name", variant=analysis.test.variant),
         "shape": analysis.sample.shape,
@@ -65,14 +68,7 @@ def finding(context: Context[Tested]) -> list[Text]:
     lines = [say(context, family, **facts)]
     if test.variant == "odds_ratio":
         lines.append(say(context, "odds_ratio", **facts))
-    if report.preset == "coursework":
-        lines.append(say(context, f"{family}_hypotheses", **facts))
-    effect = next(effect_sizes(context), None)
-    lines.append(say(context, "evidence", statistic=statistic(context), effect=effect, side=keys.alternative))
-    if test.sphericity:
-        lines.append(say(context, "sphericity", **{"mauchly_w": None, **test.sphericity}))
-    if report.preset == "coursework":
-        lines.append(say(context, "decision", **facts))
+    lines += factorial.sentences(context) if family == "factorial" else _evidence(context, family, facts)
     if len(test.posthoc) > 1:
         differing = sum(pair.p_value < alpha for pair in test.posthoc)
         lines.append(say(context, "pairs_found", count=differing, total=len(test.posthoc)))
@@ -84,9 +80,21 @@ def finding(context: Context[Tested]) -> list[Text]:
     lines += feed_account(context)
     if lost := sum(loss.rows for loss in analysis.data.losses if loss.reason == "missing"):
         lines.append(say(context, "lost", lost=lost, used=analysis.data.rows_used))
-    if analysis.sample.unpaired:
-        lines.append(say(context, "unpaired", rows=analysis.sample.unpaired, pairs=analysis.groups[0].n))
+    if (subjects := analysis.sample.subjects) and analysis.sample.unpaired:
+        lines.append(say(context, "unpaired", rows=analysis.sample.unpaired, pairs=len(subjects.groups)))
     return lines
+
+
+def _evidence(context: Context[Tested], family: str, facts: dict[str, Any]) -> Iterator[Text]:
+    test, coursework = context.analysis.test, context.job.spec.report.preset == "coursework"
+    if coursework:
+        yield say(context, f"{family}_hypotheses", **facts)
+    effect, side = next(effect_sizes(context), None), context.analysis.sample.keys.alternative
+    yield say(context, "evidence", statistic=statistic(context), effect=effect, side=side)
+    if test.sphericity:
+        yield say(context, "sphericity", **{"mauchly_w": None, **test.sphericity})
+    if coursework:
+        yield say(context, "decision", **facts)
 
 
 def statistic(context: Context[Tested]) -> str:
@@ -110,15 +118,15 @@ def _interval(context: Context[Tested], sign: float = 1, show: Any = None) -> An
 
 
 def _of_numbers(context: Context[Tested]) -> dict[str, Any]:
-    analysis, right = context.analysis, sides(context)[-1]
-    test = analysis.test
+    analysis, test = context.analysis, context.analysis.test
+    names = group_names(context, in_sentence=True)
     measure = {"kruskal": "median", "friedman": "median", "levene": "sd"}.get(test.method, "mean")
-    ranked = sorted(analysis.groups, key=lambda group: getattr(group, measure))
-    lowest, highest = ((right.group(group.group), getattr(group, measure)) for group in (ranked[0], ranked[-1]))
+    values = (getattr(group, measure) for group in analysis.groups)
+    ranked = sorted(zip_longest(names, values), key=lambda one: one[1])
     return {
-        "groups": [right.group(level) for level in analysis.sample.groups],
-        "lowest": lowest,
-        "highest": highest,
+        "groups": names,
+        "lowest": ranked[0],
+        "highest": ranked[-1],
         "size": abs(test.estimate),
         "direction": "lower" if test.estimate < 0 else "higher",
         "size_ci": _interval(context, -1 if test.estimate < 0 else 1),

@@ -53,7 +53,7 @@ class Answers(AnswerTables):
             if single:
                 row["Difference"] = numbers.number(test.estimate) if test.df == 1 else ""
                 row[self.interval] = self._span(test.conf_low, test.conf_high) if test.df == 1 else ""
-            row["df"] = ", ".join(numbers.df(df) for df in (test.df, test.df_residual) if math.isfinite(df))
+            row["df"] = numbers.df(test.df, test.df_residual)
             rows.append((model, row | {letters: numbers.number(test.statistic), "p": numbers.p_value(test.p_value)}))
         return self._table("hypotheses", rows, 1, self.context.say("questions.difference") if single else ())
 

@@ -43,7 +43,7 @@ def _nested_tests(context: Context[SideBySide]) -> list[Tabular]:
             ends = (numbers.number(one) for one in (models[test.smaller].fit.deviance, fit.deviance))
             row["RSS" if squares else "Deviance"] = " to ".join(ends)
             row["Sum of squares" if squares else "Fall"] = numbers.number(test.sum_sq)
-        row["df"] = ", ".join(numbers.df(df) for df in (test.df, test.df_residual) if math.isfinite(df))
+        row["df"] = numbers.df(test.df, test.df_residual)
         row[" or ".join(letters)] = numbers.number(test.statistic)
         rows.append(row | {"p": numbers.p_value(test.p_value)})
     tests = list(dict.fromkeys(_TESTS.get(test.test, test.test) for test in analysis.nested))

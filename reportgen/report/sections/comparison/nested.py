@@ -67,7 +67,7 @@ def _table(context: Context, tests: list[NestedTest], clear: list[NestedTest], f
     columns = {
         "Smaller model": [test.smaller for test in tests],
         "Larger model": [test.larger for test in tests],
-        "df": [", ".join(numbers.df(df) for df in (test.df, test.df_residual) if math.isfinite(df)) for test in tests],
+        "df": [numbers.df(test.df, test.df_residual) for test in tests],
         statistic: numbers.column(test.statistic for test in tests),
         "p": [numbers.p_value(test.p_value) for test in tests],
     }
