@@ -8,6 +8,7 @@ from math import isfinite
 from reportgen.formula import Call, parse, quote, quote_name, walk
 from reportgen.formula.catalogue import SUMMARIES
 from reportgen.questions.marginal_effects import STEP
+from reportgen.report.context import asks_for
 from reportgen.report.rscript.code import call, column, strings, vector
 from reportgen.report.rscript.results import covariance, df_of_tests
 from reportgen.results.model import ModelResult
@@ -40,7 +41,7 @@ def question_lines(model: ModelResult, spec: Spec) -> list[str]:
     if model.kind != "glm":
         return []
     lines = [*_hypotheses(model), *_means(model, spec.report.confidence), *_marginal_effects(model)]
-    if model.anova_type3 and "anova_type3" in spec.model_dump_json(include={"show", "text", "report"}):
+    if model.anova_type3 and asks_for(spec, "anova_type3"):
         lines += _type3(model)
     if not lines:
         return []

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from itertools import combinations
-from math import nan, prod
+from math import isfinite, nan, prod
 
 import numpy as np
 
@@ -34,7 +34,9 @@ def type3_tests(fit: Fit | WaldFit, names: Collection[str]) -> tuple[AnovaRow, .
         if isinstance(fit, Fit) and fit.least_squares:
             root = own @ fit.inverse_r_factor
             sum_sq = quadratic_form(own @ fit.coefficients, root @ root.T)
-        rows.append(AnovaRow(label, len(own), sum_sq, *wald_test(fit, own)))
+        rows.append(
+            AnovaRow(label, len(own), sum_sq, *wald_test(fit, own), fit.joint_df(own) if isfinite(fit.df_test) else nan)
+        )
     if isinstance(fit, Fit) and fit.least_squares:
         rows.append(AnovaRow("Residuals", fit.df_residual, fit.deviance, nan, nan))
     return tuple(rows)

@@ -19,6 +19,7 @@ from reportgen.results.analysis import Analysis
 from reportgen.results.data import Variable
 from reportgen.results.regression import Regression
 from reportgen.spec.job import Job
+from reportgen.spec.keys import Spec
 
 _LOWER_WORD = re.compile(r"[a-z]{2,}( |-|,|$)")
 # Sentence case, unless the first word looks like a nationality, a language or somebody's name.
@@ -118,6 +119,11 @@ class Context(Wording, Generic[_Result]):
 
     def axis(self, name: str) -> Axis:
         return Axis(self.axis_label(name), "date" if self.variable(name).kind == "date" else "linear")
+
+
+def asks_for(spec: Spec, id: str) -> bool:
+    """Whether the author names an exhibit, in a list or in a text."""
+    return bool(re.search(rf"\b{id}\b", spec.model_dump_json(include={"show", "text", "report"})))
 
 
 def tabular(

@@ -1,4 +1,4 @@
-"""Numbers as a reader should see them: digits that suit the number, and never a false zero."""
+"""Numbers as a reader should see them: digits that suit the number, and no false zero unless places are set."""
 
 from __future__ import annotations
 
@@ -17,9 +17,14 @@ _SMALLEST_PLAIN, _LARGEST_PLAIN = -7, 15  # powers of ten
 @dataclass(frozen=True)
 class Numbers:
     digits: int = 3
-    decimals: int | None = None  # in place of significant digits, wherever that shows something of the number
+    decimals: int | None = None  # in place of significant digits
     apa: bool = False
     percent_decimals: int | None = None  # only the spec's own: APA's two places are not for percentages
+
+    @property
+    def asked(self) -> bool:
+        """Whether the spec sets the places. APA's two give way where they would show nothing of a number."""
+        return self.percent_decimals is not None
 
     def number(self, value: float | None, digits: int | None = None) -> str:
         """Significant digits, but a whole part is never rounded away: 0.00123, 4.57, 12,346, 1.23 × 10¹⁸."""
@@ -27,10 +32,11 @@ class Numbers:
             return MISSING
         if math.isinf(value):
             return "∞" if value > 0 else "−∞"
+        plain = digits is None and abs(value) < 10.0**_LARGEST_PLAIN
+        if self.decimals is not None and plain and (self.asked or round(value, self.decimals)):
+            return self.fixed(value, self.decimals)
         if value == 0:
             return "0"
-        if self.decimals is not None and digits is None and round(value, self.decimals) and not _is_extreme(value):
-            return self.fixed(value, self.decimals)
         digits = digits or self.digits
         if _is_extreme(value):
             return _scientific(value, digits)
@@ -39,7 +45,7 @@ class Numbers:
     def column(self, values: Iterable[float]) -> list[str]:
         """A table's column has one notation: where one number needs a power of ten, all have one."""
         values = list(values)
-        if not any(map(_is_extreme, values)):
+        if not any(_is_extreme(one) and (abs(one) > 1 or not self.asked) for one in values):
             return list(map(self.number, values))
         return [_scientific(one, self.digits) if one and math.isfinite(one) else self.number(one) for one in values]
 
@@ -75,12 +81,14 @@ class Numbers:
 
     def span(self, low: str, high: str) -> str:
         """The ends of an interval, as they follow "95% CI"."""
+        if self.apa and any(re.search(r"\.\d\d$", end) for end in (low, high)):  # then both have two places
+            low, high = (re.sub(r"^(−?0?\.00)[0-4]\d*$", r"\1", end) for end in (low, high))
         return f"[{low}, {high}]" if self.apa else f"{low} to {high}"
 
     def exact(self, value: float) -> str:
         """A step, a setting or a value from the data, without padding zeros: 1,000 and 0.5."""
         if not math.isfinite(value) or value == 0:
-            return self.number(value)
+            return self.number(value, 1)
         return self.number(value, len(f"{abs(value):.6e}".partition("e")[0].replace(".", "").rstrip("0")))
 
     def distinct(self, values: Iterable[float]) -> list[str]:

@@ -232,6 +232,6 @@ def compared_sets(context: Context) -> list[SetName]:
     return [rows for rows in each[0] if rows != "test" and all(rows in own for own in each)]
 
 
-def models_named(context: Context, names: Iterable[str]) -> list[ModelResult]:
+def models_named(context: Context[Any], names: Iterable[str]) -> list[ModelResult]:
     by_name = {model.name: model for model in context.analysis.models}
     return [by_name[name] for name in names]

@@ -216,7 +216,9 @@ class BlockMarkup:
                     for pad, text in zip(measured.pads, texts, strict=True)
                 ]
             columns.append(list(map(Cell, texts, classes)))
-        rows = [Row(list(cells), _row_classes(table, fitted, i)) for i, cells in enumerate(zip(*columns, strict=True))]
+        rows = [
+            Row([cells[i] for cells in columns], _row_classes(table, fitted, i)) for i in tables.rows_of(table, part)
+        ]
         return TablePart([int(100 * width) / 100 for width in part.widths], headers, rows)
 
 

@@ -72,6 +72,17 @@ def fit(table: Tabular, font_size: float, room: float) -> Fitted:
     return Fitted(size, size < usual, parts, measured, _kept_with_next(table, short))
 
 
+def rows_of(table: Tabular, part: Part) -> list[int]:
+    """A part of a split table leaves out the rows that only the other parts fill."""
+    kept: list[int] = []
+    for number, row in enumerate(table.rows):
+        filled = [index for index, cell in enumerate(row) if index and plain(cell)]
+        wanted = not filled or any(index in part.columns for index in filled)
+        if kept[-1:] == [number - 1] if continues(table, number) else wanted:
+            kept.append(number)
+    return kept
+
+
 def continues(table: Tabular, row: int) -> bool:
     """Whether a row belongs to the one above, as bracketed standard errors under their estimates do."""
     if not 0 < row < len(table.rows):

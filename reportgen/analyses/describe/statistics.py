@@ -70,7 +70,9 @@ def run(spec: Spec, dataset: Dataset) -> Description:
         numbers=tuple(numbers),
         counts=tuple(counts),
         comparisons=tuple(comparisons),
-        correlations=tuple(_correlations(columns, rows.weights, keys)) if keys.correlations else (),
+        correlations=tuple(_correlations(table.select(columns).columns, rows.weights, keys))
+        if keys.correlations
+        else (),
     )
     return Description(data=dataset.summary, confidence=spec.report.confidence, describe=descriptions)
 

@@ -229,4 +229,10 @@ def _correlations(context: Context[Description]) -> Tabular:
     size = context.say(f"{_PROSE}.{'pairwise' if len(sizes) > 1 else 'same_rows'}", sizes=sizes)
     caption = context.say(f"{_PROSE}.{_keys(context).correlations}")
     headers = ["Variable", *(f"({place})" for place in range(1, len(names)))]
-    return tabular("correlations", caption, headers, rows, note=sentences([size, _weighted(context)]).text)
+    others = [name for name in context.analysis.describe.columns if name not in names]
+    coded = [name for name in names if context.variable(name).level_labels]
+    facts = {
+        key: [context.variable(name).label for name in some] for key, some in (("others", others), ("coded", coded))
+    }
+    note = sentences([size, context.say(f"{_PROSE}.correlated", **facts), _weighted(context)]).text
+    return tabular("correlations", caption, headers, rows, note=note)

@@ -35,6 +35,7 @@ from reportgen.report.sections import (
     summary,
     unadjusted,
 )
+from reportgen.report.sections.model.hypotheses import factorial
 from reportgen.report.sections.performance import validation
 from reportgen.results.regression import Models, Regression
 from reportgen.spec.job import Job
@@ -99,7 +100,7 @@ def chapter(context: Context) -> Chapter:
             *validated,
             [] if analysis.monitor else ["new_predictions"],
         ],
-        further=(subgroups.finding, imputation.with_method, validation.finding),
+        further=(factorial, subgroups.finding, imputation.with_method, validation.finding),
         models=model_chapters(context),
         selected=analysis.selected,
         names=names | dict.fromkeys(("train", "validation", "cv", "test")) | {str(k): v for k, v in scores.items()},

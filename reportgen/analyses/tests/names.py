@@ -6,13 +6,17 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from markupsafe import Markup
+
 from reportgen.analyses.tests.result import Tested
 from reportgen.formula import Call, Name, Node, deparse
 from reportgen.formula.natural_order import shown_order
 from reportgen.report.context import Context
+from reportgen.report.meaning.events import is_noun
 from reportgen.results.data import Variable
 
 _MEANINGLESS_ALONE = re.compile(r"[^A-Za-z].*|.|yes|no|true|false|low|medium|high|none|some", re.IGNORECASE)
+_ANSWERS = dict.fromkeys(("1", "yes", "true"), "with") | dict.fromkeys(("0", "no", "false"), "without")
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,15 @@ class Side:
         """A level in a sentence, where "1" or "yes" needs its variable."""
         label = self.level(level)
         return f"{self.variable.label}\u00a0=\u00a0{label}" if _MEANINGLESS_ALONE.fullmatch(label) else label
+
+
+def share_of(context: Context[Tested], level: str) -> Markup:
+    """As in "with hypertension", to follow "The share"."""
+    side = sides(context)[0]
+    label = side.level(level)
+    answer = _ANSWERS.get(label.lower()) if is_noun(side.variable.label.rpartition(" ")[2]) else None
+    facts = {"answer": answer, "coded": side.group(level) != label, "y": side.variable.label, "level": label}
+    return context.prose.markup("analyses/test.share_of", **facts)
 
 
 def sides(context: Context[Tested]) -> list[Side]:

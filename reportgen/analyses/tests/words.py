@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from reportgen.analyses.tests import factorial
-from reportgen.analyses.tests.names import group_names, sides
+from reportgen.analyses.tests.names import group_names, share_of, sides
 from reportgen.analyses.tests.result import Tested
 from reportgen.document.text import Text
 from reportgen.report.context import Context
@@ -151,6 +151,7 @@ def _of_counts(context: Context[Tested]) -> dict[str, Any]:
     return {
         "levels": [named[0].level(level) for level in sample.levels],
         "event": named[0].level(sample.levels[row]),
+        "share_of": share_of(context, sample.levels[row]),
         "groups": groups,
         "shares": shares[row].tolist(),
         "least": int(order[0]),

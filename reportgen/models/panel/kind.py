@@ -19,6 +19,7 @@ from reportgen.models.kind import ModelKind, described
 from reportgen.models.panel import sections
 from reportgen.models.panel.checks import diagnose
 from reportgen.models.panel.fit import PanelFit, fit_panel
+from reportgen.models.panel.joint_tests import joint_test
 from reportgen.models.panel.printout import r_call, summary_text
 from reportgen.models.panel.results import PanelResult, PanelStatistics
 from reportgen.results.model import Anova, NestedTest
@@ -73,6 +74,7 @@ class FixedEffects(ModelKind[PanelFit]):
             endogenous=fit.stages.endogenous if fit.stages else (),
             instruments=fit.stages.sources if fit.stages else (),
             first_stages=stages,
+            absorbed_tests=tuple(joint_test(fit, name) for name in candidate.absorbed if reported),
         )
         return replace(model, summary=summary_text(fit, model))
 

@@ -44,6 +44,9 @@ def r_call(fit: PanelFit) -> RCall:
     shown = [f"errors <- {covariance}", f"tests <- lmtest::coeftest(fit, errors, df = {fit.df_test:.0f})"]
     hidden = ", ".join(map(quote, ["(Intercept)", *factors]))
     shown.append(f"tests[!rowSums(outer(rownames(tests), c({hidden}), startsWith)), ]" if factors else "tests")
+    if factors and not instruments:
+        dropped = f'drop1(fit, ~ {" + ".join(factors)}, test = "F")'
+        shown.append(dropped if kind == "classical" else "# The joint tests of the factors are not repeated here.")
     if instruments and (kind == "classical" or not factors):  # else R may stop at its test of every level
         shown.append("summary(fit, vcov. = errors, diagnostics = TRUE)$diagnostics")
     package, function = ("AER", "ivreg") if instruments else ("stats", "lm")

@@ -7,7 +7,7 @@ from math import nan
 
 from reportgen.results.common import DRAWN, Curve
 from reportgen.results.diagnostics import Diagnostics, Statistic
-from reportgen.results.model import Coefficient, FitStatistics, ModelResult
+from reportgen.results.model import AnovaRow, Coefficient, FitStatistics, ModelResult
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,7 @@ class PanelResult(ModelResult):
     fit: PanelStatistics
     instruments: tuple[str, ...]  # columns
     first_stages: tuple[FirstStage, ...]
+    absorbed_tests: tuple[AnovaRow, ...]
 
 
 @dataclass(frozen=True)

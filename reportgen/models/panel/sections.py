@@ -7,7 +7,8 @@ from math import isnan
 from reportgen.document.blocks import Figure, Tabular
 from reportgen.document.plots import Axis, Layer, Line, Panel, Plot, Points, Rule
 from reportgen.models.panel.results import PanelDiagnostics, PanelResult
-from reportgen.report.context import Context, Item, sentences, tabular
+from reportgen.report.context import Context, Item, Teaching, sentences, tabular
+from reportgen.report.numbers import MISSING
 from reportgen.report.sections import diagnostics, model
 from reportgen.report.term_names import reader_name
 
@@ -24,6 +25,7 @@ def _model(context: Context) -> list[Item]:
     items = model.estimates(context) if reported.absorbed else model.build(context)
     if reported.absorbed:
         items.insert(0, context.paragraph("models/fixed_effects.levels"))
+        items.append(Teaching(_absorbed_tests(context, reported)))
     if not reported.first_stages:
         return items
     said = [context.say("models/instrumental_variables.first_stage")]
@@ -31,6 +33,18 @@ def _model(context: Context) -> list[Item]:
         verdict = "differs" if test.p_value < 1 - context.analysis.confidence else "may_agree"
         said.append(context.say(f"models/instrumental_variables.{verdict}", test=test))
     return [*items, sentences(said), _first_stages(context, reported)]
+
+
+def _absorbed_tests(context: Context, reported: PanelResult) -> Tabular:
+    numbers, tests = context.numbers, reported.absorbed_tests
+    rows = [
+        [context.heading(one.term), numbers.df(one.df, one.df_residual) or MISSING, numbers.number(one.statistic),
+         numbers.p_value(one.p_value)]
+        for one in tests
+    ]  # fmt: skip
+    facts = {"model": reported, "untested": any(isnan(one.p_value) for one in tests)}
+    caption, note = (context.say(f"models/fixed_effects.{name}", **facts) for name in ("tests", "tests_note"))
+    return tabular("absorbed_tests", caption, ["Fixed effects", "df", "F", "p"], rows, note=note)
 
 
 def _first_stages(context: Context, reported: PanelResult) -> Tabular:

@@ -28,14 +28,16 @@ def _term_names(context: Context, model: ModelResult) -> dict[str, str]:
 
 def _type3(context: Context, model: ModelResult) -> Tabular:
     numbers, names, rows = context.numbers, _term_names(context, model), []
-    squares = any(not math.isnan(test.sum_sq) for test in model.anova_type3)
-    for test in model.anova_type3:
+    robust = model.std_errors != "classical"  # and then F is no ratio of sums of squares
+    squares = not robust and any(not math.isnan(test.sum_sq) for test in model.anova_type3)
+    for test in (test for test in model.anova_type3 if squares or test.term != "Residuals"):
         row = {"Term": names.get(test.term, test.term), "df": numbers.df(test.df)}
+        row |= {"Denominator df": numbers.df(test.df_residual)} if math.isfinite(model.df_test) and not squares else {}
         row |= {"Sum of squares": numbers.number(test.sum_sq)} if squares else {}
         tested = test.term in names
         row["F" if math.isfinite(model.df_test) else "χ²"] = numbers.number(test.statistic) if tested else ""
         rows.append(row | {"p": numbers.p_value(test.p_value) if tested else ""})
-    return _table(context, "anova_type3", rows, squares=squares, robust=model.std_errors != "classical")
+    return _table(context, "anova_type3", rows, squares=squares, robust=robust)
 
 
 def _effect_sizes(context: Context, model: ModelResult) -> Tabular:

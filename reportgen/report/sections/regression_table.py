@@ -250,6 +250,8 @@ class _Table:
 
 
 def _kind(model: ModelResult) -> str:
+    if model.kind == "fixed_effects":  # which have rows of their own
+        return "Least squares"
     if model.kind != "glm":
         return capitalized(model.method or model.kind.replace("_", " "))
     if model.least_squares:

@@ -14,6 +14,7 @@ from reportgen.report import term_names
 from reportgen.report.context import Context
 from reportgen.report.meaning.quantities import ratio_texts
 from reportgen.report.prose import listed
+from reportgen.report.scores import models_named
 from reportgen.report.sections.table_terms import column_names, r_squared_text, response_name
 from reportgen.results.effects import Factor, Layout
 from reportgen.results.model import Coefficient, ModelResult, NestedTest
@@ -181,8 +182,7 @@ def _estimate(context: Context[SideBySide], factor: Factor, reading: _Reading) -
 
 
 def _last_step(context: Context[SideBySide], test: NestedTest) -> Text:
-    models = {model.name: model for model in context.analysis.models}
-    smaller, larger = models[test.smaller], models[test.larger]
+    smaller, larger = models_named(context, (test.smaller, test.larger))
     had = {frozenset(factor.expression for factor in term.factors) for term in _terms(smaller)}
     added = [term for term in _terms(larger) if frozenset(factor.expression for factor in term.factors) not in had]
     names = column_names(context.analysis.models)

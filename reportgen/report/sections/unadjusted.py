@@ -10,12 +10,13 @@ from typing import Any
 import numpy as np
 
 from reportgen.arrays import Floats
-from reportgen.document.blocks import Tabular
+from reportgen.document.blocks import Figure, Tabular
+from reportgen.document.plots import Axis, Labels, Line, Panel, Plot, Points, Rule
 from reportgen.document.text import Text, plain
 from reportgen.formula import Name, column_or_name, deparse
 from reportgen.formula.natural_order import shown_order
 from reportgen.report import term_names as names
-from reportgen.report.context import Context, Item, Teaching, sentences, tabular
+from reportgen.report.context import Context, Item, OnRequest, Teaching, sentences, tabular
 from reportgen.report.meaning.quantities import ratio_texts, value_text
 from reportgen.report.meaning.trust import doubted_intervals, failed
 from reportgen.report.numbers import MISSING
@@ -113,11 +114,33 @@ def with_unadjusted(context: Context, items: list[Item]) -> list[Item]:
     if not context.analysis.reported.unadjusted:
         return items
     table, whole = _table(EstimateTable(context))
+    items = [*items, OnRequest(_plot(EstimateTable(context)))]
     for place, item in enumerate(items):
         if isinstance(item, Tabular) and item.id == "coefficients":
             usual = Teaching(item) if whole and context.analysis.performance.basis == "train" else item
             return [*items[:place], usual, table, *items[place + 1 :]]
     return [table, *items]
+
+
+def _plot(page: EstimateTable) -> Figure:
+    alone, layouts = {row.term: row for row in page.model.unadjusted}, page.model.layouts
+    rows = [row for row in page.model.coefficients if row.term in alone and layouts[row.term].factors]
+    rows = [row for row in rows if np.isfinite([page.size(row)[0], page.size(alone[row.term])[0]]).all()]
+    x, y = np.reshape([(page.size(alone[row.term])[0], page.size(row)[0]) for row in rows], (-1, 2)).T
+    texts = tuple(names.coefficient_name(page.context, layouts[row.term], unit=False) for row in rows)
+    null = float(page.ratios)
+    ends = np.array([np.min([x, y], initial=null), np.max([x, y], initial=null)])
+    layers = (
+        Rule(null, null, "muted"),
+        Line(ends, ends, "reference"),
+        Points(x, y, "fit", prominent=True),
+        Labels(x, y, texts=texts),
+    )
+    across, up = (
+        Axis(f"{one} {page.measure}", "log" if page.ratios else "linear") for one in ("Unadjusted", "Adjusted")
+    )
+    plot = Plot((Panel(across, up, layers, square=True),))
+    return page.context.figure("unadjusted_plot", plot, "cohort.unadjusted_plot", measure=page.measure)
 
 
 def _table(page: EstimateTable) -> tuple[Tabular, bool]:

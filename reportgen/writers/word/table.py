@@ -15,7 +15,7 @@ def table_xml(table: Tabular, fitted: tables.Fitted, part: tables.Part, runs: Ru
     stretch = min(room / (sum(part.widths) * fitted.size), _STRETCH)
     part = replace(part, widths=tuple(width * stretch for width in part.widths))
     widths = [twips(width * fitted.size) for width in part.widths]
-    rows = (_row(table, number, fitted, part, runs) for number in range(len(table.rows)))
+    rows = (_row(table, number, fitted, part, runs) for number in tables.rows_of(table, part))
     body = _header(table, fitted, part, runs) + "".join(rows)
     grid = "".join(f'<w:gridCol w:w="{width}"/>' for width in widths)
     return (

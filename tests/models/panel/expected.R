@@ -32,4 +32,8 @@ answers <- lapply(fits, function(m) {
 })
 answers$two$within_r_squared <- 1 - deviance(fits$two) / deviance(update(fits$two, . ~ factor(firm) + factor(year)))
 answers$two$predictions <- unname(suppressWarnings(predict(fits$two, d[1:3, ], interval = "prediction", weights = 1)))
+answers$joint <- as.list(drop1(fits$two, ~ factor(year) + factor(firm), test = "F")[-1, c("Df", "F value", "Pr(>F)")])
+linked <- lm(y ~ x + v + g + factor(firm) + factor(year %% 10), d, weights = w)
+years <- diag(length(coef(linked)))[grep("year", names(coef(linked))), ]
+answers$robust_joint <- lapply(errors, function(f) linearHypothesis(linked, years, vcov. = f(linked))$F[2])
 write_json(answers, "expected.json", digits = 12, auto_unbox = TRUE, na = "null")

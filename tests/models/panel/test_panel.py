@@ -153,3 +153,18 @@ def test_a_huge_factor_is_sent_to_absorb():
     data = pd.DataFrame({"y": np.arange(9800.0) % 7, "firm": np.arange(9800) // 2})
     with pytest.raises(reportgen.InputError, match=r"absorb: \[firm\]"):
         build({"formula": "y ~ factor(firm)"}, data)
+
+
+def test_absorbed_factors_are_tested_as_by_drop1(saved):
+    tests = saved(build(MODELS["two"]))["absorbed_tests"]
+    for ours, theirs in (("df", "Df"), ("statistic", "F value"), ("p_value", "Pr(>F)")):
+        assert [test[ours] for test in tests] == pytest.approx(R["joint"][theirs], rel=1e-8)
+
+
+@pytest.mark.parametrize("errors", ["classical", "HC1", "HC3", "cluster"])
+def test_absorbed_factors_are_tested_with_the_models_errors(saved, errors):
+    model = {**MODELS["two"], "std_errors": {"cluster": "firm"} if errors == "cluster" else errors}
+    report = build(model, ROWS.assign(year=ROWS.year % 10), show=["absorbed_tests"])
+    year, firm = saved(report)["absorbed_tests"]
+    assert year["statistic"] == pytest.approx(R["robust_joint"][errors], rel=1e-8)
+    assert (firm["statistic"] is None) == ("lie within clusters" in saved(report, "md")) == (errors == "cluster")

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from reportgen.document.blocks import Tabular
 from reportgen.document.text import Text
-from reportgen.report.context import Context, Item, OnRequest, sentences, tabular
+from reportgen.report.context import Context, Item, OnRequest, asks_for, sentences, tabular
 from reportgen.report.findings import passage
 from reportgen.report.term_names import reader_name
 from reportgen.results.diagnostics import LEVEL, Check, Diagnostics
@@ -69,7 +69,7 @@ def vif_table(context: Context, diagnostics: Diagnostics) -> Item:
     check, terms, number = diagnostics.check("collinearity"), diagnostics.collinearity, context.numbers.number
     if check is None:
         return OnRequest(_empty(context, "vif", context.say("diagnostics.vif", shown=0, omitted=0), "Term"))
-    shown = sorted(terms, key=lambda term: -term.widening)[:_VIF_ROWS]
+    shown = sorted(terms, key=lambda term: -term.widening)[: None if asks_for(context.job.spec, "vif") else _VIF_ROWS]
     general = any(term.df > 1 for term in shown)
     names = [reader_name(context, term.term) for term in shown]
     columns = {"Term": names, "GVIF" if general else "VIF": [number(term.gvif) for term in shown]}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from reportgen.document.blocks import Verbatim
-from reportgen.report.context import Context, Item, OnRequest, Teaching
+from reportgen.report.context import Context, Item, OnRequest, Teaching, sentences
 from reportgen.report.meaning.phrases import Phrases
 from reportgen.report.meaning.reading import reading
 from reportgen.report.sections.model import anova, coefficients, hypotheses
@@ -27,6 +27,7 @@ def estimates(context: Context) -> list[Item]:
         *reading(words),
         *coefficients.comparisons(words),
         *effect_figures(words),
+        *([sentences(said)] if (said := hypotheses.factorial(context)) else []),
         *anova.tables(words),
         *map(Teaching, hypotheses.tests(words)),
         *term_figures(words),

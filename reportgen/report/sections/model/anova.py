@@ -55,8 +55,9 @@ def _table(words: Phrases, anova: Anova, rows: tuple[AnovaRow, ...], id: str, ke
         "Term": [term_name(context, layouts[row.term]) if row.term in layouts else row.term for row in rows],
         "df": [numbers.count(row.df) if float(row.df).is_integer() else numbers.number(row.df) for row in rows],
     }
-    if any(not math.isnan(row.df_residual) for row in rows):
-        columns["Residual df"] = ["" if math.isnan(row.df_residual) else numbers.df(row.df_residual) for row in rows]
+    if anova.statistic == "F" and all(row.term in layouts for row in rows):  # else the row of residuals gives it
+        below = (words.model.df_test if math.isnan(row.df_residual) else row.df_residual for row in rows)
+        columns["Denominator df"] = list(map(numbers.df, below))
     if not robust and any(not math.isnan(row.sum_sq) for row in rows if row.term in layouts):
         columns["Sum of squares" if words.least_squares else "Deviance"] = cells([row.sum_sq for row in rows])
         if words.least_squares and context.job.spec.report.preset == "coursework":

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import math
+from dataclasses import asdict
 
 from markupsafe import Markup
 
 from reportgen.document.blocks import Block, Bullets, Paragraph
 from reportgen.document.text import Text
-from reportgen.report.context import sentences
+from reportgen.report.context import Context, asks_for, sentences
 from reportgen.report.meaning.phrases import Phrases
 from reportgen.report.meaning.trust import failed, overturned
-from reportgen.report.term_names import term_name
+from reportgen.report.term_names import term_name, variable_name
 from reportgen.results.effects import TermTest
 from reportgen.results.model import AnovaRow
 
@@ -19,19 +20,48 @@ _LISTED_TERMS = 12
 
 
 def tests(words: Phrases) -> list[Block]:
-    if any(failed(words.context, code) for code in ("perfect_fit", "separation", "non_convergence")):
+    if _untestable(words.context):
         return []
     rows = [row for row in words.model.anova.type2 if math.isfinite(row.p_value)] if words.model.anova else []
     # With one term, the test of the model is the test of that term.
     joint = any(row.df > 1 for row in rows)
     said = _whole_model(words, joint, tested=len(rows) > 1)
-    if not rows or len(rows) > _LISTED_TERMS:
+    if not rows or len(rows) > _LISTED_TERMS or factorial(words.context):
         return [sentences(said)] if said else []
     terms = [_term(words, row) for row in rows]
     said.append(words.say("hypotheses.terms", several=len(rows) > 1, joint=joint, alpha=_alpha(words)))
     if len(terms) == 1:
         return [sentences([*said, *terms])]
     return [sentences(said), Bullets(tuple((Paragraph(term),) for term in terms))]
+
+
+def factorial(context: Context) -> list[Text]:
+    """For APA style and coursework, each term of a model of several factors, or of one whose effect sizes are shown."""
+    model, spec = context.analysis.reported, context.job.spec
+    decided = spec.report.preset == "coursework"
+    if not (model.anova and model.effect_sizes and (decided or context.numbers.apa)) or _untestable(context):
+        return []
+    layouts = {layout.term: layout for layout in model.layouts.values() if layout.factors}
+    factors = {factor.expression: factor for layout in layouts.values() for factor in layout.factors}
+    crossed = len(factors) > 1 and all(factor.level is not None or factor.suffix for factor in factors.values())
+    if not (crossed or asks_for(spec, "effect_sizes")) or len(layouts) > _LISTED_TERMS:
+        return []
+    third = bool(model.anova_type3) and asks_for(spec, "anova_type3")
+    tests = {row.term: row for row in (model.anova_type3 if third else model.anova.type2)}
+    alpha = round(1 - context.analysis.confidence, 10)
+    said = [context.say("hypotheses.factorial", third=third, robust=model.std_errors != "classical")]
+    said += [context.say("analyses/test.effect_hypotheses", alpha=alpha)] if decided else []
+    for size in (size for size in model.effect_sizes if math.isfinite(tests[size.term].p_value)):
+        effect = asdict(tests[size.term]) | {"df2": model.df_test}
+        effect["partial_eta_squared"] = size.partial_eta_squared_type3 if third else size.partial_eta_squared
+        names = [variable_name(context, factor, first=False) for factor in layouts[size.term].factors]
+        facts = {"names": names, "clear": effect["p_value"] < alpha, "decided": decided}
+        said += [context.say("analyses/test.effect", effect=effect, **facts), *overturned(context, [size.term])]
+    return said
+
+
+def _untestable(context: Context) -> bool:
+    return any(failed(context, code) for code in ("perfect_fit", "separation", "non_convergence"))
 
 
 def _alpha(words: Phrases) -> str:
