@@ -95,11 +95,11 @@ class Tables(Picker):
         found = self._of_kind(Tested, "test")
         test, parts = (
             asdict(found.test),
-            ("effect_sizes", "effect_intervals", "posthoc", "sphericity", "symbol", "effects"),
+            ("effect_sizes", "effect_intervals", "posthoc", "symbol", "effects"),
         )
         sizes = [{"measure": key, "value": value} for key, value in found.test.effect_sizes.items()]
         tables = {
-            "test": _frame([{key: test[key] for key in test if key not in parts} | test["sphericity"]], "method"),
+            "test": _frame([{key: test[key] for key in test if key not in parts}], "method"),
             "effect_sizes": _frame(
                 (one | test["effect_intervals"].get(one["measure"], {}) for one in sizes), "measure"
             ),

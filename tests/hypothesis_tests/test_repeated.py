@@ -22,7 +22,7 @@ def test_numbers_are_rs(analyse, case, method):
 
 @pytest.mark.parametrize("case", SETS)
 def test_sphericity_is_rs(case):
-    found = reportgen.build({"data": {"columns": case["columns"]}, "test": KEYS}).test().iloc[0]
+    found = reportgen.build({"data": {"columns": case["columns"]}, "test": KEYS}).test("effects").iloc[0]
     assert found.mauchly_w == pytest.approx(case["mauchly"][0])
     # From four measurements, the series' second term is not quite R's. The manual lists the difference.
     assert found.mauchly_p_value == pytest.approx(case["mauchly"][1], rel=1e-6 if found.uncorrected_df == 2 else 2e-3)

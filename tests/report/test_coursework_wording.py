@@ -69,3 +69,14 @@ def test_a_part_of_a_split_table_drops_the_rows_that_are_empty_in_it():
     table = Tabular("t", (), (TableColumn(("",), "left"),) * 3, tuple(tuple((cell,) for cell in row) for row in rows))
     assert tables.rows_of(table, tables.Part((0, 2), ())) == [0, 3, 4, 5]
     assert tables.rows_of(table, tables.Part((0, 1, 2), ())) == list(range(6))
+
+
+def test_a_nested_term_is_not_called_an_interaction(page):
+    assert "partial η² =" not in page({"models": "y ~ a / b", "report": {"style": "apa"}})
+
+
+def test_coursework_gives_each_candidates_rss(page):
+    report = {"preset": "coursework", "decimals": 3}
+    text = page({"models": ["y ~ 1", "y ~ x1"], "report": report, "show": ["model_scores"]})
+    assert "Training RSS" in text
+    assert f"{60 * np.var(NUMBERS['y']):.3f}" in text

@@ -61,7 +61,8 @@ def group_names(context: Context[Tested], in_sentence: bool) -> list[str]:
     sample, named = context.analysis.sample, sides(context)[1:]
     name = Side.group if in_sentence else Side.level
     if sample.subjects and sample.shape == "factorial":
-        return [(" with " if in_sentence else ", ").join(map(name, named, cell)) for cell in sample.subjects.cells]
+        cells = (list(map(name, named, cell)) for cell in sample.subjects.cells)
+        return [f"{one[0]} ({', '.join(one[1:])})" if in_sentence else ", ".join(one) for one in cells]
     return [name(named[0], level) for level in sample.groups]
 
 

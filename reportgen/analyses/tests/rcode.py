@@ -32,10 +32,10 @@ def r_code(job: Job, analysis: Tested, printed: bool) -> str:
         lines.append(call("TukeyHSD", "aov(y ~ x)", conf_level=confidence_level(sample.confidence)))
     if test.variant == "kruskal":
         lines.append("pairwise.wilcox.test(y, x)")
-    if "mauchly_w" in test.sphericity:
+    if any(effect.mauchly_w > 0 for effect in test.effects):
         lines.append("mauchly.test(lm(wide ~ 1), X = ~1)")
     if sample.shape == "repeated":
-        each = "t" if test.sphericity else "wilcox"
+        each = "t" if test.effects else "wilcox"
         lines.append(f"pairwise.{each}.test(c(wide), colnames(wide)[col(wide)], paired = TRUE)")
     return script(data_code(job, analysis.data, printed), lines)
 

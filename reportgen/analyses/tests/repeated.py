@@ -19,17 +19,15 @@ from reportgen.errors import InputError
 from reportgen.formula import deparse
 
 _OfChanges = Callable[[Floats], float]
-_SPHERICITY = ("epsilon", "uncorrected_df", "uncorrected_df2", "uncorrected_p_value", "mauchly_w", "mauchly_p_value")
 
 
 def anova(sample: Sample) -> Inference:
     """F of each term against its interaction with subjects, on Greenhouse and Geisser's df."""
     effects = sorted(_effects(sample), key=lambda effect: (len(effect.factors), effect.factors))
     last, one_way = effects[-1], sample.shape == "repeated"
-    sphericity = {name: getattr(last, name) for name in _SPHERICITY if one_way and not math.isnan(getattr(last, name))}
     return Inference(
         method="repeated_anova", variant=sample.shape, symbol="F", statistic=last.statistic, df=last.df, df2=last.df2,
-        p_value=last.p_value, sphericity=sphericity, effect_sizes={"partial_eta_squared": last.partial_eta_squared},
+        p_value=last.p_value, effect_sizes={"partial_eta_squared": last.partial_eta_squared},
         posthoc=_pairs(sample, np.mean, _paired_t_p) if one_way else (), effects=tuple(effects),
     )  # fmt: skip
 

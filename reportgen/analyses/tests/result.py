@@ -59,7 +59,6 @@ class Inference:
     effect_sizes: Mapping[str, float] = field(default_factory=dict)
     effect_intervals: Mapping[str, Estimate] = field(default_factory=dict)
     posthoc: tuple[PairwiseComparison, ...] = ()
-    sphericity: Mapping[str, float] = field(default_factory=dict)  # ε, the uncorrected test, and Mauchly's if it exists
     effects: tuple[Effect, ...] = ()  # of repeated measures. The fields above are those of the last
 
 

@@ -91,8 +91,8 @@ def _evidence(context: Context[Tested], family: str, facts: dict[str, Any]) -> I
         yield say(context, f"{family}_hypotheses", **facts)
     effect, side = next(effect_sizes(context), None), context.analysis.sample.keys.alternative
     yield say(context, "evidence", statistic=statistic(context), effect=effect, side=side)
-    if test.sphericity:
-        yield say(context, "sphericity", **{"mauchly_w": None, **test.sphericity})
+    for one in test.effects:
+        yield say(context, "sphericity", tested=not math.isnan(one.mauchly_w), **vars(one))
     if coursework:
         yield say(context, "decision", **facts)
 

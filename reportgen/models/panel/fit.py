@@ -119,7 +119,7 @@ def fit_panel(candidate: Candidate, rows: Table, whole: PanelFit | None = None) 
         from reportgen.models.panel.absorbing import Absorber  # scipy.sparse is slow to import
 
         absorber = Absorber([factor.values for _, factor in factors], weights)
-        errors, effects = with_levels(errors, absorber), absorb(absorber, values)[:, : width + 1]
+        errors, effects = _with_levels(errors, absorber), _absorb(absorber, values)[:, : width + 1]
     values *= np.sqrt(weights)[:, None]
     x = values[:, 1 : width + 1]
     core, stages = LeastSquares(values[:, 0], x, x, design.tolerances, errors), None
@@ -149,7 +149,7 @@ def fit_panel(candidate: Candidate, rows: Table, whole: PanelFit | None = None) 
     )
 
 
-def absorb(absorber: Absorber, values: Floats) -> Floats:
+def _absorb(absorber: Absorber, values: Floats) -> Floats:
     """Leave in each column its mean and what the factors do not explain. Returns their effects, (levels, columns)."""
     means = absorber.weights @ values / absorber.weights.sum()
     values -= means
@@ -160,7 +160,7 @@ def absorb(absorber: Absorber, values: Floats) -> Floats:
     return effects
 
 
-def with_levels(errors: Errors, absorber: Absorber) -> Errors:
+def _with_levels(errors: Errors, absorber: Absorber) -> Errors:
     """The intercept is among the columns, so its part is left out."""
     errors = replace(errors, rank=absorber.rank - 1)
     if errors.kind not in LEVERAGE_POWERS:

@@ -74,9 +74,9 @@ class FixedEffects(ModelKind[PanelFit]):
             endogenous=fit.stages.endogenous if fit.stages else (),
             instruments=fit.stages.sources if fit.stages else (),
             first_stages=stages,
-            absorbed_tests=tuple(joint_test(fit, name) for name in candidate.absorbed if reported),
         )
-        return replace(model, summary=summary_text(fit, model))
+        tests = tuple(joint_test(fit, name) for name in candidate.absorbed if reported)
+        return replace(model, summary=summary_text(fit, model), absorbed_tests=tests)
 
     def term_tests(self, fit: PanelFit) -> Anova | None:
         return fit.term_tests() if fit.df_residual > 0 else None

@@ -38,7 +38,7 @@ class PanelResult(ModelResult):
     fit: PanelStatistics
     instruments: tuple[str, ...]  # columns
     first_stages: tuple[FirstStage, ...]
-    absorbed_tests: tuple[AnovaRow, ...]
+    absorbed_tests: tuple[AnovaRow, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -130,17 +130,12 @@ def _plot(page: EstimateTable) -> Figure:
     texts = tuple(names.coefficient_name(page.context, layouts[row.term], unit=False) for row in rows)
     null = float(page.ratios)
     ends = np.array([np.min([x, y], initial=null), np.max([x, y], initial=null)])
-    layers = (
-        Rule(null, null, "muted"),
-        Line(ends, ends, "reference"),
-        Points(x, y, "fit", prominent=True),
-        Labels(x, y, texts=texts),
-    )
-    across, up = (
-        Axis(f"{one} {page.measure}", "log" if page.ratios else "linear") for one in ("Unadjusted", "Adjusted")
-    )
+    guides = Rule(null, null, "muted"), Line(ends, ends, "reference")
+    layers = *guides, Points(x, y, "fit", prominent=True), Labels(x, y, texts=texts)
+    measure = page.measure if page.ratios else "coefficient"
+    across, up = (Axis(f"{one} {measure}", "log" if page.ratios else "linear") for one in ("Unadjusted", "Adjusted"))
     plot = Plot((Panel(across, up, layers, square=True),))
-    return page.context.figure("unadjusted_plot", plot, "cohort.unadjusted_plot", measure=page.measure)
+    return page.context.figure("unadjusted_plot", plot, "cohort.unadjusted_plot", measure=measure)
 
 
 def _table(page: EstimateTable) -> tuple[Tabular, bool]:

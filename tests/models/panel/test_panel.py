@@ -168,3 +168,9 @@ def test_absorbed_factors_are_tested_with_the_models_errors(saved, errors):
     year, firm = saved(report)["absorbed_tests"]
     assert year["statistic"] == pytest.approx(R["robust_joint"][errors], rel=1e-8)
     assert (firm["statistic"] is None) == ("lie within clusters" in saved(report, "md")) == (errors == "cluster")
+
+
+def test_a_formula_with_a_dot_and_no_intercept_has_the_same_joint_tests(saved):
+    model, rows = {"absorb": "year", "std_errors": "HC1"}, ROWS[["y", "x", "v", "g", "z1", "year"]]
+    dotted = build({**model, "formula": "y ~ . - z1 - 1"}, rows)
+    assert saved(dotted)["absorbed_tests"][0] == pytest.approx(saved(build(model, rows))["absorbed_tests"][0])

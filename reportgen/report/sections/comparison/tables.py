@@ -51,7 +51,9 @@ def _standings(context: Context, comparison: Comparison, shown: Sequence[Standin
     same_scale = len({(model.formula.partition("~")[0], model.weights) for model in models}) == 1
     kinds = {_OUTCOME_KINDS.get(model.family, model.family) for model in models}
     if same_scale and len(kinds) == 1 and all(math.isfinite(model.fit.aic) for model in models):
-        columns["AIC"] = [numbers.fixed(model.fit.aic, 1) for model in models]
+        columns["AIC"] = [numbers.fixed(model.fit.aic, numbers.percent_decimals or 1) for model in models]
+    if context.job.spec.report.preset == "coursework" and same_scale and all(one.least_squares for one in models):
+        columns["Training RSS"] = numbers.column(model.fit.deviance for model in models)
     facts = scores.facts(context) | {
         "unit": scores.unit_of(context, metric),
         "shown": len(shown),
@@ -71,7 +73,8 @@ def _standings(context: Context, comparison: Comparison, shown: Sequence[Standin
 
 def _gap(context: Context, standing: Standing) -> str:
     write = context.numbers.percent if context.analysis.plan.metric in scores.SHARES else context.numbers.number
-    return f"{write(standing.gap, 2)}\u00a0({write(standing.gap_std_error, 2)})"
+    texts = (write(one) if context.numbers.asked else write(one, 2) for one in (standing.gap, standing.gap_std_error))
+    return "{}\u00a0({})".format(*texts)
 
 
 def fold_scores(context: Context, comparison: Comparison) -> list[Item]:

@@ -44,7 +44,8 @@ def factorial(context: Context) -> list[Text]:
     layouts = {layout.term: layout for layout in model.layouts.values() if layout.factors}
     factors = {factor.expression: factor for layout in layouts.values() for factor in layout.factors}
     crossed = len(factors) > 1 and all(factor.level is not None or factor.suffix for factor in factors.values())
-    if not (crossed or asks_for(spec, "effect_sizes")) or len(layouts) > _LISTED_TERMS:
+    nested = not set(factors) <= set(layouts)  # such a term is no interaction
+    if nested or not (crossed or asks_for(spec, "effect_sizes")) or len(layouts) > _LISTED_TERMS:
         return []
     third = bool(model.anova_type3) and asks_for(spec, "anova_type3")
     tests = {row.term: row for row in (model.anova_type3 if third else model.anova.type2)}
