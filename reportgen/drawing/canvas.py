@@ -1,23 +1,25 @@
-"""A matplotlib figure measured in points, with the few shapes that plots are made of.
+"""A drawing measured in points, with the few shapes that plots are made of.
 
-Plots use artists directly. An `Axes` with its ticks and a layout engine costs several times as much to draw.
+They go straight to matplotlib's renderers. A `Figure` with its axes costs several times as much to load and to draw.
 """
 
 from __future__ import annotations
 
 import io
+import math
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from itertools import accumulate
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
-from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.backends.backend_svg import FigureCanvasSVG
+import PIL.Image
+from matplotlib.backend_bases import GraphicsContextBase
+from matplotlib.backends.backend_agg import RendererAgg
+from matplotlib.backends.backend_svg import RendererSVG
 from matplotlib.colors import to_rgba
-from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, fontManager
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
@@ -36,8 +38,29 @@ LINE_HEIGHT = 1.2 * TEXT_SIZE
 TEXT_COLOUR = "#222222"
 _FAMILY, _FALLBACK = "Report Serif", "DejaVu Serif"
 _JOINT = re.compile(r"(?<=\w)[_:/(,-]|\.(?=[^\W\d])|[a-z](?=[A-Z])")  # in floor_area, Sepal.Length or wageRate
+_PEN = GraphicsContextBase()
+_PEN.set_foreground(TEXT_COLOUR)
+_DPI = 200
+_UNTURNED = re.compile(r'<text style="fill: (#\w+)" transform="translate\((\S+) (\S+)\)"')
+_OTHER_SCRIPT = re.compile("[^ -\u04ff\u1e00-\u22ff]")  # drawn in a font of the reader's, whose widths are unknown
 
 Alignment = Literal["left", "center", "right"]
+_SHARE_BEFORE = {"left": 0.0, "center": 0.5, "right": 1.0}
+
+
+class Label(NamedTuple):
+    """One line, aligned at a point of its baseline and turned about it."""
+
+    x: float
+    y: float
+    text: str
+    align: Alignment
+    angle: float
+
+    def start(self, width: float) -> tuple[float, float]:
+        """Where the baseline starts, if the line is so wide."""
+        back, turn = _SHARE_BEFORE[self.align] * width, math.radians(self.angle)
+        return round(self.x - back * math.cos(turn), 1), round(self.y - back * math.sin(turn), 1)
 
 
 @cache
@@ -74,9 +97,9 @@ def wrap(text: str, width: float) -> list[str]:
 
 class Canvas:
     def __init__(self, height: float, width: float = WIDTH) -> None:
-        self.height = height
-        self._figure = Figure(figsize=(width / 72, height / 72), frameon=False)
-        self._points = Affine2D().scale(1 / 72) + self._figure.dpi_scale_trans
+        self.height, self.width = height, width
+        self.marks: list[PathPatch | Label] = []
+        self._points = Affine2D()  # to the renderer's units
 
     def text(self, x: float, y: float, lines: Sequence[str], align: Alignment = "center", angle: float = 0) -> None:
         """A block of lines whose middle is at the height `y`, turned about (x, y)."""
@@ -84,13 +107,8 @@ class Canvas:
         for index, line in enumerate(lines):
             baseline = ((len(lines) - 1) / 2 - index) * LINE_HEIGHT - 0.33 * TEXT_SIZE
             left, bottom = np.round((x, y) + baseline * across, 1)
-            printable = "".join(c if c >= " " else " " for c in line)
-            text = Text(left, bottom, printable, color=TEXT_COLOUR, fontproperties=_font(), parse_math=False, zorder=1)
-            text.set_horizontalalignment(align)
-            text.set_rotation_mode("anchor")
-            text.set_rotation(angle)
-            text.set_transform(self._points)
-            self._figure.add_artist(text, clip=False)
+            if printable := "".join(c if c >= " " else " " for c in line):
+                self.marks.append(Label(left, bottom, printable, align, angle))
 
     def shapes(
         self,
@@ -109,36 +127,60 @@ class Canvas:
         codes = np.full(points.shape[:2], Path.LINETO, dtype=Path.code_type)
         codes[:, 0] = Path.MOVETO
         path = Path(np.round(points.reshape(-1, 2).clip(-1e5, 1e5), 2), codes.ravel())
+        if len(points) == 1 and len(path) > 5:  # the PDF pays for each corner of a curve or a band; a box has five
+            path = path.cleaned(simplify=True)
         # An alpha for the whole patch would make a transparency group of it in the PDF.
         style.update(facecolor=to_rgba(fill, alpha), edgecolor=to_rgba(edgecolor, alpha))
         patch = PathPatch(path, transform=self._points, snap=False, joinstyle="round", **style)
         if clip is not None and not all(clip.contains(*corner) for corner in (points.min((0, 1)), points.max((0, 1)))):
             patch.set_clip_box(TransformedBbox(clip, self._points))
-        self._figure.add_artist(patch, clip=False)
+        self.marks.append(patch)
 
     def image(self, kind: str) -> Image:
-        out = io.BytesIO()
         if kind == "png":
-            labels = [artist for artist in self._figure.artists if isinstance(artist, Text)]
-            families = families_for("".join(label.get_text() for label in labels), (_FAMILY, _FALLBACK))
-            for label in labels:
-                label.set_fontfamily(families)
-            self._figure.set(dpi=200, frameon=True)
-            FigureCanvasAgg(self._figure).print_png(out, metadata={"Software": None})  # type: ignore[no-untyped-call]
-            return Image("image/png", out.getvalue(), drawn=True)
-        anonymous = dict.fromkeys(("Date", "Creator", "Format", "Type"))
-        FigureCanvasSVG(self._figure).print_svg(out, metadata=anonymous)  # type: ignore[no-untyped-call]
-        return Image("image/svg+xml", _font_said_once(_inlineable(out.getvalue())), drawn=True)
+            return Image("image/png", self._png(), drawn=True)
+        return Image("image/svg+xml", _inlineable(self._svg()).encode(), drawn=True)
+
+    def _png(self) -> bytes:
+        scale, font = _DPI / 72, _font().copy()
+        words = "".join(mark.text for mark in self.marks if isinstance(mark, Label))
+        font.set_family(families_for(words, (_FAMILY, _FALLBACK)))
+        renderer: Any = RendererAgg(int(scale * self.width), int(scale * self.height), _DPI)  # type: ignore[no-untyped-call]
+        self._points.clear().scale(scale)
+        for mark in self.marks:
+            if isinstance(mark, Label):
+                x, y = mark.start(renderer.get_text_width_height_descent(mark.text, font, False)[0] / scale)
+                renderer.draw_text(_PEN, scale * x, renderer.height - scale * y, mark.text, font, mark.angle)
+            else:
+                mark.draw(renderer)
+        ink, out = PIL.Image.fromarray(np.asarray(renderer.buffer_rgba())), io.BytesIO()
+        PIL.Image.alpha_composite(PIL.Image.new("RGBA", ink.size, "white"), ink).save(out, "PNG", dpi=(_DPI, _DPI))
+        return out.getvalue()
+
+    def _svg(self) -> str:
+        out, anonymous = io.StringIO(), dict.fromkeys(("Date", "Creator", "Format", "Type"))
+        renderer: Any = RendererSVG(self.width, self.height, out, metadata=anonymous)  # type: ignore[no-untyped-call]
+        self._points.clear()
+        for mark in self.marks:
+            if isinstance(mark, Label):
+                # A line that the PDF must align is a form of its own there, which is slow.
+                known = not _OTHER_SCRIPT.search(mark.text)
+                x, y = mark.start(text_width(mark.text) if known else 0)
+                anchor = None if known else Text(x, y, horizontalalignment=mark.align, rotation_mode="anchor")
+                renderer.draw_text(_PEN, x, self.height - y, mark.text, _font(), mark.angle, mtext=anchor)
+            else:
+                mark.draw(renderer)
+        renderer.finalize()
+        return out.getvalue()
 
 
-def _font_said_once(svg: bytes) -> bytes:
-    """With the labels' font on the root and no turns by zero, both of which the PDF would read again for each label."""
-    svg = re.sub(rb'<text style="font-size: [^;"]*; font-family: [^;"]*; ', b'<text style="', svg)
-    svg = re.sub(rb' transform="rotate\(-0 [^"<>]*">', b">", svg)
-    return svg.replace(b"<svg ", f'<svg font-size="{TEXT_SIZE}" font-family="{_FAMILY},{_FALLBACK}" '.encode(), 1)
+def _inlineable(svg: str) -> str:
+    """Without the prologue, the page-wide style rule and the groups, whose ids would repeat between figures.
 
-
-def _inlineable(svg: bytes) -> bytes:
-    """Without the prologue, the page-wide style rule and the groups, whose ids would repeat between figures."""
-    lines = (line.strip() for line in svg[svg.index(b"<svg") :].splitlines())
-    return b" ".join(line for line in lines if not line.startswith((b"<g id=", b"</g>", b"<style")))
+    The labels' font moves to the root, and their places and colour become attributes, which the PDF reads sooner.
+    """
+    lines = (line.strip() for line in svg[svg.index("<svg") :].split("\n"))
+    svg = " ".join(line for line in lines if not line.startswith(("<g id=", "</g>", "<style")))
+    svg = re.sub(r'<text style="font-size: [^;"]*; font-family: [^;"]*; ', '<text style="', svg)
+    svg = _UNTURNED.sub(r'<text fill="\1" x="\2" y="\3"', svg)
+    return svg.replace("<svg ", f'<svg font-size="{TEXT_SIZE}" font-family="{_FAMILY},{_FALLBACK}" ', 1)

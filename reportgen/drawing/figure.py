@@ -45,7 +45,8 @@ def draw_all(plots: Sequence[Plot], kind: str, *, phones: bool = False) -> list[
     with matplotlib.rc_context(), warnings.catch_warnings(), np.errstate(all="ignore"):
         # Browsers and Pango find other fonts for the scripts that ours lacks.
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
-        matplotlib.rcdefaults()
+        defaults = matplotlib.rcParamsDefault  # rcdefaults() would first read all of matplotlib's style sheets
+        matplotlib.rcParams.update({name: defaults[name] for name in defaults if name != "backend"})
         for index, plot in enumerate(plots):
             # The salt keeps ids the same between runs, and distinct between the figures of one page.
             matplotlib.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": str(index)})

@@ -19,6 +19,7 @@ _PAD = 3.0
 _RIGHT = 10.0
 _SQUARE = 175.0  # the side of a square panel, where its cell is wide enough and its row no taller
 _TALLEST = 540.0  # leaves room for a caption on any paper
+_MOST_STAGGERED = 8
 _GRID_COLOUR = "#e4e6e9"
 
 
@@ -77,7 +78,7 @@ class MeasuredPanel:
         labels = labels or [[label] for label in self._x.labels]
         places = (inner * self._x.share(self._x.ticks)).tolist()
         moves = (abs(self._inside(x, label, inner) - x) for x, label in zip(places, labels, strict=True))
-        return _widest(labels) + _PAD + sum(moves)
+        return (_spacing(labels) if self._panel.x.categories else _widest(labels) + _PAD) + sum(moves)
 
     def _inside(self, x: float, label: list[str], inner: float) -> float:
         """Where the middle of a tick's label goes, measured from the axis's left end."""
@@ -92,6 +93,12 @@ class MeasuredPanel:
         wrapped = [wrap(label, room) for label in labels]
         if all(text_width(word) <= room for label in labels for word in label.split()) and max(map(len, wrapped)) <= 3:
             return wrapped, 0
+        # Rather than turn, a long name reaches towards short neighbours, or every other name drops by a line.
+        level = [[label] for label in labels]
+        staggered = [[""] * (index % 2) + [label] for index, label in enumerate(labels)]
+        for upright in (level, staggered) if len(labels) <= _MOST_STAGGERED else (level,):
+            if self._label_room(inner, upright) <= room + _PAD and _widest(upright) <= 2 * room:
+                return upright, 0
         return [wrap(label, 120) for label in labels], 90
 
     @property
@@ -165,6 +172,16 @@ def _values(panels: Sequence[Panel], axis: str) -> Floats:
 
 def _widest(labels: list[list[str]]) -> float:
     return max((text_width(line) for label in labels for line in label), default=0)
+
+
+def _spacing(labels: list[list[str]]) -> float:
+    """The least distance between ticks at which centred labels keep clear of those that share a line with them."""
+    needs = [0.0]
+    for apart in (1, 2):
+        for one, other in zip(labels, labels[apart:], strict=False):
+            if any(left and right for left, right in zip(one, other, strict=False)):
+                needs.append(((_widest([one]) + _widest([other])) / 2 + _PAD) / apart)
+    return max(needs)
 
 
 def _tallest(labels: list[list[str]]) -> float:

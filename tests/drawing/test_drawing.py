@@ -1,4 +1,3 @@
-import itertools
 import re
 from dataclasses import replace
 from xml.etree import ElementTree
@@ -6,13 +5,12 @@ from xml.etree import ElementTree
 import matplotlib
 import numpy as np
 import pytest
-from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.text import Text
 
 from reportgen.document.plots import Axis, Band, Labels, Line, Panel, Plot, Points, Segments
 from reportgen.drawing import canvas, figure
 from reportgen.drawing.figure import draw_all
 from reportgen.drawing.scales import scale_for
+from tests.drawing.labels import assert_labels_are_clear
 
 X = np.linspace(1, 9, 30)
 LONG = "a_very_long_column_name_" * 3 + "and_more"
@@ -51,13 +49,28 @@ AWKWARD = {
 
 @pytest.mark.parametrize("name", AWKWARD)
 def test_no_label_overlaps_another_or_leaves_the_figure(name):
-    drawn = figure._draw(AWKWARD[name])._figure
-    drawn.set_dpi(200)
-    renderer = FigureCanvasAgg(drawn).get_renderer()
-    # A text's box is as tall as the font, which is a little more than its ink.
-    boxes = [(t.get_text(), t.get_window_extent(renderer).padded(-3)) for t in drawn.artists if isinstance(t, Text)]
-    assert [text for text, box in boxes if not (drawn.bbox.contains(*box.min) and drawn.bbox.contains(*box.max))] == []
-    assert [(a, b) for (a, one), (b, other) in itertools.combinations(boxes, 2) if one.overlaps(other)] == []
+    assert_labels_are_clear(figure._draw(AWKWARD[name]))
+
+
+@pytest.mark.parametrize(
+    ("names", "rows", "angle"),
+    [(["No", "Northumbria", "Yes"], 1, 0), (["Africa", "Americas", "Asia", "Europe"], 2, 0), ([LONG] * 4, None, 90)],
+)
+def test_names_are_turned_only_where_they_cannot_stand_upright(names, rows, angle):
+    at = np.arange(len(names), dtype=float)
+    drawn = figure._draw(Plot((scatter(at, at, x_axis=Axis("x", categories=tuple(names))), None, None), columns=3))
+    labels = [mark for mark in drawn.marks if isinstance(mark, canvas.Label) and mark.text in " ".join(names)]
+    assert {label.angle for label in labels if len(label.text) > 1} == {angle}
+    if rows:
+        assert len({label.y for label in labels if label.text in names}) == rows
+        assert set(names) <= {label.text for label in labels}
+    assert_labels_are_clear(drawn)
+
+
+def test_the_reader_aligns_only_the_scripts_whose_widths_are_unknown():
+    (image,) = draw_all([Plot((scatter(x_axis=Axis("שטח"), y_axis=Axis("Área")),))], "svg")
+    nodes = ElementTree.fromstring(image.content).iter("{http://www.w3.org/2000/svg}text")
+    assert [node.text for node in nodes if "text-anchor: middle" in node.get("style", "")] == ["שטח"]
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.text import Text
 
 from reportgen.analyses.plot.figure import picture
 from reportgen.document.plots import Bars, Line, Points
@@ -18,6 +16,7 @@ from reportgen.pipeline import read_all, study
 from reportgen.report.context import Context
 from reportgen.spec.load import load
 from tests.conftest import job_for
+from tests.drawing.labels import assert_labels_are_clear
 
 ROWS = str(Path(__file__).parent / "rows.csv")
 
@@ -180,12 +179,7 @@ def test_no_label_overlaps_and_the_figure_fits_a_page(plot):
     for name, count in {"long": 30, "few": 3, "two": 2, "twelve": 12}.items():
         columns[name] = [f"Department of long names {row // 2 % count}" for row in at]
     canvas = figure._draw(drawn(plot, **columns))
-    page = canvas._figure
-    page.set_dpi(200)
-    renderer = FigureCanvasAgg(page).get_renderer()
-    boxes = [(t.get_text(), t.get_window_extent(renderer).padded(-3)) for t in page.artists if isinstance(t, Text)]
-    assert [text for text, box in boxes if not (page.bbox.contains(*box.min) and page.bbox.contains(*box.max))] == []
-    assert [(a, b) for (a, one), (b, other) in itertools.combinations(boxes, 2) if one.overlaps(other)] == []
+    assert_labels_are_clear(canvas)
     assert canvas.height < 620
 
 
