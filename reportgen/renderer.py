@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor
 from contextlib import contextmanager
@@ -54,7 +53,6 @@ def early_renderer(formats: Sequence[str]) -> Iterator[Renderer]:
 
 def _warm_up(formats: Sequence[str]) -> None:
     import_module("reportgen.drawing.figure")
-    gc.freeze()  # the PDF's fonts are released by a last collection, which need not visit the libraries
     for format in formats:
         writers.warm_up(format)
 

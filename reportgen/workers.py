@@ -8,6 +8,7 @@ import os
 import signal
 import threading
 import time
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -46,8 +47,21 @@ def tune_process() -> None:
 
 def _start(parent: int | None = None) -> None:
     tune_process()
+    _leave_quickly()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the parent's to answer
     threading.Thread(target=_follow, args=(parent,), daemon=True).start()
+
+
+def _leave_quickly() -> None:
+    """Remove a temporary folder of the worker's own, and skip the slow collection by which libraries tidy up."""
+    import shutil
+    import tempfile
+    from multiprocessing.util import Finalize  # unlike atexit, this runs in a forked worker too
+
+    with suppress(OSError):
+        tempfile.tempdir = tempfile.mkdtemp(prefix="reportgen-")
+        Finalize(None, gc.freeze, exitpriority=1)
+        Finalize(None, shutil.rmtree, (tempfile.tempdir, True), exitpriority=-1)
 
 
 def _follow(parent: int | None) -> None:
