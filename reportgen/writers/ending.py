@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable
 
-from reportgen.document.blocks import Block, Bullets, Callout, Document, Figure, Paragraph, Tabular, Verbatim
+from reportgen.document.blocks import Block, Bullets, Callout, Document, Figure, Heading, Paragraph, Tabular, Verbatim
 from reportgen.writers.fonts import text_width
 from reportgen.writers.paper import TEXT_WIDTH
 
@@ -22,7 +22,7 @@ def split_ending(document: Document) -> tuple[tuple[Block, ...], tuple[Block, ..
 
 
 def _lines(blocks: Iterable[Block], room: float) -> int:
-    """Roughly how many lines of `room` em the blocks take."""
+    """Roughly how many lines of `room` em the blocks take, with the space around a heading or a listing."""
     total = 0
     for block in blocks:
         match block:
@@ -35,7 +35,9 @@ def _lines(blocks: Iterable[Block], room: float) -> int:
             case Tabular():
                 total += len(block.rows) + 2
             case Verbatim():
-                total += len(block.text.splitlines())
+                total += len(block.text.splitlines()) + 1
+            case Heading():
+                total += 2
             case Figure():
                 total += _FEWEST_LINES
             case _:

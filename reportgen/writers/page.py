@@ -26,6 +26,7 @@ from reportgen.writers.paper import BOTTOM, LEADING, LOGO, TOP, Paper
 from reportgen.writers.pictures import data_url, printed_size
 from reportgen.writers.templates import Templates
 
+END = "end-of-report"  # the id of the place where the printed text ends
 # Laying this out loads what nearly every report needs.
 SPECIMEN = Document(
     "Specimen",
@@ -47,6 +48,7 @@ class Page:
         self._templates = Templates(document.look.templates)
         self._markup = BlockMarkup(self._templates, document.look, paged)
         self.sheets = "\n".join(map(self._templates.source, ("base.css", "print.css" if paged else "screen.css")))
+        self.tight = self._templates.source("tight.css")  # to follow them in a second try
 
     def html(self) -> str:
         document, entries = self._document, outline(self._document)
@@ -72,8 +74,8 @@ class Page:
     def _body(self) -> Markup:
         if not self._paged:
             return self._markup.blocks(self._document.blocks)
-        return Markup('{}\n<div class="ending">{}</div>').format(
-            *map(self._markup.blocks, split_ending(self._document))
+        return Markup('{}\n<div class="ending">{}<div id="{}" style="position:absolute"></div></div>').format(
+            *map(self._markup.blocks, split_ending(self._document)), END
         )
 
     def _heading(self) -> Markup:

@@ -14,8 +14,9 @@ from typing import Any
 from reportgen.document.blocks import Document
 from reportgen.errors import OutputError
 from reportgen.writers import fonts
-from reportgen.writers.page import SPECIMEN, Page
+from reportgen.writers.page import END, SPECIMEN, Page
 
+_NEARLY_EMPTY = 0.3  # how far down the paper a last page's text ends, if a tighter setting is worth a try
 _NO_PANGO = "WeasyPrint could not load its Pango library"
 _DEBIAN = "sudo apt install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0"
 _INSTALL = {
@@ -73,7 +74,12 @@ def _lay_out(document: Document) -> Any:
     # A font that the author's CSS declares must not stay on for the next report in this process.
     font_config = _new_font_config() if "font-face" in (html + page.sheets).lower() else _shared_font_config()
     source = _weasyprint().HTML(string=html, url_fetcher=_data_fetcher())
-    return source.render(font_config=font_config, stylesheets=[_style_sheet(page.sheets, font_config)])
+    usual = source.render(font_config=font_config, stylesheets=[_style_sheet(page.sheets, font_config)])
+    last = usual.pages[-1]
+    if len(usual.pages) == 1 or last.anchors.get(END, (0, last.height))[1] > _NEARLY_EMPTY * last.height:
+        return usual
+    tight = source.render(font_config=font_config, stylesheets=[_style_sheet(page.sheets + page.tight, font_config)])
+    return tight if len(tight.pages) < len(usual.pages) else usual
 
 
 @lru_cache(maxsize=2)

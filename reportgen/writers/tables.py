@@ -13,7 +13,7 @@ from reportgen.writers.fonts import string_width, text_width
 
 TABLE_SIZE = 0.9  # of the body text, as in base.css
 _SHORT = 115.0  # lines times their size in points: 12 lines at the usual size
-_FEWEST_ROWS = 3
+_FEWEST_ROWS, _FEWEST_TALL_ROWS = 5, 3  # on each side of a page break; a tall row has three lines
 _SMALLEST = 7.5  # points
 GUTTER, _ROOMY_GUTTER = 0.9, 2.0  # em between columns
 _SLACK = 0.12  # em; kerning can also widen
@@ -68,8 +68,7 @@ def fit(table: Tabular, font_size: float, room: float) -> Fitted:
     spare = min((room / size - sum(measured[i].most for i in group)) / len(group) for group in groups)
     gutter = max(spare if is_strip(table) else min(spare, _ROOMY_GUTTER), GUTTER)
     parts = tuple(Part(group, _widths([measured[i] for i in group], gutter, room / size)) for group in groups)
-    short = _lines(table, measured, parts[0]) * size <= _SHORT
-    return Fitted(size, size < usual, parts, measured, _kept_with_next(table, short))
+    return Fitted(size, size < usual, parts, measured, _kept_with_next(table, _lines(table, measured, parts[0]), size))
 
 
 def rows_of(table: Tabular, part: Part) -> list[int]:
@@ -91,14 +90,12 @@ def continues(table: Tabular, row: int) -> bool:
     return not label and all(cell.startswith(("(", "[")) for cell in cells if cell)
 
 
-def _kept_with_next(table: Tabular, short: bool) -> frozenset[int]:
-    """A short table is never split between pages, and a long one never leaves only a row or two."""
+def _kept_with_next(table: Tabular, lines: int, size: float) -> frozenset[int]:
+    """A short table is never split between pages, and a long one never leaves only a few rows."""
     count = len(table.rows)
-    return frozenset(
-        row
-        for row in range(count - 1)
-        if short or row < _FEWEST_ROWS - 1 or row >= count - _FEWEST_ROWS or continues(table, row + 1)
-    )
+    fewest = count if lines * size <= _SHORT else _FEWEST_ROWS if lines < 3 * count else _FEWEST_TALL_ROWS
+    breaks = (row for row in range(fewest - 1, count - fewest) if not continues(table, row + 1))
+    return frozenset(range(count - 1)).difference(breaks)
 
 
 def is_strip(table: Tabular) -> bool:

@@ -188,9 +188,19 @@ ENDINGS = {
 
 
 @pytest.mark.parametrize("name", ENDINGS)
-def test_the_last_page_holds_more_than_a_few_lines(name):
-    _, last = pages(document(paragraph(800), *ENDINGS[name]))
+def test_the_last_page_holds_more_than_a_few_lines(name, tmp_path):
+    (tmp_path / "tight.css").write_text("")  # which would save some of these pages altogether
+    _, last = pages(document(paragraph(800), *ENDINGS[name], look=Look(templates=tmp_path)))
     assert lines_on(last) >= 8
+
+
+@pytest.mark.parametrize(("words", "count"), [(335, 1), (400, 2)])
+def test_a_nearly_empty_last_page_is_saved_where_a_tighter_setting_can(words, count, tmp_path):
+    blocks = (paragraph(words), figure(svg(2.5), 1), figure(svg(2.5), 2), Heading(("End",)), Verbatim("x\n" * 6))
+    (tmp_path / "tight.css").write_text("")
+    loose, printed = pages(document(*blocks, look=Look(templates=tmp_path))), pages(document(*blocks))
+    assert (len(loose), len(printed)) == (2, count)
+    assert count == 1 or [char["top"] for char in printed[0].chars] == [char["top"] for char in loose[0].chars]
 
 
 @pytest.mark.parametrize(("language", "whole"), [("", True), ("r", False)])
@@ -262,7 +272,7 @@ def test_a_build_leaves_no_temporary_fonts(tmp_path, batch, workers):
     command = [sys.executable, "-m", "reportgen", "build", tmp_path / "s.yaml", "-f", "pdf", "--workers", workers]
     subprocess.run(command, env={**os.environ, "TMPDIR": str(tmp_path / "temporary")}, check=True)
     assert list(tmp_path.rglob("*.pdf"))
-    assert list((tmp_path / "temporary").glob("weasyprint*")) == []
+    assert list((tmp_path / "temporary").iterdir()) == []
 
 
 def test_the_same_document_gives_the_same_bytes(pytestconfig):
