@@ -16,7 +16,9 @@ from reportgen.results.common import Finding
 
 _MOST_NAMED = 3
 # Not every kind of model measures these.
-_OPTIONAL = "ratios turn unused without_rows harmless straight sparse first excess outliers ends estimates fix"
+_OPTIONAL = (
+    "ratios turn unused without_rows harmless straight sparse first excess outliers ends estimates fix corrected"
+)
 
 
 def summary(context: Context, finding: Finding) -> Text:

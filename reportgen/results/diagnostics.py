@@ -127,6 +127,8 @@ class Diagnostics:
     largest_cooks_distance: tuple[InfluentialRow, ...] = ()
     trials: int | None = None  # the cases that the rows of a binomial model stand for, if more than one each
     views: ResidualViews | None = field(default=None, metadata=DRAWN)
+    # The fitted model behind `ModelResult.corrected`.
+    corrected_fit: Any = field(default=None, metadata=DRAWN, repr=False, compare=False)
 
     def check(self, code: str) -> Check | None:
         return next((check for check in self.checks if check.code == code), None)

@@ -211,6 +211,7 @@ class ModelResult:
     metrics: Metrics | None = None
     anova: Anova | None = None
     diagnostics: Diagnostics | None = None
+    corrected: ModelResult | None = None  # the same estimates, with errors that allow for a failed check
     kind: str = "glm"
     method: str = ""  # such as "lasso", where the formula and the family do not tell it from its rivals
     absorbed: Mapping[str, int] = field(default_factory=dict)  # how many levels each absorbed column has
@@ -240,6 +241,15 @@ class ModelResult:
         """As a model of that outcome alone. Tests of whole terms are about all the outcomes, so they are dropped."""
         own = tuple(row for row in self.coefficients if getattr(row, "outcome", outcome) == outcome)
         return replace(self, event=outcome, coefficients=own, anova=self.anova if own == self.coefficients else None)
+
+    def term_p_value(self, term: str) -> float:
+        """Of its Type II test."""
+        return next((row.p_value for row in (self.anova.type2 if self.anova else ()) if row.term == term), nan)
+
+    @property
+    def quoted(self) -> ModelResult:
+        """The model whose intervals and tests the sentences and figures give."""
+        return self.corrected or self
 
     @property
     def ratio(self) -> str | None:

@@ -24,7 +24,7 @@ from reportgen.questions import answered
 from reportgen.questions.refits import count, refitted
 from reportgen.resampling.partition import Partition, partition
 from reportgen.results.common import DRAWN, Finding, most_severe_first
-from reportgen.results.effects import Layout
+from reportgen.results.effects import Interpretation, Layout
 from reportgen.results.model import Count, ModelResult
 from reportgen.results.regression import Expansion, Regression
 from reportgen.spec.keys import Spec
@@ -104,7 +104,7 @@ class Study:
             refit=refit,
             comparison=selection.comparison,
             performance=performance,
-            interpretation=interpret(reported, dataset, spec, findings, refit or chosen),
+            interpretation=self._interpretation(reported, refit or chosen, findings),
             predictions=predictions,
             prediction_summary=new,
             new_performance=measure_new(reported, refit or chosen, scored, confidence),
@@ -131,7 +131,15 @@ class Study:
         diagnostics, findings = kind.check(fit, self.dataset, self.spec)
         model = kind.summarize(fit, self.spec, reported=True)
         model = replace(model, anova=kind.term_tests(fit), diagnostics=diagnostics, layouts=_layouts(fit))
+        if corrected := diagnostics.corrected_fit:
+            kind = kind_of(corrected.candidate)
+            tables = kind.summarize(corrected, self.spec, reported=True)
+            model = replace(model, corrected=replace(tables, anova=kind.term_tests(corrected)))
         return refitted(answered(model, fit, self.spec), fit, self.dataset, self.spec), findings
+
+    def _interpretation(self, fit: FittedModel, model: ModelResult, findings: Sequence[Finding]) -> Interpretation:
+        corrected = model.diagnostics.corrected_fit if model.diagnostics else None
+        return interpret(corrected or fit, self.dataset, self.spec, findings, model.quoted)
 
     def _rival(self, fit: FittedModel) -> ModelResult:
         model = kind_of(fit.candidate).summarize(fit, self.spec, reported=False)

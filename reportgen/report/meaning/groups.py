@@ -13,7 +13,6 @@ from reportgen.report.meaning.events import Event, is_noun, known_event
 from reportgen.report.meaning.evidence import LISTED_MEANS, case_tables, is_directed
 from reportgen.report.meaning.phrases import Claim, Phrases
 from reportgen.report.meaning.quantities import setting_text
-from reportgen.report.meaning.trust import corrected
 from reportgen.results.effects import Effect
 
 _SEXES = {"male": "males", "female": "females", "men": "men", "women": "women"}
@@ -35,8 +34,7 @@ def several_groups(words: Phrases, effect: Effect, held: Markup) -> Text:
     """No interval is given for a pair that was picked for its size."""
     differ, name = words.rejects(effect.test), words.label(effect.column)
     facts: dict[str, Any] = {"name": name, "count": effect.groups, "p": effect.test.p_value, "differ": differ}
-    allowed = corrected(words.context, effect.terms) if differ else {}
-    facts |= {**allowed, "robust": bool(allowed)}
+    facts["kind"] = words.test_kind
     if effect.partners:
         partners, table = list(map(words.label, effect.partners)), case_tables(words).get(effect.column, "effects")
         return words.say("meaning.groups_vary", held=held, partners=partners, table=table, **facts)

@@ -271,7 +271,13 @@ class Phrases:
         interval = self.phrase("interval", kind=kind, span=span)
         return Markup("{}, {}").format(ratio, interval) if ratio else interval
 
+    @property
+    def test_kind(self) -> str:
+        return "corrected" if self.model.corrected else ""
+
     def interval_kind(self, from_table: bool = True) -> str:
+        if self.model.corrected:
+            return "corrected"
         if from_table and self.model.intervals == "bootstrap":
             return "bootstrap"
         return "" if self.model.std_errors == "classical" else "robust"

@@ -21,16 +21,7 @@ from reportgen.report.meaning.evidence import (
 )
 from reportgen.report.meaning.groups import several_groups, two_groups
 from reportgen.report.meaning.phrases import Phrases
-from reportgen.report.meaning.trust import (
-    bent,
-    corrected,
-    failed,
-    no_slope,
-    overturned,
-    rivalry,
-    withheld,
-    without_rows,
-)
+from reportgen.report.meaning.trust import bent, failed, no_slope, rivalry, withheld, without_rows
 from reportgen.results.effects import Change, Effect
 
 _NAMED_DIRECTIONS = 4
@@ -41,13 +32,10 @@ def describe(words: Phrases, effect: Effect, alone: bool = False, again: bool = 
     context, claim = words.context, _claim(words, effect, alone, again)
     if withheld(context, effect) or bent(context, effect):
         return claim
-    if effect.groups > 2 and not effect.partners and (instead := overturned(context, effect.terms, "groups_unclear")):
-        return instead[0]
-    doubt = overturned(context, (term for term in effect.terms if ":" not in term))
     amount = None if words.found.scale == "prediction" else words.amount
     # Rows that sway one coefficient of a curve may leave its rise as it is.
     swayed = [] if effect.courses else without_rows(context, effect, amount)
-    return sentences([claim, *doubt, *swayed]).text
+    return sentences([claim, *swayed]).text
 
 
 def _claim(words: Phrases, effect: Effect, alone: bool, again: bool) -> Text:
@@ -70,7 +58,7 @@ def _claim(words: Phrases, effect: Effect, alone: bool, again: bool) -> Text:
 def directions(words: Phrases, effects: list[Effect]) -> list[Text]:
     """The way that the strongest of these go, without sizes. One that needs a caveat is left to the model section."""
     context, ways = words.context, defaultdict(list)
-    doubts = (withheld, bent, rivalry, lambda c, e: overturned(c, e.terms) or without_rows(c, e, None))
+    doubts = (withheld, bent, rivalry, lambda c, e: without_rows(c, e, None))
     for effect in [e for e in effects if not any(doubt(context, e) for doubt in doubts)][:_NAMED_DIRECTIONS]:
         moves = effect.changes or tuple(part.change for course in effect.courses for part in course.stretches)
         way = moves[0].direction if len(moves) == 1 and effect.groups <= 2 and not effect.partners else ""
@@ -184,14 +172,11 @@ def dependence(words: Phrases, effect: Effect) -> list[Text]:
         return []
     link = words.phrase("effect" if words.experiment else "association", name=words.label(effect.column))
     key = "meaning.varies" if clear else "meaning.may_vary"
-    # The table of coefficients has Wald's p-value for the same term.
-    by_likelihood = words.model.intervals == "profile" and words.model.anova and words.model.anova.test != "wald"
+    kind, model = words.test_kind, words.model
+    if not kind and model.intervals == "profile" and model.anova and model.anova.test != "wald":
+        kind = "likelihood-ratio"  # the table of coefficients has Wald's p-value for the same term
     partners = list(map(words.label, effect.partners))
-    said = words.say(key, link=link, partners=partners, p=effect.interaction.p_value, by_likelihood=by_likelihood)
-    doubt = overturned(words.context, (term for term in effect.terms if clear and ":" in term))
-    if clear and (allowed := corrected(words.context, [term for term in effect.terms if ":" in term])):
-        said = words.say("trust.still_varies", link=link, partners=partners, **allowed)
-    return doubt or [said]
+    return [words.say(key, link=link, partners=partners, p=effect.interaction.p_value, kind=kind)]
 
 
 def unadjusted(words: Phrases, effect: Effect) -> list[Text]:

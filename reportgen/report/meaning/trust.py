@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 
 from markupsafe import Markup
 
 from reportgen.document.text import Text
 from reportgen.report.context import Context
 from reportgen.report.findings import passage
-from reportgen.report.term_names import reader_name
 from reportgen.results.common import Finding
 from reportgen.results.effects import Effect
 from reportgen.results.model import Coefficient
@@ -114,26 +113,6 @@ def no_slope(context: Context, effect: Effect) -> dict[str, object]:
     finding = _missed_curve(context, effect)
     turn = finding.facts.get("turn") if finding else None
     return {"name": context.variable(effect.column).label, "turn": turn, "ratio": context.analysis.reported.ratio}
-
-
-def overturned(context: Context, terms: Iterable[str], key: str = "overturned") -> list[Text]:
-    """For the first of these terms that is clear only while a failed assumption is taken to hold."""
-    for term in terms:
-        for code in _INTERVALS:
-            finding = failed(context, code)
-            if finding and (p := finding.facts.get("unclear", {}).get(term)):
-                allowing = context.prose.markup(f"trust.allowing_{code}")
-                return [context.say(f"trust.{key}", allowing=allowing, name=reader_name(context, term, False), p=p)]
-    return []
-
-
-def corrected(context: Context, terms: Sequence[str]) -> dict[str, object]:
-    """Where a failed check undermines the model's own test of this one term: the p-value that allows for it."""
-    code = doubted_intervals(context)
-    finding = failed(context, code) if code and len(terms) == 1 else None
-    p = finding.facts.get("p_values", {}).get(terms[0], math.nan) if finding else math.nan
-    clear = p < 1 - context.analysis.confidence
-    return {"p": p, "allowing": context.prose.markup(f"trust.allowing_{code}")} if clear else {}
 
 
 def without_rows(context: Context, effect: Effect, amount: Callable[[float], Markup] | None) -> list[Text]:

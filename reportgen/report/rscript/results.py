@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from math import isfinite
 
-from reportgen.formula import quote
+from reportgen.formula import quote, quote_name
 from reportgen.report.rscript.code import call, column, confidence_level
 from reportgen.report.rscript.models import RModel
 from reportgen.results.model import ModelResult
@@ -23,12 +23,23 @@ def inference(analysis: Regression, model: RModel, frame: str) -> list[str]:
         lines.append("# The report's intervals are from the bootstrap, so those below differ.")
     if result.std_errors == "classical":
         profiled = model.least_squares or analysis.finding("separation") is None
-        return [*lines, call("confint", "fit", level=level)] if profiled and result.coefficients else lines
-    return [
-        *lines,
-        f"(robust <- lmtest::coeftest(fit, {covariance(result, 'fit', frame)}, df = {df_of_tests(result)}))",
-        call("confint", "robust", level=level),
-    ]
+        lines += [call("confint", "fit", level=level)] if profiled and result.coefficients else []
+    if result.corrected:
+        lines.append("# The report's corrected intervals and tests:")
+    if result.quoted.family != result.family:
+        family = call(result.quoted.family, link=quote(result.link))
+        refit = f"corrected <- glm(formula(fit), {family}, {frame}{_weights(result)})"
+        lines += [refit, "summary(corrected)", call("confint", "corrected", level=level)]
+    elif result.quoted.cluster and result.quoted.cluster not in (one.name for one in analysis.data.variables):
+        lines.append("# they are clustered by a column that this script does not read, and are not repeated.")
+    elif result.quoted.std_errors != "classical":
+        errors, df = covariance(result.quoted, "fit", frame), df_of_tests(result.quoted)
+        lines += [f"(robust <- lmtest::coeftest(fit, {errors}, df = {df}))", call("confint", "robust", level=level)]
+    return lines
+
+
+def _weights(model: ModelResult) -> str:
+    return f", weights = {quote_name(model.weights)}" if model.weights else ""
 
 
 def predictions(analysis: Regression, model: RModel, predict: str, *, unseen: bool) -> list[str]:

@@ -10,6 +10,7 @@ import numpy as np
 from reportgen.models.checks import Judgement, aliased, conclude, rows_lost
 from reportgen.models.glm.checks import (
     collinearity,
+    corrections,
     influential_rows,
     missing_intercept,
     non_constant_variance,
@@ -65,6 +66,7 @@ def diagnose(fit: Fit, dataset: Dataset, spec: Spec) -> tuple[Diagnostics, tuple
             evidence.results[code] = result
             stored |= result.stored
     trace_causes(evidence)
+    stored["corrected_fit"] = corrections.chosen(evidence)
     checks, findings = conclude(evidence.results, evidence.n)
     return Diagnostics(checks, trials=evidence.trials, views=residual_views(evidence), **stored), findings
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from math import comb, inf, isclose, log
 
-from reportgen.models.glm.checks.corrections import consequences, robust
+from reportgen.models.glm.checks.corrections import consequences, for_dispersion
 from reportgen.models.glm.checks.evidence import Evidence
 from reportgen.models.glm.checks.remedies import MENDABLE, PATTERNS, Trial, find_remedies
 from reportgen.models.glm.checks.unequal_slopes import with_estimates
@@ -28,10 +28,10 @@ def trace_causes(evidence: Evidence) -> None:
     if _failed(evidence, "separation") or _failed(evidence, "non_convergence"):
         return
     if (counts := results.get("overdispersion")) and counts.raised and not evidence.tabulated:
-        # A few rows can make Pearson's statistic large, so the sandwich decides what becomes of the intervals.
-        corrected = consequences(evidence, robust(evidence.fit, kind="HC2"))  # HC3 overstates in a small table
-        severity = "note" if corrected["harmless"] else counts.severity
-        results["overdispersion"] = replace(counts, facts={**counts.facts, **corrected}, severity=severity)
+        corrected = for_dispersion(evidence.fit, counts.facts["sparse"])
+        facts = {**counts.facts, **consequences(evidence, corrected)}
+        severity = "note" if facts["harmless"] else counts.severity
+        results["overdispersion"] = replace(counts, facts=facts, severity=severity, corrected=corrected)
     remedies = _remedies(evidence)
     if _failed(evidence, "influential_rows"):
         remedies = _weigh_rows(evidence, remedies)
@@ -101,11 +101,11 @@ def _check_again(evidence: Evidence, without: Evidence, code: str) -> None:
     """A fault that outlasts the stray rows is measured without them."""
     again = MENDABLE[code](without)
     if again and again.raised:
-        # Tests of terms are of the reported fit, and say little where the rows sway it.
-        change = evidence.results["influential_rows"].facts["change"]
-        unclear = {} if change and change["swayed"] else evidence.results[code].facts.get("unclear", {})
-        facts = {**again.facts, "without_rows": True, "unclear": unclear, "weighted": evidence.fit.weights is not None}
-        evidence.results[code] = without.results[code] = replace(again, facts={**facts, "p_values": {}})
+        # What the fault does to the standard errors is a matter of the reported fit.
+        first = evidence.results[code]
+        facts = {**again.facts, "without_rows": True, "weighted": evidence.fit.weights is not None}
+        facts |= {name: first.facts[name] for name in ("ratios", "unclear", "harmless") if name in first.facts}
+        evidence.results[code] = without.results[code] = replace(again, facts=facts, corrected=first.corrected)
     else:
         _put_down(evidence, code, "influential_rows")
 
@@ -144,7 +144,8 @@ def _with_remedy(code: str, result: CheckResult, trial: Trial) -> CheckResult:
         facts |= {"interaction": list(change.columns), "column": None, "harmless": False}
         result = replace(result, severity="warning") if result.severity == "note" else result
         if code == "overdispersion":
-            facts["unclear"] = facts["p_values"] = {}  # the misfit is not chance, so wider errors do not correct it
+            # The misfit is not chance, so wider errors do not correct it.
+            facts["unclear"], result = {}, replace(result, corrected=None)
             result = replace(result, verdict="failed") if trial.gain > _DECISIVE and not trial.saturated else result
     elif code == "non_linearity" and change.kind in ("log", "square", "smooth"):
         facts |= {"column": change.columns[0], "turn": trial.turn}

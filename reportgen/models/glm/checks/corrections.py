@@ -1,4 +1,4 @@
-"""What becomes of the standard errors and the tests of terms once a failed assumption is allowed for."""
+"""The same estimates with standard errors that allow for a failed assumption, and what that changes."""
 
 from __future__ import annotations
 
@@ -9,37 +9,71 @@ import numpy as np
 
 from reportgen.models.glm import Fit
 from reportgen.models.glm.checks.evidence import Evidence
+from reportgen.models.glm.families import family_of
 from reportgen.spec.keys import Cluster
 from reportgen.table import Column
 
 _MATERIAL = 1.15  # standard errors that differ by less than this leave the intervals standing
-_CLUSTER = " cluster"  # names are trimmed when read, so no column of the user's has this one
+_SANDWICH_ROWS = 100  # with fewer, a sandwich is too noisy, and one dispersion is estimated for all the rows
 
 
-def robust(fit: Fit, cluster: Column | None = None, kind: str = "HC3") -> Fit:
-    """The same fit with clustered standard errors, or else with robust ones of this `kind`."""
-    errors = kind if cluster is None else Cluster(cluster=_CLUSTER.strip())
-    candidate = replace(fit.candidate, options=fit.candidate.options.model_copy(update={"std_errors": errors}))
-    problem = fit.problem
-    if cluster is not None:
-        candidate = replace(candidate, cluster=_CLUSTER)
-        problem = replace(problem, table=problem.table.assign({_CLUSTER: cluster}))
-    return Fit(replace(problem, candidate=candidate), fit.estimate)
+def robust(fit: Fit, kind: str = "HC3") -> Fit:
+    return _with_options(fit, {"std_errors": kind})
+
+
+def clustered(fit: Fit, name: str, column: Column) -> Fit:
+    problem = replace(fit.problem, table=fit.table.assign({name: column}))
+    problem = replace(problem, candidate=replace(fit.candidate, cluster=name))
+    return _with_options(Fit(problem, fit.estimate), {"std_errors": Cluster(cluster=name)})
+
+
+def for_dispersion(fit: Fit, sparse: bool) -> Fit:
+    """Among many rows, or small counts, a few can make Pearson's statistic large, so the sandwich decides."""
+    if fit.n < _SANDWICH_ROWS and not sparse and fit.family.name in ("poisson", "binomial"):
+        return _with_options(fit, {"family": f"quasi{fit.family.name}"})
+    return robust(fit, "HC2")
+
+
+def _with_options(fit: Fit, changed: dict[str, Any]) -> Fit:
+    options = fit.candidate.options.model_copy(update={**changed, "stepwise": None})  # the search is over
+    candidate = replace(fit.candidate, options=options)
+    family = family_of(candidate.options) if "family" in changed else fit.family
+    estimate = replace(fit.estimate, family=family)
+    return Fit(replace(fit.problem, candidate=candidate, family=family), estimate)
 
 
 def consequences(evidence: Evidence, corrected: Fit) -> dict[str, Any]:
-    """The range of the corrected errors over the model's own, and new tests of each term with all that contain it."""
+    """The range of the corrected errors over the model's own, and the terms that are clear only without them."""
     fit, level = evidence.fit, 1 - evidence.spec.report.confidence
     ratios = corrected.coefficient_errors / fit.coefficient_errors
     ratios = ratios[np.isfinite(ratios) & (ratios > 1e-6) & ((fit.design.assign > 0) | ~evidence.terms.any())]
     ends = [float(ratios.min()), float(ratios.max())] if len(ratios) else None
     if ends and ends[0] > 1 / _MATERIAL and ends[1] < _MATERIAL:
         return {"ratios": ends, "unclear": {}, "harmless": True}
-    columns, p_values, unclear = [set(term.columns) for term in fit.design.formula.terms], {}, {}
+    # A term is tested together with all that contain it.
+    columns, unclear = [set(term.columns) for term in fit.design.formula.terms], {}
     for place, label in enumerate(fit.edf):
         own = np.array([False, *(columns[place] <= other for other in columns)])[fit.design.assign] & fit.kept
         if own.any() and columns.index(columns[place]) == place:
-            p_values[label] = corrected.joint_test(own)[2]
-            if fit.joint_test(own)[2] < level <= p_values[label]:
-                unclear[label] = p_values[label]
-    return {"ratios": ends, "unclear": unclear, "p_values": p_values, "harmless": False}
+            p_value = corrected.joint_test(own)[2]
+            if fit.joint_test(own)[2] < level <= p_value:
+                unclear[label] = p_value
+    return {"ratios": ends, "unclear": unclear, "harmless": False}
+
+
+def chosen(evidence: Evidence) -> Fit | None:
+    """The fit that the report's sentences should quote, where a failed check shows that its own errors are wrong.
+
+    The checks that it answers get the fact `corrected`. An author who names the errors keeps them.
+    """
+    options, results = evidence.fit.candidate.options, evidence.results
+    if "std_errors" in options.model_fields_set or options.bootstrap or options.impute:
+        return None
+    failed = [code for code, result in results.items() if result.verdict == "failed"]
+    if not {"separation", "non_convergence"}.isdisjoint(failed):
+        return None
+    fits = {code: fit for code in failed if (fit := results[code].corrected) and not results[code].facts["harmless"]}
+    for code in fits:
+        results[code] = replace(results[code], facts={**results[code].facts, "corrected": True})
+    # Clustered errors allow for an uneven spread and for extra variation too.
+    return fits.get("serial_correlation") or next(iter(fits.values()), None)

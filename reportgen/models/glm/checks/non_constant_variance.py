@@ -43,7 +43,8 @@ def check(evidence: Evidence) -> CheckResult | None:
     if verdict == "borderline" and size >= _GROSS and spread and spread.p_value < DETECTED:
         verdict = "failed"
     raised = verdict in ("failed", "borderline")
-    consequences = corrections.consequences(evidence, corrections.robust(evidence.fit)) if raised else {}
+    robust = corrections.robust(evidence.fit) if raised else None
+    consequences = corrections.consequences(evidence, robust) if robust else {}
     harmless = consequences.get("harmless")
     if harmless and spread and size < _VISIBLE:
         verdict = "slight"
@@ -55,9 +56,10 @@ def check(evidence: Evidence) -> CheckResult | None:
         "spread": asdict(spread) if spread and size >= _VISIBLE else None,
         "by_groups": by_groups,
         "errors": evidence.errors,
+        "predicts": evidence.dataset.new is not None,
         "weighted": evidence.fit.weights is not None,
         **consequences,
     }
     matters = not harmless or (size >= _LARGE and evidence.dataset.new is not None)  # to prediction intervals
     stored = {"breusch_pagan": Statistic(statistic, p_value, df)}
-    return CheckResult(verdict, facts, "warning" if matters else "note", stored)
+    return CheckResult(verdict, facts, "warning" if matters else "note", stored, corrected=robust)

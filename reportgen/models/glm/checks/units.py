@@ -98,9 +98,9 @@ def check(evidence: Evidence, found: list[Grouping]) -> CheckResult | None:
     p_value = min(test["p_value"] * len(tests), 1.0)
     facts: dict[str, Any] = {**test, "p_value": p_value, "basis": "units", "unit": unit.name}
     facts["cluster"] = fit.candidate.cluster
-    widening = 1.0
+    widening, clustered = 1.0, None
     if p_value < DETECTED:
-        clustered = corrections.robust(fit, unit.column)
+        clustered = corrections.clustered(fit, unit.name, unit.column)
         facts |= corrections.consequences(evidence, clustered)
         low, high = facts["ratios"] or (1.0, 1.0)
         widening = high if high >= _MATERIAL or high * low >= 1 else low
@@ -119,7 +119,8 @@ def check(evidence: Evidence, found: list[Grouping]) -> CheckResult | None:
     # Overdispersion widens clustered errors too, and has a finding of its own.
     allowed = sqrt(evidence.excess_dispersion) if evidence.errors == "classical" else 1.0
     material = max(widening / allowed, 1 / widening) >= _MATERIAL
-    return CheckResult(judge(p_value, material=material, few=evidence.few), facts)
+    verdict = judge(p_value, material=material, few=evidence.few)
+    return CheckResult(verdict, facts, corrected=clustered if facts["narrow"] else None)
 
 
 def _nested(inner: Ints, outer: Ints) -> bool:

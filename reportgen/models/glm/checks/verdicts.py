@@ -11,6 +11,7 @@ from reportgen.models.checks import Judgement
 from reportgen.results.diagnostics import LEVEL, Verdict
 
 if TYPE_CHECKING:
+    from reportgen.models.glm import Fit
     from reportgen.models.glm.checks.evidence import Evidence
 
 # Several tests are made at once, so only the stricter level raises a warning.
@@ -22,6 +23,7 @@ FEW_ROWS = 20
 class CheckResult(Judgement):
     stored: Mapping[str, Any] = field(default_factory=dict)  # fields of `Diagnostics`
     alternative: Evidence | None = None  # of the model fitted without the rows at fault
+    corrected: Fit | None = None  # the same estimates, with standard errors that allow for the fault
 
 
 def judge(p_value: float, *, material: bool, few: bool, handled: bool = False) -> Verdict:

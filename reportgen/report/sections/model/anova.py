@@ -67,6 +67,9 @@ def _table(words: Phrases, anova: Anova, rows: tuple[AnovaRow, ...], id: str, ke
     if scaled or words.least_squares or robust:
         columns["F" if anova.statistic == "F" else "χ²"] = cells([row.statistic for row in rows])
     columns["p"] = ["" if math.isnan(row.p_value) else numbers.p_value(row.p_value) for row in rows]
+    if words.model.corrected and id != "anova_type1":
+        corrected = (words.model.corrected.term_p_value(row.term) for row in rows)
+        columns["Corrected p"] = ["" if math.isnan(p_value) else numbers.p_value(p_value) for p_value in corrected]
     if anova.test == "wald":
         title = "robust_wald" if robust else "wald"
     else:

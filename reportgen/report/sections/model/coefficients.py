@@ -18,7 +18,7 @@ from reportgen.report.meaning.quantities import ratio_texts, setting_text, with_
 from reportgen.report.meaning.trust import doubted_intervals, failed
 from reportgen.report.numbers import MISSING
 from reportgen.results.effects import Effect, Factor, Layout
-from reportgen.results.model import Coefficient, CoefficientWithDf, OutcomeCoefficient
+from reportgen.results.model import Coefficient, CoefficientWithDf, ModelResult, OutcomeCoefficient
 
 _LEVEL_ROWS = 12  # a term with more is folded into one row
 _NAMED_REFERENCES = 8
@@ -82,25 +82,26 @@ def _table(words: Phrases, id: str, folded: dict[str, int]) -> Tabular:
     columns = _columns(words, [(layout, row) for layout, row in ordered if layout.term not in folded])
     listed = zip(*columns.values(), strict=True)
 
-    def joint(name: str, p: str) -> list[str]:
-        return [{"Term": name, "p": p}.get(header, "") for header in columns]
+    def joint(name: str, term: str) -> list[str]:
+        tests = {"p": _joint_p(words, model, term), "Corrected p": _joint_p(words, model.quoted, term)}
+        return [{"Term": name, **tests}.get(header, "") for header in columns]
 
     rows: list[Sequence[str]] = []
     for term, group in groupby((layout for layout, _ in ordered), key=lambda layout: layout.term):
         layouts = list(group)
         if term in folded:
             name = f"{names.term_name(context, layouts[0])}, {folded[term]} coefficients"
-            rows.append(joint(name, _joint_p(words, term)))
+            rows.append(joint(name, term))
         else:
             rows += islice(listed, len(layouts))
     for layout, smooth in zip(words.found.smooths, model.smooths, strict=True):
         name = f"{names.term_name(context, layout)}, {context.numbers.number(smooth.edf)} effective df"
-        rows.append(joint(name, context.numbers.p_value(smooth.p_value)))
+        rows.append(joint(name, smooth.term))
     fitted = {"refit": context.analysis.refit, "trained": words.found.training_only}
     caption = words.say("model.coefficients", binary=words.binary, model=model, ratio=_listed_ratio(words), **fitted)
     note = _note(words, bool(folded or model.smooths))
     table = tabular(id, caption, list(columns), rows, text_columns=list(columns).index("Estimate"), note=note)
-    return _centred(table, list(columns).index(f"{context.level} CI"))
+    return _centred(table, *(place for place, header in enumerate(columns) if header.endswith(" CI")))
 
 
 def _columns(words: Phrases, pairs: list[tuple[Layout, Coefficient]]) -> dict[str, list[str]]:
@@ -119,31 +120,37 @@ def _columns(words: Phrases, pairs: list[tuple[Layout, Coefficient]]) -> dict[st
     if report.preset == "coursework":
         columns["z" if math.isnan(words.model.df_test) else "t"] = numbers.column(row.statistic for row in rows)
     if ratio := _listed_ratio(words):
-        known = slope_steps(words)
-        steps = [known.get(row.term, (1.0, "")) for row in rows]
-        cells = [_ratio_cells(words, layout, row, step) for (layout, row), (step, _) in zip(pairs, steps, strict=True)]
+        steps = [slope_steps(words).get(row.term, (1.0, ""))[1] for row in rows]
         named = zip(columns["Term"], steps, strict=True)
-        columns["Term"] = [f"{name}, ratio per {per}" if name and per else name for name, (_, per) in named]
-        columns[ratio], intervals = [value for value, _ in cells], [interval for _, interval in cells]
-    else:
-        ends = numbers.column(end for row in rows for end in (row.conf_low, row.conf_high))
-        intervals = [_limits(words, low, high) for low, high in zip(ends[::2], ends[1::2], strict=True)]
-    columns[f"{context.level} CI"] = intervals
+        columns["Term"] = [f"{name}, ratio per {per}" if name and per else name for name, per in named]
+        columns[ratio] = [_ratio_cells(words, layout, row)[0] for layout, row in pairs]
+    columns[f"{context.level} CI"] = _intervals(words, pairs)
     columns["p"] = [numbers.p_value(row.p_value) for row in rows]
+    if corrected := words.model.corrected:
+        by_name = {row.name: row for row in corrected.coefficients}
+        columns["Corrected CI"] = _intervals(words, [(layout, by_name[row.name]) for layout, row in pairs])
+        columns["Corrected p"] = [numbers.p_value(by_name[row.name].p_value) for row in rows]
     if report.standardized:
         columns["Standardized"] = numbers.column(row.standardized for row in rows)
     return columns
 
 
-def _centred(table: Tabular, position: int) -> Tabular:
-    columns = list(table.columns)
-    columns[position] = replace(columns[position], align="center")
+def _intervals(words: Phrases, pairs: list[tuple[Layout, Coefficient]]) -> list[str]:
+    if _listed_ratio(words):
+        return [_ratio_cells(words, layout, row)[1] for layout, row in pairs]
+    ends = words.numbers.column(end for _, row in pairs for end in (row.conf_low, row.conf_high))
+    return [_limits(words, low, high) for low, high in zip(ends[::2], ends[1::2], strict=True)]
+
+
+def _centred(table: Tabular, *places: int) -> Tabular:
+    columns = (replace(one, align="center") if i in places else one for i, one in enumerate(table.columns))
     return replace(table, columns=tuple(columns))
 
 
-def _ratio_cells(words: Phrases, layout: Layout, row: Coefficient, step: float) -> tuple[str, str]:
+def _ratio_cells(words: Phrases, layout: Layout, row: Coefficient) -> tuple[str, str]:
     if _in_curve(words, layout) or not layout.factors:
         return "", ""
+    step, _ = slope_steps(words).get(row.term, (1.0, ""))
     logs = (step * value for value in (row.estimate, row.conf_low, row.conf_high))
     ratio, *limits = ratio_texts(words.numbers, *map(_exponential, logs))
     return ratio, _limits(words, *limits)
@@ -153,9 +160,9 @@ def _limits(words: Phrases, low: str, high: str) -> str:
     return MISSING if low == high == MISSING else words.numbers.span(low, high).replace(" ", "\u00a0")
 
 
-def _joint_p(words: Phrases, term: str) -> str:
-    rows = words.model.anova.type2 if words.model.anova else ()
-    return next((words.numbers.p_value(row.p_value) for row in rows if row.term == term), "")
+def _joint_p(words: Phrases, model: ModelResult, term: str) -> str:
+    p_value = next((one.p_value for one in model.smooths if one.term == term), model.term_p_value(term))
+    return "" if math.isnan(p_value) and model.anova is None else words.numbers.p_value(p_value)
 
 
 def _note(words: Phrases, folded: bool) -> Text:
@@ -175,7 +182,8 @@ def _note(words: Phrases, folded: bool) -> Text:
         "profile": model.intervals == "profile",
         "ratio_intervals": ratio and model.intervals == "wald",
         "stepped": ratio and slope_steps(words),
-        "nominal": doubted_intervals(context),
+        "nominal": doubted_intervals(context) and not model.corrected,
+        "corrected": model.corrected,
         "references": 0 < len(references) <= _NAMED_REFERENCES,
         "many_references": len(references) > _NAMED_REFERENCES,
         "conditional": any(len(layout.factors) > 1 for layout in found.layout),
@@ -189,7 +197,7 @@ def _note(words: Phrases, folded: bool) -> Text:
     }
     levels = [words.phrase("reference", name=name, value=level) for name, level in references]
     facts = {"model": model, "ratio": ratio, "cluster": words.label(model.cluster or ""), "levels": levels}
-    facts["doubt"] = doubted_intervals(context)
+    facts |= {"doubt": doubted_intervals(context), "unit": words.label(model.quoted.cluster or "")}
     return sentences(words.say(f"model.{name}", **facts) for name, applies in notes.items() if applies).text
 
 

@@ -11,7 +11,7 @@ from reportgen.document.blocks import Block, Bullets, Paragraph
 from reportgen.document.text import Text
 from reportgen.report.context import Context, asks_for, sentences
 from reportgen.report.meaning.phrases import Phrases
-from reportgen.report.meaning.trust import failed, overturned
+from reportgen.report.meaning.trust import failed
 from reportgen.report.term_names import term_name, variable_name
 from reportgen.results.effects import TermTest
 from reportgen.results.model import AnovaRow
@@ -103,4 +103,12 @@ def _term(words: Phrases, row: AnovaRow) -> Text:
         value, p_value, letter, df = row.statistic, row.p_value, "χ²", [row.df]
     name, decision = term_name(words.context, layout, first=False), _decision(words, p_value)
     said = words.say("hypotheses.term", name=name, value=value, letter=letter, df=df, p=p_value, decision=decision)
-    return sentences([said, *overturned(words.context, [row.term])]).text
+    return sentences([said, _once_corrected(words, row.term, p_value)]).text
+
+
+def _once_corrected(words: Phrases, term: str, nominal: float) -> Text:
+    """The other decision, where errors that allow for a failed check lead to it."""
+    p_value = words.model.quoted.term_p_value(term)
+    if not words.model.corrected or math.isnan(p_value) or _decision(words, p_value) == _decision(words, nominal):
+        return ()
+    return words.say("hypotheses.corrected", p=p_value, decision=_decision(words, p_value))

@@ -26,7 +26,8 @@ def term_figures(words: Phrases) -> list[Item]:
 
 
 def _coefficient_plot(words: Phrases) -> Figure | None:
-    pairs = in_natural_order(words.context)
+    quoted = {row.name: row for row in words.model.quoted.coefficients}
+    pairs = [(layout, quoted[row.name]) for layout, row in in_natural_order(words.context)]
     known = [(layout, row) for layout, row in pairs if layout.factors and math.isfinite(row.estimate)]
     if not known:
         return None
