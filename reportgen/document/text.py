@@ -10,7 +10,7 @@ DIGITS, RAISED_DIGITS = "-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"
 
 @dataclass(frozen=True)
 class Styled:
-    style: Literal["strong", "emphasis", "code", "subscript", "superscript"]
+    style: Literal["strong", "emphasis", "variable", "code", "subscript", "superscript"]
     content: Text
 
 

@@ -169,6 +169,7 @@ def _average(
         and (effect.changes or groups)
         and len(groups) <= _AVERAGED_GROUPS
         and reference.scale != "prediction"
+        and _all_reach_the_middle(reference.inputs, effect, groups)
     )
     if not sized or (averaged := reference.averaged_over(effect.partners)) is None:
         return None
@@ -177,3 +178,13 @@ def _average(
     average = describe(averaged, plain, groups, find_conditions(reference, effect.column, (), groups), step)
     known = all(change.direction != "inestimable" for change in average.changes)
     return average if known and (average.changes or average.means) else None
+
+
+def _all_reach_the_middle(inputs: Inputs, effect: Effect, groups: list[Group]) -> bool:
+    """Groups' average gap is their gap at a numeric partner's mean, which is an extrapolation for one that lacks it."""
+    own = inputs.sample[effect.column].values
+    for values in (inputs.sample[name].values for name in effect.partners if not inputs.grouped(name)):
+        within = (values[group.holds(own)] for group in groups)
+        if not all(part.min() <= values.mean() <= part.max() for part in within if len(part)):
+            return False
+    return True

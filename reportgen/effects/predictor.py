@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from math import comb
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from reportgen.effects.curves import trace_course
 from reportgen.effects.groups import Group, reference_group
 from reportgen.effects.reference_grid import ReferenceGrid
 from reportgen.effects.scale import straight
-from reportgen.results.effects import Effect
+from reportgen.results.effects import Effect, Setting
 
 LISTED_GROUPS = 5
 _LISTED_COURSES = 4
@@ -53,10 +54,24 @@ def _profile(reference: ReferenceGrid, effect: Effect, groups: list[Group]) -> E
     solid = [pair for pair in pairs if pair[0].rows >= _SOLID_GROUP]
     named = solid if _MANY_GROUPS < len(groups) <= 2 * len(solid) else pairs
     effect = replace(effect, means=tuple((group.setting, mean) for group, mean in named if np.isfinite(mean)))
+    if len(groups) <= _MANY_GROUPS and len(effect.means) == len(groups) and not reference.exact:
+        effect = replace(effect, above=_above(reference, effect, rows))
     rises = np.diff(reference.estimate(rows)[0])
     if reference.inputs.graded(effect.column) and rises.sum() and all(rises / rises.sum() > -_SETBACK):
         return replace(effect, trend=reference.compare([(groups[0].setting, groups[-1].setting, ())])[0])
     return effect
+
+
+def _above(reference: ReferenceGrid, effect: Effect, rows: Floats) -> tuple[Setting, ...]:
+    """The groups above the widest gap across which every pair differs, with Bonferroni's allowance for all pairs."""
+    means = np.array([mean for _, mean in effect.means])
+    order, count = np.argsort(-means, kind="stable"), len(means)
+    gaps, errors = reference.estimate((rows[order, None] - rows[order]).reshape(count**2, -1))
+    critical = reference.fit.critical(1 - (1 - reference.confidence) / comb(count, 2))
+    apart = (np.abs(gaps) > critical * errors).reshape(count, count)
+    cuts = [cut for cut in range(1, count) if apart[:cut, cut:].all()]
+    cut = max(cuts, key=lambda cut: means[order[cut - 1]] - means[order[cut]], default=0)
+    return tuple(effect.means[place][0] for place in sorted(order[:cut]))
 
 
 def _slope(reference: ReferenceGrid, effect: Effect, conditions: list[Condition], step: float | None) -> Effect | None:

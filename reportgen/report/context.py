@@ -14,7 +14,7 @@ from reportgen.document.blocks import Block, Figure, Paragraph, TableColumn, Tab
 from reportgen.document.plots import Axis, Plot
 from reportgen.document.text import Text, capitalized, plain
 from reportgen.report.numbers import Numbers
-from reportgen.report.prose import Prose
+from reportgen.report.prose import ColumnName, Prose
 from reportgen.results.analysis import Analysis
 from reportgen.results.data import Variable
 from reportgen.results.regression import Regression
@@ -100,18 +100,24 @@ class Context(Wording, Generic[_Result]):
 
     def variable(self, name: str) -> Variable:
         """With its label as it stands inside a sentence."""
-        return self._variables.get(name) or Variable(name, "number", name)
+        return self._variables.get(name) or Variable(name, "number", ColumnName(name))
 
     @cached_property
     def _variables(self) -> dict[str, Variable]:
         data = self.analysis.data
-        return {v.name: replace(v, label=_mid_sentence(v)) for v in (*data.further, *data.variables)}
+        return {
+            v.name: replace(v, label=_mid_sentence(v) if self._is_labelled(v) else ColumnName(v.name))
+            for v in (*data.further, *data.variables)
+        }
+
+    def _is_labelled(self, variable: Variable) -> bool:
+        own = self.job.spec.variables.get(variable.name)
+        return variable.label != variable.name or bool(own and own.label)
 
     def heading(self, name: str) -> str:
         """A variable's label where it starts a cell or a line. A column's own name keeps its case."""
         label = self.variable(name).label
-        given = label != name or getattr(self.job.spec.variables.get(name), "label", None)
-        return capitalized(label) if given and _LOWER_WORD.match(label) else label
+        return capitalized(label) if _LOWER_WORD.match(label) and not isinstance(label, ColumnName) else label
 
     def axis_label(self, name: str) -> str:
         unit = self.variable(name).unit

@@ -9,7 +9,7 @@ from typing import Any
 from markupsafe import Markup
 
 from reportgen.document.text import Text
-from reportgen.report.context import Context
+from reportgen.report.context import Context, sentences
 from reportgen.report.prose import listed
 from reportgen.report.term_names import reader_name
 from reportgen.results.common import Finding
@@ -17,13 +17,27 @@ from reportgen.results.common import Finding
 _MOST_NAMED = 3
 # Not every kind of model measures these.
 _OPTIONAL = (
-    "ratios turn unused without_rows harmless straight sparse first excess outliers ends estimates fix corrected"
+    "ratios turn unused without_rows harmless straight sparse first excess outliers ends estimates fix corrected "
+    "carries"
 )
 
 
 def summary(context: Context, finding: Finding) -> Text:
     """One sentence on what the finding means for trust."""
-    return passage(context, finding.code, "summary", {"severity": finding.severity, **finding.facts})
+    first = next((one for one in context.analysis.findings if one.facts.get("corrected")), finding)
+    correction = context.prose.markup("trust.corrected" if first.code == finding.code else "trust.corrected_too")
+    facts = {"severity": finding.severity, "correction": correction, **finding.facts}
+    said = passage(context, finding.code, "summary", facts)
+    return sentences([said, _with_fix(context, finding)]).text
+
+
+def _with_fix(context: Context, finding: Finding) -> Text:
+    """The conclusions that change once a missed curve is mended."""
+    fix = finding.facts.get("fix") if finding.code == "non_linearity" and finding.severity != "note" else None
+    if not fix or not (fix["gained"] or fix["lost"]):
+        return ()
+    gained, lost = ([reader_name(context, term, first=False) for term in fix[key]] for key in ("gained", "lost"))
+    return context.say("trust.with_fix", change=change_in_words(context, fix, "with"), gained=gained, lost=lost)
 
 
 def is_idle(facts: Mapping[str, Any]) -> bool:

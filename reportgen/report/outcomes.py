@@ -44,7 +44,7 @@ def outcomes(context: Context) -> Outcomes:
         return whether(deparse(node))
     levels = sorted(response.levels or ("0", "1"), key=lambda level: level == model.event)
     other, event = response.level_label(levels[0]), response.level_label(levels[-1])
-    having = f"{response.label}\u00a0=\u00a0{event}"
+    having = event if event_of(context) == Event("noun", event) else f"{response.label}\u00a0=\u00a0{event}"
     if event not in ("1", "TRUE"):
         return Outcomes(event, other, having)
     if response.label != response.name and event_of(context) == Event("noun", response.label):

@@ -25,9 +25,10 @@ from reportgen.report.numbers import Numbers
 from reportgen.resources import TEMPLATES, finding_codes
 from reportgen.spec.decoding import decode
 
-_STYLES: dict[str, Literal["strong", "emphasis", "code", "subscript", "superscript"]] = {
+_STYLES: dict[str, Literal["strong", "emphasis", "variable", "code", "subscript", "superscript"]] = {
     "b": "strong",
     "i": "emphasis",
+    "var": "variable",
     "code": "code",
     "sub": "subscript",
     "sup": "superscript",
@@ -37,6 +38,14 @@ _UPDATE = (
     "and delete the old ones."
 )
 _SMALL = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+
+
+class ColumnName(str):
+    """A column that has no label. A passage sets it in italics, so that "median infant" is not read as English."""
+
+
+def _marked(value: Any) -> Any:
+    return Markup("<var>{}</var>").format(value) if isinstance(value, ColumnName) else value
 
 
 class Prose:
@@ -51,10 +60,7 @@ class Prose:
 
     def say(self, key: str, /, **facts: Any) -> Text:
         """The passage `file.name`, filled in."""
-        parser = _InlineParser()
-        parser.feed(str(self.markup(key, **facts)))  # pieces of a Markup would escape the text later joined to them
-        parser.close()
-        return tuple(parser.open[0])
+        return _parsed(self.markup(key, **facts))
 
     def markup(self, key: str, /, **facts: Any) -> Markup:
         """The passage still in its tags, to be a value in another."""
@@ -92,6 +98,18 @@ class Prose:
         return Markup(re.sub(r"[ \t\n]+", " ", text).strip())
 
 
+def _parsed(markup: Markup) -> Text:
+    parser = _InlineParser()
+    parser.feed(str(markup))  # pieces of a Markup would escape the text later joined to them
+    parser.close()
+    return tuple(parser.open[0])
+
+
+def unmarked(markup: Markup) -> str:
+    """For a place that takes no styles, such as an axis."""
+    return plain(_parsed(markup))
+
+
 def _place(key: str) -> tuple[str, str]:
     """A passage's file and name. A kind's own findings are in its own file, as `CODE.summary` and so on."""
     file, _, name = key.partition(".")
@@ -103,7 +121,7 @@ def _place(key: str) -> tuple[str, str]:
 
 def listed(items: Iterable[str], joiner: str = "and") -> Markup:
     """A list in words: a, b and c."""
-    *first, last = list(items) or [""]
+    *first, last = [_marked(item) for item in items] or [""]
     return Markup("{} {} {}").format(Markup(", ").join(first), joiner, last) if first else Markup("{}").format(last)
 
 
@@ -146,7 +164,9 @@ def _compile(source: str, numbers: Numbers) -> Template:
 
 @cache
 def _environment(numbers: Numbers) -> ImmutableSandboxedEnvironment:
-    environment = ImmutableSandboxedEnvironment(autoescape=True, undefined=StrictUndefined, optimized=False)
+    environment = ImmutableSandboxedEnvironment(
+        autoescape=True, undefined=StrictUndefined, optimized=False, finalize=_marked
+    )
     filters: dict[str, Callable[..., str]] = {
         "number": numbers.number,
         "rough": numbers.rough,

@@ -186,6 +186,8 @@ def _inline(inline: Inline) -> str:
             fence = _backticks(code, 1)
             space = " " if "`" in code else ""
             return f"{fence}{space}{code}{space}{fence}"
+        case Styled("variable", content):  # stars around every name would spoil it as plain text
+            return _text(content)
         case Styled(style, content):
             inner = _text(content)
             # Stars count as emphasis only beside a letter or a digit.

@@ -30,7 +30,14 @@ from reportgen.writers.pictures import SVG, data_url, figure_size, image_of
 from reportgen.writers.templates import Templates
 from reportgen.writers.xml import escaped
 
-_TAGS = {"strong": "strong", "emphasis": "em", "code": "code", "subscript": "sub", "superscript": "sup"}
+_TAGS = {
+    "strong": "strong",
+    "emphasis": "em",
+    "variable": "var",
+    "code": "code",
+    "subscript": "sub",
+    "superscript": "sup",
+}
 _BARE_DECIMAL = re.compile(r"(?<=[\s\[−])\.\d+")  # APA's ".05", which Pango would break after the point
 _NUMBER = re.compile(rf"(−?)([\d,.]+%?)(\s×\s10([{RAISED_DIGITS}]+))?")
 _LOWERED = str.maketrans(RAISED_DIGITS, DIGITS)

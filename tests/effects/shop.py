@@ -41,7 +41,7 @@ def context_for(formula, columns=None, *, spec=None, **options):
 
 
 def answer(context):
-    return " ".join(map(plain, headline(context, room=3))).replace("\u00a0", " ")
+    return " ".join(map(plain, headline(context))).replace("\u00a0", " ")
 
 
 def section(context):

@@ -10,6 +10,6 @@ from reportgen.report.meaning.phrases import Phrases
 MAIN_FIGURES = ("fit", "effects", "coefficient_plot")
 
 
-def headline(context: Context, room: int) -> list[Text]:
-    """The answer, in about `room` sentences. There are none for a kind of model that words itself."""
-    return answer(Phrases(context), room).sentences
+def headline(context: Context) -> list[Text]:
+    """The answer. It has no sentences for a kind of model that words itself."""
+    return answer(Phrases(context)).sentences

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass, field
 
 from reportgen.document.text import Text
@@ -31,7 +30,6 @@ from reportgen.results.effects import Effect
 
 _FEW_PREDICTORS = 3
 _NAMED_UNCLEAR = 5
-_PLAIN = 0.001  # a p-value
 
 
 @dataclass
@@ -40,35 +38,20 @@ class Answer:
     effects: list[Effect] = field(default_factory=list)  # those whose sizes it gives
 
 
-def answer(words: Phrases, room: int) -> Answer:
-    """The focus, the largest effect and a reversal are told whatever the room. Lesser things fill what is left."""
+def answer(words: Phrases) -> Answer:
+    """Sizes for the few predictors that matter most, a direction for the other clear ones, and the unclear by name."""
     context, found, told = words.context, words.found, Answer()
-    focus = found.effect(found.focus)
     if not found.effects:
         return told if found.predictors else Answer(intercept(words) or [words.say("meaning.no_predictors")])
-    if found.focus and not focus:
+    if found.focus and not found.effect(found.focus):
         told.sentences.append(words.say("meaning.focus_unused", name=words.label(found.focus)))
+    focus = found.effect(found.focus) or next((effect for effect in found.effects if effect.treatment), None)
     clear = [effect for effect in found.effects if is_clear(words, effect) or withheld(context, effect)]
     unclear = [effect for effect in found.effects if is_unclear(words, effect)]
-    focus = focus or next((effect for effect in found.effects if effect.treatment), None)
     if not focus and not clear and unclear and len(found.predictors) > 1:
-        told.sentences += [none_clear(words, unclear), *overlap(context, unclear)]
-        return told
-
+        return Answer([*told.sentences, none_clear(words, unclear), *overlap(context, unclear)])
     if not focus and all(map(is_inestimable, found.effects)):
-        told.sentences.append(inestimable(words, list(found.effects)))
-        return told
-
-    def tell(effect: Effect) -> None:
-        if effect not in told.effects:
-            # After two sentences that say what is held fixed, a third need not, unless the values matter.
-            alone = len(told.effects) < 2 or found.scale == "prediction"
-            told.sentences += [describe(words, effect, alone, again=bool(told.effects))]
-            told.sentences += [*other_courses(words, effect), *unadjusted(words, effect)]
-            told.effects.append(effect)
-
-    def offer(sentences: list[Text]) -> None:
-        told.sentences += sentences[: max(room - len(told.sentences), 0)]
+        return Answer([*told.sentences, inestimable(words, list(found.effects))])
 
     # A predictor that separates the outcomes is the strongest of all, though its Wald test says otherwise.
     clear.sort(key=lambda effect: not withheld(context, effect))
@@ -77,49 +60,73 @@ def answer(words: Phrases, room: int) -> Answer:
     if is_told_by_partner(words, strongest):
         strongest = told_side(words, strongest)
     lead = focus or strongest
-    # A partner's overall effect is part of the answer. A plain gap between two groups comes before their slopes.
-    partners = [e for e in clear if e.column in lead.partners and e.average and is_clear(words, e.average)]
-    partners = [e for e in partners if is_averaged(words, e) and not found.focus and _overlaps(lead)][:1]
-    plain = [e for e in partners if e.groups == 2 and e.average and e.average.test.p_value < _PLAIN and not focus]
-    for effect in (*plain, lead):
-        tell(effect)
-    if lead.courses:
-        told.sentences += details(words, lead)
-    if lead.partners and not found.focus and words.varies(side := told_side(words, lead)):
-        tell(side)
-    offer(dependence(words, told.effects[-1]))
-    for effect in partners:
-        tell(effect)
-    if lead in clear:
-        offer([*rivalry(context, lead), *hedge(context, lead)][:1])
-    if strongest in clear and strongest.column not in lead.partners:
-        tell(strongest)
-    few = len(found.predictors) <= _FEW_PREDICTORS
-    reversals = [e for e in found.effects if e.reversed and (few or e in clear) and not withheld(context, e)]
-    if reversals and not any(effect.reversed for effect in told.effects):
-        tell(reversals[0])
-    if not lead.courses and told.effects == [lead] and (focus or clear == [lead]):
-        offer(details(words, lead))
-    for effect in [] if found.focus else clear:
-        simple = not words.varies(effect) and math.isnan(effect.unadjusted) and effect.form != "unworded"
-        wanted = len(told.effects) < 2 or effect.groups == 2  # a gap between two groups is quickly told
-        if simple and wanted and len(told.sentences) < room and not withheld(context, effect):
-            tell(effect)
+    told.effects = _sized(words, lead, strongest, clear)
+    told.sentences += _sizes(words, told.effects, lead, lead in clear)
+
     named = {name for effect in told.effects for name in (effect.column, *effect.partners)}
     told.sentences += directions(words, [effect for effect in clear if effect.column not in named])
     left = [e for e in unclear if e not in told.effects and not e.partners and not is_nuisance(words, e)]
-    if 0 < len(left) <= _NAMED_UNCLEAR and not (
-        found.focus or context.analysis.comparison or found.predictors[len(found.effects) :]
-    ):
+    complete = not found.predictors[len(found.effects) :]
+    if 0 < len(left) <= _NAMED_UNCLEAR and complete and not (found.focus or context.analysis.comparison):
         names = [words.label(effect.column) for effect in left]
         told.sentences.append(words.say("meaning.unclear", names=names, experiment=words.experiment))
     return told
 
 
-def _overlaps(effect: Effect) -> bool:
-    """Whether its partner's groups share some of its values. If not, their average gap is an extrapolation."""
-    spans = [trace.x for trace in effect.view.traces] if effect.view else []
-    return not spans or bool(max(x.min() for x in spans) < min(x.max() for x in spans))
+def _sized(words: Phrases, lead: Effect, strongest: Effect, clear: list[Effect]) -> list[Effect]:
+    """The lead with its interaction, the largest effect and a reversal always; then the next, while there is room."""
+    context, found = words.context, words.found
+    sized = [lead] if found.focus else _interaction(words, lead, clear)
+    if strongest in clear and strongest.column not in lead.partners:
+        sized.append(strongest)
+    few = len(found.predictors) <= _FEW_PREDICTORS
+    if not any(effect.reversed for effect in sized):
+        sized += [e for e in found.effects if e.reversed and (few or e in clear) and not withheld(context, e)][:1]
+    sized = [effect for place, effect in enumerate(sized) if effect not in sized[:place]]
+    named = {name for effect in sized for name in (effect.column, *effect.partners)}
+    others = [] if found.focus else [effect for effect in clear if effect.column not in named]
+    room = _room(words)
+    for effect in others:
+        # The last one left takes no more words with its size than without.
+        quick = effect is others[-1] and len(effect.changes) == 1 and len(sized) == room
+        if (len(sized) >= room and not quick) or words.varies(effect) or effect.form == "unworded":
+            break
+        sized.append(effect)
+    return sized
+
+
+def _room(words: Phrases) -> int:
+    """How many predictors get a size. Where the question is how well the model predicts, its scores take the space."""
+    analysis, new = words.context.analysis, words.context.analysis.prediction_summary
+    scored = analysis.performance.basis != "train" or bool(new and new.scores)
+    return 1 if scored else 2
+
+
+def _interaction(words: Phrases, lead: Effect, clear: list[Effect]) -> list[Effect]:
+    """The lead, and what its partners add: a clear average effect, and the side that shows the interaction best."""
+    if not lead.partners:
+        return [lead]
+    partners = [e for e in words.found.effects if e.column in lead.partners and e.average and is_averaged(words, e)]
+    # Each factor of an experiment, or of a model of two, is a question that was asked, whatever the answer.
+    asked = (words.experiment or len(words.found.predictors) == 2) and not words.varies(lead)
+    wanted = [e for e in partners if e.average and (asked or (e in clear and is_clear(words, e.average)))]
+    return [lead, *([told_side(words, lead)] if words.varies(lead) else []), *wanted[:1]]
+
+
+def _sizes(words: Phrases, sized: list[Effect], lead: Effect, clear: bool) -> list[Text]:
+    context, said = words.context, []
+    circle = [effect for effect in sized if effect is lead or effect.column in lead.partners]
+    for place, effect in enumerate(sized):
+        # After two sentences that say what is held fixed, a third need not, unless the values matter.
+        alone = place < 2 or words.found.scale == "prediction"
+        said += [describe(words, effect, alone, again=place > 0), *other_courses(words, effect)]
+        said += unadjusted(words, effect)
+        if len(sized) < _room(words) and (effect.form == "curve" or effect.groups <= 2):
+            said += details(words, effect)
+        if effect is circle[-1]:
+            said += dependence(words, next((one for one in circle if one is told_side(words, lead)), lead))
+            said += [*rivalry(context, lead), *hedge(context, lead)][:1] if clear else []
+    return said
 
 
 def none_clear(words: Phrases, unclear: list[Effect]) -> Text:

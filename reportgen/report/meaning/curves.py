@@ -25,7 +25,10 @@ def shape(words: Phrases, effect: Effect, course: Course, held: Markup) -> Text:
         return words.say("curves.wavy", held=held, name=name)
 
     def place(setting: Setting) -> Markup:
-        text = value_text(context, effect.column, float(setting.value))
+        value = float(setting.value)
+        if abs(value) < 100 and context.variable(effect.column).kind != "date":
+            value = float(f"{value:.{words.numbers.digits}g}")  # an end of the data, as the table of the data gives it
+        text = value_text(context, effect.column, value)
         return context.prose.markup("curves.place", value=text, edge=setting.value in course.span)
 
     # Flatness is judged by one spread for all the rows.
@@ -42,6 +45,7 @@ def shape(words: Phrases, effect: Effect, course: Course, held: Markup) -> Text:
         "bend": None if legs else course.bend,
     }
     facts["before"] = [part.trend.removesuffix("s") for part in earlier if part.trend != "unclear"]
+    facts["turned"] = facts["before"] == ["rise" if main.trend == "falls" else "fall"]
     return words.say("curves.shape", held=held, name=name, claim=words.claim(main.change), **facts)
 
 

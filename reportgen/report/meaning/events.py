@@ -8,6 +8,7 @@ from typing import Literal
 
 from reportgen.formula import Call, Name, deparse, parse
 from reportgen.report.context import Context
+from reportgen.report.prose import ColumnName
 
 _YES = ("1", "true", "yes", "y")
 _CONDITIONS = ("<", "<=", ">", ">=", "==", "!=", "&", "|", "!", "%in%")
@@ -15,6 +16,7 @@ _CONDITIONS = ("<", "<=", ">", ">=", "==", "!=", "&", "|", "!", "%in%")
 _SPELLINGS = {
     "acceptance": "accepted",
     "admission": "admit admitted",
+    "agreeing": "agree agreed",
     "approval": "approved",
     "attrition": "",
     "cancellation": "canceled cancelled",
@@ -62,6 +64,11 @@ class Event:
     name: str  # "survival", "employed", a column's label, or R code
     level: str = ""
 
+    @property
+    def bare(self) -> bool:
+        """Whether the name is a column's own, which stands for the event as a symbol would."""
+        return isinstance(self.name, ColumnName)
+
 
 def event_of(context: Context) -> Event:
     analysis = context.analysis
@@ -79,6 +86,8 @@ def event_of(context: Context) -> Event:
         return known_event(response.label) or Event("noun", response.label)
     level = response.level_label(model.event)
     plain = Event("level", response.label, level)
+    if re.search(rf"\b{re.escape(response.label)}\b.", level, re.IGNORECASE):  # as "ESR > 20" is, of ESR
+        return Event("noun", level)
     if level.lower() not in _YES:
         return known_event(level) or plain
     labelled = response.label != response.name and not _is_clause(response.label)

@@ -6,7 +6,7 @@ import re
 
 from reportgen.report.meaning.phrases import Phrases
 from reportgen.report.meaning.trust import bent, withheld
-from reportgen.results.effects import Effect
+from reportgen.results.effects import Change, Effect
 
 LISTED_CHANGES = 2  # more than these go into a table
 LISTED_MEANS = 8
@@ -78,6 +78,12 @@ def is_sampled(words: Phrases, effect: Effect) -> bool:
     """Whether its cases are values of one number. They are then examples, not a range: the effect runs on beyond."""
     partner = words.found.effect(effect.partners[0]) if len(effect.partners) == 1 else None
     return effect.groups <= 2 and partner is not None and not partner.groups
+
+
+def unclear_cases(words: Phrases, effect: Effect) -> list[Change]:
+    """Those of a partner's three groups that are left to a table, so that the words keep to the clear ones."""
+    listed = len(effect.partners) == 1 and len(effect.changes) == 3 and not is_sampled(words, effect)
+    return [change for change in effect.changes if change.direction == "unclear" and listed and is_directed(effect)]
 
 
 def case_tables(words: Phrases) -> dict[str, str]:

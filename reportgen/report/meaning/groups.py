@@ -44,7 +44,7 @@ def several_groups(words: Phrases, effect: Effect, held: Markup) -> Text:
         return words.say(f"meaning.trend_{effect.trend.direction}", held=held, claim=words.claim(effect.trend), **facts)
     claims = [words.claim(change) for change in effect.changes if change.direction != "inestimable"]
     if not claims or not (effect.treatment or differ is None or (differ and (len(claims) == 2 or not words.predicts))):
-        return sentences([words.say("meaning.groups_test", held=held, **facts), *_means(words, effect)]).text
+        return sentences([words.say("meaning.groups_test", held=held, **facts), *_ranking(words, effect)]).text
     keys = ("meaning.arms" if effect.treatment else "meaning.against", "meaning.against_more")
     pairs = zip(keys, zip_longest(claims[::2], claims[1::2]), strict=False)
     arms = [words.say(key, held=held, name=name, first=first, second=second) for key, (first, second) in pairs]
@@ -52,16 +52,37 @@ def several_groups(words: Phrases, effect: Effect, held: Markup) -> Text:
     return sentences([*arms, words.say("meaning.groups_overall", **facts) if tested else ()]).text
 
 
-def _means(words: Phrases, effect: Effect) -> list[Text]:
-    if not words.predicts or len(effect.means) < 2 or not words.rejects(effect.test):
+def _ranking(words: Phrases, effect: Effect) -> list[Text]:
+    """Which groups stand clearly above the others, or else the lowest and the highest."""
+    if not _has_means(words, effect):
         return []
-    means, few = list(effect.means), effect.groups <= LISTED_MEANS
-    if not few:
-        means = sorted(means, key=lambda pair: pair[1])[:: len(means) - 1]
-    levels = [setting_text(words.context, setting) for setting, _ in means]
-    pairs = list(zip(words.predictions(*(mean for _, mean in means)), levels, strict=True))
+    ranked = sorted(effect.means, key=lambda pair: pair[1])
+    texts = words.predictions(*(mean for _, mean in ranked))
+    levels = [setting_text(words.context, setting) for setting, _ in ranked]
+    facts = _facts(words, effect)
+    if not (count := len(effect.above)):
+        ends = [(texts[0], levels[0]), (texts[-1], levels[-1])]
+        return [words.say("meaning.means_range", small=effect.groups > len(ranked), points=ends, **facts)]
+    higher = [setting_text(words.context, setting) for setting in effect.above]
+    lower = [setting_text(words.context, setting) for setting, _ in effect.means if setting not in effect.above]
+    high, low = (" to ".join(dict.fromkeys((some[0], some[-1]))) for some in (texts[-count:], texts[:-count]))
+    return [words.say("meaning.tiers", higher=higher, lower=lower, high=high, low=low, **facts)]
+
+
+def each_mean(words: Phrases, effect: Effect) -> list[Text]:
+    """Every group's prediction, where the ranking leaves some out."""
+    ranked_in_full = effect.groups == 3 or (effect.groups == 4 and len(effect.above) == 2)
+    if effect.partners or ranked_in_full or effect.groups > LISTED_MEANS or not _has_means(words, effect):
+        return []
+    levels = [setting_text(words.context, setting) for setting, _ in effect.means]
+    pairs = list(zip(words.predictions(*(mean for _, mean in effect.means)), levels, strict=True))
+    return [words.say("meaning.means", points=pairs, **_facts(words, effect))]
+
+
+def _has_means(words: Phrases, effect: Effect) -> bool:
+    return words.predicts and len(effect.means) > 1 and bool(words.rejects(effect.test))
+
+
+def _facts(words: Phrases, effect: Effect) -> dict[str, Any]:
     whole = words.found.effect(effect.column) or effect  # an average has no partners of its own
-    facts = {"held": words.held(whole, typical=True), "name": words.label(effect.column), "points": pairs}
-    return [
-        words.say("meaning.means" if few else "meaning.means_range", small=effect.groups > len(effect.means), **facts)
-    ]
+    return {"held": words.held(whole, typical=True), "name": words.label(effect.column)}

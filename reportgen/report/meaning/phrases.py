@@ -10,7 +10,7 @@ from typing import Any
 
 from markupsafe import Markup
 
-from reportgen.document.text import Text, capitalized
+from reportgen.document.text import Text, capitalized, plain
 from reportgen.report.context import Context
 from reportgen.report.meaning.events import event_of
 from reportgen.report.meaning.quantities import (
@@ -103,7 +103,7 @@ class Phrases:
     def label(self, column: str) -> str:
         parts = [self.context.variable(part).label for part in column.split("/") if part in self.found.typical]
         if len(parts) == 2 == column.count("/") + 1 and column not in self.found.typical:
-            return self.phrase("per", above=parts[0], below=singular(parts[1])).unescape()
+            return plain(self.context.say("phrases.per", above=parts[0], below=singular(parts[1])))
         return self.context.variable(column).label
 
     def event(self) -> Markup:

@@ -12,6 +12,7 @@ from reportgen.formula.functions.calendar import MONTHS
 from reportgen.report.context import Context
 from reportgen.report.numbers import Numbers
 from reportgen.report.prose import listed
+from reportgen.results.data import Variable
 from reportgen.results.effects import Setting
 
 _CURRENCIES = ("$", "£", "€", "¥", "₹")
@@ -73,13 +74,18 @@ def ratio_texts(numbers: Numbers, *ratios: float) -> list[str]:
     return [f"{r:.{places}f}" if narrow or 0 < abs(r - 1) < 0.005 else t for r, t in zip(ratios, texts, strict=True)]
 
 
+def names_years(variable: Variable) -> bool:
+    """Years take no thousands mark."""
+    yearly = re.search(r"year|yr|built|born", f"{variable.name} {variable.label}", re.IGNORECASE)
+    return bool(yearly) and (variable.unit or "y").startswith("y")
+
+
 def value_text(context: Context, column: str, value: float, unit: bool = True) -> str:
     variable, numbers = context.variable(column), context.numbers
     if variable.kind == "date":
         year, month, day = map(int, str(np.datetime64(math.floor(value), "D")).rsplit("-", 2))
         return f"{day}\u00a0{MONTHS[month - 1]} {year}"
-    yearly = re.search(r"year|yr", f"{variable.name} {variable.label}", re.IGNORECASE)
-    if yearly and 1000 < value < 3000 and (variable.unit or "y").startswith("y"):
+    if 1000 < value < 3000 and names_years(variable):
         return f"{value:g}"
     text = numbers.exact(value) if float(f"{value:.7g}") == value else numbers.number(value, numbers.digits + 1)
     return with_unit(text, variable.unit) if unit else text

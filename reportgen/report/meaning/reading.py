@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from reportgen.document.blocks import Block, Bullets
 from reportgen.document.text import Text
-from reportgen.report.context import Context, sentences
+from reportgen.report.context import sentences
 from reportgen.report.meaning.answer import Answer, answer, none_clear
 from reportgen.report.meaning.evidence import is_clear, is_inestimable, is_told_by_partner, is_unclear
 from reportgen.report.meaning.phrases import Phrases
@@ -23,13 +23,6 @@ from reportgen.results.effects import Effect
 _UNCLEAR_WORDED = 2  # more predictors of unclear direction than these share one sentence
 _MOST_WORDED = 6
 _IN_A_PARAGRAPH = 3  # predictors; more make a list
-
-
-def answer_room(context: Context) -> int:
-    """The sentences that page one has for the effects, beside those on the fit, the choice and the new rows."""
-    analysis, new = context.analysis, context.analysis.prediction_summary
-    room = 2 if analysis.comparison else 3
-    return room - 1 if new and (new.rows == 1 or new.scores) else room
 
 
 def worded(words: Phrases) -> list[Effect]:
@@ -53,7 +46,7 @@ def _circle(effect: Effect) -> set[str]:
 def reading(words: Phrases) -> list[Block]:
     found, report = words.found, words.context.job.spec.report
     summarised = words.context.summarised
-    told = answer(words, answer_room(words.context)) if summarised else Answer()
+    told = answer(words) if summarised else Answer()
     effects = worded(words)
     # An interaction is tested once, and page one may have done so from the other side.
     tested = [_circle(effect) for effect in told.effects if set(dependence(words, effect)) & set(told.sentences)]
@@ -67,7 +60,7 @@ def reading(words: Phrases) -> list[Block]:
             # What is held fixed is said once, unless the values at which it is held matter.
             alone = not listed and (effect is sized[0] or found.scale == "prediction")
             said = [describe(words, effect, alone, again=bool(told.effects)), *unadjusted(words, effect)]
-        if effect is effects[0] or effect.form == "curve":
+        if effect is effects[0] or effect.form == "curve" or (effect.groups > 2 and effect in told.effects):
             said += details(words, effect)
         if _circle(effect) not in tested:
             said += dependence(words, effect)

@@ -18,9 +18,11 @@ from reportgen.report.meaning.evidence import (
     is_directed,
     is_inestimable,
     is_sampled,
+    unclear_cases,
 )
-from reportgen.report.meaning.groups import several_groups, two_groups
+from reportgen.report.meaning.groups import each_mean, several_groups, two_groups
 from reportgen.report.meaning.phrases import Phrases
+from reportgen.report.meaning.quantities import setting_text
 from reportgen.report.meaning.trust import bent, failed, no_slope, rivalry, withheld, without_rows
 from reportgen.results.effects import Change, Effect
 
@@ -62,10 +64,12 @@ def directions(words: Phrases, effects: list[Effect]) -> list[Text]:
     for effect in [e for e in effects if not any(doubt(context, e) for doubt in doubts)][:_NAMED_DIRECTIONS]:
         moves = effect.changes or tuple(part.change for course in effect.courses for part in course.stretches)
         way = moves[0].direction if len(moves) == 1 and effect.groups <= 2 and not effect.partners else ""
-        if way not in ("higher", "lower"):
+        if effect.groups > 2 and effect.means and not effect.partners:
+            ways["highest"].append(words.when((max(effect.means, key=lambda pair: pair[1])[0],)))
+        elif way not in ("higher", "lower"):
             ways["varies"].append(words.label(effect.column))
         elif effect.groups:
-            ways["where"].append(words.when((moves[0].end if way == "higher" else moves[0].start,)).unescape())
+            ways["where"].append(words.when((moves[0].end if way == "higher" else moves[0].start,)))
         else:
             ways[way].append(words.label(effect.column))
     return [words.say("meaning.directions", ways=list(ways.items()))] if ways else []
@@ -82,11 +86,15 @@ def other_courses(words: Phrases, effect: Effect) -> list[Text]:
 
 
 def details(words: Phrases, effect: Effect) -> list[Text]:
-    """What a leading predictor gets besides: a curve's heights, or what an odds ratio amounts to."""
+    """What a leading predictor gets besides: a curve's heights, or what its ratio amounts to."""
     if withheld(words.context, effect) or bent(words.context, effect):
         return []
     if effect.form == "curve":
         return curves.heights(words, effect)
+    if effect.groups > 2 and not effect.trend:
+        return each_mean(words, effect)
+    if effect.form == "log_slope" and words.found.scale == "ratio" and not effect.partners and _known(effect):
+        return _elasticity(words, effect)
     change = effect.trend or next(iter(_known(effect) if effect.groups <= 2 else ()), None)
     if not (words.binary and words.ratios) or effect.partners or failed(words.context, "separation"):
         return []
@@ -94,6 +102,16 @@ def details(words: Phrases, effect: Effect) -> list[Text]:
         return []
     held, name = words.held(effect, typical=True), words.label(effect.column)
     return [words.say("meaning.probability", held=held, name=name, claim=words.claim(change))]
+
+
+def _elasticity(words: Phrases, effect: Effect) -> list[Text]:
+    size = effect.changes[0].size
+    if words.model.ratio == "hazard" or not 0 < size.low < size.high < math.inf:
+        return []
+    value, *ends = (math.log(ratio, effect.step) for ratio in (size.value, size.low, size.high))
+    span = words.numbers.span(*map(words.numbers.number, ends))
+    aside = Markup(" ({})").format(words.phrase("interval", kind=words.interval_kind(), span=span))
+    return [words.say("meaning.elasticity", name=words.label(effect.column), value=value, aside=aside)]
 
 
 def remarks(words: Phrases, effect: Effect) -> list[Text]:
@@ -139,6 +157,8 @@ def _by_case(words: Phrases, effect: Effect, held: Markup, step: Markup) -> Text
         return words.say("meaning.many_cases", held=held, step=step, ends=ends, partners=partners, table=table)
     ranged = len(changes) > LISTED_CHANGES + 1 and not is_sampled(words, effect)
     named = [low, high] if ranged else [changes[0], changes[-1]] if table and is_sampled(words, effect) else changes
+    doubtful = unclear_cases(words, effect) if named is changes else []
+    named = [change for change in named if change not in doubtful]
     first, *others = (words.claim(change, again=i > 1) for i, change in enumerate(named))
     quartiles = [words.quartile(change.where) for change in named]
     said = [words.say("meaning.first_case", held=held, step=step, claim=first, quartile=quartiles[0])]
@@ -146,6 +166,9 @@ def _by_case(words: Phrases, effect: Effect, held: Markup, step: Markup) -> Text
         said.append(
             words.say("meaning.other_cases", slope=not effect.groups, cases=cases, table=table if ranged else "")
         )
+    if doubtful:
+        name, values = words.label(effect.partners[0]), [setting_text(words.context, c.where[0]) for c in doubtful]
+        said.append(words.say("meaning.unclear_cases", name=name, values=values, table=table))
     return sentences(said).text
 
 

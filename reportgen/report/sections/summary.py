@@ -15,9 +15,9 @@ from reportgen.report.context import Context, Item, OnRequest, sentences
 from reportgen.report.meaning.events import event_of
 from reportgen.report.meaning.evidence import is_clear
 from reportgen.report.meaning.phrases import Phrases
-from reportgen.report.meaning.reading import answer_room
 from reportgen.report.sections import comparison, performance, predictions
 from reportgen.report.sections.model.plots import effect_figures
+from reportgen.results.common import Finding
 
 _MOST_LIMITS = 5
 _MOST_NOTES = 2
@@ -33,7 +33,7 @@ def finding(context: Context, effects: list[Text] | None = None, scored: Text | 
     A kind of model may word its own `effects`, and how well it `scored`.
     """
     analysis = context.analysis
-    effects = meaning.headline(context, answer_room(context)) if effects is None else effects
+    effects = meaning.headline(context) if effects is None else effects
     scored = performance.headline(context) if scored is None else scored
     chosen, new = comparison.headline(context), predictions.headline(context)
     known = analysis.prediction_summary.scores if analysis.prediction_summary else None
@@ -54,14 +54,17 @@ def finding(context: Context, effects: list[Text] | None = None, scored: Text | 
 
 
 def build(context: Context, answer: Callable[[Context], list[Text]] = finding) -> list[Item]:
-    items: list[Item] = [sentences(answer(context))]
+    said, scored = answer(context), performance.headline(context)
+    # How closely a model follows its own rows belongs with the sample, and is not the finding.
+    aside = scored if context.analysis.performance.basis == "train" and scored in said[1:][-1:] else ()
+    items: list[Item] = [sentences(said[:-1] if aside else said)]
     if key_figures := performance.key_figures(context):
         names, values = zip(*key_figures, strict=True)
         columns = tuple(TableColumn((name,), "center") for name in names)
         # The sentences say all that it would.
         items.append(OnRequest(Tabular("key_figures", (), columns, (tuple((value,) for value in values),))))
     figures = [item for item in effect_figures(Phrases(context)) if isinstance(item, Figure) and _is_small(item)]
-    return [*items, *_trust(context), *figures[:1]]
+    return [*items, *_trust(context, aside), *figures[:1]]
 
 
 def _own_error(context: Context) -> list[Text]:
@@ -96,9 +99,15 @@ def _sample(context: Context) -> Text:
     return sentences([*said, *_own_error(context)]).text
 
 
-def _trust(context: Context) -> list[Block]:
-    sample = () if context.job.name else _sample(context)
+def _limits(context: Context) -> list[Finding]:
+    """Errors of the wrong shape or spread are seldom normal, and saying so too would add nothing."""
     limits = [finding for finding in context.analysis.findings if finding.severity != "note"]
+    causes = {"non_linearity", "non_constant_variance"} & {finding.code for finding in limits}
+    return [finding for finding in limits if not (causes and finding.code == "non_normality")]
+
+
+def _trust(context: Context, scored: Text) -> list[Block]:
+    sample, limits = () if context.job.name else sentences([_sample(context), scored]).text, _limits(context)
     if not limits:
         return [sentences([sample, *_reassurance(context), _unchecked(context)])]
     sample = sentences([sample, _unchecked(context)]).text

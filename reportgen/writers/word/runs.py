@@ -121,7 +121,7 @@ class Runs:
             case str():
                 return run(inline.replace("\n", " "), styles)
             case Styled(style, content):
-                return self.text(content, styles.plus(style))
+                return self.text(content, styles.plus("emphasis" if style == "variable" else style))
             case Math(tex):
                 return omml([tex])
             case Note() if inline in self.notes:  # in the first column of a table that was split

@@ -12,6 +12,7 @@ from reportgen.models.glm.checks.unequal_slopes import with_estimates
 from reportgen.models.glm.checks.verdicts import CheckResult
 
 _ABSORBED = 0.9  # a leverage at which a new term does little but pass through one row
+_OVERBEARING = 1.0  # a Cook's distance
 _UNEVEN = 3.0  # a ratio of residual SDs
 _DECISIVE = 7.0  # in AIC; for one coefficient, p is about 0.003
 
@@ -73,7 +74,9 @@ def _weigh_rows(evidence: Evidence, remedies: dict[str, Trial]) -> dict[str, Tri
     influence = evidence.results["influential_rows"]
     without = influence.alternative
     rival = max((trial.gain for trial in remedies.values() if trial.leverage < _ABSORBED), default=-inf)
-    if without and influence.facts["count"] > 1 and _grossly_uneven(evidence) and _grossly_uneven(without):
+    overbearing = influence.facts["largest"] > _OVERBEARING  # whatever its cause, the reader must hear of it
+    spread = without and influence.facts["count"] > 1 and not overbearing
+    if without and spread and _grossly_uneven(evidence) and _grossly_uneven(without):
         _put_down(evidence, "influential_rows", "non_constant_variance")  # they are the tail of the widest group
     elif without and _gain_without(evidence, without) > rival:
         for code in _raised(evidence):
@@ -84,6 +87,7 @@ def _weigh_rows(evidence: Evidence, remedies: dict[str, Trial]) -> dict[str, Tri
     if (
         _failed(evidence, "influential_rows")
         and influence.facts["together"]
+        and not overbearing
         and curve
         and "influential_rows" not in curve.results
     ):

@@ -10,6 +10,7 @@ from reportgen.arrays import Bools, Floats, Ints
 from reportgen.formula import Term, deparse, quote, quote_name
 from reportgen.models.glm import Fit
 from reportgen.models.glm.checks.bends import is_straight
+from reportgen.models.glm.checks.conclusions import conclusions_changed, p_values
 from reportgen.models.glm.checks.evidence import FULL_LEVERAGE, Evidence, largest
 from reportgen.models.glm.checks.masking import LARGEST_GROUP, masked_group
 from reportgen.models.glm.checks.verdicts import CLEAR, DETECTED, CheckResult
@@ -21,6 +22,7 @@ from reportgen.tails import two_sided
 _NAMED = LARGEST_GROUP
 _LONE_ROWS = 200  # how many rows of leverage 1 are looked into
 _GROSS, _BEYOND_DOUBT = 0.4, 0.001  # one row's share of the squared residuals, and its p-value after Bonferroni
+_FAR_OUT = 0.2  # a leverage
 _SHOWN_COLUMNS, _OUTLIERS = 5, 3
 _WEIGHT = " weight"  # names are trimmed when read, so no column of the user's has this one
 
@@ -50,6 +52,8 @@ def check(evidence: Evidence) -> CheckResult | None:
     stored["influential_rows"] = _describe(evidence, rows[:_NAMED])
     if len(props) and verdict != "failed":
         return CheckResult("failed", {**facts, **_name(evidence, props), "props": True, "change": None}, stored=stored)
+    if verdict == "passed" and (carried := _carried(evidence)):
+        return CheckResult("failed", {**facts, **carried, "props": False, "change": None}, stored=stored)
     if not len(rows):
         if verdict == "passed" and evidence.fit.least_squares:
             far = largest(np.abs(evidence.standardized), _OUTLIERS)
@@ -66,6 +70,18 @@ def check(evidence: Evidence) -> CheckResult | None:
     change = _change(evidence, without.fit) if without else None
     facts |= {**_name(evidence, rows), "props": False, "change": change, "values": _values(evidence, rows)}
     return CheckResult(verdict, facts, "serious" if change and change["reversed"] else "warning", stored, without)
+
+
+def _carried(evidence: Evidence) -> dict[str, object] | None:
+    """A row far from the rest may lie on the line, and so move nothing, and yet be all the evidence for a slope."""
+    row = largest(np.where(evidence.leverage > FULL_LEVERAGE, np.nan, evidence.leverage), 1)
+    if not len(row) or evidence.leverage[row[0]] < max(_FAR_OUT, 3 * evidence.fit.rank / evidence.n):
+        return None
+    without = _refit(evidence, row)
+    if without is None or not (lost := conclusions_changed(evidence, without)[1]):
+        return None
+    carries = {"term": lost[0], "p_value": p_values(without)[lost[0]]}
+    return {**_name(evidence, row), "carries": carries, "qualified": True}
 
 
 def screen(evidence: Evidence) -> CheckResult | None:
@@ -104,13 +120,13 @@ def _judge(evidence: Evidence) -> tuple[Verdict, Ints]:
         heavy[gross[_outlier_p_values(evidence, gross) * evidence.n < _BEYOND_DOUBT]] = True
     rows = np.flatnonzero(heavy)
     rows = rows[np.argsort(-evidence.cooks_distance[rows], kind="stable")]
-    distances, p_values = evidence.cooks_distance[rows] / evidence.excess_dispersion, _outlier_p_values(evidence, rows)
-    failed = p_values * evidence.n < DETECTED  # Bonferroni's allowance for having picked the worst of n
+    distances, chances = evidence.cooks_distance[rows] / evidence.excess_dispersion, _outlier_p_values(evidence, rows)
+    failed = chances * evidence.n < DETECTED  # Bonferroni's allowance for having picked the worst of n
     if not evidence.few:
-        failed |= (distances > 1) & (p_values < DETECTED)
+        failed |= (distances > 1) & (chances < DETECTED)
     if failed.any() or evidence.few:
         return "failed" if failed.any() else "too_few", rows[failed]
-    borderline = (distances > 1) | (p_values < CLEAR)
+    borderline = (distances > 1) | (chances < CLEAR)
     return "borderline" if borderline.any() else "passed", rows[borderline]
 
 

@@ -21,6 +21,7 @@ from reportgen.models.glm.checks import (
     unequal_slopes,
 )
 from reportgen.models.glm.checks.bends import curves, missed_interaction
+from reportgen.models.glm.checks.conclusions import conclusions_changed
 from reportgen.models.glm.checks.evidence import FULL_LEVERAGE, Evidence
 from reportgen.models.glm.checks.formulas import rewritten
 from reportgen.models.glm.checks.verdicts import CheckResult
@@ -63,6 +64,8 @@ class Trial:
     leverage: float  # the largest, other than of rows that the model passed through already
     saturated: bool
     turn: str | None  # "trough", "peak" or "irregular", where a curve turns well inside the data
+    gained: tuple[str, ...] = ()  # coefficients whose direction it makes clear,
+    lost: tuple[str, ...] = ()  # and those whose direction it makes unclear
     harms: bool = False  # it fails a check that the model does not, so it may point to a cause but is never advised
 
     def facts(self, code: str) -> dict[str, object]:
@@ -75,6 +78,8 @@ class Trial:
             "passes": code not in self.results,
             "sampled": self.sampled,
             "saturated": self.saturated,
+            "gained": list(self.gained),
+            "lost": list(self.lost),
         }
 
     @property
@@ -152,7 +157,8 @@ def _attempt(base: Evidence, change: Change, *, sampled: bool) -> Trial | None:
     }
     leverage = float(tried.leverage[base.leverage < FULL_LEVERAGE].max(initial=0))
     turn = _turn(tried, change) if change.kind == "square" else None
-    return Trial(change, gain, results, sampled, leverage, tried.fit.df_residual <= 0, turn)
+    gained, lost = ((), ()) if sampled else conclusions_changed(base, tried, change.columns)
+    return Trial(change, gain, results, sampled, leverage, tried.fit.df_residual <= 0, turn, gained, lost)
 
 
 def _turn(tried: Evidence, change: Change) -> str | None:

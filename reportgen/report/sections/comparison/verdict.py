@@ -28,7 +28,8 @@ def headline(context: Context) -> Text:
     else:
         simpler = tied[0].parameters < chosen.parameters and not _rejected(context, comparison, tied[0].name)
         passage = "best_but_complex" if simpler else "best_tied"
-    said = context.say(f"comparison.headline_{passage}", **facts, others=len(tied) - 1)
+    rival = next((one for one in tied if one.name != chosen.name), None)
+    said = context.say(f"comparison.headline_{passage}", **facts, others=len(tied) - 1, rival=rival)
     return sentences([said, _challenge(context, comparison, facts)]).text
 
 

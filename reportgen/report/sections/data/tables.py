@@ -10,6 +10,7 @@ import numpy as np
 from reportgen.document.text import Text
 from reportgen.formula.natural_order import natural_order
 from reportgen.report.context import Context, Item, OnRequest, Teaching, tabular
+from reportgen.report.meaning.quantities import names_years
 from reportgen.results.exploration import Descriptives, LevelCounts
 
 _Described = TypeVar("_Described", Descriptives, LevelCounts)
@@ -59,8 +60,8 @@ def _described(context: Context, n: Descriptives) -> list[str]:
     more = digits if digits > numbers.digits else None
     cells = [numbers.number(0 if abs(n.mean) < 1e-5 * n.sd else n.mean, more)]  # as when it was centred
     cells += [numbers.count(value) if whole and value % 1 == 0 else numbers.number(value, more) for value in five]
-    if whole and n.minimum >= 1000 and n.maximum <= 2200:
-        cells = [cell.replace(",", "") for cell in cells]  # these may well be years
+    if whole and n.minimum >= 1000 and n.maximum <= 2200 and names_years(context.variable(n.name)):
+        cells = [cell.replace(",", "") for cell in cells]
     return [context.axis_label(n.name), cells[0], numbers.number(n.sd), *cells[1:]]
 
 

@@ -40,8 +40,9 @@ def verdicts(context: Context, diagnostics: Diagnostics) -> list[Item]:
     # Page one explains a borderline check only where it has no warning to give, and the check may matter.
     warned = any(finding.severity != "note" for finding in context.analysis.findings)
     close = [check for check in checks if check.verdict == "borderline" and (warned or is_idle(check.facts))]
-    notes = [summary(context, finding) for check in close if (finding := context.analysis.finding(check.code))]
-    failures += [sentences(notes)] if notes else []
+    for check in close:
+        if finding := context.analysis.finding(check.code):
+            failures.append(sentences([_lead_in(context, check), summary(context, finding)]))
     return [Paragraph(_opening(context, checks)), verdict_table(context, diagnostics, checks), *failures]
 
 
@@ -59,10 +60,13 @@ def _opening(context: Context, checks: Sequence[Check]) -> Text:
     return context.say("diagnostics.all_clear")
 
 
+def _lead_in(context: Context, check: Check) -> Text:
+    return context.say("diagnostics.lead_in", name=plain(words(context, check, "name")))
+
+
 def _failure(context: Context, check: Check, trial: Text) -> Paragraph:
-    lead_in = context.say("diagnostics.lead_in", name=plain(words(context, check, "name")))
     rerun = context.say("diagnostics.measured_without") if check.facts.get("without_rows") else ()
-    return sentences([lead_in, rerun, words(context, check, "detail"), trial])
+    return sentences([_lead_in(context, check), rerun, words(context, check, "detail"), trial])
 
 
 def _trials(context: Context, failed: Sequence[Check]) -> dict[str, Text]:

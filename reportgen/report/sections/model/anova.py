@@ -25,6 +25,8 @@ def tables(words: Phrases) -> list[Item]:
     # The test of one coefficient, or of a smooth, is in the table of coefficients already.
     listed = {layout.term for layout in found.layout}
     adds = any(row.df > 1 for row in anova.type2 if row.term in listed)
+    # In an interaction of factors, each one's coefficient holds only at the other's reference level.
+    adds = adds or any(sum(factor.level is not None for factor in one.factors) > 1 for one in found.layout)
     # Coursework expects the sums of squares of R's anova(), which a table of deviances has no need to match.
     taught = Teaching if words.least_squares else OnRequest
     items: list[Item] = [second if adds else taught(second) if same or not anova.type1 else OnRequest(second)]

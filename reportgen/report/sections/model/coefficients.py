@@ -12,7 +12,7 @@ from reportgen.document.blocks import Tabular
 from reportgen.document.text import Text
 from reportgen.report import term_names as names
 from reportgen.report.context import Item, OnRequest, sentences, tabular
-from reportgen.report.meaning.evidence import case_tables, is_averaged, is_sampled
+from reportgen.report.meaning.evidence import case_tables, is_averaged, is_sampled, unclear_cases
 from reportgen.report.meaning.phrases import Phrases
 from reportgen.report.meaning.quantities import ratio_texts, setting_text, with_unit
 from reportgen.report.meaning.trust import doubted_intervals, failed
@@ -184,6 +184,8 @@ def _note(words: Phrases, folded: bool) -> Text:
         "stepped": ratio and slope_steps(words),
         "nominal": doubted_intervals(context) and not model.corrected,
         "corrected": model.corrected,
+        "theta": math.isfinite(model.fit.theta),
+        "dispersion": model.family.startswith("quasi") or model.family == "gamma",
         "references": 0 < len(references) <= _NAMED_REFERENCES,
         "many_references": len(references) > _NAMED_REFERENCES,
         "conditional": any(len(layout.factors) > 1 for layout in found.layout),
@@ -208,11 +210,9 @@ def comparisons(words: Phrases) -> list[Item]:
     for effect in words.found.effects:
         if effect.column in ids:
             table = _cases(words, effect, ids[effect.column])
-            told = (
-                is_averaged(words, effect)
-                or is_sampled(words, effect)
-                or (len(effect.partners) == 1 and effect.groups <= 2 and len(effect.changes) == 3)
-            )
+            in_words = len(effect.partners) == 1 and effect.groups <= 2 and len(effect.changes) == 3
+            in_words = in_words and not unclear_cases(words, effect)
+            told = in_words or is_averaged(words, effect) or is_sampled(words, effect)
             wanted = table.id == "slopes" and not told and len(table.rows) <= _SHOWN_COMPARISONS
             items.append(table if wanted else OnRequest(table))
     return items

@@ -15,8 +15,9 @@ from reportgen.report.context import Item, OnRequest
 from reportgen.report.meaning.answer import answer
 from reportgen.report.meaning.phrases import Phrases
 from reportgen.report.meaning.quantities import setting_text
-from reportgen.report.meaning.reading import answer_room, worded
+from reportgen.report.meaning.reading import worded
 from reportgen.report.meaning.trust import failed, uneven, withheld
+from reportgen.report.prose import unmarked
 from reportgen.report.sections.data.panels import is_discrete, jittered
 from reportgen.results.effects import Effect, Setting, Trace, View
 
@@ -39,7 +40,7 @@ def effect_figures(words: Phrases) -> list[Item]:
     for effect in sorted((effect for effect in drawn if effect.partners), key=_axis_order):
         pairs.setdefault(frozenset((effect.column, *effect.partners)), effect)
     interactions = [effect for effect in drawn if effect in pairs.values()]
-    told = answer(words, answer_room(words.context)).effects
+    told = answer(words).effects
     ordered = [
         effect for effect in (*told, *worded(words), *drawn) if effect in drawn and not withheld(words.context, effect)
     ]
@@ -105,7 +106,7 @@ def response_axis(words: Phrases) -> Axis:
     logged = words.found.scale == "ratio" and (words.model.link == "identity" or not _draws_zeros(words))
     scale: Literal["log", "linear"] = "log" if logged or words.model.ratio == "hazard" else "linear"
     if words.found.exposure:
-        return Axis(f"{words.response_title()} per {words.exposure().unescape()}", scale)
+        return Axis(f"{words.response_title()} per {unmarked(words.exposure())}", scale)
     return Axis(words.response_title() + (f" ({words.response.unit})" if words.response.unit else ""), scale)
 
 

@@ -1,0 +1,35 @@
+"""Which of a model's conclusions another fit would change. A p-value that only drifts across the line changes none."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+from reportgen.models.glm.checks.evidence import Evidence
+from reportgen.tails import two_sided
+
+_DECISIVE = 10.0  # the ratio of two p-values
+
+
+def p_values(evidence: Evidence, apart_from: Collection[str] = ()) -> dict[str, float]:
+    """Of the coefficients that are each the whole claim about a column, other than these columns."""
+    fit, terms = evidence.fit, evidence.fit.design.formula.terms
+    uses = [name for term in terms for name in term.columns]
+    alone = [False, *(all(uses.count(name) == 1 and name not in apart_from for name in t.columns) for t in terms)]
+    values = two_sided(fit.coefficients / fit.coefficient_errors, fit.df_test).tolist()
+    rows = zip(fit.design.names, values, fit.design.assign, evidence.interpreted, strict=True)
+    return {name: p_value for name, p_value, term, interpreted in rows if interpreted and alone[term]}
+
+
+def conclusions_changed(
+    before: Evidence, after: Evidence, apart_from: Collection[str] = ()
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The coefficients whose direction becomes clear, and those whose direction becomes unclear."""
+    level, old, new = 1 - before.spec.report.confidence, p_values(before, apart_from), p_values(after, apart_from)
+
+    def clear_in(one: dict[str, float], other: dict[str, float]) -> tuple[str, ...]:
+        shared = (name for name in one if name in other)
+        return tuple(
+            name for name in shared if one[name] < level <= other[name] and other[name] > _DECISIVE * one[name]
+        )
+
+    return clear_in(new, old), clear_in(old, new)
