@@ -52,6 +52,8 @@ def interaction_test(
     products = all(len(inputs.formula.terms[number - 1].variables) > 1 for number in shared)
     if products and _has_margins(reference, shared):
         return _of_terms(reference, shared, anova)
+    if products and len(inputs.partners(name)) > 1:
+        return TermTest(nan, nan)  # the contrasts may cover only one partner, and would pass for a test of all
     moves = _moves(reference, name, groups, conditions)
     return _of_contrasts(reference, moves[1:] - moves[:1], moves)
 

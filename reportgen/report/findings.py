@@ -27,7 +27,7 @@ def summary(context: Context, finding: Finding) -> Text:
     first = next((one for one in context.analysis.findings if one.facts.get("corrected")), finding)
     correction = context.prose.markup("trust.corrected" if first.code == finding.code else "trust.corrected_too")
     facts = {"severity": finding.severity, "correction": correction, **finding.facts}
-    said = passage(context, finding.code, "summary", facts)
+    said = passage(context, finding.code, "summary", {**facts, "predicts": context.analysis.predictions is not None})
     return sentences([said, _with_fix(context, finding)]).text
 
 

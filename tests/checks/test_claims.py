@@ -1,5 +1,7 @@
 """A failed check names the right cause, and changes the claims that it undermines."""
 
+import re
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -39,13 +41,71 @@ def test_a_difference_that_overdispersion_accounts_for_is_not_claimed(examine, r
     wald = weights @ (logs - np.average(logs, weights=weights)) ** 2
     assert facts["unclear"] == {"g": pytest.approx(stats.chi2.sf(wald, 4), rel=1e-3)}
     text = report_text({"models": {"main": model}}, **data)
-    assert "Once the extra variation is allowed for, it is unclear whether the levels of g differ" in text
+    assert f"does not clearly differ among the five levels of g (corrected p = {facts['unclear']['g']:.2f})" in text
 
 
-def test_a_slope_that_robust_errors_do_not_bear_out_is_qualified(report_text):
+@pytest.fixture
+def one_wide_group():
     x = np.repeat([0, 1], [180, 20])
-    y = 0.9 * x + np.resize([-1.5, -0.5, 0.5, 1.5], 200) * (0.5 + 3 * x)
-    assert "uneven spread is allowed for, however, the evidence for x is" in report_text({"models": "y ~ x"}, x=x, y=y)
+    return {"x": x, "y": 0.9 * x + np.resize([-1.5, -0.5, 0.5, 1.5], 200) * (0.5 + 3 * x)}
+
+
+def test_a_slope_that_robust_errors_do_not_bear_out_is_not_claimed(report_text, one_wide_group):
+    x, y = one_wide_group.values()
+    error = np.sqrt(sum(y[x == k].var(ddof=1) / (np.sum(x == k) - 1) for k in (0, 1)))  # HC3, for two groups
+    margin = stats.t.ppf(0.975, 198) * error
+    text = report_text({"models": "y ~ x"}, **one_wide_group)
+    assert f"direction is unclear (corrected 95% CI {margin - 0.9:.3f} lower to {margin + 0.9:.2f} higher)" in text
+    assert "so the intervals and tests here are corrected for that" in text
+
+
+def test_the_table_keeps_rs_numbers_beside_the_corrected_ones(analyse, one_wide_group):
+    model, usual = analyse({"models": "y ~ x"}, **one_wide_group).reported, stats.linregress(*one_wide_group.values())
+    robust = analyse({"models": {"formula": "y ~ x", "std_errors": "HC3"}}, **one_wide_group).reported
+    assert model.coefficients[1].p_value == pytest.approx(usual.pvalue)
+    assert [row.conf_low for row in model.corrected.coefficients] == [row.conf_low for row in robust.coefficients]
+
+
+def test_an_author_who_names_the_errors_keeps_them(report_text, one_wide_group):
+    text = report_text({"models": {"formula": "y ~ x", "std_errors": "classical"}}, **one_wide_group)
+    assert "corrected" not in text.lower()
+    assert "the evidence for x is inconclusive" in text
+
+
+def test_coursework_gives_both_decisions(report_text, one_wide_group):
+    text = report_text({"models": "y ~ x", "report": {"preset": "coursework"}}, **one_wide_group)
+    assert re.search(r"so we reject H0\. With corrected standard errors, however, p = 0\.\d+, and we fail to", text)
+
+
+def test_few_overdispersed_counts_are_corrected_as_quasi_poisson(analyse, rng):
+    data = {"x": np.arange(40.0), "y": rng.poisson(rng.gamma(3, 10, 40))}
+    ours, quasi = (analyse({"models": {"formula": "y ~ x", "family": f}}, **data) for f in ("poisson", "quasipoisson"))
+    assert ours.reported.corrected.coefficients[1].p_value == pytest.approx(quasi.reported.coefficients[1].p_value)
+    one, other = (analysis.interpretation.effects[0].changes[0].size for analysis in (ours, quasi))
+    assert (one.low, one.high) == pytest.approx((other.low, other.high))
+
+
+def test_repeated_measurements_are_corrected_by_clustering(analyse, rng):
+    patient = np.repeat(np.arange(30), 8)
+    data = {"patient": patient, "x": patient % 2, "y": rng.normal(size=30)[patient] + rng.normal(0, 0.3, 240)}
+    clustered = analyse({"models": {"formula": "y ~ x", "std_errors": {"cluster": "patient"}}}, **data).reported
+    corrected = analyse({"models": "y ~ x"}, **data).reported.corrected
+    assert corrected.cluster == "patient"
+    assert corrected.coefficients[1].conf_low == pytest.approx(clustered.coefficients[1].conf_low)
+
+
+def test_a_far_row_that_is_all_the_evidence_for_a_slope_is_named(report_text):
+    x = np.append(np.linspace(-1, 1, 40), 12)
+    y = 0.3 * x + np.append(np.resize([-1.2, 1.2, 0.4, -0.4], 40), 0)
+    p_value = stats.linregress(x[:-1], y[:-1]).pvalue
+    said = f"Row 41 lies far from the rest, and without it the evidence on x is inconclusive (p = {p_value:.2g})."
+    assert said in report_text({"models": "y ~ x"}, x=x, y=y)
+
+
+def test_a_conclusion_that_a_mended_curve_changes_is_told(report_text, rng):
+    x, z = np.exp(rng.uniform(0, 5, 150)), rng.normal(size=150)
+    text = report_text({"models": "y ~ x + z"}, x=x, z=z, y=4 * np.log(x) + 0.2 * z + rng.normal(0, 0.3, 150))
+    assert "In a trial fit with x on a log scale, the evidence on z becomes clear." in text
 
 
 def test_deaths_over_person_time_are_not_called_overdispersed(examine, rng):
@@ -125,7 +185,7 @@ def test_a_predictor_is_not_withdrawn_while_its_interaction_stands(report_text, 
     a, b = np.resize(list("pq"), 200), np.repeat(list("uv"), 100)
     y = rng.poisson(rng.gamma(5, np.where((a == "p") == (b == "u"), 8, 4)))
     text = report_text({"models": {"main": {"formula": "y ~ a * b", "family": "poisson"}}}, a=a, b=b, y=y)
-    assert "still depends on" in text
+    assert re.search(r"depends on . \(corrected p < 0.001 for the interaction", text)
     assert "inconclusive" not in text
 
 

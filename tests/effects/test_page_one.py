@@ -81,7 +81,9 @@ def test_the_figure_and_each_estimate_appear_once():
         ("decision", ["Admitted", "Rejected"], None, "of rejection"),
         ("low", [0, 1], "low birth weight", "of low birth weight"),
         ("ok", ["no", "yes"], "has a licence", "of a “yes” on has a licence"),
-        ("am", [0, 1], None, "of am being 1"),
+        ("am", [0, 1], None, "of <var>am</var>&nbsp;=&nbsp;1"),
+        ("card", ["no", "yes"], None, "of <var>card</var>"),
+        ("ESR", ["ESR high", "ESR low"], None, "of ESR low"),
     ],
 )
 def test_an_outcome_is_named_as_a_person_would(name, values, label, event):
@@ -171,8 +173,17 @@ def test_several_groups_get_a_test_and_their_means_and_no_picked_pair():
     y = np.repeat([1.0, 4.0, 2.0, 3.0], 10) + RNG(3).normal(0, 1, 40)
     text, means = answer(context_for("y ~ group", {"group": group, "y": y})), y.reshape(4, 10).mean(axis=1)
     assert "differs among the four levels of group (p < 0.001)" in text
-    assert f"{means[1]:.2f} for B, {means[2]:.2f} for C" in text
+    assert f"{means[2]:.2f} to {means[1]:.2f} where group is B, C or D, clearly above the {means[0]:.3f} where" in text
     assert "CI" not in text
+
+
+def test_groups_with_no_clear_gap_between_them_get_their_range():
+    group = np.repeat(list("ABCDE"), 10)
+    context = context_for(
+        "y ~ group", {"group": group, "y": np.repeat(np.arange(5) * 0.6, 10) + np.resize([-1, 1], 50)}
+    )
+    assert "runs from 0 where group is A to 2.40 where it is E" in re.sub(r"\S+ × 10\S+", "0", answer(context))
+    assert "0.600 for B, 1.20 for C, 1.80 for D" in section(context)
 
 
 def test_arms_are_compared_with_the_control_ahead_of_a_stronger_covariate():

@@ -107,7 +107,7 @@ def test_noise_is_seldom_read_as_turns():
         (lambda x: np.maximum(x - 5, 0) ** 2, r"rises by .*CI.* to 10, slowly at first"),
         (
             lambda x: 5 * np.sin(x / 1.3),
-            r"rises at first, then falls by .*CI.* from about [12][.\d]* to about [56][.\d]*, then rises",
+            r"peaks where x is about [12][.\d]*, and from there to about [56][.\d]* falls by .*CI.*, then rises",
         ),
         (lambda x: -10 * np.sqrt(x), "falls by .* as x goes from 0 to 10, steeply at first"),
         (lambda x: 0 * x, "No rise or fall"),
@@ -115,7 +115,8 @@ def test_noise_is_seldom_read_as_turns():
 )
 def test_the_shape_of_a_curve(truth, shape):
     x = np.linspace(0, 10, 400)
-    assert re.search(shape, answer(context_for("y ~ s(x)", {"x": x, "y": truth(x) + RNG(3).normal(0, 0.3, 400)})))
+    columns = {"x": x, "y": truth(x) + RNG(3).normal(0, 0.3, 400)}
+    assert re.search(shape, answer(context_for("y ~ s(x)", columns, std_errors="classical")))
 
 
 def test_a_smooth_gives_its_effective_degrees_of_freedom():
@@ -179,7 +180,7 @@ def test_separation_withholds_the_size():
 def test_failed_checks_change_the_claims_that_they_undermine(report_text):
     x = np.linspace(1, 10, 300)
     fanning = {"x": x, "y": x + RNG(4).normal(0, x**2 / 10)}
-    assert report_text({"models": "y ~ x"}, **fanning).count("nominal") == 1
+    assert report_text({"models": {"formula": "y ~ x", "std_errors": "classical"}}, **fanning).count("nominal") == 1
     assert "nominal" not in report_text({"models": {"m": {"formula": "y ~ x", "std_errors": "HC3"}}}, **fanning)
     assert report_text({"models": "y ~ x"}, x=x, y=x**2 + RNG(4).normal(0, 10, 300)).count("rough average") == 1
 
@@ -232,7 +233,7 @@ def test_row_order_and_units_do_not_change_what_is_found():
 
 @pytest.mark.parametrize(("formula", "usual"), [("y ~ 0 + g + z", "y ~ g + z"), ("y ~ g / x", "y ~ g * x")])
 def test_another_coding_of_the_same_fit_gets_the_same_tests(formula, usual):
-    one, other = (context_for(f"{text} + hours").analysis.interpretation for text in (formula, usual))
+    one, other = (context_for(f"{f} + hours", std_errors="classical").analysis.interpretation for f in (formula, usual))
     column, test = ("x", "interaction") if "x" in formula else ("g", "test")
     first, second = (getattr(found.effect(column), test) for found in (one, other))
     assert (first.df, np.log(first.p_value)) == pytest.approx((second.df, np.log(second.p_value)))
@@ -248,3 +249,8 @@ def test_a_square_derived_first_does_not_pass_for_the_source():
     context = context_for("hill ~ square + centred", spec={"data": {"derive": derive}})
     assert context.analysis.interpretation.predictors == ("centred",)
     assert "then falls" in answer(context)
+
+
+def test_two_interactions_without_their_margins_get_no_one_test():
+    effect = context_for("y ~ g + g:factor(k) + g:flag").analysis.interpretation.effect("g")
+    assert np.isnan(effect.interaction.p_value)

@@ -39,6 +39,10 @@ SPECS = {
         },
         "models": {"m": "y ~ area + born + lap + at"},
     },
+    "text of stacked names": {
+        "data": {"stack": ["x", "w"], "derive": {"first": "startsWith(name, 'x')"}},
+        "models": {"m": "value ~ first + y"},
+    },
     "stack": {"data": {"stack": ["x", "w"], "filter": "value > 2"}, "models": {"m": "value ~ name + y"}},
     "small smooth": {
         "data": {"derive": {"z": "round(x)"}},

@@ -53,7 +53,7 @@ def _other_outcomes(context: Context) -> list[Item]:
     analysis, paragraphs = context.analysis, []
     for outcome, found in analysis.interpretation.other_outcomes.items():
         own = replace(analysis, interpretation=found, refit=analysis.reported.for_outcome(outcome))
-        text = sentences(answer(Phrases(Context(own, context.job)), 3).sentences).text
+        text = sentences(answer(Phrases(Context(own, context.job))).sentences).text
         paragraphs.append(Paragraph(tuple(part for part in text if not isinstance(part, Reference))))
     return [paragraph for paragraph in paragraphs if paragraph.text]
 

@@ -30,6 +30,7 @@ from reportgen.results.effects import Effect
 
 _FEW_PREDICTORS = 3
 _NAMED_UNCLEAR = 5
+_PLAIN = 0.001  # a p-value
 
 
 @dataclass
@@ -110,7 +111,10 @@ def _interaction(words: Phrases, lead: Effect, clear: list[Effect]) -> list[Effe
     # Each factor of an experiment, or of a model of two, is a question that was asked, whatever the answer.
     asked = (words.experiment or len(words.found.predictors) == 2) and not words.varies(lead)
     wanted = [e for e in partners if e.average and (asked or (e in clear and is_clear(words, e.average)))]
-    return [lead, *([told_side(words, lead)] if words.varies(lead) else []), *wanted[:1]]
+    sides = [lead, told_side(words, lead)] if words.varies(lead) else [lead]
+    # A plain gap between two groups comes before their slopes.
+    gaps = [e for e in wanted[:1] if e.groups == 2 and e.average and e.average.test.p_value < _PLAIN]
+    return [*sides, *wanted[:1]] if lead.groups or lead.treatment else [*gaps, *sides, *wanted[:1]]
 
 
 def _sizes(words: Phrases, sized: list[Effect], lead: Effect, clear: bool) -> list[Text]:

@@ -59,7 +59,7 @@ def _claim(words: Phrases, effect: Effect, alone: bool, again: bool) -> Text:
 
 def directions(words: Phrases, effects: list[Effect]) -> list[Text]:
     """The way that the strongest of these go, without sizes. One that needs a caveat is left to the model section."""
-    context, ways = words.context, defaultdict(list)
+    context, ways = words.context, defaultdict[str, list[str]](list)
     doubts = (withheld, bent, rivalry, lambda c, e: without_rows(c, e, None))
     for effect in [e for e in effects if not any(doubt(context, e) for doubt in doubts)][:_NAMED_DIRECTIONS]:
         moves = effect.changes or tuple(part.change for course in effect.courses for part in course.stretches)

@@ -70,7 +70,7 @@ class Rewriter:
             return replace(call, package=None)
         if not inner and call.function == "-" and [self.kind(part) for part in node.args] == ["date", "date"]:
             return Call("as.numeric", (call,))  # R takes no logs or powers of a difference of dates
-        if call.function == "ifelse":
+        if call.function in ("ifelse", "startsWith", "endsWith", "nchar"):  # R does not take a factor for its text
             return call.map(lambda part: Call("as.character", (part,)) if self.kind(part) == "factor" else part)
         if call.function == "relevel" and call.args and self.kind(call.args[0]) == "text":
             return replace(call, args=(self(Call("factor", call.args[:1]), term=False), *call.args[1:]))

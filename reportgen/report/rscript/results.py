@@ -30,8 +30,8 @@ def inference(analysis: Regression, model: RModel, frame: str) -> list[str]:
         family = call(result.quoted.family, link=quote(result.link))
         refit = f"corrected <- glm(formula(fit), {family}, {frame}{_weights(result)})"
         lines += [refit, "summary(corrected)", call("confint", "corrected", level=level)]
-    elif result.quoted.cluster and result.quoted.cluster not in (one.name for one in analysis.data.variables):
-        lines.append("# they are clustered by a column that this script does not read, and are not repeated.")
+    elif result.corrected and result.corrected.cluster:
+        lines.append("# they are not repeated here. Name their column under std_errors in the spec, and they will be.")
     elif result.quoted.std_errors != "classical":
         errors, df = covariance(result.quoted, "fit", frame), df_of_tests(result.quoted)
         lines += [f"(robust <- lmtest::coeftest(fit, {errors}, df = {df}))", call("confint", "robust", level=level)]

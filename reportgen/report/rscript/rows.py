@@ -168,7 +168,10 @@ class RowsCode:
         return lines + [f"new <- subset(new, {deparse(condition)})" for condition in conditions]
 
     def _derived(self, frame: str, steps: Sequence[tuple[str, Node]], *, replays: bool) -> list[str]:
-        rewrite = Rewriter("every_row", self.data.reading.kinds, replays)
+        kinds = dict(self.data.reading.kinds)
+        if self.data.stacked:
+            kinds[self.data.stacked.names] = "factor"
+        rewrite = Rewriter("every_row", kinds, replays)
         return [f"{column(frame, name)} <- {within(frame, rewrite(node, term=False))}" for name, node in steps]
 
     def _own_group(self, frame: str, by: str | None) -> list[str]:

@@ -55,8 +55,8 @@ def finding(context: Context, effects: list[Text] | None = None, scored: Text | 
 
 def build(context: Context, answer: Callable[[Context], list[Text]] = finding) -> list[Item]:
     said, scored = answer(context), performance.headline(context)
-    # How closely a model follows its own rows belongs with the sample, and is not the finding.
-    aside = scored if context.analysis.performance.basis == "train" and scored in said[1:][-1:] else ()
+    # How closely a model follows its own rows goes with the sample, where there is more to the finding than that.
+    aside = scored if context.analysis.performance.basis == "train" and scored in said[2:][-1:] else ()
     items: list[Item] = [sentences(said[:-1] if aside else said)]
     if key_figures := performance.key_figures(context):
         names, values = zip(*key_figures, strict=True)

@@ -27,9 +27,7 @@ def conclusions_changed(
     level, old, new = 1 - before.spec.report.confidence, p_values(before, apart_from), p_values(after, apart_from)
 
     def clear_in(one: dict[str, float], other: dict[str, float]) -> tuple[str, ...]:
-        shared = (name for name in one if name in other)
-        return tuple(
-            name for name in shared if one[name] < level <= other[name] and other[name] > _DECISIVE * one[name]
-        )
+        shared = (name for name in one if name in other and other[name] > _DECISIVE * one[name])
+        return tuple(name for name in shared if one[name] < level <= other[name])
 
     return clear_in(new, old), clear_in(old, new)

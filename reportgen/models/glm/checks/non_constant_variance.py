@@ -56,7 +56,6 @@ def check(evidence: Evidence) -> CheckResult | None:
         "spread": asdict(spread) if spread and size >= _VISIBLE else None,
         "by_groups": by_groups,
         "errors": evidence.errors,
-        "predicts": evidence.dataset.new is not None,
         "weighted": evidence.fit.weights is not None,
         **consequences,
     }

@@ -57,7 +57,8 @@ def factorial(context: Context) -> list[Text]:
         effect["partial_eta_squared"] = size.partial_eta_squared_type3 if third else size.partial_eta_squared
         names = [variable_name(context, factor, first=False) for factor in layouts[size.term].factors]
         facts = {"names": names, "clear": effect["p_value"] < alpha, "decided": decided}
-        said += [context.say("analyses/test.effect", effect=effect, **facts), *overturned(context, [size.term])]
+        said.append(context.say("analyses/test.effect", effect=effect, **facts))
+        said += [] if third else [_once_corrected(Phrases(context), size.term, effect["p_value"])]
     return said
 
 
