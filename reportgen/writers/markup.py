@@ -131,7 +131,8 @@ class BlockMarkup:
                     "heading.html", text=html(text), words=plain(text), level=min(level, 5), id=id, number=number
                 )
             case Paragraph():
-                return render("paragraph.html", text=self._words(block), leads_in=block.leads_in)
+                one_line = self.paged and not self._wraps(block.text, 1, room)
+                return render("paragraph.html", text=self._words(block), leads_in=block.leads_in, one_line=one_line)
             case Bullets(items, numbered):
                 return render("list.html", items=[self._item(item, room - indent) for item in items], numbered=numbered)
             case Callout(tone, title, blocks):
