@@ -164,12 +164,13 @@ def _average(
     reference: ReferenceGrid, effect: Effect, groups: list[Group], step: float | None, model: ModelResult
 ) -> Effect | None:
     """A slope or a difference that interacts, averaged over its partners on the scale of the coefficients."""
+    parallel = effect.interaction is not None and effect.interaction.p_value >= 1 - reference.confidence
     sized = (
         effect.partners
         and (effect.changes or groups)
         and len(groups) <= _AVERAGED_GROUPS
         and reference.scale != "prediction"
-        and _all_reach_the_middle(reference.inputs, effect, groups)
+        and (parallel or _all_reach_the_middle(reference.inputs, effect, groups))
     )
     if not sized or (averaged := reference.averaged_over(effect.partners)) is None:
         return None

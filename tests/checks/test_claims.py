@@ -194,3 +194,12 @@ def test_an_outlier_without_influence_is_named(report_text, rng):
     y = x + rng.normal(size=401)
     y[200] = 7
     assert "farthest out is row 201" in report_text({"models": "y ~ x"}, x=x, y=y)
+
+
+def test_robust_errors_that_only_measure_a_slip_are_not_quoted(analyse, rng):
+    height = rng.normal(170, 9, 200)
+    weight = 0.8 * height - 70 + rng.normal(0, np.exp((height - 170) / 25) * 6)
+    height[11], weight[11] = weight[11], height[11]
+    analysis = analyse({"models": "weight ~ height"}, height=height, weight=weight)
+    assert analysis.finding("non_constant_variance").facts["without_rows"]
+    assert analysis.reported.corrected is None

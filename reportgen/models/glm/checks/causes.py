@@ -13,6 +13,7 @@ from reportgen.models.glm.checks.verdicts import CheckResult
 
 _ABSORBED = 0.9  # a leverage at which a new term does little but pass through one row
 _OVERBEARING = 1.0  # a Cook's distance
+_SWAMPED = 3.0  # how many times more the standard errors widen with the stray rows than without
 _UNEVEN = 3.0  # a ratio of residual SDs
 _DECISIVE = 7.0  # in AIC; for one coefficient, p is about 0.003
 
@@ -105,13 +106,20 @@ def _check_again(evidence: Evidence, without: Evidence, code: str) -> None:
     """A fault that outlasts the stray rows is measured without them."""
     again = MENDABLE[code](without)
     if again and again.raised:
-        # What the fault does to the standard errors is a matter of the reported fit.
         first = evidence.results[code]
-        facts = {**again.facts, "without_rows": True, "weighted": evidence.fit.weights is not None}
-        facts |= {name: first.facts[name] for name in ("ratios", "unclear", "harmless") if name in first.facts}
-        evidence.results[code] = without.results[code] = replace(again, facts=facts, corrected=first.corrected)
+        facts = {**again.facts, "without_rows": True, "weighted": evidence.fit.weights is not None, "unclear": {}}
+        corrected = None if _swamped(first, again) else first.corrected
+        if corrected:  # what the fault does to the standard errors is a matter of the reported fit
+            facts |= {name: first.facts[name] for name in ("ratios", "unclear", "harmless")}
+        evidence.results[code] = without.results[code] = replace(again, facts=facts, corrected=corrected)
     else:
         _put_down(evidence, code, "influential_rows")
+
+
+def _swamped(first: CheckResult, again: CheckResult) -> bool:
+    """Whether robust errors would measure the stray rows, and not the fault that outlasts them."""
+    with_rows, without = (result.facts.get("ratios") for result in (first, again))
+    return bool(again.facts.get("harmless") or (with_rows and without and with_rows[1] > _SWAMPED * without[1]))
 
 
 def _raised(evidence: Evidence) -> list[str]:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
+from reportgen.formula import Term
+from reportgen.models.glm.checks.bends import is_straight
 from reportgen.models.glm.checks.evidence import Evidence
 from reportgen.tails import two_sided
 
@@ -14,7 +16,13 @@ def p_values(evidence: Evidence, apart_from: Collection[str] = ()) -> dict[str, 
     """Of the coefficients that are each the whole claim about a column, other than these columns."""
     fit, terms = evidence.fit, evidence.fit.design.formula.terms
     uses = [name for term in terms for name in term.columns]
-    alone = [False, *(all(uses.count(name) == 1 and name not in apart_from for name in t.columns) for t in terms)]
+
+    def is_claim(term: Term) -> bool:
+        name = term.columns[0] if term.columns else ""
+        plain = term.label in fit.design.levels or is_straight(evidence, name)
+        return plain and len(term.columns) == uses.count(name) == 1 and name not in apart_from
+
+    alone = [False, *map(is_claim, terms)]
     values = two_sided(fit.coefficients / fit.coefficient_errors, fit.df_test).tolist()
     rows = zip(fit.design.names, values, fit.design.assign, evidence.interpreted, strict=True)
     return {name: p_value for name, p_value, term, interpreted in rows if interpreted and alone[term]}

@@ -213,7 +213,8 @@ def comparisons(words: Phrases) -> list[Item]:
             in_words = len(effect.partners) == 1 and effect.groups <= 2 and len(effect.changes) == 3
             in_words = in_words and not unclear_cases(words, effect)
             told = in_words or is_averaged(words, effect) or is_sampled(words, effect)
-            wanted = table.id == "slopes" and not told and len(table.rows) <= _SHOWN_COMPARISONS
+            first = all(isinstance(item, OnRequest) for item in items)
+            wanted = first and not told and len(table.rows) <= _SHOWN_COMPARISONS
             items.append(table if wanted else OnRequest(table))
     return items
 
