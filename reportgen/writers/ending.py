@@ -27,7 +27,7 @@ def _lines(blocks: Iterable[Block], room: float) -> int:
     for block in blocks:
         match block:
             case Paragraph():
-                total += math.ceil(text_width(block.text) / room)
+                total += math.ceil(text_width(block.text) / (0.9 * room))  # ragged lines are not full
             case Bullets():
                 total += sum(_lines(item, room) for item in block.items)
             case Callout():
