@@ -18,7 +18,7 @@ from reportgen.questions.groups import groups_of
 from reportgen.results.common import Estimate
 from reportgen.results.questions import Mean, Means, MeansPair
 from reportgen.table import Table
-from reportgen.tails import critical, studentized_range_critical, two_sided
+from reportgen.tails import critical, studentized_range_critical, studentized_range_tail, two_sided
 
 MOST_MEANS = 500
 MOST_PAIRS = 200  # each of Tukey's p-values is a double integral
@@ -134,7 +134,5 @@ def _tukey(statistics: Floats, means: int, df: float, confidence: float) -> tupl
     """How many standard errors each interval reaches out, and the p-values. Two means need no adjustment."""
     if means == 2 or not df > 0:
         return critical(confidence, df), two_sided(statistics, df)
-    from scipy.stats import studentized_range
-
-    p_values = studentized_range.sf(np.abs(statistics) * sqrt(2), means, df)
+    p_values = [studentized_range_tail(abs(t) * sqrt(2), means, df) for t in statistics]
     return studentized_range_critical(confidence, means, df) / sqrt(2), np.asarray(p_values)

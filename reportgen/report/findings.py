@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from reportgen.document.text import Text
 from reportgen.report.context import Context, sentences
-from reportgen.report.prose import listed
+from reportgen.report.prose import listed, parsed
 from reportgen.report.term_names import reader_name
 from reportgen.results.common import Finding
 
@@ -26,9 +26,11 @@ def summary(context: Context, finding: Finding) -> Text:
     """One sentence on what the finding means for trust."""
     first = next((one for one in context.analysis.findings if one.facts.get("corrected")), finding)
     correction = context.prose.markup("trust.corrected" if first.code == finding.code else "trust.corrected_too")
-    facts = {"severity": finding.severity, "correction": correction, **finding.facts}
-    said = passage(context, finding.code, "summary", {**facts, "predicts": context.analysis.predictions is not None})
-    return sentences([said, _with_fix(context, finding)]).text
+    facts = {"severity": finding.severity, "correction": correction, "predicts": bool(context.job.spec.predict)}
+    said = passage(context, finding.code, "summary", {**facts, **finding.facts})
+    # Without a correction, the sentences may have claimed what the failed check undermines.
+    unclear = () if finding.facts.get("corrected") or finding.severity == "note" else finding.facts.get("unclear", ())
+    return sentences([said, parsed(_no_longer_clear(context, unclear)), _with_fix(context, finding)]).text
 
 
 def _with_fix(context: Context, finding: Finding) -> Text:

@@ -15,12 +15,13 @@ from html.parser import HTMLParser
 from pathlib import Path
 from typing import Any, Literal
 
-from jinja2 import StrictUndefined, Template, TemplateError
+from jinja2 import FunctionLoader, StrictUndefined, Template, TemplateError
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from markupsafe import Markup
 
 from reportgen.document.text import Inline, Link, Math, Reference, Styled, Text, plain
 from reportgen.errors import Fault, InputError
+from reportgen.report.compiled import compiled_passages
 from reportgen.report.numbers import Numbers
 from reportgen.resources import TEMPLATES, finding_codes
 from reportgen.spec.decoding import decode
@@ -60,15 +61,15 @@ class Prose:
 
     def say(self, key: str, /, **facts: Any) -> Text:
         """The passage `file.name`, filled in."""
-        return _parsed(self.markup(key, **facts))
+        return parsed(self.markup(key, **facts))
 
     def markup(self, key: str, /, **facts: Any) -> Markup:
         """The passage still in its tags, to be a value in another."""
         file, name = (self._kind, key) if key in _shipped(self._kind) else _place(key)
         if (source := self._own(file).get(name)) is None:
-            return self._render(_shipped(file)[name], facts)
+            return self._render(_environment(self._numbers).get_template(f"{file}:{name}"), facts)
         try:
-            return self._render(source, facts)
+            return self._render(_compile(source, self._numbers), facts)
         except (TemplateError, TypeError, ValueError) as error:
             problem = f'the passage "{name}" cannot be filled in: {error}.'
             raise InputError(f"{problem} {_UPDATE}", file=f"prose/{file}.txt") from None
@@ -93,12 +94,12 @@ class Prose:
         path = self._overrides / "prose" / f"{file}.txt" if self._overrides else None
         return _passages(decode(path.read_bytes(), path.name)) if path and path.is_file() else {}
 
-    def _render(self, source: str, facts: Mapping[str, Any]) -> Markup:
-        text = _compile(source, self._numbers).render({**self._shared, **facts})
+    def _render(self, passage: Template, facts: Mapping[str, Any]) -> Markup:
+        text = passage.render({**self._shared, **facts})
         return Markup(re.sub(r"[ \t\n]+", " ", text).strip())
 
 
-def _parsed(markup: Markup) -> Text:
+def parsed(markup: Markup) -> Text:
     parser = _InlineParser()
     parser.feed(str(markup))  # pieces of a Markup would escape the text later joined to them
     parser.close()
@@ -107,7 +108,7 @@ def _parsed(markup: Markup) -> Text:
 
 def unmarked(markup: Markup) -> str:
     """For a place that takes no styles, such as an axis."""
-    return plain(_parsed(markup))
+    return plain(parsed(markup))
 
 
 def _place(key: str) -> tuple[str, str]:
@@ -156,7 +157,11 @@ def _passages(text: str) -> dict[str, str]:
     return dict(zip(parts[::2], parts[1::2], strict=True))
 
 
-# Passages are compiled one at a time because a report uses few of them.
+def _source(key: str) -> str:
+    file, _, name = key.partition(":")
+    return _shipped(file)[name]
+
+
 @lru_cache(maxsize=2048)
 def _compile(source: str, numbers: Numbers) -> Template:
     return _environment(numbers).from_string(source)
@@ -164,8 +169,15 @@ def _compile(source: str, numbers: Numbers) -> Template:
 
 @cache
 def _environment(numbers: Numbers) -> ImmutableSandboxedEnvironment:
+    # Passages are compiled one at a time because a report uses few of them.
     environment = ImmutableSandboxedEnvironment(
-        autoescape=True, undefined=StrictUndefined, optimized=False, finalize=_marked
+        autoescape=True,
+        undefined=StrictUndefined,
+        optimized=False,
+        finalize=_marked,
+        loader=FunctionLoader(_source),
+        cache_size=-1,
+        bytecode_cache=compiled_passages(),
     )
     filters: dict[str, Callable[..., str]] = {
         "number": numbers.number,

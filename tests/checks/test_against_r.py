@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from reportgen.models.glm.checks.non_normality import shapiro_wilk
+from reportgen.normality import shapiro_wilk
+from reportgen.results.diagnostics import Statistic
 
 REFERENCE = json.loads((Path(__file__).parent / "reference.json").read_text(encoding="utf-8"))
 
@@ -33,6 +34,6 @@ def test_shapiro_wilk_agrees_with_scipy(rng, n):
     from scipy import stats
 
     for values in (rng.normal(size=n), 1e14 * rng.standard_t(8, n), 1e-9 * np.exp(rng.normal(size=n) / 9)):
-        ours, theirs = shapiro_wilk(values), stats.shapiro(values / values.std())
+        ours, theirs = Statistic(*shapiro_wilk(values)), stats.shapiro(values / values.std())
         assert ours.statistic == pytest.approx(theirs.statistic, rel=1e-6)
         assert ours.p_value == pytest.approx(theirs.pvalue, rel=2e-3)

@@ -56,7 +56,7 @@ def test_a_slope_that_robust_errors_do_not_bear_out_is_not_claimed(report_text, 
     margin = stats.t.ppf(0.975, 198) * error
     text = report_text({"models": "y ~ x"}, **one_wide_group)
     assert f"direction is unclear (corrected 95% CI {margin - 0.9:.3f} lower to {margin + 0.9:.2f} higher)" in text
-    assert "so the intervals and tests here are corrected for that" in text
+    assert "those marked “corrected” allow for it" in text
 
 
 def test_the_table_keeps_rs_numbers_beside_the_corrected_ones(analyse, one_wide_group):
@@ -203,3 +203,9 @@ def test_robust_errors_that_only_measure_a_slip_are_not_quoted(analyse, rng):
     analysis = analyse({"models": "weight ~ height"}, height=height, weight=weight)
     assert analysis.finding("non_constant_variance").facts["without_rows"]
     assert analysis.reported.corrected is None
+
+
+def test_models_side_by_side_claim_no_correction(report_text, one_wide_group):
+    text = report_text({"models": ["y ~ 1", "y ~ x"], "evaluation": "none"}, **one_wide_group)
+    assert "corrected" not in text.lower()
+    assert "Allowing for this, the evidence for x is inconclusive" in text

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from scipy import stats
 
+from reportgen import normality
 from reportgen.analyses.tests.means import MOST_FOR_SHAPIRO, constant, distances, one_way
 from reportgen.analyses.tests.result import Inference
 from reportgen.analyses.tests.sample import Sample
@@ -14,6 +14,7 @@ from reportgen.arrays import Floats
 from reportgen.results.common import Finding, Severity
 from reportgen.results.data import DataSummary
 from reportgen.sampling import sample_rows
+from reportgen.tails import f_tail
 
 _FEW_ROWS = 15
 _ENOUGH_IN_A_GROUP = 30  # for a mean to be near normal, unless the skew is strong
@@ -47,7 +48,8 @@ def _finding(code: str, verdict: str, **facts: object) -> Finding:
 def _normality(sample: Sample) -> Finding:
     if sample.shape == "numbers":
         y, x = sample.values
-        groups, size = [y - y.mean() - (x - x.mean()) * stats.linregress(x, y).slope], np.abs(y).max()
+        x = (x - x.mean()) / np.ptp(x)
+        groups, size = [y - y.mean() - x * (x @ (y - y.mean())) / (x @ x)], np.abs(y).max()
     elif sample.subjects and sample.shape != "paired":
         groups, size = [sample.subjects.residuals], 0
     else:
@@ -57,16 +59,16 @@ def _normality(sample: Sample) -> Finding:
     if sum(map(len, scaled)) < 4:
         return _finding("non_normal_values", "untold", p_value=None)
     errors = np.concatenate(scaled)
-    found = stats.shapiro(np.sort(errors)[sample_rows(len(errors), size=MOST_FOR_SHAPIRO)])
-    skewness, fewest = float(stats.skew(errors)), min(map(len, sample.values))
-    if found.pvalue >= 0.05:
+    w, p_value = normality.shapiro_wilk(np.sort(errors)[sample_rows(len(errors), size=MOST_FOR_SHAPIRO)])
+    skewness, fewest = normality.skewness(errors), min(map(len, sample.values))
+    if p_value >= 0.05:
         verdict = "untold" if len(errors) < _FEW_ROWS else "passed"
     else:
         verdict = "harmless" if fewest >= max(_ENOUGH_IN_A_GROUP, 25 * skewness**2) else "failed"  # Cochran's rule
     instead = {"numbers": "spearman", "groups": "kruskal", "repeated": "friedman"}.get(sample.shape, "wilcoxon")
     if sample.keys.method == "variance":  # more rows do not rescue this test, as they do a mean
         verdict, instead = "failed" if verdict == "harmless" else verdict, "levene"
-    facts = {"statistic": float(found.statistic), "p_value": float(found.pvalue), "skewness": skewness}
+    facts = {"statistic": w, "p_value": p_value, "skewness": skewness}
     return _finding("non_normal_values", verdict, shape=sample.shape, instead=instead, **facts)
 
 
@@ -74,7 +76,7 @@ def _variances(groups: Sequence[Floats], of_means: bool = False) -> Finding:
     if max(map(len, groups)) < 3 or all(map(constant, distances(groups))):
         return _finding("unequal_variances", "untold", p_value=None, of_means=of_means)
     f, df, df2 = one_way(distances(groups))
-    p_value, sds = float(stats.f.sf(f, df, df2)), [group.std(ddof=1) for group in groups]
+    p_value, sds = f_tail(f, df, df2), [group.std(ddof=1) for group in groups]
     if p_value >= 0.05:
         verdict = "untold" if df2 < _FEW_ROWS else "passed"
     else:

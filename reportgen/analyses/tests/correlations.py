@@ -6,7 +6,7 @@ import math
 from itertools import permutations
 
 import numpy as np
-from scipy import stats
+import scipy
 
 from reportgen.analyses.tests.means import constant
 from reportgen.analyses.tests.ranks import EXACT_BELOW, tie_sizes
@@ -14,25 +14,25 @@ from reportgen.analyses.tests.result import Inference
 from reportgen.analyses.tests.sample import Sample
 from reportgen.errors import InputError
 from reportgen.formula import deparse
+from reportgen.tails import t_tail
 
 _ENUMERATED_BELOW, _SERIES_BELOW = 10, 1290
 
 
 def pearson(sample: Sample) -> Inference:
     n = _rows(sample)
-    found = stats.pearsonr(*sample.values, alternative=sample.alternative)
-    r = float(found.statistic)
+    r = float(np.corrcoef([(values - values.mean()) / np.ptp(values) for values in sample.values])[0, 1])
     t = r * math.sqrt((n - 2) / (1 - r * r)) if abs(r) < 1 - 1e-15 else math.copysign(math.inf, r)
     low, high = _interval(sample, r, 1, n - 3)
     return Inference(
-        method="pearson", variant="pearson", symbol="t", statistic=t, df=n - 2, p_value=float(found.pvalue),
-        estimate=r, conf_low=low, conf_high=high,
+        method="pearson", variant="pearson", symbol="t", statistic=t, df=n - 2, estimate=r,
+        p_value=t_tail(t, n - 2, sample.alternative), conf_low=low, conf_high=high,
     )  # fmt: skip
 
 
 def spearman(sample: Sample) -> Inference:
     n = _rows(sample)
-    found = stats.spearmanr(sample.values[0], sample.values[1], alternative=sample.alternative)
+    found = scipy.stats.spearmanr(sample.values[0], sample.values[1], alternative=sample.alternative)
     rho, p_value = float(found.statistic), float(found.pvalue)
     greatest = (n**3 - n) / 3
     s = greatest * (1 - rho) / 2
@@ -66,14 +66,14 @@ def _at_least(s: float, n: int) -> float:
         -0.00046 / n**2,
     ]
     correction = x / n * np.polynomial.polynomial.polyval(x * x, series) * math.exp(-x * x / 2)
-    return float(np.clip(stats.norm.sf(x) + correction, 0, 1))
+    return float(np.clip(scipy.stats.norm.sf(x) + correction, 0, 1))
 
 
 def kendall(sample: Sample) -> Inference:
     n = _rows(sample)
     exact, pairs = n < EXACT_BELOW and not _tied(sample), n * (n - 1) / 2
     x, y = sample.values
-    found = stats.kendalltau(x, y, method="exact" if exact else "asymptotic", alternative=sample.alternative)
+    found = scipy.stats.kendalltau(x, y, method="exact" if exact else "asymptotic", alternative=sample.alternative)
     tau = float(found.statistic)
     t, u = tie_sizes(x), tie_sizes(y)
     tied_x, tied_y = (t * (t - 1)).sum() / 2, (u * (u - 1)).sum() / 2
@@ -92,7 +92,7 @@ def _interval(sample: Sample, r: float, variance: float, df: int) -> tuple[float
     """Fisher's z has `variance / df`. The rank correlations' variances are from Bonett and Wright (2000)."""
     if df < 1 or abs(r) > 1 - 1e-15:
         return math.nan, math.nan
-    margin = float(stats.norm.isf(sample.tail)) * math.sqrt(variance / df)
+    margin = sample.critical(math.inf) * math.sqrt(variance / df)
     return sample.sided(math.tanh(math.atanh(r) - margin), math.tanh(math.atanh(r) + margin), -1, 1)
 
 

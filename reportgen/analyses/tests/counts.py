@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 
 import numpy as np
-from scipy import stats
+import scipy
 
 from reportgen.analyses.tests import effect_sizes
 from reportgen.analyses.tests.exact_table import exact_p_value, odds_ratio
@@ -13,7 +13,7 @@ from reportgen.analyses.tests.result import Inference
 from reportgen.analyses.tests.sample import Sample
 from reportgen.errors import InputError
 from reportgen.results.common import Estimate
-from reportgen.tails import wilson
+from reportgen.tails import chi_squared_tail, t_tail, wilson
 
 
 def _size(sample: Sample) -> tuple[str, Estimate, int]:
@@ -29,14 +29,13 @@ def _size(sample: Sample) -> tuple[str, Estimate, int]:
 
 def chi_squared(sample: Sample) -> Inference:
     name, size, df = _size(sample)
-    if sample.shape == "shares":
-        variant, statistic = "goodness", stats.chisquare(sample.counts[:, 0], sample.expected[:, 0]).statistic
-    else:
-        variant = "yates" if df == 1 and sample.keys.correct else "independence"
-        statistic = stats.chi2_contingency(sample.counts, correction=sample.keys.correct).statistic
+    variant, gaps = "goodness" if sample.shape == "shares" else "independence", np.abs(sample.counts - sample.expected)
+    if variant == "independence" and df == 1 and sample.keys.correct:
+        variant, gaps = "yates", np.maximum(gaps - 0.5, 0)
+    statistic = float((gaps**2 / sample.expected).sum())
     return Inference(
-        method="chi_squared", variant=variant, symbol="χ²", statistic=float(statistic), df=df,
-        p_value=float(stats.chi2.sf(statistic, df)), effect_sizes={name: size.value}, effect_intervals={name: size},
+        method="chi_squared", variant=variant, symbol="χ²", statistic=statistic, df=df,
+        p_value=chi_squared_tail(statistic, df), effect_sizes={name: size.value}, effect_intervals={name: size},
     )  # fmt: skip
 
 
@@ -45,7 +44,7 @@ def fisher(sample: Sample) -> Inference:
     counts = sample.counts.astype(np.int64)
     estimate = low = high = math.nan
     if df == 1:
-        p_value = float(stats.fisher_exact(counts, alternative=sample.alternative).pvalue)
+        p_value = float(scipy.stats.fisher_exact(counts, alternative=sample.alternative).pvalue)
         estimate, low, high = odds_ratio(counts, sample.tail)
         low, high = sample.sided(low, high, 0)
     elif sample.alternative != "two-sided":
@@ -70,12 +69,12 @@ def mcnemar(sample: Sample) -> Inference:
         # The share of a level on the left less that on the right, with Agresti and Min's (2005) interval.
         i, n = sample.success, sample.counts.sum()
         change = sample.counts[i, 1 - i] - sample.counts[1 - i, i]
-        margin = float(stats.norm.isf(sample.tail)) * math.sqrt(moved[0] + 1 - change**2 / (n + 2))
+        margin = sample.critical(math.inf) * math.sqrt(moved[0] + 1 - change**2 / (n + 2))
         estimate, low, high = change / n, max(-1, (change - margin) / (n + 2)), min(1, (change + margin) / (n + 2))
     statistic = float((net[moved > 0] ** 2 / moved[moved > 0]).sum())
     return Inference(
         method="mcnemar", variant="mcnemar" if len(sample.levels) == 2 else "bowker", symbol="χ²", statistic=statistic,
-        df=df, p_value=float(stats.chi2.sf(statistic, df)), estimate=estimate, conf_low=low, conf_high=high,
+        df=df, p_value=chi_squared_tail(statistic, df), estimate=estimate, conf_low=low, conf_high=high,
     )  # fmt: skip
 
 
@@ -86,7 +85,7 @@ def proportion(sample: Sample) -> Inference:
     excess = x[0] - expected[sample.success, 0]
     correction = min(0.5, abs(excess)) if sample.keys.correct else 0
     statistic = float((abs(excess) - correction) ** 2 * (1 / expected).sum())
-    z, shares = float(stats.norm.isf(sample.tail)), x / n
+    z, shares = sample.critical(math.inf), x / n
     if sample.shape == "shares":
         estimate = shares[0]
         fewer, more = x[0] - correction, x[0] + correction
@@ -97,18 +96,17 @@ def proportion(sample: Sample) -> Inference:
         margin = z * math.sqrt((shares * (1 - shares) / n).sum()) + correction * (1 / n).sum()
         low, high = sample.sided(max(estimate - margin, -1), min(estimate + margin, 1), -1, 1)
     signed = math.copysign(math.sqrt(statistic), excess)
-    tails = {"less": stats.norm.cdf(signed), "greater": stats.norm.sf(signed), "two-sided": stats.chi2.sf(statistic, 1)}
     return Inference(
         method="proportion", variant="proportion" if sample.shape == "shares" else "proportions", symbol="χ²",
-        statistic=statistic, df=1, p_value=float(tails[sample.alternative]), estimate=estimate, conf_low=low,
-        conf_high=high,
+        statistic=statistic, df=1, p_value=t_tail(signed, math.inf, sample.alternative), estimate=estimate,
+        conf_low=low, conf_high=high,
     )  # fmt: skip
 
 
 def binomial(sample: Sample) -> Inference:
     _require_two_levels(sample)
     x, n = int(sample.counts[sample.success, 0]), int(sample.counts.sum())
-    found = stats.binomtest(x, n, sample.expected[sample.success, 0] / n, sample.alternative)
+    found = scipy.stats.binomtest(x, n, sample.expected[sample.success, 0] / n, sample.alternative)
     interval = found.proportion_ci(sample.confidence)
     return Inference(
         method="binomial", variant="binomial", statistic=x, p_value=float(found.pvalue), estimate=x / n,

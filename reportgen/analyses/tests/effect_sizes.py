@@ -6,23 +6,24 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from scipy import optimize, stats
+from scipy import special
 
 from reportgen.results.common import Estimate
+from reportgen.tails import critical, crossing
 
 
 def cohens_d(d: float, scale: float, df: float, confidence: float) -> Estimate:
     """`d / scale` has a noncentral t distribution."""
     t = d / scale
     spread = math.sqrt(1 + t * t / (2 * df))
-    low, high = _noncentrality(lambda shift: stats.nct.cdf(t, df, shift), t, spread, -math.inf, confidence)
+    low, high = _noncentrality(lambda shift: special.nctdtr(df, shift, t), t, spread, -math.inf, confidence)
     return Estimate(d, low * scale, high * scale)
 
 
 def eta_squared(f: float, df: float, df2: float, confidence: float) -> Estimate:
     centre = f * df
     spread = math.sqrt(2 * df + 4 * centre + 2 * centre**2 / df2)
-    low, high = _noncentrality(lambda shift: stats.ncf.cdf(f, df, df2, shift), centre, spread, 0, confidence)
+    low, high = _noncentrality(lambda shift: special.ncfdtr(df, df2, shift, f), centre, spread, 0, confidence)
     value, n = centre / (centre + df2), df + df2 + 1
     return Estimate(value, low / (low + n), max(value, high / (high + n)))
 
@@ -30,14 +31,14 @@ def eta_squared(f: float, df: float, df2: float, confidence: float) -> Estimate:
 def cramers_v(chi_squared: float, df: float, greatest: float, confidence: float) -> Estimate:
     """`greatest` is the statistic at which the size is 1."""
     spread = math.sqrt(2 * df + 4 * chi_squared)
-    low, high = _noncentrality(lambda shift: stats.ncx2.cdf(chi_squared, df, shift), chi_squared, spread, 0, confidence)
+    low, high = _noncentrality(lambda shift: special.chndtr(chi_squared, df, shift), chi_squared, spread, 0, confidence)
     value = math.sqrt(chi_squared / greatest)
     return Estimate(value, math.sqrt(low / greatest), max(value, math.sqrt(high / greatest)))
 
 
 def rank_biserial(r: float, error: float, confidence: float) -> Estimate:
     """An approximation on Fisher's z scale, with the standard error of r under the null hypothesis."""
-    z, margin = math.atanh(r) if abs(r) < 1 else math.nan, float(stats.norm.isf((1 - confidence) / 2)) * error
+    z, margin = math.atanh(r) if abs(r) < 1 else math.nan, critical(confidence, math.inf) * error
     return Estimate(r, math.tanh(z - margin), math.tanh(z + margin))
 
 
@@ -52,7 +53,7 @@ def _noncentrality(
             high += spread
         if math.isnan(cdf(low) + cdf(high)):
             return math.nan
-        return least if cdf(low) < target else float(optimize.brentq(lambda shift: cdf(shift) - target, low, high))
+        return least if cdf(low) < target else crossing(cdf, target, low, high)
 
     if abs(centre) > 1e9:  # beyond what the distributions can be computed for
         return math.nan, math.nan

@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.optimize import brentq
 from scipy.special import gammaln, softmax
 
 from reportgen.errors import InputError
@@ -24,7 +24,9 @@ def odds_ratio(counts: NDArray[Any], tail: float) -> tuple[float, float, float]:
     log_ways = -(gammaln(a + shift + 1) + gammaln(b - shift + 1) + gammaln(c - shift + 1) + gammaln(d + shift + 1))
 
     def solve(values: NDArray[Any], target: float) -> float:
-        return float(np.exp(brentq(lambda log: softmax(log_ways + log * shift) @ values - target, -99, 99)))
+        return float(
+            np.exp(scipy.optimize.brentq(lambda log: softmax(log_ways + log * shift) @ values - target, -99, 99))
+        )
 
     low = solve(shift >= 0, tail) if a and d else 0.0
     high = solve(shift <= 0, tail) if b and c else np.inf

@@ -1,4 +1,8 @@
-"""The methods. A new one is a function, its passages in the prose file, its R call and a line here."""
+"""The methods. A new one is a function, its passages in the prose file, its R call and a line here.
+
+Importing scipy.stats takes a quarter of a report's time. The commonest tests do without it, and the rest reach it as
+`scipy.stats`, which loads it on first use.
+"""
 
 from __future__ import annotations
 

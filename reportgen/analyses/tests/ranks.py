@@ -8,7 +8,7 @@ from itertools import combinations
 from typing import Literal
 
 import numpy as np
-from scipy import optimize, stats
+import scipy
 
 from reportgen.analyses.tests.effect_sizes import rank_biserial
 from reportgen.analyses.tests.means import MOST_PAIRED_GROUPS
@@ -38,7 +38,7 @@ def _rank_sum(sample: Sample) -> Inference:
     x, y = sample.values
     shifted, m, n = x - sample.keys.mu, len(x), len(y)
     approach = _approach(shifted, y)
-    found = stats.mannwhitneyu(shifted, y, alternative=sample.alternative, method=approach)
+    found = scipy.stats.mannwhitneyu(shifted, y, alternative=sample.alternative, method=approach)
     if approach == "exact":
         ways = np.zeros((m + 1, m * (m + n) + 1))  # to choose so many ranks with such a sum
         ways[0, 0] = 1
@@ -64,7 +64,7 @@ def _signed_rank(sample: Sample) -> Inference:
     if not (n := len(values)):
         raise InputError("no row differs from the null hypothesis's value, so there is nothing to rank.")
     changes, centred, total = sample.single - sample.keys.mu, values - sample.keys.mu, n * (n + 1) // 2
-    v = float(stats.rankdata(np.abs(centred))[centred > 0].sum())
+    v = float(scipy.stats.rankdata(np.abs(centred))[centred > 0].sum())
     if _has_exact_signed_ranks(changes):
         ways = np.zeros(total + 1)  # to choose ranks with such a sum
         ways[0] = 1
@@ -90,7 +90,9 @@ def _has_exact_signed_ranks(changes: Floats) -> bool:
 
 def signed_rank_p(changes: Floats, alternative: Literal["two-sided", "less", "greater"] = "two-sided") -> float:
     method: Literal["exact", "approx"] = "exact" if _has_exact_signed_ranks(changes) else "approx"
-    return float(stats.wilcoxon(changes[changes != 0], correction=True, alternative=alternative, method=method).pvalue)
+    return float(
+        scipy.stats.wilcoxon(changes[changes != 0], correction=True, alternative=alternative, method=method).pvalue
+    )
 
 
 def _quantile(ways: Floats, tail: float) -> int:
@@ -98,7 +100,7 @@ def _quantile(ways: Floats, tail: float) -> int:
 
 
 def _normal_quantile(total: int, variance: float, tail: float) -> int:
-    return math.ceil(total / 2 - 0.5 + float(stats.norm.ppf(tail)) * math.sqrt(variance))
+    return math.ceil(total / 2 - 0.5 + float(scipy.stats.norm.ppf(tail)) * math.sqrt(variance))
 
 
 class _Sums:
@@ -116,7 +118,7 @@ class _Sums:
             count = np.searchsorted(b, limit - a, "right").sum()
             return float((count + np.searchsorted(b, limit / 2, "right")) // 2 if self.symmetric else count) - k
 
-        high = optimize.brentq(excess, a[-1] + b[0] - slack, a[0] + b[-1] + slack, xtol=slack / 4, maxiter=1000)
+        high = scipy.optimize.brentq(excess, a[-1] + b[0] - slack, a[0] + b[-1] + slack, xtol=slack / 4, maxiter=1000)
         reached = np.searchsorted(b, high + slack - a, "right")
         found = float((a + b[reached - 1])[reached > 0].max())
         return found if abs(found) > slack else 0.0
@@ -132,7 +134,7 @@ class _Sums:
 def kruskal(sample: Sample) -> Inference:
     _refuse_constant(sample)
     groups = sample.values
-    found = stats.kruskal(*groups)
+    found = scipy.stats.kruskal(*groups)
     return Inference(
         method="kruskal", variant="kruskal", symbol="H", statistic=float(found.statistic), df=len(groups) - 1,
         p_value=float(found.pvalue), posthoc=_pairs(sample) if len(groups) <= MOST_PAIRED_GROUPS else (),
@@ -143,7 +145,7 @@ def kruskal(sample: Sample) -> Inference:
 def _pairs(sample: Sample) -> tuple[PairwiseComparison, ...]:
     """Rank sum tests with Holm's adjustment, as R's pairwise.wilcox.test."""
     pairs = list(combinations(map(np.sort, sample.values), 2))
-    p_values = [float(stats.mannwhitneyu(x, y, method=_approach(x, y)).pvalue) for x, y in pairs]
+    p_values = [float(scipy.stats.mannwhitneyu(x, y, method=_approach(x, y)).pvalue) for x, y in pairs]
     return holm_pairs(sample, (_Sums(y, -x).median() for x, y in pairs), p_values)
 
 

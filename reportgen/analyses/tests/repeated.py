@@ -8,7 +8,8 @@ from functools import reduce
 from itertools import combinations
 
 import numpy as np
-from scipy import linalg, stats
+import scipy
+from scipy import linalg
 
 from reportgen.analyses.tests.means import MOST_PAIRED_GROUPS, constant
 from reportgen.analyses.tests.ranks import holm_pairs, signed_rank_p
@@ -17,6 +18,7 @@ from reportgen.analyses.tests.sample import Sample
 from reportgen.arrays import Floats
 from reportgen.errors import InputError
 from reportgen.formula import deparse
+from reportgen.tails import f_tail
 
 _OfChanges = Callable[[Floats], float]
 
@@ -63,9 +65,9 @@ def _effects(sample: Sample) -> Iterator[Effect]:
             yield Effect(
                 term=":".join(deparse(sample.nodes[1 + factor]) for factor in factors), factors=factors, sum_sq=sum_sq,
                 error_sum_sq=error, statistic=f, df=epsilon * df, df2=epsilon * df2,
-                p_value=float(stats.f.sf(f, epsilon * df, epsilon * df2)), epsilon=epsilon if width > 1 else math.nan,
+                p_value=f_tail(f, epsilon * df, epsilon * df2), epsilon=epsilon if width > 1 else math.nan,
                 partial_eta_squared=sum_sq / (sum_sq + error), uncorrected_df=df, uncorrected_df2=df2,
-                uncorrected_p_value=float(stats.f.sf(f, df, df2)), **mauchly,
+                uncorrected_p_value=f_tail(f, df, df2), **mauchly,
             )  # fmt: skip
 
 
@@ -76,14 +78,14 @@ def _mauchly(variances: Floats, df: int) -> dict[str, float]:
     p, log_w = len(variances), float(np.log(variances / variances.mean()).sum())
     scale = df - (2 * p**2 + p + 2) / (6 * p)
     weight = (p + 2) * (p - 1) * (p - 2) * (2 * p**3 + 6 * p**2 + 3 * p + 2) / (288 * (p * scale) ** 2)
-    first, second = stats.chi2.sf(-scale * log_w, p * (p + 1) / 2 + np.array([-1, 3]))
+    first, second = scipy.stats.chi2.sf(-scale * log_w, p * (p + 1) / 2 + np.array([-1, 3]))
     return {"mauchly_w": math.exp(log_w), "mauchly_p_value": min(1.0, float(first + weight * (second - first)))}
 
 
 def friedman(sample: Sample) -> Inference:
     if not np.ptp(sample.values, axis=0).any():
         raise InputError("no subject's measurements differ, so there is nothing to rank.")
-    found, df = stats.friedmanchisquare(*sample.values), len(sample.values) - 1
+    found, df = scipy.stats.friedmanchisquare(*sample.values), len(sample.values) - 1
     return Inference(
         method="friedman", variant="friedman", symbol="χ²", statistic=float(found.statistic), df=df,
         p_value=float(found.pvalue), effect_sizes={"kendalls_w": float(found.statistic) / (df * len(sample.values[0]))},
@@ -92,7 +94,7 @@ def friedman(sample: Sample) -> Inference:
 
 
 def _paired_t_p(changes: Floats) -> float:
-    return 0.0 if constant(changes) else float(stats.ttest_1samp(changes, 0).pvalue)
+    return 0.0 if constant(changes) else float(scipy.stats.ttest_1samp(changes, 0).pvalue)
 
 
 def _pairs(sample: Sample, centre: _OfChanges, p_value: _OfChanges) -> tuple[PairwiseComparison, ...]:

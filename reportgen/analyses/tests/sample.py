@@ -18,6 +18,7 @@ from reportgen.formula import Call, Formula, Name, Node, as_factor, deparse, eva
 from reportgen.spec.keys import Model, Spec
 from reportgen.spec.keys.test import HypothesisTest
 from reportgen.table import Column, Table
+from reportgen.tails import critical
 
 Shape = Literal["one", "paired", "two_groups", "groups", "repeated", "factorial", "numbers", "shares", "table"]
 
@@ -51,6 +52,10 @@ class Sample:
     def tail(self) -> float:
         """The probability beyond an end of an interval."""
         return (1 - self.confidence) / (2 if self.alternative == "two-sided" else 1)
+
+    def critical(self, df: float) -> float:
+        """How many standard errors an interval reaches out, on each side that has a limit."""
+        return critical(1 - 2 * self.tail, df)
 
     def sided(self, low: float, high: float, least: float = -np.inf, most: float = np.inf) -> tuple[float, float]:
         """A one-sided interval is open at one end."""

@@ -69,6 +69,8 @@ def chosen(evidence: Evidence) -> Fit | None:
     options, results = evidence.fit.candidate.options, evidence.results
     if "std_errors" in options.model_fields_set or options.bootstrap or options.impute:
         return None
+    if evidence.spec.evaluation.side_by_side and (len(evidence.spec.models) > 1 or options.sweep):
+        return None  # the table that compares them has room for one kind of error
     failed = [code for code, result in results.items() if result.verdict == "failed"]
     if not {"separation", "non_convergence"}.isdisjoint(failed):
         return None
