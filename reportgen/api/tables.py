@@ -111,9 +111,9 @@ class Tables(Picker):
         return tables[_one_of(tables, table)]
 
     def describe(self, table: str | None = None) -> pd.DataFrame:
-        """A description's "numbers", "counts", "comparisons" or "correlations": by default the first that it has."""
+        """A description's "numbers", "counts", "comparisons", "correlations" or "estimates"; by default, the first."""
         found = self._of_kind(Description, "description").describe
-        tables = ("numbers", "counts", "comparisons", "correlations")
+        tables = ("numbers", "counts", "comparisons", "correlations", "estimates")
         rows = getattr(found, _one_of(tables, table)) if table else found.numbers or found.counts
         return _frame(map(asdict, rows), *(("first", "second") if table == "correlations" else ("column",)))
 

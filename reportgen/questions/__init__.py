@@ -43,9 +43,10 @@ def answered(model: ModelResult, fit: FittedModel, spec: Spec) -> ModelResult:
         return model
     inputs = Inputs(fit, spec.data.derive)
     hypotheses, means = {}, {}
+    terms = {row.term: getattr(model.layouts.get(row.term), "term", row.term) for row in model.coefficients}
     for name, equations in options.hypotheses.items():
         with blame(*key, "hypotheses", name):
-            hypotheses[name] = linear_hypothesis(fit, [row.term for row in model.coefficients], equations, confidence)
+            hypotheses[name] = linear_hypothesis(fit, terms, equations, confidence)
     for request in options.means:
         with blame(*key, "means"):
             means[request] = marginal_means(inputs, request, confidence)

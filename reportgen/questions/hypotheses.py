@@ -23,11 +23,11 @@ _NAMED = 12
 
 
 def linear_hypothesis(
-    fit: Fit | WaldFit, names: Sequence[str], equations: Sequence[str], confidence: float
+    fit: Fit | WaldFit, terms: Mapping[str, str], equations: Sequence[str], confidence: float
 ) -> Hypothesis:
-    """`names` are those in the table of coefficients."""
-    reader = _EquationReader(fit.design.names, names, fit.candidate.swept_columns)
-    rows = np.array([row for equation in equations for row in reader.rows(equation)])
+    """`terms` has the term of each name in the table of coefficients."""
+    reader = _EquationReader(fit.design.names, list(terms), fit.candidate.swept_columns)
+    rows = np.array([row for equation in equations for one in _each(equation, terms) for row in reader.rows(one)])
     matrix, values = rows[:, :-1], 0.0 - rows[:, -1]
     if np.linalg.matrix_rank(matrix / np.abs(matrix).max(axis=1, keepdims=True)) < len(matrix):
         raise InputError("has an equation that repeats or contradicts the others. Remove it.")
@@ -45,6 +45,13 @@ def linear_hypothesis(
     gap, error = float(estimates[0] - values[0]), float(errors[0])
     margin = critical(confidence, test.df_residual) * error
     return replace(test, estimate=gap, std_error=error, conf_low=gap - margin, conf_high=gap + margin)
+
+
+def _each(equation: str, terms: Mapping[str, str]) -> list[str]:
+    """`region = 0`, of a whole term, says so of each of its coefficients."""
+    left = re.sub(r"==?0$", "", equation.replace(" ", ""))
+    names = [name for name, term in terms.items() if left in (one.replace(" ", "") for one in _spellings(term))]
+    return names if names and left not in terms else [equation]
 
 
 class _EquationReader:

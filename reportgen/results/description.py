@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import nan
 
 from reportgen.results.analysis import Analysis
@@ -51,6 +51,23 @@ class Correlation:
 
 
 @dataclass(frozen=True)
+class ColumnEstimate:
+    column: str
+    group: str | None
+    statistic: str  # as in the spec
+    estimate: float
+    std_error: float = nan  # by the bootstrap
+    conf_low: float = nan
+    conf_high: float = nan
+
+
+@dataclass(frozen=True)
+class ListedRow:
+    row: int  # among the rows read
+    cells: Mapping[str, str | None]  # as R spells them
+
+
+@dataclass(frozen=True)
 class Descriptions:
     columns: tuple[str, ...]
     by: str | None
@@ -61,6 +78,10 @@ class Descriptions:
     counts: tuple[LevelCount, ...]
     comparisons: tuple[GroupComparison, ...]
     correlations: tuple[Correlation, ...]
+    group_correlations: Mapping[str, tuple[Correlation, ...]] = field(default_factory=dict)
+    estimates: tuple[ColumnEstimate, ...] = ()
+    rows: tuple[ListedRow, ...] = ()
+    last_rows: tuple[ListedRow, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -137,3 +137,24 @@ def test_labelled_numbers_are_groups_and_panels_can_have_their_own_scales(analys
     columns = {"g": [0, 1] * 4, "a": range(8), "b": range(0, 8000, 1000)}
     figure = picture(Context(analyse(spec, **columns), job_for(spec, columns)))
     assert (figure.shared, figure.panels[0].x.categories) == (None, ("low", "high"))
+
+
+GROWING = {"i": range(1, 9), "v": [1, 2, 2, 3, 5, 8, 13, 21.5]}
+
+
+def test_bins_closed_on_the_right_are_those_of_hist(analyse):
+    ((bars,),) = analyse({"plot": {"x": "v", "binwidth": 2, "closed": "right"}}, **GROWING).drawing.panels
+    assert dict(zip(bars.x, bars.y_end, strict=True)) == {0: 3, 2: 1, 4: 1, 6: 1, 12: 1, 20: 1}
+
+
+def test_the_prediction_band_is_rs(analyse):
+    band = analyse({"plot": {"x": "i", "y": "v", "line": "lm", "prediction_band": True}}, **GROWING).drawing.panels[0][
+        0
+    ]
+    close([band.y[0], band.y_end[0]], [-12.04589, 7.7125568])
+
+
+def test_a_lone_box_names_its_outliers(report_text):
+    text = report_text({"plot": {"y": "v", "kind": "box"}}, **GROWING)
+    assert "one outlier: 21.5." in text
+    assert "are at −8.88 and 20.1." in text

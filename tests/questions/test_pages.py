@@ -187,3 +187,18 @@ def test_predictors_taken_one_at_a_time_get_a_row_each(page):
     table = " ".join(text[text.index("Separate regressions of score") :].split())
     assert "hours | 1.95 | (0.217) | < 0.001 | 150 | 0.353" in table
     assert "each (x" not in text
+
+
+def test_a_whole_term_is_tested_jointly_and_a_lone_equation_has_its_t(analyse, page):
+    tests = {"whole": "factor(g) = 0", "each": ["factor(g)1 = 0", "factor(g)2 = 0"], "one": "hours = 100"}
+    model, columns = {"formula": "score ~ hours + factor(g)", "hypotheses": tests}, COLUMNS | {"g": [0, 1, 2] * 50}
+    found = analyse({"models": model}, **columns).winner.hypotheses
+    assert (found["whole"].df, found["whole"].statistic) == (2, found["each"].statistic)
+    text = page(model, columns)
+    assert "joint hypothesis that factor(g) = 0" in text
+    assert f"−{found['one'].statistic ** 0.5:.0f}" in text
+
+
+def test_many_hypotheses_share_a_sentence(page):
+    tests = {f"h{value}": f"hours = {value}" for value in (2, 10, 20, 30, 40)}
+    assert "against four of the five hypotheses tested" in page({"formula": STEPS[0], "hypotheses": tests})

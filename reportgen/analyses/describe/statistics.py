@@ -10,6 +10,7 @@ from math import nan, sqrt
 import numpy as np
 
 from reportgen.analyses.describe.comparisons import compare_counts, compare_numbers
+from reportgen.analyses.describe.estimates import estimates
 from reportgen.arrays import Floats, Ints
 from reportgen.data import Dataset
 from reportgen.errors import InputError
@@ -21,6 +22,7 @@ from reportgen.results.description import (
     Descriptions,
     GroupComparison,
     LevelCount,
+    ListedRow,
     NumberSummary,
 )
 from reportgen.spec.keys import Spec
@@ -61,6 +63,14 @@ def run(spec: Spec, dataset: Dataset) -> Description:
             ranks = name in skewed or "mean" not in keys.statistics or column.kind == "date"
             comparisons.append(compare_numbers(summaries[1:], samples, keys.compare, by_ranks=ranks))
     sizes = {group: float(rows.weights[at].sum()) for group, at in rows.members.items()}
+    described, level = table.select(columns), spec.report.confidence
+    pairs = {
+        group: tuple(_correlations(described.take(at).columns, rows.weights[at], keys))
+        for group, at in members.items()
+        if keys.correlations
+    }
+    plain = {name: column.values for name, column in columns.items() if column.kind == "number"}
+    named = table.select(variable.name for variable in dataset.summary.variables)
     descriptions = Descriptions(
         columns=tuple(columns),
         by=by,
@@ -70,11 +80,18 @@ def run(spec: Spec, dataset: Dataset) -> Description:
         numbers=tuple(numbers),
         counts=tuple(counts),
         comparisons=tuple(comparisons),
-        correlations=tuple(_correlations(table.select(columns).columns, rows.weights, keys))
-        if keys.correlations
-        else (),
+        correlations=pairs.get(None, ()),
+        group_correlations={group: own for group, own in pairs.items() if group is not None},
+        estimates=tuple(estimates(plain, members, keys, level)) if keys.estimates or keys.bootstrap else (),
+        rows=tuple(_listed(named.take(slice(keys.rows)))) if keys.rows else (),
+        last_rows=tuple(_listed(named.take(slice(-keys.last_rows, None)))) if keys.last_rows else (),
     )
-    return Description(data=dataset.summary, confidence=spec.report.confidence, describe=descriptions)
+    return Description(data=dataset.summary, confidence=level, describe=descriptions)
+
+
+def _listed(table: Table) -> Iterator[ListedRow]:
+    for at, row in enumerate(table.rows.tolist()):
+        yield ListedRow(row, {name: None if one.missing[at] else one.text(at) for name, one in table.columns.items()})
 
 
 def summarize(name: str, group: str | None, values: Floats, weights: Floats) -> NumberSummary:
@@ -91,7 +108,7 @@ def summarize(name: str, group: str | None, values: Floats, weights: Floats) -> 
         weights = weights * len(weights) / n
     order = np.argsort(values)
     values, total = values[order], float(weights.sum())
-    mean = float(np.average(values, weights=weights[order]))
+    mean = float(np.average(values, weights=weights[order]).clip(values[0], values[-1]))  # a constant has no spread
     sd = sqrt(weights[order] @ (values - mean) ** 2 / (total - 1)) if len(values) > 1 or total > 1 else nan
     places = (total - 1) * np.array([0.25, 0.5, 0.75])
     ends = np.cumsum(weights[order]) - 1e-9
@@ -104,6 +121,7 @@ def _described(keys: Describe, dataset: Dataset, by: str | None, weights: str | 
     """Numbers with labels for their values are categories. Unless it is asked for, a column of names is left out."""
     table = dataset.table
     listed = [find_column(name, table.columns) for name in keys.columns]
+    lists_rows = keys.rows or keys.last_rows
     columns = {}
     for variable in dataset.summary.variables:
         name, column = variable.name, table[variable.name]
@@ -114,13 +132,13 @@ def _described(keys: Describe, dataset: Dataset, by: str | None, weights: str | 
         if np.isinf(column.values).any():
             problem = f'"{name}" is infinite in row {table.rows[np.isinf(column.values).argmax()]}.'
             raise InputError(f"{problem} Leave such rows out with data.filter.", ("describe", "columns"))
-        if len(column.levels) > MOST_LEVELS and listed:
+        if len(column.levels) > MOST_LEVELS and listed and not lists_rows:
             problem = f'"{name}" has {len(column.levels):,} levels, and the limit is {MOST_LEVELS}.'
             raise InputError(f"{problem} Merge some under data.derive, or leave it out.", ("describe", "columns"))
         names_rows = len(column.levels) > min(MOST_LEVELS, max(MOST_GROUPS, len(table) / 2))
-        if listed or not names_rows:
+        if (listed and not lists_rows) or not names_rows:
             columns[name] = column
-    if not columns:
+    if not columns and not lists_rows:
         raise InputError('has nothing to describe. List a column, other than "by", under "columns".', ("describe",))
     return columns
 

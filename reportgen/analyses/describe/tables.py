@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from reportgen.analyses.describe import on_request
 from reportgen.document.blocks import Tabular
 from reportgen.document.text import Text, plain
 from reportgen.formula import column_or_name
@@ -20,6 +21,7 @@ from reportgen.table import to_date
 
 _INDENT = "\u2003"
 _PROSE = "analyses/describe"
+_MOST_GROUPED_PAIRS = 15  # a longer table of each group's correlations waits to be asked for
 
 
 def chapter(context: Context[Description]) -> Chapter:
@@ -34,11 +36,13 @@ def chapter(context: Context[Description]) -> Chapter:
 
 def _headline(context: Context[Description]) -> Text:
     found = context.analysis.describe
+    if _only_rows(context) or not found.columns:
+        return ()
     if known := [pair for pair in found.correlations if not math.isnan(pair.estimate)]:
         pair = max(known, key=lambda pair: abs(pair.estimate))
         labels = [context.variable(name).label for name in (pair.first, pair.second)]
         key = "correlation" if len(found.correlations) == 1 else "strongest"
-        return context.say(f"{_PROSE}.{key}", names=labels, r=pair.estimate)
+        return context.say(f"{_PROSE}.{key}", names=labels, r=pair.estimate, pooled=bool(found.by))
     variable = context.variable(found.columns[0])
     if len(found.columns) == len(found.numbers) == 1 and variable.kind == "number" and found.numbers[0].sd >= 0:
         only = found.numbers[0]
@@ -63,13 +67,28 @@ def finding(context: Context[Description]) -> list[Text]:
 def build(context: Context[Description]) -> list[Item]:
     """Numbers alone, with no groups, read best as one row each."""
     found, keys = context.analysis.describe, _keys(context)
+    listings: list[Item] = [*on_request.listed_rows(context)]
+    if _only_rows(context) or not found.columns:
+        return listings
     table = _table_one(context)
     items: list[Item] = [table]
     if found.numbers:
         plain_numbers = not found.by and not found.counts and not {"statistics", "skewed"} & keys.model_fields_set
         statistics = _statistics(context)
         items = [OnRequest(table), statistics] if plain_numbers else [*items, OnRequest(statistics)]
-    return [*items, _correlations(context)] if found.correlations else items
+    if found.estimates:
+        items.append(on_request.estimates(context, keys.bootstrap))
+    if keys.correlations:
+        items.append(_correlations(context))
+        if found.by:
+            grouped = on_request.group_correlations(context, keys.correlations)
+            items.append(grouped if len(grouped.rows) <= _MOST_GROUPED_PAIRS else OnRequest(grouped))
+    return [*listings, *items]
+
+
+def _only_rows(context: Context[Description]) -> bool:
+    keys = _keys(context)
+    return bool(keys.rows or keys.last_rows) and keys.model_fields_set <= {"columns", "rows", "last_rows"}
 
 
 def _keys(context: Context[Description]) -> Describe:
@@ -227,7 +246,7 @@ def _correlations(context: Context[Description]) -> Tabular:
     ]
     sizes = sorted({pair.n for pair in pairs})
     size = context.say(f"{_PROSE}.{'pairwise' if len(sizes) > 1 else 'same_rows'}", sizes=sizes)
-    caption = context.say(f"{_PROSE}.{_keys(context).correlations}")
+    caption = context.say(f"{_PROSE}.{_keys(context).correlations}", by=None)
     headers = ["Variable", *(f"({place})" for place in range(1, len(names)))]
     others = [name for name in context.analysis.describe.columns if name not in names]
     coded = [name for name in names if context.variable(name).level_labels]

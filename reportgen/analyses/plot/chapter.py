@@ -15,6 +15,8 @@ from reportgen.report.chapter import Chapter
 from reportgen.report.context import Context, Item, sentences
 from reportgen.report.sections.data.feeds import aggregation
 
+_MOST_NAMED = 10  # outliers
+
 
 def chapter(context: Context[Plotted]) -> Chapter:
     return Chapter(context, _title, _finding, {"plot": _figure})
@@ -78,6 +80,8 @@ def _marks(context: Context[Plotted]) -> Iterator[Text]:
         several = drawing.fitted > 1
         band = context.prose.markup("analyses/plot.band", several=several) if plot.band else ""
         yield _say(context, f"line_{drawing.method}", several=several, band=band)
+        if plot.prediction_band:
+            yield _say(context, "prediction_band", outer=plot.band)
     computes = drawing.method or layout.kind in ("histogram", "density", "box", "means", "qq", "pairs")
     if computes and any(mapped.log for mapped in layout.mapped):
         yield _say(context, "on_log_scale", bins=layout.kind == "histogram")
@@ -110,15 +114,19 @@ def _finding(context: Context[Plotted]) -> list[Text]:
         names = {deparse(mapped.node): name_of(context, mapped) for mapped in layout.columns}
         pair = [names[strongest.first], names[strongest.second]]
         return [_say(context, "strongest", pair=pair, r=strongest.r, logs=logs, several=len(known) > 1)]
+    drawing = context.analysis.drawing
+    if drawing.fences and not logs and layout.y and layout.y.kind == "number":
+        values = list(map(context.numbers.exact, drawing.outliers)) if len(drawing.outliers) <= _MOST_NAMED else []
+        return [_say(context, "outliers", fences=drawing.fences, count=len(drawing.outliers), values=values)]
     # A slope is worded only where it is in the units that the axes show.
     plain_numbers = not logs and all(one and one.kind == "number" for one in (layout.x, layout.y))
     if summary.lines and plain_numbers:
         slopes = [line.slope.value for line in summary.lines]
         if len(slopes) > 1:
             return [_say(context, "slopes", count=len(slopes), low=min(slopes), high=max(slopes))]
-        if not context.analysis.drawing.too_small:
+        if not drawing.too_small:
             return [_say(context, "slope", slope=summary.lines[0].slope)]
-    if known and not layout.free_scales and context.analysis.drawing.method in (None, "lm"):
+    if known and not layout.free_scales and drawing.method in (None, "lm"):
         pooled = bool(layout.color or layout.facets)
         return [_say(context, "correlation", r=known[0].r, logs=logs, pooled=pooled)]
     return []

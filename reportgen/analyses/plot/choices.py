@@ -21,6 +21,7 @@ _KINDS_WITH: Mapping[str, tuple[PlotKind, ...]] = {
     "columns": ("pairs",),
     "line": ("scatter",),
     "band": ("scatter",),
+    "closed": ("histogram",),
     "bins": ("histogram",),
     "binwidth": ("histogram",),
     "position": ("bar", "histogram"),
@@ -82,6 +83,8 @@ def _faults_between_keys(plot: PlotSpec) -> Iterator[Fault]:
         yield Fault(problem, ("plot", list(colors.values())[1]))
     if plot.free_scales and not (plot.y and len(plot.facet) == 1):
         yield Fault('needs a "y" and one "facet". Add them, or remove it.', ("plot", "free_scales"))
+    if plot.prediction_band and (plot.line != "lm" or plot.weights):
+        yield Fault('needs "line: lm" and no weights. Change those, or remove it.', ("plot", "prediction_band"))
     if plot.bins and plot.binwidth:
         yield Fault('cannot stand beside "bins". Keep one.', ("plot", "binwidth"))
 

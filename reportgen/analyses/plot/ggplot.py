@@ -72,6 +72,7 @@ def r_code(job: Job, analysis: Plotted, printed: bool) -> str:
         parts += ["scale_x_discrete(limits = rev)", "coord_flip()"]
     parts += [call("labs", x=quote(x.label), y=quote(y.label), **legend), "theme_bw()"]
     lines = [f"figure <- {parts[0]} +", *(f"  {part} +" for part in parts[1:-1]), f"  {parts[-1]}", "print(figure)"]
+    lines += ["# The report's prediction band is not repeated here."] if plot.prediction_band else []
     return script(data, frame, lines)
 
 
@@ -101,7 +102,7 @@ def _frame(roles: dict[str, Mapped], analysis: Plotted) -> list[str]:
 def _geoms(plot: PlotSpec, layout: PlotLayout, drawing: Drawing, confidence: float) -> list[str]:
     match layout.kind:
         case "histogram" | "bar":
-            return [_bars(layout, drawing)]
+            return [_bars(layout, drawing, quote(plot.closed))]
         case "density":
             return ["geom_density(alpha = 0.3)"]
         case "box" if drawing.points == "rows":
@@ -131,7 +132,7 @@ def _geoms(plot: PlotSpec, layout: PlotLayout, drawing: Drawing, confidence: flo
     return [points, f"geom_smooth({shared}method = {_SMOOTHERS[drawing.method]}, {band})"]
 
 
-def _bars(layout: PlotLayout, drawing: Drawing) -> str:
+def _bars(layout: PlotLayout, drawing: Drawing, closed: str) -> str:
     assert drawing.position
     position, mapping = _POSITIONS[drawing.position], []
     if drawing.position == "percent" and not layout.colors_differ_from_x:
@@ -141,7 +142,7 @@ def _bars(layout: PlotLayout, drawing: Drawing) -> str:
         breaks = f"seq({first}, {last}, length.out = {len(drawing.edges)})"
         breaks = f"10^{breaks}" if layout.x and layout.x.log else breaks
         breaks = f'as.Date({breaks}, "1970-01-01")' if layout.x and layout.x.kind == "date" else breaks
-        return call("geom_histogram", *mapping, breaks=breaks, closed='"left"', position=position, color='"white"')
+        return call("geom_histogram", *mapping, breaks=breaks, closed=closed, position=position, color='"white"')
     if layout.y is None:
         return call("geom_bar", *mapping, position=position)
     data = _summarized(layout, drawing) if drawing.summary else None

@@ -55,7 +55,7 @@ class _Painter:
 
     def histogram(self) -> None:
         edges = self.drawing.edges = statistics.bin_edges(self._rows.x, self._plot)
-        bins = statistics.bin_numbers(self._rows.x, edges)
+        bins = statistics.bin_numbers(self._rows.x, edges, self._plot.closed)
         totals = self._totals(bins, len(edges) - 1, self._rows.weights)
         self._bars(edges[:-1], edges[1:], totals, self._plot.position or "stack")
 
@@ -106,6 +106,10 @@ class _Painter:
                 chosen = part.take(np.flatnonzero(every_row | (part.y < low[box]) | (part.y > high[box])))
                 if len(chosen):
                     shown.append((layers, color, replace(chosen, x=np.full(len(chosen), at[box]))))
+        if len(parts[0]) == len(self._rows):  # a lone box
+            y, reach = self._rows.y, 1.5 * (upper[0] - lower[0])
+            self.drawing.fences = (float(lower[0] - reach), float(upper[0] + reach))
+            self.drawing.outliers = np.sort(y[(y < low[0]) | (y > high[0])]).tolist()
         if every_row:
             self.drawing.jitter = (0.5 * half, 0.0)
         if shown:
@@ -273,6 +277,8 @@ class _Painter:
             look: dict[str, Any] = {"ink": "reference" if mapped else "fit"}
             if by_color and mapped:
                 look = self._look(color)
+            if self._plot.prediction_band:
+                layers.append(Band(fit.x, fit.y[3], look["ink"], y_end=fit.y[4]))
             if self._plot.band:
                 layers.append(Band(fit.x, fit.y[1], look["ink"], y_end=fit.y[2]))
             layers.append(Line(fit.x, fit.y[0], **look, prominent=True))

@@ -24,7 +24,7 @@ _FEWEST_LOESS_ROWS = 7
 @dataclass(frozen=True, eq=False)
 class FittedLine:
     x: Floats
-    y: Floats  # (3, points): the line, then the band's lower and upper edge
+    y: Floats  # (3, points): the line, then the band's lower and upper edge; (5, points) with a prediction band's
     straight: tuple[float, Estimate] | None = None  # the intercept and the slope
 
 
@@ -53,6 +53,7 @@ def fit_line(method: str, rows: PlotRows, confidence: float) -> FittedLine | Non
         return FittedLine(grid, curves)
     level, slope = fit.coefficients.tolist()
     half = float(fit.critical(confidence) * fit.coefficient_errors[1])
+    curves = np.array([*curves, ends["pred_low"], ends["pred_high"]])
     return FittedLine(grid, curves, (float(level - slope * centre), Estimate(slope, slope - half, slope + half)))
 
 

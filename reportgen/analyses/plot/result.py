@@ -84,6 +84,8 @@ class Drawing:
     points: Literal["rows", "outliers"] | None = None
     sample: int | None = None  # how many points are drawn, where that is not all
     jitter: tuple[float, float] = (0.0, 0.0)  # how far points are moved along x and y, at most
+    fences: tuple[float, float] | None = None  # of a lone box
+    outliers: list[float] = field(default_factory=list)  # beyond them
     fitted: int = 0  # lines through points
     too_small: int = 0  # groups that get no curve, line or interval
 

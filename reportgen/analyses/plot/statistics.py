@@ -10,7 +10,7 @@ from reportgen import tails
 from reportgen.arrays import Floats, Ints
 from reportgen.errors import InputError
 from reportgen.histograms import histogram
-from reportgen.spec.keys.plot import ErrorBars, PlotSpec
+from reportgen.spec.keys.plot import ErrorBars, PlotSpec, Side
 
 _MOST_BINS = 200
 _EXACT_DENSITY_ROWS = 2000
@@ -33,9 +33,9 @@ def bin_edges(values: Floats, plot: PlotSpec) -> Floats:
     return np.linspace(low, high, plot.bins + 1) if plot.bins and high > low else histogram(values).edges
 
 
-def bin_numbers(values: Floats, edges: Floats) -> Ints:
-    """A value on an edge belongs to the bin above it, but for the last edge."""
-    nudged = values + 1e-9 * (edges[1] - edges[0])
+def bin_numbers(values: Floats, edges: Floats, closed: Side) -> Ints:
+    """A value on an edge belongs to the bin that is `closed` there. The outermost edges are both included."""
+    nudged = values + (1e-9 if closed == "left" else -1e-9) * (edges[1] - edges[0])
     return np.asarray(np.digitize(nudged, edges[1:-1]))
 
 

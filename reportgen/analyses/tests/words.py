@@ -72,7 +72,9 @@ def finding(context: Context[Tested]) -> list[Text]:
     if len(test.posthoc) > 1:
         differing = sum(pair.p_value < alpha for pair in test.posthoc)
         lines.append(say(context, "pairs_found", count=differing, total=len(test.posthoc)))
-    met = [check.code for check in analysis.checks if check.facts["verdict"] != "failed"]
+    met = [check.code for check in analysis.checks if check.facts["verdict"] == "passed"]
+    harmless = [check for check in analysis.checks if check.facts["verdict"] == "harmless"]
+    lines += [say(context, f"{check.code}.summary", **check.facts) for check in harmless]
     if any(check.facts["verdict"] == "untold" for check in analysis.checks):
         lines.append(say(context, "untold"))
     elif met and report.preset != "coursework":  # which has the table of checks

@@ -33,26 +33,33 @@ class Answers(AnswerTables):
     # Hypotheses
 
     def _hypothesis_sentences(self) -> list[Text]:
-        said = []
+        said, rejected = [], 0
         for model in self.models:
-            for test in model.hypotheses.values():
+            for place, test in enumerate(model.hypotheses.values()):
                 verdict = self._verdict(test.p_value, test.statistic, _letter(test), test.df, test.df_residual)
                 key = "untestable" if math.isnan(test.p_value) else "hypothesis"
                 against = test.p_value < 1 - self.context.analysis.confidence
-                said.append(self._say(key, model, equations=test.equations, against=against, verdict=verdict))
-        return said[-MOST_SENTENCES:]
+                facts = {"equations": test.equations, "joint": test.df > 1, "against": against, "verdict": verdict}
+                said.append(self.context.say(f"questions.{key}", **facts) if place else self._say(key, model, **facts))
+                rejected += against
+        if len(said) > MOST_SENTENCES:
+            return [self.context.say("questions.many_hypotheses", count=len(said), rejected=rejected)]
+        return said
 
     def _hypotheses(self) -> Tabular | None:
         numbers = self.numbers
         tests = [(model, name, test) for model in self.models for name, test in model.hypotheses.items()]
         single = any(test.df == 1 for *_, test in tests)
         letters = " or ".join(dict.fromkeys(_letter(test) for *_, test in tests))
+        roots = letters.replace("F", "t").replace("χ²", "z")
         rows = []
         for model, _, test in tests:
             row = {"Null hypothesis": "; ".join(test.equations)}
             if single:
                 row["Difference"] = numbers.number(test.estimate) if test.df == 1 else ""
                 row[self.interval] = self._span(test.conf_low, test.conf_high) if test.df == 1 else ""
+                signed = math.copysign(math.sqrt(test.statistic), test.estimate)
+                row[roots] = numbers.number(signed) if test.df == 1 else ""
             row["df"] = numbers.df(test.df, test.df_residual)
             rows.append((model, row | {letters: numbers.number(test.statistic), "p": numbers.p_value(test.p_value)}))
         return self._table("hypotheses", rows, 1, self.context.say("questions.difference") if single else ())

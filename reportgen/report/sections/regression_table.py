@@ -28,6 +28,7 @@ def build(context: Context) -> list[Item]:
     analysis = context.analysis
     comparison = analysis.comparison
     models = [one for one in analysis.models if one.name in comparison.shortlist] if comparison else [analysis.reported]
+    models = [one for one in models if one.coefficients] or models  # a learner's column would be empty
     table = regression_table(context, models, comparison.nested if comparison else ())
     return [table if context.job.spec.regression_table.model_fields_set else OnRequest(table)]
 

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
+from reportgen import limits
 from reportgen.spec.keys.base import Keys
-from reportgen.spec.values import Names, as_list, short, spelled
+from reportgen.spec.values import Names, Words, as_list, short, spelled
 
 Statistic = Literal["mean", "median", "range"]
 Comparison = Literal["p_values", "standardized"]
@@ -18,6 +20,14 @@ _Statistic = Annotated[Statistic, spelled(Statistic, {"sd": "mean", "quartiles":
 _Comparison = Annotated[
     Comparison, spelled(Comparison, {"p": "p_values", "p_value": "p_values", "smd": "standardized"})
 ]
+_ESTIMATES = ("mean", "median", "sd", "se", "variance", "iqr", "skewness", "kurtosis")
+_RowCount = Annotated[int, Field(ge=1, le=limits.LISTED_ROWS)]
+
+
+def _estimate(given: str) -> str:
+    if given.lower() not in _ESTIMATES and not re.fullmatch(r"([0-9]{1,2}(\.[0-9]+)?|100)%", given):
+        raise ValueError(f"must be a percentile such as 10%, or one of: {', '.join(_ESTIMATES)}.")
+    return given.lower()
 
 
 class Describe(Keys):
@@ -37,6 +47,14 @@ class Describe(Keys):
         default=None, description="Adds the correlation matrix of the numbers."
     )
     weights: str | None = Field(default=None, description="The column of weights, or of counts.")
+    rows: _RowCount | None = Field(default=None, description="How many of the first rows to list.")
+    last_rows: _RowCount | None = Field(default=None, description="How many of the last rows to list.")
+    estimates: Annotated[
+        list[Annotated[Words, AfterValidator(_estimate)]], Field(max_length=20), short(as_list, list[str] | str)
+    ] = Field(default=[], description=f"Further statistics: {', '.join(_ESTIMATES)}, or a percentile such as 10%.")
+    bootstrap: Annotated[int, Field(ge=100, le=10_000)] | None = Field(
+        default=None, description="How many resamples give errors and intervals for `estimates`, such as 1000."
+    )
 
 
 def _columns(given: Any) -> Any:

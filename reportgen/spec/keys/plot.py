@@ -14,6 +14,7 @@ LineMethod = Literal["lm", "smooth", "spline", "logistic"]
 Position = Literal["stack", "dodge", "percent"]
 LogAxes = Literal["x", "y", "both"]
 Summary = Literal["mean", "sum"]
+Side = Literal["left", "right"]
 ErrorBars = Literal["ci", "se", "sd"]
 
 _KINDS = {"hist": "histogram", "col": "bar", "boxplot": "box", "point": "scatter", "mean": "means", "qqnorm": "qq"}
@@ -43,11 +44,15 @@ class PlotSpec(Keys):
         default=None, description="A line through each group of a scatter plot."
     )
     band: bool = Field(default=True, description="Whether that line has its confidence band.")
+    prediction_band: bool = Field(default=False, description="Whether an `lm` line has a band for single cases too.")
     log: Annotated[LogAxes, spelled(LogAxes, {"xy": "both"})] | None = Field(
         default=None, description="The axes with a log scale."
     )
     bins: Annotated[int, Field(ge=1, le=200)] | None = Field(default=None, description="A histogram's number of bins.")
     binwidth: Annotated[Number, Field(gt=0)] | None = Field(default=None, description="The width of its bins.")
+    closed: Annotated[Side, spelled(Side)] = Field(
+        default="left", description="The edge that a bin includes. R's `hist` has `right`."
+    )
     position: Annotated[Position, spelled(Position, _POSITIONS)] | None = Field(
         default=None, description="Whether bars are stacked, side by side, or in percent."
     )
