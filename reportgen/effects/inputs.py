@@ -21,7 +21,9 @@ from reportgen.sampling import sample_rows
 from reportgen.table import Table
 
 _SAMPLE_ROWS, _SAMPLE_CELLS = 20_000, 2_000_000
-_RANGE = re.compile(r"[<>≤≥(\[]|\W?\d.*[-–+ ]|(under|over|less|more|below|above) ", re.IGNORECASE)
+_RANGE = re.compile(
+    r"[<>≤≥(\[]|\W?\d.*[-–+ ]|\d*\.\d|\d+(mg|g|kg|ml|%)$|(under|over|less|more|below|above) ", re.IGNORECASE
+)
 
 
 class Inputs:

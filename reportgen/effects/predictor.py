@@ -14,7 +14,7 @@ from reportgen.effects.curves import trace_course
 from reportgen.effects.groups import Group, reference_group
 from reportgen.effects.reference_grid import ReferenceGrid
 from reportgen.effects.scale import straight
-from reportgen.results.effects import Effect, Setting
+from reportgen.results.effects import Effect
 
 LISTED_GROUPS = 5
 _LISTED_COURSES = 4
@@ -55,15 +55,15 @@ def _profile(reference: ReferenceGrid, effect: Effect, groups: list[Group]) -> E
     named = solid if _MANY_GROUPS < len(groups) <= 2 * len(solid) else pairs
     effect = replace(effect, means=tuple((group.setting, mean) for group, mean in named if np.isfinite(mean)))
     if len(groups) <= _MANY_GROUPS and len(effect.means) == len(groups) and not reference.exact:
-        effect = replace(effect, above=_above(reference, effect, rows))
+        effect = _ranked(reference, effect, rows)
     rises = np.diff(reference.estimate(rows)[0])
     if reference.inputs.graded(effect.column) and rises.sum() and all(rises / rises.sum() > -_SETBACK):
         return replace(effect, trend=reference.compare([(groups[0].setting, groups[-1].setting, ())])[0])
     return effect
 
 
-def _above(reference: ReferenceGrid, effect: Effect, rows: Floats) -> tuple[Setting, ...]:
-    """The groups above the widest gap across which every pair differs, with Bonferroni's allowance for all pairs."""
+def _ranked(reference: ReferenceGrid, effect: Effect, rows: Floats) -> Effect:
+    """With the groups above the widest gap across which every pair differs, by Bonferroni's test of all pairs."""
     means = np.array([mean for _, mean in effect.means])
     order, count = np.argsort(-means, kind="stable"), len(means)
     gaps, errors = reference.estimate((rows[order, None] - rows[order]).reshape(count**2, -1))
@@ -71,7 +71,8 @@ def _above(reference: ReferenceGrid, effect: Effect, rows: Floats) -> tuple[Sett
     apart = (np.abs(gaps) > critical * errors).reshape(count, count)
     cuts = [cut for cut in range(1, count) if apart[:cut, cut:].all()]
     cut = max(cuts, key=lambda cut: means[order[cut - 1]] - means[order[cut]], default=0)
-    return tuple(effect.means[place][0] for place in sorted(order[:cut]))
+    above = tuple(effect.means[place][0] for place in sorted(order[:cut]))
+    return replace(effect, above=above, extremes_differ=bool(apart[0, -1]))
 
 
 def _slope(reference: ReferenceGrid, effect: Effect, conditions: list[Condition], step: float | None) -> Effect | None:

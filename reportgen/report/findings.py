@@ -18,7 +18,7 @@ _MOST_NAMED = 3
 # Not every kind of model measures these.
 _OPTIONAL = (
     "ratios turn unused without_rows harmless straight sparse first excess outliers ends estimates fix corrected "
-    "carries"
+    "carries zeros"
 )
 
 

@@ -118,6 +118,7 @@ class Effect:
     trend: Change | None = None  # the last of several graded groups against the first, where they rise or fall
     means: tuple[tuple[Setting, float], ...] = ()  # each sizeable group's prediction at typical values
     above: tuple[Setting, ...] = ()  # the groups that each lie clearly above all the others, if any do
+    extremes_differ: bool = False  # whether the highest group clearly lies above the lowest
     average: Effect | None = None  # over the values that its partners take in the data
     view: View | None = field(default=None, metadata=DRAWN)
 

@@ -209,3 +209,32 @@ def test_models_side_by_side_claim_no_correction(report_text, one_wide_group):
     text = report_text({"models": ["y ~ 1", "y ~ x"], "evaluation": "none"}, **one_wide_group)
     assert "corrected" not in text.lower()
     assert "Allowing for this, the evidence for x is inconclusive" in text
+
+
+def test_a_family_size_is_no_cluster(examine, rng):
+    family = rng.geometric(0.45, 3000).clip(1, 12)
+    data = {"x": rng.normal(size=3000), "family": family, "y": family / 3 + rng.normal(size=3000)}
+    assert "serial_correlation" not in examine("y ~ x", data)[1]
+
+
+def test_a_series_with_one_switch_is_not_taken_for_a_sorted_file(examine, rng):
+    errors = np.convolve(rng.normal(size=230), 0.8 ** np.arange(31), "valid")
+    data = {"law": np.repeat([0, 1], [170, 30]), "x": rng.normal(size=200)}
+    assert "serial_correlation" in examine("y ~ law + x", {**data, "y": data["x"] - data["law"] + errors})[1]
+
+
+def test_excess_zeros_are_counted(report_text, rng):
+    x, y = rng.normal(size=400), rng.poisson(6, 400) * (np.arange(400) % 2)
+    text = report_text({"models": {"formula": "y ~ x", "family": "poisson"}}, x=x, y=y)
+    expected = re.search(f"The data have {np.sum(y == 0)} zeros, where the model expects about (\\d+)", text)[1]
+    assert int(expected) == pytest.approx(400 * np.exp(-y.mean()), abs=1)
+
+
+def test_models_of_a_logarithm_compete_on_it_where_a_few_large_values_would_decide(analyse, rng):
+    x, z = rng.normal(size=(2, 60))
+    x[0] = 5  # its prediction is far too high in the data's own units
+    data = {"x": x, "z": z, "y": np.exp(2 * x.clip(max=2) + rng.normal(0, 0.3, 60))}
+    spec = {"models": {"idle": "log(y) ~ z", "good": "log(y) ~ x"}}
+    assert analyse({**spec, "evaluation": {"select": {"metric": "rmse"}}}, **data).selected == "idle"
+    analysis = analyse(spec, **data)
+    assert (analysis.selected, analysis.plan.metric) == ("good", "rmse_log")

@@ -173,7 +173,7 @@ def test_several_groups_get_a_test_and_their_means_and_no_picked_pair():
     y = np.repeat([1.0, 4.0, 2.0, 3.0], 10) + RNG(3).normal(0, 1, 40)
     text, means = answer(context_for("y ~ group", {"group": group, "y": y})), y.reshape(4, 10).mean(axis=1)
     assert "differs among the four levels of group (p < 0.001)" in text
-    assert f"{means[2]:.2f} to {means[1]:.2f} where group is B, C or D, clearly above the {means[0]:.3f} where" in text
+    assert f"{means[0]:.3f} where group is A, clearly below the {means[2]:.2f} to {means[1]:.2f} where it is B" in text
     assert "CI" not in text
 
 
@@ -182,7 +182,7 @@ def test_groups_with_no_clear_gap_between_them_get_their_range():
     context = context_for(
         "y ~ group", {"group": group, "y": np.repeat(np.arange(5) * 0.6, 10) + np.resize([-1, 1], 50)}
     )
-    assert "runs from 0 where group is A to 2.40 where it is E" in re.sub(r"\S+ × 10\S+", "0", answer(context))
+    assert "lowest where group is A (0) and highest where it is E (2.40)" in answer(context)
     assert "0.600 for B, 1.20 for C, 1.80 for D" in section(context)
 
 
@@ -200,8 +200,8 @@ def test_arms_are_compared_with_the_control_ahead_of_a_stronger_covariate():
 def test_a_table_gives_the_ratio_for_the_sentences_step():
     context = context_for("won ~ z + poly(x, 2)", family="binomial", spec={"report": {"focus": "z"}})
     _, z, curve, _ = cells(exhibit(context, "coefficients"))
-    assert (z[0], curve[3]) == ("z, ratio per 10", "")
-    assert f"odds ratio {z[3]}, 95% CI {z[4]}" in answer(context)
+    assert (z[0], z[3], curve[4]) == ("z", "10", "")
+    assert f"odds ratio {z[4]}, 95% CI {z[5]}" in answer(context)
 
 
 def test_page_one_gives_the_predictions_and_warns_of_a_negative_one():
@@ -246,3 +246,64 @@ def test_clear_predictors_without_room_get_a_direction():
 def test_grades_are_drawn_in_their_order():
     context = context_for("y ~ band", binned(["L", "M", "H"]))
     assert exhibit(context, "fit").picture.panels[0].x.categories == ("L", "M", "H")
+
+
+def two_groups_called(label, levels=(0, 1)):
+    columns = {"flag": np.array(levels)[rows()["flag"]], "y": rows()["y"]}
+    return answer(context_for("y ~ flag", columns, spec={"variables": {"flag": {"label": label}}}))
+
+
+@pytest.mark.parametrize(
+    ("label", "said"),
+    [
+        ("advanced stage", "higher with advanced stage than without"),
+        ("father went to college", "higher where father went to college than otherwise"),
+        ("passed the exam", "higher where passed the exam is 1 rather than 0"),
+        ("smoking status", "higher where smoking status is 1 rather than 0"),
+    ],
+)
+def test_a_labelled_indicator_is_read_as_present_or_absent(label, said):
+    assert said in two_groups_called(label)
+
+
+def test_a_column_with_no_label_is_set_in_italics_and_a_label_is_not():
+    said = summary.finding(context_for("y ~ x", spec={"variables": {"x": {"label": "age"}}}))[0]
+    assert [part.content for part in said if getattr(part, "style", "") == "variable"] == [("y",)]
+
+
+def test_predictors_that_are_clear_only_together_get_their_joint_test():
+    x, gap, noise = RNG(8).normal(size=(3, 60))
+    text = answer(context_for("y ~ x + twin", {"x": x, "twin": x + gap / 100, "y": x + noise}))
+    assert re.match(r"Together, .* are clearly related to y \(F\(2, 57\) = [\d.]+, p < 0.001\)", text)
+
+
+def test_arms_that_differ_only_from_each_other_are_told_so():
+    arm, y = np.repeat(["control", "a", "b"], 10), np.repeat([0, -0.7, 0.7], 10) + np.resize([-1, 1], 30)
+    text = answer(context_for("y ~ arm", {"arm": arm, "y": y + 5}, spec={"report": {"design": "experiment"}}))
+    assert "not clearly different where arm is a or b from where it is control" in text
+    assert "lowest where arm is a (4.30) and highest where it is b (5.70), and those two clearly differ" in text
+
+
+def test_a_factor_of_many_levels_that_matters_most_is_on_page_one():
+    judge, x = np.arange(300) % 12, rows()["x"]
+    columns = {"judge": np.array(list("abcdefghijkl"))[judge], "x": x, "y": judge + x / 3 + RNG(1).normal(size=300)}
+    assert "differs among the 12 levels of judge" in answer(context_for("y ~ x + judge", columns))
+
+
+def test_no_level_is_called_highest_by_a_hair():
+    g, x = np.resize(list("abc"), 300), rows()["x"]
+    y = 5 * x + rows()["z"] + (g != "a") + (g == "c") / 100 + RNG(1).normal(0, 0.5, 300)
+    columns = {"g": g, "x": x, "z": rows()["z"], "y": y}
+    assert "higher where g is b or c" in answer(context_for("y ~ x + z + g", columns))
+
+
+def test_a_log_log_slope_is_also_given_as_an_elasticity():
+    context = context_for("log(y) ~ log(x)")
+    slope = context.analysis.reported.coefficients[1].estimate
+    assert f"The elasticity of y with respect to x is {slope:#.3g} (" in answer(context)
+
+
+def test_a_unit_in_tens_is_multiplied_out():
+    assert "each additional 10 miles" in answer(
+        context_for("y ~ x", spec={"variables": {"x": {"unit": "tens of miles"}}})
+    )

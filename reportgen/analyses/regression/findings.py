@@ -22,6 +22,7 @@ OVERFIT_STD_ERRORS = 2.5
 OVERFIT_ROWS_PER_COEFFICIENT = 10
 SLIGHT_IMPROVEMENT = 0.025
 MANY_ROWS = 0.05
+_SOME_OF_THE_LOG = 0.1
 
 
 def findings_of(
@@ -83,6 +84,8 @@ def no_better_than_mean(
         if improvement < -SLIGHT_IMPROVEMENT / 10 and not model.response_transform:
             return Finding("no_better_than_mean", "serious", facts)
         return Finding("no_better_than_mean", "warning", facts) if _overall_p_value(winner, model) > 0.05 else None
+    if performance.r_squared_log > _SOME_OF_THE_LOG:
+        return None  # it predicts ratios, though a few large values may spoil its RMSE
     if improvement <= 0:
         return Finding("no_better_than_mean", "serious", facts)
     if improvement > SLIGHT_IMPROVEMENT:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from math import isfinite
 
 from reportgen.analyses.regression.curves import candidate_curves
 from reportgen.analyses.regression.heldout import Scored, score_folds, score_holdout
@@ -11,6 +12,7 @@ from reportgen.analyses.regression.nesting import nested_tests
 from reportgen.analyses.regression.scorer import Scorer, named_fit, scorer_for
 from reportgen.analyses.regression.standings import compare, pick, shortlist
 from reportgen.candidates import Candidate
+from reportgen.formula import Call
 from reportgen.metrics.targets import Target, chosen
 from reportgen.models import fit_all, kind_of
 from reportgen.models.kind import FittedModel
@@ -20,6 +22,8 @@ from reportgen.results.evaluation import Comparison, Plan
 from reportgen.results.scores import Metrics, SetName
 from reportgen.spec.keys import Evaluation
 from reportgen.table import Table
+
+_CLEARLY_WORSE = 1.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +55,8 @@ def select_model(candidates: Sequence[Candidate], parts: Partition, settings: Ev
         sets["validation"] = hold_out(fits, parts.tables["validation"])
     if parts.folds:
         sets["cv"] = score_folds(fits, target, groups, parts.folds, null)
+    if plan.basis and settings.select.metric is None and _log_scale_disagrees(fits, sets[plan.basis]):
+        plan = replace(plan, metric="rmse_log")
     comparison = compare(fits, sets[plan.basis], sets.get("cv"), plan) if len(fits) > 1 and plan.basis else None
     selected = pick(comparison, plan) if comparison else fits[0].candidate.name
     winner = named or next(fit for fit in fits if fit.candidate.name == selected)
@@ -61,6 +67,17 @@ def select_model(candidates: Sequence[Candidate], parts: Partition, settings: Ev
     sets["train"] = score_holdout([winner], winner.table, target, groups, mean, null)
     metrics = {fit.candidate.name: _metrics(fit, sets, target) for fit in fits}
     return Selection(plan, scorer, fits, winner, comparison, sets, metrics, null)
+
+
+def _log_scale_disagrees(fits: Sequence[FittedModel], held: Scored) -> bool:
+    """Among models of a logarithm, a few large values can hand the RMSE to one that is clearly worse on their scale."""
+    left_sides = {fit.candidate.formula.response for fit in fits}
+    if not all(isinstance(side, Call) and side.function in ("log", "log2", "log10") for side in left_sides):
+        return False
+    scores = [held.scores[fit.candidate.name] for fit in fits]
+    if not all(isfinite(one.rmse_log) for one in scores):
+        return False
+    return min(scores, key=lambda one: one.rmse).rmse_log > _CLEARLY_WORSE * min(one.rmse_log for one in scores)
 
 
 def as_if_alone(selection: Selection, name: str) -> Selection:

@@ -26,7 +26,7 @@ from reportgen.report.meaning.sentences import (
     unadjusted,
 )
 from reportgen.report.meaning.trust import hedge, overlap, rivalry, withheld
-from reportgen.results.effects import Effect
+from reportgen.results.effects import Effect, TermTest
 
 _FEW_PREDICTORS = 3
 _NAMED_UNCLEAR = 5
@@ -50,18 +50,21 @@ def answer(words: Phrases) -> Answer:
     clear = [effect for effect in found.effects if is_clear(words, effect) or withheld(context, effect)]
     unclear = [effect for effect in found.effects if is_unclear(words, effect)]
     if not focus and not clear and unclear and len(found.predictors) > 1:
-        return Answer([*told.sentences, none_clear(words, unclear), *overlap(context, unclear)])
+        return Answer([*told.sentences, *_nothing_clear(words, unclear)])
     if not focus and all(map(is_inestimable, found.effects)):
         return Answer([*told.sentences, inestimable(words, list(found.effects))])
 
     # A predictor that separates the outcomes is the strongest of all, though its Wald test says otherwise.
     clear.sort(key=lambda effect: not withheld(context, effect))
     strongest = min([*clear, *unclear, *found.effects], key=lambda effect: is_nuisance(words, effect))
+    # Where no question was named, a factor of many levels may be the question, if it matters most.
+    crowd = [e for e in clear[:1] if is_nuisance(words, e) and not (focus or words.experiment or words.model.cluster)]
     clear = [effect for effect in clear if not is_nuisance(words, effect)] or ([] if focus else clear[:1])
     if is_told_by_partner(words, strongest):
         strongest = told_side(words, strongest)
     lead = focus or strongest
     told.effects = _sized(words, lead, strongest, clear)
+    told.effects += [effect for effect in crowd if effect not in told.effects and not effect.partners]
     told.sentences += _sizes(words, told.effects, lead, lead in clear)
 
     named = {name for effect in told.effects for name in (effect.column, *effect.partners)}
@@ -131,6 +134,14 @@ def _sizes(words: Phrases, sized: list[Effect], lead: Effect, clear: bool) -> li
             said += dependence(words, next((one for one in circle if one is told_side(words, lead)), lead))
             said += [*rivalry(context, lead), *hedge(context, lead)][:1] if clear else []
     return said
+
+
+def _nothing_clear(words: Phrases, unclear: list[Effect]) -> list[Text]:
+    """Predictors that overlap may each be unclear, and yet predict well together."""
+    model, names = words.model.quoted, list(map(words.label, words.found.predictors))
+    if words.rejects(TermTest(model.fit.f_df, model.fit.f_p_value)) and len(unclear) == len(names):
+        return [words.say("meaning.together", names=names, fit=model.fit, df=model.df_test)]
+    return [none_clear(words, unclear), *overlap(words.context, unclear)]
 
 
 def none_clear(words: Phrases, unclear: list[Effect]) -> Text:

@@ -55,6 +55,8 @@ _ADJECTIVES = """absent arrested convicted delayed depressed diagnosed discharge
 _STATES = {word: word for word in _ADJECTIVES.split()}
 _STATES |= dict.fromkeys(("case", "cases", "ncases"), "a case")
 _NOUN_ENDING = re.compile(r"[a-z]{3,}([ts]ion|ment|[ae]nce|ship|ism|ness)", re.IGNORECASE)
+_NEUTRAL = ("answer", "choice", "decision", "outcome", "response", "result", "status")  # every row has one
+_AFTER_A_VERB = ("", "a", "an", "the", "at", "by", "for", "from", "in", "on", "to", "up", "with", "within")
 _CLAUSE_OPENERS = ("has", "had", "is", "was", "did", "whether")
 
 
@@ -67,7 +69,7 @@ class Event:
     @property
     def bare(self) -> bool:
         """Whether the name is a column's own, which stands for the event as a symbol would."""
-        return isinstance(self.name, ColumnName)
+        return isinstance(self.name, ColumnName) and self.name.lower() not in _NEUTRAL
 
 
 def event_of(context: Context) -> Event:
@@ -90,7 +92,9 @@ def event_of(context: Context) -> Event:
         return Event("noun", level)
     if level.lower() not in _YES:
         return known_event(level) or plain
-    labelled = response.label != response.name and not _is_clause(response.label)
+    if response.label.lower() in _NEUTRAL:
+        return plain
+    labelled = response.label != response.name and not is_clause(response.label)
     return known_event(response.label) or (
         Event("noun", response.label) if labelled or is_noun(response.label) else plain
     )
@@ -107,7 +111,7 @@ def is_noun(word: str) -> bool:
     return word.lower() in _SPELLINGS or bool(_NOUN_ENDING.fullmatch(word))
 
 
-def _is_clause(label: str) -> bool:
+def is_clause(label: str) -> bool:
     """As "passed the exam" and "has a car" are, which cannot follow "the odds of"."""
-    first = label.lower().partition(" ")[0]
-    return first in _CLAUSE_OPENERS or first.endswith("ed") or label.endswith("?")
+    first, second, *_ = *label.lower().split(" "), ""
+    return first in _CLAUSE_OPENERS or (first.endswith("ed") and second in _AFTER_A_VERB) or label.endswith("?")

@@ -17,7 +17,7 @@ _BLOCKS = re.compile(r"(block|rep|replicate|subject)s?", re.IGNORECASE)
 def is_nuisance(words: Phrases, effect: Effect) -> bool:
     """Whether a factor is there to be held fixed, as states, years and blocks are."""
     many = effect.groups > LISTED_MEANS and not effect.trend and not effect.treatment
-    blocks = words.experiment and bool(_BLOCKS.fullmatch(effect.column))
+    blocks = words.experiment and bool(_BLOCKS.fullmatch(words.label(effect.column)))
     return many or blocks or (effect.column == words.model.cluster and effect.groups > 0)
 
 

@@ -195,7 +195,8 @@ class Phrases:
         return ""
 
     def predictions(self, *values: float, unit: bool = True) -> list[str]:
-        values = tuple(value * self.per for value in values)
+        noise = 1e-12 * max(map(abs, values)) if self.found.scale == "difference" else 0  # what is left of a zero
+        values = tuple(0 if abs(value) < noise < math.inf else value * self.per for value in values)
         if self.binary:
             for digits in range(2, 6):
                 texts = [self.numbers.percent(value, digits) for value in values]

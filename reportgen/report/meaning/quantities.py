@@ -19,12 +19,14 @@ _CURRENCIES = ("$", "£", "€", "¥", "₹")
 _IRREGULAR = {"feet": "foot", "inches": "inch", "people": "person", "children": "child", "pence": "penny"}
 _NOT_PLURAL = re.compile(r".{0,3}|.*(ss|us|is|ies|ches|shes|xes)|.*[^a-z-].*|.*[^s]|siemens")
 _SCALED = re.compile(r"(?P<currency>[$£€¥₹]?)(?P<size>1[0,]*0)(?P<rest>(?: \D.*)?)")
+_SIZES = {"tens": "10", "hundreds": "100", "thousands": "1,000"}
 _LISTED_LEVELS = 4
 
 
 def with_unit(number: str, unit: str | None) -> str:
     if not unit:
         return number
+    unit = _in_figures(unit)
     if (scaled := _SCALED.fullmatch(unit)) and re.fullmatch(r"−?[\d,.]+", number):
         # 2.5 in units of "1000 lb" is 2,500 lb.
         whole = Decimal(number.replace(",", "").replace("−", "-")) * Decimal(scaled["size"].replace(",", ""))
@@ -37,6 +39,12 @@ def with_unit(number: str, unit: str | None) -> str:
     if unit in ("%", "°"):
         return number + unit
     return f"{number}\u00a0{singular(unit) if number == '1' else unit}"
+
+
+def _in_figures(unit: str) -> str:
+    """A unit such as "tens of miles" as "10 miles", which can be multiplied out."""
+    size, _, rest = unit.partition(" of ")
+    return f"{_SIZES[size.lower()]} {rest}" if size.lower() in _SIZES and rest else unit
 
 
 def difference_unit(unit: str | None) -> str | None:
@@ -58,7 +66,7 @@ def singular(unit: str) -> str:
 
 def step_text(numbers: Numbers, step: float, unit: str) -> str:
     """What follows "each additional": "year", "10 years" or "1,000 lb"."""
-    bare = step == 1 and not unit.startswith(_CURRENCIES) and not _SCALED.fullmatch(unit)
+    bare = step == 1 and not unit.startswith(_CURRENCIES) and not _SCALED.fullmatch(_in_figures(unit))
     return singular(unit) if bare else with_unit(numbers.exact(step), unit)
 
 

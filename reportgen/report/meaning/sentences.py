@@ -24,6 +24,7 @@ from reportgen.report.meaning.groups import each_mean, several_groups, two_group
 from reportgen.report.meaning.phrases import Phrases
 from reportgen.report.meaning.quantities import setting_text
 from reportgen.report.meaning.trust import bent, failed, no_slope, rivalry, withheld, without_rows
+from reportgen.report.prose import listed
 from reportgen.results.effects import Change, Effect
 
 _NAMED_DIRECTIONS = 4
@@ -64,8 +65,11 @@ def directions(words: Phrases, effects: list[Effect]) -> list[Text]:
     for effect in [e for e in effects if not any(doubt(context, e) for doubt in doubts)][:_NAMED_DIRECTIONS]:
         moves = effect.changes or tuple(part.change for course in effect.courses for part in course.stretches)
         way = moves[0].direction if len(moves) == 1 and effect.groups <= 2 and not effect.partners else ""
-        if effect.groups > 2 and effect.means and not effect.partners:
-            ways["highest"].append(words.when((max(effect.means, key=lambda pair: pair[1])[0],)))
+        if effect.trend and effect.trend.direction in ("higher", "lower"):
+            ways[effect.trend.direction].append(words.label(effect.column))
+        elif 0 < len(effect.above) <= 2 and not effect.partners:
+            levels = listed((setting_text(context, setting) for setting in effect.above), "or")
+            ways["where"].append(words.phrase("when", name=words.label(effect.column), value=levels))
         elif way not in ("higher", "lower"):
             ways["varies"].append(words.label(effect.column))
         elif effect.groups:
@@ -160,12 +164,11 @@ def _by_case(words: Phrases, effect: Effect, held: Markup, step: Markup) -> Text
     doubtful = unclear_cases(words, effect) if named is changes else []
     named = [change for change in named if change not in doubtful]
     first, *others = (words.claim(change, again=i > 1) for i, change in enumerate(named))
+    slope = not effect.groups
     quartiles = [words.quartile(change.where) for change in named]
-    said = [words.say("meaning.first_case", held=held, step=step, claim=first, quartile=quartiles[0])]
+    said = [words.say("meaning.first_case", held=held, step=step, claim=first, quartile=quartiles[0], slope=slope)]
     if cases := [words.phrase("case", claim=c, quartile=q) for c, q in zip(others, quartiles[1:], strict=True)]:
-        said.append(
-            words.say("meaning.other_cases", slope=not effect.groups, cases=cases, table=table if ranged else "")
-        )
+        said.append(words.say("meaning.other_cases", slope=slope, cases=cases, table=table if ranged else ""))
     if doubtful:
         name, values = words.label(effect.partners[0]), [setting_text(words.context, c.where[0]) for c in doubtful]
         said.append(words.say("meaning.unclear_cases", name=name, values=values, table=table))

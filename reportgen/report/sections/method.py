@@ -40,7 +40,7 @@ def build(context: Context) -> list[Item]:
     design.append(say("whole_rows", analysis.exploration.cases))
     judging = [
         say(f"score_{plan.metric}", context.prose.has(f"method.score_{plan.metric}")),
-        say("own_scale", transformed),
+        say("own_scale", transformed and plan.metric != "rmse_log"),
         say("left_side", plan.scale),
         say("weighted", plan.weights),
         say("unweighted", not plan.weights and any(model.weights for model in analysis.models)),

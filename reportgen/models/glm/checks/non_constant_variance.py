@@ -5,14 +5,12 @@ from __future__ import annotations
 from dataclasses import asdict
 from math import sqrt
 
-from scipy import special
-
 from reportgen.models.glm.checks import corrections
 from reportgen.models.glm.checks.evidence import ONE, SQUARED_RESIDUAL, Evidence
 from reportgen.models.glm.checks.spreads import clearest_spread
 from reportgen.models.glm.checks.verdicts import CLEAR, DETECTED, CheckResult, judge
 from reportgen.results.diagnostics import Statistic
-from reportgen.tails import ratio
+from reportgen.tails import chi_squared_tail, ratio
 
 _MATERIAL = 0.2  # the SD across rows of the error variance, as a share of its mean
 # Ratios of the largest residual SD to the smallest, among groups of rows.
@@ -31,7 +29,7 @@ def check(evidence: Evidence) -> CheckResult | None:
     if df < 0.5 or total <= 1e-12 * n or evidence.fit.df_residual < 2:
         return CheckResult("too_few" if evidence.few else "untested")
     statistic = float(n * max(1 - left / total, 0))
-    p_value = float(special.chdtrc(df, statistic))
+    p_value = chi_squared_tail(statistic, df)
     variation = sqrt(max(statistic - df, 0) * total) / n  # less what chance alone would explain
     spread = clearest_spread(evidence)
     size = ratio(spread.high, spread.low) if spread else 1.0

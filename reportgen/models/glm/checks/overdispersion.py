@@ -5,11 +5,11 @@ from __future__ import annotations
 from math import sqrt
 
 import numpy as np
-from scipy import special
 
 from reportgen.models.glm.checks.evidence import Evidence
 from reportgen.models.glm.checks.verdicts import CheckResult, judge
 from reportgen.results.diagnostics import Statistic
+from reportgen.tails import chi_squared_tail
 
 _MATERIAL = 1.2  # standard errors are then a tenth too small
 _SERIOUS = 4.0  # and here, half what they should be
@@ -26,7 +26,7 @@ def check(evidence: Evidence) -> CheckResult | None:
     if df < 1:
         return None
     ratio = squares / df
-    p_value = float(special.chdtrc(df, squares))
+    p_value = chi_squared_tail(squares, df)
     handled = family.quasi or evidence.errors != "classical"
     facts = {
         "ratio": ratio,
@@ -39,6 +39,7 @@ def check(evidence: Evidence) -> CheckResult | None:
         "family": family.name,
         "quasi": family.quasi,
         "errors": evidence.errors,
+        "zeros": _excess_zeros(evidence) if family.name == "poisson" else None,
         "sparse": family.name != "binomial" and bool(np.median(fit.fitted) < 1),
     }
     verdict = judge(p_value, material=ratio >= _MATERIAL, few=evidence.few, handled=handled)
@@ -46,6 +47,13 @@ def check(evidence: Evidence) -> CheckResult | None:
     if fit.response.max() <= 1 and not family.binary and not handled:
         return CheckResult(None, stored=stored)  # counts of 0 or 1 are yes-or-no outcomes too
     return CheckResult(verdict, facts, "serious" if ratio >= _SERIOUS else "warning", stored)
+
+
+def _excess_zeros(evidence: Evidence) -> list[int] | None:
+    """The zeros seen and those that a Poisson model expects, where the gap is a tenth of the rows."""
+    fit, used = evidence.fit, evidence.used
+    seen, expected = int(np.sum(fit.response[used] == 0)), round(float(np.exp(-fit.fitted[used]).sum()))
+    return [seen, expected] if fit.weights is None and seen - expected >= evidence.n / 10 else None
 
 
 def _of_cells(evidence: Evidence) -> tuple[float, float]:

@@ -124,9 +124,12 @@ def _shared(values: Floats) -> float:
 
 def _is_sorted(evidence: Evidence) -> bool:
     """Whether the order of the rows follows a column of the model."""
-    columns = evidence.fit.candidate.formula.columns
+    columns, response = evidence.fit.candidate.formula.columns, evidence.fit.candidate.response
     rows = min(evidence.n, _MOMENT_CELLS // len(columns))
-    if any(_is_ordered(_values(evidence, name)[:rows]) for name in columns):
+    # A switch that is thrown once, as a new law is, does not make the rows a sorted file.
+    series = [(name, _values(evidence, name)[:rows]) for name in columns]
+    switches = [name for name, values in series if np.count_nonzero(np.diff(values)) == 1 and name != response]
+    if any(_is_ordered(values) for name, values in series if switches != [name]):
         return True
     # As in a file sorted by a total of which the response is part.
     ranks = np.unique(evidence.fit.response[evidence.positions(evidence.sample)], return_inverse=True)[1]

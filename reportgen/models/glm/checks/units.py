@@ -26,6 +26,7 @@ _UNIT_NAME = re.compile(
 _NUMBER = re.compile(r"\W*\d[\d.,]*\W*")  # unused columns are read as text
 _FEWEST_NAMED, _FEWEST = 5, 8  # with fewer values, a column is more likely a predictor that was left out
 _BALANCED = 0.6  # the share of units with one same number of rows, in a planned series of measurements
+_UNEQUAL = 20  # the largest group over the smallest
 _ALIKE = 0.2  # an intraclass correlation
 _MATERIAL = 1.2  # clustered standard errors over the model's own, or the reverse
 
@@ -61,11 +62,12 @@ def grouping(evidence: Evidence, name: str, column: Column) -> Grouping | None:
 
 def _looks_like_units(unit: Grouping) -> bool:
     sizes, levels = np.bincount(unit.codes), unit.column.levels
-    if _UNIT_NAME.search(unit.name):
-        return len(sizes) >= _FEWEST_NAMED
+    numbers = any(_NUMBER.fullmatch(level) for level in levels)
+    if _UNIT_NAME.search(unit.name):  # but a few small numbers under "family" are its size
+        return len(sizes) >= (CLUSTERS if numbers and sizes.max() > _UNEQUAL * sizes.min() else _FEWEST_NAMED)
     if len(sizes) < _FEWEST:
         return False
-    if not any(_NUMBER.fullmatch(level) for level in levels):
+    if not numbers:
         return True
     # Numbers may be measurements. Those that name units are whole, and come in equal shares or each in one run of rows.
     balanced = np.bincount(sizes).max() >= _BALANCED * len(sizes)
@@ -120,7 +122,9 @@ def check(evidence: Evidence, found: list[Grouping]) -> CheckResult | None:
     allowed = sqrt(evidence.excess_dispersion) if evidence.errors == "classical" else 1.0
     material = max(widening / allowed, 1 / widening) >= _MATERIAL
     verdict = judge(p_value, material=material, few=evidence.few)
-    return CheckResult(verdict, facts, corrected=clustered if facts["narrow"] else None)
+    # Errors from a few clusters are rough, and too rough to put forward where the clusters are a guess.
+    trusted = facts["narrow"] and not (facts["few_units"] and facts["unused"])
+    return CheckResult(verdict, facts, corrected=clustered if trusted else None)
 
 
 def _nested(inner: Ints, outer: Ints) -> bool:

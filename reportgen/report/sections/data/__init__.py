@@ -78,7 +78,9 @@ def _correlation(context: Context) -> Text:
     name, r = max(zip(correlations.names[1:], correlations.matrix[0][1:], strict=True), key=lambda pair: abs(pair[1]))
     alone = len(exploration.ranked) == 1
     in_quotient = any(name in one.split("/") and one != name for one in analysis.interpretation.predictors)
-    if in_quotient or (alone and (model.fit.rank != 2 or model.smooths)):
+    # Where a curve carries the relation, the straight-line correlations say nothing of it.
+    curved = any(effect.form == "curve" for effect in analysis.interpretation.effects[:1])
+    if in_quotient or curved or (alone and (model.fit.rank != 2 or model.smooths)):
         return ()
 
     def scaled(column: str) -> str:

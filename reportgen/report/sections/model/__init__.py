@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from reportgen.document.blocks import Verbatim
+from reportgen.document.blocks import Paragraph, Verbatim
 from reportgen.report.context import Context, Item, OnRequest, Teaching, sentences
 from reportgen.report.meaning.phrases import Phrases
 from reportgen.report.meaning.reading import reading
@@ -16,7 +16,10 @@ _SUMMARY_NAME = 70  # characters; past this, R prints one column at a time
 
 
 def build(context: Context) -> list[Item]:
-    return [*equation(Phrases(context)), *estimates(context)]
+    items = [*equation(Phrases(context)), *estimates(context)]
+    # Page one may have said it all, and a heading over bare tables looks unfinished.
+    worded = any(isinstance(item, Paragraph) for item in items) or context.job.spec.report.preset == "coursework"
+    return items if worded or not context.analysis.reported.coefficients else [context.paragraph("model.lead"), *items]
 
 
 def estimates(context: Context) -> list[Item]:
