@@ -121,7 +121,7 @@ def _columns(words: Phrases, pairs: list[tuple[Layout, Coefficient]]) -> dict[st
         columns["z" if math.isnan(words.model.df_test) else "t"] = numbers.column(row.statistic for row in rows)
     if ratio := _listed_ratio(words):
         if (known := slope_steps(words)).keys() & {row.term for row in rows}:
-            columns["Ratio per"] = [known.get(row.term, (1.0, ""))[1] for row in rows]
+            columns["Step"] = [known.get(row.term, (1.0, ""))[1] for row in rows]
         columns[ratio] = [_ratio_cells(words, layout, row)[0] for layout, row in pairs]
     columns[f"{context.level} CI"] = _intervals(words, pairs)
     columns["p"] = [numbers.p_value(row.p_value) for row in rows]
