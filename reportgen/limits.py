@@ -9,6 +9,7 @@ DEGREE = 30
 SPLINE_DF = 200
 ANALYSES = 200
 LISTED_ROWS = 100
+DESCRIBED_DRAWS = 200_000_000  # values that a description's bootstrap resamples
 CANDIDATES = 1_000
 SIDE_BY_SIDE = 100  # models, each of which is checked and interpreted in full
 MODEL_COLUMNS = 5_000

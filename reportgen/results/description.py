@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import nan
 
 from reportgen.results.analysis import Analysis
@@ -56,6 +56,15 @@ class ColumnEstimate:
     group: str | None
     statistic: str  # as in the spec
     estimate: float
+    std_error: float = nan  # by the bootstrap
+    conf_low: float = nan
+    conf_high: float = nan
+
+
+@dataclass(frozen=True)
+class ListedRow:
+    row: int  # among the rows read
+    cells: Mapping[str, str | None]  # as R spells them
 
 
 @dataclass(frozen=True)
@@ -69,9 +78,10 @@ class Descriptions:
     counts: tuple[LevelCount, ...]
     comparisons: tuple[GroupComparison, ...]
     correlations: tuple[Correlation, ...]
-    estimates: tuple[ColumnEstimate, ...]
-    rows: Mapping[str, Mapping[str, str | None]]  # by each row's number, its cells as R spells them
-    last_rows: Mapping[str, Mapping[str, str | None]]
+    group_correlations: Mapping[str, tuple[Correlation, ...]] = field(default_factory=dict)
+    estimates: tuple[ColumnEstimate, ...] = ()
+    rows: tuple[ListedRow, ...] = ()
+    last_rows: tuple[ListedRow, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,4 +1,4 @@
-"""Listed rows and further statistics."""
+"""Listed rows, further statistics and each group's correlations."""
 
 import pytest
 
@@ -21,15 +21,16 @@ def test_rows_are_listed_after_the_filter_and_nothing_is_summarized(report_text)
 def test_a_listed_gap_is_null_and_names_are_not_counted(analyse):
     spec = {"describe": {"columns": ["name", "x"], "rows": 1, "statistics": "median"}}
     found = analyse(spec, name=[f"p{i}" for i in range(150)], x=[None, *range(149)]).describe
-    assert found.rows == {"1": {"name": "p0", "x": None}}
+    assert [(one.row, one.cells) for one in found.rows] == [(1, {"name": "p0", "x": None})]
     assert found.columns == ("x",)
 
 
 def test_estimates_are_rs(analyse):
-    found = analyse({"describe": {"estimates": ALL}}, x=X).describe.estimates
+    found = analyse({"describe": {"estimates": ALL, "bootstrap": 200}}, x=X).describe.estimates
     assert [one.estimate for one in found] == pytest.approx(
         [6.9375, 4, 7.1035077, 2.5114692, 50.459821, 7.25, 0.97430602, -0.59394533, 1.875]
     )
+    assert [found[1].std_error, found[1].conf_low, found[1].conf_high] == pytest.approx([2.5160512, 2, 10.5])
 
 
 def test_a_constant_has_no_spread(report_text):
@@ -39,11 +40,17 @@ def test_a_constant_has_no_spread(report_text):
 
 @needs_r
 def test_the_script_repeats_them(tmp_path):
-    keys = {"columns": ["x", "y"], "by": "g", "estimates": ALL, "rows": 2}
+    keys = {"columns": ["x", "y"], "by": "g", "correlations": "pearson", "estimates": ALL, "bootstrap": 100, "rows": 2}
     spec = {"data": {"columns": COLUMNS}, "describe": keys}
     own = reportgen.build(spec).describe("estimates").iloc[: len(ALL)]
-    expected = list(own.estimate)
+    expected = own[["estimate", "std_error", "conf_low", "conf_high"]].to_numpy().ravel()
     assert in_r(spec, "c(estimates$x)", tmp_path) == pytest.approx(expected)
+
+
+def test_each_group_has_its_own_correlation(analyse):
+    spec = {"describe": {"by": "g", "correlations": "pearson"}}
+    found = analyse(spec, g=list("aaabbb"), x=[1, 2, 3] * 2, y=[1, 3, 2, 9, 8, 7]).describe.group_correlations
+    assert {group: pair.estimate for group, (pair,) in found.items()} == pytest.approx({"a": 0.5, "b": -1})
 
 
 @pytest.mark.parametrize(
@@ -52,7 +59,7 @@ def test_the_script_repeats_them(tmp_path):
         ({"rows": 101}, "100"),
         ({"estimates": "120%"}, "must be a percentile"),
         ({"estimates": "se", "weights": "x"}, "cannot stand beside"),
-        ({"columns": "g", "estimates": "se"}, "needs a column of numbers"),
+        ({"columns": "g", "bootstrap": 100}, "needs a column of numbers"),
     ],
 )
 def test_faults(analyse, keys, message):

@@ -37,8 +37,8 @@ def needs(spec: Spec, columns: Sequence[str], index: Sequence[str]) -> Needs:
     if "p_values" in keys.compare and keys.weights:
         problem = "p-values would need the survey's design, which weights do not give. Use `standardized`."
         faults.append(Fault(problem, ("describe", "compare")))
-    if keys.weights and keys.estimates:
-        faults.append(Fault('cannot stand beside "estimates". Keep one.', ("describe", "weights")))
+    if keys.weights and (keys.estimates or keys.bootstrap):
+        faults.append(Fault('cannot stand beside "estimates" or "bootstrap". Keep one.', ("describe", "weights")))
     if not 0 < len(described) <= _MOST_COLUMNS:
         problem = f'has {len(described):,} columns to describe. List 1 to {_MOST_COLUMNS} under "columns".'
         faults.append(Fault(problem, ("describe",)))

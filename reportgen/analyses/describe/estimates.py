@@ -1,17 +1,19 @@
-"""Further statistics of a column of numbers."""
+"""Further statistics of a column of numbers, on request with bootstrap errors."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import partial
-from itertools import product
 
 import numpy as np
 
+from reportgen import limits
 from reportgen.arrays import Floats, Ints
 from reportgen.errors import InputError
+from reportgen.resampling.shuffle import Shuffler
 from reportgen.results.description import ColumnEstimate
-from reportgen.table import Column
+from reportgen.spec.keys.describe import Describe
+
+DRAWS_AS_IN_R = 2_000_000  # more would be slow by R's sampler
 
 
 def _moment(x: Floats, power: int) -> float:
@@ -31,13 +33,28 @@ _FUNCTIONS: Mapping[str, Callable[[Floats], float]] = {
 }
 
 
+def _compute(names: Sequence[str], x: Floats) -> list[float]:
+    return [float(_FUNCTIONS[name](x) if name in _FUNCTIONS else np.percentile(x, float(name[:-1]))) for name in names]
+
+
 def estimates(
-    columns: Mapping[str, Column], members: Mapping[str | None, Ints | slice], names: Sequence[str]
+    columns: Mapping[str, Floats], members: Mapping[str | None, Ints | slice], keys: Describe, confidence: float
 ) -> Iterator[ColumnEstimate]:
-    numbers = {name: column.values for name, column in columns.items() if column.kind == "number"}
-    if names and not numbers:
-        raise InputError('needs a column of numbers. List one under "columns".', ("describe", "estimates"))
-    for (column, values), (group, at), name in product(numbers.items(), members.items(), dict.fromkeys(names)):
-        x = values[at][~np.isnan(values[at])]
-        function = _FUNCTIONS.get(name) or partial(np.percentile, q=float(name[:-1]))
-        yield ColumnEstimate(column, group, name, float(function(x)) if len(x) > 1 else np.nan)
+    """Each column is resampled within each group, as after R's `set.seed(1)`. The intervals are percentiles."""
+    names = list(dict.fromkeys(keys.estimates)) or ["mean", "median"]
+    if not columns:
+        raise InputError('needs a column of numbers. List one under "columns".', ("describe",))
+    draws = (keys.bootstrap or 0) * sum(map(len, columns.values()))
+    if draws > limits.DESCRIBED_DRAWS:
+        problem = f"would draw {draws:,} values, and the limit is {limits.DESCRIBED_DRAWS:,}."
+        raise InputError(f"{problem} Use fewer resamples or columns.", ("describe", "bootstrap"))
+    for column, values in columns.items():
+        for group, at in members.items():
+            x = values[at][~np.isnan(values[at])]
+            found = [_compute(names, x) if len(x) > 1 else [np.nan] * len(names)]
+            if keys.bootstrap and len(x) > 1:
+                shuffler = Shuffler(1, "rejection" if draws <= DRAWS_AS_IN_R else "fast")
+                again = [_compute(names, x[shuffler.with_replacement(len(x))]) for _ in range(keys.bootstrap)]
+                ends = np.quantile(again, [(1 - confidence) / 2, (1 + confidence) / 2], axis=0)
+                found += [np.std(again, axis=0, ddof=1).tolist(), *ends.tolist()]
+            yield from (ColumnEstimate(column, group, *one) for one in zip(names, *found, strict=True))

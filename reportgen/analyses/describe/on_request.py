@@ -1,4 +1,4 @@
-"""The tables that a description's keys add: rows of the data, and further statistics."""
+"""The tables that a description's keys add: rows of the data, further statistics, and each group's correlations."""
 
 from __future__ import annotations
 
@@ -27,11 +27,11 @@ def listed_rows(context: Context[Description]) -> Iterator[Tabular]:
     for id, rows in (("rows", found.rows), ("last_rows", found.last_rows)):
         if rows:
             caption = context.say(f"{_PROSE}.{id}", count=len(rows), total=context.analysis.data.rows_used)
-            cells = ([number, *(cell(*one) for one in row.items())] for number, row in rows.items())
-            yield tabular(id, caption, ["Row", *map(context.axis_label, next(iter(rows.values())))], cells)
+            cells = ([str(row.row), *(cell(*one) for one in row.cells.items())] for row in rows)
+            yield tabular(id, caption, ["Row", *map(context.axis_label, rows[0].cells)], cells)
 
 
-def estimates(context: Context[Description]) -> Tabular:
+def estimates(context: Context[Description], resamples: int | None) -> Tabular:
     found, numbers = context.analysis.describe, context.numbers
     rows = []
     for (column, group), same in groupby(found.estimates, lambda one: (one.column, one.group)):
@@ -39,8 +39,24 @@ def estimates(context: Context[Description]) -> Tabular:
         label = context.axis_label(column)
         label += "" if group is None else f": {context.variable(found.by or '').level_label(group)}"
         rows.append([label, *(numbers.number(one.estimate) for one in own)])
+        if resamples:
+            spans = (numbers.span(numbers.number(one.conf_low), numbers.number(one.conf_high)) for one in own)
+            rows.append(["\u2003Bootstrap SE", *(numbers.number(one.std_error) for one in own)])
+            rows.append([f"\u2003{context.level} CI", *spans])
     names = [one.statistic for one in own]
-    note = context.say(f"{_PROSE}.estimates_note", names=names)
+    note = context.say(f"{_PROSE}.estimates_note", names=names, resamples=resamples)
     headers = ["Variable", *(_HEADERS.get(name, name.capitalize()) for name in names)]
     caption = context.say(f"{_PROSE}.estimates", by=found.by and context.variable(found.by).label)
     return tabular("estimates", caption, headers, rows, note=note)
+
+
+def group_correlations(context: Context[Description], method: str) -> Tabular:
+    found = context.analysis.describe
+    by, columns = context.variable(found.by or ""), [*found.group_correlations.values(), found.correlations]
+    rows = (
+        [f"{context.heading(pairs[0].first)} and {context.variable(pairs[0].second).label}"]
+        + [context.numbers.correlation(pair.estimate) for pair in pairs]
+        for pairs in zip(*columns, strict=True)
+    )
+    caption = context.say(f"{_PROSE}.{method}", by=by.label)
+    return tabular("group_correlations", caption, ["Pair", *map(by.level_label, found.groups), "All"], rows)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from reportgen.analyses.describe.estimates import DRAWS_AS_IN_R
 from reportgen.formula import quote
 from reportgen.report.rscript import data_code, script
 from reportgen.report.rscript.code import call, column, strings
@@ -23,6 +24,10 @@ _ESTIMATES = {
     "skewness": "mean(scale(x)^3)",
     "kurtosis": "mean(scale(x)^4) - 3",
 }
+_BOOTSTRAP = """bootstrap <- function(x) {{
+  set.seed(1); again <- rbind(replicate({}, estimate(x[sample(length(x), replace = TRUE)])))
+  rbind(estimate = estimate(x), se = apply(again, 1, sd), apply(again, 1, quantile, (1 + c(-1, 1) * {}) / 2, TRUE))
+}}"""
 _WEIGHTED_SUMMARY = """summarize <- function(x, w) {
   known <- !is.na(x) & w > 0; w <- w[known][order(x[known])]; x <- sort(x[known]); n <- sum(w)
   if (!n) return(c(n = 0, mean = NA, sd = NA, q1 = NA, median = NA, q3 = NA))
@@ -43,7 +48,7 @@ def write(job: Job, analysis: Description, printed: bool) -> str:
     found, keys = analysis.describe, job.spec.describe
     assert keys is not None
     ends = (("head", found.rows), ("tail", found.last_rows))
-    lines = [call(end, f"d[{strings(next(iter(rows.values())))}]", str(len(rows))) for end, rows in ends if rows]
+    lines = [call(end, f"d[{strings(rows[0].cells)}]", str(len(rows))) for end, rows in ends if rows]
     by, weights = (name and column("d", name) for name in (found.by, found.weights))
     if numbers := list(dict.fromkeys(one.column for one in found.numbers)):
         lines += _WEIGHTED_SUMMARY.splitlines() if weights else [f"summarize <- function(x) {_SUMMARY}"]
@@ -63,10 +68,20 @@ def write(job: Job, analysis: Description, printed: bool) -> str:
             ranks = str(keys.correlations == "spearman").upper()
             matrix = f"sapply({frame}, function(y) sapply({frame}, correlate, y, {weights}, {ranks}))"
         lines.append(f"(correlations <- {matrix})")
-    if names := dict.fromkeys(one.statistic for one in found.estimates):
-        each = (f"quantile(x, {n[:-1]} / 100)" if "%" in n else f"{n} = {_ESTIMATES.get(n, f'{n}(x)')}" for n in names)
-        frame = f"d[{strings(dict.fromkeys(one.column for one in found.estimates))}]"
-        table = f"lapply({frame}, function(x) estimate(x[!is.na(x)]))"
-        lines += [f"estimate <- function(x) {call('c', *each)}", f"(estimates <- {table})"]
-        lines += [f"by(d, {by}, function(d) {table})"] if by else []
+        lines += [f"(group_correlations <- by(d, {by}, function(d) {matrix}))"] if by else []
+    if found.estimates:
+        lines += _estimates(analysis, keys.bootstrap, by)
     return script(data_code(job, analysis.data, printed, complete=False), lines)
+
+
+def _estimates(analysis: Description, resamples: int | None, by: str | None) -> list[str]:
+    found = analysis.describe.estimates
+    names, columns = dict.fromkeys(one.statistic for one in found), dict.fromkeys(one.column for one in found)
+    each = (f"quantile(x, {n[:-1]} / 100)" if "%" in n else f"{n} = {_ESTIMATES.get(n, f'{n}(x)')}" for n in names)
+    lines = [f"estimate <- function(x) {call('c', *each)}"]
+    lines += _BOOTSTRAP.format(resamples, analysis.confidence).splitlines() if resamples else []
+    if (resamples or 0) * len(columns) * analysis.data.rows_used > DRAWS_AS_IN_R:
+        lines.append("# The report drew other resamples, so its errors differ a little.")
+    function = "bootstrap" if resamples else "estimate"
+    table = f"lapply(d[{strings(columns)}], function(x) if (sum(!is.na(x)) > 1) {function}(x[!is.na(x)]))"
+    return [*lines, f"(estimates <- {table})", *([f"by(d, {by}, function(d) {table})"] if by else [])]

@@ -22,6 +22,7 @@ from reportgen.results.description import (
     Descriptions,
     GroupComparison,
     LevelCount,
+    ListedRow,
     NumberSummary,
 )
 from reportgen.spec.keys import Spec
@@ -62,6 +63,13 @@ def run(spec: Spec, dataset: Dataset) -> Description:
             ranks = name in skewed or "mean" not in keys.statistics or column.kind == "date"
             comparisons.append(compare_numbers(summaries[1:], samples, keys.compare, by_ranks=ranks))
     sizes = {group: float(rows.weights[at].sum()) for group, at in rows.members.items()}
+    described, level = table.select(columns), spec.report.confidence
+    pairs = {
+        group: tuple(_correlations(described.take(at).columns, rows.weights[at], keys))
+        for group, at in members.items()
+        if keys.correlations
+    }
+    plain = {name: column.values for name, column in columns.items() if column.kind == "number"}
     named = table.select(variable.name for variable in dataset.summary.variables)
     descriptions = Descriptions(
         columns=tuple(columns),
@@ -72,19 +80,18 @@ def run(spec: Spec, dataset: Dataset) -> Description:
         numbers=tuple(numbers),
         counts=tuple(counts),
         comparisons=tuple(comparisons),
-        correlations=tuple(_correlations(table.select(columns), rows.weights, keys) if keys.correlations else ()),
-        estimates=tuple(estimates(columns, members, keys.estimates)),
-        rows=_listed(named.take(slice(keys.rows))) if keys.rows else {},
-        last_rows=_listed(named.take(slice(-keys.last_rows, None))) if keys.last_rows else {},
+        correlations=pairs.get(None, ()),
+        group_correlations={group: own for group, own in pairs.items() if group is not None},
+        estimates=tuple(estimates(plain, members, keys, level)) if keys.estimates or keys.bootstrap else (),
+        rows=tuple(_listed(named.take(slice(keys.rows)))) if keys.rows else (),
+        last_rows=tuple(_listed(named.take(slice(-keys.last_rows, None)))) if keys.last_rows else (),
     )
-    return Description(data=dataset.summary, confidence=spec.report.confidence, describe=descriptions)
+    return Description(data=dataset.summary, confidence=level, describe=descriptions)
 
 
-def _listed(table: Table) -> dict[str, dict[str, str | None]]:
-    return {
-        str(row): {name: None if one.missing[at] else one.text(at) for name, one in table.columns.items()}
-        for at, row in enumerate(table.rows)
-    }
+def _listed(table: Table) -> Iterator[ListedRow]:
+    for at, row in enumerate(table.rows.tolist()):
+        yield ListedRow(row, {name: None if one.missing[at] else one.text(at) for name, one in table.columns.items()})
 
 
 def summarize(name: str, group: str | None, values: Floats, weights: Floats) -> NumberSummary:
@@ -173,9 +180,9 @@ def _count(name: str, factor: Column, rows: _Rows) -> Iterator[LevelCount]:
 
 
 @np.errstate(invalid="ignore", divide="ignore")
-def _correlations(table: Table, weights: Floats, keys: Describe) -> Iterator[Correlation]:
+def _correlations(columns: Mapping[str, Column], weights: Floats, keys: Describe) -> Iterator[Correlation]:
     """Each pair on the rows that have both, as with R's use = "pairwise.complete.obs"."""
-    numbers = {name: column.values for name, column in table.columns.items() if column.kind == "number"}
+    numbers = {name: column.values for name, column in columns.items() if column.kind == "number"}
     if not 2 <= len(numbers) <= MOST_CORRELATED:
         problem = f"needs 2 to {MOST_CORRELATED} columns of numbers, and there are {len(numbers)}."
         raise InputError(f'{problem} List them under "columns".', ("describe", "correlations"))

@@ -21,6 +21,7 @@ from reportgen.table import to_date
 
 _INDENT = "\u2003"
 _PROSE = "analyses/describe"
+_MOST_GROUPED_PAIRS = 15  # a longer table of each group's correlations waits to be asked for
 
 
 def chapter(context: Context[Description]) -> Chapter:
@@ -75,8 +76,14 @@ def build(context: Context[Description]) -> list[Item]:
         plain_numbers = not found.by and not found.counts and not {"statistics", "skewed"} & keys.model_fields_set
         statistics = _statistics(context)
         items = [OnRequest(table), statistics] if plain_numbers else [*items, OnRequest(statistics)]
-    items = [*listings, *items, *([on_request.estimates(context)] if found.estimates else [])]
-    return [*items, _correlations(context)] if found.correlations else items
+    if found.estimates:
+        items.append(on_request.estimates(context, keys.bootstrap))
+    if keys.correlations:
+        items.append(_correlations(context))
+        if found.by:
+            grouped = on_request.group_correlations(context, keys.correlations)
+            items.append(grouped if len(grouped.rows) <= _MOST_GROUPED_PAIRS else OnRequest(grouped))
+    return [*listings, *items]
 
 
 def _only_rows(context: Context[Description]) -> bool:
@@ -239,7 +246,7 @@ def _correlations(context: Context[Description]) -> Tabular:
     ]
     sizes = sorted({pair.n for pair in pairs})
     size = context.say(f"{_PROSE}.{'pairwise' if len(sizes) > 1 else 'same_rows'}", sizes=sizes)
-    caption = context.say(f"{_PROSE}.{_keys(context).correlations}")
+    caption = context.say(f"{_PROSE}.{_keys(context).correlations}", by=None)
     headers = ["Variable", *(f"({place})" for place in range(1, len(names)))]
     others = [name for name in context.analysis.describe.columns if name not in names]
     coded = [name for name in names if context.variable(name).level_labels]

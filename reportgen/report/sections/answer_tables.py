@@ -43,8 +43,9 @@ class AnswerTables:
         robust = any(model.std_errors != "classical" for model, _ in rows)
         unlike = any(model.intervals != "wald" for model, _ in rows) and self.interval in headers
         nominal = any(model.corrected for model, _ in rows)
-        errors = self.context.say("questions.errors", robust=robust, unlike=unlike, nominal=nominal)
-        note = sentences([note, errors]).text
+        note = sentences(
+            [note, self.context.say("questions.errors", robust=robust, unlike=unlike, nominal=nominal)]
+        ).text
         body = (row[start:] for row in cells)
         return tabular(id, caption, ["Model", *headers][start:], body, text_columns=words + 1 - start, note=note)
 

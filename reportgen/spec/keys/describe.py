@@ -52,6 +52,9 @@ class Describe(Keys):
     estimates: Annotated[
         list[Annotated[Words, AfterValidator(_estimate)]], Field(max_length=20), short(as_list, list[str] | str)
     ] = Field(default=[], description=f"Further statistics: {', '.join(_ESTIMATES)}, or a percentile such as 10%.")
+    bootstrap: Annotated[int, Field(ge=100, le=10_000)] | None = Field(
+        default=None, description="How many resamples give errors and intervals for `estimates`, such as 1000."
+    )
 
 
 def _columns(given: Any) -> Any:

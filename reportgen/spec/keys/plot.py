@@ -50,7 +50,9 @@ class PlotSpec(Keys):
     )
     bins: Annotated[int, Field(ge=1, le=200)] | None = Field(default=None, description="A histogram's number of bins.")
     binwidth: Annotated[Number, Field(gt=0)] | None = Field(default=None, description="The width of its bins.")
-    closed: Annotated[Side, spelled(Side)] = Field(default="left", description="The edge that a bin includes.")
+    closed: Annotated[Side, spelled(Side)] = Field(
+        default="left", description="The edge that a bin includes. R's `hist` has `right`."
+    )
     position: Annotated[Position, spelled(Position, _POSITIONS)] | None = Field(
         default=None, description="Whether bars are stacked, side by side, or in percent."
     )
