@@ -189,7 +189,8 @@ def prepare_new_rows(
     if source.id and ID in plan.roles and source.id in table:
         table = table.assign({plan.roles[ID]: table[source.id]})
     table = table if kept.all() else table.take(kept)
-    return Table(dict(like_training(table, plan, training)), table.rows)
+    names = {source.id: table[source.id]} if source.id and source.id in table and ID not in plan.roles else {}
+    return Table(names | dict(like_training(table, plan, training)), table.rows)
 
 
 def like_training(table: Table, plan: DataPlan, training: Table) -> list[tuple[str, Column]]:

@@ -72,9 +72,10 @@ def test_an_author_who_names_the_errors_keeps_them(report_text, one_wide_group):
     assert "the evidence for x is inconclusive" in text
 
 
-def test_coursework_gives_both_decisions(report_text, one_wide_group):
+def test_coursework_keeps_the_usual_answers_and_says_what_would_change(report_text, one_wide_group):
     text = report_text({"models": "y ~ x", "report": {"preset": "coursework"}}, **one_wide_group)
-    assert re.search(r"so we reject H0\. With corrected standard errors, however, p = 0\.\d+, and we fail to", text)
+    assert "corrected" not in text.lower()
+    assert re.search(r"so we reject H0\. With standard errors that allow for the failed check, however, p = 0", text)
 
 
 def test_few_overdispersed_counts_are_corrected_as_quasi_poisson(analyse, rng):

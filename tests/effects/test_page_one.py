@@ -7,6 +7,7 @@ from reportgen.document.blocks import Figure, Paragraph
 from reportgen.document.plots import Line, Points
 from reportgen.document.text import plain
 from reportgen.errors import InputError
+from reportgen.report import findings
 from reportgen.report.meaning.phrases import Phrases
 from reportgen.report.sections import summary
 from tests.effects.shop import answer, cells, context_for, exhibit, rows, section
@@ -306,4 +307,11 @@ def test_a_log_log_slope_is_also_given_as_an_elasticity():
 def test_a_unit_in_tens_is_multiplied_out():
     assert "each additional 10 miles" in answer(
         context_for("y ~ x", spec={"variables": {"x": {"unit": "tens of miles"}}})
+    )
+
+
+def test_new_rows_can_have_names_that_the_data_lack():
+    context = context_for("y ~ x", spec={"predict": {"columns": {"who": ["Ann", "Bo"], "x": [5, 100]}, "id": "who"}})
+    assert "For Bo, x is 100, outside the range" in plain(
+        findings.summary(context, context.analysis.finding("extrapolation"))
     )

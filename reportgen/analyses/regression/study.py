@@ -78,7 +78,8 @@ class Study:
 
         predictions, new, scored = None, None, None
         if dataset.new is not None:
-            predictions, new, scored = predict(reported, selection.scorer, dataset.new, dataset.id, confidence)
+            id = dataset.id or (spec.predict.id if spec.predict else None)
+            predictions, new, scored = predict(reported, selection.scorer, dataset.new, id, confidence)
         if reported.candidate.options.impute:
             from reportgen.analyses.regression.imputed import with_imputation  # scikit-learn is slow to load
 

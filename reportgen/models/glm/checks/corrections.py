@@ -71,6 +71,8 @@ def chosen(evidence: Evidence) -> Fit | None:
         return None
     if evidence.spec.evaluation.side_by_side and (len(evidence.spec.models) > 1 or options.sweep):
         return None  # the table that compares them has room for one kind of error
+    if evidence.spec.report.preset == "coursework":
+        return None  # a marker's answers are the usual ones
     failed = [code for code, result in results.items() if result.verdict == "failed"]
     if not {"separation", "non_convergence"}.isdisjoint(failed):
         return None

@@ -40,7 +40,7 @@ def described(context: Context, comparison: Comparison, name: str) -> Markup:
         return Markup("{} ({})").format(called(context, comparison, name), model.method)
     differ = len({(one.family, one.link) for one in context.analysis.models}) > 1
     family = scores.family_name(model.family, model.link) if differ else None
-    family = model.method or family
+    family = None if model.method == model.name else model.method or family
     if _DOT.search(model.formula):  # "y ~ ." tells a reader nothing
         terms = [term.label for term in context.analysis.expansions[name].formula.terms]
         more = len(terms) if len(terms) > _MOST_NAMED else 0

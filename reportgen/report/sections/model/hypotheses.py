@@ -58,7 +58,7 @@ def factorial(context: Context) -> list[Text]:
         names = [variable_name(context, factor, first=False) for factor in layouts[size.term].factors]
         facts = {"names": names, "clear": effect["p_value"] < alpha, "decided": decided}
         said.append(context.say("analyses/test.effect", effect=effect, **facts))
-        said += [] if third else [_once_corrected(Phrases(context), size.term, effect["p_value"])]
+        said += [_once_corrected(context, size.term)] if facts["clear"] else []
     return said
 
 
@@ -104,12 +104,13 @@ def _term(words: Phrases, row: AnovaRow) -> Text:
         value, p_value, letter, df = row.statistic, row.p_value, "χ²", [row.df]
     name, decision = term_name(words.context, layout, first=False), _decision(words, p_value)
     said = words.say("hypotheses.term", name=name, value=value, letter=letter, df=df, p=p_value, decision=decision)
-    return sentences([said, _once_corrected(words, row.term, p_value)]).text
+    return sentences(
+        [said, _once_corrected(words.context, row.term) if words.rejects(TermTest(1, p_value)) else ()]
+    ).text
 
 
-def _once_corrected(words: Phrases, term: str, nominal: float) -> Text:
-    """The other decision, where errors that allow for a failed check lead to it."""
-    p_value = words.model.quoted.term_p_value(term)
-    if not words.model.corrected or math.isnan(p_value) or _decision(words, p_value) == _decision(words, nominal):
-        return ()
-    return words.say("hypotheses.corrected", p=p_value, decision=_decision(words, p_value))
+def _once_corrected(context: Context, term: str) -> Text:
+    """For a term that is clear only while a failed assumption is taken to hold."""
+    failures = (finding for finding in context.analysis.findings if finding.severity != "note")
+    p_value = next((p for finding in failures if (p := finding.facts.get("unclear", {}).get(term))), None)
+    return context.say("hypotheses.corrected", p=p_value) if p_value else ()
