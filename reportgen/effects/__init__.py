@@ -37,6 +37,7 @@ _DESCRIBED = 12  # predictors; the rest are left to the table
 _AVERAGED_GROUPS = 12
 _OUTCOMES = 5
 _CONTROL = re.compile(r"controls?|cont|ctrl|ctl|placebo|untreated|sham|vehicle", re.IGNORECASE)
+_COVARIATE = re.compile(r"sex|gender|race|(block|rep|replicate|subject|site|centre|center)s?", re.IGNORECASE)
 _TREATMENT = re.compile(r"treat(ment|ed)?|trt|arm|intervention", re.IGNORECASE)
 
 
@@ -138,12 +139,14 @@ def _effect(
     interaction = interaction_test(reference, name, groups, conditions, model.anova)
     if len(partners) == 1 and conditions[1:] and additive(reference, name, groups, conditions):
         partners, interaction, conditions = (), None, find_conditions(reference, name, (), groups)
+    factors = [one for one in inputs.terms if inputs.categorical(one)]
+    alone = len(inputs.terms) == 1 or (factors == [name] and not spec.report.focus and not _COVARIATE.fullmatch(name))
     effect = Effect(
         column=name,
         form="unworded",
         terms=labels,
         test=overall_test(reference, name, groups, conditions, model.anova),
-        treatment=experiment and bool(controls or focus or len(inputs.terms) == 1 or _TREATMENT.fullmatch(name)),
+        treatment=experiment and bool(controls or focus or alone or _TREATMENT.fullmatch(name)),
         partners=partners,
         interaction=interaction,
         carries=inputs.carried(name),

@@ -16,6 +16,7 @@ _TAIL = 0.025  # of the rows, at each end
 _RIPPLE = 0.05  # of the curve's height: less is no turn, however many rows there are
 _LEVEL = 0.1  # of its height: the most that a flat stretch may move
 _LONG = 0.2  # of the predictor's range: the least that a flat stretch must cover
+_BEND = 0.06  # of a move: how far it is ahead of a straight line, halfway
 _JUMP = 0.3  # of its height, between neighbouring points
 
 
@@ -139,4 +140,4 @@ class _Curve:
         ahead = (heights[:, 1] - heights[:, 0]) / (heights[:, 2] - heights[:, 0]) - share
         if middle in (i, j) or not self.clear(self.rows[middle] - (1 - share) * self.rows[i] - share * self.rows[j]):
             return None
-        return "eases" if all(ahead >= 0.1) else "steepens" if all(ahead <= -0.1) else None
+        return "eases" if all(ahead >= _BEND) else "steepens" if all(ahead <= -_BEND) else None

@@ -10,6 +10,7 @@ from reportgen.results.common import Estimate
 from reportgen.results.effects import Intercept, Setting
 
 _NAMED = 4  # predictors: a point with more cannot be said in a sentence
+_NEAR = 2.5  # SDs from the mean
 
 
 def find_intercept(reference: ReferenceGrid) -> Intercept | None:
@@ -50,6 +51,8 @@ def _origin(reference: ReferenceGrid, name: str) -> Setting | None:
     values = inputs.values(name)
     low, high = float(values.min()), float(values.max())
     margin = 0.0 if inputs.grouped(name) else 0.05 * (high - low)
+    if not inputs.grouped(name):  # a few far rows do not bring a point near the data
+        low, high = max(low, values.mean() - _NEAR * values.std()), min(high, values.mean() + _NEAR * values.std())
     x = np.array([value for value in (0.0, 1.0, values.mean()) if low - margin <= value <= high + margin])
     own = inputs.columns([number for number in inputs.terms[name] if number not in inputs.shared_terms(name)])
     x = x if len(own) else x[x == 0]

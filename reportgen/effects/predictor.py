@@ -87,7 +87,9 @@ def _slope(reference: ReferenceGrid, effect: Effect, conditions: list[Condition]
     rows = np.hstack([reference.along(name, x, condition.where) for condition in tried])
     date = inputs.table[name].kind == "date"
     if straight(x, rows):
-        step = step or steps.additive_step(values, date)
+        if not step:
+            step = steps.additive_step(values, date)
+            step = step if date else _smallest_telling(reference, name, tried, x, step)
         start = float(np.floor(np.median(values) - step / 2)) if date else steps.step_start(values, step)
         effect, end = replace(effect, form="slope", step=step), start + step
     elif x[0] > 0 and not date and straight(np.log(x), rows):
@@ -98,6 +100,15 @@ def _slope(reference: ReferenceGrid, effect: Effect, conditions: list[Condition]
         return None
     pairs = [(inputs.setting(name, start), inputs.setting(name, end), c.where) for c in conditions]
     return replace(effect, changes=reference.compare(pairs))
+
+
+def _smallest_telling(reference: ReferenceGrid, name: str, tried: list[Condition], x: Floats, step: float) -> float:
+    """A slope of 5.46 is best told per unit, as the table has it, and one of 0.00546 per thousand."""
+    rises = [reference.estimate(np.diff(reference.along(name, x[[0, -1]], one.where), axis=0))[0][0] for one in tried]
+    slope = np.fmax.reduce(np.abs(rises)) / (x[-1] - x[0]) * reference.worth
+    while reference.scale == "difference" and step >= 10 and abs(slope) * step >= 10:
+        step /= 10
+    return step
 
 
 def _curve(reference: ReferenceGrid, effect: Effect, conditions: list[Condition]) -> Effect:

@@ -83,7 +83,7 @@ def test_the_figure_and_each_estimate_appear_once():
         ("low", [0, 1], "low birth weight", "of low birth weight"),
         ("ok", ["no", "yes"], "has a licence", "of a “yes” on has a licence"),
         ("am", [0, 1], None, "of <var>am</var>&nbsp;=&nbsp;1"),
-        ("card", ["no", "yes"], None, "of <var>card</var>"),
+        ("card", ["no", "yes"], None, "of <var>card</var>&nbsp;=&nbsp;yes"),
         ("ESR", ["ESR high", "ESR low"], None, "of ESR low"),
     ],
 )
@@ -312,6 +312,29 @@ def test_a_unit_in_tens_is_multiplied_out():
 
 def test_new_rows_can_have_names_that_the_data_lack():
     context = context_for("y ~ x", spec={"predict": {"columns": {"who": ["Ann", "Bo"], "x": [5, 100]}, "id": "who"}})
-    assert "For Bo, x is 100, outside the range" in plain(
-        findings.summary(context, context.analysis.finding("extrapolation"))
-    )
+    said = findings.summary(context, context.analysis.finding("extrapolation"))
+    assert "For Bo, x is 100, outside the range" in plain(said)
+
+
+def test_slopes_of_one_or_more_are_told_per_unit_whatever_their_spread():
+    few, many, noise = RNG(2).uniform(0, 1, (3, 200))
+    columns = {"few": 900 * few, "many": 9000 * many, "y": 5 * 900 * few + 2 * 9000 * many + noise}
+    text = answer(context_for("y ~ few + many", columns))
+    assert "2.00 higher for each one-unit increase in many" in text
+    assert "5.00 higher for each one-unit increase in few" in text
+
+
+def test_a_result_that_only_just_passes_is_called_borderline():
+    x, noise = np.repeat([-1.0, 1], 20), np.resize([-1, 1], 40)
+    assert "That is borderline (p = 0.047)." in answer(context_for("y ~ x", {"x": x, "y": x / 3 + noise}))
+    assert "borderline" not in answer(context_for("y ~ x", {"x": x, "y": x / 2 + noise}))
+
+
+def test_the_one_factor_of_an_experiment_is_its_treatment():
+    text = answer(context_for("y ~ x + g", spec={"report": {"design": "experiment"}}))
+    assert text.startswith("With x held fixed, changing g from a to b")
+
+
+def test_an_intercept_that_only_a_few_far_rows_reach_is_not_interpreted():
+    x = np.append(RNG(3).normal(12, 2, 300), 0)
+    assert context_for("y ~ x", {"x": x, "y": x + RNG(4).normal(size=301)}).analysis.interpretation.intercept is None

@@ -25,7 +25,7 @@ from reportgen.report.meaning.sentences import (
     other_courses,
     unadjusted,
 )
-from reportgen.report.meaning.trust import hedge, overlap, rivalry, withheld
+from reportgen.report.meaning.trust import overlap, rivalry, withheld
 from reportgen.results.effects import Effect, TermTest
 
 _FEW_PREDICTORS = 3
@@ -67,8 +67,11 @@ def answer(words: Phrases) -> Answer:
     told.effects += [effect for effect in crowd if effect not in told.effects and not effect.partners]
     told.sentences += _sizes(words, told.effects, lead, lead in clear)
 
-    named = {name for effect in told.effects for name in (effect.column, *effect.partners)}
-    told.sentences += directions(words, [effect for effect in clear if effect.column not in named])
+    partners = {name for effect in told.effects for name in effect.partners}
+    # A partner has been spoken of already, unless its groups also differ overall.
+    differing = [e for e in clear if e.groups and (e.average is None or is_clear(words, e.average))]
+    untold = [e for e in clear if e not in told.effects and (e.column not in partners or e in differing)]
+    told.sentences += directions(words, untold)
     left = [e for e in unclear if e not in told.effects and not e.partners and not is_nuisance(words, e)]
     complete = not found.predictors[len(found.effects) :]
     if 0 < len(left) <= _NAMED_UNCLEAR and complete and not (found.focus or context.analysis.comparison):
@@ -113,6 +116,8 @@ def _interaction(words: Phrases, lead: Effect, clear: list[Effect]) -> list[Effe
     partners = [e for e in words.found.effects if e.column in lead.partners and e.average and is_averaged(words, e)]
     # Each factor of an experiment, or of a model of two, is a question that was asked, whatever the answer.
     asked = (words.experiment or len(words.found.predictors) == 2) and not words.varies(lead)
+    if words.ratios and lead.groups and lead is words.found.effects[0] and _p_value(lead.interaction) < _PLAIN:
+        partners = []  # ratios that differ so plainly from case to case have no average worth quoting
     wanted = [e for e in partners if e.average and (asked or (e in clear and is_clear(words, e.average)))]
     sides = [lead, told_side(words, lead)] if words.varies(lead) else [lead]
     # A plain gap between two groups comes before their slopes.
@@ -120,19 +125,23 @@ def _interaction(words: Phrases, lead: Effect, clear: list[Effect]) -> list[Effe
     return [*sides, *wanted[:1]] if lead.groups or lead.treatment else [*gaps, *sides, *wanted[:1]]
 
 
+def _p_value(test: TermTest | None) -> float:
+    return test.p_value if test else 1.0
+
+
 def _sizes(words: Phrases, sized: list[Effect], lead: Effect, clear: bool) -> list[Text]:
     context, said = words.context, []
     circle = [effect for effect in sized if effect is lead or effect.column in lead.partners]
     for place, effect in enumerate(sized):
         # After two sentences that say what is held fixed, a third need not, unless the values matter.
-        alone = place < 2 or words.found.scale == "prediction"
+        alone = place < 2 or words.found.scale == "prediction" or bool(unadjusted(words, sized[place - 1]))
         said += [describe(words, effect, alone, again=place > 0), *other_courses(words, effect)]
         said += unadjusted(words, effect)
         if len(sized) < _room(words) and (effect.form == "curve" or effect.groups <= 2):
             said += details(words, effect)
         if effect is circle[-1]:
             said += dependence(words, next((one for one in circle if one is told_side(words, lead)), lead))
-            said += [*rivalry(context, lead), *hedge(context, lead)][:1] if clear else []
+            said += rivalry(context, lead) if clear else []
     return said
 
 

@@ -68,8 +68,8 @@ class Event:
 
     @property
     def bare(self) -> bool:
-        """Whether the name is a column's own, which stands for the event as a symbol would."""
-        return isinstance(self.name, ColumnName) and self.name.lower() not in _NEUTRAL
+        """Whether the name is a column's own, which can stand in an equation as a symbol would."""
+        return isinstance(self.name, ColumnName)
 
 
 def event_of(context: Context) -> Event:

@@ -54,11 +54,12 @@ def reading(words: Phrases) -> list[Block]:
     rest = []
     sized = [effect for effect in effects if effect not in told.effects and not is_told_by_partner(words, effect)]
     listed = len(sized) > _IN_A_PARAGRAPH
+    raw = [unadjusted(words, effect) for effect in sized]  # after one of these, it must be said again
     for effect in effects:
         said = []
         if effect in sized:
             # What is held fixed is said once, unless the values at which it is held matter.
-            alone = not listed and (effect is sized[0] or found.scale == "prediction")
+            alone = not listed and (effect is sized[0] or found.scale == "prediction" or any(raw))
             said = [describe(words, effect, alone, again=bool(told.effects)), *unadjusted(words, effect)]
         if effect is effects[0] or effect.form == "curve" or (effect.groups > 2 and effect in told.effects):
             said += details(words, effect)

@@ -28,6 +28,7 @@ from reportgen.report.prose import listed
 from reportgen.results.effects import Change, Effect
 
 _NAMED_DIRECTIONS = 4
+_CLOSE = 0.8  # of the significance level
 
 
 def describe(words: Phrases, effect: Effect, alone: bool = False, again: bool = False) -> Text:
@@ -38,7 +39,15 @@ def describe(words: Phrases, effect: Effect, alone: bool = False, again: bool = 
     amount = None if words.found.scale == "prediction" else words.amount
     # Rows that sway one coefficient of a curve may leave its rise as it is.
     swayed = [] if effect.courses else without_rows(context, effect, amount)
-    return sentences([claim, *swayed]).text
+    return sentences([claim, *(swayed or _borderline(words, effect))]).text
+
+
+def _borderline(words: Phrases, effect: Effect) -> list[Text]:
+    """For an interval that only just misses zero, whose test by another method may even go the other way."""
+    level = 1 - words.context.analysis.confidence
+    terms = [change.coefficient for change in effect.changes if is_directed(effect) and len(effect.changes) == 1]
+    close = [row for row in words.model.quoted.coefficients if row.term in terms and row.p_value > _CLOSE * level]
+    return [words.say("meaning.borderline", p=row.p_value, kind=words.test_kind) for row in close]
 
 
 def _claim(words: Phrases, effect: Effect, alone: bool, again: bool) -> Text:

@@ -133,12 +133,3 @@ def without_rows(context: Context, effect: Effect, amount: Callable[[float], Mar
             size = amount(value * after / before if additive else value ** (after / before))
     odds = context.analysis.interpretation.scale == "odds"
     return [passage(context, finding.code, "claim", {**finding.facts, "size": size, "odds": odds})]
-
-
-def hedge(context: Context, effect: Effect) -> list[Text]:
-    """What a failed check does to this very claim. The check itself is in the list of limits."""
-    if withheld(context, effect) or bent(context, effect):
-        return []
-    if (poor := failed(context, "no_better_than_mean")) and (poor.facts["held_out"] or poor.severity != "serious"):
-        return [context.say("trust.no_better_than_mean")]
-    return []

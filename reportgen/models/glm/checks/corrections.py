@@ -13,7 +13,8 @@ from reportgen.models.glm.families import family_of
 from reportgen.spec.keys import Cluster
 from reportgen.table import Column
 
-_MATERIAL = 1.15  # standard errors that differ by less than this leave the intervals standing
+# Standard errors that differ by less leave the intervals standing. It takes less where a conclusion turns on it.
+_MATERIAL, _DECISIVE = 1.25, 1.15
 _SANDWICH_ROWS = 100  # with fewer, a sandwich is too noisy, and one dispersion is estimated for all the rows
 
 
@@ -48,8 +49,6 @@ def consequences(evidence: Evidence, corrected: Fit) -> dict[str, Any]:
     ratios = corrected.coefficient_errors / fit.coefficient_errors
     ratios = ratios[np.isfinite(ratios) & (ratios > 1e-6) & ((fit.design.assign > 0) | ~evidence.terms.any())]
     ends = [float(ratios.min()), float(ratios.max())] if len(ratios) else None
-    if ends and ends[0] > 1 / _MATERIAL and ends[1] < _MATERIAL:
-        return {"ratios": ends, "unclear": {}, "harmless": True}
     # A term is tested together with all that contain it.
     columns, unclear = [set(term.columns) for term in fit.design.formula.terms], {}
     for place, label in enumerate(fit.edf):
@@ -58,7 +57,9 @@ def consequences(evidence: Evidence, corrected: Fit) -> dict[str, Any]:
             p_value = corrected.joint_test(own)[2]
             if fit.joint_test(own)[2] < level <= p_value:
                 unclear[label] = p_value
-    return {"ratios": ends, "unclear": unclear, "harmless": False}
+    limit = _DECISIVE if unclear else _MATERIAL
+    harmless = bool(ends and ends[0] > 1 / limit and ends[1] < limit)
+    return {"ratios": ends, "unclear": {} if harmless else unclear, "harmless": harmless}
 
 
 def chosen(evidence: Evidence) -> Fit | None:

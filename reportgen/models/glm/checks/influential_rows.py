@@ -22,6 +22,7 @@ from reportgen.tails import two_sided
 _NAMED = LARGEST_GROUP
 _LONE_ROWS = 200  # how many rows of leverage 1 are looked into
 _GROSS, _BEYOND_DOUBT = 0.4, 0.001  # one row's share of the squared residuals, and its p-value after Bonferroni
+_ALLY = 0.15  # of the strongest row's pull
 _FAR_OUT = 0.2  # a leverage
 _SHOWN_COLUMNS, _OUTLIERS = 5, 3
 _WEIGHT = " weight"  # names are trimmed when read, so no column of the user's has this one
@@ -96,17 +97,20 @@ def _stray_rows(evidence: Evidence) -> tuple[Verdict, Ints, bool]:
     verdict, rows = _judge(evidence)
     group = masked_group(evidence)
     if verdict != "failed":
-        return ("failed", np.sort(group), True) if len(group) else (verdict, rows, False)
+        if not len(group):
+            return verdict, rows, False
+        group = group[np.argsort(-evidence.cooks_distance[group], kind="stable")]
+        return "failed", np.sort(np.append(group[:1], _allies(evidence, group[:1], group[1:]))), True
     hidden = _allies(evidence, rows, group[~np.isin(group, rows)])
     return verdict, np.concatenate([rows, hidden]), bool(len(hidden))
 
 
 def _allies(evidence: Evidence, rows: Ints, others: Ints) -> Ints:
-    """Those `others` that pull the same way as the strongest of `rows`, on the coefficient that it moves most."""
+    """Those `others` that add to the pull of the strongest of `rows`, on the coefficient that it moves most."""
     fit, both = evidence.fit, np.concatenate([rows[:1], others])
     pulls = evidence.matrix(both) @ fit.inverse_r_factor @ fit.inverse_r_factor.T * evidence.residual[both, None]
     most = np.argmax(np.abs(pulls[0] / fit.coefficient_errors[fit.kept]) * (evidence.terms > 0))
-    return np.asarray(others[pulls[1:, most] * pulls[0, most] > 0])
+    return np.asarray(others[pulls[1:, most] * pulls[0, most] > _ALLY * pulls[0, most] ** 2])
 
 
 def _judge(evidence: Evidence) -> tuple[Verdict, Ints]:
@@ -124,10 +128,10 @@ def _judge(evidence: Evidence) -> tuple[Verdict, Ints]:
     failed = chances * evidence.n < DETECTED  # Bonferroni's allowance for having picked the worst of n
     if not evidence.few:
         failed |= (distances > 1) & (chances < DETECTED)
-    if failed.any() or evidence.few:
-        return "failed" if failed.any() else "too_few", rows[failed]
-    borderline = (distances > 1) | (chances < CLEAR)
-    return "borderline" if borderline.any() else "passed", rows[borderline]
+    if failed.any():
+        return "failed", rows[failed]
+    borderline = (distances > 1) | ((chances < CLEAR) & (not evidence.few))
+    return "borderline" if borderline.any() else "too_few" if evidence.few else "passed", rows[borderline]
 
 
 def _outlier_p_values(evidence: Evidence, rows: Ints) -> Floats:

@@ -14,7 +14,7 @@ from reportgen.models.glm.checks.verdicts import DETECTED, CheckResult, judge
 from reportgen.results.diagnostics import Statistic
 from reportgen.tails import f_tail, ratio
 
-_MATERIAL, _SERIOUS = 0.02, 0.5  # shares of the residual variation
+_MATERIAL, _PLAIN, _SERIOUS = 0.02, 0.35, 0.5  # shares of the residual variation
 _BEYOND_DOUBT = 1e-4
 _WORSE = ("untested", "too_few", "passed", "slight", "borderline", "failed")
 
@@ -35,6 +35,8 @@ def check(evidence: Evidence) -> CheckResult | None:
     statistic = ratio(share / df, (1 - share) / spare if fit.least_squares else 1 / evidence.df_residual)
     p_value = f_tail(statistic, df, spare)
     verdict = judge(p_value, material=is_material(evidence, share, _MATERIAL), few=evidence.few)
+    if verdict == "borderline" and share >= _PLAIN:
+        verdict = "failed"
     predictors = fit.design.formula.predictors
     facts: dict[str, object] = {
         "statistic": statistic,

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from math import isfinite
+
 from reportgen.document.blocks import Paragraph, Verbatim
 from reportgen.report.context import Context, Item, OnRequest, Teaching, sentences
 from reportgen.report.meaning.phrases import Phrases
@@ -17,9 +19,17 @@ _SUMMARY_NAME = 70  # characters; past this, R prints one column at a time
 
 def build(context: Context) -> list[Item]:
     items = [*equation(Phrases(context)), *estimates(context)]
-    # Page one may have said it all, and a heading over bare tables looks unfinished.
+    # Page one may have said all that there is to say of the terms.
     worded = any(isinstance(item, Paragraph) for item in items) or context.job.spec.report.preset == "coursework"
-    return items if worded or not context.analysis.reported.coefficients else [context.paragraph("model.lead"), *items]
+    return items if worded else [*_overall(context), *items]
+
+
+def _overall(context: Context) -> list[Item]:
+    model = context.analysis.reported.quoted
+    if isfinite(model.fit.f_p_value + model.fit.adj_r_squared) and not context.analysis.finding("perfect_fit"):
+        return [context.paragraph("model.overall", fit=model.fit, df=model.df_test, kind=Phrases(context).test_kind)]
+    known = isfinite(model.fit.null_deviance + model.fit.df_null) and not model.least_squares
+    return [context.paragraph("hypotheses.deviance", fit=model.fit)] if known else []
 
 
 def estimates(context: Context) -> list[Item]:

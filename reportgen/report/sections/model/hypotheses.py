@@ -104,9 +104,8 @@ def _term(words: Phrases, row: AnovaRow) -> Text:
         value, p_value, letter, df = row.statistic, row.p_value, "χ²", [row.df]
     name, decision = term_name(words.context, layout, first=False), _decision(words, p_value)
     said = words.say("hypotheses.term", name=name, value=value, letter=letter, df=df, p=p_value, decision=decision)
-    return sentences(
-        [said, _once_corrected(words.context, row.term) if words.rejects(TermTest(1, p_value)) else ()]
-    ).text
+    doubt = _once_corrected(words.context, row.term) if words.rejects(TermTest(1, p_value)) else ()
+    return sentences([said, doubt]).text
 
 
 def _once_corrected(context: Context, term: str) -> Text:

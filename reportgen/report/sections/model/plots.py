@@ -256,6 +256,8 @@ def _fit_figure(words: Phrases, effect: Effect) -> Figure:
         trace = replace(trace, prediction_limits=None)
     x = _spread(trace.rows_x, 0.4) if view.groups else jittered(trace.rows_x)
     y, held = trace.rows_y, trace.held_out
+    if is_discrete(trace.rows_x) and not view.groups:  # a lattice would hide how many rows lie at each point
+        y = jittered(y[::-1])[::-1]
     layers: list[Layer] = []
     if held is None:
         layers.append(Points(x, y, "muted" if view.groups else "data"))
