@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from jinja2 import FileSystemBytecodeCache
 from jinja2.bccache import Bucket
+from platformdirs import user_cache_path
 
 from reportgen.version import __version__
 
@@ -17,8 +18,12 @@ class _Cache(FileSystemBytecodeCache):
 
 
 def compiled_passages() -> FileSystemBytecodeCache | None:
-    """In Jinja's own temporary folder, which it refuses unless only this user can write there."""
-    try:
-        return _Cache(pattern=f"reportgen-{__version__}-%s.cache")
-    except (OSError, RuntimeError):
+    """In the user's own cache folder. With none to write to, every run compiles them."""
+    folder = user_cache_path("reportgen", appauthor=False)
+    if not folder.is_absolute():  # there is no home, and the working folder may be a stranger's
         return None
+    try:
+        folder.mkdir(0o700, parents=True, exist_ok=True)
+    except OSError:
+        return None
+    return _Cache(str(folder), f"{__version__}-%s.cache")

@@ -201,8 +201,8 @@ def test_arms_are_compared_with_the_control_ahead_of_a_stronger_covariate():
 def test_a_table_gives_the_ratio_for_the_sentences_step():
     context = context_for("won ~ z + poly(x, 2)", family="binomial", spec={"report": {"focus": "z"}})
     _, z, curve, _ = cells(exhibit(context, "coefficients"))
-    assert (z[0], z[3], curve[4]) == ("z", "10", "")
-    assert f"odds ratio {z[4]}, 95% CI {z[5]}" in answer(context)
+    assert (z[0], curve[3]) == ("z, ratio per 10", "")
+    assert f"odds ratio {z[3]}, 95% CI {z[4]}" in answer(context)
 
 
 def test_page_one_gives_the_predictions_and_warns_of_a_negative_one():

@@ -120,8 +120,9 @@ def _columns(words: Phrases, pairs: list[tuple[Layout, Coefficient]]) -> dict[st
     if report.preset == "coursework":
         columns["z" if math.isnan(words.model.df_test) else "t"] = numbers.column(row.statistic for row in rows)
     if ratio := _listed_ratio(words):
-        if (known := slope_steps(words)).keys() & {row.term for row in rows}:
-            columns["Step"] = [known.get(row.term, (1.0, ""))[1] for row in rows]
+        known = slope_steps(words)
+        named = zip(columns["Term"], (known.get(row.term, (1.0, ""))[1] for row in rows), strict=True)
+        columns["Term"] = [f"{name}, ratio per {per}" if name and per else name for name, per in named]
         columns[ratio] = [_ratio_cells(words, layout, row)[0] for layout, row in pairs]
     columns[f"{context.level} CI"] = _intervals(words, pairs)
     columns["p"] = [numbers.p_value(row.p_value) for row in rows]
