@@ -17,7 +17,7 @@ from reportgen.errors import ReportgenError
 from reportgen.spec.choices import Format
 from reportgen.terminal import announce, print_any_text, print_outcome
 from reportgen.version import __version__
-from reportgen.workers import tune_process
+from reportgen.workers import read_on_every_core, tune_process
 
 if TYPE_CHECKING:
     from reportgen.spec.job import Job
@@ -79,7 +79,9 @@ def _spec_options(command: Callable[..., None]) -> Callable[..., None]:
 def _load(spec: Path, params: dict[str, str], data: Path | None, as_of: datetime | None, lenient: bool = False) -> Job:
     from reportgen.spec.load import load
 
-    return load(spec, params=params, data=data, as_of=as_of.date() if as_of else None, lenient=lenient)
+    job = load(spec, params=params, data=data, as_of=as_of.date() if as_of else None, lenient=lenient)
+    read_on_every_core()
+    return job
 
 
 @click.group(
@@ -213,6 +215,7 @@ def fit(data: Path, formula: str, family: str, out: tuple[Path, ...], overwrite:
     with Progress(quiet):
         from reportgen.api import build
 
+        read_on_every_core()
         report = build({"data": str(data), "models": {"model": {"formula": formula, "family": family}}})
         written = [file for path in out for file in report.save(path, overwrite=overwrite)]
     click.echo(report.summary())

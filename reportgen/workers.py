@@ -45,6 +45,13 @@ def tune_process() -> None:
     atexit.register(gc.freeze)  # nor need they be collected on the way out
 
 
+def read_on_every_core() -> None:
+    """Arrow takes its number of threads from the setting that is meant for linear algebra."""
+    import pyarrow as pa
+
+    pa.set_cpu_count(os.cpu_count() or 1)
+
+
 def _start(parent: int | None = None) -> None:
     tune_process()
     _leave_quickly()
