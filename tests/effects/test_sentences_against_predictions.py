@@ -153,7 +153,7 @@ def test_a_curve_rises_and_falls_as_said(terms, derive):
     ).groups()
     turn = float(turn)
     assert turn == pytest.approx(6, abs=0.3)
-    heights = re.findall(r"([\d.]+) (?:where x is|at) (\d+(?:\.\d+)?)\b(?! where)", text.partition("puts")[2])
+    heights = re.findall(r"([\d.]+) where (?:x|it) is (\d+(?:\.\d+)?)", text.partition("puts")[2])
     assert len(heights) >= 3
     places = [float(start), turn, turn - 0.1, turn + 0.1, *(float(x) for _, x in heights)]
     _, predicted = ask(formula, "x", [{"x": x} for x in places], {"x": 0, "z": TYPICAL_Z}, spec=spec)

@@ -14,6 +14,7 @@ from reportgen.models.glm.printout.numbers import column, p_values, zap_small
 from reportgen.results.model import Coefficient, CoefficientWithDf, Smooth
 
 DIGITS = 4
+_SPARE_DECIMALS = 8
 LINE_WIDTH = 200
 CALL_WIDTH = 60
 STARS = ((0.001, "***"), (0.01, "**"), (0.05, "*"), (0.1, "."))
@@ -84,7 +85,8 @@ def estimate_cells(values: list[float]) -> list[str]:
     """Estimates and standard errors share the decimals that give the smallest of them four digits."""
     smallest = min((abs(value) for value in values if value and isfinite(value)), default=1e9)
     decimals = max(1, DIGITS - 1 - floor(log10(smallest)))
-    return column([round(value, decimals) for value in values], DIGITS)
+    # A mean such as 7.66375 lies halfway between two printed values, and rounding error must not choose between them.
+    return column([round(round(value, decimals + _SPARE_DECIMALS), decimals) for value in values], DIGITS)
 
 
 def statistic_cells(values: list[float]) -> list[str]:
