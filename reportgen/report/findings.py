@@ -62,7 +62,7 @@ def passage(context: Context, code: str, name: str, facts: Mapping[str, Any]) ->
         "coefficients_of": partial(_coefficients_of, context),
         "rows_called": partial(_rows_called, context),
         "codes": lambda texts: [Markup("<code>{}</code>").format(text) for text in texts],
-        "degrees": lambda df: context.numbers.exact(round(df, 1)),
+        "degrees": context.numbers.df,
         **dict.fromkeys(_OPTIONAL.split()),
         "exactly": lambda value: value if isinstance(value, str) else context.numbers.exact(float(f"{value:.6g}")),
         "times": lambda ends: " to ".join(dict.fromkeys(context.numbers.number(end, 2) for end in ends)),

@@ -239,3 +239,24 @@ def test_models_of_a_logarithm_compete_on_it_where_a_few_large_values_would_deci
     assert analyse({**spec, "evaluation": {"select": {"metric": "rmse"}}}, **data).selected == "idle"
     analysis = analyse(spec, **data)
     assert (analysis.selected, analysis.plan.metric) == ("good", "rmse_log")
+
+
+def test_a_skewed_count_that_is_not_in_the_model_is_no_unit(examine, rng):
+    votes = np.concatenate([np.repeat(np.arange(7), 8), np.arange(20, 33)])
+    data = {"x": rng.normal(size=69), "votes": votes, "y": votes + rng.normal(size=69)}
+    assert "unit" not in examine("y ~ x", data)[0].check("serial_correlation").facts.get("basis", "")
+
+
+def test_a_curve_that_is_flat_and_then_rises_is_not_called_a_u(report_text, rng):
+    x = np.repeat(np.arange(6.0), 4)
+    y = np.repeat([1.2, 1, 1.1, 2.5, 3, 9], 4) + np.resize([-0.8, 0.8, 0.4, -0.4], 24)
+    assert "U-shaped" not in report_text({"models": "y ~ x"}, x=x, y=y)
+
+
+def test_one_row_that_hides_a_slope_is_named(report_text):
+    x = np.linspace(0, 1, 24)
+    y = x + np.resize([-0.45, 0.45, 0.15, -0.15], 24)
+    y[2] += 1.9
+    p_value = stats.linregress(np.delete(x, 2), np.delete(y, 2)).pvalue
+    assert stats.linregress(x, y).pvalue > 0.05 > 10 * p_value
+    assert re.search("[Rr]ow 3 ", report_text({"models": "y ~ x"}, x=x, y=y).partition("Figure 1")[0])

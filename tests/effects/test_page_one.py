@@ -326,7 +326,8 @@ def test_slopes_of_one_or_more_are_told_per_unit_whatever_their_spread():
 
 def test_a_result_that_only_just_passes_is_called_borderline():
     x, noise = np.repeat([-1.0, 1], 20), np.resize([-1, 1], 40)
-    assert "That is borderline (p = 0.047)." in answer(context_for("y ~ x", {"x": x, "y": x / 3 + noise}))
+    close = answer(context_for("y ~ x", {"x": x, "y": x / 3 + noise}))
+    assert "The evidence for that is borderline (p = 0.047)." in close
     assert "borderline" not in answer(context_for("y ~ x", {"x": x, "y": x / 2 + noise}))
 
 
@@ -338,3 +339,8 @@ def test_the_one_factor_of_an_experiment_is_its_treatment():
 def test_an_intercept_that_only_a_few_far_rows_reach_is_not_interpreted():
     x = np.append(RNG(3).normal(12, 2, 300), 0)
     assert context_for("y ~ x", {"x": x, "y": x + RNG(4).normal(size=301)}).analysis.interpretation.intercept is None
+
+
+def test_the_predictor_that_is_written_first_gets_its_size_even_when_unclear():
+    text = answer(context_for("y ~ hours + x + z + flag"))
+    assert re.search("an estimated .* for each one-unit increase in hours, but the direction is unclear", text)

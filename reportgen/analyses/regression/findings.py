@@ -81,7 +81,7 @@ def no_better_than_mean(
         if model.endogenous or model.absorbed:
             return None  # instruments do not aim at a close fit, and the test of the slopes leaves out absorbed levels
         # A transformed response is judged on its own scale, which these scores are not on.
-        if improvement < -SLIGHT_IMPROVEMENT / 10 and not model.response_transform:
+        if improvement < -SLIGHT_IMPROVEMENT / 10 and model.least_squares and not model.response_transform:
             return Finding("no_better_than_mean", "serious", facts)
         return Finding("no_better_than_mean", "warning", facts) if _overall_p_value(winner, model) > 0.05 else None
     if performance.r_squared_log > _SOME_OF_THE_LOG:

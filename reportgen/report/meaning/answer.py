@@ -58,7 +58,9 @@ def answer(words: Phrases) -> Answer:
     clear.sort(key=lambda effect: not withheld(context, effect))
     strongest = min([*clear, *unclear, *found.effects], key=lambda effect: is_nuisance(words, effect))
     # Where no question was named, a factor of many levels may be the question, if it matters most.
-    crowd = [e for e in clear[:1] if is_nuisance(words, e) and not (focus or words.experiment or words.model.cluster)]
+    open_question = not (focus or words.experiment or words.model.cluster)
+    ranked = [effect for effect in clear if open_question or not is_nuisance(words, effect)]
+    crowd = [effect for effect in ranked[:1] if is_nuisance(words, effect)]
     clear = [effect for effect in clear if not is_nuisance(words, effect)] or ([] if focus else clear[:1])
     if is_told_by_partner(words, strongest):
         strongest = told_side(words, strongest)
@@ -69,9 +71,9 @@ def answer(words: Phrases) -> Answer:
 
     partners = {name for effect in told.effects for name in effect.partners}
     # A partner has been spoken of already, unless its groups also differ overall.
-    differing = [e for e in clear if e.groups and (e.average is None or is_clear(words, e.average))]
-    untold = [e for e in clear if e not in told.effects and (e.column not in partners or e in differing)]
-    told.sentences += directions(words, untold)
+    overall = {e.column: e.average for e in clear if e.groups and e.average and is_clear(words, e.average)}
+    untold = [e for e in ranked if e not in told.effects and (e.column not in partners or e.column in overall)]
+    told.sentences += directions(words, [overall.get(effect.column, effect) for effect in untold])
     left = [e for e in unclear if e not in told.effects and not e.partners and not is_nuisance(words, e)]
     complete = not found.predictors[len(found.effects) :]
     if 0 < len(left) <= _NAMED_UNCLEAR and complete and not (found.focus or context.analysis.comparison):
@@ -88,7 +90,8 @@ def _sized(words: Phrases, lead: Effect, strongest: Effect, clear: list[Effect])
         sized.append(strongest)
     few = len(found.predictors) <= _FEW_PREDICTORS
     if not any(effect.reversed for effect in sized):
-        sized += [e for e in found.effects if e.reversed and (few or e in clear) and not withheld(context, e)][:1]
+        sized += [e for e in found.effects if e.reversed and (few or e in clear[:2]) and not withheld(context, e)][:1]
+    sized += _first_named(words, clear)
     sized = [effect for place, effect in enumerate(sized) if effect not in sized[:place]]
     named = {name for effect in sized for name in (effect.column, *effect.partners)}
     others = [] if found.focus else [effect for effect in clear if effect.column not in named]
@@ -100,6 +103,16 @@ def _sized(words: Phrases, lead: Effect, strongest: Effect, clear: list[Effect])
             break
         sized.append(effect)
     return sized
+
+
+def _first_named(words: Phrases, clear: list[Effect]) -> list[Effect]:
+    """People tend to write first the predictor that they are asking about, so it gets its size even when unclear."""
+    found = words.found
+    first = next((layout.term for layout in found.layout if layout.factors), None)
+    simple = [e for e in found.effects if first in e.terms and len(e.changes) == 1 and not e.partners]
+    asked = not (found.focus or any(effect.treatment for effect in found.effects))
+    wanted = [e for e in simple[:1] if e in clear or (_room(words) > 1 and is_unclear(words, e))]
+    return wanted if asked else []
 
 
 def _room(words: Phrases) -> int:

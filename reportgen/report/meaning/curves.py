@@ -45,6 +45,7 @@ def shape(words: Phrases, effect: Effect, course: Course, held: Markup) -> Text:
         "bend": None if legs else course.bend,
     }
     facts["before"] = [part.trend.removesuffix("s") for part in earlier if part.trend != "unclear"]
+    facts["open"] = not legs and main.change.end.value != course.span[1]
     facts["turned"] = facts["before"] == ["rise" if main.trend == "falls" else "fall"]
     return words.say("curves.shape", held=held, name=name, claim=words.claim(main.change), **facts)
 

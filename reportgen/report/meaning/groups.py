@@ -91,7 +91,7 @@ def _ranking(words: Phrases, effect: Effect) -> list[Text]:
 
 def each_mean(words: Phrases, effect: Effect) -> list[Text]:
     """Every group's mean, where that is all that the model is about and the ranking leaves some out."""
-    ranked_in_full = effect.groups == 3 or (effect.groups == 4 and len(effect.above) == 2)
+    ranked_in_full = effect.groups == 4 and len(effect.above) == 2 and not effect.treatment
     if (
         len(words.found.predictors) > 1
         or ranked_in_full

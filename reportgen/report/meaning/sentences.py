@@ -28,6 +28,7 @@ from reportgen.report.prose import listed
 from reportgen.results.effects import Change, Effect
 
 _NAMED_DIRECTIONS = 4
+_HAIR = 0.01  # a ratio this near 1 is no use as a percentage
 _CLOSE = 0.8  # of the significance level
 
 
@@ -47,7 +48,8 @@ def _borderline(words: Phrases, effect: Effect) -> list[Text]:
     level = 1 - words.context.analysis.confidence
     terms = [change.coefficient for change in effect.changes if is_directed(effect) and len(effect.changes) == 1]
     close = [row for row in words.model.quoted.coefficients if row.term in terms and row.p_value > _CLOSE * level]
-    return [words.say("meaning.borderline", p=row.p_value, kind=words.test_kind) for row in close]
+    matching = words.model.quoted.intervals == "wald"  # otherwise the p-value comes from another method
+    return [words.say("meaning.borderline", p=row.p_value, kind=words.test_kind, matching=matching) for row in close]
 
 
 def _claim(words: Phrases, effect: Effect, alone: bool, again: bool) -> Text:
@@ -153,6 +155,8 @@ def _change(words: Phrases, effect: Effect, held: Markup) -> Text:
     if effect.partners:
         return _by_case(words, effect, held, step)
     step = two_groups(words, name, first) if effect.groups else step
+    if first.unclear and words.ratios and abs(changes[0].size.value - 1) < _HAIR:
+        return words.say("meaning.change_slight", held=held, claim=first, step=step)
     if first.unclear:
         return words.say("meaning.change_unclear", held=held, claim=first, step=step)
     if effect.treatment:

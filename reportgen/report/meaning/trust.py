@@ -112,7 +112,9 @@ def no_slope(context: Context, effect: Effect) -> dict[str, object]:
     """The facts for the sentence that stands in for a `bent` slope."""
     finding = _missed_curve(context, effect)
     turn = finding.facts.get("turn") if finding else None
-    return {"name": context.variable(effect.column).label, "turn": turn, "ratio": context.analysis.reported.ratio}
+    way = effect.changes[0].direction if len(effect.changes) == 1 and not turn else None
+    name, ratio = context.variable(effect.column).label, context.analysis.reported.ratio
+    return {"name": name, "shape": turn or way, "ratio": ratio}
 
 
 def without_rows(context: Context, effect: Effect, amount: Callable[[float], Markup] | None) -> list[Text]:

@@ -9,7 +9,7 @@ from reportgen.models.glm.checks.bends import is_straight
 from reportgen.models.glm.checks.evidence import Evidence
 from reportgen.tails import two_sided
 
-_DECISIVE = 10.0  # the ratio of two p-values
+_DECISIVE = 5.0  # the ratio of two p-values
 
 
 def p_values(evidence: Evidence, apart_from: Collection[str] = ()) -> dict[str, float]:

@@ -23,6 +23,7 @@ _NAMED = LARGEST_GROUP
 _LONE_ROWS = 200  # how many rows of leverage 1 are looked into
 _GROSS, _BEYOND_DOUBT = 0.4, 0.001  # one row's share of the squared residuals, and its p-value after Bonferroni
 _ALLY = 0.15  # of the strongest row's pull
+_NEARLY = 0.75  # of the limit on Cook's distance
 _FAR_OUT = 0.2  # a leverage
 _SHOWN_COLUMNS, _OUTLIERS = 5, 3
 _WEIGHT = " weight"  # names are trimmed when read, so no column of the user's has this one
@@ -74,15 +75,19 @@ def check(evidence: Evidence) -> CheckResult | None:
 
 
 def _carried(evidence: Evidence) -> dict[str, object] | None:
-    """A row far from the rest may lie on the line, and so move nothing, and yet be all the evidence for a slope."""
-    row = largest(np.where(evidence.leverage > FULL_LEVERAGE, np.nan, evidence.leverage), 1)
-    if not len(row) or evidence.leverage[row[0]] < max(_FAR_OUT, 3 * evidence.fit.rank / evidence.n):
-        return None
-    without = _refit(evidence, row)
-    if without is None or not (lost := conclusions_changed(evidence, without)[1]):
-        return None
-    carries = {"term": lost[0], "p_value": p_values(without)[lost[0]]}
-    return {**_name(evidence, row), "carries": carries, "qualified": True}
+    """A row that no other rule catches may yet decide a conclusion: one far along the line, or one far off it."""
+    far = largest(np.where(evidence.leverage > FULL_LEVERAGE, np.nan, evidence.leverage), 1)
+    far = far[evidence.leverage[far] >= max(_FAR_OUT, 3 * evidence.fit.rank / evidence.n)]
+    off = largest(evidence.cooks_distance, 1)
+    off = off[evidence.cooks_distance[off] > _NEARLY * cooks_limit(evidence)]
+    off = off[_outlier_p_values(evidence, off) < CLEAR]
+    for row in np.union1d(far, off)[:, None]:
+        without = _refit(evidence, row)
+        gained, lost = conclusions_changed(evidence, without) if without else ((), ())
+        if without and (terms := (*lost, *(gained if row in off else ()))):
+            carries = {"term": terms[0], "p_value": p_values(without)[terms[0]], "lost": bool(lost)}
+            return {**_name(evidence, row), "carries": carries, "qualified": True}
+    return None
 
 
 def screen(evidence: Evidence) -> CheckResult | None:

@@ -15,6 +15,7 @@ from reportgen.results.diagnostics import Statistic
 from reportgen.tails import f_tail, ratio
 
 _MATERIAL, _PLAIN, _SERIOUS = 0.02, 0.35, 0.5  # shares of the residual variation
+_TIPS = 50  # each is this fraction of the rows
 _BEYOND_DOUBT = 1e-4
 _WORSE = ("untested", "too_few", "passed", "slight", "borderline", "failed")
 
@@ -70,7 +71,10 @@ def _ends(evidence: Evidence) -> str | None:
     fitted = evidence.fit.fitted[evidence.positions(evidence.sample)]
     low, high = np.quantile(fitted, [0.2, 0.8])
     sums = np.bincount(1 * (fitted > low) + (fitted >= high), evidence.residual[evidence.sample], 3)
-    return {(1, -1, 1): "low", (-1, 1, -1): "high"}.get(tuple(np.sign(sums)))
+    # The very ends, where a reader's eye goes, must not turn back.
+    tips = np.array_split(evidence.residual[evidence.sample][np.argsort(fitted, kind="stable")], _TIPS)
+    turns_back = len(fitted) >= 10 * _TIPS and min(tips[0].sum() * sums[0], tips[-1].sum() * sums[2]) < 0
+    return None if turns_back else {(1, -1, 1): "low", (-1, 1, -1): "high"}.get(tuple(np.sign(sums)))
 
 
 def _explained(products: Products) -> tuple[float, int]:

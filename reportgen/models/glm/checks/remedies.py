@@ -42,6 +42,7 @@ _COLUMNS = 2  # how many predictors are tried with a curve
 _BETTER = 2.0  # in AIC
 _MOST, _NEARLY_ALL = 0.5, 0.2  # shares of a fault that are left: by a change that helps, and by one that will do
 _EACH_SIDE = 0.2  # of the rows, that a curve must have on either side of its turn to be called a U
+_CLEAR_SLOPE = 1.5  # standard errors
 _SMOOTH_VALUES = 15  # the distinct values that a smooth needs
 
 
@@ -165,9 +166,13 @@ def _turn(tried: Evidence, change: Change) -> str | None:
     if change.old not in tried.names or change.new not in tried.names:
         return None
     line, square = tried.names.index(change.old), tried.names.index(change.new)
-    slope, bend = tried.fit.coefficients[tried.fit.kept][[line, square]]
-    rising = np.mean(slope + 2 * bend * tried.sample_matrix[:, line] > 0)
-    return ("trough" if bend > 0 else "peak") if _EACH_SIDE <= rising <= 1 - _EACH_SIDE else None
+    # The slope must be clear, and of opposite signs, with a fifth of the rows beyond it on either side.
+    slopes = np.zeros((2, len(tried.fit.kept)))
+    columns = np.flatnonzero(tried.fit.kept)[[line, square]]
+    slopes[:, columns] = [[1, 2 * x] for x in np.quantile(tried.sample_matrix[:, line], [_EACH_SIDE, 1 - _EACH_SIDE])]
+    (first, last), errors = tried.fit.contrast(slopes)
+    clear = np.all(np.abs([first, last]) > _CLEAR_SLOPE * errors * np.sqrt(tried.excess_dispersion))
+    return ("trough" if first < 0 else "peak") if clear and first * last < 0 else None
 
 
 def _aic(fit: Fit, base: Fit) -> float:

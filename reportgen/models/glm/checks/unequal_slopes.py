@@ -12,7 +12,7 @@ from reportgen.models.glm.checks.formulas import rewritten
 from reportgen.models.glm.checks.verdicts import CheckResult, judge
 
 _LEVELS, _COVARIATES = 8, 5
-_LARGE = 0.1  # of the residual variation
+_SMALL, _LARGE = 0.05, 0.1  # of the residual variation
 
 
 def check(evidence: Evidence) -> CheckResult | None:
@@ -63,7 +63,9 @@ def check(evidence: Evidence) -> CheckResult | None:
     # Over the bulk of the data, does the main factor's estimate move by as much as its own size?
     move = np.ptp(gaps) * np.ptp(np.quantile(matrix[:, own], [0.1, 0.9]))
     size = np.ptp(np.append(fit.coefficients[fit.kept][own_columns(evidence, main)], 0))
-    material = evidence.tabulated or bool(move >= size) or is_material(evidence, test.share, _LARGE)
+    # Or does the term's own estimate double from one level to another?
+    doubles = by_level.max() >= 2 * by_level.min() and test.share >= _SMALL
+    material = evidence.tabulated or bool(move >= size or doubles) or is_material(evidence, test.share, _LARGE)
     return CheckResult(judge(p_value, material=material, few=evidence.few), facts)
 
 

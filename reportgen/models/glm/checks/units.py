@@ -70,8 +70,8 @@ def _looks_like_units(unit: Grouping) -> bool:
     if not numbers:
         return True
     # Numbers may be measurements. Those that name units are whole, and come in equal shares or each in one run of rows.
-    balanced = np.bincount(sizes).max() >= _BALANCED * len(sizes)
-    in_runs = np.count_nonzero(np.diff(unit.codes)) == len(sizes) - 1 and len(sizes) >= CLUSTERS
+    balanced = np.bincount(sizes)[2:].max() >= _BALANCED * len(sizes)
+    in_runs = np.count_nonzero(np.diff(unit.codes)) == len(sizes) - 1 and np.sum(sizes > 1) >= CLUSTERS
     return bool(balanced or in_runs) and all(level.isalnum() for level in levels)
 
 
@@ -118,6 +118,8 @@ def check(evidence: Evidence, found: list[Grouping]) -> CheckResult | None:
         "quoted": quote_name(unit.name),
         "mixed": (fit.family.least_squares or fit.family.canonical) and not (fit.family.quasi or fit.design.penalties),
     }
+    if cluster and widening <= 1:
+        return allowed_for  # the chosen clusters are the more cautious of the two
     # Overdispersion widens clustered errors too, and has a finding of its own.
     allowed = sqrt(evidence.excess_dispersion) if evidence.errors == "classical" else 1.0
     material = max(widening / allowed, 1 / widening) >= _MATERIAL

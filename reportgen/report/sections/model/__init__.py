@@ -26,6 +26,8 @@ def build(context: Context) -> list[Item]:
 
 def _overall(context: Context) -> list[Item]:
     model = context.analysis.reported.quoted
+    if len({layout.term for layout in context.analysis.interpretation.layout if layout.factors}) == 1:
+        return []  # the test of its one term has been given
     if isfinite(model.fit.f_p_value + model.fit.adj_r_squared) and not context.analysis.finding("perfect_fit"):
         return [context.paragraph("model.overall", fit=model.fit, df=model.df_test, kind=Phrases(context).test_kind)]
     known = isfinite(model.fit.null_deviance + model.fit.df_null) and not model.least_squares
