@@ -61,7 +61,7 @@ class _Broken(ValueError):
 
 @dataclass(frozen=True)
 class _Context:
-    """What the validators of `model` and `values` call on while a spec is loaded."""
+    """What the validators of `keys` and `values` call on while a spec is loaded."""
 
     parameters: Parameters
 
@@ -113,9 +113,9 @@ def _wording(problem: Mapping[str, Any]) -> str:
         share = " A share is written as 0.8 or 80%." if bound in ("le", "lt") and facts[bound] == 1 else ""
         return f"must be {_BOUNDS[bound]} {facts[bound]:,.13g}, but is {str(given)[:40]}.{share}"
     if kind == "too_short":
-        return "is empty. Give at least one."
+        return f"needs at least {facts['min_length']}." if given else "is empty. Give at least one."
     if kind == "too_long":
-        things = "analyses" if problem["loc"] == ("analyses",) else "candidates"
+        things = "candidates" if problem["loc"][-1:] == ("models",) else "entries"
         return f"lists too many {things}: the limit is {facts['max_length']:,}."
     return f"{problem['msg'].replace('Input should', 'must').replace('String should', 'must')}."
 
@@ -156,14 +156,18 @@ def _advice(key: Key) -> str:
 
 
 def _homes(name: str) -> list[tuple[str, ...]]:
-    return [place for place, part in parts().items() if name in part.model_fields]
+    return [place for place, part in parts().items() if name in _names(part)]
 
 
 def _keys_at(key: Key) -> list[str]:
     for place, part in parts().items():
         if len(place) == len(key) and all(step in ("NAME", given) for step, given in zip(place, key, strict=True)):
-            return [field.alias or name for name, field in part.model_fields.items()]
+            return _names(part)
     return []
+
+
+def _names(part: type[Keys]) -> list[str]:
+    return [field.alias or name for name, field in part.model_fields.items()]
 
 
 @cache

@@ -42,6 +42,11 @@ def test_numbers_are_rs(analyse, case):
     assert list(new["fit"]) == [str(k + 1) for k in np.argmax(case["predicted"], axis=1)]
 
 
+def test_a_tilde_in_the_name_of_the_response_stays_out_of_the_r_formula(analyse):
+    model = analyse(spec("ordinal", "`a~b` ~ x"), **ROWS, **{"a~b": ROWS["y"]}).reported
+    assert model.r_call.formula == 'factor(`a~b`, levels = c("1", "2", "3", "4")) ~ x'
+
+
 def test_the_listing_an_offset_and_brants_test(analyse):
     model = analyse(spec("ordinal"), **ROWS).reported
     assert model.summary.splitlines()[3:] == [line.rstrip() if ":" in line else line for line in R["summary"]]

@@ -16,13 +16,14 @@ from reportgen.table import Table
 
 
 def offset_only(candidates: Iterable[Candidate]) -> Candidate | None:
-    """The first candidate that has an offset, with an intercept in place of its terms."""
+    """The first candidate that has an offset, with an intercept in place of its terms, absorbed or not."""
     candidate = next((one for one in candidates if one.formula.offsets), None)
     if candidate is None:
         return None
     formula = candidate.formula
     right = reduce(lambda left, offset: Call("+", (left, offset)), formula.offsets)
-    return replace(candidate, formula=Formula.parse(Call("~", (formula.response, right)), formula.columns))
+    alone = Formula.parse(Call("~", (formula.response, right)), formula.columns)
+    return replace(candidate, formula=alone, absorbed=(), instruments=None)
 
 
 def exposure_of(candidate: Candidate, table: Table) -> Floats | None:

@@ -54,7 +54,7 @@ class Ordinal(ClassKind):
 
     def r_call(self, fit: ClassFit) -> RCall:
         levels, left = ", ".join(map(quote, fit.levels)), deparse(fit.candidate.formula.response)
-        formula = f"factor({left}, levels = c({levels})) ~{fit.candidate.formula.text.partition('~')[2]}"
+        formula = f"factor({left}, levels = c({levels})){fit.candidate.formula.text.removeprefix(left)}"
         return RCall("MASS", "polr", {"Hess": "TRUE", "control": "list(reltol = 1e-14, maxit = 1000)"}, formula)
 
     def r_tables(self, coefficients: Sequence[Coefficient], thresholds: Sequence[Coefficient]) -> list[str]:

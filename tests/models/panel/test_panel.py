@@ -174,3 +174,9 @@ def test_a_formula_with_a_dot_and_no_intercept_has_the_same_joint_tests(saved):
     model, rows = {"absorb": "year", "std_errors": "HC1"}, ROWS[["y", "x", "v", "g", "z1", "year"]]
     dotted = build({**model, "formula": "y ~ . - z1 - 1"}, rows)
     assert saved(dotted)["absorbed_tests"][0] == pytest.approx(saved(build(model, rows))["absorbed_tests"][0])
+
+
+@pytest.mark.parametrize("model", [IV, {"absorb": "firm"}])
+def test_the_baseline_of_an_offset_has_no_instruments_and_no_absorbed_factors(model):
+    baseline = build({"formula": "y ~ x + offset(v)", **model}).results()["performance"]["offset_only"]
+    assert baseline["rmse"] == pytest.approx(np.std(ROWS["y"] - ROWS["v"]))
