@@ -79,32 +79,25 @@ class Tables(Picker):
 
     def scores(self) -> pd.DataFrame:
         """A row for each candidate and each set of rows on which it was scored."""
-        return _frame(
-            (
-                {"model": model.name, "set": name, **_with_ends(scores)}
-                for model in self._of_kind(Models, "models").models
-                if model.metrics
-                for name, scores in model.metrics.sets.items()
-            ),
-            "model",
-            "set",
+        rows = (
+            {"model": model.name, "set": name, **_with_ends(scores)}
+            for model in self._of_kind(Models, "models").models
+            if model.metrics
+            for name, scores in model.metrics.sets.items()
         )
+        return _frame(rows, "model", "set")
 
     def test(self, table: str = "test") -> pd.DataFrame:
         """A hypothesis test in one row, or its "effect_sizes", "effects", "posthoc", "groups" or "counts"."""
         found = self._of_kind(Tested, "test")
-        test, parts = (
-            asdict(found.test),
-            ("effect_sizes", "effect_intervals", "posthoc", "symbol", "effects"),
-        )
-        sizes = [{"measure": key, "value": value} for key, value in found.test.effect_sizes.items()]
+        test, parts = found.test, ("effect_sizes", "effect_intervals", "posthoc", "effects")
+        intervals = {key: asdict(one) for key, one in test.effect_intervals.items()}
+        sizes = [{"measure": key, "value": value} | intervals.get(key, {}) for key, value in test.effect_sizes.items()]
         tables = {
-            "test": _frame([{key: test[key] for key in test if key not in parts}], "method"),
-            "effect_sizes": _frame(
-                (one | test["effect_intervals"].get(one["measure"], {}) for one in sizes), "measure"
-            ),
-            "effects": _frame(({key: one[key] for key in one if key != "factors"} for one in test["effects"]), "term"),
-            "posthoc": _frame(test["posthoc"], "first", "second"),
+            "test": _frame([{key: value for key, value in stored_fields(test).items() if key not in parts}], "method"),
+            "effect_sizes": _frame(sizes, "measure"),
+            "effects": _frame(map(stored_fields, test.effects), "term"),
+            "posthoc": _frame(map(asdict, test.posthoc), "first", "second"),
             "groups": _frame(map(asdict, found.groups), "group"),
             "counts": _frame(map(asdict, found.counts), "level"),
         }
@@ -121,10 +114,7 @@ class Tables(Picker):
         """What limits trust, the most severe first."""
         import pandas as pd
 
-        rows = [
-            (finding.code, finding.severity, dict(finding.facts))
-            for finding in self._of_kind(Analysis, "results").findings
-        ]
+        rows = [(one.code, one.severity, dict(one.facts)) for one in self._of_kind(Analysis, "results").findings]
         return pd.DataFrame(rows, columns=["code", "severity", "facts"])
 
 

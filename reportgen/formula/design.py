@@ -119,15 +119,12 @@ class Design:
         """Whether the fit would change if the columns were learnt from other rows."""
         if any(offset.depends > Depends.LEVELS for offset in self._offsets):
             return True
-        present = {frozenset(term.variables) for term in self.formula.terms}
-        if self.formula.intercept:
-            present.add(frozenset())
-        return any(
-            depends == Depends.ROWS or (depends == Depends.CODING and frozenset(term.variables) - {node} not in present)
-            for term in self.formula.terms
-            for node in term.variables
-            for depends in [self.variables[node].depends]
-        )
+        for term in self.formula.terms:
+            for node in term.variables:
+                depends, margin = self.variables[node].depends, frozenset(term.variables) - {node}
+                if depends == Depends.ROWS or (depends == Depends.CODING and margin not in self.formula.term_sets):
+                    return True
+        return False
 
     def predictors_in(self, columns: Ints | Bools) -> list[str]:
         """The data's columns from which these of its own are made."""

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from reportgen.arrays import Bools, Ints
+from reportgen.arrays import Bools
 from reportgen.errors import InputError
 from reportgen.formula.catalogue import BASES
 from reportgen.formula.deparser import deparse
@@ -24,7 +24,7 @@ def check_finite(formula: Formula, table: Table) -> None:
     for node in (formula.response, *formula.variables, *formula.offsets):
         for expression in _inputs(node, table):
             blocks = table.select(names_in(node)).blocks(_BLOCK)
-            found = [rows.start + _bad_rows(expression.run(block)) for rows, block in blocks]
+            found = [rows.start + np.flatnonzero(_bad(expression.run(block))) for rows, block in blocks]
             if any(map(len, found)):
                 raise _refusal(expression, table.take(np.concatenate(found)))
 
@@ -43,10 +43,6 @@ def _bad(column: Column) -> Bools:
     return column.missing if column.coded else ~np.isfinite(column.values)
 
 
-def _bad_rows(column: Column) -> Ints:
-    return np.flatnonzero(_bad(column))
-
-
 def _origin(expression: Expression, row: Table) -> Expression:
     """The innermost part that fails in this row."""
     for operand in expression.operands:
@@ -59,9 +55,8 @@ def _refusal(expression: Expression, bad: Table) -> InputError:
     origin = _origin(expression, bad.take(slice(0, 1)))
     if origin.fixed is None:
         bad = bad.take(_bad(origin.run(bad)))
-    listed = ", ".join(map(str, bad.rows[:_LISTED])) + (
-        f" and {len(bad) - _LISTED:,} more" if len(bad) > _LISTED else ""
-    )
+    listed = ", ".join(map(str, bad.rows[:_LISTED]))
+    listed += f" and {len(bad) - _LISTED:,} more" if len(bad) > _LISTED else ""
     values = " and ".join(f'"{name}" is {bad[name].text(0)}' for name in names_in(origin.node)[:3])
     where = f"row {listed}, where {values}" if len(bad) == 1 else f"rows {listed}; in the first, {values}"
     what = "has no value" if origin.run(bad).categorical else "is not a finite number"

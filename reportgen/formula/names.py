@@ -25,7 +25,7 @@ def resolve(node: Node, columns: Iterable[str]) -> Node:
             found[name] = Constant(name) if name in BUILT_IN else Name(find_column(name, known))
         except InputError as error:
             compared = (part.args[1:] for part in walk(node) if isinstance(part, Call) and part.function == "==")
-            quotes = f' If it is a value, write "{name[:100]}" in quotes.' * ((Name(name),) in compared)
+            quotes = f' If it is a value, write "{name[:100]}" in quotes.' if (Name(name),) in compared else ""
             faults.append(Fault(f"{error}{quotes}"))
             if len(faults) == _MOST_FAULTS:
                 break

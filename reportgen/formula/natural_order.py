@@ -7,6 +7,7 @@ import re
 from collections.abc import Sequence
 
 from reportgen.formula.collation import sort_levels
+from reportgen.formula.functions.calendar import MONTHS, WEEKDAYS
 
 # A minus sign counts only where it cannot be the dash of a range, and a comma only before exactly three digits.
 _NUMBER = re.compile(r"(?:(?<![\w%\s])-|(?<=[<>=≤≥,]\s)-)?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d*\.\d+|\d+|\bInf\b)")
@@ -15,8 +16,6 @@ _BELOW = re.compile(r"[<≤]|\b(?:under|below|less|fewer|up to|younger)\b", re.I
 _ABOVE = re.compile(r"[>≥+]|\b(?:over|above|more|plus|older)\b", re.IGNORECASE)
 _RANGE_WORDS = re.compile(r"\b(?:to|and|or|than)\b|[-–—=\s$£€]", re.IGNORECASE)
 _THOUSANDS = re.compile(r"(?<=\d)k\b", re.IGNORECASE)
-_MONTHS = "january february march april may june july august september october november december"
-_WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
 _GRADES = ("l m h", "none low small mild med medium mid middle moderate high large severe")  # for display only
 
 
@@ -35,14 +34,14 @@ def shown_order(levels: Sequence[str]) -> list[str]:
 
 def inherent_order(levels: Sequence[str]) -> list[str] | None:
     """The levels in the order that their names give them, or None where the names give none."""
-    return _by_calendar(levels, _MONTHS) or _by_calendar(levels, _WEEKDAYS) or _by_number(levels)
+    return _by_calendar(levels, MONTHS) or _by_calendar(levels, WEEKDAYS) or _by_number(levels)
 
 
-def _by_calendar(levels: Sequence[str], calendar: str) -> list[str] | None:
+def _by_calendar(levels: Sequence[str], calendar: Sequence[str]) -> list[str] | None:
     places = {}
     for level in levels:
         name = level.strip().rstrip(".").lower()
-        matches = [place for place, full in enumerate(calendar.split()) if full.startswith(name)]
+        matches = [place for place, full in enumerate(calendar) if full.lower().startswith(name)]
         if len(name) < 3 or not matches:
             return None
         places[level] = matches[0]

@@ -90,6 +90,17 @@ class Formula:
         return tuple(dict.fromkeys(variable for term in self.terms for variable in term.variables))
 
     @cached_property
+    def term_sets(self) -> set[frozenset[Node]]:
+        """The variables of each term, and the empty set for an intercept."""
+        present = {frozenset(term.variables) for term in self.terms}
+        return present | {frozenset()} if self.intercept else present
+
+    @cached_property
+    def term_columns(self) -> tuple[str, ...]:
+        """The predictors, less those that are only in an offset."""
+        return _columns(self.variables)
+
+    @cached_property
     def predictors(self) -> tuple[str, ...]:
         return _columns((*self.variables, *self.offsets))
 

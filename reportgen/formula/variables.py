@@ -54,21 +54,22 @@ class Categorical:
     def suffixes(self, full: bool) -> tuple[str, ...]:
         """`full` asks for a column for each level, in place of contrasts."""
         if full or not self.ordered:
-            return self.levels[not full :]
+            return self.levels if full else self.levels[1:]
         return (".L", ".Q", ".C", *(f"^{degree}" for degree in range(4, len(self.levels))))[: len(self.levels) - 1]
 
     def codes(self, table: Table) -> Ints:
         return recode(self.expression.run(table), self.levels)
 
     def write(self, codes: Ints, full: bool, out: Floats) -> None:
+        first = 0 if full else 1
         if self.ordered and not full:
             out[:] = self._trends[codes]
         elif out.shape[1] <= 8:
-            np.equal(codes, np.arange(not full, len(self.levels), dtype=codes.dtype)[:, None], out=out.T)
+            np.equal(codes, np.arange(first, len(self.levels), dtype=codes.dtype)[:, None], out=out.T)
         else:
             out[:] = 0
-            rows = np.flatnonzero(codes >= (not full))
-            out[rows, codes[rows] - (not full)] = 1
+            rows = np.flatnonzero(codes >= first)
+            out[rows, codes[rows] - first] = 1
 
     @cached_property
     def _trends(self) -> Floats:
@@ -86,9 +87,8 @@ def learn_variable(node: Node, table: Table) -> Variable:
     example = expression.run(table.select(names_in(node)).take(slice(0, 1)))
     if not example.categorical:
         # A number made from levels, as by as.numeric(factor(x)), changes with the levels that occur.
-        return Numeric(
-            node, (expression,), Depends.ROWS if expression.depends == Depends.LEVELS else expression.depends
-        )
+        depends = Depends.ROWS if expression.depends == Depends.LEVELS else expression.depends
+        return Numeric(node, (expression,), depends)
     levels = levels_of(expression.run(table)) if example.coded else LOGICAL_LEVELS
     ordered = isinstance(example, Ordered)
     if ordered and len(levels) > limits.DEGREE + 1:

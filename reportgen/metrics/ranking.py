@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from math import nan
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from reportgen.metrics.sample import ScoredRows
 from reportgen.metrics.targets import BinaryTarget, NumberTarget, Target, ranked_mass
 from reportgen.results.common import Curve, Estimate
 from reportgen.results.evaluation import CalibrationBin, Classification, Confusion, DecisionCurve, Gain
-from reportgen.tails import wilson
+from reportgen.tails import ratio, wilson
 
 _CURVE_POINTS = 400
 _TOP = 0.2
@@ -41,7 +40,7 @@ def classification(sample: ScoredRows, confidence: float) -> Classification | No
     target, predictions = sample.target, sample.predictions
     if not isinstance(target, BinaryTarget) or len(target) == 0 or not 0 < target.mean < 1:
         return None
-    _, mass, events = ranked_mass(target, predictions)
+    mass, events = ranked_mass(target, predictions)
     roc = Curve(_cumulative((mass - events)[::-1]), _cumulative(events[::-1]))
     bins = _calibration(target, predictions, confidence)
     confusion = _confusion(target, predictions > target.threshold)
@@ -68,7 +67,7 @@ def _decision_curve(target: Target, predictions: Floats) -> DecisionCurve:
 
 
 def _gains(target: Target, predictions: Floats) -> Curve:
-    _, mass, totals = ranked_mass(target, predictions)
+    mass, totals = ranked_mass(target, predictions)
     return Curve(_cumulative(mass[::-1]), _cumulative(totals[::-1]))
 
 
@@ -90,10 +89,8 @@ def _confusion(target: Target, flagged: Bools) -> Confusion:
     others = target.mass - events
     hit, miss = float(events[flagged].sum()), float(events[~flagged].sum())
     alarm, clear = float(others[flagged].sum()), float(others[~flagged].sum())
-    precision = hit / (hit + alarm) if hit + alarm else nan
-    return Confusion(
-        hit, alarm, miss, clear, hit / (hit + miss), clear / (clear + alarm), alarm / (clear + alarm), precision
-    )
+    rates = hit / (hit + miss), clear / (clear + alarm), alarm / (clear + alarm)
+    return Confusion(hit, alarm, miss, clear, *rates, precision=ratio(hit, hit + alarm))
 
 
 def _calibration(target: Target, predictions: Floats, confidence: float) -> tuple[CalibrationBin, ...]:

@@ -155,9 +155,8 @@ class BinaryTarget(NumberTarget):
     metrics: ClassVar[tuple[str, ...]] = ("log_loss", "auc", "accuracy", "brier", "rmse", "mae", "r_squared")
 
     def _with_own_scores(self, scores: Scores, predictions: Floats) -> Scores:
-        log_loss, mistakes, brier = (
-            self.average(self.losses(m, predictions)) for m in ("log_loss", "accuracy", "brier")
-        )
+        losses = (self.losses(metric, predictions) for metric in ("log_loss", "accuracy", "brier"))
+        log_loss, mistakes, brier = map(self.average, losses)
         auc, events = self._auc(predictions), round(float(self.mass @ self.values), 9)
         return replace(scores, log_loss=log_loss, auc=auc, accuracy=1 - mistakes, brier=brier, events=events)
 
@@ -185,7 +184,7 @@ class BinaryTarget(NumberTarget):
         return "log_loss" if isfinite(scores.log_loss) else "brier"
 
     def _auc(self, predictions: Floats) -> float:
-        _, mass, events = ranked_mass(self, predictions)
+        mass, events = ranked_mass(self, predictions)
         return float(events @ _share_below(mass - events) / events.sum())
 
     def _auc_losses(self, predictions: Floats) -> Floats:
@@ -215,14 +214,14 @@ def score_per_loss(metric: str, scores: list[float]) -> float:
     return 0.5 / middle if (middle := sum(scores) / len(scores)) else 0.0
 
 
-def ranked_mass(target: Target, predictions: Floats) -> tuple[Floats, Floats, Floats]:
-    """For each distinct prediction, from the lowest: the prediction, its rows' weight and their total outcome."""
+def ranked_mass(target: Target, predictions: Floats) -> tuple[Floats, Floats]:
+    """For each distinct prediction, from the lowest: its rows' weight and their total outcome."""
     keys = rounded(predictions)
     order = np.argsort(keys)
     keys = keys[order]
     starts = np.flatnonzero(np.r_[True, keys[1:] != keys[:-1]])
     mass = target.mass[order]
-    return keys[starts], np.add.reduceat(mass, starts), np.add.reduceat(mass * target.values[order], starts)
+    return np.add.reduceat(mass, starts), np.add.reduceat(mass * target.values[order], starts)
 
 
 def rounded(predictions: Floats) -> Floats:

@@ -27,7 +27,8 @@ def term_rows(
         absent = frozenset(range(number + 1, len(formula.terms) + 1)) if in_order else formula.containing(number)
         (both, both_df), (theirs, their_df) = without(absent | {number}), without(absent)
         df = both_df - their_df
-        fall, each = (max(both - theirs, 0.0), max(both - theirs, 0.0) / df) if df else (nan, nan)
+        fall = max(both - theirs, 0.0) if df else nan
+        each = fall / df if df else nan
         shown = fall if isinf(df_test) else each
         rows.append(AnovaRow(term.label, df, fall if deviances else nan, shown, f_tail(each, df, df_test)))
     return tuple(rows)

@@ -23,6 +23,7 @@ from reportgen.results.model import Anova, Coefficient
 from reportgen.table import Table
 
 _NEGLIGIBLE = 1e-7
+WaldLink = Literal["identity", "log", "logit"]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -38,7 +39,7 @@ class WaldFit:
     coefficients: Floats  # (columns,), NaN where aliased
     covariance: Floats  # (columns, columns), zero where aliased
     null_space: Floats | None = None  # (columns, aliased), as `find_aliases` gives it
-    link: Literal["identity", "log", "logit"] = "identity"
+    link: WaldLink = "identity"
     df_test: float = inf  # of t tests; infinite for z tests
     weights: Floats | None = None
     scale: str | None = None
@@ -64,15 +65,15 @@ class WaldFit:
 
     @cached_property
     def linear(self) -> Floats:
-        return self.linear_predictor(self.table)[0]
+        return self.linear_predictor(self.table)
 
-    def linear_predictor(self, table: Table) -> tuple[Floats, Floats]:
-        """With its standard errors. As in R, an aliased column counts for nothing."""
-        eta, errors = np.empty((2, len(table)))
+    def linear_predictor(self, table: Table) -> Floats:
+        """As in R, an aliased column counts for nothing."""
+        eta = np.empty(len(table))
         for rows, matrix in matrix_blocks(self.design, table):
-            eta[rows], errors[rows] = self._combine(matrix)
+            eta[rows] = matrix @ np.nan_to_num(self.coefficients)
         offset = self.design.offset(table)
-        return eta if offset is None else eta + offset, errors
+        return eta if offset is None else eta + offset
 
     @np.errstate(over="ignore")
     def to_response(self, eta: Floats) -> Floats:
@@ -81,11 +82,13 @@ class WaldFit:
         return np.asarray(np.exp(eta) if self.link == "log" else expit(eta))
 
     def predict(self, table: Table) -> Floats:
-        return self.to_response(self.linear_predictor(table)[0])
+        return self.to_response(self.linear_predictor(table))
 
     def intervals(self, table: Table, confidence: float) -> dict[str, Floats]:
-        eta, errors = self.linear_predictor(table)
-        return self.interval_columns(eta, self.critical(confidence) * errors, nan * errors)
+        errors = np.empty(len(table))
+        for rows, matrix in matrix_blocks(self.design, table):
+            errors[rows] = self._combine(matrix)[1]
+        return self.interval_columns(self.linear_predictor(table), self.critical(confidence) * errors, nan * errors)
 
     def interval_columns(self, eta: Floats, of_mean: Floats, of_one: Floats) -> dict[str, Floats]:
         """From the linear predictor, and its margins for a mean and for one case."""

@@ -18,10 +18,8 @@ def groups_of(inputs: Inputs, name: str) -> dict[str, int]:
         factor = inputs.factors(name)[0]
         codes = factor.codes(inputs.table.take(rows))
         if not column.categorical and len(factor.levels) < len(rows):  # bins
-            return {
-                factor.levels[code]: int(rows[first])
-                for code, first in enumerate(np.unique(codes, return_index=True)[1])
-            }
+            firsts = rows[np.unique(codes, return_index=True)[1]]
+            return dict(zip(factor.levels, firsts.tolist(), strict=False))
         rows = rows[np.argsort(codes, kind="stable")]
     elif not column.categorical and len(rows) != 2:
         return {}

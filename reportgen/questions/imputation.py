@@ -36,7 +36,7 @@ class Imputer:
         self.train, self.terms = train, [term.columns for term in formula.terms if term.columns[1:]]
         self.variables: dict[str, list[Variable]] = {}
         together: dict[object, list[str]] = {}
-        for name in dict.fromkeys(name for term in formula.terms for name in term.columns):
+        for name in formula.term_columns:
             nodes = [node for node in formula.variables if tuple(names_in(node)) == (name,)] or [Name(name)]
             gaps = train[name].missing
             self.variables[name] = [learn_variable(node, train.select([name]).take(~gaps)) for node in nodes]
@@ -70,9 +70,10 @@ class Imputer:
             columns = {name: own[both[:, 0]] for name, own in coded.items() if name not in block}
             for other, sources in zip((one for one in open_blocks if one is not block), both.T[1:], strict=True):
                 for name in other:
-                    columns[name] = coded[name][sources % size]
                     if sources.min() < 0:  # in the first round, it has yet to be filled
                         del columns[name]
+                    else:
+                        columns[name] = coded[name][sources % size]
             # Where the block's effect varies with a column, so does what the outcome says about the block.
             parts = columns | dict.fromkeys(block, outcome[both[:, 0]])
             products = [reduce(_product, map(parts.__getitem__, t)) for t in self.terms if parts.keys() >= set(t)]

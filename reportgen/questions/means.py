@@ -30,7 +30,7 @@ Groups = Mapping[str, Mapping[str, int]]
 def marginal_means(inputs: Inputs, request: str, confidence: float) -> Means:
     """`request` is a factor, cells such as `a:b`, or `a | b` for the levels of a within each level of b."""
     fit = inputs.fit
-    predictors = dict.fromkeys(name for term in inputs.formula.terms for name in term.columns)
+    predictors = inputs.formula.term_columns
     groups = {name: found for name in predictors if (found := groups_of(inputs, name))}
     factors, by = _read(request, inputs, groups)
     names = (*factors, *by)

@@ -101,10 +101,10 @@ class _Refits:
     def counts(self) -> Iterator[tuple[str, dict[str, Count]]]:
         """By level, for each factor and each column of zeros and ones."""
         for node, variable in self.main.design.variables.items():
-            codes = (
-                variable.codes(self.rows) if isinstance(variable, Categorical) else variable.columns(self.rows)[:, 0]
-            )
-            levels = variable.levels if isinstance(variable, Categorical) else ("0", "1")
+            if isinstance(variable, Categorical):
+                codes, levels = variable.codes(self.rows).astype(float), variable.levels
+            else:
+                codes, levels = variable.columns(self.rows)[:, 0], ("0", "1")
             if len(levels) <= _MOST_GROUPS and np.isin(codes, range(len(levels))).all():
                 groups = (self.rows.take(codes == code) for code in range(len(levels)))
                 yield deparse(node), {one: count(self.main, rows) for one, rows in zip(levels, groups, strict=True)}
@@ -133,8 +133,8 @@ class _Refits:
 
     def _focus(self, candidate: Candidate) -> Term:
         """The one term that holds the predictor in focus."""
-        predictors = list(dict.fromkeys(name for term in self.formula.terms for name in term.columns))
-        name = column_or_name(self.spec.report.focus or "", predictors) if predictors[1:] else "".join(predictors)
+        predictors = self.formula.term_columns
+        name = predictors[0] if len(predictors) == 1 else column_or_name(self.spec.report.focus or "", predictors)
         if name not in predictors:
             raise InputError("needs one of the model's predictors to estimate. Name it, as in `report: {focus: x}`.")
         terms = [term for term in candidate.formula.terms if name in term.columns]

@@ -112,13 +112,8 @@ def _type3(model: ModelResult) -> list[str]:
     if not model.least_squares or model.std_errors != "classical":
         options = _test(model)
         options["test_statistic"] = options.pop("test")
-        test = call(
-            'getS3method("Anova", "default", envir = asNamespace("car"))',
-            "summed",
-            type="3",
-            vcov_=covariance(model, "summed", "used"),
-            **options,
-        )
+        by_wald = 'getS3method("Anova", "default", envir = asNamespace("car"))'
+        test = call(by_wald, "summed", type="3", vcov_=covariance(model, "summed", "used"), **options)
     return [
         'usual <- options(contrasts = c("contr.sum", "contr.poly"))',
         "summed <- update(fit, data = used)",

@@ -34,9 +34,8 @@ def type3_tests(fit: Fit | WaldFit, names: Collection[str]) -> tuple[AnovaRow, .
         if isinstance(fit, Fit) and fit.least_squares:
             root = own @ fit.inverse_r_factor
             sum_sq = quadratic_form(own @ fit.coefficients, root @ root.T)
-        rows.append(
-            AnovaRow(label, len(own), sum_sq, *wald_test(fit, own), fit.joint_df(own) if isfinite(fit.df_test) else nan)
-        )
+        df_residual = fit.joint_df(own) if isfinite(fit.df_test) else nan
+        rows.append(AnovaRow(label, len(own), sum_sq, *wald_test(fit, own), df_residual))
     if isinstance(fit, Fit) and fit.least_squares:
         rows.append(AnovaRow("Residuals", fit.df_residual, fit.deviance, nan, nan))
     return tuple(rows)
@@ -44,9 +43,7 @@ def type3_tests(fit: Fit | WaldFit, names: Collection[str]) -> tuple[AnovaRow, .
 
 def _has_margins(design: Design) -> bool:
     """Whether each term that has a factor is also in the model without that factor."""
-    present = {frozenset(term.variables) for term in design.formula.terms}
-    if design.formula.intercept:
-        present.add(frozenset())
+    present = design.formula.term_sets
     return all(term - {factor.node} in present for term in present for factor in design.factors)
 
 
@@ -61,9 +58,8 @@ def _averaged_coefficients(design: Design) -> Floats:
     for column, part in enumerate(parts):
         dummies = [factor for factor in part if factor.level is not None]
         for dropped in (some for count in range(len(dummies)) for some in combinations(dummies, count + 1)):
-            matrix[places[part.difference(dropped)], column] = 1 / prod(
-                len(design.levels[f.expression]) for f in dropped
-            )
+            cells = prod(len(design.levels[factor.expression]) for factor in dropped)
+            matrix[places[part.difference(dropped)], column] = 1 / cells
     return matrix
 
 

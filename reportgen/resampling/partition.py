@@ -41,14 +41,14 @@ def partition(settings: Evaluation, table: Table, candidates: int) -> Partition:
         numbered(column(table, settings.group).values) if settings.group else None,
         strata_of(column(table, settings.stratify)) if settings.stratify else None,
     )
-    shuffler = Shuffler(settings.seed, settings.sampler if units.count <= R_SAMPLER_ROWS else "fast")
+    shuffler = _shuffler(settings, units)
     with blame("evaluation", "split"):
         split, sets = _sets(settings, table, units, shuffler)
     tables = {"train": table}
     if sets is not None:
         rows = {name: np.flatnonzero(sets == number) for number, name in enumerate(SETS)}
         tables = {name: table.take(members) for name, members in rows.items() if len(members)}
-        units = units.take(rows["train"], len(rows["train"]))
+        units = units.take(rows["train"])
     wanted = settings.cross_validation
     if wanted is None and candidates > 1 and "validation" not in tables:
         wanted = CrossValidation()
@@ -65,8 +65,11 @@ def inner_folds(settings: Evaluation, table: Table, most: int = DEFAULT_FOLDS) -
         return rolling_folds(None, _time(table, settings.time))
     copies = None if np.diff(table.rows).all() else numbered(table.rows)  # a resample's copies of a row share a fold
     units = Units(len(table), numbered(column(table, settings.group).values) if settings.group else copies, None)
-    shuffler = Shuffler(settings.seed, settings.sampler if units.count <= R_SAMPLER_ROWS else "fast")
-    return random_folds(min(most, units.count), units, shuffler)
+    return random_folds(min(most, units.count), units, _shuffler(settings, units))
+
+
+def _shuffler(settings: Evaluation, units: Units) -> Shuffler:
+    return Shuffler(settings.seed, settings.sampler if units.count <= R_SAMPLER_ROWS else "fast")
 
 
 def shares_of(settings: Evaluation) -> dict[str, float]:

@@ -21,6 +21,7 @@ class Shuffler:
         self.sampler = sampler
         self._fast = np.random.default_rng(seed % _WORD)
         self._words = _twister(seed)
+        self._draw = self._by_rounding if sampler == "rounding" else self._by_rejection
 
     def shuffled(self, values: Ints) -> Ints:
         """R's `sample(values)`."""
@@ -30,10 +31,9 @@ class Shuffler:
         """R's `sample(n)`, counting from 0."""
         if self.sampler == "fast":
             return self._fast.permutation(n)
-        draw = self._by_rounding if self.sampler == "rounding" else self._by_rejection
         urn, drawn = list(range(n)), []
         for left in range(n, 0, -1):
-            place = draw(left)
+            place = self._draw(left)
             drawn.append(urn[place])
             urn[place] = urn[left - 1]
         return np.array(drawn, dtype=np.intp)
@@ -42,8 +42,7 @@ class Shuffler:
         """R's `sample(n, replace = TRUE)`, counting from 0."""
         if self.sampler == "fast":
             return self._fast.integers(n, size=n)
-        draw = self._by_rounding if self.sampler == "rounding" else self._by_rejection
-        return np.array([draw(n) for _ in range(n)], dtype=np.intp)
+        return np.array([self._draw(n) for _ in range(n)], dtype=np.intp)
 
     def _by_rounding(self, size: int) -> int:
         return size * next(self._words) >> 32

@@ -8,7 +8,7 @@ import numpy as np
 
 from reportgen.arrays import Floats, Ints
 from reportgen.errors import InputError
-from reportgen.table import Column, Rows
+from reportgen.table import Column
 
 _MOST_NUMERIC_STRATA = 10
 
@@ -48,9 +48,9 @@ class Units:
         """Whether the rows of every group share one label."""
         return self.groups is None or np.array_equal(_per_group(labels, self.groups)[self.groups], labels)
 
-    def take(self, rows: Rows, count: int) -> Units:
+    def take(self, rows: Ints) -> Units:
         groups, strata = (None if v is None else numbered(v[rows]) for v in (self.groups, self.row_strata))
-        return Units(count, groups, strata)
+        return Units(len(rows), groups, strata)
 
 
 def numbered(values: Floats | Ints) -> Ints:

@@ -14,7 +14,7 @@ Status = Literal["failed", "absent", "incomplete", "stalled", "unmet", "changed"
 
 
 @dataclass(frozen=True)
-class Term:
+class HeadlineTerm:
     """A coefficient that means the same wherever all of this is the same."""
 
     analysis: str
@@ -35,9 +35,9 @@ class Headline:
     scored: tuple[str, str] | None = None  # the set and the metric of `score`
     score: float | None = None
     p_value: float | None = None  # a hypothesis test's
-    estimates: Mapping[Term, Estimate] = field(default_factory=dict)  # the focus first, then the strongest
+    estimates: Mapping[HeadlineTerm, Estimate] = field(default_factory=dict)  # the focus first, then the strongest
     earlier_scores: tuple[float, ...] = ()
-    earlier_estimates: Mapping[Term, tuple[float, ...]] = field(default_factory=dict)
+    earlier_estimates: Mapping[HeadlineTerm, tuple[float, ...]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

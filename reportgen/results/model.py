@@ -136,7 +136,7 @@ class AnovaRow:
 
 @dataclass(frozen=True)
 class Anova:
-    """Each table ends with the row "Residuals"."""
+    """A GLM's tables end with the row "Residuals"."""
 
     test: str  # "F", "likelihood_ratio" or "wald"
     type1: tuple[AnovaRow, ...]
@@ -231,9 +231,7 @@ class ModelResult:
     knots: tuple[Knots, ...] = ()
     bootstrap_std_errors: Mapping[str, float] = field(default_factory=dict)  # by coefficient
     layouts: Mapping[str, Layout] = field(default_factory=dict, metadata=DRAWN)  # by coefficient
-    back_transformed: Literal["median", "mean"] | None = field(
-        default=None, metadata=DRAWN
-    )  # what predictions estimate
+    back_transformed: Literal["median", "mean"] | None = field(default=None, metadata=DRAWN)  # what is predicted
     own_start: bool = field(default=False, metadata=DRAWN)  # whether R's starting values left the family's range
     r_call: RCall | None = field(default=None, metadata=DRAWN)  # None where the family and the link say it
 
@@ -255,6 +253,11 @@ class ModelResult:
     def ratio(self) -> str | None:
         """What the exponential of a coefficient is a ratio of, where that has a name."""
         return ratio_of(self.family, self.link)
+
+    @property
+    def has_intercept(self) -> bool:
+        """Whether its table of coefficients lists one."""
+        return any(row.term == "(Intercept)" for row in self.coefficients)
 
     @property
     def binary(self) -> bool:

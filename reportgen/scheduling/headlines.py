@@ -12,7 +12,7 @@ from reportgen.report.context import Context
 from reportgen.results.analysis import Results
 from reportgen.results.changes import Changes
 from reportgen.results.common import Estimate
-from reportgen.results.groups import GroupSummary, Headline, Term
+from reportgen.results.groups import GroupSummary, Headline, HeadlineTerm
 from reportgen.results.model import Coefficient
 from reportgen.results.regression import Regression, SideBySide
 from reportgen.scheduling.compare import compare, same_scale
@@ -76,7 +76,7 @@ def _scored(
     )
 
 
-def _coefficients(context: Context) -> Iterator[tuple[Term, Coefficient]]:
+def _coefficients(context: Context) -> Iterator[tuple[HeadlineTerm, Coefficient]]:
     """Those that mean something alone: none of a curve or of an interaction."""
     found, model = context.analysis.interpretation, context.analysis.reported
     rows = {row.name: row for row in model.coefficients}
@@ -90,7 +90,7 @@ def _coefficients(context: Context) -> Iterator[tuple[Term, Coefficient]]:
                 level = found.references.get(factor.expression) if factor.level else None
                 label = term_names.coefficient_name(context, layout, unit=True)
                 reference = level and term_names.level_name(context, factor, level)
-                yield Term(context.job.name, label, reference, scale), rows[name]
+                yield HeadlineTerm(context.job.name, label, reference, scale), rows[name]
 
 
 def _estimate(then: StoredAnalysis | None, changes: Changes, now: Regression, row: Coefficient) -> float:

@@ -1,8 +1,9 @@
 """The words that keys choose among. Nothing slow is imported, since the command's help reads them."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 ClassFamily = Literal["ordinal", "multinomial"]
+CLASS_FAMILIES: tuple[str, ...] = get_args(ClassFamily)
 Family = Literal[
     "gaussian", "binomial", "quasibinomial", "poisson", "quasipoisson", "gamma", "negative_binomial", ClassFamily
 ]
@@ -17,17 +18,9 @@ Rule = Literal["best", "one_se", "none"]
 Sampler = Literal["rejection", "rounding"]
 Preset = Literal["review", "coursework", "brief", "prediction"]
 SectionName = Literal[
-    "summary",
-    "data",
-    "method",
-    "comparison",
-    "model",
-    "performance",
-    "diagnostics",
-    "predictions",
-    "analyses",
-    "appendix",
-]
+    "summary", "data", "method", "comparison", "model", "performance", "diagnostics", "predictions",
+    "analyses", "appendix",
+]  # fmt: skip
 StudyDesign = Literal["observational", "experiment"]
 CitationStyle = Literal["author-year", "numbered"]
 HouseStyle = Literal["plain", "apa"]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import TypeVar
 
-from reportgen.spec.keys import AnalysisSpec, Evaluation, Expect, Keys, Report, Source, Spec
+from reportgen.spec.keys import AnalysisSpec, Evaluation, Expect, Keys, ReportSpec, Source, Spec
 from reportgen.spec.shape import ORIGINS
 
 _Part = TypeVar("_Part", bound=Keys)
@@ -58,7 +58,7 @@ def _evaluation(default: Evaluation, own: AnalysisSpec) -> Evaluation:
     return _over(Evaluation(seed=default.seed, sampler=default.sampler), own.evaluation)
 
 
-def _report(spec: Spec, own: AnalysisSpec) -> Report:
+def _report(spec: Spec, own: AnalysisSpec) -> ReportSpec:
     focus = spec.report.focus
     if focus and not _may_use(own, focus) and any(_may_use(other, focus) for other in spec.analyses.values()):
         focus = None

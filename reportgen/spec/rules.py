@@ -16,7 +16,7 @@ from reportgen.spec.keys import (
     Evaluation,
     Expect,
     Model,
-    Report,
+    ReportSpec,
     Section,
     Select,
     Source,
@@ -151,7 +151,7 @@ def _section(section: Section) -> Iterator[Fault]:
         yield Fault('is empty. Name a built-in section, or give your own "title" and "text".')
 
 
-def _report(report: Report) -> Iterator[Fault]:
+def _report(report: ReportSpec) -> Iterator[Fault]:
     used = [section.use for section in report.sections or ()]
     for index, name in enumerate(used):
         if name and name in used[:index]:
@@ -240,6 +240,6 @@ RULES: dict[type, Callable[[Any], Iterator[Fault]]] = {
     Select: _select,
     Evaluation: _evaluation,
     Section: _section,
-    Report: _report,
+    ReportSpec: _report,
     Expect: _expect,
 }

@@ -34,6 +34,11 @@ def stands_for(key: str) -> Callable[[Any], Any]:
     return lambda value: {key: value} if isinstance(value, str | int | float) else value
 
 
+def lists(key: str) -> Callable[[Any], Any]:
+    """As `stands_for`, for a key that takes a list."""
+    return lambda value: {key: value} if isinstance(value, str | list) else value
+
+
 def as_list(value: Any) -> Any:
     return [value] if isinstance(value, str | int | float) else value
 

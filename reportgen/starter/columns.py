@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-from datetime import date, timedelta
+from datetime import date
 
 import numpy as np
 
 from reportgen.arrays import Floats
-from reportgen.table import Column, Table
+from reportgen.table import Column, Table, to_date
 
 MOST_LEVELS = 50
 
@@ -26,6 +26,7 @@ def is_whole(column: Column) -> bool:
 
 
 def skewness(values: Floats) -> float:
+    """As in `normality`, which would make `init` load scipy."""
     return float((((values - values.mean()) / values.std()) ** 3).mean())
 
 
@@ -49,4 +50,4 @@ def missing_codes(table: Table) -> list[float]:
 def newest_days(table: Table) -> dict[str, date]:
     days = {name: known(column) for name, column in table.columns.items() if column.kind == "date"}
     long = {name: values for name, values in days.items() if len(values) and np.ptp(values) >= 28}
-    return {name: date(1970, 1, 1) + timedelta(values.max()) for name, values in long.items()}
+    return {name: to_date(values.max()) for name, values in long.items()}

@@ -57,12 +57,10 @@ def draft(whole: Glimpse, response: str | None) -> Draft:
     responses = _suitable_responses(table, {*roles.identifiers, *roles.counters, *roles.codes})
     responses = responses or _suitable_responses(table, roles.identifiers)
     if not responses:
-        hint = (
-            f' To see why "{whole.unreadable[-1]}" cannot be read, give it as --response.' if whole.unreadable else ""
-        )
-        raise InputError(
-            f"no column holds numbers or two outcomes, so there is nothing for a regression to explain.{hint}"
-        )
+        problem = "no column holds numbers or two outcomes, so there is nothing for a regression to explain."
+        if whole.unreadable:
+            problem += f' To see why "{whole.unreadable[-1]}" cannot be read, give it as --response.'
+        raise InputError(problem)
     for name in responses[:_MOST_TRIES]:
         with suppress(InputError):
             return _explaining(name, whole, table, roles, missing)
@@ -189,8 +187,6 @@ def _is_usable(column: Column, factor: bool) -> bool:
     counts = np.unique(columns.known(column), return_counts=True)[1]
     if factor:
         return 2 <= len(counts) <= columns.MOST_LEVELS and counts.min() >= _RAREST_LEVEL
-    return (
-        column.kind == "number"
-        and len(counts) >= 2
-        and counts.sum() - counts.max() >= min(_RAREST_LEVEL, len(counts) - 1)
-    )
+    if column.kind != "number" or len(counts) < 2:
+        return False
+    return bool(counts.sum() - counts.max() >= min(_RAREST_LEVEL, len(counts) - 1))

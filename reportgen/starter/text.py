@@ -75,11 +75,8 @@ def _models(draft: Draft, alone: bool = False) -> Iterator[str]:
         yield from ("  main:", _entry("formula", formula, 2))
     elif draft.curved:
         yield from _comment("Degree 1 is a straight line; higher degrees bend more.")
-        yield from (
-            "  curve:",
-            _entry("formula", f"{response} ~ poly({right}, degree)", 2),
-            "    sweep: {degree: 1..4}",
-        )
+        formula = f"{response} ~ poly({right}, degree)"
+        yield from ("  curve:", _entry("formula", formula, 2), "    sweep: {degree: 1..4}")
     else:
         yield _entry("linear", f"{response} ~ {right}")
     if draft.transform and not alone:

@@ -8,7 +8,8 @@ import pytest
 
 from reportgen.candidates import expand_candidates
 from reportgen.formula import sort_levels
-from reportgen.models.glm import fit
+from reportgen.models.glm import fit, fit_all
+from reportgen.models.glm.kind import KIND
 from reportgen.spec.keys import Model, Source, Spec
 from reportgen.table import Column, Table
 
@@ -51,3 +52,9 @@ def fit_case(case, formula=None):
 
 def close(got, want, rtol=1e-6, atol=0.0):
     np.testing.assert_allclose(np.array(got, dtype=float), np.array(want, dtype=float), rtol=rtol, atol=atol)
+
+
+def cross_validate(candidates, table, folds, fits=None):
+    fits = fits or fit_all(candidates, table, folds)
+    KIND.limit_refits(fits, folds, 1)
+    return KIND.cross_validate(fits, folds)

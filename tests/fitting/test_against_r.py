@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from reportgen.models.glm import Folds, anova, compare_nested, cross_validate, summarize
-from tests.fitting.support import DATA, TABLE, cases, close, fit_case
+from reportgen.models.glm import anova, compare_nested, summarize
+from reportgen.resampling.folds import Folds
+from tests.fitting.support import DATA, TABLE, cases, close, cross_validate, fit_case
 
 
 @cases("summaries")

@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 
 from reportgen.errors import InputError
-from reportgen.models.glm import Folds, anova, cross_validate, summarize
+from reportgen.models.glm import anova, summarize
 from reportgen.models.glm.families import FAMILIES
-from tests.fitting.support import DATA, TABLE, close, fitted, table_of
+from reportgen.resampling.folds import Folds
+from tests.fitting.support import DATA, TABLE, close, cross_validate, fitted, table_of
 
 RESPONSES = {
     "gaussian": "y",

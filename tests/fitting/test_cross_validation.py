@@ -5,9 +5,10 @@ import pytest
 
 from reportgen import limits
 from reportgen.errors import InputError
-from reportgen.models.glm import Folds, cross_validate, fit, fit_all
+from reportgen.models.glm import fit, fit_all
 from reportgen.models.glm.cross_validation import check_refits
-from tests.fitting.support import DATA, TABLE, candidates_of, close, table_of
+from reportgen.resampling.folds import Folds
+from tests.fitting.support import DATA, TABLE, candidates_of, close, cross_validate, table_of
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -10,7 +10,7 @@ import pytest
 from reportgen.errors import InputError
 from reportgen.report.index import Index
 from reportgen.results.common import Estimate
-from reportgen.results.groups import GroupSummary, Headline, Term
+from reportgen.results.groups import GroupSummary, Headline, HeadlineTerm
 from reportgen.spec.load import load
 
 pytestmark = pytest.mark.usefixtures("in_threads")
@@ -122,7 +122,7 @@ def test_drift_needs_attention_even_where_it_fails_nothing(project):
 
 def test_a_thousand_groups_keep_the_top_short(project):
     project.write_spec("batch: shop")
-    term = Term("", "x", None, "y")
+    term = HeadlineTerm("", "x", None, "y")
     headlines = [(Headline("", 40, (), estimates={term: Estimate(n, n - 1, n + 1)}),) for n in range(1000)]
     groups = [GroupSummary(str(n), "built", (), headlines[n], (f"{n}.html",)) for n in range(900)]
     groups += [GroupSummary(str(n), "unmet", (f"Problem {n}.",), headlines[n], ("a.html",)) for n in range(900, 1000)]

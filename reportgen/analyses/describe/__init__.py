@@ -30,7 +30,7 @@ def needs(spec: Spec, columns: Sequence[str], index: Sequence[str]) -> Needs:
     roles = [*found([keys.by], ("by",)), *found([keys.weights], ("weights",))]
     labels = [column_or_name(name, columns) for name in (spec.data.id, spec.batch and spec.batch.by) if name]
     described = found(keys.columns, ("columns",)) or [c for c in columns if c not in (*roles, *index, *labels)]
-    for name in set(found(keys.skewed, ("skewed",))) - set(described):
+    for name in sorted(set(found(keys.skewed, ("skewed",))) - set(described)):
         faults.append(Fault(f'"{name}" is not among the columns described. Add it there.', ("describe", "skewed")))
     if keys.compare and not keys.by:
         faults.append(Fault('needs groups to compare. Name their column under "by".', ("describe", "compare")))

@@ -43,7 +43,7 @@ def estimates(context: Context[Description], resamples: int | None) -> Tabular:
             spans = (numbers.span(numbers.number(one.conf_low), numbers.number(one.conf_high)) for one in own)
             rows.append(["\u2003Bootstrap SE", *(numbers.number(one.std_error) for one in own)])
             rows.append([f"\u2003{context.level} CI", *spans])
-    names = [one.statistic for one in own]
+    names = list(dict.fromkeys(one.statistic for one in found.estimates))
     note = context.say(f"{_PROSE}.estimates_note", names=names, resamples=resamples)
     headers = ["Variable", *(_HEADERS.get(name, name.capitalize()) for name in names)]
     caption = context.say(f"{_PROSE}.estimates", by=found.by and context.variable(found.by).label)

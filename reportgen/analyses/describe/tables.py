@@ -40,7 +40,7 @@ def _headline(context: Context[Description]) -> Text:
         return ()
     if known := [pair for pair in found.correlations if not math.isnan(pair.estimate)]:
         pair = max(known, key=lambda pair: abs(pair.estimate))
-        labels = [context.variable(name).label for name in (pair.first, pair.second)]
+        labels = _labels(context, (pair.first, pair.second))
         key = "correlation" if len(found.correlations) == 1 else "strongest"
         return context.say(f"{_PROSE}.{key}", names=labels, r=pair.estimate, pooled=bool(found.by))
     variable = context.variable(found.columns[0])
@@ -96,6 +96,10 @@ def _keys(context: Context[Description]) -> Describe:
     return context.job.spec.describe
 
 
+def _labels(context: Context[Description], names: Sequence[str]) -> list[str]:
+    return [context.variable(name).label for name in names]
+
+
 def _count(context: Context[Description], value: float) -> str:
     return context.numbers.count(value) if abs(value - round(value)) < 1e-9 else context.numbers.number(value)
 
@@ -140,8 +144,7 @@ def _table_one(context: Context[Description]) -> Tabular:
             first, *rest = _level_rows(context, name, groups)
         rows.append([*first, *(_comparison(context, comparisons[name], kind) for kind in keys.compare)])
         rows += [[*row, *("" for _ in keys.compare)] for row in rest]
-    caption = context.say(f"{_PROSE}.table_by" if found.by else f"{_PROSE}.table", by=by.label)
-    table = tabular("descriptives", caption, ["", *headers, *map(compared.__getitem__, keys.compare)], rows)
+    table = tabular("descriptives", _caption(context), ["", *headers, *map(compared.__getitem__, keys.compare)], rows)
     cells = (replace(column, align="center") for column in table.columns[1 : len(groups) + 1])
     columns = (table.columns[0], *cells, *table.columns[len(groups) + 1 :])
     return replace(table, columns=columns, note=_note(context))
@@ -213,6 +216,11 @@ def _note(context: Context[Description]) -> Text:
     return sentences(said).text
 
 
+def _caption(context: Context[Description]) -> Text:
+    by = context.analysis.describe.by
+    return context.say(f"{_PROSE}.table_by", by=context.variable(by).label) if by else context.say(f"{_PROSE}.table")
+
+
 def _weighted(context: Context[Description]) -> Text:
     weights = context.analysis.describe.weights
     return context.say(f"{_PROSE}.weighted", weights=context.variable(weights).label) if weights else ()
@@ -232,8 +240,7 @@ def _statistics(context: Context[Description]) -> Tabular:
         rows.append([*names, *counts, _value(context, one, one.mean), _spread(context, one), *five])
     named = ["Variable", context.heading(found.by)] if found.by else ["Variable"]
     headers = [*named, *(("n", "Missing") if gaps else ("n",)), "Mean", "SD", "Min", "Q1", "Median", "Q3", "Max"]
-    caption = context.say(f"{_PROSE}.table_by" if found.by else f"{_PROSE}.table", by=by.label)
-    return tabular("statistics", caption, headers, rows, text_columns=len(named), note=_weighted(context))
+    return tabular("statistics", _caption(context), headers, rows, text_columns=len(named), note=_weighted(context))
 
 
 def _correlations(context: Context[Description]) -> Tabular:
@@ -250,8 +257,6 @@ def _correlations(context: Context[Description]) -> Tabular:
     headers = ["Variable", *(f"({place})" for place in range(1, len(names)))]
     others = [name for name in context.analysis.describe.columns if name not in names]
     coded = [name for name in names if context.variable(name).level_labels]
-    facts = {
-        key: [context.variable(name).label for name in some] for key, some in (("others", others), ("coded", coded))
-    }
+    facts = {"others": _labels(context, others), "coded": _labels(context, coded)}
     note = sentences([size, context.say(f"{_PROSE}.correlated", **facts), _weighted(context)]).text
     return tabular("correlations", caption, headers, rows, note=note)

@@ -104,7 +104,7 @@ def _rows(context: Context[Plotted]) -> Iterator[Text]:
 
 
 def _finding(context: Context[Plotted]) -> list[Text]:
-    layout, summary = context.analysis.layout, context.analysis.plot
+    layout, summary, drawing = context.analysis.layout, context.analysis.plot, context.analysis.drawing
     logs = any(mapped.log for mapped in layout.mapped)
     known = [one for one in summary.correlations if math.isfinite(one.r)]
     if summary.rows < 3:
@@ -114,7 +114,6 @@ def _finding(context: Context[Plotted]) -> list[Text]:
         names = {deparse(mapped.node): name_of(context, mapped) for mapped in layout.columns}
         pair = [names[strongest.first], names[strongest.second]]
         return [_say(context, "strongest", pair=pair, r=strongest.r, logs=logs, several=len(known) > 1)]
-    drawing = context.analysis.drawing
     if drawing.fences and not logs and layout.y and layout.y.kind == "number":
         values = list(map(context.numbers.exact, drawing.outliers)) if len(drawing.outliers) <= _MOST_NAMED else []
         return [_say(context, "outliers", fences=drawing.fences, count=len(drawing.outliers), values=values)]

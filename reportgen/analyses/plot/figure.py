@@ -110,11 +110,8 @@ def _interleaved(layers: list[Layer]) -> list[Layer]:
     """The colours take turns, or in a dense cloud the last would hide the others. Bands stay behind, lines on top."""
     points = [layer for layer in layers if isinstance(layer, Points)]
     turns = [replace(one, x=one.x[turn::_TURNS], y=one.y[turn::_TURNS]) for turn in range(_TURNS) for one in points]
-    return [
-        *(one for one in layers if isinstance(one, Band)),
-        *turns,
-        *(one for one in layers if isinstance(one, Line)),
-    ]
+    bands, lines = ([layer for layer in layers if isinstance(layer, kind)] for kind in (Band, Line))
+    return [*bands, *turns, *lines]
 
 
 def _fit_upright(labels: tuple[str, ...], columns: int) -> bool:

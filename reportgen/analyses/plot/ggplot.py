@@ -35,10 +35,8 @@ def r_code(job: Job, analysis: Plotted, printed: bool) -> str:
     roles = {"x": layout.x, "y": layout.y, "color": layout.color, "weight": layout.weights}
     roles |= dict(zip(_facets(layout), layout.facets, strict=True))
     roles |= {f"v{number}": column for number, column in enumerate(layout.columns, 1)}
-    data = [
-        "library(ggplot2)",
-        *data_code(job, analysis.data, printed, complete=not asks_about_gaps(mapped.node for mapped in layout.mapped)),
-    ]
+    complete = not asks_about_gaps(mapped.node for mapped in layout.mapped)
+    data = ["library(ggplot2)", *data_code(job, analysis.data, printed, complete=complete)]
     frame = _frame({role: mapped for role, mapped in roles.items() if mapped}, analysis)
     if layout.kind == "pairs":
         labels = strings(panel.x.label for panel in figure.panels[: figure.columns] if panel)
@@ -57,10 +55,8 @@ def r_code(job: Job, analysis: Plotted, printed: bool) -> str:
     if layout.color:
         mapping[filled] = "color"
     legend = {filled: quote(figure.legend_title)} if layout.color else {}
-    parts = [
-        call("ggplot", "shown", call("aes", **mapping)),
-        *_geoms(plot, layout, analysis.drawing, analysis.confidence),
-    ]
+    parts = [call("ggplot", "shown", call("aes", **mapping))]
+    parts += _geoms(plot, layout, analysis.drawing, analysis.confidence)
     parts += [f"scale_{axis}_log10()" for axis, mapped in (("x", layout.x), ("y", layout.y)) if mapped and mapped.log]
     if analysis.drawing.position == "percent":
         parts.append("scale_y_continuous(labels = scales::percent)")

@@ -13,6 +13,7 @@ from reportgen.candidates import Candidate
 from reportgen.formula import Formula, parse
 from reportgen.models import glm
 from reportgen.results.common import Estimate
+from reportgen.spec.choices import Family
 from reportgen.spec.keys import Model
 from reportgen.table import Column, Table
 
@@ -41,10 +42,8 @@ def fit_line(method: str, rows: PlotRows, confidence: float) -> FittedLine | Non
 
     centre = rows.x.mean()  # so that a narrow range far from zero is not taken for a constant
     table = _table(x=rows.x - centre, y=rows.y, w=rows.weights)
-    options = Model(
-        formula="y ~ s(x)" if method == "spline" else "y ~ x",
-        family="binomial" if method == "logistic" else "gaussian",
-    )
+    family: Family = "binomial" if method == "logistic" else "gaussian"
+    options = Model(formula="y ~ s(x)" if method == "spline" else "y ~ x", family=family)
     formula = Formula.parse(parse(options.formula), list(table.columns))
     fit = glm.fit(Candidate("line", ("plot", "line"), formula, options, {}, "w", None, "y"), table)
     ends = fit.intervals(_table(x=grid - centre), confidence)

@@ -15,17 +15,7 @@ from reportgen.arrays import Floats, Ints
 from reportgen.data import Dataset
 from reportgen.data.guards import spelling_faults
 from reportgen.errors import InputError, Key, blame
-from reportgen.formula import (
-    Call,
-    Name,
-    Node,
-    Ordered,
-    as_factor,
-    column_or_name,
-    deparse,
-    evaluate,
-    recode,
-)
+from reportgen.formula import Call, Name, Node, Ordered, as_factor, column_or_name, deparse, evaluate, recode
 from reportgen.formula.natural_order import shown_order
 from reportgen.report.numbers import Numbers
 from reportgen.spec.keys import Spec

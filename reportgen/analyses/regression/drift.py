@@ -28,7 +28,7 @@ _COMMON_SHARE = 0.3
 # However clear, a smaller change is not worth an alarm.
 _LEVEL_SDS, _SPREAD_RATIO, _MISSING_SHARE, _ROWS_SHARE = 1.0, 2.0, 0.1, 0.5
 
-Change = dict[str, Any]
+Departure = dict[str, Any]
 
 
 def periods_of(monitored: Monitored) -> list[Ints]:
@@ -72,7 +72,7 @@ def _p_value(new: float, earlier: Floats, floor: float) -> float:
     return float(two_sided(np.asarray(t), max(k - 1, 0) + _PRIOR_DF))
 
 
-def _moves(periods: list[Floats], level: float) -> Iterator[Change]:
+def _moves(periods: list[Floats], level: float) -> Iterator[Departure]:
     """The median's step from the period before, which a season hardly affects, and then the log of the SD."""
     new, earlier = periods[0], [values for values in periods[1:] if len(values)]
     if not len(new) or not earlier:
@@ -102,7 +102,7 @@ def _moves(periods: list[Floats], level: float) -> Iterator[Change]:
             yield {"aspect": "spread", "before": float(np.median(sds[1:])), "after": float(sds[0])}
 
 
-def _gaps(column: Column, periods: list[Ints], level: float) -> Iterator[Change]:
+def _gaps(column: Column, periods: list[Ints], level: float) -> Iterator[Departure]:
     gaps = np.array([column.take(rows).missing.sum() for rows in periods])
     sizes = np.array([len(rows) for rows in periods])
     shares, before, overall = gaps / sizes, gaps[1:].sum() / sizes[1:].sum(), gaps.sum() / sizes.sum()
@@ -112,7 +112,7 @@ def _gaps(column: Column, periods: list[Ints], level: float) -> Iterator[Change]
         yield {"aspect": "missing", "before": float(before), "after": float(shares[0])}
 
 
-def _new_categories(factor: Column, monitored: Monitored) -> Iterator[Change]:
+def _new_categories(factor: Column, monitored: Monitored) -> Iterator[Departure]:
     codes = np.setdiff1d(factor.values[monitored.recent], factor.values[monitored.earlier])
     if levels := [factor.levels[code] for code in codes if code >= 0]:
         yield {"aspect": "categories", "count": len(levels), "levels": levels[:5]}

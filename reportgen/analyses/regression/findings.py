@@ -40,18 +40,12 @@ def findings_of(
 def overfitting(
     winner: FittedModel, model: ModelResult, sets: Mapping[SetName, Scored], performance: Performance
 ) -> Finding | None:
-    name, train = winner.candidate.name, sets["train"]
-    size = winner.df_model
+    name, train, size = winner.candidate.name, sets["train"], winner.df_model
     held = performance.leave_one_out if performance.basis == "train" else performance.scores
-    if (
-        held is None
-        or kind_of(winner.candidate).memorizes
-        or size <= 2
-        or model.fit.n > OVERFIT_ROWS_PER_COEFFICIENT * size
-    ):
-        return None
     metric = _loss_metric(performance)
-    if metric in HIGHER_IS_BETTER:
+    if held is None or kind_of(winner.candidate).memorizes or metric in HIGHER_IS_BETTER:
+        return None
+    if size <= 2 or model.fit.n > OVERFIT_ROWS_PER_COEFFICIENT * size:
         return None
     seen, unseen = train.scores[name].of(metric), held.of(metric)
     if not unseen > max(OVERFIT_RATIO * seen, 1e-8 * performance.baseline.of(metric)):
@@ -135,11 +129,8 @@ def extrapolation(new: PredictionSummary | None) -> Finding | None:
     if new is None or not new.extrapolated:
         return None
     severity: Severity = "warning" if new.extrapolated > MANY_ROWS * new.rows else "note"
-    return Finding(
-        "extrapolation",
-        severity,
-        {"rows": new.extrapolated, "total": new.rows, "id": new.id, "first": new.first_outside},
-    )
+    facts = {"rows": new.extrapolated, "total": new.rows, "id": new.id, "first": new.first_outside}
+    return Finding("extrapolation", severity, facts)
 
 
 def idle_arithmetic(candidates: Sequence[Candidate]) -> Finding | None:
@@ -172,7 +163,7 @@ def _overall_p_value(fit: FittedModel, model: ModelResult) -> float:
         return statistics.f_p_value
     df = statistics.df_null - statistics.df_residual
     if isnan(df):
-        df = fit.df_model - any(row.term == "(Intercept)" for row in model.coefficients)
+        df = fit.df_model - model.has_intercept
     if df <= 0 or not statistics.dispersion > 0:
         return 0.0
     ratio = max(statistics.null_deviance - statistics.deviance, 0) / df / statistics.dispersion

@@ -63,7 +63,7 @@ def score_set(
     for values in predictions.values():
         shared &= is_known(values)
     rows, lost = chosen(shared), int(due.sum() - shared.sum())
-    target = target if isinstance(rows, slice) else target.take(rows)
+    target = target if isinstance(rows, slice) else target.take(rows)  # which keeps its cached statistics
     predictions = {name: values[rows] for name, values in predictions.items()}
     scores = {name: replace(target.score(values), unpredicted=lost) for name, values in predictions.items()}
     if folds is not None and folds.kind != "loo":

@@ -61,13 +61,9 @@ class _Imputed:
     def _fixed(self) -> set[str]:
         """The columns that are never imputed: the outcome, and those of the design."""
         formula, candidate, plan = self.formula, self.fit.candidate, self.spec.evaluation
-        roles = (
-            plan.group,
-            plan.time,
-            plan.stratify,
-            *(one and one.column for one in (plan.split, plan.cross_validation)),
-        )
-        fixed = {column_or_name(name, self.fit.table.columns) for name in roles if isinstance(name, str)}
+        roles = [plan.group, plan.time, plan.stratify]
+        roles += [one.column for one in (plan.split, plan.cross_validation) if one]
+        fixed = {column_or_name(name, self.fit.table.columns) for name in roles if name}
         fixed |= set(filter(None, (candidate.weights, candidate.cluster)))
         return fixed | set(names_in(Call("c", (formula.response, *formula.offsets, *formula.specials))))
 
@@ -112,12 +108,9 @@ class _Imputed:
         """For each imputation, the fit and its predictions. The held rows' response is dropped before anything else."""
         train, derive = without_unused_levels(train), self.spec.data.derive
         for name in self.formula.predictors:
-            if train[name].missing.all() or (
-                train[name].missing.any() and len(train[name].levels) > limits.IMPUTED_LEVELS
-            ):
-                problem = (
-                    f'cannot fill in "{name}", which needs some known values and at most {limits.IMPUTED_LEVELS} levels'
-                )
+            gaps, most = train[name].missing, limits.IMPUTED_LEVELS
+            if gaps.all() or (gaps.any() and len(train[name].levels) > most):
+                problem = f'cannot fill in "{name}", which needs some known values and at most {most} levels'
                 raise InputError(f"{problem} in the rows of every fit. Merge its levels, or leave it out.")
         sources = (name for text in derive.values() for name in names_in(parse(text)))
         imputer, known = Imputer(self.formula, train, {*derive, *sources}), self._outcome_and_design(train)

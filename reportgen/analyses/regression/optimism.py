@@ -67,8 +67,8 @@ def correct_for_optimism(selection: Selection, parts: Partition, resamples: int)
 
 def _refuse_unsuited(fits: Sequence[FittedModel], selection: Selection, resamples: int) -> None:
     plan = selection.plan
-    for candidate in (fit.candidate for fit in fits if kind_of(fit.candidate).memorizes):
-        problem = f'cannot be measured for "{candidate.name}", which can learn its own rows by heart.'
+    if names := [fit.candidate.name for fit in fits if kind_of(fit.candidate).memorizes]:
+        problem = f'cannot be measured for "{names[0]}", which can learn its own rows by heart.'
         raise InputError(f"{problem} Remove this key: cross-validation scores such a model fairly.", _KEY)
     folds = plan.folds * plan.repeats if len(fits) > 1 and plan.basis == "cv" else 0
     if (count := resamples * len(fits) * (1 + folds)) > limits.OPTIMISM_FITS:

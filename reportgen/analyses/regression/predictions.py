@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from functools import reduce
 from math import inf, nan
 from typing import Any
 
@@ -32,8 +33,7 @@ def predict(
     fit: FittedModel, scorer: Scorer, new: Table, id: str | None, confidence: float
 ) -> tuple[Records, PredictionSummary, Scored | None]:
     """The last is for the rows that have both an outcome and a prediction."""
-    formula = fit.candidate.formula
-    predictors = fit.candidate.inputs
+    formula, predictors = fit.candidate.formula, fit.candidate.inputs
     with blame("predict"):
         levels = _classes(scorer)
         intervals = {} if levels else dict(fit.intervals(new, confidence))
@@ -47,12 +47,12 @@ def predict(
     inputs = {name: _free_name(name) for name in (*predictors, *groups)}
     labels = {_free_name(id): id} if id and id in new else {}
     columns: dict[str, NDArray[Any]] = {"row": new.rows}
-    columns |= {key: _cells(new[name]) for key, name in (labels | {key: name for name, key in inputs.items()}).items()}
+    columns |= {key: _cells(new[name]) for key, name in labels.items()}
+    columns |= {key: _cells(new[name]) for name, key in inputs.items()}
     probabilities = {level: f"probability_{level}" for level in levels}
     if levels:
-        columns |= {"fit": _class_names(levels, predicted)} | dict(
-            zip(probabilities.values(), predicted.T, strict=True)
-        )
+        columns["fit"] = _class_names(levels, predicted)
+        columns |= zip(probabilities.values(), predicted.T, strict=True)
     columns |= intervals | dict(zip(_FLAGS, (outside, unseen), strict=True))
     scored, coverage, surprises = None, nan, np.empty(0, dtype=int)
     if target is not None and target.counted.any():
@@ -110,10 +110,7 @@ def _free_name(name: str) -> str:
 
 
 def _any(masks: Iterable[Bools], n: int) -> Bools:
-    result = np.zeros(n, dtype=bool)
-    for mask in masks:
-        result |= mask
-    return result
+    return reduce(np.logical_or, masks, np.zeros(n, dtype=bool))
 
 
 def _outside(new: Column, fitted: Column) -> Bools:

@@ -42,7 +42,7 @@ def compare(fits: Sequence[FittedModel], held: Scored, cv: Scored | None, plan: 
         raise _nothing_to_rank(held, plan.metric)
     sizes = {fit.candidate.name: fit.df_model for fit in fits}
     best = _best(errors, sizes, _floor(held, plan.metric))
-    standings = _standings(fits, held, plan.metric, best, errors, sizes)
+    standings = _standings(fits, held, plan.metric, best, errors)
     std_error = _std_error(held, cv, plan, best)
     ranked = sorted((name for name in errors if name != best and isfinite(errors[name])), key=errors.__getitem__)
     return Comparison(
@@ -96,14 +96,9 @@ def _best(errors: Mapping[str, float], sizes: Mapping[str, float], floor: float)
 
 
 def _standings(
-    fits: Sequence[FittedModel],
-    held: Scored,
-    metric: str,
-    best: str,
-    errors: Mapping[str, float],
-    sizes: Mapping[str, float],
+    fits: Sequence[FittedModel], held: Scored, metric: str, best: str, errors: Mapping[str, float]
 ) -> tuple[Standing, ...]:
-    floor = _floor(held, metric)
+    floor, sizes = _floor(held, metric), {fit.candidate.name: fit.df_model for fit in fits}
     wins = Counter(
         _best({name: error_of(metric, scores) for name, scores in repeat.items()}, sizes, floor)
         for repeat in held.repeats
@@ -126,9 +121,8 @@ def _standings(
         # Where no model beats the baseline, there is no gain to give up.
         near = tied and not (gain > 0 and gap > LARGEST_SHARE_OF_GAIN * gain + floor)
         terms = tuple(term.label for term in candidate.formula.terms)
-        standings.append(
-            Standing(name, str(candidate.key[-1]), sizes[name], score, gap, spread, tied, won, near, terms)
-        )
+        key = str(candidate.key[-1])
+        standings.append(Standing(name, key, sizes[name], score, gap, spread, tied, won, near, terms))
     return tuple(standings)
 
 

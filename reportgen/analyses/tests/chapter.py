@@ -94,11 +94,8 @@ def _pairs(context: Context[Tested]) -> Tabular:
 
 def _test_table(context: Context[Tested]) -> Tabular:
     test, numbers = context.analysis.test, context.numbers
-    ends = {
-        "Estimate": test.estimate,
-        f"Lower {context.level}": test.conf_low,
-        f"Upper {context.level}": test.conf_high,
-    }
+    level = context.level
+    ends = {"Estimate": test.estimate, f"Lower {level}": test.conf_low, f"Upper {level}": test.conf_high}
     cells = {name: numbers.number(value) for name, value in ends.items() if not math.isnan(value)}
     if test.symbol:
         cells[test.symbol] = statistic(context)
@@ -118,10 +115,7 @@ def _effect_sizes(context: Context[Tested]) -> Tabular:
 
 def _assumptions(context: Context[Tested]) -> Tabular:
     rows = [
-        [
-            say(context, passage, **check.facts)
-            for passage in (f"{check.code}.name", f"{check.code}.evidence", "verdict")
-        ]
+        [say(context, name, **check.facts) for name in (f"{check.code}.name", f"{check.code}.evidence", "verdict")]
         for check in context.analysis.checks
         if check.code != "rows_lost"
     ]

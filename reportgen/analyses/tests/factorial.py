@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from reportgen.analyses.tests.names import places, sides
-from reportgen.analyses.tests.result import Effect, Tested
+from reportgen.analyses.tests.result import RepeatedEffect, Tested
 from reportgen.document.blocks import Tabular
 from reportgen.document.plots import Axis, Layer, Line, Panel, Plot, Points, Segments
 from reportgen.document.text import Text
@@ -18,7 +18,7 @@ from reportgen.tails import critical
 _PROSE = "analyses/test"
 
 
-def _labels(context: Context[Tested], effect: Effect) -> list[str]:
+def _labels(context: Context[Tested], effect: RepeatedEffect) -> list[str]:
     return [sides(context)[1 + factor].variable.label for factor in effect.factors]
 
 

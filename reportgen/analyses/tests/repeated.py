@@ -13,7 +13,7 @@ from scipy import linalg
 
 from reportgen.analyses.tests.means import MOST_PAIRED_GROUPS, constant
 from reportgen.analyses.tests.ranks import holm_pairs, signed_rank_p
-from reportgen.analyses.tests.result import Effect, Inference, PairwiseComparison
+from reportgen.analyses.tests.result import Inference, PairwiseComparison, RepeatedEffect
 from reportgen.analyses.tests.sample import Sample
 from reportgen.arrays import Floats
 from reportgen.errors import InputError
@@ -34,7 +34,7 @@ def anova(sample: Sample) -> Inference:
     )  # fmt: skip
 
 
-def _effects(sample: Sample) -> Iterator[Effect]:
+def _effects(sample: Sample) -> Iterator[RepeatedEffect]:
     """Each set of within factors has orthonormal contrasts, (df, subjects), which are its own stratum of errors.
 
     Their mean tests that set, and the differences between their groups' means test its interaction with the groups.
@@ -43,9 +43,8 @@ def _effects(sample: Sample) -> Iterator[Effect]:
     assert subjects
     sizes = {factor: len(subjects.levels[factor]) for factor in subjects.within}
     n, groups = len(subjects.groups), int(subjects.groups.max()) + 1
-    for within in (
-        some for count in range(not subjects.between, len(sizes) + 1) for some in combinations(sizes, count)
-    ):
+    fewest = 0 if subjects.between else 1  # the empty set is the stratum between subjects
+    for within in (some for count in range(fewest, len(sizes) + 1) for some in combinations(sizes, count)):
         parts = [linalg.helmert(k) if factor in within else np.full((1, k), k**-0.5) for factor, k in sizes.items()]
         contrasts = reduce(np.kron, parts) @ subjects.wide
         fitted, mean = subjects.group_means(contrasts), contrasts.mean(axis=1, keepdims=True)
@@ -62,7 +61,7 @@ def _effects(sample: Sample) -> Iterator[Effect]:
             tested[tuple(sorted(within + subjects.between))] = float(((fitted - mean) ** 2).sum()), width * (groups - 1)
         for factors, (sum_sq, df) in tested.items():
             f = sum_sq / df / (error / df2)
-            yield Effect(
+            yield RepeatedEffect(
                 term=":".join(deparse(sample.nodes[1 + factor]) for factor in factors), factors=factors, sum_sq=sum_sq,
                 error_sum_sq=error, statistic=f, df=epsilon * df, df2=epsilon * df2,
                 p_value=f_tail(f, epsilon * df, epsilon * df2), epsilon=epsilon if width > 1 else math.nan,

@@ -22,7 +22,7 @@ class PairwiseComparison:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Effect:
+class RepeatedEffect:
     """A term of a repeated-measures ANOVA. Where sphericity must hold, ε and Mauchly's test are NaN."""
 
     term: str
@@ -59,7 +59,7 @@ class Inference:
     effect_sizes: Mapping[str, float] = field(default_factory=dict)
     effect_intervals: Mapping[str, Estimate] = field(default_factory=dict)
     posthoc: tuple[PairwiseComparison, ...] = ()
-    effects: tuple[Effect, ...] = ()  # of repeated measures. The fields above are those of the last
+    effects: tuple[RepeatedEffect, ...] = ()  # of repeated measures. The fields above are those of the last
 
 
 @dataclass(frozen=True)

@@ -59,10 +59,8 @@ def match(y: Floats, subjects: Column, factors: Mapping[str, Column]) -> Subject
     within = within if columns[1:] else (0,)
     between = [(name, one) for i, (name, one) in enumerate(factors.items()) if i not in within]
     if between[1:]:
-        problem = (
-            f"{between[0][0]} and {between[1][0]} are both the same in all of a subject's rows, and only one may be."
-        )
-        raise InputError(f'{problem} Put the formula under "models".')
+        problem = f"{between[0][0]} and {between[1][0]} are both the same in all of a subject's rows"
+        raise InputError(f'{problem}, and only one may be. Put the formula under "models".')
     sizes = [len(columns[i].levels) for i in within]
     places = np.ravel_multi_index([columns[i].values for i in within], sizes)
     if len(np.unique(places * count + subjects.values)) < len(y):

@@ -151,7 +151,6 @@ def _of_counts(context: Context[Tested]) -> dict[str, Any]:
     scale = 100 if test.variant in ("proportions", "mcnemar") else 1
     sign = -1 if test.estimate < 0 else 1
     return {
-        "levels": [named[0].level(level) for level in sample.levels],
         "event": named[0].level(sample.levels[row]),
         "share_of": share_of(context, sample.levels[row]),
         "groups": groups,

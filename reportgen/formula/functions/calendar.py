@@ -14,12 +14,12 @@ from reportgen.formula.vectors import Misuse, by_level, dates, numbers, spread, 
 from reportgen.table import Column, to_date, to_days
 
 MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
-_DAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
+WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _FIELDS: dict[str, Callable[[date], str]] = {
     "B": lambda day: MONTHS[day.month - 1],
     "b": lambda day: MONTHS[day.month - 1][:3],
-    "A": lambda day: _DAYS.split()[day.weekday()],
-    "a": lambda day: _DAYS.split()[day.weekday()][:3],
+    "A": lambda day: WEEKDAYS[day.weekday()],
+    "a": lambda day: WEEKDAYS[day.weekday()][:3],
     "Y": lambda day: str(day.year),
     "F": date.isoformat,
     "e": lambda day: f"{day.day:2}",

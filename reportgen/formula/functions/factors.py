@@ -56,9 +56,8 @@ def relevel(x: Column, /, ref: Column) -> Learnt:
     if not x.coded or isinstance(x, Ordered) or len(ref) != 1:
         raise Misuse('needs an unordered factor and one level, as in relevel(factor(x), ref = "a").')
     levels = x.levels
-    first = (
-        ref.text(0) if ref.coded or ref.values[0] not in range(1, len(levels) + 1) else levels[int(ref.values[0]) - 1]
-    )
+    by_place = not ref.coded and ref.values[0] in range(1, len(levels) + 1)
+    first = levels[int(ref.values[0]) - 1] if by_place else ref.text(0)
     if first not in levels:
         hint = did_you_mean(first, levels) or f" Its levels are {', '.join(levels[:12])}."
         raise Misuse(f'has no level "{first}" in the fitted rows.{hint}')

@@ -13,7 +13,7 @@ from reportgen.candidates import Candidate
 from reportgen.errors import InputError
 from reportgen.formula import Design, deparse
 from reportgen.metrics.classes import Classes
-from reportgen.models.classes.likelihood import Cumulative, Likelihood, Maximum, maximize
+from reportgen.models.classes.likelihood import ClassLikelihood, Cumulative, Maximum, maximize
 from reportgen.models.glm.left_side import prior_weights
 from reportgen.models.glm.problem import matrix_blocks
 from reportgen.models.likelihood_ratios import likelihood_ratio, term_rows
@@ -37,7 +37,7 @@ class ClassFit:
     weights: Floats | None
     kept: Bools
     null_space: Floats
-    likelihood: Likelihood  # of the kept columns, and the rows with some weight
+    likelihood: ClassLikelihood  # of the kept columns, and the rows with some weight
     best: Maximum
     scale: str | None = None
 
@@ -85,7 +85,8 @@ class ClassFit:
         """Those that the report words, the strongest first. Of logits with the same slopes, the evenest split."""
         if isinstance(self.likelihood, Cumulative):
             shares = np.cumsum(self.likelihood.counts)[:-1] / self.likelihood.weights.sum()
-            return dict([list(self.logits.items())[int(np.abs(shares - 0.5).argmin())]])
+            level = self.levels[1 + int(np.abs(shares - 0.5).argmin())]
+            return {level: self.logits[level]}
         slopes = self.design.assign > 0
         return dict(sorted(self.logits.items(), key=lambda pair: -np.nan_to_num(pair[1].joint_test(slopes)[0])))
 
@@ -106,7 +107,9 @@ class ClassFit:
         return self.best if columns.all() else maximize(replace(self.likelihood, x=self.likelihood.x[:, columns]))
 
 
-def fit_classes(form: type[Likelihood], candidate: Candidate, rows: Table, classes: Classes, fold: bool) -> ClassFit:
+def fit_classes(
+    form: type[ClassLikelihood], candidate: Candidate, rows: Table, classes: Classes, fold: bool
+) -> ClassFit:
     formula, codes, weights = candidate.formula, classes.codes(rows), prior_weights(candidate, rows)
     used = (codes >= 0) if weights is None else (codes >= 0) & (weights > 0)
     order = np.array([classes.levels.index(level) for level in classes.order])

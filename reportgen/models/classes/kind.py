@@ -13,7 +13,7 @@ from reportgen.metrics.targets import Target
 from reportgen.models.classes import sections
 from reportgen.models.classes.checks import diagnose
 from reportgen.models.classes.fit import ClassFit, compare_nested, fit_classes, term_tests
-from reportgen.models.classes.likelihood import Likelihood
+from reportgen.models.classes.likelihood import ClassLikelihood
 from reportgen.models.classes.results import ClassResult, ClassStatistics
 from reportgen.models.glm.printout.numbers import number
 from reportgen.models.glm.printout.tables import call_heading
@@ -24,7 +24,7 @@ from reportgen.table import Table
 
 
 class ClassKind(ModelKind[ClassFit]):
-    form: ClassVar[type[Likelihood]]
+    form: ClassVar[type[ClassLikelihood]]
     options = frozenset({"family", "link", "weights"})
     sections = sections.SECTIONS
     refused_functions: ClassVar[Sequence[str]] = ("s", "Pair", "cbind")

@@ -22,7 +22,7 @@ _MOVING = 0.05  # of a logit
 
 
 @dataclass(frozen=True, eq=False)
-class Likelihood(ABC):
+class ClassLikelihood(ABC):
     """The sum over rows of weight * log P(class). Every class occurs, and every weight is above zero."""
 
     x: Floats  # (rows, columns), of full rank
@@ -48,7 +48,7 @@ class Likelihood(ABC):
         """From (rows, logits) to (rows, classes)."""
 
 
-class Cumulative(Likelihood):
+class Cumulative(ClassLikelihood):
     """logit P(y > j) = x @ slopes + offset - threshold[j] (McCullagh, 1980). The first column of `x` is constant."""
 
     def start(self) -> tuple[Floats, Floats]:
@@ -76,7 +76,7 @@ class Cumulative(Likelihood):
         return -np.diff(expit(logits), axis=1, prepend=1, append=0)
 
 
-class Baseline(Likelihood):
+class Baseline(ClassLikelihood):
     """log(P(y = j + 1) / P(y = 0)) = x @ coefficients[j] + offset. With two classes it is logistic regression."""
 
     def start(self) -> tuple[Floats, Floats]:
@@ -107,7 +107,7 @@ class Maximum:
 
 
 @np.errstate(all="ignore")
-def maximize(likelihood: Likelihood) -> Maximum:
+def maximize(likelihood: ClassLikelihood) -> Maximum:
     """On orthonormal columns, so that units do not matter, and halving any step that lowers the likelihood."""
     x, total = likelihood.x, likelihood.weights.sum()
     basis = np.linalg.inv(np.linalg.qr(x * np.sqrt(likelihood.weights / total)[:, None], mode="r"))

@@ -26,9 +26,8 @@ class Multinomial(ClassKind):
 
     def tidy(self, fit: ClassFit, confidence: float) -> tuple[tuple[Coefficient, ...], tuple[Coefficient, ...]]:
         rows = ((level, row) for level, one in fit.logits.items() for row in one.tidy(confidence))
-        return tuple(
-            OutcomeCoefficient(**asdict(row), outcome=level, reference=fit.levels[0]) for level, row in rows
-        ), ()
+        reference = fit.levels[0]
+        return tuple(OutcomeCoefficient(**asdict(row), outcome=level, reference=reference) for level, row in rows), ()
 
     def r_call(self, fit: ClassFit) -> RCall:
         options = {"trace": "FALSE", "reltol": "1e-14", "maxit": "1000", "MaxNWts": "10000"}

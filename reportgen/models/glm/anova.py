@@ -62,10 +62,9 @@ def _in_order(fit: Fit) -> Iterator[Question]:
 
 def _after_the_rest(fit: Fit) -> Iterator[Question]:
     assign = fit.design.assign
-    variables = [frozenset(term.variables) for term in fit.candidate.formula.terms]
     for number, label in enumerate(fit.edf, 1):
-        contains = np.array([False, *(variables[number - 1] < other for other in variables)])
-        yield Question(label, assign == number, contains[assign], in_order=False)
+        containing = np.isin(assign, list(fit.candidate.formula.containing(number)))
+        yield Question(label, assign == number, containing, in_order=False)
 
 
 def _by_refitting(fit: Fit) -> Callable[[Question], AnovaRow]:

@@ -11,9 +11,7 @@ import numpy as np
 
 from reportgen import limits
 from reportgen.arrays import Floats
-from reportgen.candidates import Candidate
 from reportgen.errors import InputError, blame
-from reportgen.models.glm.candidates import fit_all
 from reportgen.models.glm.model import Fit
 from reportgen.models.glm.prediction import unsupported, withhold
 from reportgen.models.glm.problem import Problem
@@ -21,7 +19,6 @@ from reportgen.models.glm.qr import solve
 from reportgen.models.glm.refitting import estimate_near, refit
 from reportgen.models.glm.union import Union, shares_folds, unite
 from reportgen.resampling.folds import Coefficients, Folds, OutOfFold
-from reportgen.table import Table
 
 ALWAYS_ALLOWED_REFITS = 200  # twenty repeats of ten folds
 MOST_REFITS = 10_000
@@ -30,12 +27,8 @@ FEWER = "Use fewer folds or repeats, such as `cross_validation: {folds: 10}`."
 NARROW = 50  # beyond this many columns, a refit's work grows with their square
 
 
-def cross_validate(
-    candidates: Sequence[Candidate], table: Table, splits: Folds, fits: Sequence[Fit] | None = None
-) -> Iterator[OutOfFold]:
-    """`fits` are these candidates on this table, where they have been made already."""
-    fits = fits or fit_all(candidates, table, splits)
-    check_refits(fits, splits)
+def cross_validate(fits: Sequence[Fit], splits: Folds) -> Iterator[OutOfFold]:
+    """Of fits to the same rows, which `check_refits` has passed."""
     unions = {fit.problem: union for fit in fits if (union := fit.memo.get("union")) and union.folds is splits}
     unions |= unite([f.problem for f in fits if f.problem not in unions and shares_folds(f.problem, splits)], splits)
     for fit in fits:

@@ -9,7 +9,7 @@ import numpy as np
 
 from reportgen.arrays import Floats
 from reportgen.models.glm.distributions import Binomial, Distribution, Gamma, Gaussian, NegativeBinomial, Poisson
-from reportgen.models.glm.links import LINKS, Link
+from reportgen.models.glm.links import LINKS, LinkFunction
 from reportgen.spec.keys import Model
 
 
@@ -24,7 +24,7 @@ class Family:
     counts: bool = False  # only whole numbers will do
 
     @property
-    def link(self) -> Link:
+    def link(self) -> LinkFunction:
         return LINKS[self.link_name]
 
     @property

@@ -12,7 +12,7 @@ from reportgen.data import Dataset
 from reportgen.metrics.targets import BinaryTarget, NumberTarget, Target
 from reportgen.models import glm
 from reportgen.models.glm.checks import diagnose
-from reportgen.models.glm.cross_validation import check_refits
+from reportgen.models.glm.cross_validation import check_refits, cross_validate
 from reportgen.models.glm.point_fit import Residual
 from reportgen.models.kind import ModelKind
 from reportgen.resampling.folds import Folds, OutOfFold
@@ -43,11 +43,8 @@ class Glm(ModelKind[glm.Fit]):
         return NumberTarget(values, trials)
 
     def summarize(self, fit: glm.Fit, spec: Spec, *, reported: bool) -> ModelResult:
-        report = spec.report
-        standardized = report.standardized or spec.regression_table.standardized or report.style == "apa"
-        model = glm.summarize(
-            fit, report.confidence, seed=spec.evaluation.seed, standardized=standardized, profile=reported
-        )
+        confidence, seed = spec.report.confidence, spec.evaluation.seed
+        model = glm.summarize(fit, confidence, seed=seed, standardized=spec.wants_standardized, profile=reported)
         if fit.transform is None or fit.transform.linear:
             return model
         return replace(model, back_transformed="mean" if fit.smearing else "median")
@@ -77,7 +74,7 @@ class Glm(ModelKind[glm.Fit]):
         check_refits(fits, folds, repeats)
 
     def cross_validate(self, fits: Sequence[glm.Fit], folds: Folds) -> Iterator[OutOfFold]:
-        return glm.cross_validate([fit.candidate for fit in fits], fits[0].table, folds, fits)
+        return cross_validate(fits, folds)
 
     def leave_one_out(self, fit: glm.Fit) -> Floats | None:
         """With the model's columns as they are."""

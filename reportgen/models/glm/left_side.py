@@ -44,6 +44,11 @@ class LeftSide:
         return bool(self.transform and self.transform.learns)
 
     @property
+    def expression(self) -> str | None:
+        """What is predicted, where the left side cannot be undone as far as a column."""
+        return deparse(self.scale) if self.transform and not self.transform.invertible else None
+
+    @property
     def scale(self) -> Node:
         """What predictions are predictions of."""
         return self.transform.inner if self.transform else self.node

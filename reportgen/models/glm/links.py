@@ -17,8 +17,7 @@ PROBIT_LIMIT = -float(special.ndtri(EPSILON))
 
 
 @dataclass(frozen=True)
-class Link:
-    name: str
+class LinkFunction:
     forward: Callable[[Floats], Floats]
     inverse: Callable[[Floats], Floats]
     slope: Callable[[Floats, Floats], Floats]  # of the mean against the linear predictor, given both
@@ -37,24 +36,19 @@ def _exp(eta: Floats) -> Floats:
 
 
 LINKS = {
-    link.name: link
-    for link in (
-        Link("identity", lambda mu: mu, lambda eta: eta, lambda eta, mu: np.ones_like(eta)),
-        Link("log", np.log, _exp, lambda eta, mu: mu),
-        Link("inverse", np.reciprocal, np.reciprocal, lambda eta, mu: -mu * mu),
-        Link("sqrt", np.sqrt, np.square, lambda eta, mu: 2 * eta, positive=True),
-        Link("logit", special.logit, _logistic, lambda eta, mu: mu * (1 - mu)),
-        Link(
-            "probit",
-            special.ndtri,
-            lambda eta: special.ndtr(np.clip(eta, -PROBIT_LIMIT, PROBIT_LIMIT)),
-            lambda eta, mu: np.maximum(normal_density(eta), EPSILON),
-        ),
-        Link(
-            "cloglog",
-            lambda mu: np.log(-np.log1p(-mu)),
-            lambda eta: np.clip(-np.expm1(-_exp(eta)), EPSILON, 1 - EPSILON),
-            lambda eta, mu: _exp(eta - _exp(eta)),
-        ),
-    )
+    "identity": LinkFunction(lambda mu: mu, lambda eta: eta, lambda eta, mu: np.ones_like(eta)),
+    "log": LinkFunction(np.log, _exp, lambda eta, mu: mu),
+    "inverse": LinkFunction(np.reciprocal, np.reciprocal, lambda eta, mu: -mu * mu),
+    "sqrt": LinkFunction(np.sqrt, np.square, lambda eta, mu: 2 * eta, positive=True),
+    "logit": LinkFunction(special.logit, _logistic, lambda eta, mu: mu * (1 - mu)),
+    "probit": LinkFunction(
+        special.ndtri,
+        lambda eta: special.ndtr(np.clip(eta, -PROBIT_LIMIT, PROBIT_LIMIT)),
+        lambda eta, mu: np.maximum(normal_density(eta), EPSILON),
+    ),
+    "cloglog": LinkFunction(
+        lambda mu: np.log(-np.log1p(-mu)),
+        lambda eta: np.clip(-np.expm1(-_exp(eta)), EPSILON, 1 - EPSILON),
+        lambda eta, mu: _exp(eta - _exp(eta)),
+    ),
 }

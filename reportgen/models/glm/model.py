@@ -74,8 +74,7 @@ class Fit(PointFit):
 
     @property
     def scale(self) -> str | None:
-        """What is predicted, where the left side cannot be undone as far as a column."""
-        return self.transform.scale if self.transform and not self.transform.invertible else None
+        return self.problem.left_side.expression
 
     @cached_property
     def smearing(self) -> Smearing | None:

@@ -82,9 +82,8 @@ class _Surface:
             expected += (whitened.T * self.problem.weigh(weights, rows)) @ whitened
             if not family.canonical:
                 nudge = 1e-6 * np.sqrt(row_squares(whitened)) + 1e-300
-                moved = _half_deviance_slope(
-                    family, y, eta + nudge, family.link.inverse(eta + nudge)
-                ) - _half_deviance_slope(family, y, eta, mu)
+                beyond = _half_deviance_slope(family, y, eta + nudge, family.link.inverse(eta + nudge))
+                moved = beyond - _half_deviance_slope(family, y, eta, mu)
                 observed += (whitened.T * self.problem.weigh(moved / nudge, rows)) @ whitened
         upward = np.isfinite(observed).all() and np.linalg.eigvalsh(observed)[0] > 0
         return (observed if upward else expected) / fit.dispersion + 1e-12 * np.eye(fit.rank)

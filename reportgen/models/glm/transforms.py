@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 
 from reportgen.arrays import Floats
-from reportgen.formula import Call, Name, Node, deparse, evaluate
+from reportgen.formula import Call, Name, Node, evaluate
 from reportgen.formula.catalogue import SUMMARIES, varies
 from reportgen.table import Table
 
@@ -56,12 +56,8 @@ class Transform:
 
     @property
     def invertible(self) -> bool:
-        """Whether predictions reach the column itself. If not, they are of `scale`."""
+        """Whether predictions reach the column itself. If not, they are of `inner`."""
         return isinstance(self.inner, Name)
-
-    @property
-    def scale(self) -> str:
-        return deparse(self.inner)
 
     @property
     def name(self) -> str:

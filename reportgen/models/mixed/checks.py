@@ -77,9 +77,8 @@ def diagnose(fit: MixedFit, dataset: Dataset, spec: Spec) -> tuple[Diagnostics, 
         "collinearity": collinearity.check(evidence),
         "rows_lost": rows_lost(dataset),
     }
-    stored = {
-        key: value for one in results.values() if isinstance(one, CheckResult) for key, value in one.stored.items()
-    }
+    borrowed = [one for one in results.values() if isinstance(one, CheckResult)]
+    stored = {key: value for one in borrowed for key, value in one.stored.items()}
     checks, findings = conclude(results, fit.n)
     return Diagnostics(checks, trials=evidence.trials, views=residual_views(evidence), **stored), findings
 
@@ -93,14 +92,14 @@ def _worst(tests: list[dict[str, Any]]) -> dict[str, Any]:
 def _curvature(fit: MixedFit, evidence: Evidence) -> Judgement | None:
     """The score test of each numeric predictor's square, with the variances as they were estimated."""
     weights, x, tests = fit.working_weights, fit.likelihood.x, []
-    names = dict.fromkeys(name for term in fit.design.formula.terms for name in term.columns)
-    names = {name: None for name in names if not fit.table[name].categorical and np.ptp(fit.table[name].values)}
-    raw = [fit.table[name].values for name in names][:_PREDICTORS]
+    numeric = (name for name in fit.design.formula.term_columns if not fit.table[name].categorical)
+    names = [name for name in numeric if np.ptp(fit.table[name].values)][:_PREDICTORS]
+    raw = [fit.table[name].values for name in names]
     columns = np.column_stack([x, *(np.square((values - values.mean()) / values.std()) for values in raw)])
     right, rank = fit.z.transposed @ (columns * weights[:, None]), x.shape[1]
     cross = columns.T @ (columns * weights[:, None]) - right.T @ fit.best.conditional.solve(right)[1]
     scores = (fit.likelihood.weights * evidence.fit.residuals()) @ columns
-    for place, name in enumerate(list(names)[:_PREDICTORS], rank):
+    for place, name in enumerate(names, rank):
         shared = np.linalg.solve(cross[:rank, :rank], cross[:rank, place])
         if (left := cross[place, place] - shared @ cross[:rank, place]) > 1e-7 * cross[place, place]:
             statistic = float((scores[place] - shared @ scores[:rank]) ** 2 / left / fit.best.dispersion)
@@ -133,9 +132,8 @@ def _varying_slopes(fit: MixedFit, evidence: Evidence) -> Judgement | None:
                 squares = float(np.sum(np.bincount(codes, x * residual)[moving] ** 2 / spread[moving]))
                 statistic = ratio(squares / df, (evidence.squares - squares) / spare)
                 facts = {"column": term.columns[0], "term": term.label, "group": grouping.name, "by": grouping.columns}
-                tests.append(
-                    facts | {"statistic": statistic, "df": (df, spare), "p_value": f_tail(statistic, df, spare)}
-                )
+                p_value = f_tail(statistic, df, spare)
+                tests.append(facts | {"statistic": statistic, "df": (df, spare), "p_value": p_value})
     if not tests:
         return None
     test = _worst(tests)

@@ -14,7 +14,7 @@ import numpy as np
 from scipy import sparse
 
 from reportgen.arrays import Floats
-from reportgen.models.mixed.groups import Grouping
+from reportgen.models.mixed.groups import GroupingFactor
 from reportgen.table import Table
 
 _SPARSE = 0.03  # a share of cells that are filled
@@ -23,7 +23,7 @@ _SPARSE = 0.03  # a share of cells that are filled
 class RandomDesign:
     """Z for some rows: (rows, effects), by grouping, then group, then term. A new group has only zeros."""
 
-    def __init__(self, groupings: Sequence[Grouping], table: Table) -> None:
+    def __init__(self, groupings: Sequence[GroupingFactor], table: Table) -> None:
         self.groupings = groupings
         self.codes = [grouping.codes(table) for grouping in groupings]
         self.values = [grouping.matrix(table) for grouping in groupings]

@@ -18,13 +18,14 @@ from reportgen.models import glm
 from reportgen.models.glm.estimate import estimate
 from reportgen.models.glm.problem import Problem
 from reportgen.models.mixed.effects import RandomDesign
-from reportgen.models.mixed.groups import Grouping, learn_groupings
-from reportgen.models.mixed.likelihood import Laplace, Likelihood, Linear, Point, descend, minimize
-from reportgen.models.wald import WaldFit, find_aliases
+from reportgen.models.mixed.groups import GroupingFactor, learn_groupings
+from reportgen.models.mixed.likelihood import Laplace, Linear, MixedLikelihood, Point, descend, minimize
+from reportgen.models.wald import WaldFit, WaldLink, find_aliases
 from reportgen.results.model import Anova, AnovaRow
 from reportgen.table import Table
 
 SINGULAR = 1e-4  # as in lme4, an SD relative to the residuals'
+_LINKS: dict[str, WaldLink] = {"gaussian": "identity", "binomial": "logit", "poisson": "log"}
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -32,7 +33,7 @@ class MixedFit(WaldFit):
     """Contrasts are for a typical group, whose effects are zero. Predictions add the effects of a known group."""
 
     plain: glm.Fit  # without the random terms
-    likelihood: Likelihood
+    likelihood: MixedLikelihood
     best: Point
     uncertainty: Floats  # (parameters, parameters), the covariance of the variance parameters
     derivatives: Floats  # (parameters, columns, columns), of `covariance` by them; empty for z tests
@@ -89,10 +90,10 @@ class MixedFit(WaldFit):
         if table is self.table:
             return self.to_response(self.fitted_linear)
         effects = RandomDesign(self.z.groupings, table).matrix @ self.best.modes
-        return self.to_response(self.linear_predictor(table)[0] + effects)
+        return self.to_response(self.linear_predictor(table) + effects)
 
     def error_variances(self, x: Floats, z: RandomDesign) -> Floats:
-        """Of x'β + z'b as an estimate, for (rows, kept columns) in the basis of `Likelihood.x` (Henderson, 1975)."""
+        """Of x'β + z'b as an estimate, for (rows, kept columns) in the basis of `likelihood.x` (Henderson, 1975)."""
         conditional, right = self.best.conditional, self.likelihood.x * self.working_weights[:, None]
         absorbed = conditional.solve(self.z.transposed @ right)[1]
         free = x - z.matrix @ absorbed
@@ -108,7 +109,7 @@ class MixedFit(WaldFit):
     def intervals(self, table: Table, confidence: float) -> dict[str, Floats]:
         """A new group's mean is the typical one, and its spread widens only the interval for a single case."""
         z, matrix, plain = RandomDesign(self.z.groupings, table), self.design.matrix(table), self.plain
-        eta, new = self.linear_predictor(table)[0] + z.matrix @ self.best.modes, np.array(z.codes) < 0
+        eta, new = self.linear_predictor(table) + z.matrix @ self.best.modes, np.array(z.codes) < 0
         variance = self.error_variances(matrix[:, self.kept] @ plain.inverse_r_factor, z)
         spread, df = variance + (self.group_variances(z) * new).sum(axis=0), np.minimum(self.contrast_df(matrix), 1e12)
         noise = self.best.dispersion if plain.least_squares else nan
@@ -179,7 +180,7 @@ def fit_mixed(candidate: Candidate, rows: Table, whole: MixedFit | None = None) 
         coefficients=plain.coefficients + to_columns @ best.change,
         covariance=to_columns @ best.covariance @ to_columns.T,
         null_space=None if plain.kept.all() else find_aliases(plain.design, plain.design.matrix(rows)[weights > 0])[1],
-        link="identity" if plain.least_squares else "logit" if plain.family.binary else "log",
+        link=_LINKS[plain.family.name],
         weights=plain.weights,
         scale=plain.scale,
         plain=plain,
@@ -192,7 +193,7 @@ def fit_mixed(candidate: Candidate, rows: Table, whole: MixedFit | None = None) 
     return replace(fit, df_test=float(fit.contrast_df(np.eye(len(fit.kept))[fit.kept]).min()))
 
 
-def _refuse_unidentified(plain: glm.Fit, groupings: Sequence[Grouping]) -> None:
+def _refuse_unidentified(plain: glm.Fit, groupings: Sequence[GroupingFactor]) -> None:
     if not plain.rank:
         raise InputError("has no fixed effect. Keep the intercept, as in y ~ 1 + (1 | g).")
     if not (plain.converged and plain.estimate.settled):
@@ -225,7 +226,7 @@ def _refuse_unidentified(plain: glm.Fit, groupings: Sequence[Grouping]) -> None:
         )
 
 
-def _never_varies(plain: glm.Fit, grouping: Grouping) -> bool:
+def _never_varies(plain: glm.Fit, grouping: GroupingFactor) -> bool:
     codes = grouping.codes(plain.table) + 1
     events, others = (np.bincount(codes, plain.problem.weigh(share)) for share in (plain.response, 1 - plain.response))
     return not (events * others).any()

@@ -19,7 +19,7 @@ from reportgen.table import Table
 
 
 @dataclass(frozen=True, eq=False)
-class Grouping:
+class GroupingFactor:
     """One factor, with its k effects. Those of one design are correlated, and those of different designs are not."""
 
     name: str
@@ -60,12 +60,12 @@ class Grouping:
 
     def matrix(self, table: Table) -> Floats:
         """(rows, k), in the orthonormal basis."""
-        for name in (name for design in self.designs for name in design.formula.predictors if name not in table):
-            raise InputError(f'has no column "{name}", and a random slope needs it. Add it to the new rows.')
+        if absent := [name for design in self.designs for name in design.formula.predictors if name not in table]:
+            raise InputError(f'has no column "{absent[0]}", and a random slope needs it. Add it to the new rows.')
         return np.hstack([design.matrix(table) for design in self.designs]) @ self.basis
 
 
-def learn_groupings(formula: Formula, table: Table, weights: Floats) -> list[Grouping]:
+def learn_groupings(formula: Formula, table: Table, weights: Floats) -> list[GroupingFactor]:
     """The one with the most effects comes first."""
     designs: dict[tuple[Node, ...], dict[object, Design]] = {}
     for bar in formula.specials:
@@ -74,7 +74,8 @@ def learn_groupings(formula: Formula, table: Table, weights: Floats) -> list[Gro
             raise InputError(f"has ({deparse(bar)}), which needs 1 or predictors before the bar, as in (1 + x | g).")
         parts = [(whole.terms, whole.intercept)]
         if bar.function == "||":
-            parts = [((), True)][: whole.intercept] + [((term,), False) for term in whole.terms]
+            parts = [((), True)] if whole.intercept else []
+            parts += [((term,), False) for term in whole.terms]
         for nodes in _factors(bar.args[1]):
             for part in parts:
                 own = Formula(whole.response, *part, (), whole.node)
@@ -98,7 +99,7 @@ def _factors(node: Node) -> Iterator[tuple[Node, ...]]:
             yield (node,)
 
 
-def _learn(nodes: Sequence[Node], designs: tuple[Design, ...], table: Table, weights: Floats) -> Grouping:
+def _learn(nodes: Sequence[Node], designs: tuple[Design, ...], table: Table, weights: Floats) -> GroupingFactor:
     name, bases = ":".join(map(deparse, nodes)), []
     variables = (learn_variable(Call("factor", (node,)), table) for node in nodes)
     factors = tuple(variable for variable in variables if isinstance(variable, Categorical))
@@ -112,7 +113,7 @@ def _learn(nodes: Sequence[Node], designs: tuple[Design, ...], table: Table, wei
                 "follows from the others before the bar. Remove it."
             )
         bases.append(invert(r_factor([matrix])))
-    return Grouping(name, factors, keys, designs, block_diag(*bases))
+    return GroupingFactor(name, factors, keys, designs, block_diag(*bases))
 
 
 def _keys(factors: Sequence[Categorical], table: Table) -> Ints:

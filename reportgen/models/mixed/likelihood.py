@@ -29,12 +29,12 @@ class Point:
     gradient: Floats
     conditional: Conditional
     modes: Floats  # (effects,)
-    change: Floats  # of the coefficients from the plain model's, in the basis of `Likelihood.x`
+    change: Floats  # of the coefficients from the plain model's, in the basis of `MixedLikelihood.x`
     covariance: Floats  # of that change, with the variances taken as known
     dispersion: float = 1.0
 
 
-class Likelihood:
+class MixedLikelihood:
     """It starts from the `plain` fit, which has no random effects."""
 
     def __init__(self, plain: glm.Fit, z: RandomDesign) -> None:
@@ -62,18 +62,15 @@ class Likelihood:
         return np.asarray(np.concatenate(slopes) * np.hypot(1, np.concatenate(entries)) * self._scales)
 
 
-class Linear(Likelihood):
+class Linear(MixedLikelihood):
     """The deviance, profiled over the coefficients and the residual variance. No evaluation reads the rows."""
 
     def __init__(self, plain: glm.Fit, z: RandomDesign) -> None:
         super().__init__(plain, z)
         columns = np.column_stack([self.x, plain.residuals() / np.sqrt(plain.deviance)])
         weighted = columns * self.weights[:, None]
-        self._products, self._right, self._cross = (
-            z.products(self.weights),
-            z.transposed @ weighted,
-            columns.T @ weighted,
-        )
+        self._products = z.products(self.weights)
+        self._right, self._cross = z.transposed @ weighted, columns.T @ weighted
         self._log_weights = np.log(self.weights[self.weights > 0]).sum()
 
     def __call__(self, parameters: Floats, reml: bool = True) -> Point:
@@ -83,7 +80,7 @@ class Linear(Likelihood):
         cross = self._cross - self._right.T @ modes  # [X y]'V⁻¹[X y]
         inverse = np.linalg.inv(cross[:-1, :-1])
         residual = np.append(-inverse @ cross[:-1, -1], 1)
-        squares, df = residual @ cross @ residual, plain.n - reml * plain.rank
+        squares, df = residual @ cross @ residual, plain.n - plain.rank if reml else plain.n
         dispersion, size = squares * plain.deviance / df, np.sqrt(plain.deviance)
         deviance = conditional.log_determinant - self._log_weights + df * (1 + np.log(2 * np.pi * dispersion))
         by_cross = np.outer(residual, residual) * df / squares
@@ -95,7 +92,7 @@ class Linear(Likelihood):
         return Point(parameters, float(deviance), gradient, conditional, *estimates, float(dispersion))
 
 
-class Laplace(Likelihood):
+class Laplace(MixedLikelihood):
     """Laplace's approximation, for a canonical link. The coefficients are the last parameters."""
 
     def __init__(self, plain: glm.Fit, z: RandomDesign) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import zip_longest
 from math import isnan
 
 import numpy as np
@@ -45,7 +46,7 @@ def _page_one(context: Context) -> list[Item]:
     shared = [row for row in reported.random if reported.fit.groups[row.group] < reported.fit.n]
     groups = dict.fromkeys(_group(context, row) for row in shared)
     shares = context.say("models/mixed.shares", groups=groups, predictors=context.analysis.interpretation.predictors)
-    return [*[finding][: bool(finding.text)], Paragraph(shares), *rest]
+    return [finding, Paragraph(shares), *rest] if finding.text else [Paragraph(shares), *rest]
 
 
 def _method(context: Context) -> list[Item]:
@@ -61,7 +62,7 @@ def _method(context: Context) -> list[Item]:
 def _model(context: Context) -> list[Item]:
     items = model.build(context)
     listed = isinstance(items[-1], Teaching) and isinstance(items[-1].block, Verbatim)
-    end = len(items) - 2 * listed  # R's summary stays last
+    end = len(items) - 2 if listed else len(items)  # R's summary stays last
     return [*items[:end], sentences(_spreads(context)), _table(context), *_figure(context), *items[end:]]
 
 
@@ -82,9 +83,9 @@ def _spreads(context: Context) -> Iterator[Text]:
 
 def _table(context: Context) -> Tabular:
     reported, numbers = _reported(context), context.numbers
-    random, residual = reported.random, [reported.fit.sigma][: reported.reml]
+    random, residual = reported.random, [reported.fit.sigma] if reported.reml else []
     columns = {
-        "Grouping": [_heading(context, row) for row in random] + ["Residual"],
+        "Grouping": [_heading(context, row) for row in random] + ["Residual"] * len(residual),
         "Term": [_term(context, row.term) for row in random],
         "Groups": [numbers.count(reported.fit.groups[row.group]) for row in random],
         "SD": numbers.column([*(row.sd for row in random), *residual]),
@@ -93,12 +94,11 @@ def _table(context: Context) -> Tabular:
     if correlated := any(row.correlations for row in random):
         values = ([value for value in row.correlations.values() if not isnan(value)] for row in random)
         columns["Correlation"] = [", ".join(numbers.fixed(value, 2) for value in own) for own in values]
-    rows = [[[*cells, ""][place] for cells in columns.values()] for place in range(len(random) + len(residual))]
+    rows = zip_longest(*columns.values(), fillvalue="")
     sloped = any(row.term != "(Intercept)" for row in random)
     note = context.say("models/mixed.table_note", correlated=correlated, sloped=sloped)
-    return tabular(
-        "variance_components", context.say("models/mixed.table"), list(columns), rows, text_columns=2, note=note
-    )
+    caption = context.say("models/mixed.table")
+    return tabular("variance_components", caption, list(columns), rows, text_columns=2, note=note)
 
 
 def _figure(context: Context) -> Iterator[Figure]:
@@ -108,10 +108,8 @@ def _figure(context: Context) -> Iterator[Figure]:
         found, count = row.effects, len(row.effects.labels)
         places, y = np.linspace(0, 1, count), Axis(f"{_heading(context, row)}, percentile", "percent")
         if count <= _NAMED_GROUPS:
-            places, y = (
-                np.arange(count)[::-1].astype(float),
-                Axis(_heading(context, row), categories=found.labels[::-1]),
-            )
+            places = np.arange(count)[::-1].astype(float)
+            y = Axis(_heading(context, row), categories=found.labels[::-1])
         low, high = found.estimates - found.margins, found.estimates + found.margins
         layers = (Rule(x=0), Segments(low, places, "muted", x_end=high, y_end=places), Points(found.estimates, places))
         x = Axis(plain(context.say("models/mixed.axis")))

@@ -59,18 +59,16 @@ def _components(fit: MixedFit, confidence: float) -> Iterator[RandomEffect]:
     for grouping, sigma, modes in zip(z.groupings, best.conditional.sigmas, z.split(best.modes[:, None]), strict=True):
         basis, terms, labels = grouping.basis, grouping.terms, grouping.labels()
         covariance = best.dispersion * basis @ sigma @ basis.T
-        sds = np.sqrt(
-            covariance.diagonal() * (covariance.diagonal() > SINGULAR**2 * best.dispersion * (basis**2).sum(1))
-        )
+        negligible = SINGULAR**2 * best.dispersion * (basis**2).sum(axis=1)
+        sds = np.sqrt(np.where(covariance.diagonal() > negligible, covariance.diagonal(), 0))
         for place, term in enumerate(terms):
             estimates = modes[:, :, 0] @ basis[place]
             shown = np.argsort(estimates)[np.unique(np.linspace(0, len(labels) - 1, _DRAWN_GROUPS).round().astype(int))]
             rows = np.zeros((len(shown), len(best.modes)))
             rows[np.arange(len(shown))[:, None], start + shown[:, None] * len(terms) + range(len(terms))] = basis[place]
             errors = np.sqrt(best.dispersion * np.maximum(best.conditional.variances(sparse.csr_array(rows)), 0))
-            effects = GroupEffects(
-                tuple(labels[i] for i in shown), estimates[shown], tails.critical(confidence, inf) * errors
-            )
+            margins = tails.critical(confidence, inf) * errors
+            effects = GroupEffects(tuple(labels[i] for i in shown), estimates[shown], margins)
             earlier = [other for own, other in zip(*grouping.free, strict=True) if other < own == place]
             correlations = {terms[i]: tails.ratio(covariance[place, i], sds[place] * sds[i] or nan) for i in earlier}
             sd = float(sds[place])
@@ -109,7 +107,8 @@ def _statistics(fit: MixedFit) -> MixedStatistics:
 
 def _lines(fit: MixedFit, result: MixedResult) -> list[str]:
     whole, family = result.fit, fit.plain.family
-    lines = [f"Formula: {result.formula}", "   Data: data", *[f"Weights: {result.weights}"][: bool(result.weights)], ""]
+    weights = [f"Weights: {result.weights}"] if result.weights else []
+    lines = [f"Formula: {result.formula}", "   Data: data", *weights, ""]
     if result.reml:
         lines.insert(0, "Linear mixed model fit by REML. t-tests use Satterthwaite's method ['lmerModLmerTest']")
         lines.append(f"REML criterion at convergence: {round(fit.best.deviance, 1):.7g}")
@@ -126,12 +125,14 @@ def _lines(fit: MixedFit, result: MixedResult) -> list[str]:
     lines += [*_random_lines(result.random, whole.sigma), f"Number of obs: {whole.n}, groups:  {counts}", ""]
     rows = [row for row, kept in zip(result.coefficients, fit.kept, strict=True) if kept]
     lines += ["Fixed effects:", *tables.coefficient_lines(rows, "t" if result.reml else "z")]
-    return lines + ["boundary (singular) fit: see help('isSingular')"][: bool(fit.singular)]
+    return [*lines, "boundary (singular) fit: see help('isSingular')"] if fit.singular else lines
 
 
 def _random_lines(random: Sequence[RandomEffect], sigma: float) -> list[str]:
-    rows = [(row.group * (not row.correlations), row.term, row.sd, row.correlations.values()) for row in random]
-    groups, terms, sds, correlations = zip(*rows, *[("Residual", "", sigma, {}.values())][: sigma > 0], strict=True)
+    rows = [("" if row.correlations else row.group, row.term, row.sd, [*row.correlations.values()]) for row in random]
+    if sigma > 0:
+        rows.append(("Residual", "", sigma, []))
+    groups, terms, sds, correlations = zip(*rows, strict=True)
     columns = [
         ("Groups", *groups),
         ("Name", *terms),
@@ -140,10 +141,7 @@ def _random_lines(random: Sequence[RandomEffect], sigma: float) -> list[str]:
     ]
     if any(correlations):
         width = 4 + any(value < 0 for own in correlations for value in own)
-        columns.append(
-            ("Corr", *(" ".join(f"{v:{width}.2f}" for v in own).replace("nan", "NaN") for own in correlations))
-        )
-    return [
-        " " + " ".join(row)
-        for row in zip(*([c.ljust(max(map(len, own))) for c in own] for own in columns), strict=True)
-    ]
+        cells = (" ".join(f"{value:{width}.2f}" for value in own).replace("nan", "NaN") for own in correlations)
+        columns.append(("Corr", *cells))
+    padded = ([cell.ljust(max(map(len, own))) for cell in own] for own in columns)
+    return [" " + " ".join(row) for row in zip(*padded, strict=True)]

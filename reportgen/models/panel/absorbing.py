@@ -3,9 +3,8 @@
 The factor with most levels is removed by its group means. That leaves normal equations S a = b for the other
 factors' levels, which are solved directly or, if they are many, by conjugate gradients.
 
-pyfixest is not the engine: it takes 1.3 s to import and brings some 50 packages, its fits want a formula string and a
-data frame, and its demeaning alone gives no rank and no leverages. Alternating projections and LSMR pass over every
-row in every round, and need hundreds of rounds where few rows link the levels. A round here visits pairs of levels.
+Alternating projections and LSMR would pass over every row in every round, and need hundreds of rounds where few rows
+link the levels. A round here visits only pairs of levels, and the direct solution also gives the rank and leverages.
 """
 
 from __future__ import annotations
@@ -47,11 +46,16 @@ class Absorber:
         return parts[0], sparse.hstack([sparse.csr_array((n, 0)), *parts[1:]], format="csr")
 
     @cached_property
+    def _products(self) -> sparse.csr_array:
+        """The weighted cross products of the other factors' indicators."""
+        return sparse.csr_array(self.others.T.multiply(self.weights) @ self.others)
+
+    @cached_property
     def _root(self) -> Floats:
         """L, (other levels, rank), for which L L' is a generalized inverse of S."""
         if not self.others.shape[1]:
             return np.zeros((0, 0))
-        whole = (self.others.T.multiply(self.weights) @ self.others).toarray()
+        whole = self._products.toarray()
         scale = np.sqrt(whole.diagonal())
         left = (whole - (self.shares.T.multiply(self.totals) @ self.shares).toarray()) / np.outer(scale, scale)
         upper, order, rank, _ = lapack.dpstrf(left, tol=1e-10)
@@ -91,7 +95,7 @@ class Absorber:
         return np.vstack([means - self.shares @ rest, rest])
 
     def _iterate(self, right: Floats, size: float) -> Floats:
-        whole, shape = (self.others.T.multiply(self.weights) @ self.others).tocsr(), (len(right), len(right))
+        whole, shape = self._products, (len(right), len(right))
         normal = LinearOperator(shape, lambda a: whole @ a - self.shares.T @ (self.totals * (self.shares @ a)))
         jacobi = sparse.diags_array(1 / whole.diagonal())
         solved, failed = cg(normal, right, rtol=1e-12, atol=1e-12 * size, maxiter=limits.ABSORBING_ROUNDS, M=jacobi)

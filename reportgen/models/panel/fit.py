@@ -111,9 +111,8 @@ def fit_panel(candidate: Candidate, rows: Table, whole: PanelFit | None = None) 
     errors = Errors(str(candidate.options.std_errors), None)
     if problem.clusters:
         errors = Errors("cluster", problem.clusters.codes[places])
-    factors = sorted(
-        ((name, as_factor(used[name])) for name in candidate.absorbed), key=lambda one: -len(one[1].levels)
-    )
+    factors = [(name, as_factor(used[name])) for name in candidate.absorbed]
+    factors.sort(key=lambda one: -len(one[1].levels))
     absorber, effects = None, np.zeros((0, width + 1))
     if factors:
         from reportgen.models.panel.absorbing import Absorber  # scipy.sparse is slow to import
@@ -139,7 +138,7 @@ def fit_panel(candidate: Candidate, rows: Table, whole: PanelFit | None = None) 
         null_space=None if kept.all() else find_aliases(design, x)[1],
         df_test=core.covariance.df,
         weights=problem.weights,
-        scale=t.scale if (t := problem.left_side.transform) and not t.invertible else None,
+        scale=problem.left_side.expression,
         problem=problem,
         core=core,
         stages=stages,

@@ -54,7 +54,7 @@ class FixedEffects(ModelKind[PanelFit]):
         candidate, confidence = fit.candidate, spec.report.confidence
         stages = tuple(fit.stages.first_stages(confidence)) if fit.stages else ()
         rows = fit.tidy(confidence)
-        if spec.report.standardized or spec.regression_table.standardized or spec.report.style == "apa":
+        if spec.wants_standardized:
             scaled = (fit.coefficients * standard_units(fit.problem)).tolist()
             rows = tuple(replace(row, standardized=value) for row, value in zip(rows, scaled, strict=True))
         model = PanelResult(
@@ -66,7 +66,7 @@ class FixedEffects(ModelKind[PanelFit]):
             clusters=fit.problem.clusters.count if fit.problem.clusters else None,
             df_test=fit.df_test,
             summary="",
-            coefficients=rows[bool(candidate.absorbed) :],
+            coefficients=rows[1:] if candidate.absorbed else rows,
             fit=_statistics(fit, min((stage.test.statistic for stage in stages), default=nan)),
             scale=fit.scale,
             r_call=r_call(fit),

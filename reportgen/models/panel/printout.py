@@ -22,7 +22,7 @@ def _right_sides(fit: PanelFit) -> tuple[list[str], str]:
     endogenous = endogenous_terms(candidate)
     terms = [term for number, term in enumerate(candidate.formula.terms, 1) if number not in endogenous]
     labels = [term.label for term in (*terms, *candidate.instruments.terms)]
-    return factors, " + ".join(["0"] * (not fit.problem.intercept) + factors + labels)
+    return factors, " + ".join(factors + labels if fit.problem.intercept else ["0", *factors, *labels])
 
 
 def r_call(fit: PanelFit) -> RCall:
@@ -49,6 +49,8 @@ def r_call(fit: PanelFit) -> RCall:
         shown.append(dropped if kind == "classical" else "# The joint tests of the factors are not repeated here.")
     if instruments and (kind == "classical" or not factors):  # else R may stop at its test of every level
         shown.append("summary(fit, vcov. = errors, diagnostics = TRUE)$diagnostics")
+    if instruments and candidate.formula.offsets:
+        shown.append("# ivreg leaves the offset in its residuals, so its errors and tests differ from the report's.")
     package, function = ("AER", "ivreg") if instruments else ("stats", "lm")
     # ivreg's predictions leave out offsets, and learn poly() and the like again from the new rows.
     predict = None if instruments and (fit.design.learns or candidate.formula.offsets) else "predict(fit, rows)"
@@ -79,10 +81,9 @@ def summary_text(fit: PanelFit, model: PanelResult) -> str:
     if model.std_errors != "classical":
         lines.append(f"Standard errors: {f'clustered by {model.cluster}' if model.cluster else model.std_errors}")
     lines.append(f"Residual standard error: {compact(whole.sigma)} on {whole.df_residual:.0f} degrees of freedom")
-    lines.append(
-        f"Multiple R-squared:  {compact(whole.r_squared)},\tAdjusted R-squared:  {compact(whole.adj_r_squared)}"
-    )
-    lines += [f"Within R-squared:  {compact(whole.within_r_squared)}"] * (not isnan(whole.within_r_squared))
+    lines.append(tables.r_squared_line(whole))
+    if not isnan(whole.within_r_squared):
+        lines.append(f"Within R-squared:  {compact(whole.within_r_squared)}")
     if not isnan(whole.f_p_value):
         test = f"{compact(whole.f_statistic)} on {whole.f_df:.0f} and {fit.df_test:.0f} DF"
         lines.append(f"Wald test: {test},  p-value: {p_values([whole.f_p_value], tables.DIGITS)[0]}")

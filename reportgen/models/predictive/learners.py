@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Callable
 from dataclasses import replace
 from importlib import import_module
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -91,7 +91,7 @@ class Learners(PredictiveKind[Predictor]):
         plan, names = whole.candidate.evaluation, whole.design.formula.predictors
         folds, random = inner_folds(plan, whole.table, _FOLDS), np.random.default_rng(plan.seed % 2**32)
         metric = "rmse" if whole.candidate.options.family == "gaussian" else "brier"
-        totals, scored, repeats = np.zeros(1 + len(names)), 0, -(-_SHUFFLED_ROWS // len(whole.table))
+        totals, scored, repeats = np.zeros(1 + len(names)), 0, ceil(_SHUFFLED_ROWS / len(whole.table))
         for fold in reversed(folds.predicted):
             part, held = self._fit_fold(whole, folds, fold), np.flatnonzero(folds.labels == fold)
             held = held[sample_rows(len(held), size=_SCORED_ROWS)]
@@ -112,7 +112,7 @@ def _settings(candidate: Candidate) -> tuple[str, dict[str, Any]]:
     assert candidate.options.learner
     learner = swept(candidate, candidate.options.learner)
     given = learner.model_dump(exclude={"method"}, exclude_none=True)
-    for key in sorted(given.keys() - learner.defaults.keys()):
+    if key := min(given.keys() - learner.defaults.keys(), default=None):
         takes = ", ".join(learner.defaults) or "no settings"
         raise InputError(f"does not apply to {learner.method}, which takes {takes}.", (*candidate.key, "learner", key))
     return learner.method, {key: value for key, value in (learner.defaults | given).items() if value is not None}
@@ -159,13 +159,16 @@ def _fit(candidate: Candidate, rows: Table, coding: LeftSide | Classes | None) -
             shares = (len(y) * shares + 1) / (len(y) + classes)
         return shares[:, 1] if family == "binomial" else shares
 
-    sizes: dict[str, Callable[[], float]] = {  # roughly, to tell which of two is the simpler
-        "knn": lambda: len(y) / settings["k"],
-        "tree": lambda: int(model.get_n_leaves()),
-        "qda": lambda: classes * (width + 1) * (width + 2) / 2,
-    }
-    size = len(y) + settings["trees"] if "trees" in settings else settings.get("components", classes * width) + 1
-    return Predictor(candidate, rows, design, outcome, rule, sizes.get(method, lambda: size)(), settings)
+    # Roughly, to tell which of two is the simpler.
+    if method == "knn":
+        size = len(y) / settings["k"]
+    elif method == "tree":
+        size = int(model.get_n_leaves())
+    elif method == "qda":
+        size = classes * (width + 1) * (width + 2) / 2
+    else:
+        size = len(y) + settings["trees"] if "trees" in settings else settings.get("components", classes * width) + 1
+    return Predictor(candidate, rows, design, outcome, rule, size, settings)
 
 
 def _estimator(method: str, settings: dict[str, Any], classes: int, seed: int) -> Any:

@@ -50,11 +50,11 @@ class Predictor:
 
     @property
     def scale(self) -> str | None:
-        transform = self.outcome.transform if isinstance(self.outcome, LeftSide) else None
-        return transform.scale if transform and not transform.invertible else None
+        return self.outcome.expression if isinstance(self.outcome, LeftSide) else None
 
     def predict(self, table: Table) -> Floats:
-        values = np.full((len(table), *([len(self.outcome.levels)] if isinstance(self.outcome, Classes) else [])), nan)
+        shape = (len(table), len(self.outcome.levels)) if isinstance(self.outcome, Classes) else (len(table),)
+        values = np.full(shape, nan)
         for rows, matrix in matrix_blocks(self.design, table):
             if (known := np.isfinite(matrix).all(axis=1)).any():
                 values[rows][known] = self.rule(matrix if known.all() else matrix[known])
@@ -78,8 +78,8 @@ class Predictor:
             column = self.table[name]
             seen, places, counts = np.unique(column.values, return_index=True, return_counts=True)
             if column.categorical:
-                chosen = np.sort(np.argsort(-counts, kind="stable")[:_LEVELS])
-                x, levels = seen[chosen], tuple(map(column.text, places[chosen].tolist()))
+                commonest = np.sort(np.argsort(-counts, kind="stable")[:_LEVELS])
+                x, levels = seen[commonest], tuple(map(column.text, places[commonest].tolist()))
             else:
                 shares = np.linspace(0.02, 0.98, _POINTS)
                 x, levels = np.unique(np.quantile(column.values, shares, method="nearest")), ()
@@ -111,8 +111,8 @@ class PredictiveKind(ModelKind[Fitted]):
 
     def refuse_unsupported(self, candidate: Candidate) -> None:
         super().refuse_unsupported(candidate)
-        for key in (key for key in QUESTION_KEYS if getattr(candidate.options, key)):
-            raise InputError(f"needs standard errors, which {self.noun} lacks. Remove it.", (*candidate.key, key))
+        if asked := [key for key in QUESTION_KEYS if getattr(candidate.options, key)]:
+            raise InputError(f"needs standard errors, which {self.noun} lacks. Remove it.", (*candidate.key, asked[0]))
         if not candidate.formula.intercept:
             raise InputError(f"has no intercept, which {self.noun} needs. Remove the 0 or the - 1.", candidate.key)
 

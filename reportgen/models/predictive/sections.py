@@ -61,19 +61,18 @@ def finding(context: Context) -> list[Text]:
 
 def _page_one(context: Context) -> list[Item]:
     model = _model(context)
-    figures = [_path(context, model.tuning)] if model.tuning else [] if model.coefficients else [_importance(context)]
-    return [*summary.build(context, finding), *figures]
+    items = summary.build(context, finding)
+    if model.tuning:
+        return [*items, _path(context, model.tuning)]
+    return items if model.coefficients else [*items, _importance(context)]
 
 
 def _details(context: Context) -> list[Item]:
     model, listing = _model(context), Verbatim(_model(context).summary, "r_summary")
     items: list[Item] = [Paragraph(_say(context, "details"))]
     if model.coefficients:
-        everything = len(model.coefficients) <= _ROWS
-        items += [
-            _coefficients(context, "coefficients", _ROWS),
-            Teaching(listing) if everything else OnRequest(listing),
-        ]
+        items.append(_coefficients(context, "coefficients", _ROWS))
+        items.append(Teaching(listing) if len(model.coefficients) <= _ROWS else OnRequest(listing))
         items.append(OnRequest(_coefficients(context, "all_coefficients", len(model.coefficients))))
     return [*items, *([_effects(context)] if model.dependence else [])]
 
@@ -96,8 +95,8 @@ def _coefficients(context: Context, id: str, most: int) -> Tabular:
 
 
 def _path(context: Context, tuning: Tuning) -> Figure:
-    model, x = _model(context), tuning.lambdas
-    slopes, chosen = model.coefficients[1:], [Rule(x=value) for value in [model.settings["lambda"]] if value]
+    model, x, strength = _model(context), tuning.lambdas, _model(context).settings["lambda"]
+    slopes, chosen = model.coefficients[1:], [Rule(x=strength)] if strength else []
     order = np.lexsort((-np.abs(tuning.path).max(axis=0), [-abs(row.standardized) for row in slopes]))[:_PATHS]
     lines: list[Layer] = [Line(x, tuning.path[:, place], "muted") for place in order[_COLOURED:]]
     for ink, place in enumerate(order[:_COLOURED]):

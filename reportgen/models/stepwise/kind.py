@@ -3,40 +3,31 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from reportgen.candidates import Candidate
 from reportgen.data import Dataset
 from reportgen.errors import InputError
-from reportgen.formula import Call, Formula, Term, deparse, parse, quote, quote_name
+from reportgen.formula import Formula, Term, deparse, quote, quote_name
 from reportgen.models import glm
 from reportgen.models.glm.estimate import estimate
 from reportgen.models.glm.kind import KIND as GLM
 from reportgen.models.glm.problem import Problem
 from reportgen.models.kind import ModelKind
-from reportgen.models.stepwise.search import Step, search
-from reportgen.report.context import Context, Item, tabular
+from reportgen.models.stepwise import sections
+from reportgen.models.stepwise.results import Step, StepwiseResult
+from reportgen.models.stepwise.search import search
 from reportgen.report.rscript.code import call
-from reportgen.report.sections import model
-from reportgen.report.term_names import reader_name
 from reportgen.resampling.partition import inner_folds
 from reportgen.results.common import Finding
 from reportgen.results.diagnostics import Diagnostics
-from reportgen.results.model import ModelResult, RCall
+from reportgen.results.model import RCall
 from reportgen.spec.keys import Spec
 from reportgen.table import Table
 
-_MOST_TERMS, _MOST_FOLDS, _LISTED = 200, 20, 20
-
-
-@dataclass(frozen=True, kw_only=True)
-class StepwiseResult(ModelResult):
-    steps: tuple[Step, ...]
-    kept: tuple[str, ...]  # as the whole formula labels them
-    folds: int
-    kept_in: Mapping[str, int]  # for each term of the whole formula, the folds whose own search kept it
+_MOST_TERMS, _MOST_FOLDS = 200, 20
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -53,46 +44,10 @@ def _written_out(formula: Formula, terms: Sequence[Term]) -> Formula:
     return Formula.parse(formula.with_terms(terms).node, formula.columns)
 
 
-def _name(context: Context, term: str, first: bool = True) -> str:
-    """A dropped interaction is in no fitted model, so it is named by its parts."""
-    node = parse(term)
-    if isinstance(node, Call) and node.function == ":" and reader_name(context, term) == term:
-        return " × ".join(_name(context, deparse(part), first and not place) for place, part in enumerate(node.args))
-    return reader_name(context, term, first)
-
-
-def _search_section(context: Context) -> list[Item]:
-    found, numbers = context.analysis.reported, context.numbers
-    assert isinstance(found, StepwiseResult)
-    changes = [f"{'Add' if s.added else 'Drop'} {_name(context, s.term, False)}" for s in found.steps if s.term]
-    steps = [
-        (change, numbers.count(step.rank), deviance, numbers.fixed(step.aic, 2))
-        for change, step, deviance in zip(
-            ["Start", *changes], found.steps, numbers.column(s.deviance for s in found.steps), strict=True
-        )
-    ]
-    ranked = sorted(found.kept_in, key=lambda term: (term not in found.kept, -found.kept_in[term]))
-    shown = [t for t in ranked if len(ranked) <= _LISTED or found.kept_in[t] != found.folds * (t in found.kept)]
-    counts = [(_name(context, t), "Yes" if t in found.kept else "No", str(found.kept_in[t])) for t in shown]
-    unsure = [reader_name(context, term, False) for term in found.kept if found.kept_in[term] < 0.8 * found.folds]
-    say, misfit = context.say, "RSS" if found.least_squares else "Deviance"
-    items: list[Item] = [
-        context.paragraph("models/stepwise.search", unsure=unsure, refitted=context.analysis.plan.folds),
-        tabular("steps", say("models/stepwise.steps"), ("Step", "Coefficients", misfit, "AIC"), steps),
-    ]
-    if found.folds and counts:
-        headers = ("Term", "In the model", "Folds")
-        note = say("models/stepwise.others", more=len(ranked) - len(shown))
-        items.append(
-            tabular("term_survival", say("models/stepwise.survival"), headers, counts, text_columns=2, note=note)
-        )
-    return [*items, *model.build(context)]
-
-
 class Stepwise(ModelKind[StepwiseFit]):
     noun = "a stepwise model"
     options = frozenset({"stepwise", "weights", "family", "link", "std_errors", "smearing"})
-    sections = {"model": _search_section}  # noqa: RUF012
+    sections = sections.SECTIONS
     families = ("gaussian", "binomial", "poisson", "gamma", "negative_binomial")
 
     target = staticmethod(GLM.target)

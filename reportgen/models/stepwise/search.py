@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import log
 from typing import NamedTuple
 
@@ -17,17 +17,7 @@ from reportgen.models.glm.point_fit import PointFit
 from reportgen.models.glm.problem import Problem
 from reportgen.models.glm.qr import r_factor, solve
 from reportgen.models.glm.statistics import log_likelihood
-
-
-@dataclass(frozen=True)
-class Step:
-    """A row of the `anova` of R's `step`. The first is the start, and has no term."""
-
-    term: str | None
-    added: bool
-    rank: int
-    deviance: float
-    aic: float  # as extractAIC
+from reportgen.models.stepwise.results import Step
 
 
 class _Trial(NamedTuple):
@@ -38,23 +28,19 @@ class _Trial(NamedTuple):
 def search(problem: Problem, direction: str) -> tuple[tuple[Term, ...], tuple[Step, ...]]:
     """From all the terms, or going forward from none: make the one change that lowers the AIC most, while any does."""
     scope, problem = problem.design.formula.terms, problem.hold()
-    columns = {
-        term: np.arange(place.start, place.stop) for term, place in zip(scope, problem.design.slices, strict=True)
-    }
+    columns = {term: np.arange(at.start, at.stop) for term, at in zip(scope, problem.design.slices, strict=True)}
     upper = r_factor(problem.weighted_blocks()) if problem.family.least_squares else None
 
     def attempt(terms: Sequence[Term], near: PointFit | None = None) -> _Trial:
         terms = tuple(sorted(terms, key=lambda term: len(term.variables)))
-        own = replace(
-            problem, columns=np.concatenate([np.arange(int(problem.intercept)), *map(columns.__getitem__, terms)])
-        )
+        places = np.concatenate([np.arange(int(problem.intercept)), *(columns[term] for term in terms)])
+        own = replace(problem, columns=places)
         if upper is not None:
             solution = solve(r_factor([upper[:, np.r_[own.columns, -1]]]), own.tolerances)
             return _Trial(terms, PointFit(own, Estimation(solution, own.family, solution.sse)))
         # As in R, a change is tried under the theta of the model in hand.
-        return _Trial(
-            terms, PointFit(own, reweight(replace(own, family=near.family), near.linear) if near else estimate(own))
-        )
+        found = reweight(replace(own, family=near.family), near.linear) if near else estimate(own)
+        return _Trial(terms, PointFit(own, found))
 
     now = attempt(() if direction == "forward" else scope)
     if now.fit.rank >= problem.n:
@@ -66,9 +52,8 @@ def search(problem: Problem, direction: str) -> tuple[tuple[Term, ...], tuple[St
     while True:
         trials = {term: attempt(terms, now.fit) for term, terms in _moves(now.terms, scope, direction)}
         idle = [term for term in trials if term in now.terms and trials[term].fit.rank == now.fit.rank]
-        changes = {
-            t: _change(now.fit, one.fit) for t, one in trials.items() if now.fit.rank != one.fit.rank < problem.n
-        }
+        usable = {term: one.fit for term, one in trials.items() if one.fit.rank < problem.n}
+        changes = {term: _change(now.fit, fit) for term, fit in usable.items() if fit.rank != now.fit.rank}
         term = idle[-1] if idle else min(changes, key=changes.__getitem__, default=None)  # aliased terms go first
         if term is None or (not idle and changes[term] >= -1e-7):
             return now.terms, tuple(steps)

@@ -4,8 +4,8 @@ from reportgen.spec.keys.analysis import AnalysisSpec
 from reportgen.spec.keys.base import Keys
 from reportgen.spec.keys.evaluation import CrossValidation, Evaluation, Select, Split
 from reportgen.spec.keys.model import Cluster, Model
-from reportgen.spec.keys.report import Report, Section
-from reportgen.spec.keys.schedule import Batch, Expect
+from reportgen.spec.keys.report import ReportSpec, Section
+from reportgen.spec.keys.schedule import BatchSpec, Expect
 from reportgen.spec.keys.source import Period, Query, Source
 from reportgen.spec.keys.spec import Spec
 from reportgen.spec.keys.test import HypothesisTest
@@ -13,7 +13,7 @@ from reportgen.spec.keys.variable import VariableSpec
 
 __all__ = [
     "AnalysisSpec",
-    "Batch",
+    "BatchSpec",
     "Cluster",
     "CrossValidation",
     "Evaluation",
@@ -23,7 +23,7 @@ __all__ = [
     "Model",
     "Period",
     "Query",
-    "Report",
+    "ReportSpec",
     "Section",
     "Select",
     "Source",

@@ -14,7 +14,7 @@ from reportgen.spec.keys.evaluation import Evaluation
 from reportgen.spec.keys.model import AnyModel
 from reportgen.spec.keys.plot import AnyPlot
 from reportgen.spec.keys.regression_table import RegressionTable
-from reportgen.spec.keys.report import Report
+from reportgen.spec.keys.report import ReportSpec
 from reportgen.spec.keys.schedule import Expect, Monitor
 from reportgen.spec.keys.source import AnySource, Source
 from reportgen.spec.keys.test import AnyTest
@@ -59,8 +59,8 @@ class AnalysisSpec(Keys):
     monitor: Monitor | None = Field(
         default=None, description="Leaves the newest days out of the fit, predicts them, and looks for drift in them."
     )
-    report: Report = Field(
-        default_factory=Report.model_construct, description="What the report holds and how it looks."
+    report: ReportSpec = Field(
+        default_factory=ReportSpec.model_construct, description="What the report holds and how it looks."
     )
     expect: Expect = Field(
         default_factory=Expect.model_construct,

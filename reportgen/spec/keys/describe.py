@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
 from reportgen import limits
 from reportgen.spec.keys.base import Keys
-from reportgen.spec.values import Names, Words, as_list, short, spelled
+from reportgen.spec.values import Names, Words, as_list, lists, short, spelled
 
 Statistic = Literal["mean", "median", "range"]
 Comparison = Literal["p_values", "standardized"]
@@ -57,8 +57,4 @@ class Describe(Keys):
     )
 
 
-def _columns(given: Any) -> Any:
-    return {"columns": given} if isinstance(given, str | list) else given
-
-
-AnyDescribe = Annotated[Describe, short(_columns, Describe | list[str] | str)]
+AnyDescribe = Annotated[Describe, short(lists("columns"), Describe | list[str] | str)]

@@ -7,21 +7,9 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, Field, PlainValidator
 
 from reportgen.spec import short_forms
-from reportgen.spec.choices import (
-    Metric,
-    Rule,
-    Sampler,
-)
+from reportgen.spec.choices import Metric, Rule, Sampler
 from reportgen.spec.keys.base import Keys
-from reportgen.spec.values import (
-    Probability,
-    Seed,
-    Share,
-    Words,
-    short,
-    spelled,
-    stands_for,
-)
+from reportgen.spec.values import Probability, Seed, Share, Words, short, spelled, stands_for
 
 
 class Split(Keys):

@@ -7,21 +7,10 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, PlainValidator
 
 from reportgen.spec import short_forms
-from reportgen.spec.choices import (
-    Errors,
-    Family,
-    Link,
-)
+from reportgen.spec.choices import Errors, Family, Link
 from reportgen.spec.keys.base import Keys
 from reportgen.spec.keys.predictive import AnyLearner, AnyPenalty, Direction
-from reportgen.spec.values import (
-    Expression,
-    Swept,
-    as_list,
-    choose,
-    short,
-    spelled,
-)
+from reportgen.spec.values import Expression, Swept, as_list, choose, lists, short, spelled
 
 _FAMILIES = {"Gamma": "gamma", "normal": "gaussian", "logistic": "binomial", "negbin": "negative_binomial"}
 # Questions that are put to a model once it is fitted, whatever its kind.
@@ -32,18 +21,14 @@ REFIT_KEYS = ("unadjusted", "subgroups", "sensitivity")
 _Equations = Annotated[list[str], Field(min_length=1, max_length=500), short(as_list, list[str] | str)]
 
 
-def _named(given: Any) -> Any:
-    return {"hypothesis": given} if isinstance(given, str | list) else given
-
-
 class Cluster(Keys):
     cluster: str = Field(description="The column whose groups of rows are not independent.")
 
 
 def _std_errors(given: Any) -> str | Cluster:
-    return (
-        Cluster.model_validate(given) if isinstance(given, dict | Cluster) else choose(given, Errors, {"robust": "HC3"})
-    )
+    if isinstance(given, dict | Cluster):
+        return Cluster.model_validate(given)
+    return choose(given, Errors, {"robust": "HC3"})
 
 
 _StdErrors = Annotated[
@@ -92,7 +77,7 @@ class Model(Keys):
         default={}, description="For each endogenous predictor, its instruments: columns or terms."
     )
     hypotheses: Annotated[
-        dict[str, _Equations], Field(max_length=100), short(_named, dict[str, _Equations] | _Equations)
+        dict[str, _Equations], Field(max_length=100), short(lists("hypothesis"), dict[str, _Equations] | _Equations)
     ] = Field(default={}, description="Equations in the coefficients to test, by name. A list is tested jointly.")
     means: Annotated[list[str], Field(max_length=20), short(as_list, list[str] | str)] = Field(
         default=[], description="Factors whose adjusted means to compare: `a`, the cells `a:b`, or `a | b` within b."

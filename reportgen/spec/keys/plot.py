@@ -21,7 +21,7 @@ _KINDS = {"hist": "histogram", "col": "bar", "boxplot": "box", "point": "scatter
 _LINES = {"linear": "lm", "loess": "smooth", "gam": "spline"}
 _POSITIONS = {"stacked": "stack", "side_by_side": "dodge", "fill": "percent"}
 
-Names = Annotated[list[Words], AfterValidator(distinct), short(as_list, list[str] | str)]
+_Columns = Annotated[list[Words], AfterValidator(distinct), short(as_list, list[str] | str)]
 
 
 class PlotSpec(Keys):
@@ -30,11 +30,11 @@ class PlotSpec(Keys):
     color: Words | None = Field(default=None, description="The column, or an expression, whose groups get colours.")
     colour: Words | None = Field(default=None, description="The same as `color`.")
     fill: Words | None = Field(default=None, description="The same as `color`.")
-    facet: Annotated[Names, Field(max_length=2)] = Field(
+    facet: Annotated[_Columns, Field(max_length=2)] = Field(
         default=[], description="The column whose groups get a panel each, or two columns for rows and columns."
     )
     free_scales: bool = Field(default=False, description="Whether each panel of one `facet` has its own scales.")
-    columns: Annotated[Names, Field(max_length=10)] = Field(
+    columns: Annotated[_Columns, Field(max_length=10)] = Field(
         default=[], description="Columns of numbers to plot in all pairs, in place of `x` and `y`."
     )
     kind: Annotated[PlotKind, spelled(PlotKind, _KINDS)] | None = Field(

@@ -6,26 +6,9 @@ from typing import Annotated
 
 from pydantic import Field
 
-from reportgen.spec.choices import (
-    CitationStyle,
-    Format,
-    HouseStyle,
-    Paper,
-    Preset,
-    SectionName,
-    StudyDesign,
-)
+from reportgen.spec.choices import CitationStyle, Format, HouseStyle, Paper, Preset, SectionName, StudyDesign
 from reportgen.spec.keys.base import Keys
-from reportgen.spec.values import (
-    FileName,
-    FilePath,
-    Probability,
-    Words,
-    as_list,
-    short,
-    spelled,
-    stands_for,
-)
+from reportgen.spec.values import FileName, FilePath, Probability, Words, as_list, short, spelled, stands_for
 
 _AnyFormat = Annotated[Format, spelled(Format, {"word": "docx", "markdown": "md", "R": "r"})]
 
@@ -41,7 +24,7 @@ class Section(Keys):
     )
 
 
-class Report(Keys):
+class ReportSpec(Keys):
     formats: Annotated[list[_AnyFormat], Field(min_length=1), short(as_list, list[_AnyFormat] | _AnyFormat)] = Field(
         default=["html", "pdf"], description="The files to write."
     )

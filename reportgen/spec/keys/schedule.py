@@ -2,25 +2,16 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from pydantic import Field
 
 from reportgen.spec.keys.base import Keys
 from reportgen.spec.keys.source import Period
-from reportgen.spec.values import (
-    Codes,
-    Count,
-    Days,
-    Number,
-    Share,
-    Words,
-    as_list,
-    short,
-)
+from reportgen.spec.values import Codes, Count, Days, Number, Share, Words, as_list, short
 
 
-class Batch(Keys):
+class BatchSpec(Keys):
     by: str = Field(description="The column whose every value gets a report.")
     skip_under: Count | None = Field(
         default=None, description="A new group waits, without failing, until it has this many usable rows."
@@ -35,7 +26,7 @@ Alarm = Literal["few_new_rows", "drift", "large_errors"]
 
 class Monitor(Period):
     fail_on: Annotated[list[Alarm], short(as_list, list[Alarm] | Alarm)] = Field(
-        default=["few_new_rows", "drift", "large_errors"],
+        default=list(get_args(Alarm)),
         description="The findings about the newest days that give exit status 3. The others are only reported.",
     )
 

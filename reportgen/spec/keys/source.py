@@ -21,6 +21,7 @@ from reportgen.spec.values import (
     as_list,
     distinct,
     file_path,
+    lists,
     short,
     stands_for,
 )
@@ -43,10 +44,6 @@ class Stack(Keys):
     names: str = Field(default="name", description="The new column that says which of them a row came from.")
     values: str = Field(default="value", description="The new column of their values.")
     subjects: str = Field(default="subject", description="The new column that says which row of the file it was.")
-
-
-def _stacked_columns(given: Any) -> Any:
-    return {"columns": given} if isinstance(given, list) else given
 
 
 def _paths(given: Any) -> Any:
@@ -103,9 +100,7 @@ class Lag(Keys):
     )
 
 
-AnyLag = Annotated[
-    Lag, short(lambda given: {"columns": given} if isinstance(given, str | list) else given, Lag | Names)
-]
+AnyLag = Annotated[Lag, short(lists("columns"), Lag | Names)]
 
 
 class FileLayout(Keys):
@@ -174,7 +169,7 @@ class Source(FileLayout):
         default=None, description="Adds earlier values of columns, before `derive` and `filter`."
     )
     diff: AnyLag | None = Field(default=None, description="Adds the changes in columns since an earlier time.")
-    stack: Annotated[Stack, short(_stacked_columns, Stack | list[str])] | None = Field(
+    stack: Annotated[Stack, short(lists("columns"), Stack | list[str])] | None = Field(
         default=None, description="Turns several columns into one, before `derive` and `filter`. A list is the columns."
     )
     derive: dict[str, Expression] = Field(

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, Field
 
 from reportgen import limits
 from reportgen.spec.keys.analysis import AnalysisSpec
-from reportgen.spec.keys.schedule import Batch
+from reportgen.spec.keys.schedule import BatchSpec
 from reportgen.spec.keys.source import Source
 from reportgen.spec.values import Title, Words, as_list, short, stands_for
 
@@ -32,9 +32,14 @@ class Spec(AnalysisSpec):
     analyses: Annotated[dict[str, AnalysisSpec], Field(min_length=1, max_length=limits.ANALYSES)] = Field(
         default={}, description="Several analyses by name, in the order of the report."
     )
-    batch: Annotated[Batch, short(stands_for("by"), Batch | str)] | None = Field(
+    batch: Annotated[BatchSpec, short(stands_for("by"), BatchSpec | str)] | None = Field(
         default=None, description="One report for each group of rows. A lone value is the column."
     )
+
+    @property
+    def wants_standardized(self) -> bool:
+        """Whether any table shows standardized coefficients."""
+        return self.report.standardized or self.regression_table.standardized or self.report.style == "apa"
 
     def sources(self) -> Iterator[Source]:
         for part in (self, *self.analyses.values()):

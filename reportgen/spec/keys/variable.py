@@ -6,16 +6,9 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from reportgen.spec.choices import (
-    VariableType,
-)
+from reportgen.spec.choices import VariableType
 from reportgen.spec.keys.base import Keys
-from reportgen.spec.values import (
-    Codes,
-    Words,
-    distinct,
-    spelled,
-)
+from reportgen.spec.values import Codes, Words, distinct, spelled
 
 
 class VariableSpec(Keys):

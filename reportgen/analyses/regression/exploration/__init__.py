@@ -4,28 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from reportgen.analyses.regression.exploration.describe import correlate, count_levels, describe, sample_cases
-from reportgen.analyses.regression.exploration.outcome import (
-    CLASS_FAMILIES,
-    DrawnOutcome,
-    cases_of,
-    events_of,
-    modelled,
-    outcome_of,
-)
+from reportgen.analyses.regression.exploration.outcome import DrawnOutcome, cases_of, events_of, modelled, outcome_of
 from reportgen.analyses.regression.exploration.relations import relate, strength
 from reportgen.arrays import Floats, Ints
 from reportgen.candidates import Candidate, predictors_of
+from reportgen.data import Dataset
 from reportgen.formula import Call, Name, Node, as_factor, column_or_name, names_in, parse
 from reportgen.results.exploration import Exploration
+from reportgen.spec.choices import CLASS_FAMILIES
 from reportgen.table import Column
-
-if TYPE_CHECKING:
-    from reportgen.data import Dataset
 
 _SORTED_ROWS = 100_000  # above this, whatever needs a sort comes from a random sample of this size
 _RANKING_ROWS = 10_000
@@ -38,11 +29,8 @@ _LOGS = ("log", "log2", "log10")
 def explore(dataset: Dataset, sets: Ints | None, selected: Candidate, derived: Mapping[str, str]) -> Exploration:
     """`sets` holds 0, 1 or 2 for each training, validation or test row, and `derived` the spec's expressions."""
     columns, outcome, cases = _columns(dataset), outcome_of(dataset), cases_of(dataset)
-    plain = replace(
-        _explore(dataset, columns, outcome, sets),
-        cases=None if cases is None else int(cases.sum()),
-        events=events_of(dataset, cases),
-    )
+    plain = _explore(dataset, columns, outcome, sets)
+    plain = replace(plain, cases=None if cases is None else int(cases.sum()), events=events_of(dataset, cases))
     logged, restated = _logged(selected), _restated(dataset, columns, derived)
     own = modelled(outcome, selected, dataset.table, cases)
     if own is outcome and cases is None and not logged and not restated:
@@ -73,7 +61,7 @@ def _explore(
         column = columns[name].take(few)
         return strength(replace(column, values=scaled(name, column.values)), scaled(response, outcome.values[few]))
 
-    used = {name for c in dataset.candidates for term in c.formula.terms for name in term.columns} - {response}
+    used = {name for c in dataset.candidates for name in c.formula.term_columns} - {response}
     ranked = sorted((name for name in columns if name in used), key=closeness, reverse=True)
     leading = ranked if outcome.kind in ("share", "rate") else [response, *ranked]
     numeric = [name for name in leading if columns[name].kind == "number"][:_RELATED]
@@ -136,9 +124,8 @@ def _columns(dataset: Dataset) -> dict[str, Column]:
     wrapped |= groups.difference(predictors_of(dataset.candidates))
     table, first = dataset.table, dataset.candidates[0]
     left = first.formula.response
-    if first.options.family in CLASS_FAMILIES and (
-        isinstance(left, Name) or getattr(left, "function", "") in _FACTOR_MAKERS
-    ):
+    plain = isinstance(left, Name) or (isinstance(left, Call) and left.function in _FACTOR_MAKERS)
+    if first.options.family in CLASS_FAMILIES and plain:
         wrapped.add(first.response)
     used = [variable.name for variable in dataset.summary.variables]
     return {name: as_factor(table[name]) if name in wrapped and not table[name].coded else table[name] for name in used}

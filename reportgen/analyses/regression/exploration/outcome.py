@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Literal, get_args
+from typing import Literal
 
 import numpy as np
 
@@ -11,15 +11,11 @@ from reportgen.analyses.regression.exploration.describe import count_levels, lev
 from reportgen.analyses.regression.offsets import exposure_of
 from reportgen.arrays import Floats
 from reportgen.candidates import Candidate
+from reportgen.data import Dataset
 from reportgen.formula import Call, evaluate
 from reportgen.results.model import BINOMIAL_FAMILIES, COUNT_FAMILIES
-from reportgen.spec.choices import ClassFamily
+from reportgen.spec.choices import CLASS_FAMILIES
 from reportgen.table import Table
-
-if TYPE_CHECKING:
-    from reportgen.data import Dataset
-
-CLASS_FAMILIES: tuple[str, ...] = get_args(ClassFamily)
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,15 +9,9 @@ import numpy as np
 
 from reportgen.formula import Name, deparse
 from reportgen.models.glm.model import Fit
+from reportgen.models.glm.printout import tables
 from reportgen.models.glm.printout.numbers import column, compact, number, p_values, zap_small
-from reportgen.models.glm.printout.tables import (
-    DIGITS,
-    call_lines,
-    coefficient_lines,
-    named_values,
-    quartile_lines,
-    smooth_lines,
-)
+from reportgen.models.glm.printout.tables import DIGITS
 from reportgen.results.model import Coefficient, Smooth
 
 FEW_DF = 5
@@ -25,7 +19,7 @@ FEW_DF = 5
 
 def summary_text(fit: Fit, coefficients: Sequence[Coefficient], smooths: Sequence[Smooth]) -> str:
     paragraphs = [
-        ["Call:", *call_lines(_call(fit))],
+        ["Call:", *tables.call_lines(_call(fit))],
         _residuals(fit),
         _coefficients(fit, coefficients),
         _smooths(fit, smooths),
@@ -66,11 +60,11 @@ def _residuals(fit: Fit) -> list[str]:
         return [heading, f"ALL {fit.rank} residuals are 0: no residual degrees of freedom!"]
     residuals = fit.residuals("deviance") if fit.df_residual > 0 else np.zeros(len(fit.table))
     if fit.df_residual > FEW_DF:
-        return [heading, *quartile_lines(residuals, 1 if fit.least_squares else 2)]
+        return [heading, *tables.quartile_lines(residuals, 1 if fit.least_squares else 2)]
     names = [str(row) for row in fit.table.rows]
     if fit.least_squares:
-        return [heading, *named_values(names, residuals.tolist())]
-    return [heading, *named_values(names, zap_small(residuals.tolist(), DIGITS + 1), 2)]
+        return [heading, *tables.named_values(names, residuals.tolist())]
+    return [heading, *tables.named_values(names, zap_small(residuals.tolist(), DIGITS + 1), 2)]
 
 
 def _coefficients(fit: Fit, rows: Sequence[Coefficient]) -> list[str]:
@@ -79,13 +73,13 @@ def _coefficients(fit: Fit, rows: Sequence[Coefficient]) -> list[str]:
     heading = "Parametric coefficients:" if fit.smoothed else "Coefficients:"
     if aliased := sum(isnan(row.estimate) for row in rows):
         heading += f" ({aliased} not defined because of singularities)"
-    return [heading, *coefficient_lines(rows, "z" if isinf(fit.df_test) else "t")]
+    return [heading, *tables.coefficient_lines(rows, "z" if isinf(fit.df_test) else "t")]
 
 
 def _smooths(fit: Fit, rows: Sequence[Smooth]) -> list[str]:
     if not rows:
         return []
-    return ["Approximate significance of smooth terms:", *smooth_lines(rows, chi_squared=isinf(fit.df_test))]
+    return ["Approximate significance of smooth terms:", *tables.smooth_lines(rows, chi_squared=isinf(fit.df_test))]
 
 
 def _errors(fit: Fit) -> list[str]:
@@ -109,10 +103,8 @@ def _least_squares(fit: Fit) -> list[str]:
         name = "F-statistic" if fit.std_errors == "classical" else "Wald F-statistic"
         dfs = " and ".join(_df(df) if df % 1 else number(df, 15) for df in (whole.f_df, fit.df_test))
         chance = "NA" if isnan(whole.f_p_value) else p_values([whole.f_p_value], DIGITS)[0]
-        lines += [
-            f"Multiple R-squared:  {compact(whole.r_squared)},\tAdjusted R-squared:  {compact(whole.adj_r_squared)}",
-            f"{name}: {compact(whole.f_statistic)} on {dfs} DF,  p-value: {chance}",
-        ]
+        test = f"{name}: {compact(whole.f_statistic)} on {dfs} DF,  p-value: {chance}"
+        lines += [tables.r_squared_line(whole), test]
     return lines
 
 

@@ -10,8 +10,8 @@ from math import floor, isfinite, isnan, log10
 import numpy as np
 
 from reportgen.arrays import Floats
-from reportgen.models.glm.printout.numbers import column, p_values, zap_small
-from reportgen.results.model import Coefficient, CoefficientWithDf, Smooth
+from reportgen.models.glm.printout.numbers import column, compact, p_values, zap_small
+from reportgen.results.model import Coefficient, CoefficientWithDf, FitStatistics, Smooth
 
 DIGITS = 4
 _SPARE_DECIMALS = 8
@@ -36,6 +36,10 @@ def call_heading(function: str, formula: str, **options: str | None) -> list[str
     return ["Call:", *call_lines(f"{function}(formula = {formula}, data = data{given})"), ""]
 
 
+def r_squared_line(whole: FitStatistics) -> str:
+    return f"Multiple R-squared:  {compact(whole.r_squared)},\tAdjusted R-squared:  {compact(whole.adj_r_squared)}"
+
+
 def quartile_lines(residuals: Floats, gap: int = 1) -> list[str]:
     quartiles = np.quantile(residuals, np.linspace(0, 1, 5)).tolist()
     return named_values(("Min", "1Q", "Median", "3Q", "Max"), zap_small(quartiles, DIGITS + 1), gap)
@@ -53,29 +57,25 @@ def named_values(names: Sequence[str], values: Sequence[float], gap: int = 1) ->
 
 
 def coefficient_lines(rows: Sequence[Coefficient], letter: str) -> list[str]:
-    sizes = estimate_cells([value for row in rows for value in (row.estimate, row.std_error)])
-    columns = {
-        "Estimate": sizes[::2],
-        "Std. Error": sizes[1::2],
-        f"{letter} value": statistic_cells([row.statistic for row in rows]),
-        f"Pr(>|{letter}|)": p_values([row.p_value for row in rows], DIGITS - 1),
-    }
-    if df := [row.df for row in rows if isinstance(row, CoefficientWithDf)]:
-        sizes = estimate_cells([*(value for row in rows for value in (row.estimate, row.std_error)), *df])
-        pairs, own = sizes[: -len(df)], sizes[-len(df) :]
-        columns = {"Estimate": pairs[::2], "Std. Error": pairs[1::2], "df": own} | dict(list(columns.items())[2:])
+    numbers = [value for row in rows for value in (row.estimate, row.std_error)]
+    df = [row.df for row in rows if isinstance(row, CoefficientWithDf)]
+    sizes, end = estimate_cells(numbers + df), len(numbers)
+    columns = {"Estimate": sizes[:end:2], "Std. Error": sizes[1:end:2]}
+    if df:
+        columns["df"] = sizes[end:]
+    columns[f"{letter} value"] = statistic_cells([row.statistic for row in rows])
+    columns[f"Pr(>|{letter}|)"] = p_values([row.p_value for row in rows], DIGITS - 1)
     for head, cells in columns.items():
         columns[head] = ["NA" if isnan(row.estimate) else cell for row, cell in zip(rows, cells, strict=True)]
     return starred_lines([row.term for row in rows], columns, [row.p_value for row in rows])
 
 
 def smooth_lines(rows: Sequence[Smooth], *, chi_squared: bool) -> list[str]:
+    statistics = [row.statistic * row.df if chi_squared else row.statistic for row in rows]
     columns = {
         "edf": [f"{row.edf:.3f}" for row in rows],
         "Ref.df": column(row.df for row in rows),
-        "Chi.sq" if chi_squared else "F": statistic_cells(
-            [row.statistic * (row.df if chi_squared else 1) for row in rows]
-        ),
+        "Chi.sq" if chi_squared else "F": statistic_cells(statistics),
         "p-value": p_values([row.p_value for row in rows], DIGITS - 1),
     }
     return starred_lines([row.term for row in rows], columns, [row.p_value for row in rows])

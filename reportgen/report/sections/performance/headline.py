@@ -64,7 +64,7 @@ def key_figures(context: Context) -> list[tuple[str, str]]:
 def _explained(context: Context) -> tuple[str, float]:
     """What the predictors account for in the fitted rows, and the share of it. An offset gets no credit."""
     model, performance = context.analysis.winner, context.analysis.performance
-    fit, intercept = model.fit, any(row.term == "(Intercept)" for row in model.coefficients)
+    fit, intercept = model.fit, model.has_intercept
     if context.analysis.plan.target != "number" or fit.rank <= intercept:
         return "", nan
     if model.least_squares and not performance.offset_only:
