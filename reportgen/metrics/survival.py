@@ -35,19 +35,21 @@ class SurvivalTarget(Target):
         total = comparable.sum()
         return Scores(len(self), concordance=float(concordant.sum() / total) if total else nan)
 
-    @np.errstate(invalid="ignore", divide="ignore")
     def losses(self, metric: str, predictions: Floats) -> Floats:
-        """One less the concordance, less each row's influence on it (the infinitesimal jackknife)."""
-        concordant, comparable = np.add(self._pairs(predictions), self._pairs(predictions, as_later=True))
-        concordance = concordant.sum() / comparable.sum()
-        influence = (concordant - concordance * comparable) / (comparable.sum() / 2)
-        return np.asarray(1 - concordance - len(self) * influence)
+        concordance, influence = self._influence(predictions)
+        return 1 - concordance - len(self) * influence
 
-    def std_error(self, predictions: Floats, clusters: Ints | None = None) -> float:
-        """Of the concordance, as R's `concordance` gives it."""
-        losses = self.losses("concordance", predictions)
-        influence = (losses - losses.mean()) / len(self)
-        return float(np.linalg.norm(influence if clusters is None else np.bincount(clusters, influence)))
+    def concordance(self, predictions: Floats, clusters: Ints | None = None) -> tuple[float, float]:
+        """With its standard error, as R's `concordance` gives them."""
+        concordance, influence = self._influence(predictions)
+        return concordance, float(np.linalg.norm(influence if clusters is None else np.bincount(clusters, influence)))
+
+    @np.errstate(invalid="ignore", divide="ignore")
+    def _influence(self, predictions: Floats) -> tuple[float, Floats]:
+        """The concordance, and each row's influence on it (the infinitesimal jackknife)."""
+        concordant, comparable = np.add(self._pairs(predictions), self._pairs(predictions, as_later=True))
+        concordance = float(concordant.sum() / comparable.sum())
+        return concordance, (concordant - concordance * comparable) / (comparable.sum() / 2)
 
     def baseline(self, means: Floats) -> Scores:
         return Scores(len(self), concordance=0.5)
@@ -58,25 +60,23 @@ class SurvivalTarget(Target):
         Equal risks count half. A row that is censored at the time of an event outlived it.
         """
         turn = -1 if as_later else 1
-        risks = _ranks(self.strata, turn * rounded(np.log(predictions)))
-        moments = _ranks(self.strata, -turn * (2 * _ranks(self.values) + ~self.events))
-        partners = np.flatnonzero(self.events) if as_later else np.arange(len(self))
-        partners = partners[np.argsort(moments[partners], kind="stable")]
-        ends = np.searchsorted(moments[partners], moments)
+        risks = _ranks(turn * rounded(np.log(predictions)), self.strata)
+        moments = _ranks(-turn * (2 * _ranks(self.values) + ~self.events), self.strata)
+        order = np.argsort(moments)
+        events = order[self.events[order]]
+        rows, partners = (order, events) if as_later else (events, order)
+        ends = np.searchsorted(moments[partners], moments[rows])
         # The partners in earlier strata all come first and all rank lower, so they are simply taken off.
-        starts = np.searchsorted(self.strata[partners], self.strata)
-        lower = _count_lower(risks[partners], ends, risks) - starts
-        counted = 1.0 if as_later else self.events
-        return lower * counted, (ends - starts).astype(float) * counted
+        starts = np.searchsorted(self.strata[partners], self.strata[rows])
+        concordant, comparable = np.zeros((2, len(self)))
+        concordant[rows], comparable[rows] = _count_lower(risks[partners], ends, risks[rows]) - starts, ends - starts
+        return concordant, comparable
 
 
-def _ranks(*keys: Floats | Ints) -> Ints:
-    """Dense ranks from 0, by the first key and then the next."""
-    order = np.lexsort(keys[::-1])
-    changed = np.logical_or.reduce([np.diff(key[order]) != 0 for key in keys])
-    ranks = np.empty(len(order), np.int64)
-    ranks[order] = np.r_[0, np.cumsum(changed)]
-    return ranks
+def _ranks(values: Floats | Ints, strata: Ints | None = None) -> Ints:
+    """Dense ranks from 0, by stratum and then by value."""
+    ranks = np.unique(values, return_inverse=True)[1]
+    return _ranks(strata * len(ranks) + ranks) if strata is not None and strata.any() else ranks
 
 
 def _count_lower(ranks: Ints, ends: Ints, limits: Ints) -> Floats:
@@ -86,7 +86,7 @@ def _count_lower(ranks: Ints, ends: Ints, limits: Ints) -> Floats:
     from `starts` to `ends`, of those that have agreed with its limit so far.
     """
     starts, counts = np.zeros_like(ends), np.zeros_like(ends)
-    for bit in reversed(range(int(max(ranks.max(initial=0), limits.max())).bit_length())):
+    for bit in reversed(range(int(max(ranks.max(initial=0), limits.max(initial=0))).bit_length())):
         low, above = (ranks >> bit) & 1 == 0, (limits >> bit) & 1 == 1
         lows = np.r_[0, np.cumsum(low)]  # before each position
         first, last = lows[starts], lows[ends]

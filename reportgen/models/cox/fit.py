@@ -13,7 +13,7 @@ from reportgen.candidates import Candidate
 from reportgen.errors import InputError
 from reportgen.formula import Design, learn
 from reportgen.metrics.survival import SurvivalTarget
-from reportgen.models.cox.likelihood import PartialLikelihood, RiskSets, maximize
+from reportgen.models.cox.likelihood import PartialLikelihood, RiskSets, maximize, maximum_within
 from reportgen.models.cox.outcome import SurvivalOutcome, cluster_of, group_codes, strata_of, time_and_status
 from reportgen.models.likelihood_ratios import likelihood_ratio, term_rows
 from reportgen.models.wald import WaldFit, about_means, find_aliases
@@ -21,7 +21,6 @@ from reportgen.results.model import Anova, NestedTest
 from reportgen.table import Table
 from reportgen.tails import chi_squared_tail
 
-_MODERATE_SLOPE = 8  # over a column's whole range
 _REFITTED_TERMS = 20  # with more, terms are tested by Wald's method
 
 
@@ -32,6 +31,7 @@ class CoxFit(WaldFit):
     outcome: SurvivalOutcome
     target: SurvivalTarget
     likelihood: PartialLikelihood  # at its maximum, on centred columns divided by `ranges`
+    null: PartialLikelihood  # the same with every slope at 0
     ranges: Floats  # (slopes,)
     clusters: Ints | None  # for robust errors; each row may be its own
 
@@ -53,10 +53,6 @@ class CoxFit(WaldFit):
         """(slopes,): those that would go on growing though the likelihood has stopped."""
         return np.abs(self.likelihood.step) > 0.1
 
-    def at_zero(self) -> PartialLikelihood:
-        best = self.likelihood
-        return PartialLikelihood(best.sets, best.x, best.offset, np.zeros_like(best.slopes))
-
 
 def fit_cox(candidate: Candidate, rows: Table, whole: CoxFit | None = None) -> CoxFit:
     outcome = whole.outcome if whole else SurvivalOutcome.learn(candidate.formula, rows)
@@ -74,7 +70,9 @@ def fit_cox(candidate: Candidate, rows: Table, whole: CoxFit | None = None) -> C
     x = matrix[:, np.flatnonzero(kept)[1:]]
     means, ranges = x.mean(axis=0), np.ptp(x, axis=0)
     offset = np.zeros(len(rows)) if offset is None else offset
-    best = maximize(sets, ((x - means) / ranges)[sets.order], offset[sets.order], np.zeros(x.shape[1]))
+    scaled = np.asfortranarray(((x - means) / ranges)[sets.order])  # the running sums go down the columns
+    null = PartialLikelihood(sets, scaled, offset[sets.order], np.zeros(x.shape[1]))
+    best = maximize(null)
     covariance = np.linalg.inv(best.information)
     if (clusters := _clusters(candidate, rows)) is not None:
         influence = cluster_scores(best, clusters) @ covariance
@@ -92,6 +90,7 @@ def fit_cox(candidate: Candidate, rows: Table, whole: CoxFit | None = None) -> C
         outcome=outcome,
         target=target,
         likelihood=best,
+        null=null,
         ranges=ranges,
         clusters=clusters,
     )
@@ -128,16 +127,12 @@ def analysis_of_deviance(fit: CoxFit) -> Anova:
     best, assign = fit.likelihood, fit.design.assign[fit.columns]
     if fit.clusters is not None or len(fit.design.formula.terms) > _REFITTED_TERMS:
         return fit.term_tests()
-    # Large slopes may only offset one another, and then are a poor start without their partners.
-    start = best.slopes if np.abs(best.slopes).max(initial=0) < _MODERATE_SLOPE else np.zeros_like(best.slopes)
 
     @cache
     def without(numbers: frozenset[int]) -> tuple[float, float]:
-        if not numbers:
+        if not (absent := np.isin(assign, list(numbers))).any():
             return 0.0, 0
-        absent = np.isin(assign, list(numbers))
-        reduced = maximize(best.sets, best.x[:, ~absent], best.offset, start[~absent])
-        return 2 * (best.value - reduced.value), int(absent.sum())
+        return 2 * (best.value - maximum_within(best, ~absent)), int(absent.sum())
 
     type1, type2 = (term_rows(fit.design.formula, without, in_order=order) for order in (True, False))
     return Anova("likelihood_ratio", type1, type2, "chi_squared")

@@ -103,7 +103,8 @@ def _event_name(candidate: Candidate, spec: Spec) -> str | None:
 
 def _statistics(fit: CoxFit) -> CoxStatistics:
     """As in R, the BIC counts events, not rows."""
-    deviance, risks = -2 * fit.likelihood.value, fit.predict(fit.table)
+    deviance = -2 * fit.likelihood.value
+    concordance, std_error = fit.target.concordance(fit.predict(fit.table), fit.clusters)
     return CoxStatistics(
         n=fit.n,
         rank=len(fit.columns),
@@ -111,12 +112,12 @@ def _statistics(fit: CoxFit) -> CoxStatistics:
         aic=deviance + 2 * fit.df_model,
         bic=deviance + log(fit.events) * fit.df_model,
         deviance=deviance,
-        null_deviance=-2 * fit.at_zero().value,
+        null_deviance=-2 * fit.null.value,
         dispersion=1.0,
         log_likelihood=fit.likelihood.value,
         events=fit.events,
-        concordance=fit.target.score(risks).concordance,
-        concordance_std_error=fit.target.std_error(risks, fit.clusters),
+        concordance=concordance,
+        concordance_std_error=std_error,
     )
 
 

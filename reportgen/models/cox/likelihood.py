@@ -9,11 +9,12 @@ from functools import cached_property
 
 import numpy as np
 
-from reportgen.arrays import Floats
+from reportgen.arrays import Bools, Floats
 from reportgen.errors import InputError
 from reportgen.metrics.survival import SurvivalTarget
 
 _ITERATIONS, _TOLERANCE = 30, 1e-9
+_MODERATE_SLOPE = 8  # over a column's whole range
 
 
 class RiskSets:
@@ -72,6 +73,9 @@ class PartialLikelihood:
         self._totals = sets.totals(self._risks)
         self.value = float(linear[sets.events].sum() - np.log(self._totals).sum())
 
+    def at(self, slopes: Floats) -> PartialLikelihood:
+        return PartialLikelihood(self.sets, self.x, self.offset, slopes)
+
     @cached_property
     def _means(self) -> Floats:
         return self.sets.totals(self._risks * self.x) / self._totals
@@ -86,8 +90,12 @@ class PartialLikelihood:
         return self.weighted_information(np.ones(len(self.sets.events)))
 
     @cached_property
+    def score(self) -> Floats:
+        return self._martingale() @ self.x
+
+    @cached_property
     def step(self) -> Floats:
-        return np.asarray(np.linalg.solve(self.information, self.schoenfeld.sum(axis=0)), dtype=np.float64)
+        return np.asarray(np.linalg.solve(self.information, self.score), dtype=np.float64)
 
     def weighted_information(self, weights: Floats) -> Floats:
         """The sum over events of a weight, (events,), times the predictors' covariance in the risk set."""
@@ -96,9 +104,12 @@ class PartialLikelihood:
 
     def martingale_residuals(self) -> Floats:
         """(rows,), in the data's order: each row's events less the number expected of it."""
+        return self._martingale()[np.argsort(self.sets.order)]
+
+    def _martingale(self) -> Floats:
         residuals = -(self._risks * self.sets.exposure(1 / self._totals))[:, 0]
         residuals[self.sets.events] += 1
-        return np.asarray(residuals[np.argsort(self.sets.order)])
+        return residuals
 
     def score_residuals(self) -> Floats:
         """(rows, slopes): each row's part in the score (Lin and Wei, 1989)."""
@@ -109,12 +120,12 @@ class PartialLikelihood:
 
 
 @np.errstate(all="ignore")
-def maximize(sets: RiskSets, x: Floats, offset: Floats, start: Floats) -> PartialLikelihood:
-    """Newton's method from the slopes `start`, halving any step that lowers the likelihood."""
-    best, share = PartialLikelihood(sets, x, offset, start), 1.0
+def maximize(start: PartialLikelihood) -> PartialLikelihood:
+    """Newton's method, halving any step that lowers the likelihood."""
+    best, share = start, 1.0
     try:
         for _ in range(_ITERATIONS):
-            trial = PartialLikelihood(sets, x, offset, best.slopes + share * best.step)
+            trial = best.at(best.slopes + share * best.step)
             if abs(trial.value - best.value) <= _TOLERANCE * abs(best.value):
                 np.linalg.cholesky(trial.information)  # a maximum, and not a likelihood gone flat
                 return trial
@@ -128,3 +139,25 @@ def maximize(sets: RiskSets, x: Floats, offset: Floats, start: Floats) -> Partia
         "did not converge: its terms can put the events in their exact order, or nearly so. "
         "Use fewer terms, merge rare levels, or leave out a predictor that is made from the time."
     )
+
+
+@np.errstate(all="ignore")
+def maximum_within(best: PartialLikelihood, kept: Bools) -> float:
+    """The highest log likelihood with only these slopes.
+
+    The information is most of a step's cost, so that of `best` serves for as long as the steps shrink quickly.
+    """
+    # Large slopes may only offset one another, and then are a poor start without their partners.
+    moderate = np.abs(best.slopes).max() < _MODERATE_SLOPE
+    start, information = best.slopes * kept * moderate, best.information[np.ix_(kept, kept)]
+    slopes, gains = start.copy(), [np.inf]
+    while moderate:
+        trial = best.at(slopes)
+        step = np.linalg.solve(information, trial.score[kept])
+        gains.append(float(step @ trial.score[kept]) / 2)
+        if gains[-1] <= 1e-13 * abs(best.value):
+            return trial.value + gains[-1]
+        if not gains[-1] < gains[-2] / 4:
+            break
+        slopes[kept] += step
+    return maximize(PartialLikelihood(best.sets, best.x[:, kept], best.offset, start[kept])).value

@@ -51,8 +51,7 @@ def _with_na(cells: Iterable[str]) -> list[str]:
 
 
 def _tests(fit: CoxFit) -> list[str]:
-    df, null = fit.df_model, fit.at_zero()
-    score = null.schoenfeld.sum(axis=0)
+    df, null = fit.df_model, fit.null
 
     def line(name: str, statistic: float, degrees: str = f" on {df} df,   ") -> str:
         chance = chi_squared_tail(statistic, df)
@@ -62,10 +61,10 @@ def _tests(fit: CoxFit) -> list[str]:
     lines = [
         line("Likelihood ratio test", 2 * (fit.likelihood.value - null.value)),
         line("Wald test            ", df * fit.joint_test(fit.columns)[0]),
-        line("Score (logrank) test ", float(score @ null.step)),
+        line("Score (logrank) test ", float(null.score @ null.step)),
     ]
     if fit.clusters is not None:
         scores = cluster_scores(null, fit.clusters)
-        lines[-1] += line(",   Robust ", float(score @ np.linalg.pinv(scores.T @ scores) @ score), " ")
+        lines[-1] += line(",   Robust ", float(null.score @ np.linalg.pinv(scores.T @ scores) @ null.score), " ")
         lines += ["", _INDEPENDENCE]
     return lines
