@@ -54,6 +54,7 @@ class SurvivalTarget(Target):
     def baseline(self, means: Floats) -> Scores:
         return Scores(len(self), concordance=0.5)
 
+    @np.errstate(divide="ignore")  # an infinite slope gives risks of 0
     def _pairs(self, predictions: Floats, as_later: bool = False) -> tuple[Floats, Floats]:
         """For each row, the concordant and the comparable pairs in which it is the earlier one, or the later one.
 

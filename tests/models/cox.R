@@ -11,4 +11,5 @@ models <- lapply(c("x + g", "x * g + strata(site)", "x + g + cluster(id)", "g + 
 plain <- coxph(Surv(time, status) ~ x + g, d); curves <- summary(survfit(Surv(time, status) ~ g, d))$table
 jsonlite::write_json(list(rows = d, new = new, models = models, risk = unname(predict(plain, new, type = "risk")),
   summary = capture.output(summary(plain))[-(1:2)], medians = unname(curves[, c("median", "0.95LCL", "0.95UCL")]),
+  in_order = anova(coxph(Surv(time, status) ~ x * g + site, d))$Chisq[-1],
   log_rank = survdiff(Surv(time, status) ~ g, d)$chisq), "cox.json", dataframe = "columns", digits = NA, auto_unbox = TRUE, na = "null")

@@ -31,6 +31,11 @@ def test_curves_predictions_and_the_listing_are_rs(analyse):
     assert ours[-len(theirs) :] == theirs
 
 
+def test_the_likelihood_ratio_tests_of_terms_are_rs(analyse):
+    model = analyse({"models": "Surv(time, status) ~ x * g + site"}, **R["rows"]).reported
+    assert [row.statistic for row in model.anova.type1] == pytest.approx(R["in_order"], rel=1e-7)
+
+
 def test_the_page_speaks_of_hazards(report_text):
     text = report_text({**PLAIN, "variables": {"status": {"label": "death"}}}, **R["rows"])
     assert "the hazard of death is" in text

@@ -96,15 +96,13 @@ def _grouping(fit: CoxFit, focus: str | None) -> str | None:
 
 
 def _log_rank(target: SurvivalTarget, groups: Floats) -> Statistic | None:
-    """Among the groups that were ever at risk."""
-    from statsmodels.duration.survfunc import survdiff
-
-    at_risk = target.values >= target.values[target.events].min()
-    if (df := len(np.unique(groups[at_risk])) - 1) == 0:
+    """Observed less expected events in the groups that were ever at risk, against their hypergeometric variance."""
+    others = np.unique(groups[target.values >= target.values[target.events].min()])[1:]
+    places = np.unique(-target.values, return_inverse=True)[1]  # the latest time first
+    at_risk, deaths = np.bincount(places).cumsum(), np.bincount(places, target.events)
+    if not (df := len(others)) or not (spread := deaths * (at_risk - deaths) / np.maximum(at_risk - 1, 1)).any():
         return None
-    try:
-        with np.errstate(all="ignore"):
-            statistic, _ = survdiff(target.values[at_risk], target.events[at_risk].astype(int), groups[at_risk])
-    except np.linalg.LinAlgError:  # every row had its event at one time
-        return None
-    return Statistic(float(statistic), chi_squared_tail(statistic, df), df)
+    shares = np.array([np.bincount(places, groups == code).cumsum() for code in others]) / at_risk  # (df, times)
+    excess = (groups[target.events] == others[:, None]).sum(axis=1) - shares @ deaths
+    statistic = float(excess @ np.linalg.solve(np.diag(shares @ spread) - (shares * spread) @ shares.T, excess))
+    return Statistic(statistic, chi_squared_tail(statistic, df), df)
