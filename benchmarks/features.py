@@ -46,6 +46,7 @@ FEATURES = {
     "Lasso, 100,000 rows": once("outcomes.csv", f"y ~ {RIGHT}", penalty="lasso"),
     "Stepwise, 100,000 rows": once("outcomes.csv", "y ~ (x1 + x2 + x3 + x4 + x5)^2 + g", stepwise="both"),
     "Fixed effects, 100,000 rows": once("panel.csv", "y ~ x1 + x2", absorb=["person", "place"]),
+    "50,000 absorbed levels, 1,000,000 rows": once("large-panel.csv", "y ~ x1 + x2", absorb=["person"]),
     "Instruments, 100,000 rows": once("outcomes.csv", f"y ~ {RIGHT}", instruments={"x1": ["instrument"]}),
     "A random forest, 1,000 rows": once("few.csv", f"y ~ {RIGHT}", learner="random_forest"),
     "20 imputations, 5,000 rows": once("gaps.csv", f"y ~ {RIGHT}", impute=20),

@@ -51,10 +51,10 @@ def students(rng: np.random.Generator, n: int) -> pd.DataFrame:
     return pd.DataFrame({"hours": hours, "sleep": sleep, **groups, "score": score, "passed": (score > 70).astype(int)})
 
 
-def panel(rng: np.random.Generator, n: int) -> pd.DataFrame:
-    """Fifty rows a person, each with an intercept and a slope of their own, crossed with places."""
+def panel(rng: np.random.Generator, n: int, each: int = 50) -> pd.DataFrame:
+    """About `each` rows a person, who has an intercept and a slope of their own, crossed with places."""
     frame = linear(rng, n, 5).drop(columns="g")
-    person, place = rng.integers(n // 50, size=n), rng.integers(n // 500, size=n)
+    person, place = rng.integers(n // each, size=n), rng.integers(n // 500, size=n)
     intercepts, slopes, places = rng.normal(size=(3, n))
     y = frame.x1 + intercepts[person] + 0.5 * slopes[person] * frame.x2 + places[place] + rng.normal(size=n)
     return frame.assign(person=person, place=place, y=y.round(3), event=(y > rng.logistic(size=n)).astype(int))
@@ -104,6 +104,7 @@ FILES: dict[str, Callable[[np.random.Generator], pd.DataFrame]] = {
     "few.csv": lambda rng: outcomes(rng, 1_000),
     "class.csv": lambda rng: students(rng, 400),
     "panel.csv": lambda rng: panel(rng, 100_000),
+    "large-panel.csv": lambda rng: panel(rng, 1_000_000, each=20),
     "small-panel.csv": lambda rng: panel(rng, 10_000),
     "survival.csv": lambda rng: survival(rng, 100_000),
     "gaps.csv": lambda rng: gaps(rng, 5_000),
