@@ -42,6 +42,11 @@ class ColumnType:
     codes: bool = False  # whether they name groups, so that 7 and 007 must stay two
     verbatim: bool = False  # whether 007 must stay 007 even where there is no 7
 
+    @property
+    def spelled(self) -> bool:
+        """Whether a reader must hand over the cells as they are written, and not as numbers."""
+        return self.codes or self.kind not in ("any", "number")
+
     @classmethod
     def declared(cls, variable: VariableSpec) -> ColumnType:
         form = variable.format or ""

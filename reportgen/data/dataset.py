@@ -136,18 +136,13 @@ class _Chosen:
             rows_used=len(used),
             losses=tuple(loss for loss in losses if loss.rows),
             response=plan.modelled[0],
-            variables=tuple(
-                _variable(name, used[name], self.table[name].levels, plan, sources.reading) for name in plan.modelled
-            ),
+            variables=self._variables(used.select(plan.modelled), plan),
             newest=_newest(self.table, usable, plan),
             rows_by_day=rows_by_day(self.table, usable, plan),
             stacked=sources.stacked,
             reshaped=sources.reshaped,
             exclusions=self.exclusions,
-            further=tuple(
-                _variable(name, column, self.table[name].levels, plan, sources.reading)
-                for name, column in further.columns.items()
-            ),
+            further=self._variables(further, plan),
             new_reading=sources.new_rows.reading if sources.new_rows else None,
             required=tuple(plan.required),
             names_used=_names_used(self.table, sources),
@@ -155,6 +150,10 @@ class _Chosen:
         dataset = Dataset(used, plan.candidates, summary, spare, id=identifier, further=further, index=sources.index)
         code = partial(_code_frame, self.job, plan, sources.reading, self.learnt, used)
         return replace(dataset, new_index=sources.new_rows.index if sources.new_rows else None, code_frame=code)
+
+    def _variables(self, used: Table, plan: DataPlan) -> tuple[Variable, ...]:
+        reading = self.sources.reading
+        return tuple(_variable(name, used[name], self.table[name].levels, plan, reading) for name in used.columns)
 
 
 def _code_frame(
@@ -172,8 +171,8 @@ def _code_frame(
 
 
 def _names_used(table: Table, sources: Sources) -> frozenset[str]:
-    names = {*table.columns, *(str(key[-1]) for name, (key, _) in sources.plan.variables.items() if name in table)}
-    names.update(str(key[-1]) for name, (key, _) in sources.plan.variables.items() if name in sources.reading.kinds)
+    read = {*table.columns, *sources.reading.kinds}
+    names = {*table.columns, *(str(key[-1]) for name, (key, _) in sources.plan.variables.items() if name in read)}
     if new := sources.new_rows:
         names.update(new.reading.kinds, (step.name for step in new.derivations))
     return frozenset(names)

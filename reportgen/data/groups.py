@@ -9,7 +9,7 @@ import numpy as np
 from reportgen.arrays import Ints
 from reportgen.data import levels, rows
 from reportgen.data.activity import Activity, activity
-from reportgen.data.plan import BATCH, WINDOW
+from reportgen.data.plan import BATCH
 from reportgen.data.sources import Sources
 from reportgen.formula import as_factor
 from reportgen.spec.job import Job
@@ -38,9 +38,7 @@ def _only_predicted(job: Job, sources: Sources) -> list[str]:
     if new is None or source is None or by not in new.table or by not in sources.table:
         return []  # every group then predicts every row
     table, _ = rows.derive(new.table, new.derivations if new.filter or source.window else ())
-    wanted = rows.passing(table, new.filter, "predict")
-    if window := source.window:
-        wanted &= rows.in_window(rows.days_of(table, window.column, ("predict", *WINDOW[1:])), window.days, job.as_of)
+    wanted = new.wanted(table, job)
     known, predicted = as_factor(sources.table[by]), as_factor(new.table[by])
     codes = np.unique(predicted.values[wanted & ~predicted.missing])
     names = [predicted.levels[code] for code in np.setdiff1d(codes, levels.places(known.levels, predicted.levels))]
@@ -55,6 +53,7 @@ class Groups:
     def __init__(self, job: Job, sources: Mapping[str, Sources]) -> None:
         self._sources = sources
         self._rows = {}
+        self._cut: dict[str, dict[str, Sources]] = {}  # by group, until they are handed over
         predicted: list[str] = []
         for name, own in sources.items():
             with job.analyses[name].locating():
@@ -65,8 +64,10 @@ class Groups:
 
     def activity(self, job: Job, group: str) -> list[Activity]:
         """In each analysis."""
-        return list(filter(None, (activity(job.analyses[name], own) for name, own in self.sources(group).items())))
+        cut = self._cut[group] = self.sources(group)
+        return list(filter(None, (activity(job.analyses[name], own) for name, own in cut.items())))
 
     def sources(self, group: str) -> dict[str, Sources]:
         none = np.empty(0, np.intp)
-        return {name: own.take(self._rows[name].get(group, none)) for name, own in self._sources.items()}
+        cut = self._cut.pop(group, None)
+        return cut or {name: own.take(self._rows[name].get(group, none)) for name, own in self._sources.items()}

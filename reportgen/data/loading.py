@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -26,9 +27,7 @@ def load(
     raw: RawTable, column_types: Mapping[str, ColumnType], style: Style, optional: bool = False
 ) -> tuple[Table, Reading]:
     """With `optional`, a column that cannot be typed is left out."""
-    spelled = {
-        name for name, expected in column_types.items() if expected.codes or expected.kind not in ("any", "number")
-    }
+    spelled = {name for name, expected in column_types.items() if expected.spelled}
     columns = raw.load(list(column_types) or raw.names[:1], spelled)
     count = max((len(column) for column in columns.values() if not isinstance(column, CellError)), default=0)
     held = {name: one for name, one in columns.items() if not isinstance(one, CellError)}
@@ -40,7 +39,7 @@ def load(
     def attempt(name: str) -> Typed | CellError:
         return _type(columns.pop(name), name, column_types[name], style)
 
-    with ThreadPoolExecutor(None if count > 100_000 else 1) as pool:
+    with ThreadPoolExecutor(os.cpu_count() if count > 100_000 else 1) as pool:  # more would only take more memory
         results = dict(zip(column_types, pool.map(attempt, column_types), strict=True))
     results |= _on_one_clock(results, style)
     errors = [(name, error) for name, error in results.items() if isinstance(error, CellError)]

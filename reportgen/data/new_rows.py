@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from reportgen.arrays import Bools
 from reportgen.candidates import predictors_of
 from reportgen.data import levels, rows
 from reportgen.data.column_types import CATEGORY, ColumnType, Style
@@ -32,6 +33,14 @@ class NewRows:
     derivations: tuple[Derivation, ...]
     filter: Node | None
     index: RowIndex | None
+
+    def wanted(self, derived: Table, job: Job) -> Bools:
+        """The rows that pass the filter of `predict`, and lie in its window."""
+        kept = rows.passing(derived, self.filter, "predict")
+        if window := job.spec.predict and job.spec.predict.window:
+            days = rows.days_of(derived, window.column, ("predict", *WINDOW[1:]))
+            kept &= rows.in_window(days, window.days, job.as_of)
+        return kept
 
     def of_group(self, by: str, group: Column) -> NewRows:
         column = self.table[by]
@@ -180,10 +189,7 @@ def prepare_new_rows(
             with blame(*step.key):
                 expression = learnt.get(step.key) or learn(step.node, table)
                 table = table.assign({step.name: expression.run(table)})
-    kept = rows.passing(table, new.filter, "predict")
-    if source.window:
-        days = rows.days_of(table, source.window.column, ("predict", *WINDOW[1:]))
-        kept &= rows.in_window(days, source.window.days, job.as_of)
+    kept = new.wanted(table, job)
     if len(table) and not kept.any():
         raise InputError("leaves no rows to predict.", ("predict", "filter" if new.filter else "window"))
     if source.id and ID in plan.roles and source.id in table:

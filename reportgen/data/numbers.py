@@ -15,7 +15,6 @@ from reportgen.data.raw import CellError, Cells, Typed, keep, tidy, to_floats
 from reportgen.table import Column
 
 _DRESSING = "".join(spelling.SYMBOLS) + spelling.SPACES + spelling.SIGNS + "()"
-_SHAPE = bytes.maketrans(b"23456789", b"11111111")
 _EXAMPLES = 2_000
 
 
@@ -33,10 +32,10 @@ class NumberColumn:
         self.cells, self.style = cells, style
         self.texts = pc.utf8_trim_whitespace(cells.texts)
         nulls, offsets, characters = self.texts.buffers()
-        buffers = [nulls, offsets, pa.py_buffer(bytes(characters or b"").translate(_SHAPE))]
+        buffers = [nulls, offsets, pa.py_buffer(bytes(characters or b"").translate(spelling.SHAPE))]
         shapes = pa.Array.from_buffers(pa.string(), len(self.texts), buffers, offset=self.texts.offset)
         coded = shapes.dictionary_encode(null_encoding="encode")
-        self.shapes, self.shape_of = coded.dictionary, to_floats(coded.indices).astype(np.intp)
+        self.shapes, self.shape_of = coded.dictionary, np.from_dlpack(coded.indices).astype(np.intp)
         self.blank = matches(self.shapes, f"^{spelling.any_of(spelling.MARKERS)}$")[self.shape_of]
         if style.missing:
             self.blank |= matches(self.texts, f"^{spelling.any_of(style.missing)}$")

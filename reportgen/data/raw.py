@@ -167,18 +167,23 @@ def from_strings(strings: Iterable[str]) -> pa.Array:
 
 
 def to_floats(*arrays: pa.Array) -> Floats:
-    """Arrays of numbers or booleans end to end, with NaN for a null.
+    """Arrays of numbers or booleans end to end, with NaN for a null."""
+    return np.concatenate([[], *map(_to_numpy, filter(len, arrays))])
 
-    They go by way of a tensor, since `Array.to_numpy` imports pandas, which a plain file does not otherwise need.
-    """
-    batches = (pa.record_batch([array.cast(pa.float64(), safe=False)], ["x"]) for array in arrays if len(array))
-    return np.concatenate([[], *(batch.to_tensor(null_to_nan=True).to_numpy().ravel() for batch in batches)])
+
+def _to_numpy(array: pa.Array) -> Any:
+    """A view, if it can be. `Array.to_numpy` imports pandas, which a plain file does not otherwise need."""
+    if array.type != pa.float64():
+        array = array.cast(pa.float64(), safe=False)
+    if not array.null_count:
+        return np.from_dlpack(array)
+    return pa.record_batch([array], ["x"]).to_tensor(null_to_nan=True).to_numpy().ravel()
 
 
 def keep(array: pa.Array, mask: Bools) -> pa.Array:
     """`Array.filter` with a numpy mask would import pandas too."""
     flags = pa.Array.from_buffers(pa.uint8(), len(mask), [None, pa.py_buffer(mask.tobytes())])
-    return array.filter(flags.cast(pa.bool_()))
+    return array if mask.all() else array.filter(flags.cast(pa.bool_()))
 
 
 def from_values(values: Sequence[object]) -> Raw:

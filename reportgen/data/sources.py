@@ -132,7 +132,7 @@ class OpenSource:
         if not self._cells.keys() >= set(names):
             planned = [pair for analysis in self._plans for pair in self._file_types(analysis).items()]
             wanted = dict.fromkeys((*names, *dict(planned)))
-            spelled = {*spelled, *(name for name, one in planned if one.kind not in ("any", "number"))}
+            spelled = {*spelled, *(name for name, one in planned if one.spelled)}
             self._cells |= self._raw.load([name for name in wanted if name not in self._cells], spelled)
         return {name: self._cells[name] for name in names}
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from functools import cache
 
@@ -18,6 +19,7 @@ SYMBOLS = ("US$", "R$", "A$", "C$", *"$€£¥₹₩₽₺₪%", "USD", "EUR", "
 SPACES = " \u00a0\u202f\u2009"
 GROUPERS = SPACES + "'’"
 SIGNS = "-+−–"
+SHAPE = bytes.maketrans(b"23456789", b"11111111")  # the patterns for numbers treat these digits alike
 
 
 def any_of(texts: Iterable[str]) -> str:
@@ -63,12 +65,12 @@ def is_number(text: str) -> bool:
 
 def decimal_shown(columns: Iterable[Iterable[str]]) -> str | None:
     """The decimal mark of these columns, if their numbers leave no doubt: 1.5 and 0.125 do, but 1.234 does not."""
-    marks = set()
+    marks: set[str | None] = set()
     for column in columns:
-        cells = set(column) - MARKERS
-        numbers = [cell for cell in cells if is_number(cell)]
-        if 2 * len(numbers) > len(cells):
-            marks |= {_decimal_of(cell) for cell in numbers}
+        shapes = Counter(cell.translate(SHAPE) for cell in set(column) - MARKERS)
+        numbers = list(filter(is_number, shapes))
+        if 2 * sum(shapes[shape] for shape in numbers) > shapes.total():
+            marks.update(map(_decimal_of, numbers))
     marks.discard(None)
     return marks.pop() if len(marks) == 1 else None
 

@@ -64,8 +64,8 @@ class Stacker:
 
     def _values(self, wide: Table) -> Column:
         parts = [wide[name] for name in self.columns]
-        filled = {name: wide[name] for name in self.columns if not wide[name].missing.all()} or dict(wide.columns)
-        (first, model), *others = filled.items()
+        filled = [(name, wide[name]) for name in self.columns if not wide[name].missing.all()]
+        (first, model), *others = filled or [(self.columns[0], parts[0])]
         for name, column in others:
             if column.kind != model.kind and not (column.coded and model.coded):
                 problem = f'"{first}" is of kind {model.kind} and "{name}" of kind {column.kind}, so they cannot'

@@ -76,3 +76,9 @@ def test_other_encodings_are_not_taken_for_cyrillic():
 
 def test_utf_32_with_its_mark(cells):
     assert cells("y,x\n1,2\n3,5\n".encode("utf-32")) == {"y": [1, 3], "x": [2, 5]}
+
+
+def test_quoted_line_breaks_in_a_file_that_is_parsed_in_blocks(dataset):
+    rows = "".join(f'{n % 7},"{"ab"[n % 2] * 500}\n5,c"\n' for n in range(5_000))
+    table = dataset("y,x\n" + rows, "y ~ x", data={"footer_rows": 0}).table
+    assert (len(table), len(table["x"].levels)) == (5_000, 2)

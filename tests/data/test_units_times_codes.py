@@ -12,6 +12,8 @@ from reportgen.data import read
 from reportgen.data.groups import group_rows
 from reportgen.data.totals import refuse_subtotals
 from reportgen.errors import InputError
+from reportgen.pipeline import read_all
+from reportgen.spec.load import load
 from reportgen.table import Column, Table
 
 N = list(range(11, 51))
@@ -248,6 +250,14 @@ CODE_USES = [
 def test_codes_stay_apart_wherever_they_stand(cells, keys, twins):
     texts = [twins[0], *(str(n) for n in range(10, 2500)), twins[1], *map(str, range(3000, 3300))]
     assert cells({"y": [1] * len(texts), "x": texts}, **keys)["x"] == texts
+
+
+def test_codes_stay_apart_where_an_earlier_analysis_takes_them_as_numbers(tmp_path):
+    (tmp_path / "d.csv").write_text(csv(["1.1", "1.10", "1.2"]))
+    analyses = {"amounts": {"models": "y ~ x"}, "codes": {"models": "y ~ factor(x)"}}
+    sources = read_all(load({"data": "d.csv", "analyses": analyses}, folder=tmp_path))
+    assert set(sources["amounts"].table["x"].values) == {1.1, 1.2}
+    assert sources["codes"].table["x"].levels == ("1.1", "1.10", "1.2")
 
 
 @pytest.mark.parametrize("first", [10**15, 2**62, 2**63 + 5])

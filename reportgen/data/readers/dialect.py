@@ -34,8 +34,10 @@ def to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
     return text.encode(errors="replace"), encoding
 
 
-def lines(data: bytes) -> Iterator[str]:
-    return io.TextIOWrapper(io.BytesIO(data), "utf-8", newline="")
+def lines(data: bytes, start: int = 0) -> Iterator[str]:
+    stream = io.BytesIO(data)
+    stream.seek(start)
+    return io.TextIOWrapper(stream, "utf-8", newline="")
 
 
 def records(text: Iterable[str], separator: str, first_line: int = 1) -> Iterator[tuple[int, Row]]:
@@ -43,12 +45,12 @@ def records(text: Iterable[str], separator: str, first_line: int = 1) -> Iterato
     reader = csv.reader(text, delimiter=separator, skipinitialspace=True)
     line = first_line
     for row in reader:
-        yield line, [cell.strip() for cell in row]
+        yield line, list(map(str.strip, row))
         line = first_line + reader.line_num
 
 
 def split(line: str, separator: str) -> Row:
-    return next(records(lines(line.encode()), separator), (0, []))[1]
+    return next(records(io.StringIO(line, newline=""), separator), (0, []))[1]
 
 
 def separate(data: bytes, source: Source, extension: str) -> tuple[bytes, str]:
@@ -88,7 +90,8 @@ def _find_separator(sample: list[str], extension: str) -> str:
             return " "
         return "\t" if "," in text else ","  # one column, perhaps with decimal commas
     fits = {mark: _fit(sample, mark) for mark in _SEPARATORS if mark in text}
-    fits[" "] = _fit([re.sub("[ \t]+", " ", line.strip()) + "\n" for line in sample], " ")
+    if 2 not in fits.values():  # which no fit can beat
+        fits[" "] = _fit([re.sub("[ \t]+", " ", line.strip()) + "\n" for line in sample], " ")
     best = max(fits, key=fits.__getitem__)
     return best if fits[best] >= (0.35 if best == " " else 0.1) else ","
 

@@ -46,9 +46,8 @@ class Shape:
     @classmethod
     def of(cls, rows: Sequence[Row]) -> Shape:
         rows = [row for row in rows if any(row)]
-        widest = max(map(len, map(_filled, rows)), default=0)
-        body = [row for row in rows if len(_filled(row)) >= min(widest, 2)]
-        body = [row for row in body if not _NOTE.match(_label(row)) and not _SUMMARY.fullmatch(_label(row))] or body
+        body = [row for row in rows if len(row) - row.count("") > 1] or rows
+        body = [row for row in body if not (_NOTE.match(label := _label(row)) or _SUMMARY.fullmatch(label))] or body
         body = body[(len(body) + 1) // 3 :]  # clear of the titles
         used, valued = set(), set()
         for place, column in enumerate(zip_longest(*body[:: len(body) // 20 + 1], fillvalue="")):
@@ -81,7 +80,7 @@ class Shape:
 
 def name_columns(header: Row | None, body: Sequence[Row]) -> dict[str, int]:
     """Each column's name and place, without those that have neither a name nor a value."""
-    filled = set[int]().union(*map(_filled, body))
+    filled = {place for place, column in enumerate(zip_longest(*body)) if any(column)}
     if header is None:
         return {f"V{number}": place for number, place in enumerate(sorted(filled), 1)}
     places = [place for place, name in enumerate(header) if name or place in filled]

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from itertools import islice
+from itertools import islice, zip_longest
 
 import numpy as np
 import pyarrow as pa
@@ -33,10 +32,10 @@ def read(file: DataFile, source: Source) -> RawTable:
     data, comments = dialect.without_comments(data, separator, source)
     heading = _heading(data, separator, comments, source)
     start = sum(len(line.encode()) for line in islice(dialect.lines(data), heading.first_line - 1))
-    body, footer_rows = _without_footer(data[start:], separator, heading, source.footer_rows)
-    last_line = heading.first_line - 1 + _line_count(body)
-    body, repeats = _without_repeated_header(body, data, separator, heading, comments, source)
-    text = _Text(body, separator, heading, source)
+    data, footer_rows = _without_footer(data, start, separator, heading, source.footer_rows)
+    data, repeats = _without_repeated_header(data, start, separator, heading, comments, source)
+    text = _Text(data, start, separator, heading, source)
+    last_line = heading.first_line - 1 + text.line_count
     renamed = heading.names not in (None, heading.header) or heading.line in comments
     reading = Reading(
         "text",
@@ -82,28 +81,32 @@ def _heading(data: bytes, separator: str, comments: dict[int, str], source: Sour
     return find_heading(list(head.values()), list(head), source.model_copy(update={"header_row": stated}))
 
 
-def _without_footer(body: bytes, separator: str, heading: FileHeading, stated: int | None) -> tuple[bytes, int]:
-    """The rows above the totals and notes, and the number of those."""
+def _without_footer(
+    data: bytes, start: int, separator: str, heading: FileHeading, stated: int | None
+) -> tuple[bytes, int]:
+    """The text above the totals and notes, and the number of those."""
 
     def is_unique(label: str) -> bool:
         cell = re.compile(f'{re.escape(label)} *(?:["\r\n{re.escape(separator)}]|$)'.encode())
-        return len(list(islice(cell.finditer(body), 2))) < 2
+        return len(list(islice(cell.finditer(data, start), 2))) < 2
 
-    tail = _last_records(body, layout.TAIL_ROWS + 2 * (stated or 0))
+    tail = _last_records(data, layout.TAIL_ROWS + 2 * (stated or 0), start)
     rows = [dialect.split(record.decode(), separator) for record in tail]
     place = layout.choose_footer(rows, heading.shape, is_unique, stated)
-    return body[: len(body) - sum(map(len, tail[place:]))], sum(map(any, rows[place:]))
+    return data[: len(data) - sum(map(len, tail[place:]))], sum(map(any, rows[place:]))
 
 
 def _without_repeated_header(
-    body: bytes, data: bytes, separator: str, heading: FileHeading, comments: dict[int, str], source: Source
+    data: bytes, start: int, separator: str, heading: FileHeading, comments: dict[int, str], source: Source
 ) -> tuple[bytes, list[int]]:
     """Files that were joined end to end repeat the header. Its lines are emptied, and their numbers are given too."""
     if not heading.line or len(heading.header) < 2 or heading.line in comments:
-        return body, []
+        return data, []
     spanned = 1 + sum(cell.count("\n") for cell in heading.header)
     header = "\n" + "".join(islice(dialect.lines(data), heading.line - 1, heading.line - 1 + spanned))
-    *parts, last = body.split(header.encode())
+    if data.find(header.encode(), start) < 0:
+        return data, []
+    *parts, last = data[start:].split(header.encode())
     line = heading.first_line
     emptied: list[int] = []
     for part in parts:
@@ -116,26 +119,22 @@ def _without_repeated_header(
             refuse_new_title(above, line, heading)
         emptied += range(line, line + spanned)
         line += spanned
-    return (b"\n" * (spanned + 1)).join([*parts, last]), emptied
+    return data[:start] + (b"\n" * (spanned + 1)).join([*parts, last]), emptied
 
 
-def _last_records(data: bytes, count: int) -> list[bytes]:
+def _last_records(data: bytes, count: int, start: int = 0) -> list[bytes]:
     """The last records as they stand in the file: `count` that have a letter or digit, and the gaps among them."""
     records: list[bytes] = []
     begin = end = len(data)
     quotes = 0
-    while count and begin:
-        previous, begin = begin, data.rfind(b"\n", 0, begin - 1) + 1
+    while count and begin > start:
+        previous, begin = begin, data.rfind(b"\n", start, begin - 1) + 1 or start
         quotes += data.count(b'"', begin, previous)
         if quotes % 2 == 0:
             records.append(data[begin:end])
             end = begin
         count -= bool(data[begin:previous].strip(b' \t\r\n,;|"'))
     return records[::-1]
-
-
-def _line_count(body: bytes) -> int:
-    return body.count(b"\n") + (not body.endswith(b"\n"))
 
 
 def _column(column: pa.ChunkedArray) -> Raw:
@@ -145,33 +144,34 @@ def _column(column: pa.ChunkedArray) -> Raw:
 
 
 class _Text:
-    """The rows between the heading and the footer."""
+    """The rows below the heading. They begin at `start` in `data`, since cutting them out would copy the file."""
 
-    def __init__(self, body: bytes, separator: str, heading: FileHeading, source: Source) -> None:
-        self.body, self.separator, self.first_line, self.source = body, separator, heading.first_line, source
+    def __init__(self, data: bytes, start: int, separator: str, heading: FileHeading, source: Source) -> None:
+        self.data, self.start, self.body = data, start, memoryview(data)[start:]
+        self.separator, self.first_line, self.source = separator, heading.first_line, source
+        self.line_count = data.count(b"\n", start) + (not data.endswith(b"\n", start))
         first = [row for _, row in islice(self._records(), layout.HEAD_ROWS)]
-        last = (dialect.split(record.decode(), separator) for record in _last_records(body, layout.TAIL_ROWS))
-        self.sample = first + list(filter(any, last))
+        last = _last_records(data, layout.TAIL_ROWS, start) if len(first) == layout.HEAD_ROWS else []
+        sample = first + list(filter(any, (dialect.split(record.decode(), separator) for record in last)))
+        self.sampled = dict(enumerate(zip_longest(*sample, fillvalue="")))  # by column
         names = heading.names
         if names is not None and self._has_row_names(first, len(names)):
             names = ["", *names]
-        self.places = layout.name_columns(names, self.sample)
+        self.places = layout.name_columns(names, sample)
         self.width = max(map(len, first), default=0)
         self.header = names or ["V"] * len(first[0] if first else ())
-        columns = (self._sampled(place)[:100] for place in self.places.values())
+        columns = (self.sampled.get(place, ())[:100] for place in self.places.values())
         self.decimal = stated_decimal(source) or spelling.decimal_shown(columns)
+        self.parsed: dict[tuple[int, pa.DataType], Raw] = {}
 
     def _has_row_names(self, rows: Sequence[Row], names: int) -> bool:
         """R's write.table gives the column of row names no cell in the header."""
         one_more = all(len(row) == names + 1 for row in rows) and 2 * sum(bool(row[-1]) for row in rows) > len(rows)
-        deliberate = self.separator != "," or self.body.startswith(b'"')
+        deliberate = self.separator != "," or self.data.startswith(b'"', self.start)
         return one_more and deliberate and len({row[0] for row in rows}) == len(rows)
 
-    def _sampled(self, place: int) -> list[str]:
-        return [row[place] for row in self.sample if place < len(row)]
-
     def _records(self) -> Iterator[tuple[int, Row]]:
-        records = dialect.records(dialect.lines(self.body), self.separator, self.first_line)
+        records = dialect.records(dialect.lines(self.data, self.start), self.separator, self.first_line)
         return ((line, row) for line, row in records if any(row))
 
     def line(self, row: int) -> int:
@@ -179,19 +179,26 @@ class _Text:
 
     def load(self, names: Sequence[str], spelled: Collection[str]) -> dict[str, Raw | CellError]:
         types = {self.places[name]: _TEXT if name in spelled else self._type(self.places[name]) for name in names}
+        # A feed asks for its files' columns twice, and the parser's start is most of a small file's cost.
+        known = self.parsed if len(self.body) <= _BLOCK_BYTES else {}
+        if new := {place: kind for place, kind in types.items() if (place, kind) not in known}:
+            known.update(zip(new.items(), self._columns(new), strict=True))
+        return {name: known[key] for name, key in zip(names, types.items(), strict=True)}
+
+    def _columns(self, types: dict[int, pa.DataType]) -> list[Raw]:
         columns = self._parse_plain(types)
         if columns is None:
             width = max(self.width, len(self.header), max(types) + 1)
-            lines = list(dialect.lines(self.body))
+            lines = list(dialect.lines(self.data, self.start))
             even = even_rows(lines, self.first_line, self.header, width, self.separator)
-            columns = self._parse(even + b"\n", width, types)
+            columns = self._parse(even + b"\n", width, types, multiline=b'"' in even)
         if columns is None:
             raise InputError("has a row that is too long to be read. Check its quotation marks and its `separator`.")
-        return dict(zip(names, columns, strict=True))
+        return columns
 
     def _type(self, place: int) -> pa.DataType:
         """A number type where the sample is plain enough for Arrow, which fails if a later cell is not."""
-        cells = set(self._sampled(place)) - spelling.MARKERS - set(self.source.missing)
+        cells = set(self.sampled.get(place, ())) - spelling.MARKERS - set(self.source.missing)
         # Until a semicolon file has shown its decimal mark, 1.234 may mean thousands.
         whole = self.decimal is None and self.separator == ";"
         pattern = "0|-?[1-9][0-9]{0,14}" if whole else "[-+]?" + spelling.plain_number(self.decimal or ".")
@@ -208,16 +215,20 @@ class _Text:
             return None
         spare = dict.fromkeys(range(len(self.header), self.width), pa.null())
         columns = self._parse(self.body, self.width, types | spare)
-        if columns is None or (b'"' in self.body and len(columns[0]) != _line_count(self.body)):
+        if columns is None or (len(columns[0]) != self.line_count and self.data.find(b'"', self.start) >= 0):
             return None  # an open quotation mark may have swallowed rows
         # Only the other columns can tell an empty row from one in which these cells are missing.
         missing = [column.missing for column in columns if not isinstance(column, Cells)]
-        empty_row = f'\n[ \t\f"{re.escape(self.separator)}]+\r?(?:\n|$)'.encode()
-        if np.all(missing, axis=0).any() and re.search(empty_row, b"\n" + self.body):
+        empty_row = f'[ \t\f"{re.escape(self.separator)}]+\r?(?:\n|$)'.encode()
+        if np.all(missing, axis=0).any() and (
+            re.match(empty_row, self.body) or re.search(b"\n" + empty_row, self.body)
+        ):
             return None
         return columns
 
-    def _parse(self, body: bytes, width: int, types: dict[int, pa.DataType]) -> list[Raw] | None:
+    def _parse(
+        self, body: bytes | memoryview, width: int, types: dict[int, pa.DataType], multiline: bool = False
+    ) -> list[Raw] | None:
         """By Arrow, in these types or else as text. A column of the null type is only checked to be empty."""
         as_text = {place: kind if kind == pa.null() else _TEXT for place, kind in types.items()}
         large = len(body) > _BLOCK_BYTES  # a feed's many small files would spend their time on starting threads
@@ -230,7 +241,7 @@ class _Text:
                         block_size=max(_BLOCK_BYTES, width << 14),
                         use_threads=large,
                     ),
-                    pyarrow.csv.ParseOptions(delimiter=self.separator, newlines_in_values=b'"' in body),
+                    pyarrow.csv.ParseOptions(delimiter=self.separator, newlines_in_values=multiline),
                     pyarrow.csv.ConvertOptions(
                         column_types={str(place): kind for place, kind in attempt.items()},
                         include_columns=list(map(str, attempt)),
@@ -240,11 +251,11 @@ class _Text:
                 )
             except pa.ArrowInvalid:
                 continue
-            with ThreadPoolExecutor(pa.cpu_count()) as pool:
-                each = pool.map if large else map
-                columns = list(each(_column, (column for column in table.columns if column.type != pa.null())))
+            parsed, columns = [column for column in table.columns if column.type != pa.null()], []
             del table
-            if large:
-                pa.default_memory_pool().release_unused()
+            while parsed:
+                columns.append(_column(parsed.pop(0)))
+                if large:  # so that the next column's copy takes this one's memory
+                    pa.default_memory_pool().release_unused()
             return columns
         return None
