@@ -7,7 +7,6 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
@@ -155,7 +154,6 @@ def build(
     from reportgen.progress import Progress
     from reportgen.renderer import early_renderer
 
-    tell = None if quiet else partial(click.echo, err=True)
     with ExitStack() as running:
         running.enter_context(_summarizing_failure(summary, source["spec"]))
         renderer = running.enter_context(early_renderer(formats))
@@ -168,8 +166,8 @@ def build(
         if job.spec.batch or history or scheduler:
             from reportgen.scheduling.run import run
 
-            scheduled = partial(run, history=history, scheduler=scheduler, workers=workers, progress=tell)
-            outcome = scheduled(job, wanted, folder, renderer=renderer, overwrite=overwrite)
+            log = None if quiet else lambda line: click.echo(line, err=True)
+            outcome = run(job, wanted, folder, history, scheduler, workers, log, renderer=renderer, overwrite=overwrite)
         else:
             from reportgen import pipeline
 

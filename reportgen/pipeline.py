@@ -142,10 +142,8 @@ def render(
                 document = replace(document, attachments=_attachments(job, results))
             stage("Laying out the pages")
             printed = (renderer or Renderer()).pages(document, pages, stem)
-    failures, alerts, advice = notices.failures(job, results), notices.alerts(job, results), notices.all_advice(results)
-    return replace(
-        printed, files=printed.files | files, failures=failures, alerts=alerts, advice=advice, results=results
-    )
+    outcome = replace(printed, files=printed.files | files, results=results, advice=notices.all_advice(results))
+    return replace(outcome, failures=notices.failures(job, results), alerts=notices.alerts(job, results))
 
 
 def document_of(job: Job, results: Results) -> Document:

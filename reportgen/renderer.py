@@ -31,9 +31,8 @@ class Renderer:
         try:
             return self.executor.submit(_pages, document, formats, stem).result()
         except BrokenExecutor:
-            return Outcome(
-                errors=[OutputError("the process that lays out the pages died, perhaps for lack of memory.")]
-            )
+            died = OutputError("the process that lays out the pages died, perhaps for lack of memory.")
+            return Outcome(errors=[died])
 
 
 def pages_among(formats: Sequence[str]) -> list[str]:

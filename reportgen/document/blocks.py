@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -34,6 +35,11 @@ class Paragraph:
 class Bullets:
     items: tuple[tuple[Block, ...], ...]
     numbered: bool = False
+    start: int = 1
+
+    @classmethod
+    def of(cls, lines: Iterable[Text], numbered: bool = False) -> Bullets:
+        return cls(tuple((Paragraph(line),) for line in lines), numbered)
 
 
 @dataclass(frozen=True)
@@ -53,6 +59,7 @@ class Tabular:
     note: Text = ()
     emphasized: frozenset[int] = frozenset()  # rows, such as the winner's
     number: int | None = None
+    foot: int = 0  # how many of the last rows stay on one page, with the row above them
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal
 
-DIGITS, RAISED_DIGITS = "-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"
+_DIGITS, RAISED_DIGITS = "-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"
+Style = Literal["strong", "emphasis", "variable", "code", "subscript", "superscript"]
 
 
 @dataclass(frozen=True)
 class Styled:
-    style: Literal["strong", "emphasis", "variable", "code", "subscript", "superscript"]
+    style: Style
     content: Text
 
 
@@ -87,7 +88,11 @@ def _plain(inline: Inline) -> str:
 
 
 def superscript(power: int) -> str:
-    return str(power).translate(str.maketrans(DIGITS, RAISED_DIGITS))
+    return str(power).translate(str.maketrans(_DIGITS, RAISED_DIGITS))
+
+
+def lowered(power: str) -> int:
+    return int(power.translate(str.maketrans(RAISED_DIGITS, _DIGITS)))
 
 
 def capitalized(words: str) -> str:

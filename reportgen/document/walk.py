@@ -35,10 +35,9 @@ def map_inlines(block: Block, change: Callable[[Inline], Text]) -> Block:
     def text(old: Text) -> Text:
         new: list[Inline] = []
         for inline in old:
-            inner = (
-                replace(inline, content=text(inline.content)) if isinstance(inline, Styled | Link | Note) else inline
-            )
-            new += [inner] if isinstance(inner, Styled | Link) else change(inner)
+            if isinstance(inline, Styled | Link | Note):
+                inline = replace(inline, content=text(inline.content))
+            new += [inline] if isinstance(inline, Styled | Link) else change(inline)
         return tuple(new)
 
     match block:

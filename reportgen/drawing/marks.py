@@ -23,6 +23,7 @@ _DASHES = ((), (4, 2.5), (1, 1.5), (5, 1.5, 1, 1.5), (8, 2))
 _THIN = 1.25  # the usual width of a line
 _LINE_WIDTHS: dict[Ink, float] = {"reference": 0.9, "muted": 0.9}
 _WIDE = 300.0  # a panel this wide has room for bolder points
+_LABEL_GAP = 5.0  # or two rows' numbers would read as one
 _MARKERS = (
     None,  # a dot
     np.array([(-1.15, -0.8), (1.15, -0.8), (0, 1.25)]),
@@ -79,12 +80,8 @@ def draw_layer(canvas: Canvas, frame: Frame, layer: Layer) -> None:
         case Bars():
             corners = [(layer.x_end, layer.y), (layer.x_end, layer.y_end), (layer.x, layer.y_end)]
             boxes = np.stack([start, *(frame.place(*corner) for corner in corners), start], axis=1)
-            if layer.solid:
-                canvas.shapes(
-                    boxes, frame.box, fill=_mixed(colour, 1, 0.25), edgecolor=_mixed(colour, 0, 0.3), linewidth=0.4
-                )
-            else:
-                canvas.shapes(boxes, frame.box, fill=colour + "55", edgecolor=colour, linewidth=0.4)
+            fill, edge = (_mixed(colour, 1, 0.25), _mixed(colour, 0, 0.3)) if layer.solid else (colour + "55", colour)
+            canvas.shapes(boxes, frame.box, fill=fill, edgecolor=edge, linewidth=0.4)
         case Labels():
             _labels(canvas, frame.box, start, layer.texts, frame.place(*layer.among) if layer.among else start[:0])
 
@@ -167,5 +164,5 @@ def _labels(canvas: Canvas, box: Bbox, points: Floats, texts: tuple[str, ...], o
             if room.contains(*place.min) and room.contains(*place.max) and not place.count_overlaps(taken):
                 canvas.shapes(place.corners()[None, [0, 1, 3, 2]], fill="#ffffff", alpha=0.8)  # masks a line behind
                 canvas.text(place.x0, place.y0 + height / 2, lines, "left")
-                taken.append(place)
+                taken.append(place.padded(_LABEL_GAP, 0))
                 break

@@ -71,9 +71,9 @@ def _rebuild(spec: Path, load: Callable[[], Job], preview: Preview, tell: Callab
 
 def _group_shown(job: Job, outcome: Outcome) -> str:
     group = outcome.results.run.group if outcome.results else None
-    return (
-        "" if group is None else f"Showing the first report of the batch ({job.batch_label}: {job.group_label(group)})."
-    )
+    if group is None:
+        return ""
+    return f"Showing the first report of the batch ({job.batch_label}: {job.group_label(group)})."
 
 
 def _what_builds(job: Job, stamps: _Stamps) -> Outcome:

@@ -29,15 +29,14 @@ def assemble(job: Job, results: Results, chapters: Mapping[str, Chapter], script
     spec, look, wording = job.spec, look_of(job), Wording(job)
     wording.prose.check_overrides()
     bibliography = Bibliography(job, wording.prose) if spec.report.bibliography else None
-    outline = Outline(
-        job, chapters, appendix.build(job, results, script), bibliography.entries if bibliography else None
-    )
+    citable = bibliography.entries if bibliography else None
+    outline = Outline(job, chapters, appendix.build(job, results, script), citable)
     body = [*notices.opening(job, results), *outline.blocks]
     parts = bibliography.cite(outline.abstract, body) if bibliography else (outline.abstract, body)
     abstract, blocks = numbered(*parts, headings=_numbers_headings(job, body))
     exhibits = sum(isinstance(block, Figure | Tabular) for block in blocks)
     sections = sum(isinstance(block, Heading) and block.level == 1 for block in blocks)
-    date = spec.date if spec.date is not None else plain(wording.say("titles.date", date=job.as_of))
+    date = spec.date if spec.date is not None else wording.prose.date(job.as_of)
     lone = chapters.get("")
     return Document(
         title=spec.title or plain(lone.title(lone.context) if lone else wording.say("titles.several")),

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache
 
@@ -21,6 +21,10 @@ _STEP = re.compile(r"""\[\s*["'“‘](.*?)["'”’]\s*\]""")
 
 def block_of(item: Item) -> Block:
     return item.block if isinstance(item, Teaching | OnRequest) else item
+
+
+def map_item(item: Item, change: Callable[[Block], Block]) -> Item:
+    return replace(item, block=change(item.block)) if isinstance(item, Teaching | OnRequest) else change(item)
 
 
 class Catalogue:
@@ -69,12 +73,7 @@ class Catalogue:
         build = self.chapter.sections.get(section)
         with self.chapter.context.job.locating():
             items = build(self.chapter.context) if build else []
-        return [
-            replace(item, block=self._block(item.block))
-            if isinstance(item, Teaching | OnRequest)
-            else self._block(item)
-            for item in items
-        ]
+        return [map_item(item, self._block) for item in items]
 
     def _catalogue_of(self, model: str) -> Catalogue:
         if model == self.chapter.selected:
@@ -122,9 +121,8 @@ class Exhibits:
         path = _STEP.sub(r".\1", path).strip(". ")
         places = [(within, path)] if within in self.catalogues else []
         for name in self.catalogues:
-            places += [
-                (name, path.removeprefix(lead)) for lead in (f"analyses.{name}.", f"{name}.") if path.startswith(lead)
-            ]
+            leads = (f"analyses.{name}.", f"{name}.")
+            places += [(name, path.removeprefix(lead)) for lead in leads if path.startswith(lead)]
         for name, rest in places:
             if found := self.catalogues[name].find(rest.removeprefix("models.")):
                 return found

@@ -25,10 +25,10 @@ from reportgen.document.blocks import (
     Tabular,
 )
 from reportgen.document.plots import Axis, Ink, Layer, Panel, Plot, Points, Rule, Segments
-from reportgen.document.text import Link, Styled, Text, capitalized, plain
+from reportgen.document.text import Inline, Link, Styled, Text, capitalized, plain
 from reportgen.report.assemble import look_of
 from reportgen.report.context import Wording
-from reportgen.report.names import finding_names, score_name
+from reportgen.report.names import finding_names, score_name, under
 from reportgen.report.numbers import MISSING
 from reportgen.results.groups import GroupSummary, Headline, Status
 from reportgen.spec.job import Job
@@ -55,20 +55,17 @@ class Index(Wording):
 
     def document(self) -> Document:
         spec, look, problems = self.job.spec, look_of(self.job), self._problems()
-        items = tuple((Paragraph(problem),) for problem in problems)
-        rest = items[_PROBLEMS_ON_TOP:]
+        first, rest = problems[:_PROBLEMS_ON_TOP], problems[_PROBLEMS_ON_TOP:]
         blocks: list[Block] = [Paragraph(self._overview())]
-        if items:
+        if first:
             more = [self.paragraph("index.more_problems", count=len(rest))] if rest else []
-            tone: Literal["failure", "warning"] = (
-                "failure" if any(group.problems for group in self.groups) else "warning"
-            )
-            blocks.append(Callout(tone, self.say("index.attention"), (Bullets(items[:_PROBLEMS_ON_TOP]), *more)))
+            tone: Literal["failure", "warning"] = "failure" if any(one.problems for one in self.groups) else "warning"
+            blocks.append(Callout(tone, self.say("index.attention"), (Bullets.of(first), *more)))
         long = len(self.groups) > 2 * _AT_EACH_END
         blocks += [*self._forest(), self._table()] if long else [self._table(), *self._forest()]
         if rest:
-            blocks += [Heading(self.say("index.further"), id="problems"), Bullets(rest)]
-        date = plain(self.say("titles.date", date=self.job.as_of)) if spec.date is None else spec.date
+            blocks += [Heading(self.say("index.further"), id="problems"), Bullets.of(rest)]
+        date = self.prose.date(self.job.as_of) if spec.date is None else spec.date
         return Document(
             title=self._title(),
             subtitle=self._for_all(spec.subtitle or ""),
@@ -151,19 +148,16 @@ class Index(Wording):
             add("Trend", [bars and (Styled("subscript", (bars,)),) for bars in map(_sparkline, courses)])
 
         labels = [(self.job.group_label(group.group),) for group in groups]
-        add(
-            self.job.batch_label,
-            [(Link(_address(g), n),) if g.files else n for g, n in zip(groups, labels, strict=True)],
-        )
+        names = [(Link(_address(g), label),) if g.files else label for g, label in zip(groups, labels, strict=True)]
+        add(self.job.batch_label, names)
         statuses = {status: self.say(f"index.{status}") for status in get_args(Status)}
         add("Status", [statuses[group.status] for group in groups])
         rows = [{headline.rows for headline in group.headlines} for group in groups]
         header = "Fewest rows" if any(len(own) > 1 for own in rows) else "Rows"
         add(header, [numbers.count(min(own)) if own else None for own in rows], numeric=True)
         results = [dict(self._results(group.headlines)) for group in groups]
-        for place, header in enumerate(
-            list(dict.fromkeys(key for own in results for key in own))[:_MOST_RESULT_COLUMNS]
-        ):
+        measures = list(dict.fromkeys(key for own in results for key in own))
+        for place, header in enumerate(measures[:_MOST_RESULT_COLUMNS]):
             cells, courses = zip(*(own.get(header, (None, ())) for own in results), strict=True)
             add(header, cells, numeric=True)
             add_course(courses if place == 0 else ())
@@ -177,7 +171,7 @@ class Index(Wording):
         add("Files", [_links(group) if len(group.files) > 1 else None for group in groups])
         headers, cells = zip(*columns, strict=True)
         days = sorted({group.last_run for group in groups if group.last_run})
-        since = plain(self.say("titles.date", date=days[0])) if len(days) == 1 else None
+        since = self.prose.date(days[0]) if len(days) == 1 else None
         trends = any(plain(column.header) == "Trend" for column in headers)
         note = self.say("index.note", term=self.term, compared=bool(days), since=since, trends=trends)
         return Tabular("groups", (), headers, tuple(zip(*cells, strict=True)), note)
@@ -235,14 +229,14 @@ def _sparkline(course: Sequence[float]) -> str:
 
 
 def _joined(by_analysis: Mapping[str, str | None]) -> str:
-    return "; ".join(f"{name}: {text}" if name else text for name, text in by_analysis.items() if text)
+    return "; ".join(under(name, text) for name, text in by_analysis.items() if text)
 
 
 def _links(group: GroupSummary) -> Text:
-    formats = {name: PurePosixPath(name).suffix.removeprefix(".").upper() for name in group.files}
-    return tuple(part for name, format in formats.items() for part in ("\u00a0", Link(f"./{quote(name)}", (format,))))[
-        1:
-    ]
+    parts: list[Inline] = []
+    for name in group.files:
+        parts += ["\u00a0", Link(f"./{quote(name)}", (PurePosixPath(name).suffix.removeprefix(".").upper(),))]
+    return tuple(parts[1:])
 
 
 def _address(group: GroupSummary) -> str:

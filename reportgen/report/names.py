@@ -18,3 +18,8 @@ def finding_names(prose: Prose, codes: Iterable[str]) -> list[str]:
     """A kind names its own findings in a passage `CODE.noun`, where the code with spaces would read badly."""
     keys = {code: f"findings/{code}.noun" if prose.has(f"findings/{code}.noun") else "names.finding" for code in codes}
     return [plain(prose.say(key, code=code)) for code, key in keys.items()]
+
+
+def under(analysis: str, line: str) -> str:
+    """After the analysis's name, in a report of several."""
+    return f"{analysis}: {line}" if analysis else line

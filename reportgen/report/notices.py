@@ -10,7 +10,7 @@ from reportgen.document.blocks import Block, Bullets, Callout, Paragraph
 from reportgen.document.text import Text, capitalized, plain
 from reportgen.report import findings
 from reportgen.report.context import Context, Wording
-from reportgen.report.names import finding_names
+from reportgen.report.names import finding_names, under
 from reportgen.report.sections import changes, expectations, side_by_side
 from reportgen.results.analysis import Results
 from reportgen.results.changes import Changes
@@ -37,16 +37,15 @@ def alerts(job: Job, results: Results) -> list[str]:
     lines = []
     for name, analysis in results.analyses.items():
         context = Context[Any](analysis, job.analyses[name])
-        said = []
-        for finding in analysis.findings:
-            if finding.severity == "serious" or (finding.code in ALARMS and finding.severity != "note"):
-                own = Context(context.analysis.alone(finding.model), context.job) if finding.model else context
-                said.append(findings.summary(own, finding))
+        said = [
+            findings.summary(_context_of(context, finding), finding)
+            for finding in analysis.findings
+            if finding.severity == "serious" or (finding.code in ALARMS and finding.severity != "note")
+        ]
         if changed := (results.changes or {}).get(name):
-            said += changes.alerts(
-                context, replace(changed, new_rows=None) if analysis.finding("few_new_rows") else changed
-            )
-        lines += [f"{name}: {plain(line)}" if name else plain(line) for line in said]
+            changed = replace(changed, new_rows=None) if analysis.finding("few_new_rows") else changed
+            said += changes.alerts(context, changed)
+        lines += [under(name, plain(line)) for line in said]
     told = failures(job, results)
     return [line for line in dict.fromkeys(lines) if line not in told]
 
@@ -56,11 +55,9 @@ def slow_shift(context: Context, since: Changes, term: str) -> list[str]:
     for shift in since.shifts:
         if shift.term == term and shift.model in (None, context.analysis.reported.name) and since.dates.before:
             before, after = context.numbers.distinct((shift.estimates.before, shift.estimates.after))
-            day = plain(context.say("titles.date", date=since.dates.before))
-            line = plain(
-                context.say("index.slow_shift", day=day, label=shift.label or term, before=before, after=after)
-            )
-            return [f"{context.job.name}: {line}" if context.job.name else line]
+            day = context.prose.date(since.dates.before)
+            line = context.say("index.slow_shift", day=day, label=shift.label or term, before=before, after=after)
+            return [under(context.job.name, plain(line))]
     return []
 
 
@@ -87,20 +84,25 @@ def advice(context: Context[Any]) -> tuple[str, ...]:
 
 def _about_failures(context: Context[Any], word: Callable[[Context, Finding], Text]) -> list[Text]:
     """A line for each failed check. Where models stand side by side, it names those that it is about."""
-    analysis = context.analysis
     models: dict[Text, list[str]] = {}
-    for finding in analysis.findings:
+    for finding in context.analysis.findings:
         if finding.severity != "note":
-            own = Context(analysis.alone(finding.model), context.job) if finding.model else context
-            models.setdefault(word(own, finding), []).extend(filter(None, [finding.model]))
+            line = word(_context_of(context, finding), finding)
+            models.setdefault(line, []).extend(filter(None, [finding.model]))
     return [
         (*context.say("titles.of_models", names=names), " ", *line) if names else line for line, names in models.items()
     ]
 
 
+def _context_of(context: Context[Any], finding: Finding) -> Context:
+    """That of the model which a finding is about. It names none where there is only one."""
+    if not isinstance(context.analysis, SideBySide):
+        return context
+    return Context(context.analysis.alone(finding.model or context.analysis.models[0].name), context.job)
+
+
 def all_advice(results: Results) -> list[str]:
-    named = results.analyses.items()
-    return [f"{name}: {line}" if name else line for name, analysis in named for line in analysis.advice]
+    return [under(name, line) for name, analysis in results.analyses.items() for line in analysis.advice]
 
 
 def _unmet(job: Job, results: Results) -> list[Text]:
@@ -117,5 +119,5 @@ def _unmet(job: Job, results: Results) -> list[Text]:
 
 
 def _callout(tone: Literal["warning", "failure"], title: Text, lines: list[Text]) -> Block:
-    body = Paragraph(lines[0]) if len(lines) == 1 else Bullets(tuple((Paragraph(line),) for line in lines))
+    body = Paragraph(lines[0]) if len(lines) == 1 else Bullets.of(lines)
     return Callout(tone, title, (body,))

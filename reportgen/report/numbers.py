@@ -112,7 +112,7 @@ class Numbers:
         rough_and_whole = digits < 3 and round(100 * share, 9) % 1 == 0  # a setting, such as the 5% level
         if places is not None and not rough_and_whole and round(100 * share, places) not in (0, 100):
             return self.fixed(100 * share, places) + "%"
-        while digits < 6 and share != 1 and float(f"{share:.{digits}g}") == 1 and share < 1:
+        while digits < 6 and share < 1 and float(f"{share:.{digits}g}") == 1:
             digits += 1
         return self.number(100 * share, digits) + "%"
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from reportgen.document.blocks import Block, Bullets, Callout, Heading, Paragraph, Verbatim
 from reportgen.document.text import Styled, Text, capitalized
-from reportgen.errors import InputError
 from reportgen.report import notices
 from reportgen.report.author.placements import Placements
 from reportgen.report.chapter import Chapter
@@ -79,9 +79,9 @@ class Outline:
 
     def _analysis(self, job: Job) -> Iterator[Block]:
         if job.name:
-            yield Heading((title_of(job),), id=self._anchor(job.name))
+            yield Heading((title_of(job),), id=f"analysis-{list(self._job.analyses).index(job.name) + 1}")
         if job.name in self._broken:
-            yield self._fault(self._broken[job.name])
+            yield Callout("failure", self._wording.say("titles.broken"), (Verbatim(str(self._broken[job.name])),))
             return
         yield from self._author.texts.get((*job.key, "text"), ())
         catalogue = self._catalogues.get(job.name)
@@ -117,8 +117,8 @@ class Outline:
             if wanted and (finding := catalogue.chapter.finding(context)):
                 title = title_of(context.job)
                 lead: Text = (Styled("strong", (title if title[-1] in ".?!:" else f"{title}.",)),)
-                items.append((sentences([lead, catalogue.text(finding[0]), notices.doubt(context)]),))
-        return [Bullets(tuple(items))] if items else []
+                items.append(sentences([lead, catalogue.text(finding[0]), notices.doubt(context)]).text)
+        return [Bullets.of(items)] if items else []
 
     def _shown(self, job: Job, items: Sequence[Item]) -> list[Block]:
         report = job.spec.report
@@ -130,10 +130,8 @@ class Outline:
             if wanted and (report.prose or not isinstance(block, Paragraph | Bullets | Callout)):
                 blocks += self._unplaced([block])
         # A subheading goes when everything under it has gone.
-        pairs = zip(blocks, [*blocks[1:], None], strict=False)
-        return [
-            block for block, after in pairs if not (isinstance(block, Heading) and isinstance(after, Heading | None))
-        ]
+        pairs = pairwise([*blocks, Heading(())])
+        return [block for block, after in pairs if not (isinstance(block, Heading) and isinstance(after, Heading))]
 
     def _unplaced(self, blocks: Sequence[Block]) -> Iterator[Block]:
         """An exhibit appears once: where the author puts it, or else at its first chance."""
@@ -142,12 +140,6 @@ class Outline:
             if id not in self._author.placed:
                 self._author.placed.update(filter(None, [id]))
                 yield block
-
-    def _anchor(self, name: str) -> str:
-        return f"analysis-{list(self._job.analyses).index(name) + 1}"
-
-    def _fault(self, error: InputError) -> Callout:
-        return Callout("failure", self._wording.say("titles.broken"), (Verbatim(str(error)),))
 
 
 def _sections(names: Sequence[str]) -> list[Section]:

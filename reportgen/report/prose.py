@@ -1,8 +1,7 @@
 """Sentences come from `templates/prose/`, where a line `## name` starts each passage.
 
-A passage is Jinja with a few tags: <b>, <i>, <code>, <sub>, <sup>, <math>, <a href>, and <ref to="id"/>
-for " (Figure 3)".
-Values are escaped on the way in, so a user's text is never read as markup.
+A passage is Jinja with a few tags: <b>, <i>, <var>, <code>, <sub>, <sup>, <math>, <a href>, and <ref to="id"/>
+for " (Figure 3)". Values are escaped on the way in, so a user's text is never read as markup.
 """
 
 from __future__ import annotations
@@ -10,23 +9,24 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Callable, Iterable, Mapping
+from datetime import date
 from functools import cache, lru_cache, partial
 from html.parser import HTMLParser
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from jinja2 import FunctionLoader, StrictUndefined, Template, TemplateError
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from markupsafe import Markup
 
-from reportgen.document.text import Inline, Link, Math, Reference, Styled, Text, plain
+from reportgen.document.text import Inline, Link, Math, Reference, Style, Styled, Text, plain
 from reportgen.errors import Fault, InputError
 from reportgen.report.compiled import compiled_passages
 from reportgen.report.numbers import Numbers
 from reportgen.resources import TEMPLATES, finding_codes
 from reportgen.spec.decoding import decode
 
-_STYLES: dict[str, Literal["strong", "emphasis", "variable", "code", "subscript", "superscript"]] = {
+_STYLES: dict[str, Style] = {
     "b": "strong",
     "i": "emphasis",
     "var": "variable",
@@ -55,7 +55,7 @@ class Prose:
     ) -> None:
         """A `kind` of model rewords any passage in its own file, under the passage's full name."""
         self._kind = f"models/{kind}"
-        self._numbers = numbers
+        self.numbers = numbers
         self._shared = shared
         self._overrides = overrides
 
@@ -67,12 +67,15 @@ class Prose:
         """The passage still in its tags, to be a value in another."""
         file, name = (self._kind, key) if key in _shipped(self._kind) else _place(key)
         if (source := self._own(file).get(name)) is None:
-            return self._render(_environment(self._numbers).get_template(f"{file}:{name}"), facts)
+            return self._render(_environment(self.numbers).get_template(f"{file}:{name}"), facts)
         try:
-            return self._render(_compile(source, self._numbers), facts)
+            return self._render(_compile(source, self.numbers), facts)
         except (TemplateError, TypeError, ValueError) as error:
             problem = f'the passage "{name}" cannot be filled in: {error}.'
             raise InputError(f"{problem} {_UPDATE}", file=f"prose/{file}.txt") from None
+
+    def date(self, day: date) -> str:
+        return plain(self.say("titles.date", date=day))
 
     def has(self, key: str) -> bool:
         file, name = _place(key)
@@ -80,9 +83,10 @@ class Prose:
 
     def check_overrides(self) -> None:
         """A passage that the report no longer asks for would be ignored without a word."""
+        if self._overrides is None:
+            return
         faults = []
-        for path in sorted(self._overrides.glob("prose/**/*.txt")) if self._overrides else ():
-            assert self._overrides
+        for path in sorted(self._overrides.glob("prose/**/*.txt")):
             file = path.relative_to(self._overrides / "prose").with_suffix("").as_posix()
             if outdated := [f'"{name}"' for name in self._own(file) if name not in _shipped(file)]:
                 problem = f"this release has no passage {', '.join(outdated)} in this file."
@@ -209,19 +213,17 @@ class _InlineParser(HTMLParser):
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         if tag == "ref":
             self.open[-1].append(Reference(dict(attrs).get("to") or ""))
-        elif tag == "a":
-            self._address = dict(attrs).get("href") or ""
-            self.open.append([])
-        elif tag in _STYLES or tag == "math":
+        elif tag in (*_STYLES, "math", "a"):
+            self._address = (dict(attrs).get("href") or "") if tag == "a" else self._address
             self.open.append([])
 
     def handle_endtag(self, tag: str) -> None:
-        if tag == "a" and len(self.open) > 1:
+        if tag in (*_STYLES, "math", "a") and len(self.open) > 1:
             content = tuple(self.open.pop())
-            self.open[-1].append(Link(self._address, content))
-        elif (tag in _STYLES or tag == "math") and len(self.open) > 1:
-            content = tuple(self.open.pop())
-            self.open[-1].append(Math(plain(content)) if tag == "math" else Styled(_STYLES[tag], content))
+            if tag == "a":
+                self.open[-1].append(Link(self._address, content))
+            else:
+                self.open[-1].append(Math(plain(content)) if tag == "math" else Styled(_STYLES[tag], content))
 
     def handle_data(self, data: str) -> None:
         self.open[-1].append(data)

@@ -77,10 +77,10 @@ def _factor_name(context: Context, factor: Factor, first: bool) -> str:
     name = variable_name(context, factor, first)
     if factor.level is not None:
         return f"{name}: {level_name(context, factor, factor.level)}"
+    if factor.suffix in _TRENDS:
+        return f"{name}, {_TRENDS[factor.suffix]} trend"
     if factor.suffix:
-        return (
-            f"{name}, {_TRENDS[factor.suffix]} trend" if factor.suffix in _TRENDS else factor.expression + factor.suffix
-        )
+        return factor.expression + factor.suffix
     index = factor.index or 1
     if is_raw_power(factor) and isinstance(argument(factor), Name):
         return name + (superscript(index) if index > 1 else "")

@@ -1,1 +1,1 @@
-"""Runs that repeat: expectations, history, batches and verification."""
+"""Runs that repeat: history, batches, `diff` and `verify`."""

@@ -40,7 +40,7 @@ _SHORTEST_SILENCE = 5  # days: more than a long weekend
 _GROUPS_NAMED = 3
 
 
-class Batch:
+class BatchRun:
     """Everything that is wrong with the spec as a whole is refused on construction, before a file is written."""
 
     def __init__(
@@ -143,9 +143,8 @@ class Batch:
         judged = any(own.spec.expect.max_age for own in self._job.analyses.values())
         if judged or group not in self._lagging or self._summaries[group].status in ("retired", "waiting"):
             return None
-        say = Wording(self._job).say
-        last, newest = (plain(say("titles.date", date=day)) for day in (self._seen[group], self._newest))
-        return plain(say("index.silence", last=last, newest=newest))
+        prose = Wording(self._job).prose
+        return plain(prose.say("index.silence", last=prose.date(self._seen[group]), newest=prose.date(self._newest)))
 
     def _skipped(self, group: str, past: Past | None) -> GroupSummary | None:
         if self._expired(group) or (group in self._lagging and group in self._retired):

@@ -40,12 +40,12 @@ def diff_text(a: Path, b: Path) -> str:
         if not changes[name].same_data
     )
     headline = _headline(changes)
-    lines = [*dict.fromkeys(sources), *all_statements(_PROSE, _NUMBERS, changes)]
+    lines = [*dict.fromkeys(sources), *all_statements(_PROSE, changes)]
     files = _say("changes.files", before=str(a), after=str(b), dates=Pair(before.run.as_of, after.run.as_of))
     blocks = [
         *([Heading(headline, 2)] if headline else []),
         Paragraph(files),
-        Bullets(tuple((Paragraph(line),) for line in lines if line != headline)),
+        Bullets.of(line for line in lines if line != headline),
         *_spec(before, after),
         *(block for name, run in runs.items() for block in _shared(name, changes[name], run)),
     ]
@@ -60,7 +60,7 @@ def _headline(changes: Mapping[str, Changes]) -> Text:
         if own.response and own.other_outcome:
             return (*named[name], *_say("changes.response", **vars(own.response)))
         if moved := [t for t in own.shared if len({_NUMBERS.number(e.value) for e in vars(t.estimates).values()}) > 1]:
-            moves.append((max(term.move for term in moved), (*named[name], *largest_move(_PROSE, _NUMBERS, moved))))
+            moves.append((max(term.move for term in moved), (*named[name], *largest_move(_PROSE, moved))))
     if moves:
         return max(moves, key=lambda move: move[0])[1]
     return _say("changes.nothing_moved") if any(own.shared for own in changes.values()) else ()

@@ -79,7 +79,7 @@ def _scored(
 def _coefficients(context: Context) -> Iterator[tuple[HeadlineTerm, Coefficient]]:
     """Those that mean something alone: none of a curve or of an interaction."""
     found, model = context.analysis.interpretation, context.analysis.reported
-    rows = {row.name: row for row in model.coefficients}
+    rows = {row.name: row for row in model.quoted.coefficients}
     scale = found.outcome if model.link == "identity" else f"{model.link}({found.outcome})"
     scale = f"the log {model.ratio}" if model.ratio else scale
     for effect in sorted(found.effects, key=lambda effect: effect is not found.effect(found.focus)):

@@ -112,9 +112,8 @@ def recompute(job: Job, group: str | None, first_release: StoredAnalysis | None)
     spelt_out = _with(job, models=models)
     analysis: Any = study(spelt_out, _sources(spelt_out, group))
     typed = {candidate.name: candidate.formula for candidate in sources.plan.candidates}
-    extra = [
-        c for one in sources.plan.candidates for c in took_in.get(str(one.key[1]), ()) if c not in one.formula.columns
-    ]
+    dotted = ((one, column) for one in sources.plan.candidates for column in took_in.get(str(one.key[1]), ()))
+    extra = [column for one, column in dotted if column not in one.formula.columns]
     analysis = replace(
         analysis,
         models=tuple(replace(model, formula=typed[model.name].text) for model in analysis.models),

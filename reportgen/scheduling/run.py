@@ -12,7 +12,7 @@ from reportgen.errors import InputError, OutputError
 from reportgen.outcome import Outcome
 from reportgen.output import write_files
 from reportgen.renderer import Renderer
-from reportgen.scheduling.batch import Batch
+from reportgen.scheduling.batch import BatchRun
 from reportgen.scheduling.history import History
 from reportgen.spec.job import Job
 
@@ -24,18 +24,18 @@ def run(
     job: Job,
     formats: Sequence[str],
     out: Path,
-    *,
-    frame: pd.DataFrame | None = None,
-    renderer: Renderer | None = None,
-    overwrite: bool = False,
     history: Path | None = None,
     scheduler: str | None = None,
     workers: int | None = None,
     progress: Callable[[str], None] | None = None,
+    *,
+    frame: pd.DataFrame | None = None,
+    renderer: Renderer | None = None,
+    overwrite: bool = False,
 ) -> Outcome:
     """`progress` takes a batch's log lines. Where it is given and stderr is a terminal, a bar replaces them."""
     if job.spec.batch:
-        batch = Batch(job, pipeline.read_all(job, frame), formats, out, history, overwrite)
+        batch = BatchRun(job, pipeline.read_all(job, frame), formats, out, history, overwrite)
         return batch.run(scheduler, workers, progress, renderer or Renderer())
     if scheduler:
         with job.locating():

@@ -15,6 +15,7 @@ from reportgen.document.text import plain
 from reportgen.outcome import Outcome
 from reportgen.output import write_files
 from reportgen.report.context import Context, Wording
+from reportgen.report.names import under
 from reportgen.spec.job import Job
 
 
@@ -28,7 +29,7 @@ def summary_of(job: Job, outcome: Outcome) -> list[str]:
     for name, analysis in outcome.results.analyses.items():
         chapter = kind_of(job.analyses[name].spec).chapter(Context(analysis, job.analyses[name]))
         for finding in chapter.finding(chapter.context)[:1] if chapter.summarized else ():
-            points.append(f"{name}: {plain(finding)}" if name else plain(finding))
+            points.append(under(name, plain(finding)))
     return [job.spec.title or job.stem, verdict, *points]
 
 
@@ -36,7 +37,7 @@ def deliver(lines: Sequence[str], path: Path, protected: Iterable[Path], overwri
     title, verdict, *points = (" ".join(line.split()) for line in lines)
     content = "\n".join([title, "", verdict, *(f"- {point}" for point in points), ""]).encode()
     if path.suffix.lower() == ".md":
-        blocks = (Paragraph((verdict,)), Bullets(tuple((Paragraph((point,)),) for point in points)))
+        blocks = (Paragraph((verdict,)), Bullets.of((point,) for point in points))
         (content,) = writers.write("md", Document(title, blocks, datetime.fromtimestamp(0, UTC)), path.stem).values()
     if str(path) == "-":
         click.echo(content, nl=False)

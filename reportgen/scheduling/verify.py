@@ -31,12 +31,12 @@ _SHOWN = 5
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Verification:
     text: str
     agrees: bool
 
 
-def verify(report: Path, data: Sequence[Path], new: Sequence[Path] = (), spec: Path | None = None) -> Verdict:
+def verify(report: Path, data: Sequence[Path], new: Sequence[Path] = (), spec: Path | None = None) -> Verification:
     """`spec` stands in for the report's own, which a results file of the first release or of a history lacks."""
     content = read_bytes(report)
     is_pdf = not content.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{")
@@ -55,7 +55,7 @@ def verify(report: Path, data: Sequence[Path], new: Sequence[Path] = (), spec: P
     other_release = first_release is not None or tree.get("reportgen") != __version__
     job = _job(SpecFile(str(spec or f"spec.yaml in {report.name}"), own_spec), stored, other_release)
     if {name for name, own in job.analyses.items() if own.spec.questions} != stored.analyses.keys():
-        return Verdict(_say("other_analyses", pdf=report.name), agrees=False)
+        return Verification(_say("other_analyses", pdf=report.name), agrees=False)
     offered = Offered(data)
     readings = {name: one.data.reading or StoredReading() for name, one in stored.analyses.items()}
     feeds = {name: offered.take(reading.files) for name, reading in readings.items() if reading.files}
@@ -94,7 +94,7 @@ def verify(report: Path, data: Sequence[Path], new: Sequence[Path] = (), spec: P
     lines += ["", verdict]
     lines += [_say("unchecked", names=unchecked)] if unchecked else []
     lines += [_say("release", theirs=_shown(tree.get("reportgen")))] if other_release else []
-    return Verdict("\n".join((*lines, _say("scope"))), same_results and same_files)
+    return Verification("\n".join((*lines, _say("scope"))), same_results and same_files)
 
 
 def _say(name: str, /, **facts: Any) -> str:
@@ -121,11 +121,8 @@ def _judged(parts: Mapping[str, list[Value]], other_release: bool) -> tuple[list
 
 
 def _listed(values: Sequence[Value]) -> list[str]:
-    return [
-        "    "
-        + _say("value", place=_shown(v.place).strip('"'), attached=_shown(v.attached), computed=_shown(v.computed))
-        for v in values[:_SHOWN]
-    ]
+    shown = [map(_shown, (value.place, value.attached, value.computed)) for value in values[:_SHOWN]]
+    return ["    " + _say("value", place=at.strip('"'), attached=then, computed=now) for at, then, now in shown]
 
 
 def _attachments(pdf: Path, content: bytes) -> tuple[bytes, bytes]:

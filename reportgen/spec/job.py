@@ -15,7 +15,7 @@ from reportgen.errors import Fault, InputError, Key, did_you_mean
 from reportgen.spec.defaults import own_spec
 from reportgen.spec.keys import AnalysisSpec, Spec, VariableSpec
 from reportgen.spec.parameters import GROUP
-from reportgen.spec.privacy import public_path, public_tree, without_rows
+from reportgen.spec.privacy import LEFT_OUT, public_path, public_tree, without_rows
 from reportgen.spec.reader import Tree
 from reportgen.spec.writer import to_yaml
 
@@ -165,6 +165,9 @@ def _enclosing(key: Key, lines: Mapping[Key, int]) -> Key:
 
 def _without_presentation(tree: Mapping[str, Tree]) -> dict[str, Tree]:
     kept = {key: value for key, value in tree.items() if key not in _PRESENTATION}
+    for key in ("data", "predict"):  # only a spec that must load needs a path in place of its inline rows
+        if isinstance(source := kept.get(key), dict) and str(source.get("path")).endswith(LEFT_OUT):
+            kept[key] = {"columns" if name == "path" else name: value for name, value in source.items()}
     if isinstance(analyses := kept.get("analyses"), dict):
         questions = {name: _without_presentation(own) for name, own in analyses.items() if isinstance(own, dict)}
         kept["analyses"] = {name: own for name, own in questions.items() if own}

@@ -13,6 +13,7 @@ _PATH_KEYS = ("data", "predict", "path", "file", "logo", "css", "templates", "bi
 _USERS_NAMES = ("analyses", "columns", "derive", "params", "variables", "models", "exclude", "sensitivity")
 _ROOT = r"(?:\.\.[/\\]\.\.[/\\]|[A-Za-z]:[/\\]|~\w*[/\\]|[/\\])"  # a path that climbs far may pass through a home too
 _SHOWN_NEW_ROWS = 20
+LEFT_OUT = "inline rows, left out here"
 
 
 def private_parameters(parameters: Parameters) -> frozenset[str]:
@@ -34,7 +35,7 @@ def without_rows(tree: Mapping[str, Tree], most_new_rows: int = _SHOWN_NEW_ROWS)
             rows = max((len(values) if isinstance(values, list) else 1 for values in columns.values()), default=0)
             if rows > most:
                 rest: dict[str, Tree] = {name: value for name, value in source.items() if name != "columns"}
-                result[key] = {"path": f"{rows:,} inline rows, left out here", **rest}
+                result[key] = {"path": f"{rows:,} {LEFT_OUT}", **rest}
     if isinstance(analyses := tree.get("analyses"), dict):
         result["analyses"] = {
             name: without_rows(own, most_new_rows) if isinstance(own, dict) else own for name, own in analyses.items()

@@ -47,10 +47,8 @@ def embedded(page: str, css: str) -> str:
     metrics = _metrics()
     beyond_core = any(map(covers, set(page).difference(metrics["core"])))
     cut = "" if beyond_core else "-core"
-    used = (face for face in FACES if css or re.search(face.used_by, page))
-    return "".join(
-        face.rule(data_url("font/woff2", (FOLDER / f"{face.file}{cut}.woff2").read_bytes())) for face in used
-    )
+    files = {face: FOLDER / f"{face.file}{cut}.woff2" for face in FACES if css or re.search(face.used_by, page)}
+    return "".join(face.rule(data_url("font/woff2", file.read_bytes())) for face, file in files.items())
 
 
 def covers(string: str) -> bool:

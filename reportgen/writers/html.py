@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from reportgen.document.blocks import Bullets, Document, Heading, Paragraph
+from reportgen.document.blocks import Bullets, Document, Heading
 from reportgen.document.text import Inline, Link, Note, Text
 from reportgen.document.walk import map_text
 from reportgen.writers.page import SPECIMEN, Page
@@ -20,11 +20,11 @@ def _with_endnotes(document: Document) -> Document:
     def marked(inline: Inline) -> Text:
         if not isinstance(inline, Note):
             return (inline,)
-        notes.append((Paragraph(inline.content),))
+        notes.append(inline.content)
         return (Link("#notes", (inline.mark,)),)
 
     abstract, blocks = map_text(document.abstract, marked), map_text(document.blocks, marked)
-    ending = (Heading(("Notes",), id="notes"), Bullets(tuple(notes), numbered=True)) if notes else ()
+    ending = (Heading(("Notes",), id="notes"), Bullets.of(notes, numbered=True)) if notes else ()
     return replace(document, abstract=abstract, blocks=blocks + ending)
 
 

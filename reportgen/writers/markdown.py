@@ -82,8 +82,8 @@ class _Writer:
                 return f"{'#' * min(level + 1, 6)} {_anchor(id)}{f'{number} {_text(text)}'.strip()}"
             case Paragraph(text):
                 return _line(text)
-            case Bullets(items, numbered):
-                markers = [f"{n}. " if numbered else "- " for n in range(1, len(items) + 1)]
+            case Bullets(items, numbered, start):
+                markers = [f"{n}. " if numbered else "- " for n in range(start, start + len(items))]
                 return "\n".join(
                     marker + self.blocks(item).replace("\n", "\n" + " " * len(marker))
                     for marker, item in zip(markers, items, strict=True)

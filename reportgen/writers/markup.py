@@ -21,7 +21,7 @@ from reportgen.document.blocks import (
     Tabular,
     Verbatim,
 )
-from reportgen.document.text import DIGITS, RAISED_DIGITS, Inline, Link, Math, Note, Styled, Text, plain
+from reportgen.document.text import RAISED_DIGITS, Inline, Link, Math, Note, Styled, Text, lowered, plain
 from reportgen.writers import tables, verbatim
 from reportgen.writers.fonts import text_width
 from reportgen.writers.maths.html import typeset, typeset_parts
@@ -40,7 +40,6 @@ _TAGS = {
 }
 _BARE_DECIMAL = re.compile(r"(?<=[\s\[−])\.\d+")  # APA's ".05", which Pango would break after the point
 _NUMBER = re.compile(rf"(−?)([\d,.]+%?)(\s×\s10([{RAISED_DIGITS}]+))?")
-_LOWERED = str.maketrans(RAISED_DIGITS, DIGITS)
 # These go with the markup, so that an author's own screen.css need not have them.
 _SCREEN_RULES = (
     "td.number{text-align:center;padding-left:.45em}.digits{display:inline-block;text-align:right}"
@@ -94,9 +93,7 @@ def _copyable(cell: Text) -> Markup:
         return Markup(re.sub(r"(?<=[\d%])\sto\s", "\u00a0to ", html(cell)))  # a phone may wrap an interval
     minus, digits, times, power = number.groups()
     both = '<span class="whole" data-shown="{}"><span>{}</span></span>'.format
-    return Markup(
-        (minus and both(minus, "-")) + digits + (both(times, f"e{power.translate(_LOWERED)}") if times else "")
-    )
+    return Markup((minus and both(minus, "-")) + digits + (both(times, f"e{lowered(power)}") if times else ""))
 
 
 def _inline_svg(content: bytes, alt: str, attributes: str) -> Markup:
@@ -127,14 +124,14 @@ class BlockMarkup:
         indent = _INDENT * self.look.font_size / 10.5
         match block:
             case Heading(text, level, id, number):
-                return render(
-                    "heading.html", text=html(text), words=plain(text), level=min(level, 5), id=id, number=number
-                )
+                level = min(level, 5)
+                return render("heading.html", text=html(text), words=plain(text), level=level, id=id, number=number)
             case Paragraph():
                 one_line = self.paged and not self._wraps(block.text, 1, room)
                 return render("paragraph.html", text=self._words(block), leads_in=block.leads_in, one_line=one_line)
-            case Bullets(items, numbered):
-                return render("list.html", items=[self._item(item, room - indent) for item in items], numbered=numbered)
+            case Bullets(items, numbered, start):
+                shown = [self._item(item, room - indent) for item in items]
+                return render("list.html", items=shown, numbered=numbered, start=start)
             case Callout(tone, title, blocks):
                 return render("callout.html", tone=tone, title=html(title), body=self.blocks(blocks, room - indent))
             case Tabular():

@@ -17,8 +17,7 @@ _EXTENSIONS = {SVG: "svg", "image/jpeg": "jpg"}
 
 
 def image_of(figure: Figure) -> Image:
-    if not isinstance(figure.picture, Image):
-        raise TypeError(f"figure {figure.id} has not been drawn")
+    assert isinstance(figure.picture, Image), f"figure {figure.id} has not been drawn"
     return figure.picture
 
 

@@ -58,7 +58,8 @@ class Fitted:
 
 def fit(table: Tabular, font_size: float, room: float) -> Fitted:
     """Wrap, then shrink, then split by columns, until the table is no wider than `room` points."""
-    measured, usual = measure(table), font_size * TABLE_SIZE
+    measured = tuple(_measure(table, index) for index in range(len(table.columns)))
+    usual = font_size * TABLE_SIZE
     groups = [tuple(range(len(measured)))]
     comfortable = sum(_comfortable(column) for column in measured)
     size = max(min(usual, room / comfortable), 0.9 * usual, min(usual, _SMALLEST))
@@ -77,7 +78,9 @@ def rows_of(table: Tabular, part: Part) -> list[int]:
     for number, row in enumerate(table.rows):
         filled = [index for index, cell in enumerate(row) if index and plain(cell)]
         wanted = not filled or any(index in part.columns for index in filled)
-        if kept[-1:] == [number - 1] if continues(table, number) else wanted:
+        if continues(table, number):
+            wanted = number - 1 in kept[-1:]
+        if wanted:
             kept.append(number)
     return kept
 
@@ -94,7 +97,7 @@ def _kept_with_next(table: Tabular, lines: int, size: float) -> frozenset[int]:
     """A short table is never split between pages, and a long one never leaves only a few rows."""
     count = len(table.rows)
     fewest = count if lines * size <= _SHORT else _FEWEST_ROWS if lines < 3 * count else _FEWEST_TALL_ROWS
-    breaks = (row for row in range(fewest - 1, count - fewest) if not continues(table, row + 1))
+    breaks = (row for row in range(fewest - 1, count - max(fewest, table.foot + 1)) if not continues(table, row + 1))
     return frozenset(range(count - 1)).difference(breaks)
 
 
@@ -118,10 +121,6 @@ def _lines(table: Tabular, measured: Sequence[Measured], part: Part) -> int:
 
 def continued(table: Tabular) -> str:
     return f"Table {table.number}, continued" if table.number else "Continued"
-
-
-def measure(table: Tabular) -> tuple[Measured, ...]:
-    return tuple(_measure(table, index) for index in range(len(table.columns)))
 
 
 def _measure(table: Tabular, index: int) -> Measured:

@@ -80,3 +80,14 @@ def test_coursework_gives_each_candidates_rss(page):
     text = page({"models": ["y ~ 1", "y ~ x1"], "report": report, "show": ["model_scores"]})
     assert "Training RSS" in text
     assert f"{60 * np.var(NUMBERS['y']):.3f}" in text
+
+
+UNEVEN = {
+    "y": (np.array(NUMBERS["y"]) * ([9] * 10 + [1] * 50) + ([6] * 10 + [0] * 50)).tolist(),
+    "b": ["u"] * 10 + ["v"] * 50,
+}
+
+
+@pytest.mark.parametrize("more", [{"evaluation": "none"}, {"models": {"formula": "y ~ b + x1", "unadjusted": True}}])
+def test_the_corrected_intervals_have_their_table(page, more):
+    assert "Corrected CI" in page({"models": "y ~ b + x1", **more}, **UNEVEN)

@@ -35,11 +35,7 @@ def test_a_column_has_one_notation():
 
 def test_decimals_never_give_a_false_zero():
     texts = [Numbers(decimals=3).number(value) for value in (12.34567, 1399, 0.0004)]
-    assert texts == [
-        "12.346",
-        "1,399.000",
-        "0.000400",
-    ]
+    assert texts == ["12.346", "1,399.000", "0.000400"]
 
 
 def test_apa_style_drops_the_zero_of_bounded_statistics():

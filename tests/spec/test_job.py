@@ -44,7 +44,7 @@ def test_the_appendix_shows_what_bears_on_the_numbers():
     job = load({"title": "T", "data": {"columns": columns}, "models": {"a": "y ~ poly(x, 2)"}, "report": {"digits": 4}})
     assert (
         job.public_spec((), numbers_only=True)
-        == "data:\n  path: 300 inline rows, left out here\nmodels:\n  a: y ~ poly(x, 2)\n"
+        == "data:\n  columns: 300 inline rows, left out here\nmodels:\n  a: y ~ poly(x, 2)\n"
     )
 
 

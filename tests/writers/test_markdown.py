@@ -3,7 +3,7 @@ from xml.etree import ElementTree
 
 from markdown_it import MarkdownIt
 
-from reportgen.document.blocks import Equation, Heading, Paragraph
+from reportgen.document.blocks import Bullets, Equation, Heading, Paragraph
 from reportgen.document.text import Math, Styled
 from reportgen.writers import write
 from tests.writers.samples import AWKWARD, document, everything, png, table
@@ -32,6 +32,11 @@ def test_every_block_keeps_its_meaning():
     assert body.find("blockquote/ul/li/ol/li") is not None
     assert body.find(".//script") is None
     assert {a.get("href")[1:] for a in body.iter("a") if a.get("href")} <= {a.get("id") for a in body.iter("a")}
+
+
+def test_a_list_goes_on_from_its_first_number():
+    source = document(Bullets(((Paragraph(("a",)),),) * 2, numbered=True, start=3))
+    assert "3. a\n4. a" in markdown(source) and b'<ol start="3"' in write("html", source, "a")["a.html"]
 
 
 def test_figures_are_files_beside_it():

@@ -217,6 +217,12 @@ def test_a_standard_error_stays_under_its_estimate(words):
     assert squeezed(body(second)).startswith("Termbterm")
 
 
+def test_a_table_s_foot_stays_together():
+    rows = [[f"term{n}", "1.5"] for n in range(20)] + [[f"foot{n}", "9"] for n in range(12)]
+    _, second = pages(document(paragraph(520), table(["Term", "b"], rows, foot=12), paragraph(200)))
+    assert squeezed(body(second)).startswith("Termbterm19")
+
+
 def test_a_wrapped_label_does_not_part_an_estimate_from_its_standard_error():
     rows = [["a long name " * 12, "1.5"], ["", "(0.25)"], ["next", "2.5"]]
     (page,) = pages(document(table(["Term", "b"], rows)))

@@ -30,8 +30,10 @@ def candidate_curves(fits: Sequence[FittedModel], scorer: Scorer, train: Table) 
     if len(np.unique(rows[name].values)) < _FEWEST_VALUES:
         return None
     grid = np.linspace(x.min(), x.max(), _POINTS)
+    if x.min() > 0:  # it may be drawn on a log axis
+        grid = np.union1d(grid, np.geomspace(x.min(), x.max(), _POINTS // 4))
     columns = {other: _typical(column) for other, column in rows.columns.items()}
-    table = Table(columns | {name: replace(train[name], values=grid)}, np.arange(1, _POINTS + 1))
+    table = Table(columns | {name: replace(train[name], values=grid)}, np.arange(1, len(grid) + 1))
     lines = {fit.candidate.name: fit.predict(table) for fit in fits}
     # A model that takes the predictor as a factor has no curve between its levels.
     lines = {model: line for model, line in lines.items() if np.isfinite(line).mean() > 0.5}

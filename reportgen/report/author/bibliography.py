@@ -14,7 +14,7 @@ from unicodedata import normalize
 from reportgen.document.blocks import Block, Bullets, Heading, Paragraph
 from reportgen.document.text import Citation, Inline, Link, Text, plain
 from reportgen.document.walk import inlines, map_text
-from reportgen.errors import Fault, InputError
+from reportgen.errors import InputError
 from reportgen.report.author.assets import read_text
 from reportgen.report.prose import Prose
 from reportgen.spec.job import Job
@@ -52,7 +52,7 @@ class Bibliography:
         except PybtexError as error:
             kind = getattr(error, "error_type", "fault")  # such as "undefined string"
             message = f"cannot be read as BibTeX ({kind}: {error.args[0]}). Correct that entry."
-            raise InputError([Fault(message, file=self._file, line=getattr(error, "lineno", None))]) from None
+            raise InputError(message, file=self._file, line=getattr(error, "lineno", None)) from None
 
     def cite(self, abstract: Sequence[Block], body: Sequence[Block]) -> tuple[Sequence[Block], Sequence[Block]]:
         """Both with their citations in words, and the works cited listed before the appendix."""
@@ -75,7 +75,7 @@ class Bibliography:
             return self._prose.say(f"references.{self._style}_{form}", works=cited, work=cited[0])
 
         entries = [self._entry(work) for work in works.values()]
-        listed = [Bullets(tuple((entry,) for entry in entries), numbered=True)] if numbered else entries
+        listed = [Bullets.of(entries, numbered=True)] if numbered else map(Paragraph, entries)
         heading = Heading(self._prose.say("references.title"), id="section-references")
         blocks = map_text(body, worded)
         end = next((i for i, b in enumerate(blocks) if getattr(b, "id", "") == "section-appendix"), len(blocks))
@@ -90,9 +90,8 @@ class Bibliography:
             authors = [_name(person) for person in entry.persons.get("author") or entry.persons.get("editor", ())]
             year = _words(fields.get("year") or fields.get("date", "")[:4])
         except ValueError:
-            raise InputError(
-                f'the entry "{key}" holds TeX that cannot be read. Simplify it.', file=self._file
-            ) from None
+            problem = f'the entry "{key}" holds TeX that cannot be read. Simplify it.'
+            raise InputError(problem, file=self._file) from None
         facts["pages"] = re.sub(r" *[-–]+ *", "–", facts["pages"])
         doi = re.sub(r"^(https?://(dx\.)?doi\.org/|doi: *)", "", fields.get("doi", ""))
         address = f"https://doi.org/{doi}" if doi else fields.get("url", "")
@@ -113,11 +112,11 @@ class Bibliography:
                 ordered[key] = replace(works[key], letter=letter)
         return ordered
 
-    def _entry(self, work: _Work) -> Paragraph:
+    def _entry(self, work: _Work) -> Text:
         authors = [author for author in work.authors if author[0] != "others"]
         facts = {**vars(work), **work.facts, "authors": authors, "others": authors != work.authors}
         text = self._prose.say(f"references.{self._style}_entry", **facts)
-        return Paragraph((*text, " ", Link(work.address, (work.address,))) if work.address else text)
+        return (*text, " ", Link(work.address, (work.address,))) if work.address else text
 
 
 def _name(person: Any) -> tuple[str, list[str]]:

@@ -23,7 +23,6 @@ from reportgen.document.blocks import (
     Verbatim,
 )
 from reportgen.document.text import (
-    DIGITS,
     RAISED_DIGITS,
     Citation,
     Inline,
@@ -33,13 +32,14 @@ from reportgen.document.text import (
     Reference,
     Styled,
     Text,
+    lowered,
     plain,
 )
 from reportgen.errors import Fault, InputError, did_you_mean
 from reportgen.report.author.assets import OWN_ID, AuthorText, read_image
 from reportgen.report.author.syntax import parse
 from reportgen.report.author.values import Values
-from reportgen.report.tex import escape_tex
+from reportgen.report.tex import text_tex
 from reportgen.spec.job import Job
 
 _ALIGNMENTS: dict[str, Literal["left", "center", "right"]] = {
@@ -49,7 +49,6 @@ _ALIGNMENTS: dict[str, Literal["left", "center", "right"]] = {
 # Doubled braces are common in TeX, so there a live number needs its spaces.
 _LIVE_IN_MATHS = re.compile(r"\{\{ +([a-z(-][^{}]*?) +\}\}")
 _SCIENTIFIC = re.compile(f"\u00a0×\u00a010([{RAISED_DIGITS}]+)")
-_FROM_SUPERSCRIPT = str.maketrans(RAISED_DIGITS, DIGITS)
 
 
 class MarkdownReader:
@@ -112,7 +111,7 @@ class MarkdownReader:
                     yield from self._paragraph(node.children[0])
                 case "bullet_list" | "ordered_list":
                     items = tuple(tuple(self._blocks(item)) for item in node.children)
-                    yield Bullets(items, numbered=node.type == "ordered_list")
+                    yield Bullets(items, node.type == "ordered_list", int(node.attrs.get("start", 1)))
                 case "blockquote":
                     yield Callout("quote", (), tuple(self._blocks(node)))
                 case "fence" | "code_block":
@@ -144,9 +143,8 @@ class MarkdownReader:
     def _displayed(self, node: SyntaxTreeNode) -> Sequence[Block]:
         if node.type == "image":
             name, caption = unquote(str(node.attrs["src"])), self._text(node)
-            return [
-                Figure(_own_id(node), caption, plain(caption) or name, read_image(self._job, name, self._location.key))
-            ]
+            image = read_image(self._job, name, self._location.key)
+            return [Figure(_own_id(node), caption, plain(caption) or name, image)]
         if node.type == "math_inline_double":
             return [Equation((self._tex(node.content),))]
         return self._place(node.content.removeprefix("show").removeprefix("."))
@@ -229,7 +227,7 @@ def _is(node: SyntaxTreeNode, word: str) -> bool:
 
 
 def _as_tex(value: str) -> str:
-    number = _SCIENTIFIC.sub(lambda match: rf" \times 10^{{{match[1].translate(_FROM_SUPERSCRIPT)}}}", value)
+    number = _SCIENTIFIC.sub(lambda match: rf" \times 10^{{{lowered(match[1])}}}", value)
     if re.fullmatch(r"−?[\d,.]+", _SCIENTIFIC.sub("", value)):
         return number.replace("−", "-").replace(",", "{,}")
-    return rf"\text{{{escape_tex(value)}}}"
+    return text_tex(value)

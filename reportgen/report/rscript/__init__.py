@@ -77,14 +77,10 @@ def _models(rows: RowsCode, analysis: Regression) -> RModels:
         frame += "d"
     replays = bool(analysis.plan.split or analysis.plan.folds_kind or analysis.prediction_summary)
     rewrite = Rewriter(frame, {variable.name: variable.kind for variable in analysis.data.variables}, replays)
-    pairs = zip(rows.candidates, analysis.models, strict=True)
-    sizes = {name: expansion.smooth_sizes for name, expansion in analysis.expansions.items()}
-    members = [
-        RModel(
-            candidate, result, with_sizes(spelt_for(candidate.formula, rows.kept), sizes.get(result.name, ())), rewrite
-        )
-        for candidate, result in pairs
-    ]
+    members = []
+    for candidate, result in zip(rows.candidates, analysis.models, strict=True):
+        sizes = analysis.expansions[result.name].smooth_sizes if result.name in analysis.expansions else ()
+        members.append(RModel(candidate, result, with_sizes(spelt_for(candidate.formula, rows.kept), sizes), rewrite))
     return RModels(members, frame)
 
 

@@ -80,10 +80,9 @@ class TypesCode:
             percents = [name for name in numbers if reading.symbols.get(name) == "%"]
             lines += self._each(percents, "if (is.numeric({x})) 100 * {x} else {x}")
         for name in dressed:
-            for mark in sorted(self.declared[name].strip if name in self.declared else (), key=len, reverse=True):
-                lines.append(
-                    f'{column(self.frame, name)} <- sub({quote(mark)}, "", {column(self.frame, name)}, fixed = TRUE)'
-                )
+            x, marks = column(self.frame, name), self.declared[name].strip if name in self.declared else ()
+            for mark in sorted(marks, key=len, reverse=True):
+                lines.append(f'{x} <- sub({quote(mark)}, "", {x}, fixed = TRUE)')
         if dressed:
             digits = 'chartr(",", ".", gsub("[^0-9,]", "", x))' if comma else 'gsub("[^0-9.]", "", x)'
             sign = r'ifelse(grepl("[-(\u2212\u2013]", x), -1, 1)'

@@ -75,9 +75,8 @@ class RModel:
         if r_call := self.result.r_call:
             text = r_call.formula or text
             if r_call.lines:
-                return "\n".join(
-                    ["local({", *indented([f"rows <- {frame}", f"formula <- {text}", *r_call.lines]), "})"]
-                )
+                body = [f"rows <- {frame}", f"formula <- {text}", *r_call.lines]
+                return "\n".join(["local({", *indented(body), "})"])
             return call(r_call.function, text, **{**options, **r_call.options})
         if self.least_squares:
             return call("lm", text, **options, tol="1e-13" if has_high_powers(right) else None)
@@ -153,11 +152,8 @@ class RModels:
         typed = parse(candidate.options.formula)
         if any(model.formula != model.candidate.formula.node or model.inverse != first.inverse for model in sweep):
             return []
-        if (
-            "cut" in functions_in(typed)
-            or candidate.swept_columns
-            or any(m.result.r_call or m.result.own_start for m in sweep)
-        ):
+        own_call = any(model.result.r_call or model.result.own_start for model in sweep)
+        if own_call or candidate.swept_columns or "cut" in functions_in(typed):
             return []
         typed = substitute(typed, {name: raw(f".({slot})") for name, slot in slots.items()})
         template = replace(first, formula=resolve(typed, names_in(first.formula)))

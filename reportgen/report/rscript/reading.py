@@ -76,10 +76,9 @@ class SourceCode:
 
         def body(file: Export) -> list[str]:
             assert file.reading
-            marks: dict[str, Any] = (
-                {"decimal": file.reading.decimal or whole.decimal} if file.reading.separator != "," else {}
-            )
-            reading, held = replace(file.reading, **typing | marks), [c for c in self.columns if c not in file.lacks]
+            reading, held = replace(file.reading, **typing), [c for c in self.columns if c not in file.lacks]
+            if reading.separator != ",":
+                reading = replace(reading, decimal=reading.decimal or whole.decimal)
             own = replace(self, reading=reading, file=file.name, columns=held, variable="file")
             absent = [name for name in self.columns if name in file.lacks]
             gaps = (f"{column(frame, c)} <- {'as.Date(NA)' if whole.kinds.get(c) == 'date' else 'NA'}" for c in absent)

@@ -11,35 +11,31 @@ from reportgen.results.model import ModelResult
 from reportgen.results.regression import Regression
 from reportgen.table import number_text
 
+_NOT_CORRECTED = "# The report's corrected intervals and tests are not repeated here."
+
 
 def inference(analysis: Regression, model: RModel, frame: str) -> list[str]:
     result, level = analysis.reported, confidence_level(analysis.confidence)
-    if result.r_call:
-        return list(result.r_call.shown)
-    lines = ["summary(fit)"]
-    if model.smooth:
-        return lines
+    lines = list(result.r_call.shown) if result.r_call else ["summary(fit)"]
+    if result.r_call or model.smooth:
+        return [*lines, _NOT_CORRECTED] if result.corrected else lines
     if result.intervals == "bootstrap":
         lines.append("# The report's intervals are from the bootstrap, so those below differ.")
     if result.std_errors == "classical":
         profiled = model.least_squares or analysis.finding("separation") is None
         lines += [call("confint", "fit", level=level)] if profiled and result.coefficients else []
+    if result.corrected and result.corrected.cluster:
+        return [*lines, _NOT_CORRECTED, "# Name the column of their clusters under std_errors, and they will be."]
     if result.corrected:
         lines.append("# The report's corrected intervals and tests:")
     if result.quoted.family != result.family:
-        family = call(result.quoted.family, link=quote(result.link))
-        refit = f"corrected <- glm(formula(fit), {family}, {frame}{_weights(result)})"
-        lines += [refit, "summary(corrected)", call("confint", "corrected", level=level)]
-    elif result.corrected and result.corrected.cluster:
-        lines.append("# they are not repeated here. Name their column under std_errors in the spec, and they will be.")
+        family, weights = call(result.quoted.family, link=quote(result.link)), result.weights
+        refit = call("glm", "formula(fit)", family, frame, weights=weights and quote_name(weights))
+        lines += [f"corrected <- {refit}", "summary(corrected)", call("confint", "corrected", level=level)]
     elif result.quoted.std_errors != "classical":
         errors, df = covariance(result.quoted, "fit", frame), df_of_tests(result.quoted)
         lines += [f"(robust <- lmtest::coeftest(fit, {errors}, df = {df}))", call("confint", "robust", level=level)]
     return lines
-
-
-def _weights(model: ModelResult) -> str:
-    return f", weights = {quote_name(model.weights)}" if model.weights else ""
 
 
 def predictions(analysis: Regression, model: RModel, predict: str, *, unseen: bool) -> list[str]:

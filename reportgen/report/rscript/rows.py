@@ -42,15 +42,12 @@ class RowsCode:
         self.names = column_names(job, data)
         self.declared = {column_or_name(name, self.names): keys for name, keys in job.spec.variables.items()}
         self.candidates = candidates
-        self.reworked = bool(
-            data.reading.files or data.reshaped.joins or data.reshaped.aggregated or data.reshaped.lags
-        )
+        reshaped = data.reshaped
+        self.reworked = bool(data.reading.files or reshaped.joins or reshaped.aggregated or reshaped.lags)
         plan = job.spec.evaluation
         roles = (plan.split and plan.split.column, plan.cross_validation and plan.cross_validation.column)
         used = {self.find(name) for name in (*roles, plan.stratify, plan.group, plan.time) if isinstance(name, str)}
-        used.update(
-            (variable.name for variable in data.variables), *(candidate.columns for candidate in self.candidates)
-        )
+        used.update((variable.name for variable in data.variables), *(one.columns for one in candidates))
         self.kept = [name for name in self.names if name in used]
         self.by = self.find(job.spec.batch.by) if job.spec.batch and job.group is not None else None
 

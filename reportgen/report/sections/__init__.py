@@ -1,1 +1,1 @@
-"""The built-in sections. Each module has a `build(context)` that returns its items, without its heading."""
+"""The built-in sections. A section's `build` gives its items, without its heading."""

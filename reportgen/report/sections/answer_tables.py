@@ -37,17 +37,16 @@ class AnswerTables:
         if not rows:
             return None
         headers = list(dict.fromkeys(header for _, row in rows for header in row))
-        cells = [[self.names[model.name], *(row.get(header, "") for header in headers)] for model, row in rows]
-        start = 0 if self.several else 1
         caption = self.context.say(f"questions.{id}", **facts)
         robust = any(model.std_errors != "classical" for model, _ in rows)
         unlike = any(model.intervals != "wald" for model, _ in rows) and self.interval in headers
         nominal = any(model.corrected for model, _ in rows)
-        note = sentences(
-            [note, self.context.say("questions.errors", robust=robust, unlike=unlike, nominal=nominal)]
-        ).text
-        body = (row[start:] for row in cells)
-        return tabular(id, caption, ["Model", *headers][start:], body, text_columns=words + 1 - start, note=note)
+        errors = self.context.say("questions.errors", robust=robust, unlike=unlike, nominal=nominal)
+        cells = [[row.get(header, "") for header in headers] for _, row in rows]
+        if self.several:
+            headers, words = ["Model", *headers], words + 1
+            cells = [[self.names[model.name], *own] for (model, _), own in zip(rows, cells, strict=True)]
+        return tabular(id, caption, headers, cells, text_columns=words, note=sentences([note, errors]).text)
 
     def _span(self, low: float, high: float) -> str:
         return MISSING if math.isnan(low) else self.numbers.span(self.numbers.number(low), self.numbers.number(high))

@@ -4,17 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 
 from reportgen.arrays import Floats
-from reportgen.document.blocks import Block, Bullets, Callout, Figure, Paragraph
+from reportgen.document.blocks import Block, Bullets, Callout, Figure
 from reportgen.document.plots import Axis, Line, Panel, Plot
-from reportgen.document.text import Styled, Text, capitalized, plain
+from reportgen.document.text import Styled, Text, capitalized
 from reportgen.report.context import Wording, sentences
 from reportgen.report.names import finding_names, score_name
-from reportgen.report.numbers import Numbers
 from reportgen.report.prose import Prose
 from reportgen.results.changes import Changes, HypothesisChange, SharedTerm
 from reportgen.results.scores import HIGHER_IS_BETTER
@@ -29,7 +28,6 @@ _LARGE_SHARE = 0.1  # of the rows or of a score
 
 # What a reader most needs to hear comes first. "steady" says that something has not changed.
 _Weight = Literal["alert", "news", "drift", "steady"]
-_WEIGHTS: tuple[_Weight, ...] = ("alert", "news", "drift", "steady")
 
 
 @dataclass(frozen=True)
@@ -39,7 +37,7 @@ class _Statement:
 
     @property
     def rank(self) -> int:
-        return _WEIGHTS.index(self.weight)
+        return get_args(_Weight).index(self.weight)
 
 
 def build(wording: Wording, by_analysis: Mapping[str, Changes | None]) -> tuple[Block, ...]:
@@ -47,13 +45,13 @@ def build(wording: Wording, by_analysis: Mapping[str, Changes | None]) -> tuple[
     if not compared:
         return (Callout("note", (), (wording.paragraph("changes.first"),)),) if by_analysis else ()
     dates = next(iter(compared.values())).dates
-    day = plain(wording.say("titles.date", date=dates.before)) if dates.before else None
+    day = wording.prose.date(dates.before) if dates.before else None
     title = wording.say("changes.title", day=day, same_day=not dates.changed)
     if len(compared) == 1:
-        lines = all_statements(wording.prose, wording.numbers, compared, _ON_PAGE_ONE)
+        lines = all_statements(wording.prose, compared, _ON_PAGE_ONE)
     else:
-        lines = _in_brief(wording.prose, wording.numbers, compared)
-    callout = Callout("note", title, (Bullets(tuple((Paragraph(line),) for line in lines)),))
+        lines = _in_brief(wording.prose, compared)
+    callout = Callout("note", title, (Bullets.of(lines),))
     trends = [name for name, changes in compared.items() if len(changes.trend) >= _TREND_FROM]
     if not trends:
         return (callout,)
@@ -61,13 +59,11 @@ def build(wording: Wording, by_analysis: Mapping[str, Changes | None]) -> tuple[
     return callout, _trend(wording, compared[shown], shown if len(compared) > 1 else None)
 
 
-def all_statements(
-    prose: Prose, numbers: Numbers, by_analysis: Mapping[str, Changes], most: int | None = None
-) -> Iterator[Text]:
+def all_statements(prose: Prose, by_analysis: Mapping[str, Changes], most: int | None = None) -> Iterator[Text]:
     """`most` limits the coefficients and the factors that each analysis names."""
     lines = list(_of_run(prose, by_analysis, most))
     for name, changes in by_analysis.items():
-        own = (*_rows(prose, changes), *_of_analysis(prose, numbers, changes, most))
+        own = (*_rows(prose, changes), *_of_analysis(prose, changes, most))
         texts = [_under(name, [statement]) if len(by_analysis) > 1 else statement.text for statement in own]
         lines = [texts[0], *lines, *texts[1:]] if changes.new_rows == 0 else [*lines, *texts]
     yield from lines
@@ -75,12 +71,12 @@ def all_statements(
 
 def alerts(wording: Wording, changes: Changes) -> list[Text]:
     """Warnings and near winners come and go with the sample, so they are no reason to open a report."""
-    statements = _of_analysis(wording.prose, wording.numbers, replace(changes, new_findings=(), winner=None), 1)
+    statements = _of_analysis(wording.prose, replace(changes, new_findings=(), winner=None), 1)
     rows = _rows(wording.prose, changes) if changes.dates.changed else ()
     return [statement.text for statement in (*rows, *statements) if statement.weight == "alert"]
 
 
-def _in_brief(prose: Prose, numbers: Numbers, by_analysis: Mapping[str, Changes]) -> Iterator[Text]:
+def _in_brief(prose: Prose, by_analysis: Mapping[str, Changes]) -> Iterator[Text]:
     """A line for each of the few analyses that changed most, and one for the rest."""
     kept = {name: changes for name, changes in by_analysis.items() if changes.earlier_name is not None}
     same_rows = len(kept) == len(by_analysis) and len({(c.rows, c.same_data, c.new_rows) for c in kept.values()}) == 1
@@ -89,7 +85,7 @@ def _in_brief(prose: Prose, numbers: Numbers, by_analysis: Mapping[str, Changes]
     yield from _of_run(prose, by_analysis, _ON_PAGE_ONE)
     changed = {}
     for name, changes in kept.items():
-        statements = list(_of_analysis(prose, numbers, changes, _ON_PAGE_ONE))
+        statements = list(_of_analysis(prose, changes, _ON_PAGE_ONE))
         if not same_rows:
             rows = list(_rows(prose, changes))
             statements = [*rows, *statements] if changes.new_rows == 0 else [*statements, *rows]
@@ -136,7 +132,7 @@ def _of_run(prose: Prose, by_analysis: Mapping[str, Changes], most: int | None) 
 
 def _rows(prose: Prose, changes: Changes) -> Iterator[_Statement]:
     if changes.new_rows is not None:
-        newest = plain(prose.say("titles.date", date=changes.newest)) if changes.newest else None
+        newest = prose.date(changes.newest) if changes.newest else None
         text = prose.say("changes.new_rows", count=changes.new_rows, newest=newest, slid=changes.slid)
         yield _Statement(text, "steady" if changes.new_rows else "alert")
     if (rows := changes.rows) and (rows.changed or not changes.new_rows):
@@ -148,16 +144,16 @@ def _by_size(before: float, after: float) -> _Weight:
     return "news" if abs(after - before) >= _LARGE_SHARE * abs(before) else "drift"
 
 
-def _of_analysis(prose: Prose, numbers: Numbers, changes: Changes, most: int | None) -> Iterator[_Statement]:
+def _of_analysis(prose: Prose, changes: Changes, most: int | None) -> Iterator[_Statement]:
     if changes.response and changes.other_outcome:
         yield _Statement(prose.say("changes.response", **vars(changes.response)), "alert")
     if changes.redefined:
         yield _Statement(prose.say("changes.redefined", **_some(changes.redefined, most)), "alert")
     yield from _winner(prose, changes)
-    yield from _score(prose, numbers, changes)
-    yield from _coefficients(prose, numbers, changes, most)
+    yield from _score(prose, changes)
+    yield from _coefficients(prose, changes, most)
     if changes.test:
-        yield from _test(prose, numbers, changes.test)
+        yield from _test(prose, changes.test)
     for factor in changes.levels[:most]:
         for key, levels in (("new_levels", factor.new), ("vanished_levels", factor.vanished)):
             if levels:
@@ -182,19 +178,19 @@ def _winner(prose: Prose, changes: Changes) -> Iterator[_Statement]:
         yield _Statement(prose.say("changes.same_winner", **vars(winner)), "steady")
 
 
-def _score(prose: Prose, numbers: Numbers, changes: Changes) -> Iterator[_Statement]:
+def _score(prose: Prose, changes: Changes) -> Iterator[_Statement]:
     if score := changes.score:
         old, new = score.values.before, score.values.after
-        before, after = numbers.distinct((old, new))
+        before, after = prose.numbers.distinct((old, new))
         share = abs(new / old - 1) if old > 0 and score.metric not in HIGHER_IS_BETTER else None
         name = score_name(score.set, score.metric)
         text = prose.say("changes.score", score=name, before=before, after=after, rose=new > old, share=share)
         yield _Statement(text, "steady" if before == after else _by_size(old, new))
 
 
-def _coefficients(prose: Prose, numbers: Numbers, changes: Changes, most: int | None) -> Iterator[_Statement]:
+def _coefficients(prose: Prose, changes: Changes, most: int | None) -> Iterator[_Statement]:
     for shift in changes.shifts[:most]:
-        before, after = numbers.distinct((shift.estimates.before, shift.estimates.after))
+        before, after = prose.numbers.distinct((shift.estimates.before, shift.estimates.after))
         facts = {"term": shift.term, "label": shift.label, "model": shift.model}
         yield _Statement(prose.say("changes.shift", before=before, after=after, **facts), "alert")
     if most and len(changes.shifts) > most:
@@ -204,7 +200,7 @@ def _coefficients(prose: Prose, numbers: Numbers, changes: Changes, most: int | 
         yield _Statement(text, "steady")
     elif changes.obstacle == "model" and changes.shared:
         if most:  # a diff has this as its headline
-            yield _Statement(largest_move(prose, numbers, changes.shared), "alert")
+            yield _Statement(largest_move(prose, changes.shared), "alert")
     elif changes.obstacle:
         yield _Statement(prose.say(f"changes.obstacle_{changes.obstacle}"), "news")
     elif changes.model_obstacles:
@@ -212,7 +208,7 @@ def _coefficients(prose: Prose, numbers: Numbers, changes: Changes, most: int | 
             names = [name for name, own in changes.model_obstacles.items() if own == obstacle]
             sharing = [term for term in changes.shared if obstacle == "model" and term.model in names]
             if sharing and most:
-                yield _Statement(largest_move(prose, numbers, sharing), "alert")
+                yield _Statement(largest_move(prose, sharing), "alert")
             if names := [name for name in names if name not in {term.model for term in sharing}]:
                 text = prose.say(f"changes.models_{obstacle}", **_some(names, most))
                 yield _Statement(text, "steady" if obstacle == "basis" else "news")
@@ -222,16 +218,16 @@ def _coefficients(prose: Prose, numbers: Numbers, changes: Changes, most: int | 
         yield _Statement(prose.say("changes.no_shift"), "steady")
 
 
-def largest_move(prose: Prose, numbers: Numbers, shared: Sequence[SharedTerm]) -> Text:
+def largest_move(prose: Prose, shared: Sequence[SharedTerm]) -> Text:
     term = max(shared, key=lambda term: term.move)
-    before, after = (numbers.number(one.value) for one in (term.estimates.before, term.estimates.after))
+    before, after = (prose.numbers.number(one.value) for one in (term.estimates.before, term.estimates.after))
     several = len({term.model for term in shared}) > 1
     return prose.say("changes.largest_move", term=term, before=before, after=after, several=several)
 
 
-def _test(prose: Prose, numbers: Numbers, test: HypothesisChange) -> Iterator[_Statement]:
+def _test(prose: Prose, test: HypothesisChange) -> Iterator[_Statement]:
     if test.estimates:
-        before, after = numbers.distinct((test.estimates.before, test.estimates.after))
+        before, after = prose.numbers.distinct((test.estimates.before, test.estimates.after))
         if before == after:
             yield _Statement(prose.say("changes.same_estimate", after=after), "steady")
         elif test.moved:
@@ -243,7 +239,7 @@ def _test(prose: Prose, numbers: Numbers, test: HypothesisChange) -> Iterator[_S
         if test.significant.changed:
             key = "now_significant" if test.significant.after else "no_longer_significant"
             yield _Statement(prose.say(f"changes.{key}", level=f"{100 * test.alpha:g}%", **values), "alert")
-        elif numbers.p(test.p_values.before) == numbers.p(test.p_values.after):
+        elif prose.numbers.p(test.p_values.before) == prose.numbers.p(test.p_values.after):
             yield _Statement(prose.say("changes.same_p_value", **values), "steady")
         else:
             yield _Statement(prose.say("changes.p_value", **values), "drift")

@@ -123,7 +123,8 @@ class _Imputation(EstimateTable):
                 cells.append([scores.ROW_NAMES[name], label, self.numbers.count(one.n), *values])
         headers = ["Set", "Rows", "n", *map(scores.heading, metrics)]
         note = self.tell("scores_note", contest=bool(context.analysis.comparison))
-        return [tabular("imputed_scores", self.tell("scores"), headers, cells, text_columns=2, note=note)] * bool(cells)
+        table = tabular("imputed_scores", self.tell("scores"), headers, cells, text_columns=2, note=note)
+        return [table] if cells else []
 
     def sentences(self) -> list[Text]:
         if not self.found.filled and not self.scored:
@@ -142,9 +143,8 @@ class _Imputation(EstimateTable):
         analysis = self.context.analysis
         terms = analysis.expansions[self.model.name].formula.terms
         uses = Counter(name for term in terms for name in term.columns)
-        uses.update(
-            name for one in analysis.interpretation.effects if one.carries for name in (one.column, *one.carries)
-        )
+        carriers = (one for one in analysis.interpretation.effects if one.carries)
+        uses.update(name for one in carriers for name in (one.column, *one.carries))
         alone = {term.label: term.columns for term in terms if all(uses[name] == 1 for name in term.columns)}
         known = [pair for pair in self.rows if not isnan(self.pooled[pair[1].term].estimate)]
         simple = [pair for pair in known if pair[0].term in alone and not pair[0].factors[1:]]
@@ -155,9 +155,8 @@ class _Imputation(EstimateTable):
             _, row = max(simple, key=lambda pair: (focus in alone[pair[0].term], abs(pair[1].statistic)))
             value, low, high = self.texts(self.pooled[row.term])
             interval = self.context.prose.markup("validation.interval", low=low, high=high)
-            said = self.tell(
-                "estimate", subject=self.subject_of(row), value=value, interval=interval, usual=self.texts(row)[0]
-            )
+            usual = self.texts(row)[0]
+            said = self.tell("estimate", subject=self.subject_of(row), value=value, interval=interval, usual=usual)
         moved = [layout for layout, row in known if side(row) != side(self.pooled[row.term])]
         listed = [names.coefficient_name(self.context, layout, first=False) for layout in moved]
         return [said, self.tell("changed", names=listed, many=len(listed) > _NAMED, null=int(self.ratios))]

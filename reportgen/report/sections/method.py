@@ -109,9 +109,8 @@ def _candidates(context: Context) -> Tabular:
     if any(methods.values()):
         pairs = zip(details["Method"], details.pop("Family"), strict=True)
         details["Method"] = [", ".join(filter(None, pair)).removesuffix(", least squares") for pair in pairs]
-    details = {
-        name: cells for name, cells in details.items() if len(set(cells)) > 1 or (name == "Tried with" and cells[0])
-    }
+    details = {name: own for name, own in details.items() if len(set(own)) > 1 or (name == "Tried with" and own[0])}
+    unlisted = len(written) - len(models)
     formulas = [(Styled("code", (model.formula,)),) for model in models.values()]
     return tabular(
         "candidates",
@@ -119,7 +118,5 @@ def _candidates(context: Context) -> Tabular:
         ["Model", "Formula", *details],
         zip(models, formulas, *details.values(), strict=True),
         text_columns=2 + len(details),
-        note=context.say("method.more_candidates", count=len(written) - len(models))
-        if len(written) > len(models)
-        else (),
+        note=context.say("method.more_candidates", count=unlisted) if unlisted else (),
     )

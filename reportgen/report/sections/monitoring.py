@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from math import floor, isfinite, log10
@@ -85,7 +85,7 @@ def _worst(context: Context, monitor: Monitoring) -> Tabular:
     values = np.array([(one.actual, one.predicted, one.actual - one.predicted) for one in monitor.worst])
     places = numbers.digits - 1 - floor(log10(abs(values[0, 2]) or 1))  # those that suit the largest error
     cell = numbers.percent if binary else partial(numbers.fixed, decimals=places)
-    labels: dict[str, Sequence[str | Text]] = {"Date": [context.say("titles.date", date=m.day) for m in monitor.worst]}
+    labels = {"Date": [context.prose.date(one.day) for one in monitor.worst]}
     if any(one.name != str(one.day) for one in monitor.worst):
         id = context.job.spec.data.id
         labels[context.heading(id) if id else "Row"] = [one.name or str(one.row) for one in monitor.worst]

@@ -62,9 +62,8 @@ def _beyond(context: Context, fits: Floats, facts: dict[str, Any]) -> list[Text]
     if not len(beyond) or (not negative and failed(context, "extrapolation")):
         return []
     span = range_text(context, seen.name, seen.minimum, seen.maximum)
-    return [
-        context.say("predictions.beyond", count=len(beyond), value=beyond[0], negative=negative, span=span, **facts)
-    ]
+    said = context.say("predictions.beyond", count=len(beyond), value=beyond[0], negative=negative, span=span, **facts)
+    return [said]
 
 
 def build(context: Context) -> list[Item]:
@@ -90,14 +89,9 @@ def _facts(context: Context, summary: PredictionSummary) -> dict[str, Any]:
     analysis, facts = context.analysis, scores.facts(context)
     target, centre = analysis.plan.target, analysis.performance.back_transformed or "mean"
     passage = f"predictions.predicted_{centre if target == 'number' else target}"
-    return facts | {
-        "summary": summary,
-        "centre": centre,
-        "predicted": context.prose.markup(
-            passage if context.prose.has(passage) else "predictions.predicted_other", **facts
-        ),
-        "unit": facts["outcome"].unit if target == "number" else None,
-    }
+    predicted = context.prose.markup(passage if context.prose.has(passage) else "predictions.predicted_other", **facts)
+    unit = facts["outcome"].unit if target == "number" else None
+    return facts | {"summary": summary, "centre": centre, "predicted": predicted, "unit": unit}
 
 
 def _first(records: Records) -> Row:
@@ -113,12 +107,12 @@ def _row_facts(context: Context, summary: PredictionSummary, row: Row) -> dict[s
 
     def interval(kind: str) -> str | None:
         low, high = row[f"{kind}_low"], row[f"{kind}_high"]
+        if not isfinite(low):
+            return None
         # A unit that only follows its number need not be said twice.
-        return (
-            context.numbers.span(quantity(low).removesuffix(f"\u00a0{unit}"), quantity(high)) if isfinite(low) else None
-        )
+        return context.numbers.span(quantity(low).removesuffix(f"\u00a0{unit}"), quantity(high))
 
-    known = isfinite(row.get("observed", float("nan")))
+    known = isfinite(row.get("observed", nan))
     return facts | {
         "row": row,
         "quantity": quantity,
@@ -252,13 +246,9 @@ def _value(context: Context, name: str, value: str | float | None) -> str:
 
 def _flags(row: Row) -> str:
     if _is_unpredicted(row):
-        return (
-            "unseen level"
-            if row["unseen_level"]
-            else "imputed"
-            if isfinite(row.get("fit_imputed", nan))
-            else "no prediction"
-        )
+        if row["unseen_level"]:
+            return "unseen level"
+        return "imputed" if isfinite(row.get("fit_imputed", nan)) else "no prediction"
     actual = row.get("observed", row["fit"])
     flags = {
         "extrapolated": row["extrapolated"],

@@ -107,6 +107,7 @@ class _Table:
             above, below = zip(*(self._cells(one, line.cells.get(one.name)) for one in self.models), strict=True)
             if any(above):
                 rows += [[line.label, *above], ["", *below]] if any(below) else [[line.label, *above]]
+        estimates = len(rows)
         for label, lines in self.terms.blocks.items():
             rows.append([label, *(self.terms.has(model, lines) for model in self.models)])
         for name in dict.fromkeys(name for model in self.models for name in model.absorbed):
@@ -119,6 +120,7 @@ class _Table:
         elif len(headers) == 1:
             headers = list(self.responses.values())
         table = tabular("regression_table", self._caption(), ["", *headers], rows, note=sentences(self._notes()).text)
+        table = replace(table, foot=len(rows) - estimates)
         if not self.intervals:
             return table
         return replace(table, columns=(table.columns[0], *(replace(one, align="center") for one in table.columns[1:])))
@@ -251,11 +253,9 @@ class _Table:
 
 
 def _kind(model: ModelResult) -> str:
-    if model.kind == "fixed_effects":  # which have rows of their own
-        return "Least squares"
-    if model.kind != "glm":
+    if model.kind not in ("glm", "fixed_effects"):  # fixed effects have rows of their own
         return capitalized(model.method or model.kind.replace("_", " "))
-    if model.least_squares:
+    if model.least_squares or model.kind == "fixed_effects":
         return "Least squares"
     if model.family == "binomial":
         return _BINARY_NAMES[model.link]

@@ -111,15 +111,10 @@ def _readings(context: Context[SideBySide]) -> dict[Factor, list[_Reading]]:
         for factor, row in effects.items():
             curve = factor.suffix or term_names.is_spline(factor) or term_names.function_of(factor) == "poly"
             # Without an intercept a level's coefficient may be its mean, and no difference.
-            whole = (
-                Factor(factor.expression, _reference(context, factor, model)) in effects and factor.level is not None
-            )
-            if (
-                not curve
-                and not whole
-                and math.isfinite(row.conf_low)
-                and all(uses[name] == 1 for name in _columns(factor))
-            ):
+            reference = Factor(factor.expression, _reference(context, factor, model))
+            whole = factor.level is not None and reference in effects
+            alone = all(uses[name] == 1 for name in _columns(factor))
+            if alone and not curve and not whole and math.isfinite(row.conf_low):
                 readings.setdefault(factor, []).append(_Reading(model, row))
     return readings
 
@@ -206,21 +201,13 @@ def _closest(context: Context[SideBySide]) -> Text:
     """For models that share no estimate, such as one for each predictor."""
     models = context.analysis.models
     comparable = len({(_scale(context, model), model.family, model.weights) for model in models}) == 1
-    if (
-        not comparable
-        or not context.analysis.same_rows
-        or not all(math.isfinite(model.fit.r_squared) and _terms(model) for model in models)
-    ):
+    scored = all(math.isfinite(model.fit.r_squared) and _terms(model) for model in models)
+    if not (comparable and scored and context.analysis.same_rows):
         responses = list(dict.fromkeys(response_name(context, model) for model in models))
         return context.say("side_by_side.apart", count=len(models), responses=responses)
     worst, *_, best = sorted(models, key=lambda model: model.fit.r_squared)
-    return context.say(
-        "side_by_side.closest",
-        count=len(models),
-        outcome=response_name(context, best),
-        best={"terms": _named(context, _terms(best)), "r_squared": r_squared_text(context.numbers, best.fit.r_squared)},
-        worst={
-            "terms": _named(context, _terms(worst)),
-            "r_squared": r_squared_text(context.numbers, worst.fit.r_squared),
-        },
-    )
+    ends = {
+        end: {"terms": _named(context, _terms(one)), "r_squared": r_squared_text(context.numbers, one.fit.r_squared)}
+        for end, one in (("best", best), ("worst", worst))
+    }
+    return context.say("side_by_side.closest", count=len(models), outcome=response_name(context, best), **ends)

@@ -64,29 +64,24 @@ class _Subgroups(EstimateTable):
                 rows.append({"Analysis": label or plain(self.say("main")), **self.counts(one.count), **cells})
         asked = self.context.job.spec.models[self.context.analysis.expansions[self.model.name].key].sensitivity
         notes += [self.say("change", found=one, asked=asked[one.sensitivity]) for one in self.others if one.sensitivity]
-        return self.table(
-            "subgroups", rows, notes, subject=self.subject, subgroups=self.model.interaction_tests, changes=asked
-        )
+        tested = self.model.interaction_tests
+        return self.table("subgroups", rows, notes, subject=self.subject, subgroups=tested, changes=asked)
 
     def forest(self) -> Figure:
         labels = [plain(self.say("main"))]
         for one in self.others:
-            level = (
-                f"{self._name(one.subgroup)}: {self.level(Factor(one.subgroup), one.level or '')}"
-                if one.subgroup
-                else ""
-            )
-            labels.append(one.sensitivity or level)
+            if one.subgroup:
+                labels.append(f"{self._name(one.subgroup)}: {self.level(Factor(one.subgroup), one.level or '')}")
+            else:
+                labels.append(one.sensitivity or "")
         layers: list[Layer] = [Rule(x=float(self.ratios))]
         count = len(self.series)
         for number, name in enumerate(self.series):
             value, low, high = np.array([self.size(one.coefficients[number]) for one in self.model.focus_estimates]).T
             y = np.arange(len(labels), dtype=float) + 0.6 * (number - (count - 1) / 2) / count
             ink: Ink = number if count > 1 else "fit"
-            layers += [
-                Segments(low, y, ink, x_end=high, y_end=y),
-                Points(value, y, ink, name if count > 1 else None, True),
-            ]
+            layers.append(Segments(low, y, ink, x_end=high, y_end=y))
+            layers.append(Points(value, y, ink, name if count > 1 else None, prominent=True))
         x = Axis(capitalized(self.measure), "log" if self.ratios else "linear")
         panel = Panel(x, Axis(categories=tuple(labels)), tuple(layers))
         plot = Plot((panel,), row_height=min(0.6 + (0.12 + 0.06 * count) * len(labels), 7))
@@ -99,10 +94,8 @@ class _Subgroups(EstimateTable):
             said.append(self.say("differs" if clear else "alike", tests=tests, clear=clear, focus=self.focus))
         # Of a factor's several levels, the one that is furthest from the reference speaks.
         place = int(np.argmax(np.nan_to_num([abs(row.estimate) for row in self.main.coefficients])))
-        usual, changed = (
-            self.main.coefficients[place],
-            {one.sensitivity: one.coefficients[place] for one in self.others},
-        )
+        usual = self.main.coefficients[place]
+        changed = {one.sensitivity: one.coefficients[place] for one in self.others}
         known = {name: row for name, row in changed.items() if name and not isnan(row.estimate)}
         if known and not isnan(usual.estimate):
             values = [self.texts(row)[0] for row in sorted(known.values(), key=lambda row: row.estimate)]

@@ -86,11 +86,8 @@ def _lines(context: Context[Any], models: Sequence[ModelResult]) -> list[_Line]:
 
 def _identity(factor: Factor) -> Hashable:
     """A polynomial's first columns are the same whatever its degree, so they share their rows."""
-    if (
-        term_names.function_of(factor) == "poly"
-        and not factor.suffix
-        and len(names_in(term_names.node_of(factor))) == 1
-    ):
+    of_one_column = len(names_in(term_names.node_of(factor))) == 1
+    if term_names.function_of(factor) == "poly" and of_one_column and not factor.suffix:
         return term_names.argument(factor), term_names.is_raw_power(factor), factor.index or 1
     return factor
 

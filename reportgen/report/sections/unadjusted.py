@@ -44,19 +44,15 @@ class EstimateTable:
 
     def say(self, key: str, /, **facts: Any) -> Text:
         training = self.context.analysis.interpretation.training_only
-        doubted = doubted_intervals(self.context) or failed(self.context, "separation")
+        doubted = self.model.corrected or doubted_intervals(self.context) or failed(self.context, "separation")
         return self.context.say(f"cohort.{key}", measure=self.measure, training=training, doubted=doubted, **facts)
 
     def step(self, row: Coefficient) -> tuple[float, str]:
         """The change in a plain number that its estimate is for, as the spec gives it, and that change in words."""
         layout, given = self.model.layouts[row.term], self.context.job.spec.variables.items()
         node = names.node_of(layout.factors[0])
-        if (
-            layout.factors[1:]
-            or layout.factors[0].level
-            or layout.term in self.model.counts
-            or not isinstance(node, Name)
-        ):
+        grouped = layout.factors[0].level or layout.term in self.model.counts
+        if layout.factors[1:] or grouped or not isinstance(node, Name):
             return 1.0, ""
         step = next((one.step for key, one in given if column_or_name(key, [node.name]) == node.name), None) or 1.0
         dated = self.context.variable(node.name).kind == "date"
@@ -99,9 +95,8 @@ class EstimateTable:
         headers = list(dict.fromkeys(header for row in rows for header in row))
         last = self.say("intervals", unknown=any(MISSING in row.values() for row in rows))
         cells = ([row.get(header, "") for header in headers] for row in rows)
-        return tabular(
-            id, self.say(id, **facts), list(map(str.strip, headers)), cells, note=sentences([*notes, last]).text
-        )
+        note = sentences([*notes, last]).text
+        return tabular(id, self.say(id, **facts), list(map(str.strip, headers)), cells, note=note)
 
 
 def side(row: Coefficient) -> int:
@@ -113,8 +108,10 @@ def with_unadjusted(context: Context, items: list[Item]) -> list[Item]:
     """A model's section. The table stands in for the coefficients', unless it lacks some or the model is to predict."""
     if not context.analysis.reported.unadjusted:
         return items
-    table, whole = _table(EstimateTable(context))
-    items = [*items, OnRequest(_plot(EstimateTable(context)))]
+    page = EstimateTable(context)
+    table, whole = _table(page)
+    whole = whole and not page.model.corrected  # only the other table has the corrected intervals
+    items = [*items, OnRequest(_plot(page))]
     for place, item in enumerate(items):
         if isinstance(item, Tabular) and item.id == "coefficients":
             usual = Teaching(item) if whole and context.analysis.performance.basis == "train" else item
@@ -164,9 +161,8 @@ def _table(page: EstimateTable) -> tuple[Tabular, bool]:
             rows.append({"Predictor": names.variable_name(context, Factor(term))})
             for level in shown_order(list(counts)):
                 found = by_level.get(level, dict(zip(headers, ("Reference", "") * 2, strict=True)))
-                rows.append(
-                    {"Predictor": INDENT + page.level(Factor(term), level), **page.counts(counts[level]), **found}
-                )
+                label = INDENT + page.level(Factor(term), level)
+                rows.append({"Predictor": label, **page.counts(counts[level]), **found})
         else:
             for layout, row in own:
                 step, words = page.step(row)

@@ -33,7 +33,7 @@ from reportgen.writers.word.runs import (
     FIELD_END,
     PLAIN,
     STRONG,
-    Format,
+    RunFormat,
     Runs,
     field,
     field_start,
@@ -134,7 +134,7 @@ class Body:
                 return "".join(paragraph("Equation", self.runs.bookmark(id, "") + line) for line in maths)
 
     def _list(self, bullets: Bullets, place: _Place) -> Iterator[str]:
-        marker = self.lists.new(bullets.numbered, place.indent)
+        marker = self.lists.new(bullets, place.indent)
         style = place.style if place.style != "BodyText" else "ListParagraph"
         for item in bullets.items:
             lead = item[0].text if item and isinstance(item[0], Paragraph) else ()
@@ -162,7 +162,7 @@ class Body:
 
     def _verbatim(self, block: Verbatim, place: _Place) -> str:
         listing = verbatim.fit(block, self._font_size, place.room)
-        size = Format(size=listing.size)
+        size = RunFormat(size=listing.size)
         lines = (run(line, size) for line in listing.text.split("\n"))
         content = self.runs.bookmark(block.id, f"<w:r>{size.xml}<w:br/></w:r>".join(lines))
         return paragraph("SourceCode", content, place.indented, whole=listing.short)

@@ -27,12 +27,12 @@ _EXCLUDES = {"link": "code", "superscript": "subscript"}
 
 
 @dataclass(frozen=True)
-class Format:
+class RunFormat:
     styles: frozenset[str] = frozenset()
     size: float | None = None  # points, where the paragraph's style does not give it
 
-    def plus(self, style: str) -> Format:
-        return Format(self.styles | {style}, self.size)
+    def plus(self, style: str) -> RunFormat:
+        return RunFormat(self.styles | {style}, self.size)
 
     @cached_property
     def xml(self) -> str:
@@ -45,7 +45,7 @@ class Format:
         return f"<w:rPr>{''.join(chosen)}</w:rPr>" if chosen else ""
 
 
-PLAIN = Format()
+PLAIN = RunFormat()
 STRONG = PLAIN.plus("strong")
 _RAISED = PLAIN.plus("superscript")
 
@@ -63,15 +63,15 @@ def paragraph(style: str, content: str, properties: str = "", *, keep_next: bool
     return f'<w:p><w:pPr><w:pStyle w:val="{style}"/>{properties}</w:pPr>{content}</w:p>'
 
 
-def run(text: str, styles: Format = PLAIN) -> str:
+def run(text: str, styles: RunFormat = PLAIN) -> str:
     return f'<w:r>{styles.xml}<w:t xml:space="preserve">{escaped(text)}</w:t></w:r>'
 
 
-def field(instruction: str, result: str, styles: Format = PLAIN) -> str:
+def field(instruction: str, result: str, styles: RunFormat = PLAIN) -> str:
     return field_start(instruction, styles) + result + FIELD_END
 
 
-def field_start(instruction: str, styles: Format = PLAIN) -> str:
+def field_start(instruction: str, styles: RunFormat = PLAIN) -> str:
     steps = (
         '<w:fldChar w:fldCharType="begin"/>',
         f'<w:instrText xml:space="preserve"> {instruction} </w:instrText>',
@@ -93,7 +93,7 @@ class Runs:
         self._placed: set[str] = set()
         self.notes: list[Note] = []
 
-    def text(self, text: Text, styles: Format = PLAIN) -> str:
+    def text(self, text: Text, styles: RunFormat = PLAIN) -> str:
         return "".join(self._inline(inline, styles) for inline in text)
 
     def footnotes(self, part: Part) -> str:
@@ -116,7 +116,7 @@ class Runs:
         """Word limits a bookmark's name, and hides those that start with an underscore."""
         return f"_Ref{self._bookmarks.setdefault(id, len(self._bookmarks) + 1):06}"
 
-    def _inline(self, inline: Inline, styles: Format) -> str:
+    def _inline(self, inline: Inline, styles: RunFormat) -> str:
         match inline:
             case str():
                 return run(inline.replace("\n", " "), styles)
@@ -133,7 +133,7 @@ class Runs:
                 return self._link(inline, styles)
         return ""
 
-    def _link(self, link: Link, styles: Format) -> str:
+    def _link(self, link: Link, styles: RunFormat) -> str:
         if not link.safe:
             return self.text(link.content, styles)
         if not link.target.startswith("#"):

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from reportgen.document.blocks import Tabular
 from reportgen.writers import tables
-from reportgen.writers.word.runs import Format, Runs, paragraph, twips
+from reportgen.writers.word.runs import RunFormat, Runs, paragraph, twips
 
 _MARGIN = 3.0  # points at each side of a cell, as in the style "ReportTable"
 _STRETCH = 1.15
@@ -64,6 +64,6 @@ def _cell(content: str, points: float, properties: str = "") -> str:
     return f'<w:tc><w:tcPr><w:tcW w:w="{twips(points)}" w:type="dxa"/>{properties}</w:tcPr>{content}</w:tc>'
 
 
-def _format(fitted: tables.Fitted, strong: bool) -> Format:
-    sized = Format(size=fitted.size if fitted.shrunk else None)
+def _format(fitted: tables.Fitted, strong: bool) -> RunFormat:
+    sized = RunFormat(size=fitted.size if fitted.shrunk else None)
     return sized.plus("strong") if strong else sized

@@ -15,6 +15,7 @@ from reportgen.document.text import plain
 from reportgen.report import scores
 from reportgen.report.context import Context, Item, Teaching
 from reportgen.report.sections.comparison.names import short_names
+from reportgen.report.sections.data.panels import axis as modelled_axis
 from reportgen.results.evaluation import Comparison, Curves
 from reportgen.results.model import ModelResult
 from reportgen.results.scores import HIGHER_IS_BETTER
@@ -24,6 +25,7 @@ _MOST_CURVES = 4
 _MOST_MARKERS = 30
 _NAMES_ACROSS = 100  # characters that fit along an axis
 _LOG_AXIS_RATIO = 20
+_MARGIN = 0.15  # of the data's range
 _BLACK = 6  # the last series colour, kept for the winner
 
 
@@ -52,28 +54,15 @@ def candidate_curves(context: Context, comparison: Comparison) -> list[Item]:
     analysis = context.analysis
     title, labels = short_names(context, comparison)
     inks = (ink for ink in count() if ink % (_BLACK + 1) != _BLACK)
-    lines = [
-        Line(
-            curves.grid,
-            line,
-            _BLACK if name == analysis.selected else next(inks),
-            labels[name],
-            prominent=name == analysis.selected,
-            solid=name == analysis.selected,
-        )
-        for name, line in curves.lines.items()
-    ]
+    lines = []
+    for name, values in curves.lines.items():
+        won = name == analysis.selected
+        lines.append(Line(curves.grid, values, _BLACK if won else next(inks), labels[name], prominent=won, solid=won))
     on_top = [replace(line, label=None) for line in lines if line.prominent]
-    predictor = context.variable(curves.predictor)
-    x = context.axis(predictor.name)
-    label = (
-        plain(context.say("comparison.probability", **scores.facts(context)))
-        if analysis.plan.binary
-        else scores.outcome_label(context)
-    )
-    panel = Panel(x, Axis(label, limits=_in_view(curves)), (Points(curves.x, curves.y, "muted"), *lines, *on_top))
+    layers: tuple[Layer, ...] = (Points(curves.x, curves.y, "muted"), *lines, *on_top)
+    panel = Panel(modelled_axis(context, curves.predictor), _outcome_axis(context, curves), layers)
     facts = scores.facts(context) | {
-        "predictor": predictor,
+        "predictor": context.variable(curves.predictor),
         "fixed": curves.others_fixed,
         "shown": len(lines),
         "candidates": len(comparison.standings),
@@ -163,13 +152,21 @@ def _score_axis(context: Context, values: Floats) -> Axis:
     return Axis(label, "percent" if metric in scores.SHARES else "linear")
 
 
-def _in_view(curves: Curves) -> tuple[float, float] | None:
-    """A curve that shoots off must not flatten the data."""
+def _outcome_axis(context: Context, curves: Curves) -> Axis:
+    """On the selected model's scale. A curve that shoots off must not flatten the data."""
+    analysis, label = context.analysis, scores.outcome_label(context)
+    if analysis.plan.binary:
+        label = plain(context.say("comparison.probability", **scores.facts(context)))
     low, high = float(np.nanmin(curves.y)), float(np.nanmax(curves.y))
-    margin = 0.15 * (high - low)
+    logged = analysis.winner.response_transform == "log" and low > 0
+    if logged:
+        factor = (high / low) ** _MARGIN
+        low, high = low / factor, high * factor
+    else:
+        low, high = low - _MARGIN * (high - low), high + _MARGIN * (high - low)
     drawn = np.concatenate(list(curves.lines.values()))
-    wild = np.nanmin(drawn) < low - margin or np.nanmax(drawn) > high + margin
-    return (low - margin, high + margin) if wild and margin else None
+    wild = low < high and (np.nanmin(drawn) < low or np.nanmax(drawn) > high)
+    return Axis(label, "log" if logged else "linear", limits=(low, high) if wild else None)
 
 
 def _list_height(rows: int) -> float:

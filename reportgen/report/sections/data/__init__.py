@@ -16,15 +16,8 @@ def build(context: Context) -> list[Item]:
     tables = [*descriptives_table(context), *levels_table(context)]
     if context.analysis.plan.target not in ("number", "binary"):
         return [sentences([*account(context), *_totals(context)]), *tables]
-    return [
-        sentences(
-            [*account(context, not weightless(context)), *_totals(context), _correlation(context), *_taught(context)]
-        ),
-        *tables,
-        *main_figure(context),
-        *correlation_table(context),
-        *further_figures(context),
-    ]
+    said = [*account(context, not weightless(context)), *_totals(context), _correlation(context), *_taught(context)]
+    return [sentences(said), *tables, *main_figure(context), *correlation_table(context), *further_figures(context)]
 
 
 def weightless(context: Context) -> int:
@@ -56,9 +49,8 @@ def _taught(context: Context) -> list[Text]:
     if context.job.spec.report.preset != "coursework":
         return []
     shown, response, said = context.analysis.exploration.shown, context.analysis.data.response, []
-    if groups := [
-        (n, level, one.name) for one in shown.factors for level, n in zip(one.levels, one.counts, strict=True) if n
-    ]:
+    groups = [(n, level, one.name) for one in shown.factors for level, n in zip(one.levels, one.counts, strict=True)]
+    if groups := [group for group in groups if group[0]]:
         count, level, name = min(groups)
         said.append(context.say("data.smallest_group", count=count, level=level, variable=context.variable(name)))
     if (table := shown.correlations) and len(table.names) > 2:

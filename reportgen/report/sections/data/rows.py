@@ -108,9 +108,8 @@ def _choices(context: Context) -> Iterator[Markup]:
         value = getattr(reading, key)
         if value is not None and value not in plain:
             yield context.prose.markup(f"data.{key}", value=value)
-    if symbols := {
-        v.name: reading.symbols[v.name] for v in context.analysis.data.variables if v.name in reading.symbols
-    }:
+    used = (variable.name for variable in context.analysis.data.variables)
+    if symbols := {name: reading.symbols[name] for name in used if name in reading.symbols}:
         names = [context.variable(name).label for name in symbols]
         yield context.prose.markup("data.symbols", units=list(dict.fromkeys(symbols.values())), names=names)
     for name, spelling in reading.date_formats.items():

@@ -30,20 +30,11 @@ def descriptives_table(context: Context) -> Iterator[Item]:
         return
     shown = _foremost(context, numbers, _NUMBER_ROWS)
     total, counted = _total(context)
-    unweighted = context.analysis.plan.weights and counted == "rows"
+    unweighted, size = context.analysis.plan.weights and counted == "rows", f"{context.numbers.count(total)} {counted}"
+    caption = context.say("data.descriptives", count=len(numbers), total=size, unweighted=unweighted)
     note = context.say("data.descriptives_note", omitted=len(numbers) - len(shown), sampled=exploration.sampled)
-    yield tabular(
-        "descriptives",
-        context.say(
-            "data.descriptives",
-            count=len(numbers),
-            total=f"{context.numbers.count(total)} {counted}",
-            unweighted=unweighted,
-        ),
-        ("Variable", "Mean", "SD", "Min", "Q1", "Median", "Q3", "Max"),
-        [_described(context, n) for n in shown],
-        note=note,
-    )
+    headers = ("Variable", "Mean", "SD", "Min", "Q1", "Median", "Q3", "Max")
+    yield tabular("descriptives", caption, headers, [_described(context, n) for n in shown], note=note)
 
 
 def _total(context: Context) -> tuple[int, str]:
@@ -111,18 +102,14 @@ def correlation_table(context: Context) -> Iterator[Item]:
     names, matrix = exploration.correlations.names, exploration.correlations.matrix
     foremost = sorted(names, key=lambda name: _rank(context, name))[:_CORRELATED]
     shown = [index for index, name in enumerate(names) if name in foremost]
-    rows = [
-        [
-            f"({place}) {context.heading(names[i])}",
-            *(context.numbers.correlation(matrix[i][j]) if j <= i else "" for j in shown),
-        ]
-        for place, i in enumerate(shown, 1)
-    ]
+    rows = []
+    for place, i in enumerate(shown, 1):
+        cells = (context.numbers.correlation(matrix[i][j]) if j <= i else "" for j in shown)
+        rows.append([f"({place}) {context.heading(names[i])}", *cells])
     headers = ["Variable", *(f"({place})" for place in range(1, len(shown) + 1))]
     logged = [context.variable(name).label for name in foremost if name in exploration.logged]
-    table = tabular(
-        "correlations", context.say("data.correlations", sampled=exploration.sampled, logged=logged), headers, rows
-    )
+    caption = context.say("data.correlations", sampled=exploration.sampled, logged=logged)
+    table = tabular("correlations", caption, headers, rows)
     yield Teaching(table) if len(shown) > 2 else OnRequest(table)
 
 

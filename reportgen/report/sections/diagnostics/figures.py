@@ -29,12 +29,10 @@ def residual_figures(context: Context, diagnostics: Diagnostics) -> Iterator[Ite
     panels, model = _panels(context, views), context.analysis.reported
     ids = _chosen(diagnostics, views, coursework=context.job.spec.report.preset == "coursework")
     shown = [panels[id] for id in ids]
-    contour = bool(_contours(views))
+    contour, columns = bool(_contours(views)), 3 if len(shown) > 4 else min(len(shown), 2)
     yield context.figure(
         "residual_plots",
-        Plot(
-            tuple(shown), columns=3 if len(shown) > 4 else min(len(shown), 2), row_height=1.8 if len(shown) > 2 else 2.2
-        ),
+        Plot(tuple(shown), columns, row_height=1.8 if len(shown) > 2 else 2.2),
         "diagnostics.figure",
         selected=len(context.analysis.models) > 1,
         rows=model.fit.n,
@@ -76,49 +74,25 @@ def _panels(context: Context, views: ResidualViews) -> dict[str, Panel]:
     unit = context.variable(analysis.data.response).unit if own_scale else None
     residual = Axis(plain(context.say("diagnostics.residual", kind=views.kind, unit=unit)))
     upright = Axis(plain(context.say("diagnostics.residual", kind=views.kind, unit=None)))  # a unit would not fit
-    score = upright if views.kind == "quantile" else Axis("Standardized residual")
-    binary = model.binary
+    standardized = Axis("Standardized residual")
+    score = upright if views.kind == "quantile" else standardized
     scale = f" ({model.response_transform} scale)" if model.response_transform else ""
-    fitted = Axis("Fitted probability" if binary else f"Fitted value{scale}")
+    fitted = Axis("Fitted probability" if model.binary else f"Fitted value{scale}")
     size = np.sqrt(np.abs(sample.score))
+    against_fitted = (*_about_zero(sample, sample.fitted, sample.residual), *_trend(views.trend))
+    within_two = (Rule(y=-2), Rule(y=2), *_about_zero(sample, sample.fitted, sample.standardized))
+    spread = (*_scatter(sample, sample.fitted, size, size), *_trend(views.spread))
+    pull = _scatter(sample, sample.leverage, sample.standardized, sample.cooks_distance)
+    in_order = _about_zero(sample, views.sequence.x, views.sequence.y)
     panels = {
-        "residuals_fitted": Panel(
-            fitted,
-            upright,
-            (*_about_zero(sample, sample.fitted, sample.residual), *_trend(views.trend)),
-            "Residuals against fitted",
-        ),
-        "standardized_residuals": Panel(
-            fitted,
-            Axis("Standardized residual"),
-            (Rule(y=-2), Rule(y=2), *_about_zero(sample, sample.fitted, sample.standardized)),
-            "Standardized residuals",
-        ),
-        "scale_location": Panel(
-            fitted,
-            Axis("√|Std. residual|"),
-            (*_scatter(sample, sample.fitted, size, size), *_trend(views.spread)),
-            "Scale–location",
-        ),
-        "leverage": Panel(
-            Axis("Leverage"),
-            Axis("Standardized residual"),
-            (
-                Rule(y=0),
-                *_contours(views),
-                *_scatter(sample, sample.leverage, sample.standardized, sample.cooks_distance),
-            ),
-            "Leverage",
-        ),
+        "residuals_fitted": Panel(fitted, upright, against_fitted, "Residuals against fitted"),
+        "standardized_residuals": Panel(fitted, standardized, within_two, "Standardized residuals"),
+        "scale_location": Panel(fitted, Axis("√|Std. residual|"), spread, "Scale–location"),
+        "leverage": Panel(Axis("Leverage"), standardized, (Rule(y=0), *_contours(views), *pull), "Leverage"),
         "residual_histogram": Panel(residual, Axis("Density"), _distribution(views), "Distribution"),
         "qq": Panel(Axis("Normal quantile"), score, _quantiles(views.quantiles, views.quantile_names), "Normal Q–Q"),
         "cooks_distance": _cooks_distance(views),
-        "residual_order": Panel(
-            _order_axis(context, views),
-            upright,
-            _about_zero(sample, views.sequence.x, views.sequence.y),
-            "Residuals in order",
-        ),
+        "residual_order": Panel(_order_axis(context, views), upright, in_order, "Residuals in order"),
     }
     if binned := views.binned:
         layers = (_band(binned), Rule(y=0), Points(binned.x, binned.y))

@@ -19,11 +19,8 @@ def build(context: Context) -> list[Item]:
     if context.analysis.plan.target == "number":
         exhibits.append(OnRequest(Equation((scores.FORMULAS["r_squared"],), "r_squared_formula")))
     exhibits += validation.decision_curve(context)
-    intervals, optimism, new = (
-        validation.score_intervals(context),
-        validation.optimism(context),
-        new_rows.build(context),
-    )
+    intervals, optimism = validation.score_intervals(context), validation.optimism(context)
+    new = new_rows.build(context)
     corrected = [sentences([validation.corrected_score(context)]), *optimism] if optimism else []
     if context.analysis.performance.basis != "train" or _asked_for(context):
         return [words, *validation.calibration(context), table, *intervals, *exhibits, *corrected, *new]

@@ -7,7 +7,8 @@ from dataclasses import replace
 from reportgen.document.blocks import Block, Figure, Tabular
 from reportgen.document.text import Inline, Reference, Text
 from reportgen.document.walk import map_inlines
-from reportgen.report.context import Context, Item, OnRequest, Teaching
+from reportgen.report.context import Context, Item
+from reportgen.report.exhibits import map_item
 from reportgen.report.sections.performance import plots, tables, validation
 from reportgen.report.sections.performance.verdict import verdict
 
@@ -21,10 +22,7 @@ def build(context: Context) -> list[Item]:
     # It was the reported fit that predicted them, so the caveat about a later refit does not apply.
     own = Context(replace(analysis, performance=analysis.new_performance, refit=None), context.job)
     items = [verdict(own), *validation.calibration(own), *plots.figures(own), *tables.confusion(own)]
-    return [
-        replace(item, block=_renamed(item.block)) if isinstance(item, Teaching | OnRequest) else _renamed(item)
-        for item in (*items, *validation.decision_curve(own))
-    ]
+    return [map_item(item, _renamed) for item in (*items, *validation.decision_curve(own))]
 
 
 def _renamed(block: Block) -> Block:

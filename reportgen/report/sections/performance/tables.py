@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from math import nan
 
 from reportgen.document.blocks import Tabular
 from reportgen.document.text import plain
 from reportgen.report import scores
-from reportgen.report.context import Context, Item, OnRequest, Teaching, tabular
+from reportgen.report.context import Context, Item, OnRequest, Teaching, sentences, tabular
 from reportgen.report.sections.performance.verdict import baseline_kind, passage_facts
 from reportgen.report.term_names import reader_name
 from reportgen.results.evaluation import ClassConfusion
@@ -43,18 +44,13 @@ def scores_by_set(context: Context) -> Tabular:
         "accuracy": analysis.plan.binary,
         "classes": analysis.plan.target == "classes",
     }
-    note = [
-        part
-        for name, applies in notes.items()
-        if applies
-        for part in (" ", *context.say(f"performance.note_{name}", **facts))
-    ]
+    note = sentences(context.say(f"performance.note_{name}", **facts) for name, applies in notes.items() if applies)
     return tabular(
         "scores",
         context.say("performance.scores_caption", **facts),
         ["Set", "Rows", *headings],
         zip(rows, *columns, strict=True),
-        note=tuple(note[1:]),
+        note=note.text,
         emphasized=[list(sets).index(one.basis) for one in judged],
     )
 
@@ -67,8 +63,7 @@ def confusion(context: Context) -> list[Item]:
         return []
     counts, facts, numbers = classification.confusion, passage_facts(context), context.numbers
     values = [counts.true_positive, counts.false_negative, counts.false_positive, counts.true_negative]
-    whole = all(abs(value - round(value)) < 1e-6 for value in values)
-    hit, miss, alarm, clear = map(numbers.count, values) if whole else numbers.column(values)
+    hit, miss, alarm, clear = map(numbers.count, values) if _all_whole(values) else numbers.column(values)
     event, other = facts["outcomes"].event, facts["outcomes"].other
     rows = [
         [event, hit, miss, numbers.percent(counts.sensitivity, numbers.digits)],
@@ -79,13 +74,15 @@ def confusion(context: Context) -> list[Item]:
     return [tabular("confusion", caption, headers, rows, note=note)]
 
 
+def _all_whole(counts: Iterable[float]) -> bool:
+    return all(abs(count - round(count)) < 1e-6 for count in counts)
+
+
 def _class_confusion(context: Context, table: ClassConfusion) -> Item:
     numbers, facts = context.numbers, passage_facts(context)
     names = list(map(scores.outcome(context).level_label, table.classes))
-    whole = all(abs(count - round(count)) < 1e-6 for row in table.counts for count in row)
-    columns = [
-        list(map(numbers.count, one)) if whole else numbers.column(one) for one in zip(*table.counts, strict=True)
-    ]
+    whole = all(map(_all_whole, table.counts))
+    columns = [map(numbers.count, one) if whole else numbers.column(one) for one in zip(*table.counts, strict=True)]
     correct = [numbers.percent(ratio(row[place], sum(row)), numbers.digits) for place, row in enumerate(table.counts)]
     caption, note = (context.say(f"performance.{part}", **facts) for part in ("confusion_caption", "classes_note"))
     rows = zip(names, *columns, correct, strict=True)
@@ -122,12 +119,9 @@ def _fold_coefficients(context: Context, names: list[str]) -> list[Tabular]:
         "more": max(len(listed) - _MOST_TERMS, 0),
         "relearnt": any(one.term.startswith(_RELEARNT) and "raw" not in one.term for one in listed),
     }
-    rows = [
-        [
-            reader_name(context, one.term),
-            *context.numbers.column([*(own.get(one.term, nan) for own in fitted), one.estimate]),
-        ]
-        for one in listed[:_MOST_TERMS]
-    ]
+    rows = []
+    for one in listed[:_MOST_TERMS]:
+        estimates = [*(own.get(one.term, nan) for own in fitted), one.estimate]
+        rows.append([reader_name(context, one.term), *context.numbers.column(estimates)])
     caption, note = (context.say(f"performance.fold_coefficients_{part}", **facts) for part in ("caption", "note"))
     return [tabular("fold_coefficients", caption, ["Term", *names], rows, note=note)]

@@ -6,8 +6,6 @@ from functools import partial
 from math import isfinite
 from typing import Any
 
-from markupsafe import Markup
-
 from reportgen.document.blocks import Paragraph
 from reportgen.document.text import Text
 from reportgen.report import scores
@@ -95,7 +93,7 @@ def passage_facts(context: Context) -> dict[str, Any]:
         "scores": own,
         "baseline": performance.benchmark,
         "without_model": markup(f"performance.baseline_{baseline_kind(context)}"),
-        "rows": _rows(context),
+        "rows": markup(f"performance.rows_{performance.basis}", n=own.n),
         "loss": loss,
         "loss_name": scores.METRIC_NAMES[loss],
         "sd": "weighted SD" if analysis.plan.weights else "SD",
@@ -106,8 +104,3 @@ def passage_facts(context: Context) -> dict[str, Any]:
         "unit": scores.unit_of(context, "rmse"),
         "score": lambda metric, value: scores.amount(context, metric, value),
     }
-
-
-def _rows(context: Context) -> Markup:
-    performance = context.analysis.performance
-    return context.prose.markup(f"performance.rows_{performance.basis}", n=performance.scores.n)
