@@ -58,7 +58,7 @@ def test_every_failure_is_worded_briefly_and_its_remedy_kept_off_the_section(rep
         "non_constant_variance": "std_errors: HC3",
         "non_normality": "under predict",
         "serial_correlation": "evaluation.time",
-        "collinearity": "without one of the two",
+        "collinearity": "or without",
         "influential_rows": "Check row 1 against the source",
         "missing_intercept": "Remove the 0 +",
         "aliased": "Remove z from the formula",

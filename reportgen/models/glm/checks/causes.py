@@ -50,7 +50,8 @@ def _state_interaction_once(evidence: Evidence, remedy: Trial | None) -> None:
         if any(evidence.results[code].facts.get("interaction") for code in raised):
             evidence.results.pop("unequal_slopes", None)  # it tried other pairs than the one that was found
         return
-    curve = remedy and remedy.change.kind != "interaction" and remedy.results.keys().isdisjoint(PATTERNS)
+    left = [remedy.results[code].verdict for code in PATTERNS if code in remedy.results] if remedy else []
+    curve = remedy and remedy.change.kind != "interaction" and "failed" not in left
     if curve and "non_linearity" in raised:
         _put_down(evidence, "unequal_slopes", "non_linearity")
         return

@@ -47,7 +47,7 @@ _SMOOTH_VALUES = 15  # the distinct values that a smooth needs
 
 
 @dataclass(frozen=True)
-class Change:
+class Revision:
     kind: str  # its words are the passages `with_KIND` and `advice_KIND` of diagnostics.txt
     candidate: Candidate
     columns: tuple[str, ...] = ()
@@ -58,7 +58,7 @@ class Change:
 
 @dataclass(frozen=True)
 class Trial:
-    change: Change
+    change: Revision
     gain: float  # in AIC
     results: dict[str, CheckResult]  # of the checks whose tests still reject
     sampled: bool
@@ -145,7 +145,7 @@ def _sampled(evidence: Evidence) -> Evidence | None:
     return base if base and base.testable else None
 
 
-def _attempt(base: Evidence, change: Change, *, sampled: bool) -> Trial | None:
+def _attempt(base: Evidence, change: Revision, *, sampled: bool) -> Trial | None:
     """None unless the changed model fits clearly better: a check also passes when it has lost its power."""
     tried = base.refitted(change.candidate, base.fit.table)
     if tried is None or (tried.fit.df_residual <= 0 and tried.fit.family.free_dispersion):
@@ -162,7 +162,7 @@ def _attempt(base: Evidence, change: Change, *, sampled: bool) -> Trial | None:
     return Trial(change, gain, results, sampled, leverage, tried.fit.df_residual <= 0, turn, gained, lost)
 
 
-def _turn(tried: Evidence, change: Change) -> str | None:
+def _turn(tried: Evidence, change: Revision) -> str | None:
     if change.old not in tried.names or change.new not in tried.names:
         return None
     line, square = tried.names.index(change.old), tried.names.index(change.new)
@@ -184,7 +184,7 @@ def _aic(fit: Fit, base: Fit) -> float:
     return fit.fit_statistics.aic
 
 
-def _changes(evidence: Evidence, codes: Sequence[str]) -> Iterator[Change]:
+def _changes(evidence: Evidence, codes: Sequence[str]) -> Iterator[Revision]:
     columns = list(curves(evidence))[:_COLUMNS] if evidence.terms.any() else []
     try:
         yield from _logarithms(evidence, columns)
@@ -197,7 +197,7 @@ def _changes(evidence: Evidence, codes: Sequence[str]) -> Iterator[Change]:
             yield from _interactions(evidence)
         if "unequal_slopes" in codes and (slopes := unequal_slopes.check(evidence)):
             pair, product = slopes.facts["interaction"], slopes.facts["product"]
-            yield Change("interaction", _changed(evidence, add=[product]), tuple(pair), new=product)
+            yield Revision("interaction", _changed(evidence, add=[product]), tuple(pair), new=product)
         yield from _families(evidence, codes)
         if "non_linearity" in codes:
             yield from _smooths(evidence, columns)
@@ -220,26 +220,26 @@ def _loggable(evidence: Evidence, column: str) -> bool:
     return evidence.dataset.table[column].kind == "number" and bool(0 < 2 * values.min() <= values.max())
 
 
-def _logarithms(evidence: Evidence, columns: Sequence[str]) -> Iterator[Change]:
+def _logarithms(evidence: Evidence, columns: Sequence[str]) -> Iterator[Revision]:
     formula = evidence.fit.candidate.formula
     logs = {name: f"log({deparse(Name(name))})" for name in formula.columns}
     plain = [name for name in columns if _uses(evidence, name) == [Name(name)] and _loggable(evidence, name)]
     for name in plain:
-        yield Change("log", _changed(evidence, {Name(name): logs[name]}), (name,), deparse(Name(name)), logs[name])
+        yield Revision("log", _changed(evidence, {Name(name): logs[name]}), (name,), deparse(Name(name)), logs[name])
     response = formula.response
     if not evidence.fit.least_squares or not isinstance(response, Name) or formula.offsets:
         return
     if _loggable(evidence, response.name):
         logged: dict[Node, str] = {response: logs[response.name]}
         jacobian = -float(np.log(evidence.fit.response[evidence.used]).sum())
-        yield Change("log_response", _changed(evidence, logged), (), deparse(response), logged[response], jacobian)
+        yield Revision("log_response", _changed(evidence, logged), (), deparse(response), logged[response], jacobian)
         for names in dict.fromkeys((tuple(plain[:1]), tuple(plain)) if plain else ()):
             swap = logged | {Name(name): logs[name] for name in names}
             old, new = ", ".join(map(deparse, swap)), ", ".join(swap.values())
-            yield Change("log_both", _changed(evidence, swap), names, old, new, jacobian)
+            yield Revision("log_both", _changed(evidence, swap), names, old, new, jacobian)
 
 
-def _powers(evidence: Evidence) -> Iterator[Change]:
+def _powers(evidence: Evidence) -> Iterator[Revision]:
     """The steps on either side of the logarithm, for a spread that grows with the mean more slowly or faster."""
     response, y = evidence.fit.candidate.formula.response, evidence.fit.response[evidence.used]
     if not evidence.fit.least_squares or not isinstance(response, Name) or evidence.fit.candidate.formula.offsets:
@@ -248,36 +248,36 @@ def _powers(evidence: Evidence) -> Iterator[Change]:
     for kind, new, power in (("root", f"sqrt({old})", 0.5), ("reciprocal", f"I(1/{old})", -1)):
         if lowest > 0 or (lowest == 0 and power > 0):
             slopes = abs(power) * np.maximum(y, y[y > 0].min() / 2) ** (power - 1)  # a root is upright at 0
-            yield Change(kind, _changed(evidence, {response: new}), (), old, new, float(np.log(slopes).sum()))
+            yield Revision(kind, _changed(evidence, {response: new}), (), old, new, float(np.log(slopes).sum()))
 
 
-def _squares(evidence: Evidence, columns: Sequence[str]) -> Iterator[Change]:
+def _squares(evidence: Evidence, columns: Sequence[str]) -> Iterator[Revision]:
     for name in columns:
         node, *others = _uses(evidence, name)
         if not others and (isinstance(node, Name) or (isinstance(node, Call) and node.function.startswith("log"))):
             square = f"I({deparse(node)}^2)"
-            yield Change("square", _changed(evidence, add=[square]), (name,), deparse(node), square)
+            yield Revision("square", _changed(evidence, add=[square]), (name,), deparse(node), square)
 
 
-def _interactions(evidence: Evidence) -> Iterator[Change]:
+def _interactions(evidence: Evidence) -> Iterator[Revision]:
     if pair := missed_interaction(evidence):
         product = ":".join(pair.values())
-        yield Change("interaction", _changed(evidence, add=[product]), tuple(pair), new=product)
+        yield Revision("interaction", _changed(evidence, add=[product]), tuple(pair), new=product)
 
 
-def _families(evidence: Evidence, codes: Sequence[str]) -> Iterator[Change]:
+def _families(evidence: Evidence, codes: Sequence[str]) -> Iterator[Revision]:
     family, candidate = evidence.fit.family, evidence.fit.candidate
     if family.name == "poisson" and "overdispersion" in codes:
         options = candidate.options.model_copy(update={"family": "negative_binomial"})
-        yield Change("negative_binomial", replace(candidate, options=options))
+        yield Revision("negative_binomial", replace(candidate, options=options))
     if family.name != "gaussian" and "non_linearity" in codes:
         link = "cloglog" if family.link_name == "logit" else family.safest_link
         if link != family.link_name:
             options = candidate.options.model_copy(update={"link": link})
-            yield Change("link", replace(candidate, options=options), new=link)
+            yield Revision("link", replace(candidate, options=options), new=link)
 
 
-def _smooths(evidence: Evidence, columns: Sequence[str]) -> Iterator[Change]:
+def _smooths(evidence: Evidence, columns: Sequence[str]) -> Iterator[Revision]:
     terms = evidence.fit.candidate.formula.terms
     for name in columns:
         nodes, distinct = _uses(evidence, name), len(np.unique(evidence.fit.table[name].values))
@@ -290,4 +290,4 @@ def _smooths(evidence: Evidence, columns: Sequence[str]) -> Iterator[Change]:
         width = int(np.isin(evidence.terms, own).sum())
         new = f"s({inner}, k = {min(2 * width + 2, distinct)})" if width > 7 else f"s({inner})"
         old = " + ".join(map(deparse, nodes))
-        yield Change("smooth", _changed(evidence, dict.fromkeys(nodes, new)), (name,), old, new)
+        yield Revision("smooth", _changed(evidence, dict.fromkeys(nodes, new)), (name,), old, new)
