@@ -90,7 +90,7 @@ def _load(spec: Path, params: dict[str, str], data: Path | None, as_of: datetime
 )
 @click.version_option(__version__, prog_name="reportgen")
 def main() -> None:
-    """Turn a short YAML spec into a finished regression report with R's numbers."""
+    """Turn a short YAML spec into a finished statistics report with R's numbers."""
 
 
 @main.command(epilog=_examples("init cars.csv --response mpg", "init sales.csv --for schedule"))
@@ -149,7 +149,7 @@ def build(
 
     \b
     Exit status: 0 built; 1 a format could not be written; 2 the spec or the data is at fault;
-    3 built, but an expectation or a group of a batch failed.
+    3 built, but an expectation, the monitor or a group of a batch failed.
     """
     from reportgen.progress import Progress
     from reportgen.renderer import early_renderer

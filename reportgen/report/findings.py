@@ -36,7 +36,7 @@ def summary(context: Context, finding: Finding) -> Text:
 def _with_fix(context: Context, finding: Finding) -> Text:
     """The conclusions that change once a missed curve is mended."""
     fix = finding.facts.get("fix") if finding.code == "non_linearity" and finding.severity != "note" else None
-    if not fix or not (fix["gained"] or fix["lost"]):
+    if not fix or not (fix["gained"] or fix["lost"]) or context.analysis.reported.corrected:  # the trial's are not
         return ()
     gained, lost = ([reader_name(context, term, first=False) for term in fix[key]] for key in ("gained", "lost"))
     return context.say("trust.with_fix", change=change_in_words(context, fix, "with"), gained=gained, lost=lost)

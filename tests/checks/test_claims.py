@@ -260,3 +260,27 @@ def test_one_row_that_hides_a_slope_is_named(report_text):
     p_value = stats.linregress(np.delete(x, 2), np.delete(y, 2)).pvalue
     assert stats.linregress(x, y).pvalue > 0.05 > 10 * p_value
     assert re.search("[Rr]ow 3 ", report_text({"models": "y ~ x"}, x=x, y=y).partition("Figure 1")[0])
+
+
+def test_a_level_of_one_row_gets_no_precision_from_a_sandwich(analyse, rng):
+    x, g = rng.uniform(0, 3, 400), np.array(["a"] * 399 + ["b"])
+    analysis = analyse({"models": "y ~ x + g"}, x=x, g=g, y=x + rng.normal(0, np.exp(x)))
+    assert not analysis.finding("non_constant_variance").facts["harmless"]
+    assert analysis.reported.corrected is None
+
+
+def test_errors_that_are_correlated_in_time_are_not_called_corrected(report_text, rng):
+    x = rng.normal(size=400)
+    errors = np.convolve(rng.normal(size=430), 0.8 ** np.arange(31), "valid") * (0.3 + np.abs(x))
+    text = report_text({"models": "y ~ x", "evaluation": {"time": "t"}}, x=x, t=np.arange(400), y=x + errors)
+    assert "close in time are correlated" in text
+    assert "spread of the errors is uneven" in text
+    assert "corrected" not in text.lower()
+
+
+def test_a_few_units_are_not_clustered_on(analyse, rng):
+    site = np.repeat(np.arange(4), 50)
+    data = {"site": site, "x": site + rng.normal(size=200), "y": np.array([0, 5, -5, 1])[site] + rng.normal(size=200)}
+    analysis = analyse({"data": {"id": "site"}, "models": "y ~ x"}, **data)
+    assert analysis.finding("serial_correlation").severity == "warning"
+    assert analysis.reported.corrected is None

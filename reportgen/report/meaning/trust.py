@@ -39,13 +39,14 @@ def touches(context: Context, code: str, effect: Effect) -> bool:
 
 
 def doubted_intervals(context: Context) -> str | None:
-    """The code of the check that the intervals rest on and that failed."""
+    """The code of the check that the intervals rest on, that failed, and that no correction answers."""
     # With many rows, or the bootstrap, the shape of the errors matters only to prediction intervals.
     shape = failed(context, "non_normality")
     shape_matters = shape and not (shape.facts["many"] or shape.facts["bootstrap"])
     codes = [code for code in _INTERVALS if code != "non_normality" or shape_matters]
     codes += (finding.code for finding in context.analysis.findings if finding.facts.get("doubts_intervals"))
-    return next((code for code in codes if (found := failed(context, code)) and not found.facts.get("harmless")), None)
+    findings = filter(None, (failed(context, code) for code in codes))
+    return next((one.code for one in findings if not (one.facts.get("harmless") or one.facts.get("corrected"))), None)
 
 
 def uneven(context: Context) -> bool:
@@ -73,7 +74,7 @@ def rivalry(context: Context, effect: Effect) -> list[Text]:
     analysis = context.analysis
     if not analysis.comparison or effect.partners or len(effect.terms) > 1 or withheld(context, effect):
         return []
-    rows = zip(analysis.interpretation.layout, analysis.winner.coefficients, strict=False)
+    rows = zip(analysis.interpretation.layout, analysis.winner.quoted.coefficients, strict=False)
     own = [row for layout, row in rows if layout.term in effect.terms]
     if len(own) != 1 or not _sign(own[0]):
         return []

@@ -15,6 +15,9 @@ from reportgen.table import Column
 
 # Standard errors that differ by less leave the intervals standing. It takes less where a conclusion turns on it.
 _MATERIAL, _DECISIVE = 1.25, 1.15
+_FEWEST_CLUSTERS = 10
+_FEW_ROWS = 0.3  # the leverage of a group of three
+_NARROWING, _BLIND = 0.6, 0.02  # ratios of standard errors
 _SANDWICH_ROWS = 100  # with fewer, a sandwich is too noisy, and one dispersion is estimated for all the rows
 
 
@@ -65,20 +68,37 @@ def consequences(evidence: Evidence, corrected: Fit) -> dict[str, Any]:
 def chosen(evidence: Evidence) -> Fit | None:
     """The fit that the report's sentences should quote, where a failed check shows that its own errors are wrong.
 
-    The checks that it answers get the fact `corrected`. An author who names the errors keeps them.
+    The checks that it answers get the fact `corrected`.
     """
-    options, results = evidence.fit.candidate.options, evidence.results
-    if "std_errors" in options.model_fields_set or options.bootstrap or options.impute:
-        return None
-    if evidence.spec.evaluation.side_by_side and (len(evidence.spec.models) > 1 or options.sweep):
-        return None  # the table that compares them has room for one kind of error
-    if evidence.spec.report.preset == "coursework":
-        return None  # a marker's answers are the usual ones
+    results = evidence.results
     failed = [code for code, result in results.items() if result.verdict == "failed"]
-    if not {"separation", "non_convergence"}.isdisjoint(failed):
-        return None
     fits = {code: fit for code in failed if (fit := results[code].corrected) and not results[code].facts["harmless"]}
+    # Clustered errors allow for an uneven spread and for extra variation too, but nothing else allows for dependence.
+    dependent = "serial_correlation" in failed and results["serial_correlation"].facts["narrow"]
+    best = fits.get("serial_correlation") if dependent else next(iter(fits.values()), None)
+    unsettled = not {"separation", "non_convergence"}.isdisjoint(failed)
+    if best is None or unsettled or _usual_errors_wanted(evidence) or not _is_dependable(evidence, best):
+        return None
     for code in fits:
         results[code] = replace(results[code], facts={**results[code].facts, "corrected": True})
-    # Clustered errors allow for an uneven spread and for extra variation too.
-    return fits.get("serial_correlation") or next(iter(fits.values()), None)
+    return best
+
+
+def _usual_errors_wanted(evidence: Evidence) -> bool:
+    """The author has chosen the errors, a marker expects the usual ones, or a table has room for only one kind."""
+    spec, options = evidence.spec, evidence.fit.candidate.options
+    chose = "std_errors" in options.model_fields_set or options.bootstrap or options.impute
+    marked = spec.report.preset == "coursework" or spec.report.style == "apa"
+    return bool(chose or marked or (spec.evaluation.side_by_side and (len(spec.models) > 1 or options.sweep)))
+
+
+def _is_dependable(evidence: Evidence, corrected: Fit) -> bool:
+    """A sandwich judges each estimate by its own rows or clusters, so with a few of those it can invent precision."""
+    root, clusters = corrected.covariance.robust_root, corrected.problem.clusters
+    if root is None:
+        return True
+    if not np.isfinite(root).all() or (clusters and clusters.count < _FEWEST_CLUSTERS):
+        return False
+    # The least ratio of its standard error to the usual one, over all combinations of the coefficients.
+    least = np.linalg.svd(root, compute_uv=False).min() / np.sqrt(evidence.fit.dispersion * evidence.excess_dispersion)
+    return bool(least >= (_NARROWING if evidence.leverage.max() > _FEW_ROWS else _BLIND))

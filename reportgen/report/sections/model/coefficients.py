@@ -182,7 +182,7 @@ def _note(words: Phrases, folded: bool) -> Text:
         "profile": model.intervals == "profile",
         "ratio_intervals": ratio and model.intervals == "wald",
         "stepped": ratio and slope_steps(words),
-        "nominal": doubted_intervals(context) and not model.corrected,
+        "nominal": doubted_intervals(context),
         "corrected": model.corrected,
         "theta": math.isfinite(model.fit.theta),
         "dispersion": model.family.startswith("quasi") or model.family == "gamma",
@@ -229,7 +229,8 @@ def _cases(words: Phrases, effect: Effect, id: str) -> Tabular:
         rows.append([*(setting_text(context, setting) for setting in settings), value, _limits(words, *limits)])
     columns = (*effect.partners, effect.column) if by_group else effect.partners
     size_name = "ratio" if words.ratios else "difference"
-    headers = [*(context.heading(column) for column in columns), size_name.capitalize(), f"{context.level} CI"]
+    interval = f"Corrected {context.level} CI" if words.model.corrected else f"{context.level} CI"
+    headers = [*(context.heading(column) for column in columns), size_name.capitalize(), interval]
     name, claim = words.label(effect.column), words.claim(effect.changes[0])
     if by_group:
         step = words.phrase("against", name=name, claim=claim)

@@ -252,7 +252,9 @@ def _fit_figure(words: Phrases, effect: Effect) -> Figure:
     view = _per_exposure(words, effect.view)
     trace = view.traces[0]
     doubted = uneven(words.context) or any(failed(words.context, c) for c in ("non_constant_variance", "non_normality"))
-    if doubted or words.model.std_errors != "classical":  # the band rests on one normal spread, however many the rows
+    if (
+        doubted or words.model.quoted.std_errors != "classical"
+    ):  # the band rests on one normal spread, however many the rows
         trace = replace(trace, prediction_limits=None)
     x = _spread(trace.rows_x, 0.4) if view.groups else jittered(trace.rows_x)
     y, held = trace.rows_y, trace.held_out
