@@ -248,16 +248,13 @@ def _complete_rows(table: Table, declared: Table, kept: Bools, plan: DataPlan, l
 def _nothing_left(counts: Mapping[str, int], offered: int, plan: DataPlan) -> InputError:
     worst = sorted(counts, key=lambda name: -counts[name])[:3]
     gaps = ", ".join(f'"{name}" in {counts[name]:,}' for name in worst)
+    problem = f"none of the {offered:,} rows is complete: a value is missing for {gaps}."
     if not plan.candidates:
-        return InputError(f"none of the {offered:,} rows is complete: a value is missing for {gaps}.", ("data",))
+        return InputError(problem, ("data",))
     candidate = next((c for c in plan.candidates if worst[0] in c.formula.columns), plan.candidates[0])
     swept_in = worst[0] in candidate.formula.predictors and worst[0] not in names_in(candidate.formula.node)
     example = f": {candidate.formula.text} - {' - '.join(map(quote_name, worst))}" if swept_in else "."
-    return InputError(
-        f"none of the {offered:,} rows is complete: a value is missing for {gaps}. "
-        f"Fill in the values, or leave the emptiest columns out{example}",
-        candidate.key,
-    )
+    return InputError(f"{problem} Fill in the values, or leave the emptiest columns out{example}", candidate.key)
 
 
 def _check(table: Table, plan: DataPlan) -> None:

@@ -143,14 +143,13 @@ def _strptime(text: str, form: str, first_year: int) -> float:
 
 
 def _formatted(texts: pa.Array, filled: Bools, form: str, first_year: int) -> Dates:
+    values = np.full(len(texts), np.nan)
     if form.lower() == "excel":
-        values = np.full(len(texts), np.nan)
         serial = filled & matches(texts, r"^[0-9]{1,6}(\.[0-9]*)?$")
         values[serial] = to_floats(keep(texts, serial)) - _EXCEL_EPOCH
         return Dates(values, "excel")
     if "%" not in form:  # as a spreadsheet spells it: DD/MM/YYYY
         form = re.sub("y+|m+|d+", lambda letters: _LETTERS.get(letters[0], letters[0]), form.lower())
-    values = np.full(len(texts), np.nan)
     # A format for the date alone still applies where a time follows.
     timeless = not re.search("%[HIX]", form)
     pattern = rf"^(?P<date>.*?)(?:(?:T|,? +)(?P<time>{spelling.TIME}){spelling.ZONE})?$"

@@ -107,9 +107,8 @@ def _on_one_clock(results: Mapping[str, Typed | CellError], style: Style) -> dic
 
 
 def _fault(raw: RawTable, name: str, error: CellError) -> Fault:
-    if error.row is None:
-        return Fault(f'column "{name}" {error}')
-    return fault_at(raw, error.row, f'column "{name}" {error}')
+    problem = f'column "{name}" {error}'
+    return Fault(problem) if error.row is None else fault_at(raw, error.row, problem)
 
 
 def fault_at(raw: RawTable, row: int, problem: str) -> Fault:

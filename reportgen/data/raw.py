@@ -173,8 +173,7 @@ def to_floats(*arrays: pa.Array) -> Floats:
 
 def _to_numpy(array: pa.Array) -> Any:
     """A view, if it can be. `Array.to_numpy` imports pandas, which a plain file does not otherwise need."""
-    if array.type != pa.float64():
-        array = array.cast(pa.float64(), safe=False)
+    array = array.cast(pa.float64(), safe=False)
     if not array.null_count:
         return np.from_dlpack(array)
     return pa.record_batch([array], ["x"]).to_tensor(null_to_nan=True).to_numpy().ravel()

@@ -46,11 +46,6 @@ def number(decimal: str, thousands: str | None = None) -> str:
     return rf"^(?:{signed}|{before}(?:\({before}(?:{digits}){after}\)|(?:{digits})-){after})$"
 
 
-@cache
-def _matcher(decimal: str) -> re.Pattern[str]:
-    return re.compile(number(decimal))
-
-
 _PLAIN = re.compile("[-+]?" + plain_number(".,"))
 _DIGIT = re.compile("[0-9]")
 
@@ -60,7 +55,7 @@ def is_number(text: str) -> bool:
         return True
     if text[:1].isalpha() and not text.startswith(SYMBOLS):  # spares a plain file the compiling of the long patterns
         return False
-    return bool(_DIGIT.search(text) and (_matcher(".").match(text) or _matcher(",").match(text)))
+    return bool(_DIGIT.search(text) and (re.match(number("."), text) or re.match(number(","), text)))
 
 
 def decimal_shown(columns: Iterable[Iterable[str]]) -> str | None:

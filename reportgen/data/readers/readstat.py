@@ -39,10 +39,7 @@ _SPSS_DAY = to_days(date(1582, 10, 14))
 # Only its display format marks a time. Each has its units in a day, and the day that it counts from, if it is a date.
 _CLOCKS: dict[str, dict[str, tuple[int, int | None]]] = {
     "stata": {"%-?t?d": (1, _SAS_DAY), "%-?t[cC]": (1000 * SECONDS_A_DAY, _SAS_DAY)},
-    "spss": {
-        "[AEJS]?DATE|YMDHMS|QYR|MOYR|WKYR": (SECONDS_A_DAY, _SPSS_DAY),
-        "[DM]?TIME": (SECONDS_A_DAY, None),
-    },
+    "spss": {"[AEJS]?DATE|YMDHMS|QYR|MOYR|WKYR": (SECONDS_A_DAY, _SPSS_DAY), "[DM]?TIME": (SECONDS_A_DAY, None)},
     "sas": {
         "DATETIME|DATEAMPM|MDYAMPM|DT|NLDATM|(B|E|IS)8601D[NTXZ]": (SECONDS_A_DAY, _SAS_DAY),
         "TIME|TOD|HHMM|HOUR|MMSS|NLTIM|(B|E|IS)8601[LT][MXZ]": (SECONDS_A_DAY, None),

@@ -21,6 +21,7 @@ from reportgen.data.readers.uneven import even_rows
 from reportgen.errors import InputError
 from reportgen.results.reading import Reading
 from reportgen.spec.keys import Source
+from reportgen.table import Column
 
 _TEXT = pa.dictionary(pa.int32(), pa.string())
 _BLOCK_BYTES = 1 << 21
@@ -162,7 +163,7 @@ class _Text:
         self.header = names or ["V"] * len(first[0] if first else ())
         columns = (self.sampled.get(place, ())[:100] for place in self.places.values())
         self.decimal = stated_decimal(source) or spelling.decimal_shown(columns)
-        self.parsed: dict[tuple[int, pa.DataType], Raw] = {}
+        self.parsed: dict[int, Raw] = {}
 
     def _has_row_names(self, rows: Sequence[Row], names: int) -> bool:
         """R's write.table gives the column of row names no cell in the header."""
@@ -181,9 +182,9 @@ class _Text:
         types = {self.places[name]: _TEXT if name in spelled else self._type(self.places[name]) for name in names}
         # A feed asks for its files' columns twice, and the parser's start is most of a small file's cost.
         known = self.parsed if len(self.body) <= _BLOCK_BYTES else {}
-        if new := {place: kind for place, kind in types.items() if (place, kind) not in known}:
-            known.update(zip(new.items(), self._columns(new), strict=True))
-        return {name: known[key] for name, key in zip(names, types.items(), strict=True)}
+        if new := {at: t for at, t in types.items() if not isinstance(known.get(at), Cells if t == _TEXT else Column)}:
+            known.update(zip(new, self._columns(new), strict=True))
+        return {name: known[self.places[name]] for name in names}
 
     def _columns(self, types: dict[int, pa.DataType]) -> list[Raw]:
         columns = self._parse_plain(types)
@@ -191,7 +192,7 @@ class _Text:
             width = max(self.width, len(self.header), max(types) + 1)
             lines = list(dialect.lines(self.data, self.start))
             even = even_rows(lines, self.first_line, self.header, width, self.separator)
-            columns = self._parse(even + b"\n", width, types, multiline=b'"' in even)
+            columns = self._parse(memoryview(even + b"\n"), width, types, multiline=b'"' in even)
         if columns is None:
             raise InputError("has a row that is too long to be read. Check its quotation marks and its `separator`.")
         return columns
@@ -214,21 +215,17 @@ class _Text:
         if self.width <= max(self.places.values()) or re.search(padded_quote, self.body[: 2**16]):
             return None
         spare = dict.fromkeys(range(len(self.header), self.width), pa.null())
-        columns = self._parse(self.body, self.width, types | spare)
+        columns = self._parse(self.body, self.width, types | spare, multiline=False)
         if columns is None or (len(columns[0]) != self.line_count and self.data.find(b'"', self.start) >= 0):
             return None  # an open quotation mark may have swallowed rows
         # Only the other columns can tell an empty row from one in which these cells are missing.
         missing = [column.missing for column in columns if not isinstance(column, Cells)]
-        empty_row = f'[ \t\f"{re.escape(self.separator)}]+\r?(?:\n|$)'.encode()
-        if np.all(missing, axis=0).any() and (
-            re.match(empty_row, self.body) or re.search(b"\n" + empty_row, self.body)
-        ):
+        empty = f'[ \t\f"{re.escape(self.separator)}]+\r?(?:\n|$)'.encode()
+        if np.all(missing, axis=0).any() and (re.match(empty, self.body) or re.search(b"\n" + empty, self.body)):
             return None
         return columns
 
-    def _parse(
-        self, body: bytes | memoryview, width: int, types: dict[int, pa.DataType], multiline: bool = False
-    ) -> list[Raw] | None:
+    def _parse(self, body: memoryview, width: int, types: dict[int, pa.DataType], multiline: bool) -> list[Raw] | None:
         """By Arrow, in these types or else as text. A column of the null type is only checked to be empty."""
         as_text = {place: kind if kind == pa.null() else _TEXT for place, kind in types.items()}
         large = len(body) > _BLOCK_BYTES  # a feed's many small files would spend their time on starting threads

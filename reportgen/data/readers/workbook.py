@@ -65,8 +65,7 @@ def read(file: DataFile, source: Source) -> RawTable:
     end = start + layout.choose_footer(tail, heading.shape, is_unique, source.footer_rows)
     body = [number for number in numbers if number < end]
     columns = list(zip(*(grid[number] for number in body), strict=True)) or [()] * len(head[0])
-    filled = ["x" if not _is_empty(column) else "" for column in columns]
-    places = layout.name_columns(heading.names, [filled])
+    places = layout.name_columns(heading.names, [["" if _is_empty(column) else "x" for column in columns]])
     reading = Reading(
         "workbook",
         named,

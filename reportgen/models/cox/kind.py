@@ -85,7 +85,8 @@ class Cox(ModelKind[CoxFit]):
         )
 
     def augment(self, fit: CoxFit) -> dict[str, Floats]:
-        return {"fitted": fit.predict(fit.table), "martingale": fit.likelihood.martingale_residuals()}
+        martingale = fit.likelihood.martingale_residuals()[fit.likelihood.sets.order.argsort()]
+        return {"fitted": fit.predict(fit.table), "martingale": martingale}
 
 
 def _event_name(candidate: Candidate, spec: Spec) -> str | None:

@@ -91,7 +91,7 @@ class PartialLikelihood:
 
     @cached_property
     def score(self) -> Floats:
-        return self._martingale() @ self.x
+        return self.martingale_residuals() @ self.x
 
     @cached_property
     def step(self) -> Floats:
@@ -103,10 +103,7 @@ class PartialLikelihood:
         return (expected * self.x).T @ self.x - (weights[:, None] * self._means).T @ self._means
 
     def martingale_residuals(self) -> Floats:
-        """(rows,), in the data's order: each row's events less the number expected of it."""
-        return self._martingale()[np.argsort(self.sets.order)]
-
-    def _martingale(self) -> Floats:
+        """(rows,): each row's events less the number expected of it."""
         residuals = -(self._risks * self.sets.exposure(1 / self._totals))[:, 0]
         residuals[self.sets.events] += 1
         return residuals
