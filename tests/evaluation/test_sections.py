@@ -160,3 +160,11 @@ def test_a_derived_square_is_not_described(report_text):
     text = report_text(spec, x=np.r_[np.nan, X[1:]], y=DATA["y"])
     assert "Missing values of x ruled out 1 row" in text
     assert "square" not in text.partition("The numeric variables")[2].partition("Method")[0]
+
+
+def test_a_sweep_beside_other_predictors_draws_each_candidates_curve(analyse):
+    models = {"curve": {"formula": "bent ~ ns(x, df = k) + g + site", "sweep": {"k": [1, 4]}}}
+    curves = analyse({"models": models, "evaluation": THREE_SETS}, **DATA).comparison.curves
+    straight, bent = curves.lines.values()
+    assert np.polyfit(curves.grid, straight, 2)[0] == pytest.approx(0, abs=1e-9)
+    assert np.abs(bent - (curves.grid - 3) ** 3).mean() < 0.6

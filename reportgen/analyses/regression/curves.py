@@ -32,7 +32,7 @@ def candidate_curves(fits: Sequence[FittedModel], scorer: Scorer, train: Table) 
     grid = np.linspace(x.min(), x.max(), _POINTS)
     if x.min() > 0:  # it may be drawn on a log axis
         grid = np.union1d(grid, np.geomspace(x.min(), x.max(), _POINTS // 4))
-    columns = {other: _typical(column) for other, column in rows.columns.items()}
+    columns = {other: _typical(column, len(grid)) for other, column in rows.columns.items()}
     table = Table(columns | {name: replace(train[name], values=grid)}, np.arange(1, len(grid) + 1))
     lines = {fit.candidate.name: fit.predict(table) for fit in fits}
     # A model that takes the predictor as a factor has no curve between its levels.
@@ -53,8 +53,8 @@ def _varied(fits: Sequence[FittedModel], predictors: Sequence[str]) -> str | Non
     return varied.pop() if len(varied) == 1 and in_all else None
 
 
-def _typical(column: Column) -> Column:
+def _typical(column: Column, length: int) -> Column:
     """The commonest level, or the middle one of the values that occur."""
     values, counts = np.unique(column.values, return_counts=True)
     place = counts.argmax() if column.categorical else np.searchsorted(np.cumsum(counts), len(column) / 2)
-    return replace(column, values=np.full(_POINTS, values[place]))
+    return replace(column, values=np.full(length, values[place]))
