@@ -5,19 +5,20 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from reportgen.arrays import Bools, Floats
-from reportgen.candidates import Candidate
+from reportgen.candidates import Candidate, predictors_of
 from reportgen.data import guards, levels, rows
 from reportgen.data.monitored import Monitored, rows_by_day, set_aside
 from reportgen.data.new_rows import like_training, prepare_new_rows, read_new_rows
 from reportgen.data.plan import AGE, ID, WINDOW, DataPlan, needs_of_formulas
 from reportgen.data.row_index import RowIndex
 from reportgen.data.sources import Sources
+from reportgen.data.stored_terms import stored_terms
 from reportgen.data.totals import refuse_subtotals
 from reportgen.errors import Fault, InputError, Key, blame, collecting
 from reportgen.formula import Expression, Ordered, check_finite, names_in, quote_name
@@ -48,6 +49,14 @@ class Dataset:
     days: Floats | None = None  # of the rows used, where the newest are monitored
     # Further rows for one candidate to predict, derived and coded as these were.
     code_frame: Callable[[pd.DataFrame, Candidate], Table] | None = None
+
+    def definitions(self, derive: Mapping[str, str]) -> dict[str, str]:
+        """The expression of each column that is made from others, in the file or by the spec."""
+        return {**self._stored_terms, **derive}
+
+    @cached_property
+    def _stored_terms(self) -> dict[str, str]:
+        return stored_terms(self.table, [name for name in predictors_of(self.candidates) if name in self.table])
 
 
 def prepare(job: Job, sources: Sources) -> Dataset:

@@ -57,7 +57,7 @@ def interpret(
         )
     # Made-up rows may overflow or leave a function's domain; what is not finite is then left unsaid.
     with np.errstate(all="ignore"):
-        inputs = Inputs(fit, spec.data.derive)
+        inputs = Inputs(fit, dataset.definitions(spec.data.derive))
         exact = fit.df_residual <= 0 or any(finding.code == "perfect_fit" for finding in findings)
         reference = ReferenceGrid(inputs, model, spec.report.confidence, spec.evaluation.seed, exact)
         ranked = sorted(inputs.terms, key=lambda name: -_strength(inputs, name))
@@ -150,6 +150,7 @@ def _effect(
         partners=partners,
         interaction=interaction,
         carries=inputs.carried(name),
+        exclusive=inputs.exclusive(name),
         made_from=inputs.made_from.get(name, ()),
         edf=sum(smooth.edf for smooth in model.smooths if smooth.term in labels) or nan,
     )

@@ -1,4 +1,4 @@
-"""Predictors that `data.derive` makes from other predictors. One cannot be held fixed while its source moves."""
+"""Predictors that are made from other predictors. One cannot be held fixed while its source moves."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.arrays import Floats
+from reportgen.data.stored_terms import SINGLE_PRECISION
 from reportgen.errors import InputError
 from reportgen.formula import (
     Expression,
@@ -89,7 +90,7 @@ def _by_expression(name: str, node: Node, sources: tuple[str, ...], sample: Tabl
     if again.coded or stored.coded:
         same = all(again.text(row) == stored.text(row) for row in range(min(len(sample), 200)))
     else:
-        same = np.allclose(again.values, stored.values, rtol=1e-10, atol=0)
+        same = np.allclose(again.values, stored.values, rtol=2 * SINGLE_PRECISION, atol=0)
     return DerivedLink(sources, expression) if same else None
 
 

@@ -21,6 +21,7 @@ from reportgen.sampling import sample_rows
 from reportgen.table import Table
 
 _SAMPLE_ROWS, _SAMPLE_CELLS = 20_000, 2_000_000
+_EXPECTED_TOGETHER = 2  # rows
 _RANGE = re.compile(
     r"[<>≤≥(\[]|\W?\d.*[-–+ ]|\d*\.\d|\d+(mg|g|kg|ml|%)$|(under|over|less|more|below|above) ", re.IGNORECASE
 )
@@ -144,6 +145,20 @@ class Inputs:
             return True
         seen = self.distinct(name)
         return len(seen) <= 2 and bool(np.isin(self.values(name), seen).all())
+
+    def exclusive(self, name: str) -> tuple[str, ...]:
+        """The 0/1 columns that code one factor together with this one: they are never 1 at once, and not by chance."""
+        if name not in self._dummies:
+            return ()
+        own = self.values(name)
+        apart = tuple(other for other in self._dummies if other != name and not own @ self.values(other))
+        expected = own.sum() * sum(self.values(other).mean() for other in apart)
+        return apart if expected >= _EXPECTED_TOGETHER else ()
+
+    @cached_property
+    def _dummies(self) -> list[str]:
+        numbers = (name for name in self.terms if self.table[name].kind == "number")
+        return [name for name in numbers if self.distinct(name).tolist() == [0, 1]]
 
     def observed_only(self, name: str) -> bool:
         """Whether a prediction needs one of the values in the data."""

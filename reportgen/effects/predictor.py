@@ -14,12 +14,13 @@ from reportgen.effects.curves import trace_course
 from reportgen.effects.groups import Group, reference_group
 from reportgen.effects.reference_grid import ReferenceGrid
 from reportgen.effects.scale import straight
-from reportgen.results.effects import Effect
+from reportgen.results.effects import Change, Effect
 
 LISTED_GROUPS = 5
 _LISTED_COURSES = 4
 _SOLID_GROUP = 5  # rows that one of many groups needs to be named as the highest or the lowest
 _MANY_GROUPS = 8
+_DOMINANT = 2  # how many times wider than any other a gap must be, to divide the groups in two
 _SETBACK = 0.1  # of a trend's whole move: the most that one step may go against it
 
 
@@ -54,6 +55,9 @@ def _profile(reference: ReferenceGrid, effect: Effect, groups: list[Group]) -> E
     solid = [pair for pair in pairs if pair[0].rows >= _SOLID_GROUP]
     named = solid if _MANY_GROUPS < len(groups) <= 2 * len(solid) else pairs
     effect = replace(effect, means=tuple((group.setting, mean) for group, mean in named if np.isfinite(mean)))
+    if len(effect.means) > 1:
+        (lowest, _), *_, (highest, _) = sorted(effect.means, key=lambda pair: pair[1])
+        effect = replace(effect, widest=reference.compare([(lowest, highest, ())])[0])
     if len(groups) <= _MANY_GROUPS and len(effect.means) == len(groups) and not reference.exact:
         effect = _ranked(reference, effect, rows)
     rises = np.diff(reference.estimate(rows)[0])
@@ -63,15 +67,16 @@ def _profile(reference: ReferenceGrid, effect: Effect, groups: list[Group]) -> E
 
 
 def _ranked(reference: ReferenceGrid, effect: Effect, rows: Floats) -> Effect:
-    """With the groups above the widest gap across which every pair differs, by Bonferroni's test of all pairs."""
+    """With the groups above a gap that dwarfs the others, if all pairs across it differ by Bonferroni's test."""
     means = np.array([mean for _, mean in effect.means])
     order, count = np.argsort(-means, kind="stable"), len(means)
     gaps, errors = reference.estimate((rows[order, None] - rows[order]).reshape(count**2, -1))
     critical = reference.fit.critical(1 - (1 - reference.confidence) / comb(count, 2))
     apart = (np.abs(gaps) > critical * errors).reshape(count, count)
-    cuts = [cut for cut in range(1, count) if apart[:cut, cut:].all()]
-    cut = max(cuts, key=lambda cut: means[order[cut - 1]] - means[order[cut]], default=0)
-    above = tuple(effect.means[place][0] for place in sorted(order[:cut]))
+    between = np.abs(gaps.reshape(count, count).diagonal(1))
+    cut = int(between.argmax()) + 1
+    divides = apart[:cut, cut:].all() and between.max() >= _DOMINANT * np.sort(between)[-2]
+    above = tuple(effect.means[place][0] for place in sorted(order[:cut]) if divides)
     return replace(effect, above=above, extremes_differ=bool(apart[0, -1]))
 
 
@@ -99,7 +104,20 @@ def _slope(reference: ReferenceGrid, effect: Effect, conditions: list[Condition]
     else:
         return None
     pairs = [(inputs.setting(name, start), inputs.setting(name, end), c.where) for c in conditions]
+    if reference.scale == "odds" and not effect.partners:
+        effect = replace(effect, widest=_across(reference, name, values))
     return replace(effect, changes=reference.compare(pairs))
+
+
+def _across(reference: ReferenceGrid, name: str, values: Floats) -> Change:
+    """From one end of the data to the other. With others held fixed, the ends may be empty, so the quartiles serve."""
+    if reference.one_predictor:
+        ends = np.quantile(values, [0.02, 0.98], method="inverted_cdf")
+    else:
+        ends = steps.stated_values(values, values, 2, reference.inputs.observed_only(name))
+    return reference.compare([(reference.inputs.setting(name, ends[0]), reference.inputs.setting(name, ends[-1]), ())])[
+        0
+    ]
 
 
 def _smallest_telling(reference: ReferenceGrid, name: str, tried: list[Condition], x: Floats, step: float) -> float:

@@ -21,7 +21,7 @@ from reportgen.results.regression import Regression
 from reportgen.spec.job import Job
 from reportgen.spec.keys import Spec
 
-_LOWER_WORD = re.compile(r"[a-z]{2,}( |-|,|$)")
+_LOWER_WORD = re.compile(r"[a-z]{2,}([ ,'’-]|$)")
 # Sentence case, unless the first word looks like a nationality, a language or somebody's name.
 _SENTENCE_CASE = re.compile(r"(?!(?:English|French|Spanish|German|[A-Z][a-z]{3,}(?:ese|ian|'s))\b)[A-Z][a-z]+( |-|,|$)")
 

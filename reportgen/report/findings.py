@@ -17,8 +17,8 @@ from reportgen.results.common import Finding
 _MOST_NAMED = 3
 # Not every kind of model measures these.
 _OPTIONAL = (
-    "ratios turn unused without_rows harmless straight sparse first excess outliers ends estimates fix corrected "
-    "carries zeros"
+    "ratios turn unused without_rows harmless straight sparse first excess outliers well_filled estimates fix "
+    "corrected carries zeros"
 )
 
 
@@ -65,6 +65,7 @@ def passage(context: Context, code: str, name: str, facts: Mapping[str, Any]) ->
         "degrees": context.numbers.df,
         **dict.fromkeys(_OPTIONAL.split()),
         "exactly": lambda value: value if isinstance(value, str) else context.numbers.exact(float(f"{value:.6g}")),
+        "briefly": lambda value: min(context.numbers.exact(value), context.numbers.number(value, 4), key=len),
         "times": lambda ends: " to ".join(dict.fromkeys(context.numbers.number(end, 2) for end in ends)),
         "no_longer_clear": _no_longer_clear(context, facts.get("unclear", ())),
         "advice": change_in_words(context, facts["fix"], "advice") if facts.get("fix") else None,

@@ -100,7 +100,7 @@ def column(context: Context, metric: str, values: Iterable[float]) -> list[str]:
 def amount(context: Context, metric: str, value: float, digits: int | None = None, *, unit: bool = True) -> str:
     """A score for a sentence."""
     if metric in _IN_UNITS:
-        return with_unit(context.numbers.rough(value, digits), unit_of(context, metric) if unit else None)
+        return with_unit(context.numbers.rough(value, digits), unit_of(context, metric), unit)
     return context.numbers.number(value, digits) if digits and metric not in SHARES else cell(context, metric, value)
 
 

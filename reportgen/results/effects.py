@@ -119,6 +119,8 @@ class Effect:
     means: tuple[tuple[Setting, float], ...] = ()  # each sizeable group's prediction at typical values
     above: tuple[Setting, ...] = ()  # the groups that each lie clearly above all the others, if any do
     extremes_differ: bool = False  # whether the highest group clearly lies above the lowest
+    widest: Change | None = None  # the highest of those groups against the lowest, or a wide stretch of a slope
+    exclusive: tuple[str, ...] = ()  # for a 0/1 column, the others that are never 1 along with it
     average: Effect | None = None  # over the values that its partners take in the data
     view: View | None = field(default=None, metadata=DRAWN)
 

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 _TITLE_BLOCK = ("title", "subtitle", "author", "affiliation", "course", "date", "abstract")
 _PRESENTATION = (*_TITLE_BLOCK, "report", "text", "file", "show")
+_CLAIMS = ("design", "focus", "confidence")  # the keys of `report` that change what it says
 _Part = TypeVar("_Part", bound=AnalysisSpec)
 
 
@@ -73,7 +74,7 @@ class Job:
         return self.epoch or datetime.combine(self.as_of, time(), UTC)
 
     def public_spec(self, used: Collection[str], *, numbers_only: bool = False) -> str:
-        """The spec as a report carries it, or with `numbers_only` just the keys that bear on the numbers."""
+        """The spec as a report carries it, or with `numbers_only` just the keys that bear on the results."""
         tree = self.public_keys(used)
         return to_yaml(_without_presentation(tree) if numbers_only else tree)
 
@@ -165,6 +166,8 @@ def _enclosing(key: Key, lines: Mapping[Key, int]) -> Key:
 
 def _without_presentation(tree: Mapping[str, Tree]) -> dict[str, Tree]:
     kept = {key: value for key, value in tree.items() if key not in _PRESENTATION}
+    if isinstance(report := tree.get("report"), dict) and (claims := {k: report[k] for k in _CLAIMS if k in report}):
+        kept["report"] = claims
     for key in ("data", "predict"):  # only a spec that must load needs a path in place of its inline rows
         if isinstance(source := kept.get(key), dict) and str(source.get("path")).endswith(LEFT_OUT):
             kept[key] = {"columns" if name == "path" else name: value for name, value in source.items()}

@@ -135,7 +135,7 @@ def test_all_faults_are_told_at_once_and_a_shared_one_once(words):
 
 def test_a_shared_variable_must_be_in_some_analysis(words):
     analyses = "  a: {models: y ~ x}\n  b: {data: other.csv, models: v ~ u, variables: {u: {unit: kg}}}\n"
-    assert re.search(r"kg of load", words(analyses, "data: rows.csv\nvariables: {u: load}\n"))
+    assert re.search(r"kg increase in load", words(analyses, "data: rows.csv\nvariables: {u: load}\n"))
     with pytest.raises(InputError, match=r"spec.yaml:2: variables.uu: is not a column of any"):
         words(analyses, "data: rows.csv\nvariables: {uu: load}\n")
 

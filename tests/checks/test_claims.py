@@ -82,8 +82,11 @@ def test_few_overdispersed_counts_are_corrected_as_quasi_poisson(analyse, rng):
     data = {"x": np.arange(40.0), "y": rng.poisson(rng.gamma(3, 10, 40))}
     ours, quasi = (analyse({"models": {"formula": "y ~ x", "family": f}}, **data) for f in ("poisson", "quasipoisson"))
     assert ours.reported.corrected.coefficients[1].p_value == pytest.approx(quasi.reported.coefficients[1].p_value)
-    one, other = (analysis.interpretation.effects[0].changes[0].size for analysis in (ours, quasi))
-    assert (one.low, one.high) == pytest.approx((other.low, other.high))
+    # The limits are those of that test, so that the two never disagree.
+    slope, row = quasi.reported.coefficients[1], ours.reported.corrected.coefficients[1]
+    margin = 2.024394 * slope.std_error  # qt(0.975, 38)
+    assert (row.conf_low, row.conf_high) == pytest.approx((slope.estimate - margin, slope.estimate + margin))
+    assert np.log(ours.interpretation.effects[0].changes[0].size.low) == pytest.approx(10 * row.conf_low)
 
 
 def test_repeated_measurements_are_corrected_by_clustering(analyse, rng):
@@ -194,7 +197,7 @@ def test_an_outlier_without_influence_is_named(report_text, rng):
     x = np.linspace(-1, 1, 401)
     y = x + rng.normal(size=401)
     y[200] = 7
-    assert "farthest out is row 201" in report_text({"models": "y ~ x"}, x=x, y=y)
+    assert re.search(r"standardized residual of \d\.\d for row 201", report_text({"models": "y ~ x"}, x=x, y=y))
 
 
 def test_robust_errors_that_only_measure_a_slip_are_not_quoted(analyse, rng):
@@ -284,3 +287,23 @@ def test_a_few_units_are_not_clustered_on(analyse, rng):
     analysis = analyse({"data": {"id": "site"}, "models": "y ~ x"}, **data)
     assert analysis.finding("serial_correlation").severity == "warning"
     assert analysis.reported.corrected is None
+
+
+def test_a_few_rows_of_many_trials_get_a_test_of_fit_and_no_alarm(examine):
+    putts = {"feet": [3, 4, 5, 6, 7], "made": [84, 88, 61, 61, 44], "missed": [17, 31, 47, 64, 90]}
+    diagnostics, findings = examine({"formula": "cbind(made, missed) ~ feet", "family": "binomial"}, putts)
+    assert diagnostics.check("overdispersion").verdict == "passed"
+    assert not findings
+
+
+def test_the_correlation_of_neighbours_is_the_autocorrelation_itself(examine, rng):
+    errors = np.cumsum(rng.normal(size=30))
+    x = rng.normal(size=30)
+    residuals = x + errors - np.polyval(np.polyfit(x, x + errors, 1), x)
+    facts = examine("y ~ x", {"x": x, "y": x + errors})[0].check("serial_correlation").facts
+    assert facts["correlation"] == pytest.approx(residuals[1:] @ residuals[:-1] / (residuals @ residuals))
+
+
+def test_a_small_block_design_is_not_said_to_overfit(analyse, rng):
+    data = {"block": np.repeat(list("abcde"), 3), "acid": np.tile(list("xyz"), 5), "y": rng.normal(size=15)}
+    assert analyse({"models": "y ~ acid + block"}, **data).finding("overfitting") is None

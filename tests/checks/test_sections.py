@@ -61,6 +61,7 @@ def test_every_failure_is_worded_briefly_and_its_remedy_kept_off_the_section(rep
         "collinearity": "or without",
         "influential_rows": "Check row 1 against the source",
         "missing_intercept": "Remove the 0 +",
+        "bounded_response": "family: quasipoisson",
         "aliased": "Remove z from the formula",
         "perfect_fit": "derived from it",
         "rows_lost": "Leaving z out of every formula",
@@ -141,7 +142,7 @@ def test_rows_are_accounted_for(say, rng):
     data["x"][:4], data["z"][2:5] = np.nan, np.nan
     text = say("y ~ x + z", {**data, "row": np.arange(100)}, data={"filter": "row < 90"})
     assert "The data have 100 rows. The filter row < 90 left out 10 rows." in text
-    assert "Missing values ruled out 5 more rows: 4 lacked x, 3 lacked z (a row may lack several)." in text
+    assert "Missing values ruled out 5 more rows: 4 lacked x and 3 lacked z (a row may lack several)." in text
     assert "That leaves 85 for" in text
 
 

@@ -57,6 +57,7 @@ FAULTS = {
     "collinearity": ("gaussian", lambda rng, d: {**d, "z": d["x"] + d["z"] / 5}),
     "influential_rows": ("gaussian", lambda rng, d: with_outlier(d)),
     "missing_intercept": ("origin", lambda rng, d: {**d, "y": d["y"] + 3}),
+    "bounded_response": ("gaussian", lambda rng, d: {**d, "y": d["y"].clip(0)}),
     "aliased": ("gaussian", lambda rng, d: {**d, "z": 2 * d["x"] + 1}),
     "perfect_fit": ("gaussian", lambda rng, d: {**d, "y": d["x"] - d["z"]}),
     "rows_lost": ("gaussian", lambda rng, d: {**d, "z": np.where(rng.random(200) < 0.3, np.nan, d["z"])}),

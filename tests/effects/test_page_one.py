@@ -10,7 +10,7 @@ from reportgen.errors import InputError
 from reportgen.report import findings
 from reportgen.report.meaning.phrases import Phrases
 from reportgen.report.sections import summary
-from tests.effects.shop import answer, cells, context_for, exhibit, rows, section
+from tests.effects.shop import answer, cells, context_for, exhibit, number, rows, section
 
 RNG = np.random.default_rng
 BINS = ["<25", "25-29", "30-39", "40-49", "50-59", "60-79", "80-119", "120+"]
@@ -36,14 +36,14 @@ def binned(levels):
 def test_a_reversal_is_told_with_the_crude_odds_ratio_and_the_number_of_people():
     context = context_for("cured ~ drug + clinic", CLINICS, family="binomial", weights="n")
     assert context.analysis.interpretation.effect("drug").unadjusted == pytest.approx((825 / 275) / (495 / 605))
-    assert "Without allowing for clinic, the comparison points the other way: they are 3.67 times" in page_one(context)
+    assert "the other way: the odds of cured = yes are 3.67 times as high where drug is" in page_one(context)
     assert "2,200 observations grouped in 8 rows, with cured recorded as yes in 1,320 cases" in page_one(context)
 
 
 def test_typical_values_count_people_and_are_stated():
     table = {**CLINICS, "n": [95, 5, 80, 20, 400, 600, 25, 75]}
     context = context_for("cured ~ drug + clinic", table, family="binomial", weights="n")
-    assert "drug is new and clinic is hard" in plain(exhibit(context, "effects").caption)
+    assert "typical values (drug: new; clinic: hard)" in plain(exhibit(context, "effects").caption)
 
 
 def test_the_largest_effect_is_told_beside_an_interaction_and_beside_the_focus():
@@ -174,8 +174,24 @@ def test_several_groups_get_a_test_and_their_means_and_no_picked_pair():
     y = np.repeat([1.0, 4.0, 2.0, 3.0], 10) + RNG(3).normal(0, 1, 40)
     text, means = answer(context_for("y ~ group", {"group": group, "y": y})), y.reshape(4, 10).mean(axis=1)
     assert "differs among the four levels of group (p < 0.001)" in text
-    assert f"{means[0]:.3f} where group is A, clearly below the {means[2]:.2f} to {means[1]:.2f} where it is B" in text
+    assert f"the estimates run from {means[0]:.3f} for “A” to {means[1]:.2f} for “B”" in text
     assert "CI" not in text
+
+
+def test_only_a_gap_that_dwarfs_the_others_divides_the_groups():
+    group, noise = np.repeat(list("ABCD"), 10), np.resize([-0.1, 0.1], 40)
+    text = answer(context_for("y ~ group", {"group": group, "y": np.repeat([1.0, 9, 2, 8], 10) + noise}))
+    assert "8.00 to 9.00 where group is B or D, clearly above the 1.00 to 2.00 where it is C or A" in text
+    assert "clearly" not in answer(
+        context_for("y ~ group", {"group": group, "y": np.repeat([1.0, 4, 2, 3], 10) + noise})
+    )
+
+
+def test_a_reference_amid_the_other_groups_does_not_hide_their_gap():
+    group, x = np.repeat(list("abc"), 12), np.tile(np.arange(12.0), 3)
+    y = x + np.repeat([0, 0.6, -0.6], 12) + np.resize([-1, 1, 1, -1], 36)
+    text = answer(context_for("y ~ group + x", {"group": group, "x": x, "y": y}, spec={"report": {"focus": "group"}}))
+    assert "the widest gap is between “b” and “c”, with the former 1.20 higher" in text
 
 
 def test_groups_with_no_clear_gap_between_them_get_their_range():
@@ -183,8 +199,8 @@ def test_groups_with_no_clear_gap_between_them_get_their_range():
     context = context_for(
         "y ~ group", {"group": group, "y": np.repeat(np.arange(5) * 0.6, 10) + np.resize([-1, 1], 50)}
     )
-    assert "lowest where group is A (0) and highest where it is E (2.40)" in answer(context)
-    assert "0.600 for B, 1.20 for C, 1.80 for D" in section(context)
+    assert "the estimates run from 0 for “A” to 2.40 for “E”" in answer(context)
+    assert [number(row[1]) for row in cells(exhibit(context, "group_means"))] == pytest.approx(np.arange(5) * 0.6)
 
 
 def test_arms_are_compared_with_the_control_ahead_of_a_stronger_covariate():
@@ -192,10 +208,9 @@ def test_arms_are_compared_with_the_control_ahead_of_a_stronger_covariate():
     y = x + np.repeat([2, 0, 4], 30) + RNG(3).normal(0, 1, 90)
     context = context_for("y ~ x + pill", {"pill": arm, "x": x, "y": y}, spec={"report": {"design": "experiment"}})
     a, placebo, z = y.reshape(3, 30).mean(axis=1)
-    said = (
-        rf"With x held fixed, changing pill from placebo to a makes average y {a - placebo:.2f} higher .*; z makes it"
-    )
-    assert re.match(rf"{said} {z - placebo:.2f} higher", answer(context))
+    assert answer(context).startswith("With x held fixed, the choice of pill affects average y (p < 0.001).")
+    said = rf"Compared with “placebo”, it is {a - placebo:.2f} higher for “a” .* and {z - placebo:.2f} higher for “z”"
+    assert re.search(said, answer(context))
 
 
 def test_a_table_gives_the_ratio_for_the_sentences_step():
@@ -207,7 +222,9 @@ def test_a_table_gives_the_ratio_for_the_sentences_step():
 
 def test_page_one_gives_the_predictions_and_warns_of_a_negative_one():
     context = context_for("y ~ x", spec={"predict": {"columns": {"x": [5, -100]}}})
-    assert re.search(r"two new rows, .* is 1\d\.\d and (−\S+)\. The prediction of \1 is below zero", page_one(context))
+    assert re.search(
+        r"x is 5 and −100, .* is 1\d\.\d and (−\S+) resp.*The prediction of \1 is below zero", page_one(context)
+    )
 
 
 def test_the_gap_between_groups_comes_before_their_slopes():
@@ -281,8 +298,7 @@ def test_predictors_that_are_clear_only_together_get_their_joint_test():
 def test_arms_that_differ_only_from_each_other_are_told_so():
     arm, y = np.repeat(["control", "a", "b"], 10), np.repeat([0, -0.7, 0.7], 10) + np.resize([-1, 1], 30)
     text = answer(context_for("y ~ arm", {"arm": arm, "y": y + 5}, spec={"report": {"design": "experiment"}}))
-    assert "not clearly different where arm is a or b from where it is control" in text
-    assert "lowest where arm is a (4.30) and highest where it is b (5.70), and those two clearly differ" in text
+    assert "affects average y (p = 0.022); the estimates run from 4.30 for “a” to 5.70 for “b”." in text
 
 
 def test_a_factor_of_many_levels_that_matters_most_is_on_page_one():
@@ -305,9 +321,7 @@ def test_a_log_log_slope_is_also_given_as_an_elasticity():
 
 
 def test_a_unit_in_tens_is_multiplied_out():
-    assert "each additional 10 miles" in answer(
-        context_for("y ~ x", spec={"variables": {"x": {"unit": "tens of miles"}}})
-    )
+    assert "each 10-mile increase" in answer(context_for("y ~ x", spec={"variables": {"x": {"unit": "tens of miles"}}}))
 
 
 def test_new_rows_can_have_names_that_the_data_lack():
@@ -333,7 +347,7 @@ def test_a_result_that_only_just_passes_is_called_borderline():
 
 def test_the_one_factor_of_an_experiment_is_its_treatment():
     text = answer(context_for("y ~ x + g", spec={"report": {"design": "experiment"}}))
-    assert text.startswith("With x held fixed, changing g from a to b")
+    assert text.startswith("With x held fixed, the choice of g affects")
 
 
 def test_an_intercept_that_only_a_few_far_rows_reach_is_not_interpreted():

@@ -67,9 +67,9 @@ def assert_said(text, phrase, before, after):
         ("log2(y) ~ log(x, 3) + z", "gaussian", "x", "for each doubling of x", 2, 4),
         ("won ~ x + z", "binomial", "x", "for each one-unit increase in x", 2, 3),
         ("won ~ log(x) + g", "binomial", "x", "for each doubling of x", 2, 4),
-        ("won ~ x + g", "binomial", "g", "where it is c", "a", "c"),
+        ("won ~ x + relevel(factor(g), 'c')", "binomial", "g", "for “b”", "c", "b"),
         ("count ~ x + g + offset(log(hours))", "poisson", "x", "for each one-unit increase in x", 2, 3),
-        ("count ~ x + g", "negative_binomial", "g", "where it is c", "a", "c"),
+        ("count ~ x + g", "negative_binomial", "g", "for “c”", "a", "c"),
     ],
 )
 def test_a_step_is_worth_what_the_sentence_says_wherever_the_others_are(formula, family, focus, phrase, start, end):
@@ -81,7 +81,7 @@ def test_a_step_is_worth_what_the_sentence_says_wherever_the_others_are(formula,
 def test_the_users_step_and_units_are_used():
     variables = {"z": {"label": "shelf space", "unit": "metres", "step": 2.5}}
     text, predicted = ask("y ~ x + z", "z", [{"z": 40}, {"z": 42.5}], spec={"variables": variables})
-    assert_said(text, "for each additional 2.5 metres of shelf space", *predicted)
+    assert_said(text, "for each 2.5-metre increase in shelf space", *predicted)
 
 
 @pytest.mark.parametrize("formula", ["y ~ x * g + z", "y ~ g / x + z", "log(y) ~ scale(x) * g + z"])

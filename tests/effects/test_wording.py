@@ -58,7 +58,7 @@ def test_labels_units_and_what_is_held_fixed():
     }
     context = context_for("y ~ x + flag", spec={"variables": variables, "report": {"focus": "flag"}})
     assert re.match(
-        r"With age held fixed, the average of takings is \$[\d.]+ higher where window is dressed rather than bare",
+        r"With age held fixed, the average of takings is \$[\d.]+ higher in the dressed group than in the bare group",
         answer(context),
     )
     assert "for each additional year of age" in answer(context) + section(context)
@@ -210,7 +210,7 @@ def test_a_long_model_words_only_its_strongest_predictors():
     columns = {f"x{i}": rng.normal(size=400).round(2) for i in range(40)}
     columns["y"] = sum(1.15**i * columns[f"x{i}"] for i in range(40)) + rng.normal(size=400)
     context = context_for("y ~ .", columns, spec={"report": {"focus": "x3"}})
-    assert re.findall(r"increase in (x\d+)", answer(context)) == ["x3", "x39"]
+    assert re.findall(r"unit increase in (x\d+)", answer(context)) == ["x3", "x39"]
     assert "The other 34 predictors" in section(context)
     assert exhibit(context, "equation").parts[-1] == r"+ \cdots"
 

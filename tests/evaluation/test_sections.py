@@ -31,7 +31,7 @@ def test_a_sweep_names_its_winner_its_tie_and_its_test_ratio(analyse, report_tex
     assert "75 for training, 37 for validation and 38 for testing" in text
     assert f"{analysis.winner.formula} has the lowest validation RMSE" in text
     assert "The models with degree 3 to 5 are in a near tie" in text
-    assert f"the ratio of the RMSE to the SD of bent is {test.rmse / test.sd:.3f}" in text
+    assert f"the RMSE is {test.rmse / test.sd:.3f} times the SD of bent" in text
 
 
 def test_a_logged_response_is_never_ranked_by_aic_and_predicts_medians(report_text):

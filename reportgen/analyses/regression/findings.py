@@ -8,6 +8,7 @@ from math import inf, isfinite, isnan, log, sqrt
 from reportgen.analyses.regression.heldout import Scored
 from reportgen.analyses.regression.selection import Selection
 from reportgen.candidates import Candidate
+from reportgen.formula import deparse
 from reportgen.models import kind_of
 from reportgen.models.kind import FittedModel
 from reportgen.results.common import Finding, Severity
@@ -23,6 +24,7 @@ OVERFIT_ROWS_PER_COEFFICIENT = 10
 SLIGHT_IMPROVEMENT = 0.025
 MANY_ROWS = 0.05
 _SOME_OF_THE_LOG = 0.1
+_FEW_TERMS = 3
 
 
 def findings_of(
@@ -47,6 +49,8 @@ def overfitting(
         return None
     if size <= 2 or model.fit.n > OVERFIT_ROWS_PER_COEFFICIENT * size:
         return None
+    if performance.basis == "train" and all(deparse(one) in winner.design.levels for one in winner.design.variables):
+        return None  # a design of factors is there to compare its groups, and fixes this ratio whatever the data
     seen, unseen = train.scores[name].of(metric), held.of(metric)
     if not unseen > max(OVERFIT_RATIO * seen, 1e-8 * performance.baseline.of(metric)):
         return None
@@ -77,7 +81,11 @@ def no_better_than_mean(
         # A transformed response is judged on its own scale, which these scores are not on.
         if improvement < -SLIGHT_IMPROVEMENT / 10 and model.least_squares and not model.response_transform:
             return Finding("no_better_than_mean", "serious", facts)
-        return Finding("no_better_than_mean", "warning", facts) if _overall_p_value(winner, model) > 0.05 else None
+        # Beside a blocking factor, one clear term may be lost in the test of the whole.
+        tests = [row.p_value for row in model.anova.type2 if isfinite(row.p_value)] if model.anova else []
+        if _overall_p_value(winner, model) <= 0.05 or (0 < len(tests) <= _FEW_TERMS and min(tests) < 0.05):
+            return None
+        return Finding("no_better_than_mean", "warning", facts)
     if performance.r_squared_log > _SOME_OF_THE_LOG:
         return None  # it predicts ratios, though a few large values may spoil its RMSE
     if improvement <= 0:

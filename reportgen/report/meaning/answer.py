@@ -23,6 +23,7 @@ from reportgen.report.meaning.sentences import (
     inestimable,
     intercept,
     other_courses,
+    separately,
     unadjusted,
 )
 from reportgen.report.meaning.trust import overlap, rivalry, withheld
@@ -129,6 +130,7 @@ def _interaction(words: Phrases, lead: Effect, clear: list[Effect]) -> list[Effe
     partners = [e for e in words.found.effects if e.column in lead.partners and e.average and is_averaged(words, e)]
     # Each factor of an experiment, or of a model of two, is a question that was asked, whatever the answer.
     asked = (words.experiment or len(words.found.predictors) == 2) and not words.varies(lead)
+    partners = [e for e in partners if e.groups <= 2 or _room(words) > 1]  # more groups may take two sentences
     if words.ratios and lead.groups and lead is words.found.effects[0] and _p_value(lead.interaction) < _PLAIN:
         partners = []  # ratios that differ so plainly from case to case have no average worth quoting
     wanted = [e for e in partners if e.average and (asked or (e in clear and is_clear(words, e.average)))]
@@ -153,7 +155,9 @@ def _sizes(words: Phrases, sized: list[Effect], lead: Effect, clear: bool) -> li
         if len(sized) < _room(words) and (effect.form == "curve" or effect.groups <= 2):
             said += details(words, effect)
         if effect is circle[-1]:
-            said += dependence(words, next((one for one in circle if one is told_side(words, lead)), lead))
+            side = next((one for one in circle if one is told_side(words, lead)), lead)
+            said += dependence(words, side)
+            said += separately(words, side) if _room(words) > 1 and len(side.changes) == 2 else []
             said += rivalry(context, lead) if clear else []
     return said
 

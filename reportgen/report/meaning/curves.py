@@ -6,12 +6,12 @@ from markupsafe import Markup
 
 from reportgen.document.text import Text
 from reportgen.report.meaning.phrases import Phrases
-from reportgen.report.meaning.quantities import setting_text, value_text
-from reportgen.report.meaning.trust import uneven
+from reportgen.report.meaning.quantities import value_text
+from reportgen.report.meaning.trust import failed, uneven
 from reportgen.results.effects import Course, Effect, Setting
 
 _LISTED_MOVES = 4
-_THIN = 0.08  # of the rows
+_THIN, _AMPLE = 0.08, 0.4  # of the rows
 
 
 def shape(words: Phrases, effect: Effect, course: Course, held: Markup) -> Text:
@@ -33,6 +33,10 @@ def shape(words: Phrases, effect: Effect, course: Course, held: Markup) -> Text:
 
     # Flatness is judged by one spread for all the rows.
     later = [part for part in later if part.trend != "unclear" and not (part.trend == "flat" and uneven(context))]
+    if (misfit := failed(context, "non_linearity")) and misfit.facts.get("column") == effect.column:
+        later = [
+            part for part in later if part.share >= _AMPLE
+        ]  # a curve of the wrong form turns where the data do not
     legs = [(part.trend, place(part.change.end) if part.change.end.value != course.span[1] else "") for part in later]
     ends = [place(main.change.start), place(main.change.end)]
     # A polynomial has to turn somewhere, and may do so where few rows can object.
@@ -53,7 +57,7 @@ def shape(words: Phrases, effect: Effect, course: Course, held: Markup) -> Text:
 def heights(words: Phrases, effect: Effect) -> list[Text]:
     if len(effect.courses) > 1 or len(points := effect.courses[0].points) < 2 or not words.predicts:
         return []
-    places = [setting_text(words.context, setting) for setting, _ in points]
+    places = [value_text(words.context, effect.column, float(at.value), not n) for n, (at, _) in enumerate(points)]
     pairs = list(zip(words.predictions(*(value for _, value in points)), places, strict=True))
     held = words.held(effect, typical=True)
     return [words.say("curves.heights", held=held, name=words.label(effect.column), points=pairs)]

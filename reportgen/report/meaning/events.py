@@ -23,13 +23,16 @@ _SPELLINGS = {
     "churn": "churned",
     "clicking": "click clicked",
     "conversion": "converted",
-    "death": "dead deaths died",
+    "damage": "damaged",
+    "death": "dead deaths died killed",
     "default": "defaulted defaults",
     "denial": "denied deny",
     "diabetes": "",
     "disease": "diseased",
     "failure": "fail failed failures",
     "fraud": "",
+    "germination": "germinated",
+    "hatching": "hatched",
     "infection": "infected",
     "passing": "pass passed",
     "purchase": "bought purchased",
@@ -55,6 +58,7 @@ _ADJECTIVES = """absent arrested convicted delayed depressed diagnosed discharge
 _STATES = {word: word for word in _ADJECTIVES.split()}
 _STATES |= dict.fromkeys(("case", "cases", "ncases"), "a case")
 _NOUN_ENDING = re.compile(r"[a-z]{3,}([ts]ion|ment|[ae]nce|ship|ism|ness)", re.IGNORECASE)
+_PARTICIPLE = re.compile(r"[a-z]+ed [a-z]+s$", re.IGNORECASE)
 _NEUTRAL = ("answer", "choice", "decision", "outcome", "response", "result", "status")  # every row has one
 _AFTER_A_VERB = ("", "a", "an", "the", "at", "by", "for", "from", "in", "on", "to", "up", "with", "within")
 _CLAUSE_OPENERS = ("has", "had", "is", "was", "did", "whether")
@@ -62,7 +66,7 @@ _CLAUSE_OPENERS = ("has", "had", "is", "was", "did", "whether")
 
 @dataclass(frozen=True)
 class Event:
-    form: Literal["noun", "state", "level", "condition"]
+    form: Literal["noun", "state", "level", "condition", "outcome"]
     name: str  # "survival", "employed", a column's label, or R code
     level: str = ""
 
@@ -78,7 +82,9 @@ def event_of(context: Context) -> Event:
     if isinstance(node, Call) and node.function == "cbind":
         first = node.args[0]
         name = context.variable(first.name).label if isinstance(first, Name) else deparse(first)
-        return known_event(name) or Event("noun", name)
+        # The column counts things, as "germinated seeds" does, and its name is seldom that of the event.
+        named = known_event(name) or known_event(name.partition(" ")[0] if _PARTICIPLE.match(name) else "")
+        return named or Event("noun" if is_noun(name) else "outcome", name)
     while isinstance(node, Call) and node.function in ("I", "(", "as.numeric", "as.integer"):
         node = node.args[0]
     if isinstance(node, Call) and node.function in _CONDITIONS:

@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 import re
-from itertools import zip_longest
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from markupsafe import Markup
 
-from reportgen.document.text import Text
+from reportgen.document.text import Text, plain
 from reportgen.report.context import sentences
 from reportgen.report.meaning.events import Event, is_clause, is_noun, known_event
-from reportgen.report.meaning.evidence import LISTED_MEANS, case_tables, is_directed
+from reportgen.report.meaning.evidence import LISTED_CHANGES, case_tables, is_directed
 from reportgen.report.meaning.phrases import Claim, Phrases
 from reportgen.report.meaning.quantities import setting_text
 from reportgen.report.prose import ColumnName
-from reportgen.results.effects import Effect
+from reportgen.results.effects import Change, Effect
 
+_WORDS = 40  # in a sentence, with each number of its intervals as one
 _SEXES = {"male": "males", "female": "females", "men": "men", "women": "women"}
 _INITIALS = {"m": "males", "f": "females"}
 _SORTING = re.compile(r"\b(sex|gender|race|group|status|type|class|arm|code|period|time|level|transmission)\b", re.I)
@@ -24,12 +26,16 @@ _VERB = re.compile(r" (is|are|was|were|has|have|had|went|did|does|owns|lives|wor
 _ANSWERS = (("no", "yes"), ("0", "1"), ("false", "true"))
 
 
-def two_groups(words: Phrases, name: str, claim: Claim) -> Markup:
+def two_groups(words: Phrases, effect: Effect, claim: Claim) -> Markup:
     """What follows the amount, as in "for males than for females". The last form is right for any levels."""
-    start, end = claim.start.lower(), claim.end.lower()
+    name, start, end = words.label(effect.column), claim.start.lower(), claim.end.lower()
+    if effect.exclusive:
+        return words.phrase("none_than", name=name, claim=claim, others=list(map(words.label, effect.exclusive)))
     sexes = _SEXES | _INITIALS if name.lower() in ("sex", "gender") else {}
     if start in sexes and end in sexes:
         return words.phrase("for_than", one=sexes[end], other=sexes[start], claim=claim)
+    if words.names_groups(effect.column):
+        return words.phrase("group_than", claim=claim)
     return words.phrase(_form(name) if (start, end) in _ANSWERS else "instead", name=name, claim=claim)
 
 
@@ -43,7 +49,7 @@ def _form(name: str) -> str:
 
 
 def several_groups(words: Phrases, effect: Effect, held: Markup) -> Text:
-    """No interval is given for a pair that was picked for its size."""
+    """The test of the whole, and then where the differences lie."""
     differ, name = words.rejects(effect.test), words.label(effect.column)
     facts: dict[str, Any] = {"name": name, "count": effect.groups, "p": effect.test.p_value, "differ": differ}
     facts["kind"] = words.test_kind
@@ -54,50 +60,87 @@ def several_groups(words: Phrases, effect: Effect, held: Markup) -> Text:
         return words.say("meaning.groups_untested", held=held, **facts)
     if differ and effect.trend and effect.trend.direction in ("higher", "lower"):
         return words.say(f"meaning.trend_{effect.trend.direction}", held=held, claim=words.claim(effect.trend), **facts)
-    claims = [words.claim(change) for change in effect.changes if change.direction != "inestimable"]
-    contrasted = len(claims) == 2 or not words.predicts or words.experiment
-    if not claims or not (effect.treatment or differ is None or (differ and contrasted)):
-        return sentences([words.say("meaning.groups_test", held=held, **facts), *_ranking(words, effect)]).text
-    if differ and all(claim.unclear for claim in claims):
-        # The groups differ from one another, and not from the one that they are compared with.
-        none = words.say("meaning.none_against", held=held, name=name, claims=claims)
-        return sentences([none, words.say("meaning.groups_overall", **facts), *_ranking(words, effect)]).text
-    keys = ("meaning.arms" if effect.treatment else "meaning.against", "meaning.against_more")
-    pairs = zip(keys, zip_longest(claims[::2], claims[1::2]), strict=False)
-    arms = [words.say(key, held=held, name=name, first=first, second=second) for key, (first, second) in pairs]
-    tested = differ is not None and (effect.treatment or not is_directed(effect))
-    return sentences([*arms, words.say("meaning.groups_overall", **facts) if tested else ()]).text
+    tested = partial(words.say, f"meaning.{'treatment' if effect.treatment else 'groups'}_test", held=held, **facts)
+    if differ is None or _reference_tells(words, effect):
+        whole = _against_reference(words, effect, "against", held)
+        # One sentence will do where it is short, and shows by itself that the groups differ.
+        enough = not effect.treatment and is_directed(effect) and len(plain(whole).split()) <= _WORDS
+        if differ is None or enough:
+            return whole
+        return sentences([tested(extremes=""), _against_reference(words, effect, "compared", held)]).text
+    if effect.widest is None or not (differ or effect.treatment):
+        return tested(extremes="")
+    return _ranking(words, effect, effect.widest, tested)
 
 
-def _ranking(words: Phrases, effect: Effect) -> list[Text]:
-    """Which groups stand clearly above the others, or else the lowest and the highest."""
-    if not _has_means(words, effect):
+def _reference_tells(words: Phrases, effect: Effect) -> bool:
+    """Whether the comparisons with the reference level show the finding. One that lies amid the others may hide it."""
+    known = [change for change in effect.changes if change.direction != "inestimable"]
+    if not known or not words.rejects(effect.test):
+        return bool(known) and effect.treatment and len(known) <= LISTED_CHANGES
+    if effect.widest is None or not words.predicts:
+        return is_directed(effect) or effect.widest is None
+    extreme = known[0].start in (effect.widest.start, effect.widest.end)
+    telling = extreme or all(change.direction != "unclear" for change in known)
+    return is_directed(effect) and (effect.treatment or (telling and len(known) <= LISTED_CHANGES))
+
+
+def _largest(effect: Effect) -> list[Change]:
+    """The two largest differences from the reference, and of more than two only those that are clear."""
+    known = [change for change in effect.changes if change.direction != "inestimable"]
+    if len(known) <= LISTED_CHANGES:
+        return known
+    clear = [change for change in known if change.direction != "unclear"]
+    return sorted(clear or known, key=lambda change: -abs(change.linear.value))[:LISTED_CHANGES]
+
+
+def _against_reference(words: Phrases, effect: Effect, passage: str, held: Markup) -> Text:
+    told = _largest(effect)
+    cases = list(zip(words.claims(told), (words.level(change.end) for change in told), strict=True))
+    name, reference = words.label(effect.column), words.level(told[0].start)
+    return words.say(f"meaning.{passage}", cases=cases, held=held, name=name, reference=reference)
+
+
+def other_levels(words: Phrases, effect: Effect) -> list[Text]:
+    """How the levels that got no estimate compare with the reference."""
+    left = [change for change in effect.changes if change not in _largest(effect)]
+    ways = {way: [words.level(c.end) for c in left if c.direction == way] for way in ("higher", "lower", "unclear")}
+    if not any(ways.values()) or effect.partners or not _reference_tells(words, effect):
         return []
-    ranked = sorted(effect.means, key=lambda pair: pair[1])
-    texts = words.predictions(*(mean for _, mean in ranked))
-    levels = [setting_text(words.context, setting) for setting, _ in ranked]
-    facts = _facts(words, effect)
+    return [
+        words.say("meaning.other_levels", name=words.label(effect.column), reference=words.level(left[0].start), **ways)
+    ]
+
+
+def _ranking(words: Phrases, effect: Effect, widest: Change, tested: Callable[..., Text]) -> Text:
+    """The groups above a dominant gap, or else the extremes. A pair picked for its size gets no interval."""
+    ranked = sorted(effect.means, key=lambda pair: -pair[1])
+    # Heights are the message where nothing is held fixed, and where a difference depends on what is.
+    alone = len(words.found.predictors) == 1
+    heights = words.predicts and (alone or words.found.scale == "prediction")
+    facts = _facts(words, effect) | {"heights": heights, "gap": words.claim(widest)}
     if not (count := len(effect.above)):
-        ends = [(texts[0], levels[0]), (texts[-1], levels[-1])]
-        small = effect.groups > len(ranked)
-        return [words.say("meaning.means_range", small=small, points=ends, clear=effect.extremes_differ, **facts)]
-    higher = [setting_text(words.context, setting) for setting in effect.above]
-    lower = [setting_text(words.context, setting) for setting, _ in effect.means if setting not in effect.above]
-    high, low = (" to ".join(dict.fromkeys((some[0], some[-1]))) for some in (texts[-count:], texts[:-count]))
-    up = count <= len(lower)  # the shorter list comes first
-    tiers = [(high, higher), (low, lower)] if up else [(low, lower), (high, higher)]
-    return [words.say("meaning.tiers", tiers=tiers, up=up, **facts)]
+        ends = [words.level(widest.start), words.level(widest.end)]
+        return tested(extremes=words.phrase("extremes", ends=ends, small=effect.groups > len(ranked), **facts))
+    parts = (ranked[:count], ranked[count:])
+    tiers = [
+        (_range(words, [mean for _, mean in part]), [setting_text(words.context, s) for s, _ in part]) for part in parts
+    ]
+    up = 2 * count <= len(ranked)  # the shorter list comes first
+    return sentences(
+        [tested(extremes=""), words.say("meaning.tiers", tiers=tiers if up else tiers[::-1], up=up, **facts)]
+    ).text
+
+
+def _range(words: Phrases, means: list[float]) -> str:
+    ends = list(dict.fromkeys(words.predictions(min(means), max(means), unit=False)))
+    return " to ".join([*ends[:-1], *words.predictions(max(means))])
 
 
 def each_mean(words: Phrases, effect: Effect) -> list[Text]:
-    """Every group's mean, where that is all that the model is about and the ranking leaves some out."""
-    ranked_in_full = effect.groups == 4 and len(effect.above) == 2 and not effect.treatment
-    if (
-        len(words.found.predictors) > 1
-        or ranked_in_full
-        or effect.groups > LISTED_MEANS
-        or not _has_means(words, effect)
-    ):
+    """The three means of a model of one factor, where the words have given only differences. More get a table."""
+    alone = len(words.found.predictors) == 1 and effect.groups == LISTED_CHANGES + 1
+    if not (alone and _has_means(words, effect) and _reference_tells(words, effect)):
         return []
     levels = [setting_text(words.context, setting) for setting, _ in effect.means]
     pairs = list(zip(words.predictions(*(mean for _, mean in effect.means)), levels, strict=True))

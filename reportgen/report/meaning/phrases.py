@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -18,18 +19,22 @@ from reportgen.report.meaning.quantities import (
     ratio_texts,
     setting_text,
     singular,
+    step_adjective,
     step_text,
+    with_one_unit,
     with_unit,
 )
-from reportgen.report.prose import listed
+from reportgen.report.prose import ColumnName, listed
 from reportgen.results.effects import Change, Effect, Setting, TermTest
 from reportgen.results.model import COUNT_FAMILIES
 
-_NAMED_OTHERS = 3
+_NAMED_OTHERS, _STATED_OTHERS = 3, 2
 _WAYS = {1: "higher", 0: "same", -1: "lower"}
 _TIMES = 2.0  # from this ratio on, "3 times as high" is clearer than "200% higher"
 # "Average takings is" reads badly, and "the average of takings is" is right whether or not the word is a plural.
 _PLURAL = re.compile(r"[A-Za-z]{3}(?<![suia])s$")
+_WORDY = re.compile(r"[^\W\d_][^\W\d]{2,}([ -][^\W\d]+){0,2}")
+_RELATIVE = re.compile("yes|true|high|low|medium|large|small|short|long|other|none|present|absent|before|after")
 _QUALIFIER = re.compile(r" (?:of|per|in|at|for|after|from|to) | ?\(")
 
 
@@ -151,16 +156,15 @@ class Phrases:
         names = list(map(self.label, self._others(effect)))
         return listed(names) if len(names) <= _NAMED_OTHERS else self.phrase("others", count=len(names))
 
-    def typical_values(self, names: list[str]) -> Markup:
-        """As in "age is 40 and sex is Female"."""
-        return self.when(tuple(Setting(name, self.found.typical[name]) for name in names))
+    def typical_values(self, names: list[str]) -> tuple[Setting, ...]:
+        return tuple(Setting(name, self.found.typical[name]) for name in names)
 
     def held(self, effect: Effect, typical: bool, again: bool = False) -> Markup:
         """What stays fixed, as the opening of a sentence."""
         if not (others := self._others(effect)):
             return Markup()
-        if typical and len(others) <= _NAMED_OTHERS and set(others) <= set(self.found.typical):
-            return self.phrase("held_at", values=self.typical_values(others))
+        if typical and len(others) <= _STATED_OTHERS and set(others) <= set(self.found.typical):
+            return self.phrase("held_at", values=self.when(self.typical_values(others)))
         if typical:
             return self.phrase("held_typical")
         if again and len(others) > 1:
@@ -175,16 +179,41 @@ class Phrases:
         if variable.kind == "date":
             return self.phrase("step_date", name=variable.label, days=effect.step)
         unit = difference_unit(variable.unit)
-        step = step_text(self.numbers, effect.step, unit) if unit else None
-        if step and variable.label.casefold() in (step.casefold(), (unit or "").casefold()):
+        name = self.label(effect.column)
+        if not unit:
+            return self.phrase("step", name=name, size=effect.step)
+        step = step_text(self.numbers, effect.step, unit)
+        if name.casefold().removeprefix("number of ") in (step.casefold(), unit.casefold()):
             return self.phrase("step_unit", step=step)
-        return self.phrase("step", name=self.label(effect.column), step=step, size=effect.step)
+        if step == "year" and " " not in name:
+            return self.phrase("step_year", name=name)
+        adjective = step_adjective(self.numbers, effect.step, unit)
+        return self.phrase(
+            "step_of", name=name, adjective=adjective, size=with_unit(self.numbers.exact(effect.step), unit)
+        )
 
     def when(self, where: tuple[Setting, ...], again: bool = False) -> Markup:
         """With `again`, a lone predictor has just been named."""
         names = ["it"] if again and len(where) == 1 else [self.label(setting.column) for setting in where]
-        values = [setting_text(self.context, setting) for setting in where]
+        values = [self.level(s) if self.names_groups(s.column) else setting_text(self.context, s) for s in where]
         return listed(self.phrase("when", name=name, value=value) for name, value in zip(names, values, strict=True))
+
+    def names_groups(self, column: str) -> bool:
+        """Whether a column's levels name their groups unaided, so that "smoking is smoker" would be said of them."""
+        variable = self.context.variable(column)
+        names = [variable.level_label(level).lower() for level in variable.levels or variable.level_labels]
+        if not names or not all(_WORDY.fullmatch(name) and not _RELATIVE.fullmatch(name) for name in names):
+            return False
+        stems = {word[:4] for word in variable.label.lower().split() if len(word) > 3}
+        echoes = any(name.startswith("non") or name[:4] in stems for name in names)
+        return not isinstance(variable.label, ColumnName) and (echoes or bool(variable.level_labels))
+
+    def level(self, setting: Setting) -> Markup:
+        """A level that must be known for one without "where x is": Maxima, “urgent” or district 3."""
+        text = setting_text(self.context, setting)
+        if setting.names or setting.span or not re.search(r"[^\W\d_]", text):
+            return self.phrase("coded_level", name=self.label(setting.column), level=text)
+        return Markup("{}" if text.isalpha() and text.istitle() and len(text) > 2 else "“{}”").format(text)
 
     def quartile(self, where: tuple[Setting, ...]) -> str:
         """Which quartile of its column a lone value is, "lower" or "upper", if it is one."""
@@ -194,9 +223,13 @@ class Phrases:
                     return side
         return ""
 
-    def predictions(self, *values: float, unit: bool = True) -> list[str]:
-        noise = 1e-12 * max(map(abs, values)) if self.found.scale == "difference" else 0  # what is left of a zero
-        values = tuple(0 if abs(value) < noise < math.inf else value * self.per for value in values)
+    def as_quoted(self, predictions: Sequence[float]) -> list[float]:
+        """Rates for the usual amount of exposure, and zero for what rounding leaves of a zero."""
+        noise = 1e-12 * max(map(abs, predictions)) if self.found.scale == "difference" else 0
+        return [0 if abs(value) < noise < math.inf else value * self.per for value in predictions]
+
+    def predictions(self, *predictions: float, unit: bool = True) -> list[str]:
+        values = self.as_quoted(predictions)
         if self.binary:
             for digits in range(2, 6):
                 texts = [self.numbers.percent(value, digits) for value in values]
@@ -205,19 +238,29 @@ class Phrases:
             return texts
         texts = [self.numbers.rough(value) for value in values]
         texts = texts if len(set(texts)) == len(texts) else self.numbers.distinct(values)
-        return [with_unit(text, self.response.unit if unit else None) for text in texts]
+        return (
+            with_one_unit(texts, self.response.unit)
+            if unit
+            else [with_unit(t, self.response.unit, False) for t in texts]
+        )
 
-    def claim(self, change: Change, again: bool = False) -> Claim:
+    def claims(self, changes: Sequence[Change]) -> list[Claim]:
+        """For one sentence, which gives all its increases as multiples or all as percentages."""
+        largest = max((change.size.value for change in changes), default=0)
+        return [self.claim(change, multiple=largest >= _TIMES and change.size.value > 1) for change in changes]
+
+    def claim(self, change: Change, again: bool = False, multiple: bool = False) -> Claim:
         value = change.size.value
-        times = self.ratios and value >= _TIMES
+        times = self.ratios and (multiple or value >= _TIMES)
+        amount = self.phrase("times", size=self.numbers.rough(value)) if times else self.amount(value)
         start, end = (setting_text(self.context, setting) for setting in (change.start, change.end))
         before, after = self.predictions(change.before, change.after)
         interval = self._interval(change, times)
         unclear = change.direction == "unclear" and self._sign(value) != 0
         return Claim(
             size=self._whole_size(value),
-            amount=self.amount(value),
-            hedged=self.phrase("estimated", amount=self.amount(value)) if unclear else self.amount(value),
+            amount=amount,
+            hedged=self.phrase("estimated", amount=amount) if unclear else amount,
             aside=Markup(" ({})").format(interval) if interval else Markup(),
             unclear=unclear,
             times=times,
@@ -246,7 +289,7 @@ class Phrases:
         if self.ratios:
             return self.numbers.percent(abs(value - 1), digits)
         size = self.numbers.rough(abs(value) * (100 if self.binary else 1), digits if more_digits else None)
-        return with_unit(size, difference_unit("%" if self.binary else self.response.unit)) if unit else size
+        return with_unit(size, difference_unit("%" if self.binary else self.response.unit), unit)
 
     def _ratio_name(self) -> str | None:
         return self.model.ratio if self.ratios else None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+from collections.abc import Sequence
 from decimal import Decimal
 
 import numpy as np
@@ -19,19 +20,26 @@ _CURRENCIES = ("$", "£", "€", "¥", "₹")
 _IRREGULAR = {"feet": "foot", "inches": "inch", "people": "person", "children": "child", "pence": "penny"}
 _NOT_PLURAL = re.compile(r".{0,3}|.*(ss|us|is|ies|ches|shes|xes)|.*[^a-z-].*|.*[^s]|siemens")
 _SCALED = re.compile(r"(?P<currency>[$£€¥₹]?)(?P<size>1[0,]*0)(?P<rest>(?: \D.*)?)")
-_SIZES = {"tens": "10", "hundreds": "100", "thousands": "1,000"}
+_SIZES = {"tens of": "10", "hundreds of": "100", "hundred": "100", "thousands of": "1,000", "thousand": "1,000"}
+_SIZED = re.compile(f"({'|'.join(_SIZES)}) (.+)", re.IGNORECASE)
 _LISTED_LEVELS = 4
 
 
-def with_unit(number: str, unit: str | None) -> str:
-    if not unit:
+def multiplied_out(number: str, unit: str | None) -> tuple[str, str | None]:
+    """2.5 in units of "1000 lb", or of "thousand lb", is 2,500 lb."""
+    sized = _SIZED.fullmatch(unit or "")
+    scaled = _SCALED.fullmatch(f"{_SIZES[sized[1].lower()]} {sized[2]}" if sized else unit or "")
+    if not scaled or not re.fullmatch(r"−?[\d,.]+", number):
+        return number, unit
+    whole = Decimal(number.replace(",", "").replace("−", "-")) * Decimal(scaled["size"].replace(",", ""))
+    return f"{whole.normalize():,f}".replace("-", "−"), (scaled["currency"] + scaled["rest"]).strip()
+
+
+def with_unit(number: str, unit: str | None, shown: bool = True) -> str:
+    """Where the unit is not `shown`, the number is still on the scale of those that have it."""
+    number, unit = multiplied_out(number, unit)
+    if not unit or not shown:
         return number
-    unit = _in_figures(unit)
-    if (scaled := _SCALED.fullmatch(unit)) and re.fullmatch(r"−?[\d,.]+", number):
-        # 2.5 in units of "1000 lb" is 2,500 lb.
-        whole = Decimal(number.replace(",", "").replace("−", "-")) * Decimal(scaled["size"].replace(",", ""))
-        text = f"{whole.normalize():,f}".replace("-", "−")
-        return with_unit(text, (scaled["currency"] + scaled["rest"]).strip())
     if unit.startswith(_CURRENCIES) and (len(unit) == 1 or unit[1] in " /"):
         return f"−{unit[0]}{number[1:]}{unit[1:]}" if number.startswith("−") else f"{unit[0]}{number}{unit[1:]}"
     if unit[0].isdigit() or unit.startswith(_CURRENCIES):
@@ -41,10 +49,10 @@ def with_unit(number: str, unit: str | None) -> str:
     return f"{number}\u00a0{singular(unit) if number == '1' else unit}"
 
 
-def _in_figures(unit: str) -> str:
-    """A unit such as "tens of miles" as "10 miles", which can be multiplied out."""
-    size, _, rest = unit.partition(" of ")
-    return f"{_SIZES[size.lower()]} {rest}" if size.lower() in _SIZES and rest else unit
+def with_one_unit(numbers: Sequence[str], unit: str | None, at: int = 0) -> list[str]:
+    """For three or more values in a sentence. A unit in words follows only the one `at` this place."""
+    once = len(numbers) > 2 and len(multiplied_out("1", unit)[1] or "") > 3
+    return [with_unit(number, unit, not once or place == at % len(numbers)) for place, number in enumerate(numbers)]
 
 
 def difference_unit(unit: str | None) -> str | None:
@@ -66,8 +74,16 @@ def singular(unit: str) -> str:
 
 def step_text(numbers: Numbers, step: float, unit: str) -> str:
     """What follows "each additional": "year", "10 years" or "1,000 lb"."""
-    bare = step == 1 and not unit.startswith(_CURRENCIES) and not _SCALED.fullmatch(_in_figures(unit))
-    return singular(unit) if bare else with_unit(numbers.exact(step), unit)
+    size, rest = multiplied_out(numbers.exact(step), unit)
+    return singular(rest) if rest and size == "1" and not rest.startswith(_CURRENCIES) else with_unit(size, rest)
+
+
+def step_adjective(numbers: Numbers, step: float, unit: str) -> str | None:
+    """What goes before "increase": "10-day", "one-point", "5 mmHg" or "$1,000". A long unit has no such form."""
+    size, rest = multiplied_out(numbers.exact(step), unit)
+    if rest and (one := singular(rest)) != rest and re.fullmatch(r"[a-z]+([ -][a-z]+)?", one):
+        return f"{'one' if size == '1' else size}-{one.replace(' ', '-')}"
+    return None if " " in (rest or "") else with_unit(size, rest)
 
 
 def ratio_texts(numbers: Numbers, *ratios: float) -> list[str]:
@@ -96,7 +112,7 @@ def value_text(context: Context, column: str, value: float, unit: bool = True) -
     if 1000 < value < 3000 and names_years(variable):
         return f"{value:g}"
     text = numbers.exact(value) if float(f"{value:.7g}") == value else numbers.number(value, numbers.digits + 1)
-    return with_unit(text, variable.unit) if unit else text
+    return with_unit(text, variable.unit, unit)
 
 
 def range_text(context: Context, column: str, low: float, high: float) -> str:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 from reportgen.document.blocks import Block, Bullets
 from reportgen.document.text import Text
 from reportgen.report.context import sentences
 from reportgen.report.meaning.answer import Answer, answer, none_clear
-from reportgen.report.meaning.evidence import is_clear, is_inestimable, is_told_by_partner, is_unclear
+from reportgen.report.meaning.evidence import is_clear, is_inestimable, is_told_by_partner, is_unclear, told_side
 from reportgen.report.meaning.phrases import Phrases
 from reportgen.report.meaning.sentences import (
     dependence,
@@ -15,6 +17,7 @@ from reportgen.report.meaning.sentences import (
     inestimable,
     intercept,
     remarks,
+    separately,
     unadjusted,
 )
 from reportgen.report.meaning.trust import rivalry
@@ -54,18 +57,22 @@ def reading(words: Phrases) -> list[Block]:
     rest = []
     sized = [effect for effect in effects if effect not in told.effects and not is_told_by_partner(words, effect)]
     listed = len(sized) > _IN_A_PARAGRAPH
-    raw = [unadjusted(words, effect) for effect in sized]  # after one of these, it must be said again
+    after_raw = [later for effect, later in pairwise(sized) if unadjusted(words, effect)]
     for effect in effects:
         said = []
         if effect in sized:
-            # What is held fixed is said once, unless the values at which it is held matter.
-            alone = not listed and (effect is sized[0] or found.scale == "prediction" or any(raw))
+            # What is held fixed is said once, unless its values matter or an unadjusted estimate came between.
+            alone = not listed and (effect is sized[0] or found.scale == "prediction" or effect in after_raw)
             said = [describe(words, effect, alone, again=bool(told.effects)), *unadjusted(words, effect)]
-        if effect is effects[0] or effect.form == "curve" or (effect.groups > 2 and effect in told.effects):
+        if effect is effects[0] or effect.form == "curve" or (effect.groups > 2 and effect in (*told.effects, *sized)):
             said += details(words, effect)
         if _circle(effect) not in tested:
             said += dependence(words, effect)
             tested.append(_circle(effect))
+        if effect is told_side(words, effect) and not any(
+            s in told.sentences for e in effects for s in separately(words, e)
+        ):
+            said += separately(words, effect)
         said += [*rivalry(words.context, effect), *remarks(words, effect)]
         said = [text for text in said if text not in told.sentences]
         if effect in sized:

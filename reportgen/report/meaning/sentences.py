@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Callable
+from dataclasses import replace
 
 from markupsafe import Markup
 
@@ -20,11 +21,12 @@ from reportgen.report.meaning.evidence import (
     is_sampled,
     unclear_cases,
 )
-from reportgen.report.meaning.groups import each_mean, several_groups, two_groups
+from reportgen.report.meaning.groups import each_mean, other_levels, several_groups, two_groups
 from reportgen.report.meaning.phrases import Phrases
 from reportgen.report.meaning.quantities import setting_text
 from reportgen.report.meaning.trust import bent, failed, no_slope, rivalry, withheld, without_rows
 from reportgen.report.prose import listed
+from reportgen.results.common import Estimate
 from reportgen.results.effects import Change, Effect
 
 _NAMED_DIRECTIONS = 4
@@ -84,7 +86,9 @@ def directions(words: Phrases, effects: list[Effect]) -> list[Text]:
         elif way not in ("higher", "lower"):
             ways["varies"].append(words.label(effect.column))
         elif effect.groups:
-            ways["where"].append(words.when((moves[0].end if way == "higher" else moves[0].start,)))
+            higher = moves[0].end if way == "higher" else moves[0].start
+            named = words.names_groups(effect.column)
+            ways["in" if named else "where"].append(setting_text(context, higher) if named else words.when((higher,)))
         else:
             ways[way].append(words.label(effect.column))
     return [words.say("meaning.directions", ways=list(ways.items()))] if ways else []
@@ -107,13 +111,16 @@ def details(words: Phrases, effect: Effect) -> list[Text]:
     if effect.form == "curve":
         return curves.heights(words, effect)
     if effect.groups > 2 and not effect.trend:
-        return each_mean(words, effect)
+        return [*other_levels(words, effect), *each_mean(words, effect)]
+    alone = len(words.found.predictors) == 1
     if effect.form == "log_slope" and words.found.scale == "ratio" and not effect.partners and _known(effect):
-        return _elasticity(words, effect)
-    change = effect.trend or next(iter(_known(effect) if effect.groups <= 2 else ()), None)
-    if not (words.binary and words.ratios) or effect.partners or failed(words.context, "separation"):
+        return _elasticity(words, effect) if alone or words.found.focus == effect.column else []
+    change = effect.trend or effect.widest or next(iter(_known(effect) if effect.groups <= 2 else ()), None)
+    if not ((words.binary and words.ratios) or (alone and effect.groups == 2 and words.predicts)) or effect.partners:
         return []
-    if change is None or not math.isfinite(change.before + change.after):
+    # A predictor that moves with others cannot go far while they stay where they are.
+    tied = (found := words.context.analysis.finding("collinearity")) and effect.column in found.facts["columns"]
+    if change is None or tied or failed(words.context, "separation") or not math.isfinite(change.before + change.after):
         return []
     held, name = words.held(effect, typical=True), words.label(effect.column)
     return [words.say("meaning.probability", held=held, name=name, claim=words.claim(change))]
@@ -154,13 +161,14 @@ def _change(words: Phrases, effect: Effect, held: Markup) -> Text:
     step = words.phrase("instead", name=name, claim=first) if between else words.phrase("each", step=words.step(effect))
     if effect.partners:
         return _by_case(words, effect, held, step)
-    step = two_groups(words, name, first) if effect.groups else step
+    step = two_groups(words, effect, first) if effect.groups else step
     if first.unclear and words.ratios and abs(changes[0].size.value - 1) < _HAIR:
         return words.say("meaning.change_slight", held=held, claim=first, step=step)
     if first.unclear:
         return words.say("meaning.change_unclear", held=held, claim=first, step=step)
     if effect.treatment:
-        cause = words.phrase("changing", name=name, claim=first) if between else words.step(effect)
+        grouped = words.names_groups(effect.column)
+        cause = words.phrase("changing", name=name, claim=first, grouped=grouped) if between else words.step(effect)
         return words.say(f"meaning.makes_{changes[0].direction}", held=held, claim=first, cause=cause)
     return words.say("meaning.change", held=held, claim=first, step=step)
 
@@ -176,16 +184,30 @@ def _by_case(words: Phrases, effect: Effect, held: Markup, step: Markup) -> Text
     named = [low, high] if ranged else [changes[0], changes[-1]] if table and is_sampled(words, effect) else changes
     doubtful = unclear_cases(words, effect) if named is changes else []
     named = [change for change in named if change not in doubtful]
-    first, *others = (words.claim(change, again=i > 1) for i, change in enumerate(named))
-    slope = not effect.groups
     quartiles = [words.quartile(change.where) for change in named]
-    said = [words.say("meaning.first_case", held=held, step=step, claim=first, quartile=quartiles[0], slope=slope)]
-    if cases := [words.phrase("case", claim=c, quartile=q) for c, q in zip(others, quartiles[1:], strict=True)]:
-        said.append(words.say("meaning.other_cases", slope=slope, cases=cases, table=table if ranged else ""))
+    if effect.groups:
+        # Each sentence names its own comparison, or the reader would credit the difference to the partner.
+        said = [
+            _in_case(words, effect, *case, held if case[0] is named[0] else None)
+            for case in zip(named, quartiles, strict=True)
+        ]
+        said += [words.say("meaning.between_cases", table=table)] if ranged else []
+    else:
+        first, *others = (words.claim(change, again=i > 1) for i, change in enumerate(named))
+        said = [words.say("meaning.first_case", held=held, step=step, claim=first, quartile=quartiles[0])]
+        if cases := [words.phrase("case", claim=c, quartile=q) for c, q in zip(others, quartiles[1:], strict=True)]:
+            said.append(words.say("meaning.other_cases", cases=cases, table=table if ranged else ""))
     if doubtful:
         name, values = words.label(effect.partners[0]), [setting_text(words.context, c.where[0]) for c in doubtful]
         said.append(words.say("meaning.unclear_cases", name=name, values=values, table=table))
     return sentences(said).text
+
+
+def _in_case(words: Phrases, effect: Effect, change: Change, quartile: str, held: Markup | None) -> Text:
+    """The difference between two groups in one of a partner's cases. Only the first says what is `held`."""
+    claim = words.claim(change)
+    step = two_groups(words, effect, claim)
+    return words.say("meaning.in_case", held=held or "", again=held is None, step=step, claim=claim, quartile=quartile)
 
 
 def _groups(words: Phrases, effect: Effect, held: Markup) -> Text:
@@ -218,6 +240,39 @@ def dependence(words: Phrases, effect: Effect) -> list[Text]:
     return [words.say(key, link=link, partners=partners, p=effect.interaction.p_value, kind=kind)]
 
 
+def separately(words: Phrases, effect: Effect) -> list[Text]:
+    """The cases behind an average. With two predictors they are the question, as in difference in differences."""
+    changes = [] if words.varies(effect) or withheld(words.context, effect) else _known(effect)
+    few = 1 < len(changes) <= LISTED_CHANGES + 1 and effect.groups <= 2 and not is_sampled(words, effect)
+    if not (few and len(effect.partners) == 1 and is_averaged(words, effect) and len(words.found.predictors) == 2):
+        return []
+    claims, name = words.claims(changes), words.label(effect.column)
+    step = (
+        words.phrase("instead", name=name, claim=claims[0])
+        if effect.groups
+        else words.phrase("each", step=words.step(effect))
+    )
+    cases = [(claim, words.level(change.where[0])) for claim, change in zip(claims, changes, strict=True)]
+    gap = _second_difference(words, effect)
+    return [words.say("meaning.separately", step=step, cases=cases, slope=not effect.groups, gap=gap)]
+
+
+def _second_difference(words: Phrases, effect: Effect) -> dict[str, object] | None:
+    """The coefficient of the product of two yes/no predictors."""
+    rows = zip(words.found.layout, words.model.quoted.coefficients, strict=False)
+    products = [row for layout, row in rows if layout.term in effect.terms and len(layout.factors) > 1]
+    if len(products) != 1 or len(effect.changes) != 2 or not effect.groups or words.found.scale != "difference":
+        return None
+    row, gap = products[0], effect.changes[1].size.value - effect.changes[0].size.value
+    if not math.isclose(gap, row.estimate, rel_tol=1e-6) or not math.isfinite(row.conf_low + row.conf_high):
+        return None
+    span = words.numbers.span(*words.predictions(row.conf_low, row.conf_high, unit=False))
+    return {
+        "value": words.predictions(gap, unit=False)[0],
+        "interval": words.phrase("interval", kind=words.interval_kind(), span=span),
+    }
+
+
 def unadjusted(words: Phrases, effect: Effect) -> list[Text]:
     if math.isnan(effect.unadjusted) or withheld(words.context, effect) or not _known(effect):
         return []
@@ -226,14 +281,14 @@ def unadjusted(words: Phrases, effect: Effect) -> list[Text]:
     size, key = effect.changes[0].size, "unadjusted"
     if effect.reversed and not size.low <= effect.unadjusted <= size.high:
         key = "reversed" if is_directed(effect) else "vanishes"
-    return [
-        words.say(
-            f"meaning.{key}",
-            gap=bool(effect.groups),
-            others=words.others(effect),
-            amount=words.amount(effect.unadjusted),
-        )
-    ]
+    alone = replace(effect.changes[0], size=Estimate(effect.unadjusted, math.nan, math.nan))
+    claim, name = words.claim(alone), words.label(effect.column)
+    step = (
+        two_groups(words, replace(effect, exclusive=()), claim)
+        if effect.groups
+        else words.phrase("same_increase", name=name)
+    )
+    return [words.say(f"meaning.{key}", gap=bool(effect.groups), others=words.others(effect), claim=claim, step=step)]
 
 
 def intercept(words: Phrases) -> list[Text]:

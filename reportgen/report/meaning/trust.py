@@ -74,7 +74,7 @@ def rivalry(context: Context, effect: Effect) -> list[Text]:
     analysis = context.analysis
     if not analysis.comparison or effect.partners or len(effect.terms) > 1 or withheld(context, effect):
         return []
-    rows = zip(analysis.interpretation.layout, analysis.winner.quoted.coefficients, strict=False)
+    rows = zip(analysis.interpretation.layout, analysis.winner.coefficients, strict=False)
     own = [row for layout, row in rows if layout.term in effect.terms]
     if len(own) != 1 or not _sign(own[0]):
         return []
@@ -84,7 +84,12 @@ def rivalry(context: Context, effect: Effect) -> list[Text]:
             model.link,
             analysis.winner.link,
         )
-        if comparable and analysis.comparison.standing(model.name).tied and _sign(terms[0]) != _sign(own[0]):
+        if (
+            comparable
+            and model.name != analysis.selected
+            and analysis.comparison.standing(model.name).tied
+            and _sign(terms[0]) != _sign(own[0])
+        ):
             name = context.variable(effect.column).label
             return [context.say("meaning.rival", name=name, model=model, reversed=_sign(terms[0]))]
     return []

@@ -31,7 +31,8 @@ def inference(analysis: Regression, model: RModel, frame: str) -> list[str]:
     if result.quoted.family != result.family:
         family, weights = call(result.quoted.family, link=quote(result.link)), result.weights
         refit = call("glm", "formula(fit)", family, frame, weights=weights and quote_name(weights))
-        lines += [f"corrected <- {refit}", "summary(corrected)", call("confint", "corrected", level=level)]
+        limits = call("lmtest::coefci", "corrected", level=level, df="df.residual(corrected)")
+        lines += [f"corrected <- {refit}", "summary(corrected)", limits]
     elif result.quoted.std_errors != "classical":
         errors, df = covariance(result.quoted, "fit", frame), df_of_tests(result.quoted)
         lines += [f"(robust <- lmtest::coeftest(fit, {errors}, df = {df}))", call("confint", "robust", level=level)]

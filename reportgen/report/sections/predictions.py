@@ -14,12 +14,13 @@ from reportgen.document.blocks import Tabular
 from reportgen.document.text import Text
 from reportgen.report import scores
 from reportgen.report.context import Context, Item, sentences, tabular
-from reportgen.report.meaning.quantities import range_text, with_unit
+from reportgen.report.meaning.quantities import multiplied_out, range_text, with_one_unit, with_unit
 from reportgen.report.meaning.trust import failed
 from reportgen.report.numbers import MISSING
 from reportgen.report.outcomes import outcomes
 from reportgen.results.common import Records
 from reportgen.results.evaluation import PredictionSummary
+from reportgen.results.exploration import Descriptives
 
 _YEARS = frozenset(range(1800, 2201))  # they take no comma
 _MOST_INPUTS = _MOST_LISTED = 5
@@ -41,9 +42,20 @@ def headline(context: Context) -> Text:
     facts = _row_facts(context, summary, _first(records))
     if summary.rows > 1:
         listed = len(fits) == summary.rows <= _MOST_LISTED
-        values = list(map(facts["quantity"], fits.tolist() if listed else (fits.min(), fits.max())))
+        shown = fits.tolist() if listed else (fits.min(), fits.max())
+        values = with_one_unit([_prediction(context, facts["row"], value) for value in shown], facts["unit"], -1)
+        facts["cases"] = _cases(context, records, summary) if listed else None
         said.append(context.say("predictions.each" if listed else "predictions.range", values=values, **facts))
     return sentences([*said, *_beyond(context, fits, facts)]).text
+
+
+def _cases(context: Context, records: Records, summary: PredictionSummary) -> tuple[str, list[str]] | None:
+    """The label of the only predictor, and its value in each new row."""
+    if len(summary.inputs) != 1:
+        return None
+    ((name, key),) = summary.inputs.items()
+    values = [_value(context, name, value) for value in records.columns[key].tolist()]
+    return context.variable(name).label, with_one_unit(values, context.variable(name).unit, -1)
 
 
 def _known(records: Records) -> Floats:
@@ -51,11 +63,17 @@ def _known(records: Records) -> Floats:
     return np.extract(np.isfinite(fits), fits)
 
 
+def _response(context: Context) -> Descriptives | None:
+    """The observed values of what is predicted, where the predictions are of one column as it stands."""
+    analysis = context.analysis
+    if analysis.plan.target != "number" or analysis.reported.scale or analysis.interpretation.offsets:
+        return None
+    return next((one for one in analysis.exploration.numbers if one.name == analysis.data.response), None)
+
+
 def _beyond(context: Context, fits: Floats, facts: dict[str, Any]) -> list[Text]:
     """Predictions outside the range of the response. A negative one, where no value is, is likely to be impossible."""
-    analysis = context.analysis
-    seen = next((one for one in analysis.exploration.numbers if one.name == analysis.data.response), None)
-    if not seen or analysis.plan.target != "number" or analysis.reported.scale or analysis.interpretation.offsets:
+    if not (seen := _response(context)):
         return []
     negative = seen.minimum >= 0 > fits.min()
     beyond = fits[fits < 0] if negative else fits[(fits < seen.minimum) | (fits > seen.maximum)]
@@ -110,7 +128,7 @@ def _row_facts(context: Context, summary: PredictionSummary, row: Row) -> dict[s
         if not isfinite(low):
             return None
         # A unit that only follows its number need not be said twice.
-        return context.numbers.span(quantity(low).removesuffix(f"\u00a0{unit}"), quantity(high))
+        return context.numbers.span(quantity(low).removesuffix(f"\u00a0{multiplied_out('1', unit)[1]}"), quantity(high))
 
     known = isfinite(row.get("observed", nan))
     return facts | {
@@ -148,6 +166,8 @@ def _example(context: Context, summary: PredictionSummary, row: Row) -> list[Tex
         lead = "predictions.lead_first" if summary.rows > 1 else "predictions.lead_only"
         facts["lead"] = markup(lead, where=markup("predictions.where", inputs=inputs))
     wanted = {"example_classes" if summary.probabilities else "example": True}
+    seen = _response(context)
+    facts["impossible"] = bool(seen and facts["individual"] and row["pred_low"] < 0 <= seen.minimum)
     wanted |= {"example_individual": facts["individual"], "example_actual": facts["actual"]}
     return [context.say(f"predictions.{name}", **facts) for name, applies in wanted.items() if applies]
 

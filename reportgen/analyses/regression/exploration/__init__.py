@@ -34,11 +34,12 @@ def explore(dataset: Dataset, sets: Ints | None, selected: Candidate, derived: M
     logged, restated = _logged(selected), _restated(dataset, columns, derived)
     own = modelled(outcome, selected, dataset.table, cases)
     if own is outcome and cases is None and not logged and not restated:
-        return plain
+        return replace(plain, modelled=_dummies_as_groups(plain, columns, outcome, sets, cases))
     # A count of successes means little without its number of trials.
     hidden = restated | set(names_in(selected.formula.response) if own.kind == "share" else ())
     columns = {name: column for name, column in columns.items() if name not in hidden}
     shown = _explore(dataset, columns, own, sets, cases, logged)
+    shown = _dummies_as_groups(shown, columns, own, sets, cases) or shown
     rate = float(np.average(own.values, weights=own.weights)) if own.kind == "rate" else np.nan
     return replace(plain, rate=rate, restated=restated, modelled=replace(shown, logged=logged))
 
@@ -80,6 +81,24 @@ def _explore(
         ranked=tuple(ranked),
         relations=tuple(relate(name, columns[name], outcome, rows, sets) for name in ranked[:_RELATED]),
         pairs={name: np.asarray(columns[name].values[paired]) for name in numeric[:_PAIRED]},
+    )
+
+
+def _dummies_as_groups(
+    seen: Exploration, columns: Mapping[str, Column], outcome: DrawnOutcome, sets: Ints | None, cases: Floats | None
+) -> Exploration | None:
+    """A 0/1 predictor is counted and boxed, since its quartiles say nothing. It keeps its correlations."""
+    spanning = (one.name for one in seen.numbers if (one.minimum, one.maximum) == (0, 1) and one.name in seen.ranked)
+    groups = {name: as_factor(columns[name]) for name in spanning if np.isin(columns[name].values, (0, 1)).all()}
+    if not groups:
+        return None
+    rows = sample_cases(len(outcome.values), cases, _SORTED_ROWS)
+    relations = (relate(r.name, groups[r.name], outcome, rows, sets) if r.name in groups else r for r in seen.relations)
+    return replace(
+        seen,
+        numbers=tuple(one for one in seen.numbers if one.name not in groups),
+        factors=(*seen.factors, *(count_levels(name, column, cases) for name, column in groups.items())),
+        relations=tuple(relations),
     )
 
 

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from reportgen.models.checks import Judgement, aliased, conclude, rows_lost
 from reportgen.models.glm.checks import (
+    bounded_response,
     collinearity,
     corrections,
     influential_rows,
@@ -44,6 +46,7 @@ CHECKS: dict[str, Callable[[Evidence], CheckResult | None]] = {
     "too_few_rows": too_few_rows.check,
     "aliased": lambda evidence: _as_result(aliased(evidence.fit.design, evidence.fit.kept, evidence.n)),
     "missing_intercept": missing_intercept.check,
+    "bounded_response": bounded_response.check,
     "non_linearity": non_linearity.check,
     "unequal_slopes": unequal_slopes.check,
     "non_constant_variance": non_constant_variance.check,
@@ -65,6 +68,9 @@ def diagnose(fit: Fit, dataset: Dataset, spec: Spec) -> tuple[Diagnostics, tuple
         if result := check(evidence):
             evidence.results[code] = result
             stored |= result.stored
+    if evidence.well_filled:  # the test of fit speaks for the checks that have too few rows
+        unable = {code: one for code, one in evidence.results.items() if one.verdict == "too_few"}
+        evidence.results.update({code: replace(one, verdict=None) for code, one in unable.items()})
     trace_causes(evidence)
     stored["corrected_fit"] = corrections.chosen(evidence)
     checks, findings = conclude(evidence.results, evidence.n)

@@ -9,7 +9,7 @@ from reportgen.models.glm.checks.corrections import consequences, for_dispersion
 from reportgen.models.glm.checks.evidence import Evidence
 from reportgen.models.glm.checks.remedies import MENDABLE, PATTERNS, Trial, find_remedies
 from reportgen.models.glm.checks.unequal_slopes import with_estimates
-from reportgen.models.glm.checks.verdicts import CheckResult
+from reportgen.models.glm.checks.verdicts import CLEAR, CheckResult
 
 _ABSORBED = 0.9  # a leverage at which a new term does little but pass through one row
 _OVERBEARING = 1.0  # a Cook's distance
@@ -33,7 +33,11 @@ def trace_causes(evidence: Evidence) -> None:
         corrected = for_dispersion(evidence.fit, counts.facts["sparse"])
         facts = {**counts.facts, **consequences(evidence, corrected)}
         severity = "note" if facts["harmless"] else counts.severity
-        results["overdispersion"] = replace(counts, facts=facts, severity=severity, corrected=corrected)
+        # Extra variation is the rule in counts, so where it would matter it needs no stronger proof.
+        verdict = counts.verdict if facts["harmless"] else "failed"
+        results["overdispersion"] = replace(
+            counts, verdict=verdict, facts=facts, severity=severity, corrected=corrected
+        )
     remedies = _remedies(evidence)
     if _failed(evidence, "influential_rows"):
         remedies = _weigh_rows(evidence, remedies)
@@ -151,6 +155,11 @@ def _with_remedy(code: str, result: CheckResult, trial: Trial) -> CheckResult:
     change = trial.change
     if facts.get("hidden") and change.columns != (facts["column"],):
         return replace(result, facts=facts)
+    if change.kind == "interaction" and code == "overdispersion" and facts["p_value"] >= CLEAR:
+        if trial.saturated:
+            result = replace(result, verdict="borderline")
+        elif trial.gain <= _DECISIVE and not facts["harmless"]:
+            return result  # the best of several products will soak up a little extra variation by chance
     if change.kind == "interaction" and (
         code == "overdispersion" or (code == "non_linearity" and code not in trial.results)
     ):

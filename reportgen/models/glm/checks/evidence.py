@@ -26,6 +26,7 @@ ONE, SQUARED_RESIDUAL, FITTED_2, FITTED_3, RESIDUAL = range(5)
 SAMPLE_ROWS = 5_000
 FULL_LEVERAGE = 1 - 1e-8
 _MANY_COLUMNS = 5
+_FILLED = 5
 
 
 def largest(values: Floats, count: int) -> Ints:
@@ -100,6 +101,14 @@ class Evidence:
     @property
     def few(self) -> bool:
         return self.df_residual + self.fit.df_model < FEW_ROWS or self.df_residual < FEW_ROWS / 2
+
+    @property
+    def well_filled(self) -> bool:
+        """Whether the rows are few, but count so many cases that Pearson's chi-squared is a sound test of fit."""
+        fit = self.fit
+        counted = fit.family.name in ("binomial", "poisson") and not self.yes_or_no and fit.family.canonical
+        # Under these links, a working weight is the variance of the count.
+        return counted and self.few and fit.df_residual > 0 and bool(np.median(fit.working_weights) >= _FILLED)
 
     @property
     def excess_dispersion(self) -> float:

@@ -60,7 +60,7 @@ def check(evidence: Evidence) -> CheckResult | None:
         if verdict == "passed" and evidence.fit.least_squares:
             far = largest(np.abs(evidence.standardized), _OUTLIERS)
             far = far[_outlier_p_values(evidence, far) * evidence.n < CLEAR]
-            facts |= {"outliers": True, **_name(evidence, far)} if len(far) else {}
+            facts |= {"outliers": evidence.standardized[far].tolist(), **_name(evidence, far)} if len(far) else {}
         return CheckResult(verdict, facts, stored=stored)
     without = _refit(evidence, rows[:_NAMED])
     if without and verdict == "failed" and len(rows) == 1 and (next_in_line := _judge(without))[0] == "failed":
@@ -70,6 +70,8 @@ def check(evidence: Evidence) -> CheckResult | None:
             without = _refit(evidence, rows[:_NAMED])
             stored["influential_rows"] = _describe(evidence, rows[:_NAMED])
     change = _change(evidence, without.fit) if without else None
+    if change and (change["lost"] or change["reversed"]) and not evidence.few:
+        verdict = "failed"  # a finding rests on these rows, however close they lie to the fit
     facts |= {**_name(evidence, rows), "props": False, "change": change, "values": _values(evidence, rows)}
     return CheckResult(verdict, facts, "serious" if change and change["reversed"] else "warning", stored, without)
 
@@ -125,7 +127,8 @@ def _judge(evidence: Evidence) -> tuple[Verdict, Ints]:
     """
     heavy = evidence.cooks_distance > cooks_limit(evidence) * evidence.excess_dispersion
     if evidence.fit.least_squares:  # a row that moves no slope may still widen every interval
-        gross = np.flatnonzero(evidence.standardized**2 > _GROSS * evidence.fit.df_residual)
+        huge = evidence.standardized**2 > _GROSS * evidence.fit.df_residual
+        gross = np.flatnonzero(huge | (evidence.cooks_distance > _NEARLY * cooks_limit(evidence)))
         heavy[gross[_outlier_p_values(evidence, gross) * evidence.n < _BEYOND_DOUBT]] = True
     rows = np.flatnonzero(heavy)
     rows = rows[np.argsort(-evidence.cooks_distance[rows], kind="stable")]

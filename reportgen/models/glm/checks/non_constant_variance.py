@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import asdict
 from math import sqrt
 
+import numpy as np
+
 from reportgen.models.glm.checks import corrections
 from reportgen.models.glm.checks.evidence import ONE, SQUARED_RESIDUAL, Evidence
 from reportgen.models.glm.checks.spreads import clearest_spread
@@ -15,6 +17,7 @@ from reportgen.tails import chi_squared_tail, ratio
 _MATERIAL = 0.2  # the SD across rows of the error variance, as a share of its mean
 # Ratios of the largest residual SD to the smallest, among groups of rows.
 _VISIBLE, _LARGE, _GROSS = 1.5, 2.0, 3.0
+_WIDER = 1.25
 
 
 def check(evidence: Evidence) -> CheckResult | None:
@@ -37,7 +40,8 @@ def check(evidence: Evidence) -> CheckResult | None:
     by_groups = spread is not None and size >= _LARGE and spread.p_value < CLEAR <= p_value
     decisive = spread.p_value if spread and by_groups else p_value
     handled = evidence.errors != "classical"
-    verdict = judge(decisive, material=variation >= _MATERIAL or size >= _LARGE, few=evidence.few, handled=handled)
+    material = variation >= _MATERIAL or size >= _LARGE or (decisive < CLEAR and _widening(evidence) >= _WIDER)
+    verdict = judge(decisive, material=material, few=evidence.few, handled=handled)
     if verdict == "borderline" and size >= _GROSS and spread and spread.p_value < DETECTED:
         verdict = "failed"
     raised = verdict in ("failed", "borderline")
@@ -60,3 +64,10 @@ def check(evidence: Evidence) -> CheckResult | None:
     matters = not harmless or (size >= _LARGE and evidence.dataset.new is not None)  # to prediction intervals
     stored = {"breusch_pagan": Statistic(statistic, p_value, df)}
     return CheckResult(verdict, facts, "warning" if matters else "note", stored, corrected=robust)
+
+
+def _widening(evidence: Evidence) -> float:
+    """The most that a sandwich widens a slope's error, among the sampled rows. A few far ones are enough for that."""
+    inverse, squares = evidence.fit.inverse_r_factor, evidence.residual[evidence.sample] ** 2
+    pulls = (evidence.matrix(evidence.sample) @ inverse @ inverse[evidence.terms > 0].T) ** 2
+    return float(np.sqrt(np.fmax.reduce(squares @ pulls / (squares.mean() * pulls.sum(axis=0)))))

@@ -10,12 +10,11 @@ import numpy as np
 
 from reportgen.models.glm.checks.bends import curves, is_material, is_straight
 from reportgen.models.glm.checks.evidence import FITTED_2, FITTED_3, RESIDUAL, Evidence, Products
-from reportgen.models.glm.checks.verdicts import DETECTED, CheckResult, judge
+from reportgen.models.glm.checks.verdicts import CheckResult, judge
 from reportgen.results.diagnostics import Statistic
 from reportgen.tails import f_tail, ratio
 
 _MATERIAL, _PLAIN, _SERIOUS = 0.02, 0.35, 0.5  # shares of the residual variation
-_TIPS = 50  # each is this fraction of the rows
 _BEYOND_DOUBT = 1e-4
 _WORSE = ("untested", "too_few", "passed", "slight", "borderline", "failed")
 
@@ -49,7 +48,6 @@ def check(evidence: Evidence) -> CheckResult | None:
         "column": predictors[0] if len(predictors) == 1 else None,
         "interaction": None,
         "turn": None,
-        "ends": _ends(evidence) if p_value < DETECTED else None,
         "straight": [name for name in predictors if is_straight(evidence, name)],
     }
     tests = curves(evidence) if verdict != "failed" and len(predictors) > 1 and not evidence.few else {}
@@ -64,17 +62,6 @@ def check(evidence: Evidence) -> CheckResult | None:
     return CheckResult(
         verdict, facts, "serious" if serious else "warning", {"reset": Statistic(statistic, p_value, df)}
     )
-
-
-def _ends(evidence: Evidence) -> str | None:
-    """Whether the fit is too "low" or too "high" in its outer fifths, where it errs the other way between them."""
-    fitted = evidence.fit.fitted[evidence.positions(evidence.sample)]
-    low, high = np.quantile(fitted, [0.2, 0.8])
-    sums = np.bincount(1 * (fitted > low) + (fitted >= high), evidence.residual[evidence.sample], 3)
-    # The very ends, where a reader's eye goes, must not turn back.
-    tips = np.array_split(evidence.residual[evidence.sample][np.argsort(fitted, kind="stable")], _TIPS)
-    turns_back = len(fitted) >= 10 * _TIPS and min(tips[0].sum() * sums[0], tips[-1].sum() * sums[2]) < 0
-    return None if turns_back else {(1, -1, 1): "low", (-1, 1, -1): "high"}.get(tuple(np.sign(sums)))
 
 
 def _explained(products: Products) -> tuple[float, int]:

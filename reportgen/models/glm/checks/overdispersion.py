@@ -33,6 +33,7 @@ def check(evidence: Evidence) -> CheckResult | None:
         "statistic": squares,
         "df": df,
         "tabulated": evidence.tabulated,
+        "well_filled": evidence.well_filled,
         "interaction": None,
         "p_value": p_value,
         "widening": sqrt(ratio),
@@ -42,7 +43,9 @@ def check(evidence: Evidence) -> CheckResult | None:
         "zeros": _excess_zeros(evidence) if family.name == "poisson" else None,
         "sparse": family.name != "binomial" and bool(np.median(fit.fitted) < 1),
     }
-    verdict = judge(p_value, material=ratio >= _MATERIAL, few=evidence.few, handled=handled)
+    verdict = judge(
+        p_value, material=ratio >= _MATERIAL, few=evidence.few and not evidence.well_filled, handled=handled
+    )
     stored = {"overdispersion": Statistic(ratio, p_value, df)}
     if fit.response.max() <= 1 and not family.binary and not handled:
         return CheckResult(None, stored=stored)  # counts of 0 or 1 are yes-or-no outcomes too

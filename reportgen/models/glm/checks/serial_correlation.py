@@ -18,7 +18,7 @@ from reportgen.results.diagnostics import Statistic, Verdict
 from reportgen.tails import normal_tails
 
 _MATERIAL = 0.2  # a correlation between neighbours that makes standard errors about a fifth too small
-_STRONG, _BEYOND_DOUBT = 0.4, 0.001  # what it takes where the order may mean nothing
+_STRONG, _BEYOND_DOUBT = 1.2, 0.001  # the statistic and p-value that it takes where the order may mean nothing
 _ONE_WAY = 0.75  # the share of steps that go one way in a column that is sorted within groups
 _ROUGHLY_SORTED = 0.7  # the response's rank correlation with the row number
 _TIME_NAME = re.compile(r"(?:^|[\W_])(?:t|time|date|year|yr|quarter|month|week|day|hour|period)s?$", re.IGNORECASE)
@@ -44,9 +44,10 @@ def _in_order(evidence: Evidence, groupings: list[Grouping]) -> CheckResult:
     time = time_column(evidence)
     series = _series(evidence, time, groupings) if time else None
     order = _order(evidence, time, series)
-    steps = np.diff(evidence.residual[order])
+    residual = evidence.residual[order]
+    steps = np.diff(residual)
     statistic = float(steps @ steps / evidence.squares)
-    p_value, correlation = _p_value(evidence, order, statistic), 1 - statistic / 2
+    p_value, correlation = _p_value(evidence, order, statistic), float(residual[1:] @ residual[:-1] / evidence.squares)
     cluster = evidence.fit.candidate.cluster
     facts = {
         "statistic": statistic,
@@ -71,7 +72,7 @@ def _in_order(evidence: Evidence, groupings: list[Grouping]) -> CheckResult:
         basis, verdict = "sorted", "untested"
     else:
         basis = "file"
-        if p_value < DETECTED and verdict != "slight" and not (correlation >= _STRONG and p_value < _BEYOND_DOUBT):
+        if p_value < DETECTED and verdict != "slight" and not (statistic <= _STRONG and p_value < _BEYOND_DOUBT):
             verdict = "untested"
     facts |= {"basis": basis, "qualified": basis == "file"}
     stored = {"durbin_watson": Statistic(statistic, p_value)}

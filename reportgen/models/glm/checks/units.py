@@ -84,6 +84,9 @@ def check(evidence: Evidence, found: list[Grouping]) -> CheckResult | None:
     levels = [np.unique(fit.table[name].values[evidence.used], return_inverse=True)[1] for name in factors]
     tried = [one for one in found if one is cluster or one.name not in fit.candidate.formula.columns]
     tried = [one for one in tried if not any(_nested(codes, one.codes) for codes in levels)]
+    # Units that decide the response, as sites decide a region, have like residuals by construction.
+    outcomes = np.unique(fit.response[evidence.used], return_inverse=True)[1] if tried and evidence.yes_or_no else None
+    tried = [one for one in tried if outcomes is None or one.name in fit.table or not _nested(one.codes, outcomes)]
     allowed_for = CheckResult("handled", {"basis": "clustered", "unit": cluster.name}) if cluster else None
     if not tried or evidence.tabulated:
         return allowed_for

@@ -67,7 +67,11 @@ def _correlation(context: Context) -> Text:
     correlations, response, model = exploration.correlations, analysis.data.response, analysis.winner
     if correlations is None or correlations.names[0] != response or not model.least_squares or model.weights:
         return ()
-    name, r = max(zip(correlations.names[1:], correlations.matrix[0][1:], strict=True), key=lambda pair: abs(pair[1]))
+    numbers = {one.name for one in exploration.numbers}
+    pairs = [pair for pair in zip(correlations.names, correlations.matrix[0], strict=True) if pair[0] in numbers][1:]
+    if not pairs:
+        return ()
+    name, r = max(pairs, key=lambda pair: abs(pair[1]))
     alone = len(exploration.ranked) == 1
     in_quotient = any(name in one.split("/") and one != name for one in analysis.interpretation.predictors)
     # Where a curve carries the relation, the straight-line correlations say nothing of it.
@@ -79,5 +83,5 @@ def _correlation(context: Context) -> Text:
         label = context.variable(column).label
         return context.prose.markup("data.logged", name=label) if column in exploration.logged else label
 
-    passage = "data.correlation" if len(correlations.names) == 2 else "data.strongest_correlation"
+    passage = "data.correlation" if len(pairs) == 1 else "data.strongest_correlation"
     return context.say(passage, x=scaled(name), y=scaled(response), r=r)

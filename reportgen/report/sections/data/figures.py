@@ -11,7 +11,6 @@ from reportgen.document.plots import Axis, Panel, Plot, Points
 from reportgen.document.text import plain
 from reportgen.report.context import Context, Item, OnRequest, Teaching, sentences
 from reportgen.report.meaning.phrases import Phrases
-from reportgen.report.outcomes import outcomes
 from reportgen.report.sections.data.panels import axis, histogram_panel, is_discrete, relation_panel
 from reportgen.results.exploration import Boxes, Relation, Scatter, Shares
 
@@ -32,7 +31,7 @@ def main_figure(context: Context) -> Iterator[Item]:
     facts = {
         "histogram": bool(response),
         "names": [context.variable(relation.name).label for relation in relations],
-        "outcomes": outcomes(context) if exploration.outcome in ("binary", "share") else None,
+        "event": Phrases(context).event() if exploration.outcome in ("binary", "share") else None,
         "intervals": bool(shares),
         "exposure": exposure and Phrases(context).exposure(),
         "sampled": next((len(scatter.x) for scatter in scatters if len(scatter.x) < data.rows_used), None),
@@ -40,7 +39,7 @@ def main_figure(context: Context) -> Iterator[Item]:
     wanted = {
         "histogram": response,
         "number": not response and exploration.outcome == "number",
-        "share": facts["outcomes"],
+        "share": facts["event"],
         "rate": exploration.outcome == "rate",
         "ranges": any(not one.levels for one in shares),
         "jittered": any(is_discrete(one.x) or is_discrete(one.y) for one in scatters),

@@ -13,7 +13,15 @@ from reportgen.report.sections.diagnostics.tables import row_tables, verdict_tab
 from reportgen.results.diagnostics import Check, Diagnostics
 
 # These have no formula to show.
-_PLAIN = ("non_convergence", "perfect_fit", "too_few_rows", "aliased", "missing_intercept", "rows_lost")
+_PLAIN = (
+    "non_convergence",
+    "perfect_fit",
+    "too_few_rows",
+    "aliased",
+    "missing_intercept",
+    "rows_lost",
+    "bounded_response",
+)
 
 
 def build(context: Context) -> list[Item]:
@@ -36,7 +44,9 @@ def verdicts(context: Context, diagnostics: Diagnostics) -> list[Item]:
         return []
     failed = [check for check in checks if check.verdict == "failed"]
     trials = _trials(context, failed)
-    failures = [_failure(context, check, trials.get(check.code, ())) for check in failed]
+    failures = [
+        _failure(context, check, trials.get(check.code, ())) for check in failed if words(context, check, "detail")
+    ]
     # Page one explains a borderline check only where it has no warning to give, and the check may matter.
     warned = any(finding.severity != "note" for finding in context.analysis.findings)
     close = [check for check in checks if check.verdict == "borderline" and (warned or is_idle(check.facts))]
@@ -50,7 +60,8 @@ def _opening(context: Context, checks: Sequence[Check]) -> Text:
     verdicts = [check.verdict for check in checks]
     failed, borderline = verdicts.count("failed"), verdicts.count("borderline")
     if failed:
-        return context.say("diagnostics.some_failed", failed=failed, borderline=borderline)
+        idle = all(is_idle(one.facts) and one.severity == "note" for one in context.analysis.findings)
+        return context.say("diagnostics.some_failed", failed=failed, borderline=borderline, idle=idle)
     if borderline:
         return context.say("diagnostics.none_failed", borderline=borderline)
     if "too_few" in verdicts:

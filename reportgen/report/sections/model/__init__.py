@@ -8,7 +8,7 @@ from reportgen.document.blocks import Paragraph, Verbatim
 from reportgen.report.context import Context, Item, OnRequest, Teaching, sentences
 from reportgen.report.meaning.phrases import Phrases
 from reportgen.report.meaning.reading import reading
-from reportgen.report.sections.model import anova, coefficients, hypotheses
+from reportgen.report.sections.model import anova, coefficients, group_means, hypotheses
 from reportgen.report.sections.model.equation import equation
 from reportgen.report.sections.model.plots import effect_figures
 from reportgen.report.sections.model.term_plots import term_figures
@@ -40,6 +40,7 @@ def estimates(context: Context) -> list[Item]:
     return [
         *coefficients.tables(words),
         *reading(words),
+        *group_means.table(words),
         *coefficients.comparisons(words),
         *effect_figures(words),
         *([sentences(said)] if (said := hypotheses.factorial(context)) else []),

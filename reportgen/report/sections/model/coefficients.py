@@ -22,6 +22,7 @@ from reportgen.results.model import Coefficient, CoefficientWithDf, ModelResult,
 
 _LEVEL_ROWS = 12  # a term with more is folded into one row
 _NAMED_REFERENCES = 8
+_SMALL_GROUP = 2
 _SHOWN_COMPARISONS = 30
 
 
@@ -101,7 +102,7 @@ def _table(words: Phrases, id: str, folded: dict[str, int]) -> Tabular:
     caption = words.say("model.coefficients", binary=words.binary, model=model, ratio=_listed_ratio(words), **fitted)
     note = _note(words, bool(folded or model.smooths))
     table = tabular(id, caption, list(columns), rows, text_columns=list(columns).index("Estimate"), note=note)
-    return _centred(table, *(place for place, header in enumerate(columns) if header.endswith(" CI")))
+    return centred(table, *(place for place, header in enumerate(columns) if header.endswith(" CI")))
 
 
 def _columns(words: Phrases, pairs: list[tuple[Layout, Coefficient]]) -> dict[str, list[str]]:
@@ -139,10 +140,10 @@ def _intervals(words: Phrases, pairs: list[tuple[Layout, Coefficient]]) -> list[
     if _listed_ratio(words):
         return [_ratio_cells(words, layout, row)[1] for layout, row in pairs]
     ends = words.numbers.column(end for _, row in pairs for end in (row.conf_low, row.conf_high))
-    return [_limits(words, low, high) for low, high in zip(ends[::2], ends[1::2], strict=True)]
+    return [limits_cell(words, low, high) for low, high in zip(ends[::2], ends[1::2], strict=True)]
 
 
-def _centred(table: Tabular, *places: int) -> Tabular:
+def centred(table: Tabular, *places: int) -> Tabular:
     columns = (replace(one, align="center") if i in places else one for i, one in enumerate(table.columns))
     return replace(table, columns=tuple(columns))
 
@@ -153,10 +154,10 @@ def _ratio_cells(words: Phrases, layout: Layout, row: Coefficient) -> tuple[str,
     step, _ = slope_steps(words).get(row.term, (1.0, ""))
     logs = (step * value for value in (row.estimate, row.conf_low, row.conf_high))
     ratio, *limits = ratio_texts(words.numbers, *map(_exponential, logs))
-    return ratio, _limits(words, *limits)
+    return ratio, limits_cell(words, *limits)
 
 
-def _limits(words: Phrases, low: str, high: str) -> str:
+def limits_cell(words: Phrases, low: str, high: str) -> str:
     return MISSING if low == high == MISSING else words.numbers.span(low, high).replace(" ", "\u00a0")
 
 
@@ -188,8 +189,10 @@ def _note(words: Phrases, folded: bool) -> Text:
         "dispersion": model.family.startswith("quasi") or model.family == "gamma",
         "references": 0 < len(references) <= _NAMED_REFERENCES,
         "many_references": len(references) > _NAMED_REFERENCES,
+        "small_reference": (small := _small_references(words)),
         "conditional": any(len(layout.factors) > 1 for layout in found.layout),
         "curved": any(_in_curve(words, layout) for layout in found.layout),
+        "orthogonal": any(names.is_orthogonal(factor) for layout in found.layout for factor in layout.factors),
         "folded": folded,
         "untested": folded and any(math.isnan(row.p_value) for row in tests if row.term == model.cluster),
         "aliased": any(math.isnan(row.estimate) for row in model.coefficients),
@@ -198,9 +201,25 @@ def _note(words: Phrases, folded: bool) -> Text:
         "unreliable": failed(context, "separation") or failed(context, "non_convergence"),
     }
     levels = [words.phrase("reference", name=name, value=level) for name, level in references]
-    facts = {"model": model, "ratio": ratio, "cluster": words.label(model.cluster or ""), "levels": levels}
+    facts = {
+        "model": model,
+        "ratio": ratio,
+        "cluster": words.label(model.cluster or ""),
+        "levels": levels,
+        "small": small,
+    }
     facts |= {"doubt": doubted_intervals(context), "unit": words.label(model.quoted.cluster or "")}
     return sentences(words.say(f"model.{name}", **facts) for name, applies in notes.items() if applies).text
+
+
+def _small_references(words: Phrases) -> list[tuple[str, int]]:
+    """The label and rows of each factor whose reference level is so small that every comparison with it is vague."""
+    small = []
+    for factor in words.context.analysis.exploration.shown.factors:
+        count = dict(zip(factor.levels, factor.counts, strict=True)).get(words.found.references.get(factor.name, ""))
+        if count and count <= _SMALL_GROUP < max(factor.counts) / 2 and len(factor.levels) > 2:
+            small.append((words.label(factor.name), count))
+    return small
 
 
 def comparisons(words: Phrases) -> list[Item]:
@@ -226,7 +245,7 @@ def _cases(words: Phrases, effect: Effect, id: str) -> Tabular:
         size, settings = change.size, ((*change.where, change.end) if by_group else change.where)
         numbers = (size.value, size.low, size.high)
         value, *limits = ratio_texts(words.numbers, *numbers) if words.ratios else words.numbers.column(numbers)
-        rows.append([*(setting_text(context, setting) for setting in settings), value, _limits(words, *limits)])
+        rows.append([*(setting_text(context, setting) for setting in settings), value, limits_cell(words, *limits)])
     columns = (*effect.partners, effect.column) if by_group else effect.partners
     size_name = "ratio" if words.ratios else "difference"
     interval = f"Corrected {context.level} CI" if words.model.corrected else f"{context.level} CI"
@@ -239,4 +258,4 @@ def _cases(words: Phrases, effect: Effect, id: str) -> Tabular:
     else:
         step = words.phrase("each", step=words.step(effect))
     caption = words.say("model.slopes", size=size_name, step=step, partners=list(map(words.label, effect.partners)))
-    return _centred(tabular(id, caption, headers, rows, text_columns=len(columns)), len(headers) - 1)
+    return centred(tabular(id, caption, headers, rows, text_columns=len(columns)), len(headers) - 1)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Literal
 
@@ -190,6 +191,7 @@ def _figure(words: Phrases, id: str, effects: list[Effect]) -> Figure:
         ],
         held=_held(words, effects),
         jittered=spread,
+        beyond=_beyond(plot.panels),
         residuals=residuals,
         sampled=any(0 < sum(len(t.rows_x) for t in v.traces) < words.model.fit.n for _, v in _views(words, effects)),
         narrow=words.model.fit.n > _NARROW_ROWS,
@@ -202,6 +204,16 @@ def _figure(words: Phrases, id: str, effects: list[Effect]) -> Figure:
     )
 
 
+def _beyond(panels: Iterable[Panel | None]) -> int:
+    """The most points that any one panel's limits leave out."""
+    counts = [0]
+    for panel in filter(None, panels):
+        low, high = panel.y.limits or (-np.inf, np.inf)
+        rows = (layer.y for layer in panel.layers if isinstance(layer, Points))
+        counts.append(sum(int(np.sum((y < low) | (y > high))) for y in rows))
+    return max(counts)
+
+
 def _held(words: Phrases, effects: list[Effect]) -> Markup:
     """The typical values of the predictors that some panel holds fixed."""
     found = words.found
@@ -209,7 +221,8 @@ def _held(words: Phrases, effects: list[Effect]) -> Markup:
     names = [name for name in found.typical if any(name not in panel for panel in varied)]
     if len(names) > _STATED_VALUES:
         return words.context.prose.markup("plots.held_at_row" if found.typical_is_row else "plots.held_at_medians")
-    return words.context.prose.markup("plots.held", values=words.typical_values(names)) if names else Markup()
+    values = [(words.label(one.column), setting_text(words.context, one)) for one in words.typical_values(names)]
+    return words.context.prose.markup("plots.held", values=values) if names else Markup()
 
 
 def on_one_scale(panels: list[Panel], columns: int) -> tuple[Panel, ...]:
@@ -269,14 +282,16 @@ def _fit_figure(words: Phrases, effect: Effect) -> Figure:
     for limit in trace.prediction_limits or ():
         layers.append(Line(trace.x, limit, "fit", dashed=True))
     panel, name = _panel(words, effect, view, layers), words.label(effect.column)
-    if not view.groups and not words.binary and panel.y.scale != "log":
-        panel = replace(panel, y=replace(panel.y, limits=_window(trace)))
+    if panel.y.scale != "log" and not panel.y.categories and (limits := _limits(words, view)):
+        panel = replace(panel, y=replace(panel.y, limits=limits))
     return words.context.figure(
         "fit",
         Plot((panel,), row_height=2.4),
         "plots.fit",
         points=words.context.prose.markup(f"plots.{_points(view, trace)}", drawn=len(x), rows=view.rows, name=name),
         level_of=words.subject(),
+        outcome=words.subject() if words.binary or words.found.exposure else words.response.label,
+        beyond=_beyond([panel]),
         name=name,
         view=view,
         training=words.found.training_only,
@@ -293,6 +308,18 @@ def _points(view: View, trace: Trace) -> str:
     if len(trace.rows_x) < view.rows:
         return "sampled_points"
     return "jittered_points" if view.groups or is_discrete(trace.rows_x) else "no_points"
+
+
+def _limits(words: Phrases, view: View) -> tuple[float, float] | None:
+    trace = view.traces[0]
+    if words.found.exposure and len(trace.rows_y):
+        # A row of little exposure can have an enormous rate, which must not flatten the rest.
+        top = max(
+            2 * float(np.nanmax(trace.fit)), float(np.nanmax(trace.high)), float(np.nanquantile(trace.rows_y, 0.9))
+        )
+        if np.nanmax(trace.rows_y) > 2 * top:
+            return -0.04 * top, 1.1 * top
+    return None if view.groups or words.binary else _window(trace)
 
 
 def _window(trace: Trace) -> tuple[float, float] | None:

@@ -6,9 +6,9 @@ from math import isfinite, nan
 
 from reportgen.document.text import Text
 from reportgen.report import scores
-from reportgen.report.context import Context
+from reportgen.report.context import Context, sentences
 from reportgen.report.sections.performance.validation import corrected_score
-from reportgen.report.sections.performance.verdict import passage_facts
+from reportgen.report.sections.performance.verdict import is_lucky, passage_facts
 
 _SHARES = {"log": "R², log scale", "transformed": "R², transformed scale", "about_mean": "R² about the mean"}
 _SHARES |= dict.fromkeys(("deviance", "beyond_offset"), "Share of deviance")
@@ -41,7 +41,8 @@ def headline(context: Context) -> Text:
         passage = "against_baseline"
     else:
         passage = "headline_logged" if performance.r_squared_log > 0 else "headline_number"
-    return context.say(f"performance.{passage}", **facts)
+    lucky = context.say("performance.lucky", **facts) if is_lucky(context) else ()
+    return sentences([context.say(f"performance.{passage}", **facts), lucky]).text
 
 
 def key_figures(context: Context) -> list[tuple[str, str]]:

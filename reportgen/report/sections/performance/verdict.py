@@ -13,8 +13,10 @@ from reportgen.report.context import Context, sentences
 from reportgen.report.outcomes import outcomes
 from reportgen.results.evaluation import Gain
 from reportgen.results.model import COUNT_FAMILIES
+from reportgen.results.scores import HIGHER_IS_BETTER
 
 _FEW_ROWS = 20
+_LUCKY = 0.8
 
 
 def verdict(context: Context, on_page_one: Text = ()) -> Paragraph:
@@ -26,9 +28,10 @@ def verdict(context: Context, on_page_one: Text = ()) -> Paragraph:
     flagged = confusion and confusion.true_positive + confusion.false_positive > 0
     fitted_only = performance.basis == "train"
     chose = analysis.comparison and plan.rule != "named" and performance.basis == plan.basis
+    explained = against_sd and not logged and own.r_squared > 0 and not (fitted_only and context.summarised)
     wanted = {
-        "against_sd": against_sd,
-        "r_squared": against_sd and not logged and own.r_squared > 0 and not (fitted_only and context.summarised),
+        "against_sd": against_sd and not explained,
+        "r_squared": explained,
         "r_squared_negative": against_sd and not logged and own.r_squared < 0 and not fitted_only,
         "log_scale": logged,
         "against_baseline": not against_sd,
@@ -37,7 +40,7 @@ def verdict(context: Context, on_page_one: Text = ()) -> Paragraph:
         "threshold": flagged,
         "never_predicted": confusion and not flagged,
         "relative": plan.metric == "rmse_relative",
-        "gain": gain_matters(context),
+        "gain": gain_matters(context) and not plan.binary,  # of events, it would say what the AUC has said
     }
     caveats = {
         "medians": performance.back_transformed == "median",
@@ -46,6 +49,7 @@ def verdict(context: Context, on_page_one: Text = ()) -> Paragraph:
         "fitted_rows": fitted_only,
         "leave_one_out": performance.leave_one_out and against_sd,
         "chosen_here": chose,
+        "lucky": not context.summarised and is_lucky(context),
         "few_rows": performance.basis in ("test", "validation") and own.n < _FEW_ROWS,
         "before_refit": analysis.refit,
     }
@@ -63,6 +67,15 @@ def _fold_range(context: Context, facts: dict[str, Any]) -> Text:
     if len(values) < 2 or not all(map(isfinite, values)):
         return ()
     return context.say("performance.fold_range", **facts, low=min(values), high=max(values))
+
+
+def is_lucky(context: Context) -> bool:
+    """Whether a model does so much better on its test rows than on its own that they must have been easy ones."""
+    analysis, loss = context.analysis, scores.main_loss(context)
+    train = scores.metrics_of(analysis.winner).train
+    if analysis.performance.basis != "test" or train is None or loss in HIGHER_IS_BETTER:
+        return False
+    return analysis.performance.scores.of(loss) < _LUCKY * train.of(loss)
 
 
 def gain_of(context: Context) -> Gain | None:
