@@ -35,6 +35,7 @@ _SAMPLE = 2_000  # spellings looked at to see what kind of parsing is worth tryi
 _FEW_LEVELS = 20
 _FEW_DOSES = 12  # levels, where all are amounts in one unit
 _UNSORTED_LEVELS = 100_000  # beyond any model's reach: identifiers, whose order nothing depends on
+_START = re.compile("[0-9]+[-–]")
 _BIN = re.compile(r"[<>≤≥]=? ?[0-9.]+|[0-9.]+ ?(\+|plus|(or |and )?(more|less|over|under))|[0-9.]+ ?[-–] ?[0-9.]+|more")
 
 
@@ -90,6 +91,8 @@ def _type_cells(cells: Cells, name: str, expected: ColumnType, style: Style) -> 
         return _text(cells, style)
     sample = {tidy(text) for text in cells.texts[:_SAMPLE].to_pylist()} - style.missing - spelling.MARKERS
     guessing = expected.kind in ("any", "label", "category")
+    if guessing and _open_bins(sample):
+        return _text(cells, style)
     if expected.kind == "logical" or (guessing and _logical(sample)):
         return _logicals(cells, expected, style)
     if expected.kind == "date" or (expected.kind == "any" and 2 * sum(map(spelling.is_date, sample)) > len(sample)):
@@ -110,6 +113,12 @@ def _measurements(texts: set[str], rows: int) -> bool:
     numbers = {text for text in texts if spelling.is_number(text)}
     amounts = len(numbers) + sum(marks.is_measurement(text, beside_numbers=bool(numbers)) for text in texts - numbers)
     return len(numbers) > _FEW_LEVELS or 2 * amounts > len(texts) or durations.are_durations(texts, ColumnType())
+
+
+def _open_bins(texts: set[str]) -> bool:
+    """Ages such as 50-, 55- and 60+. A minus sign after an amount comes with decimals, or with other amounts."""
+    starts = [text for text in texts if _START.fullmatch(text)]
+    return bool(starts) and all(text in starts or _BIN.fullmatch(text.lower()) for text in texts)
 
 
 def _bins(texts: set[str]) -> bool:

@@ -36,6 +36,7 @@ from reportgen.spec.keys import Spec
 _DESCRIBED = 12  # predictors; the rest are left to the table
 _AVERAGED_GROUPS = 12
 _OUTCOMES = 5
+_PLAIN = 0.001  # a p-value
 _CONTROL = re.compile(r"controls?|cont|ctrl|ctl|placebo|untreated|sham|vehicle", re.IGNORECASE)
 _COVARIATE = re.compile(r"sex|gender|race|(block|rep|replicate|subject|site|centre|center)s?", re.IGNORECASE)
 _TREATMENT = re.compile(r"treat(ment|ed)?|trt|arm|intervention", re.IGNORECASE)
@@ -60,7 +61,7 @@ def interpret(
         inputs = Inputs(fit, dataset.definitions(spec.data.derive))
         exact = fit.df_residual <= 0 or any(finding.code == "perfect_fit" for finding in findings)
         reference = ReferenceGrid(inputs, model, spec.report.confidence, spec.evaluation.seed, exact)
-        ranked = sorted(inputs.terms, key=lambda name: -_strength(inputs, name))
+        ranked = sorted(inputs.terms, key=lambda name: _strength(inputs, name), reverse=True)
         asked = _focus(spec, dataset)
         focus = asked or next(iter(model.endogenous), None)
         wanted = inputs.roots((focus,)) if focus else ()
@@ -118,11 +119,14 @@ def _step(spec: Spec, dataset: Dataset, name: str) -> float | None:
     return next(steps, None)
 
 
-def _strength(inputs: Inputs, name: str) -> float:
-    """How far the Wald chi-squared of a predictor's terms exceeds what chance would give."""
-    statistic, df, _ = inputs.fit.joint_test(inputs.columns(inputs.terms[name]))
+def _strength(inputs: Inputs, name: str) -> tuple[bool, float]:
+    """Where a predictor plainly matters, how far it moves the fit. Otherwise how far its test exceeds chance."""
+    columns = inputs.columns(inputs.terms[name])
+    statistic, df, p_value = inputs.fit.joint_test(columns)
+    if p_value < _PLAIN:
+        return True, inputs.spread(columns)
     excess = (statistic - 1) * df
-    return -np.inf if np.isnan(excess) else float(excess)
+    return False, -np.inf if np.isnan(excess) else float(excess)
 
 
 def _effect(

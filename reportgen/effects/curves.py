@@ -17,6 +17,7 @@ _RIPPLE = 0.05  # of the curve's height: less is no turn, however many rows ther
 _LEVEL = 0.1  # of its height: the most that a flat stretch may move
 _LONG = 0.2  # of the predictor's range: the least that a flat stretch must cover
 _BEND = 0.06  # of a move: how far it is ahead of a straight line, halfway
+_DIP = 0.01  # of a move: how far it may first go the other way
 _JUMP = 0.3  # of its height, between neighbouring points
 
 
@@ -138,6 +139,11 @@ class _Curve:
         share, three = (self.x[middle] - self.x[i]) / (self.x[j] - self.x[i]), [i, middle, j]
         heights = np.array([self.y[three], self.reference.predict(self.rows[three])[0]])
         ahead = (heights[:, 1] - heights[:, 0]) / (heights[:, 2] - heights[:, 0]) - share
-        if middle in (i, j) or not self.clear(self.rows[middle] - (1 - share) * self.rows[i] - share * self.rows[j]):
+        doubles_back = np.ptp(self.y[i : j + 1]) > (1 + _DIP) * abs(self.y[j] - self.y[i])
+        if (
+            doubles_back
+            or middle in (i, j)
+            or not self.clear(self.rows[middle] - (1 - share) * self.rows[i] - share * self.rows[j])
+        ):
             return None
         return "eases" if all(ahead >= _BEND) else "steepens" if all(ahead <= -_BEND) else None

@@ -21,6 +21,7 @@ from reportgen.sampling import sample_rows
 from reportgen.table import Table
 
 _SAMPLE_ROWS, _SAMPLE_CELLS = 20_000, 2_000_000
+_RANKING_ROWS = 5_000
 _EXPECTED_TOGETHER = 2  # rows
 _RANGE = re.compile(
     r"[<>≤≥(\[]|\W?\d.*[-–+ ]|\d*\.\d|\d+(mg|g|kg|ml|%)$|(under|over|less|more|below|above) ", re.IGNORECASE
@@ -47,6 +48,11 @@ class Inputs:
         if self._used is None:
             return sample_rows(len(self.table), size=size)
         return self._used[sample_rows(len(self._used), size=size)]
+
+    @cached_property
+    def whole_sample(self) -> Table:
+        """The sampled rows with all that a refit needs."""
+        return self.fit.table.take(self.positions)
 
     @cached_property
     def _used(self) -> Ints | None:
@@ -108,6 +114,17 @@ class Inputs:
 
     def columns(self, terms: list[int]) -> Ints:
         return np.flatnonzero(np.isin(self.fit.design.assign, terms))
+
+    def spread(self, columns: Ints) -> float:
+        """The standard deviation, over the cases, of these columns' part of the linear predictor."""
+        matrix, counts = self._few_rows
+        part = matrix[:, columns] @ np.nan_to_num(self.fit.coefficients[columns])
+        return float(np.sqrt(np.average((part - np.average(part, weights=counts)) ** 2, weights=counts)))
+
+    @cached_property
+    def _few_rows(self) -> tuple[Floats, Floats]:
+        rows = sample_rows(len(self.sample), size=_RANKING_ROWS)
+        return self.fit.design.matrix(self.sample.take(rows)), self.counts[rows]
 
     def shared_terms(self, name: str) -> list[int]:
         return [n for n in self.terms[name] if len(self.roots(self.formula.terms[n - 1].columns)) > 1]

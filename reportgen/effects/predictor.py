@@ -112,7 +112,7 @@ def _slope(reference: ReferenceGrid, effect: Effect, conditions: list[Condition]
 def _across(reference: ReferenceGrid, name: str, values: Floats) -> Change:
     """From one end of the data to the other. With others held fixed, the ends may be empty, so the quartiles serve."""
     if reference.one_predictor:
-        ends = np.quantile(values, [0.02, 0.98], method="inverted_cdf")
+        ends = np.quantile(values, [0.02, 0.98], method="inverted_cdf", weights=reference.inputs.counts)
     else:
         ends = steps.stated_values(values, values, 2, reference.inputs.observed_only(name))
     return reference.compare([(reference.inputs.setting(name, ends[0]), reference.inputs.setting(name, ends[-1]), ())])[
@@ -121,12 +121,10 @@ def _across(reference: ReferenceGrid, name: str, values: Floats) -> Change:
 
 
 def _smallest_telling(reference: ReferenceGrid, name: str, tried: list[Condition], x: Floats, step: float) -> float:
-    """A slope of 5.46 is best told per unit, as the table has it, and one of 0.00546 per thousand."""
+    """A slope of 5.46 is best told per unit, as the table has it, and one of 0.546 for a step that suits the data."""
     rises = [reference.estimate(np.diff(reference.along(name, x[[0, -1]], one.where), axis=0))[0][0] for one in tried]
     slope = np.fmax.reduce(np.abs(rises)) / (x[-1] - x[0]) * reference.worth
-    while reference.scale == "difference" and step >= 10 and abs(slope) * step >= 10:
-        step /= 10
-    return step
+    return 1.0 if reference.scale == "difference" and step > 1 and abs(slope) >= 1 else step
 
 
 def _curve(reference: ReferenceGrid, effect: Effect, conditions: list[Condition]) -> Effect:

@@ -31,7 +31,7 @@ def with_unadjusted(reference: ReferenceGrid, effect: Effect, focus: bool) -> Ef
     adjusted = effect.changes[0].linear.value
     # On large data a sample says whether another fit to every row is worth its time.
     sampled = len(inputs.positions) < np.count_nonzero(fit.weights if fit.weights is not None else np.ones(fit.n))
-    if sampled and not focus and not _alone(reference, fit, effect, fit.table.take(inputs.positions))[0] * adjusted < 0:
+    if sampled and not focus and not _alone(reference, fit, effect, inputs.whole_sample)[0] * adjusted < 0:
         return effect
     value, error = _alone(reference, fit, effect, fit.table)
     opposed = bool(value * adjusted < 0 and abs(value) > reference.critical * error)

@@ -11,15 +11,14 @@ from markupsafe import Markup
 from reportgen.document.text import Text
 from reportgen.report.context import Context, sentences
 from reportgen.report.prose import listed, parsed
+from reportgen.report.quantities import with_unit
 from reportgen.report.term_names import reader_name
 from reportgen.results.common import Finding
 
 _MOST_NAMED = 3
 # Not every kind of model measures these.
-_OPTIONAL = (
-    "ratios turn unused without_rows harmless straight sparse first excess outliers well_filled estimates fix "
-    "corrected carries zeros"
-)
+_OPTIONAL = """carries corrected curved estimates excess factors_only first fix harmless heaviest outliers ratios
+    sparse straight turn unused well_filled without_rows zeros"""
 
 
 def summary(context: Context, finding: Finding) -> Text:
@@ -66,6 +65,8 @@ def passage(context: Context, code: str, name: str, facts: Mapping[str, Any]) ->
         **dict.fromkeys(_OPTIONAL.split()),
         "exactly": lambda value: value if isinstance(value, str) else context.numbers.exact(float(f"{value:.6g}")),
         "briefly": lambda value: min(context.numbers.exact(value), context.numbers.number(value, 4), key=len),
+        "quantity": partial(_quantity, context),
+        "span": partial(_span, context),
         "times": lambda ends: " to ".join(dict.fromkeys(context.numbers.number(end, 2) for end in ends)),
         "no_longer_clear": _no_longer_clear(context, facts.get("unclear", ())),
         "advice": change_in_words(context, facts["fix"], "advice") if facts.get("fix") else None,
@@ -78,6 +79,16 @@ def change_in_words(context: Context, fix: Mapping[str, Any], form: str) -> Mark
     names = [context.variable(column).label for column in fix["columns"]]
     change = context.prose.markup(f"diagnostics.{form}_{fix['kind']}", names=names, **fix)
     return context.prose.markup("diagnostics.advice", change=change, **fix) if form == "advice" else change
+
+
+def _quantity(context: Context, column: str, value: float | str, shown: bool = True) -> str:
+    """A date comes as text already."""
+    text = value if isinstance(value, str) else context.numbers.exact(float(f"{value:.6g}"))
+    return with_unit(text, context.variable(column).unit, shown)
+
+
+def _span(context: Context, column: str, low: float | str, high: float | str) -> str:
+    return f"{_quantity(context, column, low, shown=False)} to {_quantity(context, column, high)}"
 
 
 def _no_longer_clear(context: Context, terms: Sequence[str]) -> Markup:

@@ -11,7 +11,7 @@ from markupsafe import Markup
 from reportgen.document.text import Text, capitalized
 from reportgen.report.context import Context
 from reportgen.report.meaning.phrases import Phrases
-from reportgen.report.meaning.quantities import difference_unit, with_unit
+from reportgen.report.quantities import difference_unit, with_unit
 from reportgen.results.common import Estimate
 from reportgen.results.data import Variable
 from reportgen.results.model import Coefficient, ModelResult

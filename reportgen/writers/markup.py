@@ -46,6 +46,7 @@ _SCREEN_RULES = (
     "[data-shown]::before{content:attr(data-shown);content:attr(data-shown)/''}"
     "[data-shown]>span{display:inline-block;width:0;text-indent:-3em;clip-path:inset(50%)}"
 )
+_BEFORE_SPAN = re.compile(" (<(?:var|em|i|strong|b)>)")
 _DIGITS_BOX = '<span class="digits" style="min-width:{:.2f}em;margin-right:{:.2f}em">{}</span>'
 _LABEL = "Figure 1. "
 _INDENT = 22.0  # points that a list or a callout takes from the line, at most
@@ -151,7 +152,10 @@ class BlockMarkup:
         return self.blocks(blocks, room)
 
     def _words(self, paragraph: Paragraph) -> Markup:
-        return html(paragraph.text if self.paged else paragraph.text + paragraph.see)
+        if not self.paged:
+            return html(paragraph.text + paragraph.see)
+        # Where only the space at the end of a run of text overflows, WeasyPrint breaks the line after its first word.
+        return Markup(_BEFORE_SPAN.sub(r"\1 ", str(html(paragraph.text))))
 
     def _equation(self, equation: Equation, room: float) -> Markup:
         parts = typeset_parts(equation.parts)

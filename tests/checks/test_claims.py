@@ -307,3 +307,15 @@ def test_the_correlation_of_neighbours_is_the_autocorrelation_itself(examine, rn
 def test_a_small_block_design_is_not_said_to_overfit(analyse, rng):
     data = {"block": np.repeat(list("abcde"), 3), "acid": np.tile(list("xyz"), 5), "y": rng.normal(size=15)}
     assert analyse({"models": "y ~ acid + block"}, **data).finding("overfitting") is None
+
+
+def test_every_missed_curve_is_named(report_text, rng):
+    x, z, noise = rng.normal(size=(3, 400))
+    text = report_text({"models": "y ~ x + z"}, x=x, z=z, y=3 * x + 3 * z + 0.5 * x**2 - 0.6 * z**2 + noise)
+    assert re.search("misses curves in (x and z|z and x), so their slopes", text)
+
+
+def test_a_second_outlier_is_found_behind_a_larger_one(examine, rng):
+    x, y = rng.normal(size=(2, 140))
+    y[[19, 64]], x[[19, 64]] = [90, 20], [1.5, -1.5]
+    assert examine("y ~ x", {"x": x, "y": x + y})[1]["influential_rows"].facts["names"] == ["20", "65"]

@@ -191,7 +191,7 @@ def test_a_reference_amid_the_other_groups_does_not_hide_their_gap():
     group, x = np.repeat(list("abc"), 12), np.tile(np.arange(12.0), 3)
     y = x + np.repeat([0, 0.6, -0.6], 12) + np.resize([-1, 1, 1, -1], 36)
     text = answer(context_for("y ~ group + x", {"group": group, "x": x, "y": y}, spec={"report": {"focus": "group"}}))
-    assert "the widest gap is between “b” and “c”, with the former 1.20 higher" in text
+    assert "at the widest, it is 1.20 higher for “b” than for “c”" in text
 
 
 def test_groups_with_no_clear_gap_between_them_get_their_range():
@@ -258,7 +258,7 @@ def test_one_far_row_does_not_set_the_size_of_a_curve():
 def test_clear_predictors_without_room_get_a_direction():
     a, b, c, d, noise = RNG(1).normal(size=(5, 200))
     data = {"a": a, "b": b, "c": c, "d": d, "y": 5 * a + 4 * b + 2 * c - d + noise}
-    assert "also rises with c, and falls with increasing d." in page_one(context_for("y ~ a + b + c + d", data))
+    assert "also rises with c, and falls with d." in page_one(context_for("y ~ a + b + c + d", data))
 
 
 def test_grades_are_drawn_in_their_order():
@@ -358,3 +358,16 @@ def test_an_intercept_that_only_a_few_far_rows_reach_is_not_interpreted():
 def test_the_predictor_that_is_written_first_gets_its_size_even_when_unclear():
     text = answer(context_for("y ~ hours + x + z + flag"))
     assert re.search("an estimated .* for each one-unit increase in hours, but the direction is unclear", text)
+
+
+def test_the_largest_plain_effect_leads_and_not_the_most_precise():
+    a, b, c, noise = RNG(4).normal(size=(4, 400))
+    columns = {"precise": a, "large": b + 0.3 * c, "twin": b, "y": a + 2 * (b + 0.3 * c) + noise}
+    assert context_for("y ~ precise + large + twin", columns).analysis.interpretation.predictors[0] == "large"
+
+
+def test_a_case_control_study_gets_no_risks():
+    table = {"dose": [1, 2, 3, 4, 5], "ncases": [5, 9, 20, 31, 40], "ncontrols": [60, 50, 45, 30, 22]}
+    text = page_one(context_for("cbind(ncases, ncontrols) ~ dose", table, family="binomial"))
+    assert "the probabilities are not risks" in text
+    assert "where dose is" not in text

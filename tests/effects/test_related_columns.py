@@ -59,7 +59,7 @@ def test_an_unclear_difference_in_differences_is_still_given():
 @pytest.mark.parametrize(
     ("label", "unit", "step", "phrase"),
     [
-        ("length of gestation", "days", 10, "each 10-day increase in length of gestation"),
+        ("length of gestation", "days", 10, "each 10-day increase in the length of gestation"),
         ("number of beers", "beers", 1, "each additional beer ("),
         ("mileage", "thousand miles", 10, "each 10,000-mile increase in mileage"),
         ("pressure", "mmHg", 5, "each 5 mmHg increase in pressure"),

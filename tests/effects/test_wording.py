@@ -6,8 +6,8 @@ import pytest
 
 from reportgen.errors import InputError
 from reportgen.report.meaning.phrases import Phrases
-from reportgen.report.meaning.quantities import ratio_texts, singular, with_unit
 from reportgen.report.numbers import Numbers
+from reportgen.report.quantities import ratio_texts, singular, with_unit
 from tests.effects.shop import answer, cells, context_for, exhibit, rows, section
 
 RNG = np.random.default_rng
@@ -174,7 +174,8 @@ def test_separation_withholds_the_size():
     columns = rows()
     columns["won"] = np.where(columns["flag"] == 1, "yes", columns["won"])
     text = answer(context_for("won ~ flag + x", columns, spec={"report": {"focus": "flag"}}, family="binomial"))
-    assert text.startswith("No size can be given for flag")
+    share = np.mean(columns["won"][columns["flag"] == 0] == "yes")
+    assert f"is {share:.0%} where flag is 0 and 100% where it is 1. No size can be given for flag" in text
 
 
 def test_failed_checks_change_the_claims_that_they_undermine(report_text):

@@ -14,6 +14,7 @@ import pytest
 
 from reportgen.document.blocks import Attachment, Bullets, Equation, Heading, Image, Look, Paragraph, Verbatim
 from reportgen.document.plots import Axis, Panel, Plot, Points
+from reportgen.document.text import Styled
 from reportgen.drawing.figure import illustrated
 from reportgen.errors import InputError
 from reportgen.writers import write
@@ -310,3 +311,12 @@ def test_the_fonts_are_found_under_any_install_path(run, tmp_path, pytestconfig)
     (tmp_path / "d.csv").write_text("x,y\n" + "".join(f"{n},{n * n % 17}\n" for n in range(20)))
     run("fit", "../d.csv", "y ~ x", "-o", "../a.pdf", cwd=tmp_path / "Łódź 100%", check=True)
     assert "Report" in pdfplumber.open(tmp_path / "a.pdf").pages[0].chars[0]["fontname"]
+
+
+def test_a_line_is_not_cut_short_where_only_the_space_before_italics_overflows():
+    # The runs grow by less than the width of a space, so one of them ends just at the margin.
+    runs = [f"{'mm ' * 14}{'i' * narrow}{wider} " for narrow in range(60) for wider in ("", "t")]
+    blocks = [Paragraph((f"first {run}", Styled("variable", ("last",)), " and so on" * 5)) for run in runs]
+    lines = [line for page in pages(document(*blocks)) for line in page.extract_text().splitlines()]
+    assert sum(line.startswith("first mm") for line in lines) == len(runs)
+    assert lines[1].startswith(f"first {runs[0]}".strip() + " last and so on")

@@ -12,8 +12,8 @@ from reportgen.document.text import Text, plain
 from reportgen.formula import column_or_name
 from reportgen.report.chapter import Chapter
 from reportgen.report.context import Context, Item, OnRequest, sentences, tabular
-from reportgen.report.meaning.quantities import with_unit
 from reportgen.report.numbers import MISSING
+from reportgen.report.quantities import with_unit
 from reportgen.report.sections.data.feeds import feed_account
 from reportgen.results.description import Description, GroupComparison, LevelCount, NumberSummary
 from reportgen.spec.keys.describe import Describe

@@ -219,9 +219,12 @@ class _Text:
         if columns is None or (len(columns[0]) != self.line_count and self.data.find(b'"', self.start) >= 0):
             return None  # an open quotation mark may have swallowed rows
         # Only the other columns can tell an empty row from one in which these cells are missing.
-        missing = [column.missing for column in columns if not isinstance(column, Cells)]
+        numbers = [column for column in columns if not isinstance(column, Cells)]
+        if not all(column.missing.any() for column in numbers):
+            return columns
         empty = f'[ \t\f"{re.escape(self.separator)}]+\r?(?:\n|$)'.encode()
-        if np.all(missing, axis=0).any() and (re.match(empty, self.body) or re.search(b"\n" + empty, self.body)):
+        blank = np.all([column.missing for column in numbers], axis=0).any()
+        if blank and (re.match(empty, self.body) or re.search(b"\n" + empty, self.body)):
             return None
         return columns
 

@@ -13,7 +13,7 @@ from reportgen.report import scores
 from reportgen.report.context import Context, Item, OnRequest, Teaching, sentences, tabular
 from reportgen.report.meaning.answer import answer
 from reportgen.report.meaning.phrases import Phrases
-from reportgen.report.meaning.quantities import ratio_texts
+from reportgen.report.quantities import ratio_texts
 from reportgen.report.sections import diagnostics, model
 from reportgen.report.sections.model import coefficients
 from reportgen.report.sections.performance.tables import confusion

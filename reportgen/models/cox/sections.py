@@ -11,7 +11,7 @@ from reportgen.document.plots import Axis, Band, Ink, Layer, Line, Panel, Plot, 
 from reportgen.document.text import Text
 from reportgen.models.cox.results import CoxDiagnostics, CoxResult, KaplanMeier, SurvivalGroup
 from reportgen.report.context import Context, Item, OnRequest, Teaching, sentences, tabular
-from reportgen.report.meaning.quantities import with_unit
+from reportgen.report.quantities import with_unit
 from reportgen.report.sections import data, diagnostics, model, summary
 from reportgen.report.term_names import coefficient_name, term_name
 from reportgen.results.common import Estimate

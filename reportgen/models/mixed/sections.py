@@ -13,7 +13,7 @@ from reportgen.document.plots import Axis, Panel, Plot, Points, Rule, Segments
 from reportgen.document.text import Text, plain
 from reportgen.models.mixed.results import MixedResult, RandomEffect
 from reportgen.report.context import Context, Item, Teaching, sentences, tabular
-from reportgen.report.meaning.quantities import with_unit
+from reportgen.report.quantities import with_unit
 from reportgen.report.sections import method, model, summary
 from reportgen.report.term_names import reader_name
 

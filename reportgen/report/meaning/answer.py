@@ -38,6 +38,7 @@ _PLAIN = 0.001  # a p-value
 class Answer:
     sentences: list[Text] = field(default_factory=list)
     effects: list[Effect] = field(default_factory=list)  # those whose sizes it gives
+    unclear: list[Effect] = field(default_factory=list)  # those that it calls so
 
 
 def answer(words: Phrases) -> Answer:
@@ -78,7 +79,7 @@ def answer(words: Phrases) -> Answer:
     left = [e for e in unclear if e not in told.effects and not e.partners and not is_nuisance(words, e)]
     complete = not found.predictors[len(found.effects) :]
     if 0 < len(left) <= _NAMED_UNCLEAR and complete and not (found.focus or context.analysis.comparison):
-        names = [words.label(effect.column) for effect in left]
+        told.unclear, names = left, [words.label(effect.column) for effect in left]
         told.sentences.append(words.say("meaning.unclear", names=names, experiment=words.experiment))
     return told
 
@@ -152,7 +153,7 @@ def _sizes(words: Phrases, sized: list[Effect], lead: Effect, clear: bool) -> li
         alone = place < 2 or words.found.scale == "prediction" or bool(unadjusted(words, sized[place - 1]))
         said += [describe(words, effect, alone, again=place > 0), *other_courses(words, effect)]
         said += unadjusted(words, effect)
-        if len(sized) < _room(words) and (effect.form == "curve" or effect.groups <= 2):
+        if len(sized) < _room(words) and (effect.form == "curve" or effect.groups <= 2 or words.binary):
             said += details(words, effect)
         if effect is circle[-1]:
             side = next((one for one in circle if one is told_side(words, lead)), lead)

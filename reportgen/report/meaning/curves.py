@@ -6,8 +6,8 @@ from markupsafe import Markup
 
 from reportgen.document.text import Text
 from reportgen.report.meaning.phrases import Phrases
-from reportgen.report.meaning.quantities import value_text
 from reportgen.report.meaning.trust import failed, uneven
+from reportgen.report.quantities import value_text
 from reportgen.results.effects import Course, Effect, Setting
 
 _LISTED_MOVES = 4

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from reportgen.formula import Call, Name, deparse, parse
+from reportgen.formula import Call, Name, deparse, names_in, parse
 from reportgen.report.context import Context
 from reportgen.report.prose import ColumnName
 
@@ -42,10 +42,12 @@ _SPELLINGS = {
     "relapse": "relapsed",
     "remission": "",
     "smoking": "smoke smoker smokes",
+    "spam": "",
     "stroke": "",
     "success": "succeeded successes",
     "survival": "alive survive survived",
     "switching": "switch switched",
+    "tipping": "tip tipped",
     "volunteering": "volunteer volunteered",
     "voting": "voted",
     "winning": "win wins won",
@@ -59,6 +61,7 @@ _STATES = {word: word for word in _ADJECTIVES.split()}
 _STATES |= dict.fromkeys(("case", "cases", "ncases"), "a case")
 _NOUN_ENDING = re.compile(r"[a-z]{3,}([ts]ion|ment|[ae]nce|ship|ism|ness)", re.IGNORECASE)
 _PARTICIPLE = re.compile(r"[a-z]+ed [a-z]+s$", re.IGNORECASE)
+_CONTROLS = re.compile(r"(n[._]?)?controls?", re.IGNORECASE)
 _NEUTRAL = ("answer", "choice", "decision", "outcome", "response", "result", "status")  # every row has one
 _AFTER_A_VERB = ("", "a", "an", "the", "at", "by", "for", "from", "in", "on", "to", "up", "with", "within")
 _CLAUSE_OPENERS = ("has", "had", "is", "was", "did", "whether")
@@ -68,7 +71,7 @@ _CLAUSE_OPENERS = ("has", "had", "is", "was", "did", "whether")
 class Event:
     form: Literal["noun", "state", "level", "condition", "outcome"]
     name: str  # "survival", "employed", a column's label, or R code
-    level: str = ""
+    level: str = ""  # for an "outcome", the other one, if it has a name
 
     @property
     def bare(self) -> bool:
@@ -84,7 +87,10 @@ def event_of(context: Context) -> Event:
         name = context.variable(first.name).label if isinstance(first, Name) else deparse(first)
         # The column counts things, as "germinated seeds" does, and its name is seldom that of the event.
         named = known_event(name) or known_event(name.partition(" ")[0] if _PARTICIPLE.match(name) else "")
-        return named or Event("noun" if is_noun(name) else "outcome", name)
+        if named or is_noun(name) or not (isinstance(name, ColumnName) or name.endswith("s") or name == deparse(first)):
+            return named or Event("noun", name)
+        second = node.args[1] if len(node.args) > 1 else None
+        return Event("outcome", name, context.variable(second.name).label if isinstance(second, Name) else "")
     while isinstance(node, Call) and node.function in ("I", "(", "as.numeric", "as.integer"):
         node = node.args[0]
     if isinstance(node, Call) and node.function in _CONDITIONS:
@@ -97,13 +103,21 @@ def event_of(context: Context) -> Event:
     if re.search(rf"\b{re.escape(response.label)}\b.", level, re.IGNORECASE):  # as "ESR > 20" is, of ESR
         return Event("noun", level)
     if level.lower() not in _YES:
-        return known_event(level) or plain
+        neutral = response.label.lower() in _NEUTRAL and not level.isdigit()
+        return known_event(level) or (Event("outcome", level) if neutral else plain)
     if response.label.lower() in _NEUTRAL:
         return plain
     labelled = response.label != response.name and not is_clause(response.label)
     return known_event(response.label) or (
         Event("noun", response.label) if labelled or is_noun(response.label) else plain
     )
+
+
+def is_case_control(context: Context) -> bool:
+    """Whether the other outcome is that of being a control. The study then chose the share of cases."""
+    analysis = context.analysis
+    names = (*names_in(parse(analysis.interpretation.outcome)), *context.variable(analysis.data.response).levels)
+    return analysis.reported.binary and any(map(_CONTROLS.fullmatch, names))
 
 
 def known_event(word: str) -> Event | None:

@@ -14,10 +14,12 @@ from reportgen.report.context import sentences
 from reportgen.report.meaning.events import Event, is_clause, is_noun, known_event
 from reportgen.report.meaning.evidence import LISTED_CHANGES, case_tables, is_directed
 from reportgen.report.meaning.phrases import Claim, Phrases
-from reportgen.report.meaning.quantities import setting_text
 from reportgen.report.prose import ColumnName
+from reportgen.report.quantities import setting_text
 from reportgen.results.effects import Change, Effect
+from reportgen.results.exploration import Shares
 
+_LISTED_SHARES = 4
 _WORDS = 40  # in a sentence, with each number of its intervals as one
 _SEXES = {"male": "males", "female": "females", "men": "men", "women": "women"}
 _INITIALS = {"m": "males", "f": "females"}
@@ -37,6 +39,28 @@ def two_groups(words: Phrases, effect: Effect, claim: Claim) -> Markup:
     if words.names_groups(effect.column):
         return words.phrase("group_than", claim=claim)
     return words.phrase(_form(name) if (start, end) in _ANSWERS else "instead", name=name, claim=claim)
+
+
+def treatment(words: Phrases, effect: Effect, claim: Claim) -> Markup:
+    """What raises or lowers the response: a labelled yes/no treatment itself, or else a change of group."""
+    name = words.label(effect.column)
+    given = (claim.start.lower(), claim.end.lower()) in _ANSWERS and _form(name) == "with_than"
+    if given and name[:2].islower() and not isinstance(name, ColumnName):
+        return Markup("{}").format(name)
+    return words.phrase("changing", name=name, claim=claim, grouped=words.names_groups(effect.column))
+
+
+def observed_shares(words: Phrases, effect: Effect) -> list[Text]:
+    """Where groups separate the outcomes, their plain shares are the finding, and the deviance still gives a test."""
+    found = (one for one in words.context.analysis.exploration.shown.relations if one.name == effect.column)
+    seen = next(found, None)
+    if not (words.binary and isinstance(seen, Shares) and 1 < len(seen.levels) == effect.groups <= _LISTED_SHARES):
+        return []
+    levels = map(words.context.variable(effect.column).level_label, seen.levels)
+    points = list(zip(map(words.numbers.percent, seen.share.tolist()), levels, strict=True))
+    by_deviance = len(words.found.predictors) == 1 and words.model.anova and words.model.anova.test != "wald"
+    p_value = effect.test.p_value if by_deviance and words.rejects(effect.test) is not None else None
+    return [words.say("meaning.observed", points=points, name=words.label(effect.column), p=p_value)]
 
 
 def _form(name: str) -> str:
@@ -76,6 +100,8 @@ def several_groups(words: Phrases, effect: Effect, held: Markup) -> Text:
 def _reference_tells(words: Phrases, effect: Effect) -> bool:
     """Whether the comparisons with the reference level show the finding. One that lies amid the others may hide it."""
     known = [change for change in effect.changes if change.direction != "inestimable"]
+    if effect.widest and words.model.means:
+        return False  # the pairs have their own section, whose intervals allow for their number
     if not known or not words.rejects(effect.test):
         return bool(known) and effect.treatment and len(known) <= LISTED_CHANGES
     if effect.widest is None or not words.predicts:
@@ -89,7 +115,7 @@ def _largest(effect: Effect) -> list[Change]:
     """The two largest differences from the reference, and of more than two only those that are clear."""
     known = [change for change in effect.changes if change.direction != "inestimable"]
     if len(known) <= LISTED_CHANGES:
-        return known
+        return sorted(known, key=lambda change: change.direction == "unclear")
     clear = [change for change in known if change.direction != "unclear"]
     return sorted(clear or known, key=lambda change: -abs(change.linear.value))[:LISTED_CHANGES]
 
@@ -119,9 +145,9 @@ def _ranking(words: Phrases, effect: Effect, widest: Change, tested: Callable[..
     alone = len(words.found.predictors) == 1
     heights = words.predicts and (alone or words.found.scale == "prediction")
     facts = _facts(words, effect) | {"heights": heights, "gap": words.claim(widest)}
+    facts["ends"] = [words.level(widest.start), words.level(widest.end)]
     if not (count := len(effect.above)):
-        ends = [words.level(widest.start), words.level(widest.end)]
-        return tested(extremes=words.phrase("extremes", ends=ends, small=effect.groups > len(ranked), **facts))
+        return tested(extremes=words.phrase("extremes", small=effect.groups > len(ranked), **facts))
     parts = (ranked[:count], ranked[count:])
     tiers = [
         (_range(words, [mean for _, mean in part]), [setting_text(words.context, s) for s, _ in part]) for part in parts

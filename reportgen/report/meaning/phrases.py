@@ -14,17 +14,18 @@ from markupsafe import Markup
 from reportgen.document.text import Text, capitalized, plain
 from reportgen.report.context import Context
 from reportgen.report.meaning.events import event_of
-from reportgen.report.meaning.quantities import (
+from reportgen.report.prose import ColumnName, listed
+from reportgen.report.quantities import (
     difference_unit,
     ratio_texts,
     setting_text,
     singular,
     step_adjective,
     step_text,
+    with_article,
     with_one_unit,
     with_unit,
 )
-from reportgen.report.prose import ColumnName, listed
 from reportgen.results.effects import Change, Effect, Setting, TermTest
 from reportgen.results.model import COUNT_FAMILIES
 
@@ -33,6 +34,7 @@ _WAYS = {1: "higher", 0: "same", -1: "lower"}
 _TIMES = 2.0  # from this ratio on, "3 times as high" is clearer than "200% higher"
 # "Average takings is" reads badly, and "the average of takings is" is right whether or not the word is a plural.
 _PLURAL = re.compile(r"[A-Za-z]{3}(?<![suia])s$")
+_PROPER = re.compile("[A-Z][a-z]{2,}")
 _WORDY = re.compile(r"[^\W\d_][^\W\d]{2,}([ -][^\W\d]+){0,2}")
 _RELATIVE = re.compile("yes|true|high|low|medium|large|small|short|long|other|none|present|absent|before|after")
 _QUALIFIER = re.compile(r" (?:of|per|in|at|for|after|from|to) | ?\(")
@@ -87,25 +89,34 @@ class Phrases:
         return bool(effect.partners) and self.rejects(effect.interaction) is not False
 
     def phrase(self, name: str, /, **facts: Any) -> Markup:
-        return self.context.prose.markup(f"phrases.{name}", response=self.response, **facts)
+        return self.context.prose.markup(f"phrases.{name}", response=self.response, **self._grammar, **facts)
 
     def say(self, key: str, /, **facts: Any) -> Text:
         """A sentence may open with a phrase, but never with a user's name, so its first letter is ours to raise."""
         text = self.context.say(key, **self._subjects, **facts)
         return (capitalized(text[0]), *text[1:]) if text and isinstance(text[0], str) else text
 
+    @property
+    def _grammar(self) -> dict[str, str]:
+        return (
+            {"be": "are", "it": "they", "s": ""} if self.found.scale == "odds" else {"be": "is", "it": "it", "s": "s"}
+        )
+
     @cached_property
     def _subjects(self) -> dict[str, Any]:
         odds = self.found.scale == "odds"
-        grammar = {"be": "are", "it": "they", "s": ""} if odds else {"be": "is", "it": "it", "s": "s"}
         subject = self.phrase("rate", per="") if self.found.exposure else self.subject(odds)
-        subjects = {"subject": subject, "level_of": self.subject(), **grammar}
+        subjects = {"subject": subject, "level_of": self.subject(), **self._grammar}
         return {**subjects, "response": self.response, "outcome": self.found.outcome}
 
     def response_title(self) -> str:
         return self.context.heading(self.response.name)
 
     def label(self, column: str) -> str:
+        """For a sentence."""
+        return with_article(self.bare_label(column))
+
+    def bare_label(self, column: str) -> str:
         parts = [self.context.variable(part).label for part in column.split("/") if part in self.found.typical]
         if len(parts) == 2 == column.count("/") + 1 and column not in self.found.typical:
             return plain(self.context.say("phrases.per", above=parts[0], below=singular(parts[1])))
@@ -128,7 +139,7 @@ class Phrases:
         if self.found.centre == "median":
             return self.phrase("median", plural=plural)
         if label.lower().startswith(("average ", "mean ", "median ")):
-            return self.phrase("count", plural=False)
+            return self.phrase("average")
         return self.phrase("mean", plural=plural, averaged=self._averaged)
 
     @cached_property
@@ -141,7 +152,7 @@ class Phrases:
         """What follows "per": "person-year", "1,000 person-years" or "1,000 months of service"."""
         variable, size = self.context.variable(self.found.exposure or ""), self.per
         label = variable.label.lower()
-        if not variable.unit and singular(label) != label:
+        if not variable.unit and (singular(label) != label or (label == "population" and size > 1)):
             return Markup("{}").format(step_text(self.numbers, size, label))
         return self.phrase(
             "exposure", name=variable.label, unit=step_text(self.numbers, size, variable.unit or "units")
@@ -183,7 +194,7 @@ class Phrases:
         if not unit:
             return self.phrase("step", name=name, size=effect.step)
         step = step_text(self.numbers, effect.step, unit)
-        if name.casefold().removeprefix("number of ") in (step.casefold(), unit.casefold()):
+        if name.casefold().removeprefix("the number of ") in (step.casefold(), unit.casefold()):
             return self.phrase("step_unit", step=step)
         if step == "year" and " " not in name:
             return self.phrase("step_year", name=name)
@@ -212,8 +223,10 @@ class Phrases:
         """A level that must be known for one without "where x is": Maxima, “urgent” or district 3."""
         text = setting_text(self.context, setting)
         if setting.names or setting.span or not re.search(r"[^\W\d_]", text):
-            return self.phrase("coded_level", name=self.label(setting.column), level=text)
-        return Markup("{}" if text.isalpha() and text.istitle() and len(text) > 2 else "“{}”").format(text)
+            return self.phrase("coded_level", name=self.bare_label(setting.column), level=text)
+        variable = self.context.variable(setting.column)
+        names = [text, *map(variable.level_label, variable.levels)]
+        return Markup("{}" if all(_PROPER.fullmatch(name) for name in names) else "“{}”").format(text)
 
     def quartile(self, where: tuple[Setting, ...]) -> str:
         """Which quartile of its column a lone value is, "lower" or "upper", if it is one."""

@@ -39,7 +39,8 @@ def worded(words: Phrases) -> list[Effect]:
     )
     circles = [_circle(effect) for effect in others]
     others.sort(key=lambda effect: circles.index(_circle(effect)))
-    return [*filter(None, [focus]), *others][:_MOST_WORDED]
+    ranked = [*filter(None, [focus]), *others]
+    return ranked if len(ranked) <= _MOST_WORDED + 1 else ranked[:_MOST_WORDED]
 
 
 def _circle(effect: Effect) -> set[str]:
@@ -79,7 +80,9 @@ def reading(words: Phrases) -> list[Block]:
             rest.append(sentences(said))
         else:
             leads += said
-    closing = [text for text in _the_rest(words, [*effects, *told.effects]) if text not in told.sentences]
+    closing = [
+        text for text in _the_rest(words, [*effects, *told.effects, *told.unclear]) if text not in told.sentences
+    ]
     if report.preset == "coursework" or [effect.form for effect in found.effects] in ([], ["slope"]):
         closing += [text for text in intercept(words) if text not in told.sentences]
     if not summarised and not words.experiment and any(is_clear(words, effect) for effect in effects):

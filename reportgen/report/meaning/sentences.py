@@ -12,6 +12,7 @@ from markupsafe import Markup
 from reportgen.document.text import Text
 from reportgen.report.context import sentences
 from reportgen.report.meaning import curves
+from reportgen.report.meaning.events import is_case_control
 from reportgen.report.meaning.evidence import (
     LISTED_CHANGES,
     case_tables,
@@ -21,11 +22,18 @@ from reportgen.report.meaning.evidence import (
     is_sampled,
     unclear_cases,
 )
-from reportgen.report.meaning.groups import each_mean, other_levels, several_groups, two_groups
+from reportgen.report.meaning.groups import (
+    each_mean,
+    observed_shares,
+    other_levels,
+    several_groups,
+    treatment,
+    two_groups,
+)
 from reportgen.report.meaning.phrases import Phrases
-from reportgen.report.meaning.quantities import setting_text
 from reportgen.report.meaning.trust import bent, failed, no_slope, rivalry, withheld, without_rows
 from reportgen.report.prose import listed
+from reportgen.report.quantities import setting_text
 from reportgen.results.common import Estimate
 from reportgen.results.effects import Change, Effect
 
@@ -57,7 +65,8 @@ def _borderline(words: Phrases, effect: Effect) -> list[Text]:
 def _claim(words: Phrases, effect: Effect, alone: bool, again: bool) -> Text:
     name = words.label(effect.column)
     if code := withheld(words.context, effect):
-        return words.say(f"trust.withheld_{code}", binary=words.binary, name=name)
+        no_size = words.say(f"trust.withheld_{code}", binary=words.binary, name=name)
+        return sentences([*(observed_shares(words, effect) if code == "separation" else ()), no_size]).text
     if bent(words.context, effect):
         return words.say("trust.no_slope", **no_slope(words.context, effect))
     if is_inestimable(effect):
@@ -75,7 +84,9 @@ def directions(words: Phrases, effects: list[Effect]) -> list[Text]:
     """The way that the strongest of these go, without sizes. One that needs a caveat is left to the model section."""
     context, ways = words.context, defaultdict[str, list[str]](list)
     doubts = (withheld, bent, rivalry, lambda c, e: without_rows(c, e, None))
-    for effect in [e for e in effects if not any(doubt(context, e) for doubt in doubts)][:_NAMED_DIRECTIONS]:
+    named = [e for e in effects if not any(doubt(context, e) for doubt in doubts)][:_NAMED_DIRECTIONS]
+    for effect in named:
+        turns = [part.trend for course in effect.courses for part in course.stretches]
         moves = effect.changes or tuple(part.change for course in effect.courses for part in course.stretches)
         way = moves[0].direction if len(moves) == 1 and effect.groups <= 2 and not effect.partners else ""
         if effect.trend and effect.trend.direction in ("higher", "lower"):
@@ -83,15 +94,23 @@ def directions(words: Phrases, effects: list[Effect]) -> list[Text]:
         elif 0 < len(effect.above) <= 2 and not effect.partners:
             levels = listed((setting_text(context, setting) for setting in effect.above), "or")
             ways["where"].append(words.phrase("when", name=words.label(effect.column), value=levels))
+        elif turns in (["rises", "falls"], ["falls", "rises"]) and not effect.partners:
+            ways["peak" if turns[0] == "rises" else "trough"].append(words.label(effect.column))
         elif way not in ("higher", "lower"):
             ways["varies"].append(words.label(effect.column))
         elif effect.groups:
             higher = moves[0].end if way == "higher" else moves[0].start
-            named = words.names_groups(effect.column)
-            ways["in" if named else "where"].append(setting_text(context, higher) if named else words.when((higher,)))
+            grouped = words.names_groups(effect.column)
+            ways["in" if grouped else "where"].append(
+                setting_text(context, higher) if grouped else words.when((higher,))
+            )
         else:
             ways[way].append(words.label(effect.column))
-    return [words.say("meaning.directions", ways=list(ways.items()))] if ways else []
+    # A clear predictor that went unnamed would pass for an unrelated one.
+    others = [words.label(e.column) for e in effects if e not in named and not withheld(context, e)]
+    ways["varies"] += others if len(others) <= _NAMED_DIRECTIONS / 2 else [words.phrase("more", count=len(others))]
+    found = sorted(((way, names) for way, names in ways.items() if names), key=lambda pair: pair[0] == "varies")
+    return [words.say("meaning.directions", ways=found)] if found else []
 
 
 def inestimable(words: Phrases, effects: list[Effect]) -> Text:
@@ -108,8 +127,12 @@ def details(words: Phrases, effect: Effect) -> list[Text]:
     """What a leading predictor gets besides: a curve's heights, or what its ratio amounts to."""
     if withheld(words.context, effect) or bent(words.context, effect):
         return []
+    # A predictor that moves with others cannot go far while they stay where they are.
+    tied = (found := words.context.analysis.finding("collinearity")) and effect.column in found.facts["columns"]
+    if is_case_control(words.context):
+        return other_levels(words, effect) if effect.groups > 2 and not effect.trend else []
     if effect.form == "curve":
-        return curves.heights(words, effect)
+        return [] if tied else curves.heights(words, effect)
     if effect.groups > 2 and not effect.trend:
         return [*other_levels(words, effect), *each_mean(words, effect)]
     alone = len(words.found.predictors) == 1
@@ -118,8 +141,6 @@ def details(words: Phrases, effect: Effect) -> list[Text]:
     change = effect.trend or effect.widest or next(iter(_known(effect) if effect.groups <= 2 else ()), None)
     if not ((words.binary and words.ratios) or (alone and effect.groups == 2 and words.predicts)) or effect.partners:
         return []
-    # A predictor that moves with others cannot go far while they stay where they are.
-    tied = (found := words.context.analysis.finding("collinearity")) and effect.column in found.facts["columns"]
     if change is None or tied or failed(words.context, "separation") or not math.isfinite(change.before + change.after):
         return []
     held, name = words.held(effect, typical=True), words.label(effect.column)
@@ -167,8 +188,7 @@ def _change(words: Phrases, effect: Effect, held: Markup) -> Text:
     if first.unclear:
         return words.say("meaning.change_unclear", held=held, claim=first, step=step)
     if effect.treatment:
-        grouped = words.names_groups(effect.column)
-        cause = words.phrase("changing", name=name, claim=first, grouped=grouped) if between else words.step(effect)
+        cause = treatment(words, effect, first) if between else words.step(effect)
         return words.say(f"meaning.makes_{changes[0].direction}", held=held, claim=first, cause=cause)
     return words.say("meaning.change", held=held, claim=first, step=step)
 
@@ -231,7 +251,8 @@ def dependence(words: Phrases, effect: Effect) -> list[Text]:
     clear = words.rejects(effect.interaction)
     if clear is None or effect.interaction is None or withheld(words.context, effect):
         return []
-    link = words.phrase("effect" if words.experiment else "association", name=words.label(effect.column))
+    assigned = words.experiment and (effect.treatment or effect.groups)
+    link = words.phrase("effect" if assigned else "association", name=words.label(effect.column))
     key = "meaning.varies" if clear else "meaning.may_vary"
     kind, model = words.test_kind, words.model
     if not kind and model.intervals == "profile" and model.anova and model.anova.test != "wald":
@@ -252,9 +273,10 @@ def separately(words: Phrases, effect: Effect) -> list[Text]:
         if effect.groups
         else words.phrase("each", step=words.step(effect))
     )
-    cases = [(claim, words.level(change.where[0])) for claim, change in zip(claims, changes, strict=True)]
+    whens = [words.when(change.where, again=not effect.groups and place > 0) for place, change in enumerate(changes)]
+    cases = list(zip(claims, whens, strict=True))
     gap = _second_difference(words, effect)
-    return [words.say("meaning.separately", step=step, cases=cases, slope=not effect.groups, gap=gap)]
+    return [words.say("meaning.separately", step=step, cases=cases, gap=gap)]
 
 
 def _second_difference(words: Phrases, effect: Effect) -> dict[str, object] | None:
@@ -283,6 +305,9 @@ def unadjusted(words: Phrases, effect: Effect) -> list[Text]:
         key = "reversed" if is_directed(effect) else "vanishes"
     alone = replace(effect.changes[0], size=Estimate(effect.unadjusted, math.nan, math.nan))
     claim, name = words.claim(alone), words.label(effect.column)
+    level = 1 if words.ratios else 0
+    if (effect.unadjusted - level) * (size.value - level) > 0:
+        return [words.say("meaning.unadjusted_alike", others=words.others(effect), claim=claim)]
     step = (
         two_groups(words, replace(effect, exclusive=()), claim)
         if effect.groups

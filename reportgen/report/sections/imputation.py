@@ -13,8 +13,8 @@ from reportgen.document.text import Text, plain
 from reportgen.report import scores
 from reportgen.report import term_names as names
 from reportgen.report.context import Context, Item, Wording, sentences, tabular
-from reportgen.report.meaning.quantities import value_text
 from reportgen.report.numbers import MISSING
+from reportgen.report.quantities import value_text
 from reportgen.report.sections.model.coefficients import is_basis
 from reportgen.report.sections.table_terms import response_name
 from reportgen.report.sections.unadjusted import EstimateTable, side

@@ -13,8 +13,8 @@ from reportgen.document.blocks import Figure, Tabular
 from reportgen.document.plots import Axis, Layer, Line, Panel, Plot, Points, Segments
 from reportgen.document.text import Text
 from reportgen.report.context import Context, sentences
-from reportgen.report.meaning.quantities import ratio_texts
 from reportgen.report.numbers import MISSING
+from reportgen.report.quantities import ratio_texts
 from reportgen.report.sections.answer_tables import MOST_SENTENCES, AnswerTables, Row
 from reportgen.report.sections.table_terms import response_name
 from reportgen.results.common import Estimate

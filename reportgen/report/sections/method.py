@@ -44,7 +44,7 @@ def build(context: Context) -> list[Item]:
         say("left_side", plan.scale),
         say("weighted", plan.weights),
         say("unweighted", not plan.weights and any(model.weights for model in analysis.models)),
-        say(f"rule_{plan.rule}", several),
+        say(f"rule_{plan.rule}", several and not (plan.rule == "best" and context.summarised)),
         say("test", several and "test" in plan.sizes),
         say("refit", plan.refit),
     ]

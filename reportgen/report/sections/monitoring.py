@@ -14,7 +14,7 @@ from reportgen.document.plots import Axis, Layer, Line, Panel, Plot, Points, Rul
 from reportgen.document.text import Text
 from reportgen.report import findings, scores
 from reportgen.report.context import Context, Item, sentences, tabular
-from reportgen.report.meaning.quantities import difference_unit, with_unit
+from reportgen.report.quantities import difference_unit, with_unit
 from reportgen.results.common import Records
 from reportgen.results.monitoring import ALARMS, Monitoring
 from reportgen.table import to_days

@@ -14,10 +14,10 @@ from reportgen.document.blocks import Tabular
 from reportgen.document.text import Text
 from reportgen.report import scores
 from reportgen.report.context import Context, Item, sentences, tabular
-from reportgen.report.meaning.quantities import multiplied_out, range_text, with_one_unit, with_unit
 from reportgen.report.meaning.trust import failed
 from reportgen.report.numbers import MISSING
 from reportgen.report.outcomes import outcomes
+from reportgen.report.quantities import multiplied_out, range_text, with_one_unit, with_unit
 from reportgen.results.common import Records
 from reportgen.results.evaluation import PredictionSummary
 from reportgen.results.exploration import Descriptives

@@ -12,8 +12,8 @@ import numpy as np
 from reportgen.document.blocks import Tabular
 from reportgen.document.text import Styled, Text, capitalized, plain
 from reportgen.report.context import Context, Item, OnRequest, sentences, tabular
-from reportgen.report.meaning.quantities import ratio_texts
 from reportgen.report.numbers import MISSING
+from reportgen.report.quantities import ratio_texts
 from reportgen.report.sections.table_terms import Terms, column_names, r_squared_text, response_name
 from reportgen.results.model import Coefficient, ModelResult, NestedTest
 from reportgen.spec.keys.regression_table import USUAL_STARS

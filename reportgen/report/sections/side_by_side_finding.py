@@ -12,8 +12,8 @@ from reportgen.document.text import Text
 from reportgen.formula import column_or_name, names_in
 from reportgen.report import term_names
 from reportgen.report.context import Context
-from reportgen.report.meaning.quantities import ratio_texts
 from reportgen.report.prose import listed
+from reportgen.report.quantities import ratio_texts
 from reportgen.report.scores import models_named
 from reportgen.report.sections.table_terms import column_names, r_squared_text, response_name
 from reportgen.results.effects import Factor, Layout

@@ -12,7 +12,7 @@ from reportgen.document.plots import Plot
 from reportgen.document.text import Reference, Text, plain
 from reportgen.report import findings, meaning
 from reportgen.report.context import Context, Item, OnRequest, sentences
-from reportgen.report.meaning.events import event_of
+from reportgen.report.meaning.events import event_of, is_case_control
 from reportgen.report.meaning.evidence import is_clear
 from reportgen.report.meaning.phrases import Phrases
 from reportgen.report.sections import comparison, performance, predictions
@@ -96,6 +96,7 @@ def _sample(context: Context) -> Text:
     said = [context.say("summary.sample", size=size, events=events)]
     if not words.experiment and any(is_clear(words, effect) for effect in found.effects):
         said.append(context.say("summary.associations"))
+    said += [context.say("summary.case_control")] if is_case_control(context) else []
     return sentences([*said, *_own_error(context)]).text
 
 

@@ -17,9 +17,9 @@ from reportgen.formula import Name, column_or_name, deparse
 from reportgen.formula.natural_order import shown_order
 from reportgen.report import term_names as names
 from reportgen.report.context import Context, Item, OnRequest, Teaching, sentences, tabular
-from reportgen.report.meaning.quantities import ratio_texts, value_text
 from reportgen.report.meaning.trust import doubted_intervals, failed
 from reportgen.report.numbers import MISSING
+from reportgen.report.quantities import ratio_texts, value_text
 from reportgen.report.sections.model.coefficients import is_basis
 from reportgen.report.sections.table_terms import response_name
 from reportgen.results.effects import Factor

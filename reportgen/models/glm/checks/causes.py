@@ -15,6 +15,7 @@ _ABSORBED = 0.9  # a leverage at which a new term does little but pass through o
 _OVERBEARING = 1.0  # a Cook's distance
 _SWAMPED = 3.0  # how many times more the standard errors widen with the stray rows than without
 _UNEVEN = 3.0  # a ratio of residual SDs
+_BEYOND_CLUSTERS = 1e-3  # a p-value
 _DECISIVE = 7.0  # in AIC; for one coefficient, p is about 0.003
 
 
@@ -38,6 +39,11 @@ def trace_causes(evidence: Evidence) -> None:
         results["overdispersion"] = replace(
             counts, verdict=verdict, facts=facts, severity=severity, corrected=corrected
         )
+    if _failed(evidence, "serial_correlation") and results["serial_correlation"].facts.get("widening", 1) > 1:
+        # These tests took the rows to be independent, which overstates their evidence.
+        for code in (code for code in PATTERNS if code in _raised(evidence)):
+            if (results[code].facts.get("hidden") or results[code].facts)["p_value"] > _BEYOND_CLUSTERS:
+                _put_down(evidence, code, "serial_correlation")
     remedies = _remedies(evidence)
     if _failed(evidence, "influential_rows"):
         remedies = _weigh_rows(evidence, remedies)

@@ -57,7 +57,7 @@ def check(evidence: Evidence) -> CheckResult | None:
         facts |= {
             "terms": [item.term for item in high],
             "columns": list(dict.fromkeys(name for item in high for name in groups[item.term].columns)),
-            "partner": _partner(triangle, constant, members, worst.term),
+            "partner": groups[_partner(triangle, constant, members, worst.term)].labels[0],
             "focus": evidence.spec.report.focus in groups[worst.term].columns,
         }
     return CheckResult(verdict, facts, stored={"vif": as_written, "collinearity": grouped})

@@ -10,6 +10,7 @@ import numpy as np
 
 from reportgen.arrays import Bools, Floats, Ints
 from reportgen.errors import InputError
+from reportgen.formula import deparse
 from reportgen.models.glm import Fit, fit
 from reportgen.models.glm.checks.verdicts import FEW_ROWS, CheckResult
 from reportgen.models.glm.qr import back_solve, block_rows
@@ -92,6 +93,11 @@ class Evidence:
     def tabulated(self) -> bool:
         """Whether each row is a cell of a table: one outcome, and a count of the cases that had it."""
         return self.trials is not None and self.yes_or_no
+
+    @cached_property
+    def factors_only(self) -> bool:
+        design = self.fit.design
+        return all(deparse(node) in design.levels for term in design.formula.terms for node in term.variables)
 
     @property
     def df_residual(self) -> float:

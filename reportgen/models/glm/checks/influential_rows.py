@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -24,6 +25,8 @@ _LONE_ROWS = 200  # how many rows of leverage 1 are looked into
 _GROSS, _BEYOND_DOUBT = 0.4, 0.001  # one row's share of the squared residuals, and its p-value after Bonferroni
 _ALLY = 0.15  # of the strongest row's pull
 _NEARLY = 0.75  # of the limit on Cook's distance
+_NOTICEABLE = 1.2  # standard errors
+_GLARING = 5.0  # a standardized residual
 _FAR_OUT = 0.2  # a leverage
 _SHOWN_COLUMNS, _OUTLIERS = 5, 3
 _WEIGHT = " weight"  # names are trimmed when read, so no column of the user's has this one
@@ -50,12 +53,25 @@ def check(evidence: Evidence) -> CheckResult | None:
     lone = np.flatnonzero(evidence.leverage > FULL_LEVERAGE)
     props = lone[:_LONE_ROWS][_hold_up_a_slope(evidence, lone[:_LONE_ROWS])]
     facts: dict[str, object] = {"largest": top, "lone": len(lone) - len(props), "together": together}
+    heaviest = largest(evidence.cooks_distance, 1)
+    heaviest = heaviest[evidence.cooks_distance[heaviest] > cooks_limit(evidence) * evidence.excess_dispersion]
+    if verdict == "failed" and len(rows) < _NAMED:
+        rows = np.concatenate([heaviest[~np.isin(heaviest, rows)], rows])
+    facts["heaviest"] = [evidence.row_name(row) for row in heaviest]
+    facts["id"] = evidence.dataset.id
     facts["excess"] = evidence.excess_dispersion
     stored["influential_rows"] = _describe(evidence, rows[:_NAMED])
     if len(props) and verdict != "failed":
         return CheckResult("failed", {**facts, **_name(evidence, props), "props": True, "change": None}, stored=stored)
     if verdict == "passed" and (carried := _carried(evidence)):
         return CheckResult("failed", {**facts, **carried, "props": False, "change": None}, stored=stored)
+    if not len(rows) and len(heaviest) and not evidence.factors_only and (without := _refit(evidence, heaviest)):
+        change = _change(evidence, without.fit)
+        if (
+            change and change["term"] in p_values(evidence) and change["shift"] >= _NOTICEABLE
+        ):  # it lies near the fit, and yet moves it
+            facts |= {**_name(evidence, heaviest), "props": False, "change": change, "values": {}}
+            return CheckResult("borderline", facts, stored=stored)
     if not len(rows):
         if verdict == "passed" and evidence.fit.least_squares:
             far = largest(np.abs(evidence.standardized), _OUTLIERS)
@@ -65,7 +81,8 @@ def check(evidence: Evidence) -> CheckResult | None:
     without = _refit(evidence, rows[:_NAMED])
     if without and verdict == "failed" and len(rows) == 1 and (next_in_line := _judge(without))[0] == "failed":
         hidden: Ints = np.delete(np.arange(evidence.n), rows)[next_in_line[1]]
-        if len(hidden := _allies(evidence, rows, hidden)):
+        glaring = hidden[np.abs(without.standardized[next_in_line[1]]) > _GLARING]
+        if len(hidden := np.union1d(glaring, _allies(evidence, rows, hidden))):
             rows = np.concatenate([rows, hidden])
             without = _refit(evidence, rows[:_NAMED])
             stored["influential_rows"] = _describe(evidence, rows[:_NAMED])
@@ -205,7 +222,7 @@ def _filter(evidence: Evidence, rows: Ints) -> str | None:
     return " & ".join(f"{quote_name(id)} != {text}" for text in texts)
 
 
-def _change(evidence: Evidence, after: Fit) -> dict[str, object] | None:
+def _change(evidence: Evidence, after: Fit) -> dict[str, Any] | None:
     """The coefficient that moves most, and those whose interval starts or ceases to exclude zero."""
     before = evidence.fit
     old, new = before.coefficients, after.coefficients
@@ -222,8 +239,12 @@ def _change(evidence: Evidence, after: Fit) -> dict[str, object] | None:
     # One coefficient of a curve is no claim.
     curves = [None, *(_curve_in(evidence, term) for term in before.design.formula.terms)]
     claims = evidence.interpreted & np.array([curves[number] is None for number in before.design.assign])
-    names, moved = np.array(before.design.names, dtype=object), (shifts > 0.5) & claims
+    names, moved = (
+        np.array(before.design.names, dtype=object),
+        (np.abs(new - old) > 0.5 * np.fmin(old_errors, new_errors)) & claims,
+    )
     matters = moved & ((was != now) | (was & (old * new < 0)))
+    most = int(np.argmax(np.where(matters, shifts, -1))) if matters.any() and shifts[most] < 2 else most
     swayed = np.flatnonzero(matters | (claims & (shifts >= 2)))
     return {
         "swayed": {names[place]: [float(old[place]), float(new[place])] for place in swayed},

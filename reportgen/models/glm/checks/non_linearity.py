@@ -34,7 +34,7 @@ def check(evidence: Evidence) -> CheckResult | None:
     # A score test takes its dispersion from the model as fitted.
     statistic = ratio(share / df, (1 - share) / spare if fit.least_squares else 1 / evidence.df_residual)
     p_value = f_tail(statistic, df, spare)
-    verdict = judge(p_value, material=is_material(evidence, share, _MATERIAL), few=evidence.few)
+    verdict = judge(p_value, material=_matters(evidence, share), few=evidence.few)
     if verdict == "borderline" and share >= _PLAIN:
         verdict = "failed"
     predictors = fit.design.formula.predictors
@@ -48,20 +48,27 @@ def check(evidence: Evidence) -> CheckResult | None:
         "column": predictors[0] if len(predictors) == 1 else None,
         "interaction": None,
         "turn": None,
+        "factors_only": evidence.factors_only,
         "straight": [name for name in predictors if is_straight(evidence, name)],
     }
-    tests = curves(evidence) if verdict != "failed" and len(predictors) > 1 and not evidence.few else {}
-    if tests:
-        name, test = min(tests.items(), key=lambda item: item[1].p_value)
-        adjusted = test.p_value * (len(tests) + 1)  # Bonferroni's allowance, with RESET among the tests
-        own = judge(adjusted, material=is_material(evidence, test.share, _MATERIAL), few=False)
-        if own != "passed" and _WORSE.index(own) > _WORSE.index(verdict):
-            verdict = own
-            facts |= {"hidden": {"column": name, "p_value": adjusted}, "column": name, "share": test.share}
+    tests = curves(evidence) if len(predictors) > 1 and not evidence.few else {}
+    adjusted = {name: test.p_value * (len(tests) + 1) for name, test in tests.items()}  # Bonferroni's, with RESET
+    own = {name: judge(adjusted[name], material=_matters(evidence, tests[name].share), few=False) for name in tests}
+    facts["curved"] = [name for name in tests if own[name] == "failed"]
+    if tests and verdict != "failed":
+        name = min(tests, key=adjusted.__getitem__)
+        if own[name] != "passed" and _WORSE.index(own[name]) > _WORSE.index(verdict):
+            verdict = own[name]
+            facts |= {"hidden": {"column": name, "p_value": adjusted[name]}, "column": name, "share": tests[name].share}
     serious = share >= _SERIOUS and p_value < _BEYOND_DOUBT
     return CheckResult(
         verdict, facts, "serious" if serious else "warning", {"reset": Statistic(statistic, p_value, df)}
     )
+
+
+def _matters(evidence: Evidence, share: float) -> bool:
+    """Chance makes up most of the variation in yes-or-no outcomes and counts, so there a smaller share is much."""
+    return is_material(evidence, share, _MATERIAL if evidence.fit.family.free_dispersion else _MATERIAL / 2)
 
 
 def _explained(products: Products) -> tuple[float, int]:

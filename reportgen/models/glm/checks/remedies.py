@@ -133,7 +133,8 @@ def _left(evidence: Evidence, trial: Trial, code: str) -> float:
         # Each share is of its own fit's residuals.
         shrinkage = exp(-trial.gain / len(evidence.sample)) if evidence.fit.least_squares else 1.0
         return float(after["share"] / before["share"] * shrinkage)
-    if code == "overdispersion" and evidence.tabulated:
+    table = evidence.tabulated or (evidence.factors_only and trial.change.kind == "interaction")
+    if code == "overdispersion" and table:
         return float(after["statistic"] / before["statistic"])
     return float(trial.results[code].raised)
 

@@ -6,12 +6,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from reportgen.formula import Name, Term
 from reportgen.models.glm.checks.bends import added, crossed, is_material, own_columns, strongest
 from reportgen.models.glm.checks.evidence import Evidence
 from reportgen.models.glm.checks.formulas import rewritten
 from reportgen.models.glm.checks.verdicts import CheckResult, judge
 
 _LEVELS, _COVARIATES = 8, 5
+_BEYOND_DOUBT = 1e-6
 _SMALL, _LARGE = 0.05, 0.1  # of the residual variation
 
 
@@ -21,9 +23,7 @@ def check(evidence: Evidence) -> CheckResult | None:
     if not evidence.testable or not evidence.terms.any():
         return None
     terms = strongest(evidence)
-    factors = [
-        term for term in terms if term.label in fit.design.levels and own_columns(evidence, term).sum() < _LEVELS
-    ]
+    factors = [term for term in terms if _is_factor(evidence, term)]
     if not factors:
         return None
     main = next((term for term in factors if term.columns[0] == evidence.spec.report.focus), factors[0])
@@ -58,15 +58,24 @@ def check(evidence: Evidence) -> CheckResult | None:
         "opposed": bool(by_level.min() < -by_level.max() / 2),
         "p_value": p_value,
         "tests": len(tests),
+        "main": main.columns[0],
         "share": test.share,
     }
     # Over the bulk of the data, does the main factor's estimate move by as much as its own size?
     move = np.ptp(gaps) * np.ptp(np.quantile(matrix[:, own], [0.1, 0.9]))
     size = np.ptp(np.append(fit.coefficients[fit.kept][own_columns(evidence, main)], 0))
     # Or does the term's own estimate double from one level to another?
-    doubles = by_level.max() >= 2 * by_level.min() and test.share >= _SMALL
+    doubles = by_level.max() >= 2 * by_level.min() and (test.share >= _SMALL or p_value < _BEYOND_DOUBT)
     material = evidence.tabulated or bool(move >= size or doubles) or is_material(evidence, test.share, _LARGE)
     return CheckResult(judge(p_value, material=material, few=evidence.few), facts)
+
+
+def _is_factor(evidence: Evidence, term: Term) -> bool:
+    """One of a few levels, or a 0/1 column."""
+    own = own_columns(evidence, term)
+    if term.label in evidence.fit.design.levels:
+        return bool(own.sum() < _LEVELS)
+    return isinstance(term.variables[0], Name) and bool(np.isin(evidence.sample_matrix[:, own], (0, 1)).all())
 
 
 def with_estimates(evidence: Evidence, result: CheckResult) -> CheckResult:

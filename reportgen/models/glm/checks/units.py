@@ -20,7 +20,8 @@ from reportgen.tails import f_tail, ratio
 
 _UNIT_NAME = re.compile(
     r"(?:^|[\W_])(?:id|subj|subject|patient|participant|person|individual|animal|unit|cluster|block|batch|plot|site"
-    r"|school|firm|company|household|family|store|shop|tree|plant|litter)(?:$|[\W_])|(?-i:[a-z](?:ID|Id)$)",
+    r"|school|firm|company|household|family|store|shop|tree|plant|litter"
+    r"|hospital|clinic|centre|center|village|herd|teacher)(?:$|[\W_])|(?-i:[a-z](?:ID|Id)$)",
     re.IGNORECASE,
 )
 _NUMBER = re.compile(r"\W*\d[\d.,]*\W*")  # unused columns are read as text
@@ -127,9 +128,7 @@ def check(evidence: Evidence, found: list[Grouping]) -> CheckResult | None:
     allowed = sqrt(evidence.excess_dispersion) if evidence.errors == "classical" else 1.0
     material = max(widening / allowed, 1 / widening) >= _MATERIAL
     verdict = judge(p_value, material=material, few=evidence.few)
-    # Errors from a few clusters are rough, and too rough to put forward where the clusters are a guess.
-    trusted = facts["narrow"] and not (facts["few_units"] and facts["unused"])
-    return CheckResult(verdict, facts, corrected=clustered if trusted else None)
+    return CheckResult(verdict, facts, corrected=clustered if facts["narrow"] else None)
 
 
 def _nested(inner: Ints, outer: Ints) -> bool:

@@ -7,6 +7,7 @@ from itertools import combinations
 from reportgen.document.text import Text
 from reportgen.report.context import Context, Item, sentences
 from reportgen.report.meaning.phrases import Phrases
+from reportgen.report.quantities import with_article
 from reportgen.report.sections.data.figures import further_figures, main_figure
 from reportgen.report.sections.data.rows import account
 from reportgen.report.sections.data.tables import correlation_table, descriptives_table, levels_table
@@ -80,7 +81,7 @@ def _correlation(context: Context) -> Text:
         return ()
 
     def scaled(column: str) -> str:
-        label = context.variable(column).label
+        label = with_article(context.variable(column).label)
         return context.prose.markup("data.logged", name=label) if column in exploration.logged else label
 
     passage = "data.correlation" if len(pairs) == 1 else "data.strongest_correlation"

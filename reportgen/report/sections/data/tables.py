@@ -10,7 +10,7 @@ import numpy as np
 from reportgen.document.text import Text
 from reportgen.formula.natural_order import natural_order
 from reportgen.report.context import Context, Item, OnRequest, Teaching, tabular
-from reportgen.report.meaning.quantities import names_years
+from reportgen.report.quantities import names_years
 from reportgen.results.exploration import Descriptives, LevelCounts
 
 _Described = TypeVar("_Described", Descriptives, LevelCounts)

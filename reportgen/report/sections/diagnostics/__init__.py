@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from reportgen.document.blocks import Equation, Paragraph
 from reportgen.document.text import Text, plain
@@ -76,7 +77,13 @@ def _lead_in(context: Context, check: Check) -> Text:
 
 
 def _failure(context: Context, check: Check, trial: Text) -> Paragraph:
-    rerun = context.say("diagnostics.measured_without") if check.facts.get("without_rows") else ()
+    checks = context.analysis.reported.diagnostics.checks if context.analysis.reported.diagnostics else ()
+    first = next((one for one in checks if one.verdict == "failed" and one.facts.get("without_rows")), None)
+    rerun = context.say("diagnostics.measured_without") if check is first else ()
+    if context.summarised and (finding := context.analysis.finding(check.code)) and finding.severity != "note":
+        check = replace(
+            check, facts={**check.facts, "unclear": {}}
+        )  # page one has said so, or has corrected its claims
     return sentences([_lead_in(context, check), rerun, words(context, check, "detail"), trial])
 
 

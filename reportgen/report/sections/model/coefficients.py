@@ -14,9 +14,9 @@ from reportgen.report import term_names as names
 from reportgen.report.context import Item, OnRequest, sentences, tabular
 from reportgen.report.meaning.evidence import case_tables, is_averaged, is_sampled, unclear_cases
 from reportgen.report.meaning.phrases import Phrases
-from reportgen.report.meaning.quantities import ratio_texts, setting_text, with_unit
 from reportgen.report.meaning.trust import doubted_intervals, failed
 from reportgen.report.numbers import MISSING
+from reportgen.report.quantities import ratio_texts, setting_text, with_unit
 from reportgen.results.effects import Effect, Factor, Layout
 from reportgen.results.model import Coefficient, CoefficientWithDf, ModelResult, OutcomeCoefficient
 
@@ -151,6 +151,8 @@ def centred(table: Tabular, *places: int) -> Tabular:
 def _ratio_cells(words: Phrases, layout: Layout, row: Coefficient) -> tuple[str, str]:
     if _in_curve(words, layout) or not layout.factors:
         return "", ""
+    if (runaway := failed(words.context, "separation")) and row.term in runaway.facts.get("terms", ()):
+        return MISSING, MISSING
     step, _ = slope_steps(words).get(row.term, (1.0, ""))
     logs = (step * value for value in (row.estimate, row.conf_low, row.conf_high))
     ratio, *limits = ratio_texts(words.numbers, *map(_exponential, logs))
@@ -183,7 +185,7 @@ def _note(words: Phrases, folded: bool) -> Text:
         "profile": model.intervals == "profile",
         "ratio_intervals": ratio and model.intervals == "wald",
         "stepped": ratio and slope_steps(words),
-        "nominal": doubted_intervals(context),
+        "nominal": doubted_intervals(context) not in (None, "separation"),
         "corrected": model.corrected,
         "theta": math.isfinite(model.fit.theta),
         "dispersion": model.family.startswith("quasi") or model.family == "gamma",

@@ -45,7 +45,7 @@ def equation(words: Phrases) -> list[Item]:
         items[-2:] = blocks[-2:]
     if powers is None:
         return items
-    x = expression_tex(Name(powers.column), words.label) if writer.x is None else "x"
+    x = expression_tex(Name(powers.column), words.bare_label) if writer.x is None else "x"
     terms = [_product(value, powers.digits, [_power(x, k)] if k else []) for k, value in enumerate(powers.coefficients)]
     written = Equation(_joined(_left_side(words), terms), "equation_in_powers")
     if powers.digits > _READABLE_DIGITS:
@@ -76,7 +76,7 @@ def _general_form(words: Phrases) -> list[Block]:
 
 
 def _left_side(words: Phrases) -> str:
-    outcome = expression_tex(parse(words.found.outcome), words.label)
+    outcome = expression_tex(parse(words.found.outcome), words.bare_label)
     return _LINKS[words.model.link].format(r"\hat{p}" if words.binary else rf"\widehat{{{outcome}}}")
 
 
@@ -119,7 +119,7 @@ class _Writer:
                     self.parts.append(_product(value, found.digits, list(map(self.factor, layout.factors))))
         for layout in found.smooths:
             self.as_one_symbol(layout, 1)
-        offsets = [expression_tex(parse(offset), self.words.label) for offset in found.offsets]
+        offsets = [expression_tex(parse(offset), self.words.bare_label) for offset in found.offsets]
         return [*self.parts, *(f"+ {offset}" for offset in offsets)]
 
     def use(self, symbol: str) -> None:
@@ -146,7 +146,7 @@ class _Writer:
     def name(self, factor: Factor, binding: int = 0) -> str:
         if self.x and names.argument(factor) == Name(self.x):
             return "x"
-        return expression_tex(names.argument(factor), self.words.label, binding)
+        return expression_tex(names.argument(factor), self.words.bare_label, binding)
 
     def factor(self, factor: Factor) -> str:
         if factor.level is not None:

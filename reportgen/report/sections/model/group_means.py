@@ -6,8 +6,8 @@ from math import isfinite
 
 from reportgen.report.context import Item, tabular
 from reportgen.report.meaning.phrases import Phrases
-from reportgen.report.meaning.quantities import setting_text
 from reportgen.report.meaning.trust import withheld
+from reportgen.report.quantities import setting_text
 from reportgen.report.sections.model.coefficients import centred, limits_cell
 
 _CELLS = range(4, 13)  # a sentence gives fewer, and more are left to the figure

@@ -15,10 +15,10 @@ from reportgen.document.plots import Axis, Band, Ink, Layer, Line, Mark, Panel, 
 from reportgen.report.context import Item, OnRequest
 from reportgen.report.meaning.answer import answer
 from reportgen.report.meaning.phrases import Phrases
-from reportgen.report.meaning.quantities import setting_text
 from reportgen.report.meaning.reading import worded
 from reportgen.report.meaning.trust import failed, uneven, withheld
 from reportgen.report.prose import unmarked
+from reportgen.report.quantities import setting_text
 from reportgen.report.sections.data.panels import is_discrete, jittered
 from reportgen.results.effects import Effect, Setting, Trace, View
 
@@ -27,6 +27,7 @@ _UPRIGHT_GROUPS = 6  # with more, the names go down the side
 _BANDED_TRACES = 3
 _STATED_VALUES = 14
 _NARROW_ROWS = 150  # with more, a point or a line may cover its own interval
+_UNBOUNDED = 0.999  # the width of a probability's interval, where its estimate has run off
 _GOLDEN = 0.6180339887
 
 
@@ -221,7 +222,7 @@ def _held(words: Phrases, effects: list[Effect]) -> Markup:
     names = [name for name in found.typical if any(name not in panel for panel in varied)]
     if len(names) > _STATED_VALUES:
         return words.context.prose.markup("plots.held_at_row" if found.typical_is_row else "plots.held_at_medians")
-    values = [(words.label(one.column), setting_text(words.context, one)) for one in words.typical_values(names)]
+    values = [(words.bare_label(one.column), setting_text(words.context, one)) for one in words.typical_values(names)]
     return words.context.prose.markup("plots.held", values=values) if names else Markup()
 
 
@@ -269,6 +270,8 @@ def _fit_figure(words: Phrases, effect: Effect) -> Figure:
         doubted or words.model.quoted.std_errors != "classical"
     ):  # the band rests on one normal spread, however many the rows
         trace = replace(trace, prediction_limits=None)
+    if withheld(words.context, effect) and view.groups and words.binary:
+        trace = replace(trace, low=np.where(trace.high - trace.low > _UNBOUNDED, np.nan, trace.low))
     x = _spread(trace.rows_x, 0.4) if view.groups else jittered(trace.rows_x)
     y, held = trace.rows_y, trace.held_out
     if is_discrete(trace.rows_x) and not view.groups:  # a lattice would hide how many rows lie at each point

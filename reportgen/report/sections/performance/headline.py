@@ -10,6 +10,7 @@ from reportgen.report.context import Context, sentences
 from reportgen.report.sections.performance.validation import corrected_score
 from reportgen.report.sections.performance.verdict import is_lucky, passage_facts
 
+_FEW_EVENTS = 15
 _SHARES = {"log": "R², log scale", "transformed": "R², transformed scale", "about_mean": "R² about the mean"}
 _SHARES |= dict.fromkeys(("deviance", "beyond_offset"), "Share of deviance")
 
@@ -42,7 +43,16 @@ def headline(context: Context) -> Text:
     else:
         passage = "headline_logged" if performance.r_squared_log > 0 else "headline_number"
     lucky = context.say("performance.lucky", **facts) if is_lucky(context) else ()
-    return sentences([context.say(f"performance.{passage}", **facts), lucky]).text
+    return sentences([context.say(f"performance.{passage}", **facts), _few_events(context) or lucky]).text
+
+
+def _few_events(context: Context) -> Text:
+    performance = context.analysis.performance
+    if performance.basis not in ("test", "validation") or not performance.classification:
+        return ()
+    cells = performance.classification.confusion
+    rarer = min(cells.true_positive + cells.false_negative, cells.true_negative + cells.false_positive)
+    return context.say("performance.few_events", rarer=rarer) if 0 < rarer < _FEW_EVENTS and rarer % 1 == 0 else ()
 
 
 def key_figures(context: Context) -> list[tuple[str, str]]:

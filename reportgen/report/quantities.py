@@ -22,6 +22,7 @@ _NOT_PLURAL = re.compile(r".{0,3}|.*(ss|us|is|ies|ches|shes|xes)|.*[^a-z-].*|.*[
 _SCALED = re.compile(r"(?P<currency>[$£€¥₹]?)(?P<size>1[0,]*0)(?P<rest>(?: \D.*)?)")
 _SIZES = {"tens of": "10", "hundreds of": "100", "hundred": "100", "thousands of": "1,000", "thousand": "1,000"}
 _SIZED = re.compile(f"({'|'.join(_SIZES)}) (.+)", re.IGNORECASE)
+_NEEDS_ARTICLE = re.compile("(number|share|percentage|proportion|amount|length|type|rate) (of|on|with|in) ")
 _LISTED_LEVELS = 4
 
 
@@ -53,6 +54,11 @@ def with_one_unit(numbers: Sequence[str], unit: str | None, at: int = 0) -> list
     """For three or more values in a sentence. A unit in words follows only the one `at` this place."""
     once = len(numbers) > 2 and len(multiplied_out("1", unit)[1] or "") > 3
     return [with_unit(number, unit, not once or place == at % len(numbers)) for place, number in enumerate(numbers)]
+
+
+def with_article(label: str) -> str:
+    """A label such as "number of rooms" cannot do without one, as "age" can."""
+    return f"the {label}" if _NEEDS_ARTICLE.match(label) else label
 
 
 def difference_unit(unit: str | None) -> str | None:
