@@ -38,7 +38,7 @@ _AVERAGED_GROUPS = 12
 _OUTCOMES = 5
 _PLAIN = 0.001  # a p-value
 _CONTROL = re.compile(r"controls?|cont|ctrl|ctl|placebo|untreated|sham|vehicle", re.IGNORECASE)
-_COVARIATE = re.compile(r"sex|gender|race|(block|rep|replicate|subject|site|centre|center)s?", re.IGNORECASE)
+_COVARIATE = re.compile(r"sex|gender|race|(block|rep|replicate|subj|subject|site|centre|center)s?", re.IGNORECASE)
 _TREATMENT = re.compile(r"treat(ment|ed)?|trt|arm|intervention", re.IGNORECASE)
 
 
@@ -143,8 +143,8 @@ def _effect(
     interaction = interaction_test(reference, name, groups, conditions, model.anova)
     if len(partners) == 1 and conditions[1:] and additive(reference, name, groups, conditions):
         partners, interaction, conditions = (), None, find_conditions(reference, name, (), groups)
-    factors = [one for one in inputs.terms if inputs.categorical(one)]
-    alone = len(inputs.terms) == 1 or (factors == [name] and not spec.report.focus and not _COVARIATE.fullmatch(name))
+    factors = [one for one in inputs.terms if inputs.categorical(one) and not _COVARIATE.fullmatch(one)]
+    alone = len(inputs.terms) == 1 or (factors == [name] and not spec.report.focus)
     effect = Effect(
         column=name,
         form="unworded",

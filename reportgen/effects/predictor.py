@@ -20,6 +20,7 @@ LISTED_GROUPS = 5
 _LISTED_COURSES = 4
 _SOLID_GROUP = 5  # rows that one of many groups needs to be named as the highest or the lowest
 _MANY_GROUPS = 8
+_STEEP = 3  # the log of a ratio
 _DOMINANT = 2  # how many times wider than any other a gap must be, to divide the groups in two
 _SETBACK = 0.1  # of a trend's whole move: the most that one step may go against it
 
@@ -110,9 +111,9 @@ def _slope(reference: ReferenceGrid, effect: Effect, conditions: list[Condition]
 
 
 def _across(reference: ReferenceGrid, name: str, values: Floats) -> Change:
-    """From one end of the data to the other. With others held fixed, the ends may be empty, so the quartiles serve."""
+    """Across the middle 80% of the data. With others held fixed, less is filled, so the quartiles serve."""
     if reference.one_predictor:
-        ends = np.quantile(values, [0.02, 0.98], method="inverted_cdf", weights=reference.inputs.counts)
+        ends = np.quantile(values, [0.1, 0.9], method="inverted_cdf", weights=reference.inputs.counts)
     else:
         ends = steps.stated_values(values, values, 2, reference.inputs.observed_only(name))
     return reference.compare([(reference.inputs.setting(name, ends[0]), reference.inputs.setting(name, ends[-1]), ())])[
@@ -124,7 +125,11 @@ def _smallest_telling(reference: ReferenceGrid, name: str, tried: list[Condition
     """A slope of 5.46 is best told per unit, as the table has it, and one of 0.546 for a step that suits the data."""
     rises = [reference.estimate(np.diff(reference.along(name, x[[0, -1]], one.where), axis=0))[0][0] for one in tried]
     slope = np.fmax.reduce(np.abs(rises)) / (x[-1] - x[0]) * reference.worth
-    return 1.0 if reference.scale == "difference" and step > 1 and abs(slope) >= 1 else step
+    if reference.scale == "difference":
+        return 1.0 if step > 1 and abs(slope) >= 1 else step
+    # A step that multiplies the odds a hundredfold spans more than a reader would compare.
+    whole = step == 1 and not (x % 1).any()
+    return step / 10 if reference.scale != "prediction" and abs(slope) * step > _STEEP and not whole else step
 
 
 def _curve(reference: ReferenceGrid, effect: Effect, conditions: list[Condition]) -> Effect:

@@ -22,7 +22,7 @@ _GRADES = ("l m h", "none low small mild med medium mid middle moderate high lar
 def natural_order(levels: Sequence[str]) -> list[str]:
     """Bins ("<25", "25-29", ">35"), numbered names, months, weekdays and grades in their order; others as they came."""
     for grades in map(str.split, _GRADES):
-        if len(levels) > 2 and {level.lower() for level in levels} <= set(grades):
+        if len(levels) > 1 and {level.lower() for level in levels} <= set(grades):
             return sorted(levels, key=lambda level: grades.index(level.lower()))
     return inherent_order(levels) or list(levels)
 

@@ -15,10 +15,10 @@ from reportgen.report.quantities import with_unit
 from reportgen.report.term_names import reader_name
 from reportgen.results.common import Finding
 
-_MOST_NAMED = 3
+_MOST_NAMED, _MOST_NOTES = 3, 2
 # Not every kind of model measures these.
-_OPTIONAL = """carries corrected curved estimates excess factors_only first fix harmless heaviest outliers ratios
-    sparse straight turn unused well_filled without_rows zeros"""
+_OPTIONAL = """carries corrected curved estimates excess factors_only first fix harmless heaviest jointly outliers
+    ratios sparse straight turn unused well_filled without_rows zeros"""
 
 
 def summary(context: Context, finding: Finding) -> Text:
@@ -44,6 +44,14 @@ def _with_fix(context: Context, finding: Finding) -> Text:
 def is_idle(facts: Mapping[str, Any]) -> bool:
     """Whether a departure leaves the standard errors as they are, or the rows are many enough to bear it."""
     return bool(facts.get("harmless") or facts.get("many"))
+
+
+def leading_notes(context: Context) -> list[Finding]:
+    """The minor points that page one gives where it has no warning. Its answer has said if there is a tie."""
+    found = context.analysis.findings
+    notes = [one for one in found if one.code != "near_tie" and not is_idle(one.facts)]
+    notes.sort(key=lambda note: note.code != "too_few_rows")
+    return notes[:_MOST_NOTES] if all(one.severity == "note" for one in found) else []
 
 
 def remedy(context: Context, finding: Finding) -> Text:

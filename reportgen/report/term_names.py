@@ -101,7 +101,8 @@ def label_of_one(context: Context, factor: Factor) -> str | None:
 def reader_name(context: Context, name: str, first: bool = True) -> str:
     """For R's name of a term or a coefficient of any candidate. One that is not known stays as it is."""
     if layout := context.analysis.reported.layouts.get(name):
-        return coefficient_name(context, layout, first=first)
+        named, own = coefficient_name(context, layout, first=first), context.variable(name).label
+        return own if named == own else named  # a column's own name keeps its italics
     for row in (row for model in context.analysis.models for row in model.coefficients):
         if isinstance(row, OutcomeCoefficient) and row.name == name:
             outcome = context.variable(context.analysis.data.response).level_label(row.outcome)

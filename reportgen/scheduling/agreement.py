@@ -21,7 +21,7 @@ _ESTIMATES_AND_SCORES = re.compile(
     r"|(models|refit)\.(name|formula|family|link|weights|event|coefficients|fit|metrics|anova|smooths))(\.|$)"
     r"|(models|refit|performance)$"
 )
-_ROW_NAMES = re.compile(r"\.(facts\.names|(influential_rows|largest_\w+)\.name)$")
+_ROW_NAMES = re.compile(r"\.(facts\.(names|heaviest)|(influential_rows|largest_\w+)\.name)$")
 _ABSENT = object()
 
 

@@ -142,7 +142,7 @@ def test_rows_are_accounted_for(say, rng):
     data["x"][:4], data["z"][2:5] = np.nan, np.nan
     text = say("y ~ x + z", {**data, "row": np.arange(100)}, data={"filter": "row < 90"})
     assert "The data have 100 rows. The filter row < 90 left out 10 rows." in text
-    assert "Missing values ruled out 5 more rows: 4 lacked x and 3 lacked z (a row may lack several)." in text
+    assert "Missing values ruled out 5 more rows: x is missing in 4 and z in 3 (a row may lack several)." in text
     assert "That leaves 85 for" in text
 
 

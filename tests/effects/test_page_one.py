@@ -223,7 +223,7 @@ def test_a_table_gives_the_ratio_for_the_sentences_step():
 def test_page_one_gives_the_predictions_and_warns_of_a_negative_one():
     context = context_for("y ~ x", spec={"predict": {"columns": {"x": [5, -100]}}})
     assert re.search(
-        r"x is 5 and −100, .* is 1\d\.\d and (−\S+) resp.*The prediction of \1 is below zero", page_one(context)
+        r"is 1\d\.\d where x is 5 and (−\S+) where it is −100.*The prediction of \1 is below zero", page_one(context)
     )
 
 
@@ -371,3 +371,33 @@ def test_a_case_control_study_gets_no_risks():
     text = page_one(context_for("cbind(ncases, ncontrols) ~ dose", table, family="binomial"))
     assert "the probabilities are not risks" in text
     assert "where dose is" not in text
+
+
+def test_a_trial_gives_the_share_in_each_arm_and_no_auc():
+    arm, age = np.repeat(["placebo", "drug"], 200), np.tile(np.arange(200.0), 2)
+    ill = 1 * (RNG(2).random(400) < np.where(arm == "drug", 0.1, 0.2) + age / 500)
+    spec = {"report": {"design": "experiment"}}
+    text = page_one(context_for("ill ~ arm + age", {"arm": arm, "age": age, "ill": ill}, spec=spec, family="binomial"))
+    assert f"{ill[200:].mean():.0%} where arm is drug and {ill[:200].mean():.0%} where it is placebo" in text
+    assert "AUC" not in text
+
+
+def test_a_gap_that_is_missing_at_one_end_is_not_averaged():
+    sex, age = np.repeat(["F", "M"], 100), np.tile(np.linspace(0, 20, 100), 2)
+    height = 100 + 6 * age + 2.5 * (age - 5) * (sex == "M") + RNG(1).normal(0, 9, 200)
+    context = context_for("height ~ age * sex", {"sex": sex, "age": age, "height": height})
+    assert "Averaged over" not in answer(context) + section(context)
+
+
+def test_overlapping_predictors_that_matter_together_are_told_so():
+    a, b, c, noise = RNG(6).normal(size=(4, 40))
+    columns = {"read": a, "count": a + b / 5, "iq": c, "y": a + 2 * c + noise}
+    context = context_for("y ~ .", columns)
+    said = plain(findings.summary(context, context.analysis.finding("collinearity")))
+    assert re.match("Together, (read and count|count and read) clearly matter", said)
+
+
+def test_close_means_get_the_digits_that_tell_them_apart():
+    group, y = np.repeat(list("abcd"), 30), np.repeat([131.4, 132.4, 135.5, 136.2], 30) + np.resize([-4, 4], 120)
+    table = exhibit(context_for("y ~ group", {"group": group, "y": y}), "group_means")
+    assert [row[1] for row in cells(table)] == ["131.4", "132.4", "135.5", "136.2"]

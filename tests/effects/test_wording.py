@@ -202,7 +202,7 @@ def test_an_answer_that_a_tied_candidate_does_not_bear_out_says_so():
     x, gap, noise = RNG(8).normal(size=(3, 80))
     columns = {"x": x, "twin": x + gap / 50, "y": x + noise}
     spec = {"models": {"plain": "y ~ x", "both": "y ~ x + twin"}, "evaluation": {"select": {"model": "plain"}}}
-    assert "for x is unclear in the candidate y ~ x + twin" in answer(context_for("", columns, spec=spec))
+    assert "for x is unclear in the candidate both" in answer(context_for("", columns, spec=spec))
     assert "candidate" not in answer(context_for("y ~ x", columns))
 
 

@@ -40,7 +40,7 @@ def test_a_logged_response_is_never_ranked_by_aic_and_predicts_medians(report_te
     assert "AIC and the fits’ own R² are left out" in text
     assert "medians, not means" in text
     assert "On the log scale, R² is" in text
-    assert "where x is 3, the predicted median of y is" in text
+    assert re.search(r"The predicted median of y is \S+ where x is 3", text)
     assert "extrapolated" in text
     assert "A lower AIC is better" in text_of(report_text, {"line": "y ~ x", "more": "y ~ x + g"})
 

@@ -51,6 +51,8 @@ def overfitting(
         return None
     if performance.basis == "train" and all(deparse(one) in winner.design.levels for one in winner.design.variables):
         return None  # a design of factors is there to compare its groups, and fixes this ratio whatever the data
+    if performance.basis == "train" and size <= _FEW_TERMS:
+        return None  # so small a model has only too few rows, which a check says
     seen, unseen = train.scores[name].of(metric), held.of(metric)
     if not unseen > max(OVERFIT_RATIO * seen, 1e-8 * performance.baseline.of(metric)):
         return None

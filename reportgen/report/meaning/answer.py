@@ -9,11 +9,13 @@ from reportgen.report.meaning.evidence import (
     is_averaged,
     is_clear,
     is_inestimable,
+    is_mixed,
     is_nuisance,
     is_told_by_partner,
     is_unclear,
     told_side,
 )
+from reportgen.report.meaning.groups import observed_shares
 from reportgen.report.meaning.phrases import Phrases
 from reportgen.report.meaning.sentences import (
     dependence,
@@ -73,7 +75,8 @@ def answer(words: Phrases) -> Answer:
 
     partners = {name for effect in told.effects for name in effect.partners}
     # A partner has been spoken of already, unless its groups also differ overall.
-    overall = {e.column: e.average for e in clear if e.groups and e.average and is_clear(words, e.average)}
+    steady = [e for e in clear if e.groups and not is_mixed(words, e)]
+    overall = {e.column: e.average for e in steady if e.average and is_clear(words, e.average)}
     untold = [e for e in ranked if e not in told.effects and (e.column not in partners or e.column in overall)]
     told.sentences += directions(words, [overall.get(effect.column, effect) for effect in untold])
     left = [e for e in unclear if e not in told.effects and not e.partners and not is_nuisance(words, e)]
@@ -113,7 +116,8 @@ def _first_named(words: Phrases, clear: list[Effect]) -> list[Effect]:
     first = next((layout.term for layout in found.layout if layout.factors), None)
     simple = [e for e in found.effects if first in e.terms and len(e.changes) == 1 and not e.partners]
     asked = not (found.focus or any(effect.treatment for effect in found.effects))
-    wanted = [e for e in simple[:1] if e in clear or (_room(words) > 1 and is_unclear(words, e))]
+    short = _room(words) > 1 and len(found.predictors) <= _FEW_PREDICTORS + 1
+    wanted = [e for e in simple[:1] if e in clear or (short and is_unclear(words, e))]
     return wanted if asked else []
 
 
@@ -155,6 +159,8 @@ def _sizes(words: Phrases, sized: list[Effect], lead: Effect, clear: bool) -> li
         said += unadjusted(words, effect)
         if len(sized) < _room(words) and (effect.form == "curve" or effect.groups <= 2 or words.binary):
             said += details(words, effect)
+        elif effect.treatment and not withheld(context, effect):
+            said += observed_shares(words, effect)
         if effect is circle[-1]:
             side = next((one for one in circle if one is told_side(words, lead)), lead)
             said += dependence(words, side)

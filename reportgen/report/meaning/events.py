@@ -17,7 +17,7 @@ _SPELLINGS = {
     "acceptance": "accepted",
     "admission": "admit admitted",
     "agreeing": "agree agreed",
-    "approval": "approved",
+    "approval": "approve approved",
     "attrition": "",
     "cancellation": "canceled cancelled",
     "churn": "churned",

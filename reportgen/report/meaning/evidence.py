@@ -11,7 +11,7 @@ from reportgen.results.effects import Change, Effect
 LISTED_CHANGES = 2  # more than these go into a table
 LISTED_MEANS = 8
 # An experiment is not about its blocks, however much they differ.
-_BLOCKS = re.compile(r"(block|rep|replicate|subject)s?", re.IGNORECASE)
+_BLOCKS = re.compile(r"(block|rep|replicate|subj|subject)s?", re.IGNORECASE)
 
 
 def is_nuisance(words: Phrases, effect: Effect) -> bool:
@@ -59,11 +59,17 @@ def told_side(words: Phrases, effect: Effect) -> Effect:
     return min(sides, key=awkwardness)
 
 
+def is_mixed(words: Phrases, effect: Effect) -> bool:
+    """Whether an effect that varies is missing, or reversed, in some of its cases. Its average then misleads."""
+    return words.varies(effect) and effect.groups <= 2 and len({change.direction for change in effect.changes}) > 1
+
+
 def is_averaged(words: Phrases, effect: Effect) -> bool:
     """Whether an effect is worded as its average: its cases do not clearly differ, or its partner tells them."""
     if effect.average is None:
         return False
-    by_case = effect.groups <= 2 and (told_side(words, effect) is effect or len(effect.changes) <= LISTED_CHANGES)
+    few = len(effect.changes) <= LISTED_CHANGES
+    by_case = effect.groups <= 2 and (told_side(words, effect) is effect or few or is_mixed(words, effect))
     return not (words.varies(effect) and by_case)
 
 
@@ -71,7 +77,8 @@ def is_told_by_partner(words: Phrases, effect: Effect) -> bool:
     """Whether all that is clear about a predictor is how it changes its partner's effect."""
     if effect.average is None or effect.column == words.found.focus or told_side(words, effect) is effect:
         return False
-    return words.varies(effect) and is_averaged(words, effect) and not is_clear(words, effect.average)
+    idle = is_averaged(words, effect) or len(effect.changes) > LISTED_CHANGES
+    return words.varies(effect) and idle and not is_clear(words, effect.average)
 
 
 def is_sampled(words: Phrases, effect: Effect) -> bool:

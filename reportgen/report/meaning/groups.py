@@ -21,10 +21,9 @@ from reportgen.results.exploration import Shares
 
 _LISTED_SHARES = 4
 _WORDS = 40  # in a sentence, with each number of its intervals as one
-_SEXES = {"male": "males", "female": "females", "men": "men", "women": "women"}
-_INITIALS = {"m": "males", "f": "females"}
 _SORTING = re.compile(r"\b(sex|gender|race|group|status|type|class|arm|code|period|time|level|transmission)\b", re.I)
 _VERB = re.compile(r" (is|are|was|were|has|have|had|went|did|does|owns|lives|works|smokes|[a-z]{3,}ed)\b")
+_NAMED_ARMS = re.compile("treat(ment)?|trt|arm|group|condition|intervention|therapy|drug", re.IGNORECASE)
 _ANSWERS = (("no", "yes"), ("0", "1"), ("false", "true"))
 
 
@@ -33,9 +32,8 @@ def two_groups(words: Phrases, effect: Effect, claim: Claim) -> Markup:
     name, start, end = words.label(effect.column), claim.start.lower(), claim.end.lower()
     if effect.exclusive:
         return words.phrase("none_than", name=name, claim=claim, others=list(map(words.label, effect.exclusive)))
-    sexes = _SEXES | _INITIALS if name.lower() in ("sex", "gender") else {}
-    if start in sexes and end in sexes:
-        return words.phrase("for_than", one=sexes[end], other=sexes[start], claim=claim)
+    if (one := words.people(effect.changes[0].end)) and (other := words.people(effect.changes[0].start)):
+        return words.phrase("for_than", one=one, other=other, claim=claim)
     if words.names_groups(effect.column):
         return words.phrase("group_than", claim=claim)
     return words.phrase(_form(name) if (start, end) in _ANSWERS else "instead", name=name, claim=claim)
@@ -44,14 +42,22 @@ def two_groups(words: Phrases, effect: Effect, claim: Claim) -> Markup:
 def treatment(words: Phrases, effect: Effect, claim: Claim) -> Markup:
     """What raises or lowers the response: a labelled yes/no treatment itself, or else a change of group."""
     name = words.label(effect.column)
-    given = (claim.start.lower(), claim.end.lower()) in _ANSWERS and _form(name) == "with_than"
-    if given and name[:2].islower() and not isinstance(name, ColumnName):
+    answers = (claim.start.lower(), claim.end.lower()) in _ANSWERS
+    if answers and _form(name) == "with_than" and name[:2].islower() and not isinstance(name, ColumnName):
         return Markup("{}").format(name)
+    if (
+        not words.names_groups(effect.column)
+        and _NAMED_ARMS.fullmatch(name)
+        and re.match(r"[^\W\d]{3}", claim.end)
+        and not answers
+    ):
+        change = effect.changes[0]
+        return words.phrase("in_place_of", one=words.level(change.end), other=words.level(change.start))
     return words.phrase("changing", name=name, claim=claim, grouped=words.names_groups(effect.column))
 
 
 def observed_shares(words: Phrases, effect: Effect) -> list[Text]:
-    """Where groups separate the outcomes, their plain shares are the finding, and the deviance still gives a test."""
+    """For the arms of a trial, and for groups that separate the outcomes, where only the deviance gives a test."""
     found = (one for one in words.context.analysis.exploration.shown.relations if one.name == effect.column)
     seen = next(found, None)
     if not (words.binary and isinstance(seen, Shares) and 1 < len(seen.levels) == effect.groups <= _LISTED_SHARES):

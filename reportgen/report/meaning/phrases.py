@@ -34,9 +34,14 @@ _WAYS = {1: "higher", 0: "same", -1: "lower"}
 _TIMES = 2.0  # from this ratio on, "3 times as high" is clearer than "200% higher"
 # "Average takings is" reads badly, and "the average of takings is" is right whether or not the word is a plural.
 _PLURAL = re.compile(r"[A-Za-z]{3}(?<![suia])s$")
+_SEXES = {"male": "males", "female": "females", "men": "men", "women": "women"}
+_INITIALS = {"m": "males", "f": "females"}
+_AVERAGE = re.compile("(average|avg|mean|median)[ _.]", re.IGNORECASE)
 _PROPER = re.compile("[A-Z][a-z]{2,}")
 _WORDY = re.compile(r"[^\W\d_][^\W\d]{2,}([ -][^\W\d]+){0,2}")
-_RELATIVE = re.compile("yes|true|high|low|medium|large|small|short|long|other|none|present|absent|before|after")
+_RELATIVE = re.compile(
+    "yes|true|good|bad|poor|high|low|medium|large|small|short|long|other|none|present|absent|before|after"
+)
 _QUALIFIER = re.compile(r" (?:of|per|in|at|for|after|from|to) | ?\(")
 
 
@@ -135,10 +140,10 @@ class Phrases:
         label = self.response.label
         plural = bool(_PLURAL.search(_QUALIFIER.split(label)[0]))
         if self.counts:
-            return self.phrase("count", plural=plural and not label.lower().startswith(("number ", "total ")))
+            return self.phrase("count", plural=plural and not label.lower().startswith(("num", "total ")))
         if self.found.centre == "median":
             return self.phrase("median", plural=plural)
-        if label.lower().startswith(("average ", "mean ", "median ")):
+        if _AVERAGE.match(label):
             return self.phrase("average")
         return self.phrase("mean", plural=plural, averaged=self._averaged)
 
@@ -189,7 +194,8 @@ class Phrases:
             return self.phrase("step_log", name=self.label(effect.column), percent=round(100 * (effect.step - 1)))
         if variable.kind == "date":
             return self.phrase("step_date", name=variable.label, days=effect.step)
-        unit = difference_unit(variable.unit)
+        counted = variable.label.removeprefix("number of ")
+        unit = difference_unit(variable.unit) or (counted if singular(counted) != counted != variable.label else None)
         name = self.label(effect.column)
         if not unit:
             return self.phrase("step", name=name, size=effect.step)
@@ -218,6 +224,11 @@ class Phrases:
         stems = {word[:4] for word in variable.label.lower().split() if len(word) > 3}
         echoes = any(name.startswith("non") or name[:4] in stems for name in names)
         return not isinstance(variable.label, ColumnName) and (echoes or bool(variable.level_labels))
+
+    def people(self, setting: Setting) -> str | None:
+        """Such as "males", for a level that names a sex."""
+        sexes = _SEXES | _INITIALS if self.label(setting.column).lower() in ("sex", "gender") else _SEXES
+        return sexes.get(setting_text(self.context, setting).lower())
 
     def level(self, setting: Setting) -> Markup:
         """A level that must be known for one without "where x is": Maxima, “urgent” or district 3."""

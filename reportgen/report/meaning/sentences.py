@@ -37,7 +37,7 @@ from reportgen.report.quantities import setting_text
 from reportgen.results.common import Estimate
 from reportgen.results.effects import Change, Effect
 
-_NAMED_DIRECTIONS = 4
+_NAMED_DIRECTIONS, _WAYS_IN_A_SENTENCE = 3, 2
 _HAIR = 0.01  # a ratio this near 1 is no use as a percentage
 _CLOSE = 0.8  # of the significance level
 
@@ -100,17 +100,20 @@ def directions(words: Phrases, effects: list[Effect]) -> list[Text]:
             ways["varies"].append(words.label(effect.column))
         elif effect.groups:
             higher = moves[0].end if way == "higher" else moves[0].start
+            if people := words.people(higher):
+                ways["for"].append(people)
+                continue
             grouped = words.names_groups(effect.column)
             ways["in" if grouped else "where"].append(
                 setting_text(context, higher) if grouped else words.when((higher,))
             )
         else:
             ways[way].append(words.label(effect.column))
-    # A clear predictor that went unnamed would pass for an unrelated one.
-    others = [words.label(e.column) for e in effects if e not in named and not withheld(context, e)]
-    ways["varies"] += others if len(others) <= _NAMED_DIRECTIONS / 2 else [words.phrase("more", count=len(others))]
-    found = sorted(((way, names) for way, names in ways.items() if names), key=lambda pair: pair[0] == "varies")
-    return [words.say("meaning.directions", ways=found)] if found else []
+    # A clear predictor that went unnamed would pass for an unrelated one, and a list of many ways cannot be read.
+    clear = [words.label(effect.column) for effect in effects if not withheld(context, effect)]
+    if len(clear) > len(named) or len(ways) > _WAYS_IN_A_SENTENCE:
+        return [words.say("meaning.also_related", names=clear)] if named else []
+    return [words.say("meaning.directions", ways=list(ways.items()))] if ways else []
 
 
 def inestimable(words: Phrases, effects: list[Effect]) -> Text:
@@ -274,7 +277,7 @@ def separately(words: Phrases, effect: Effect) -> list[Text]:
         else words.phrase("each", step=words.step(effect))
     )
     whens = [words.when(change.where, again=not effect.groups and place > 0) for place, change in enumerate(changes)]
-    cases = list(zip(claims, whens, strict=True))
+    cases = list(zip(claims, whens, (words.people(change.where[0]) for change in changes), strict=True))
     gap = _second_difference(words, effect)
     return [words.say("meaning.separately", step=step, cases=cases, gap=gap)]
 
@@ -286,9 +289,10 @@ def _second_difference(words: Phrases, effect: Effect) -> dict[str, object] | No
     if len(products) != 1 or len(effect.changes) != 2 or not effect.groups or words.found.scale != "difference":
         return None
     row, gap = products[0], effect.changes[1].size.value - effect.changes[0].size.value
-    if not math.isclose(gap, row.estimate, rel_tol=1e-6) or not math.isfinite(row.conf_low + row.conf_high):
+    if not math.isclose(abs(gap), abs(row.estimate), rel_tol=1e-6) or not math.isfinite(row.conf_low + row.conf_high):
         return None
-    span = words.numbers.span(*words.predictions(row.conf_low, row.conf_high, unit=False))
+    ends = (row.conf_low, row.conf_high) if gap * row.estimate > 0 else (-row.conf_high, -row.conf_low)
+    span = words.numbers.span(*words.predictions(*ends, unit=False))
     return {
         "value": words.predictions(gap, unit=False)[0],
         "interval": words.phrase("interval", kind=words.interval_kind(), span=span),

@@ -91,9 +91,13 @@ class AdjustedMeans(AnswerTables):
                 row = self._lead(means, mean.cell)
                 row[self._heading(means.factors) if one_factor else "Level"] = self._label(means.factors, mean.cell)
                 words = len(row)
-                row[centres] = self.numbers.number(mean.response.value)
+                ends = mean.response.low, mean.response.high
+                value, low, high = (
+                    self.numbers.within(one, (ends[1] - ends[0]) / 2) for one in (mean.response.value, *ends)
+                )
+                row[centres] = value
                 row |= {"Std. error": self.numbers.number(mean.std_error)} if plain else {}
-                rows.append((model, row | {self.interval: self._span(mean.response.low, mean.response.high)}))
+                rows.append((model, row | {self.interval: MISSING if low == MISSING else self.numbers.span(low, high)}))
         if not rows:
             return None
         outcomes = list(dict.fromkeys(self._outcome(model, back=True) for model, _ in self.means))

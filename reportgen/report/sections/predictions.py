@@ -43,8 +43,9 @@ def headline(context: Context) -> Text:
     if summary.rows > 1:
         listed = len(fits) == summary.rows <= _MOST_LISTED
         shown = fits.tolist() if listed else (fits.min(), fits.max())
-        values = with_one_unit([_prediction(context, facts["row"], value) for value in shown], facts["unit"], -1)
         facts["cases"] = _cases(context, records, summary) if listed else None
+        texts = [_prediction(context, facts["row"], value) for value in shown]
+        values = with_one_unit(texts, facts["unit"], 0 if facts["cases"] else -1)
         said.append(context.say("predictions.each" if listed else "predictions.range", values=values, **facts))
     return sentences([*said, *_beyond(context, fits, facts)]).text
 
@@ -55,7 +56,7 @@ def _cases(context: Context, records: Records, summary: PredictionSummary) -> tu
         return None
     ((name, key),) = summary.inputs.items()
     values = [_value(context, name, value) for value in records.columns[key].tolist()]
-    return context.variable(name).label, with_one_unit(values, context.variable(name).unit, -1)
+    return context.variable(name).label, with_one_unit(values, context.variable(name).unit)
 
 
 def _known(records: Records) -> Floats:
@@ -95,7 +96,8 @@ def build(context: Context) -> list[Item]:
         said = [context.say("predictions.overview", **facts)]
     if scored and scored.n > 1 and not (context.summarised and scores.leading_new_scores(context)):
         said.append(scores.on_new_rows(context, scored))
-    if not scored and summary.rows > 1 and len(summary.inputs) <= _MOST_INPUTS_IN_A_SENTENCE:
+    told = context.summarised and len(summary.inputs) == 1 and summary.rows <= _MOST_LISTED
+    if not (scored or told) and summary.rows > 1 and len(summary.inputs) <= _MOST_INPUTS_IN_A_SENTENCE:
         said += _example(context, summary, _first(records))
     untold = 0 if context.summarised and failed(context, "extrapolation") else summary.extrapolated
     flags = {"extrapolated": untold, "unseen": summary.unseen_level, "incomplete": summary.incomplete}

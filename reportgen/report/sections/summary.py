@@ -20,7 +20,6 @@ from reportgen.report.sections.model.plots import effect_figures
 from reportgen.results.common import Finding
 
 _MOST_LIMITS = 5
-_MOST_NOTES = 2
 _EVIDENCE = {"extrapolation": "new_predictions", "overfitting": "scores", "no_better_than_mean": "scores"}
 # What fits on two pages beside the summary.
 _BRIEF_TABLE_ROWS = 14
@@ -69,7 +68,8 @@ def build(context: Context, answer: Callable[[Context], list[Text]] = finding) -
 
 def _own_error(context: Context) -> list[Text]:
     """The RMSE or the AUC on the fitted rows, which has no table of its own. An RMSE of counts has no yardstick."""
-    if context.analysis.performance.basis != "train" or Phrases(context).counts:
+    words = Phrases(context)
+    if context.analysis.performance.basis != "train" or words.counts or (words.binary and words.experiment):
         return []
     said = plain(performance.headline(context))
     figures = [(name, value) for name, value in performance.key_figures(context) if name.startswith(("RMSE", "AUC"))]
@@ -130,13 +130,9 @@ def _evidence(context: Context, code: str) -> Text:
 def _reassurance(context: Context) -> list[Text]:
     """Where no check failed: the minor points, or else how much the checks were able to tell."""
     analysis = context.analysis
-    # The answer has said already that there is a tie, and a departure that changes no claim is left to its section.
-    idle = [note for note in analysis.findings if findings.is_idle(note.facts)]
-    notes = [finding for finding in analysis.findings if finding.code != "near_tie" and finding not in idle]
-    if notes:
-        notes.sort(key=lambda note: note.code != "too_few_rows")
-        return [findings.summary(context, note) for note in notes[:_MOST_NOTES]]
-    if idle:
+    if notes := findings.leading_notes(context):
+        return [findings.summary(context, note) for note in notes]
+    if any(findings.is_idle(note.facts) for note in analysis.findings):
         return [context.say("summary.nothing_that_matters")]
     diagnostics = analysis.reported.diagnostics
     checks = diagnostics.checks if diagnostics else ()

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from reportgen.arrays import Floats, Ints
+from reportgen.arrays import Bools, Floats, Ints
 from reportgen.formula import names_in, parse
 from reportgen.models.glm.checks.evidence import Evidence
 from reportgen.models.glm.checks.verdicts import CheckResult
@@ -58,9 +58,17 @@ def check(evidence: Evidence) -> CheckResult | None:
             "terms": [item.term for item in high],
             "columns": list(dict.fromkeys(name for item in high for name in groups[item.term].columns)),
             "partner": groups[_partner(triangle, constant, members, worst.term)].labels[0],
+            "jointly": _jointly(evidence, [np.isin(fit.design.assign, groups[item.term].numbers) for item in high]),
             "focus": evidence.spec.report.focus in groups[worst.term].columns,
         }
     return CheckResult(verdict, facts, stored={"vif": as_written, "collinearity": grouped})
+
+
+def _jointly(evidence: Evidence, terms: list[Bools]) -> float | None:
+    """The p-value of overlapping terms together, where that is clear and none of them is clear alone."""
+    fit, level = evidence.fit, 1 - evidence.spec.report.confidence
+    together = fit.joint_test(np.logical_or.reduce(terms) & fit.kept)[2]
+    return together if together < level <= min(fit.joint_test(own & fit.kept)[2] for own in terms) else None
 
 
 def _inflations(r_factor: Floats, constant: Ints, terms: Mapping[str, Ints]) -> tuple[Inflation, ...]:

@@ -28,6 +28,7 @@ SAMPLE_ROWS = 5_000
 FULL_LEVERAGE = 1 - 1e-8
 _MANY_COLUMNS = 5
 _FILLED = 5
+_WILD_AMONG = 40  # residual degrees of freedom
 
 
 def largest(values: Floats, count: int) -> Ints:
@@ -116,12 +117,15 @@ class Evidence:
         # Under these links, a working weight is the variance of the count.
         return counted and self.few and fit.df_residual > 0 and bool(np.median(fit.working_weights) >= _FILLED)
 
-    @property
+    @cached_property
     def excess_dispersion(self) -> float:
         """How much more counts vary than their family allows. Unheeded, it would make every row look influential."""
         if self.fit.family.free_dispersion or self.yes_or_no:
             return 1.0
-        return max(self.squares / self.fit.df_residual, 1.0)
+        # Two wild rows must not excuse themselves by the dispersion that they alone cause.
+        wildest = float(np.sum(self.residual[largest(np.abs(self.residual), 2)] ** 2))
+        own = wildest if self.fit.df_residual >= _WILD_AMONG and wildest > self.squares / 2 else 0.0
+        return max((self.squares - own) / self.fit.df_residual, 1.0)
 
     @cached_property
     def squares(self) -> float:

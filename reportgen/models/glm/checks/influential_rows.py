@@ -22,10 +22,10 @@ from reportgen.tails import two_sided
 
 _NAMED = LARGEST_GROUP
 _LONE_ROWS = 200  # how many rows of leverage 1 are looked into
-_GROSS, _BEYOND_DOUBT = 0.4, 0.001  # one row's share of the squared residuals, and its p-value after Bonferroni
+_GROSS = 0.4  # one row's share of the squared residuals
 _ALLY = 0.15  # of the strongest row's pull
 _NEARLY = 0.75  # of the limit on Cook's distance
-_NOTICEABLE = 1.2  # standard errors
+_NOTICEABLE = 0.3  # of a slope
 _GLARING = 5.0  # a standardized residual
 _FAR_OUT = 0.2  # a leverage
 _SHOWN_COLUMNS, _OUTLIERS = 5, 3
@@ -67,9 +67,7 @@ def check(evidence: Evidence) -> CheckResult | None:
         return CheckResult("failed", {**facts, **carried, "props": False, "change": None}, stored=stored)
     if not len(rows) and len(heaviest) and not evidence.factors_only and (without := _refit(evidence, heaviest)):
         change = _change(evidence, without.fit)
-        if (
-            change and change["term"] in p_values(evidence) and change["shift"] >= _NOTICEABLE
-        ):  # it lies near the fit, and yet moves it
+        if change and change["term"] in p_values(evidence) and _is_noticeable(change):
             facts |= {**_name(evidence, heaviest), "props": False, "change": change, "values": {}}
             return CheckResult("borderline", facts, stored=stored)
     if not len(rows):
@@ -91,6 +89,11 @@ def check(evidence: Evidence) -> CheckResult | None:
         verdict = "failed"  # a finding rests on these rows, however close they lie to the fit
     facts |= {**_name(evidence, rows), "props": False, "change": change, "values": _values(evidence, rows)}
     return CheckResult(verdict, facts, "serious" if change and change["reversed"] else "warning", stored, without)
+
+
+def _is_noticeable(change: dict[str, Any]) -> bool:
+    """A row may lie near the fit, and yet move a slope far, both for its error and for its size."""
+    return bool(change["shift"] >= 1 and abs(change["after"] - change["before"]) >= _NOTICEABLE * abs(change["before"]))
 
 
 def _carried(evidence: Evidence) -> dict[str, object] | None:
@@ -125,6 +128,8 @@ def _stray_rows(evidence: Evidence) -> tuple[Verdict, Ints, bool]:
             return verdict, rows, False
         group = group[np.argsort(-evidence.cooks_distance[group], kind="stable")]
         return "failed", np.sort(np.append(group[:1], _allies(evidence, group[:1], group[1:]))), True
+    if evidence.cooks_distance[rows[0]] > 1:  # it needs no ally, and any that it hides will show without it
+        return verdict, rows, False
     hidden = _allies(evidence, rows, group[~np.isin(group, rows)])
     return verdict, np.concatenate([rows, hidden]), bool(len(hidden))
 
@@ -146,7 +151,7 @@ def _judge(evidence: Evidence) -> tuple[Verdict, Ints]:
     if evidence.fit.least_squares:  # a row that moves no slope may still widen every interval
         huge = evidence.standardized**2 > _GROSS * evidence.fit.df_residual
         gross = np.flatnonzero(huge | (evidence.cooks_distance > _NEARLY * cooks_limit(evidence)))
-        heavy[gross[_outlier_p_values(evidence, gross) * evidence.n < _BEYOND_DOUBT]] = True
+        heavy[gross[_outlier_p_values(evidence, gross) * evidence.n < CLEAR]] = True
     rows = np.flatnonzero(heavy)
     rows = rows[np.argsort(-evidence.cooks_distance[rows], kind="stable")]
     distances, chances = evidence.cooks_distance[rows] / evidence.excess_dispersion, _outlier_p_values(evidence, rows)

@@ -10,7 +10,7 @@ from reportgen.models.glm.checks.verdicts import CheckResult, judge
 from reportgen.results.diagnostics import Statistic
 
 _MATERIAL = 0.98  # W, for example, of errors with a skewness of 0.6
-_AVERAGING_ROWS = 100  # with this many to spare, a coefficient is near normal whatever the errors are
+_AVERAGING_ROWS = 60  # with this many to spare, a coefficient is near normal whatever the errors are
 _ROWS_FOR_SKEW = 25  # Cochran's rule: and with this many times the square of their skewness
 _SKEWED = 0.5
 

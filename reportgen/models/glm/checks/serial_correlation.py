@@ -132,6 +132,10 @@ def _is_sorted(evidence: Evidence) -> bool:
     switches = [name for name, values in series if np.count_nonzero(np.diff(values)) == 1 and name != response]
     if any(_is_ordered(values) for name, values in series if switches != [name]):
         return True
+    # Or by a kind of row that the model leaves out. Numbers that come in runs may be the years of a series.
+    kinds = (one for one in evidence.dataset.spare.columns.values() if all(level[:1].isalpha() for level in one.levels))
+    if any(len(one.levels) > 2 and np.count_nonzero(np.diff(one.values)) < len(one.levels) for one in kinds):
+        return True
     # As in a file sorted by a total of which the response is part.
     ranks = np.unique(evidence.fit.response[evidence.positions(evidence.sample)], return_inverse=True)[1]
     trend = np.corrcoef(ranks, evidence.sample)[0, 1]

@@ -7,7 +7,7 @@ import numpy as np
 from reportgen.models.glm.checks.evidence import Evidence
 from reportgen.models.glm.checks.verdicts import CheckResult
 
-_SPARE_ROWS = 8
+_SPARE_ROWS, _DESIGNED_SPARE = 8, 5
 _ROWS_EACH = 3
 _EVENTS_EACH = 5
 CLUSTERS = 15
@@ -19,7 +19,9 @@ def check(evidence: Evidence) -> CheckResult | None:
     facts = {"rows": evidence.n, "coefficients": size, "reducible": size > 2, "split": evidence.n < _rows(evidence)}
     cases = _cases(evidence)
     spare = cases - fit.df_model
-    if spare < _SPARE_ROWS or cases < _ROWS_EACH * size:
+    # A small designed experiment is as large as it was meant to be, and its tests allow for that.
+    designed = evidence.factors_only and fit.least_squares and spare >= _DESIGNED_SPARE
+    if (spare < _SPARE_ROWS or cases < _ROWS_EACH * size) and not (designed and evidence.few):
         short = "all" if fit.df_residual <= 0 else "rows"
         return CheckResult("failed", {**facts, "short": short}, "serious" if spare < 2 else "warning")
     if fit.family.binary:

@@ -8,7 +8,7 @@ from reportgen.arrays import Floats
 from reportgen.results.common import Curve
 from reportgen.tails import normal_density
 
-_SPAN = 0.7
+_SPAN, _GAP = 0.7, 0.03
 _TREND_ROWS, _TREND_POINTS, _GROUPS = 15, 30, 8
 _DENSITY_POINTS = 100
 
@@ -26,6 +26,7 @@ def trend(x: Floats, y: Floats) -> Curve | None:
     # A line through the last row or two would follow them, and not the data.
     ends = np.quantile(x, [0.005, 0.995], method="nearest")
     grid = np.linspace(ends[0], ends[1], _TREND_POINTS)
+    grid = grid[np.abs(x - grid[:, None]).min(axis=1) <= _GAP * np.ptp(x)]  # a line across a gap would run wild
     offsets = (x - grid[:, None]) / np.ptp(x)
     reach = np.maximum(1.001 * np.quantile(np.abs(offsets), _SPAN, axis=1, keepdims=True), 1e-9)
     closeness = np.minimum(np.abs(offsets) / reach, 1)

@@ -55,7 +55,7 @@ def check(evidence: Evidence) -> CheckResult | None:
         "levels": [fit.table[by].text(int(end)) for end in ends],  # where it is strongest, and weakest
         "coding": groups[extremes].tolist(),
         "term": evidence.names[int(own.argmax())],
-        "opposed": bool(by_level.min() < -by_level.max() / 2),
+        "opposed": bool(by_level.min() < -by_level.max() / 4),
         "p_value": p_value,
         "tests": len(tests),
         "main": main.columns[0],

@@ -25,7 +25,7 @@ _UNIT_NAME = re.compile(
     re.IGNORECASE,
 )
 _NUMBER = re.compile(r"\W*\d[\d.,]*\W*")  # unused columns are read as text
-_FEWEST_NAMED, _FEWEST = 5, 8  # with fewer values, a column is more likely a predictor that was left out
+_FEWEST_NAMED, _FEWEST = 5, 12  # with fewer values, a column is more likely a predictor that was left out
 _BALANCED = 0.6  # the share of units with one same number of rows, in a planned series of measurements
 _UNEQUAL = 20  # the largest group over the smallest
 _ALIKE = 0.2  # an intraclass correlation

@@ -29,7 +29,8 @@ def headline(context: Context) -> Text:
         simpler = tied[0].parameters < chosen.parameters and not _rejected(context, comparison, tied[0].name)
         passage = "best_but_complex" if simpler else "best_tied"
     rival = next((one for one in tied if one.name != chosen.name), None)
-    said = context.say(f"comparison.headline_{passage}", **facts, others=len(tied) - 1, rival=rival)
+    rejected = rival is not None and _rejected(context, comparison, rival.name)
+    said = context.say(f"comparison.headline_{passage}", **facts, others=len(tied) - 1, rival=rival, rejected=rejected)
     return sentences([said, _challenge(context, comparison, facts)]).text
 
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from reportgen.document.blocks import Equation, Paragraph
 from reportgen.document.text import Text, plain
 from reportgen.report.context import Context, Item, OnRequest, sentences
-from reportgen.report.findings import change_in_words, is_idle, passage, summary
+from reportgen.report.findings import change_in_words, is_idle, leading_notes, passage, summary
 from reportgen.report.sections.diagnostics.figures import residual_figures
 from reportgen.report.sections.diagnostics.tables import row_tables, verdict_table, vif_table, words
 from reportgen.results.diagnostics import Check, Diagnostics
@@ -48,10 +48,8 @@ def verdicts(context: Context, diagnostics: Diagnostics) -> list[Item]:
     failures = [
         _failure(context, check, trials.get(check.code, ())) for check in failed if words(context, check, "detail")
     ]
-    # Page one explains a borderline check only where it has no warning to give, and the check may matter.
-    warned = any(finding.severity != "note" for finding in context.analysis.findings)
-    close = [check for check in checks if check.verdict == "borderline" and (warned or is_idle(check.facts))]
-    for check in close:
+    told = [note.code for note in leading_notes(context)]
+    for check in (check for check in checks if check.verdict == "borderline" and check.code not in told):
         if finding := context.analysis.finding(check.code):
             failures.append(sentences([_lead_in(context, check), summary(context, finding)]))
     return [Paragraph(_opening(context, checks)), verdict_table(context, diagnostics, checks), *failures]

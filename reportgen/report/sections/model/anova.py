@@ -12,6 +12,8 @@ from reportgen.report.numbers import MISSING
 from reportgen.report.term_names import term_name
 from reportgen.results.model import Anova, AnovaRow
 
+_SAME_P, _TINY_P = 1.1, 0.001
+
 
 def tables(words: Phrases) -> list[Item]:
     anova, found = words.model.anova, words.found
@@ -77,5 +79,8 @@ def _table(words: Phrases, anova: Anova, rows: tuple[AnovaRow, ...], id: str, ke
     else:
         title = "variance" if words.least_squares else "deviance"
     caption = words.say(key, title=context.prose.markup(f"model.title_{title}"))
-    note = words.say("model.by_likelihood") if title == "deviance" and any(row.df == 1 for row in rows) else ()
+    wald = {one.term: row.p_value for one, row in zip(words.found.layout, words.model.coefficients, strict=False)}
+    pairs = [(row.p_value, wald[row.term]) for row in rows if row.df == 1 and row.term in wald]
+    differ = any(max(pair) > max(_SAME_P * min(pair), _TINY_P) for pair in pairs)
+    note = words.say("model.by_likelihood") if title == "deviance" and differ else ()
     return tabular(id, caption, list(columns), zip(*columns.values(), strict=True), note=note)

@@ -32,7 +32,8 @@ def table(words: Phrases) -> list[Item]:
     if len(cells) not in _CELLS or view.groups_left_out or view.traces_left_out:
         return []
     numbers = words.as_quoted([float(value) for _, values in cells for value in values])
-    texts = [words.numbers.percent(one, 3) for one in numbers] if words.binary else words.numbers.column(numbers)
+    margin = min(high - low for low, high in zip(numbers[1::3], numbers[2::3], strict=True)) / 2
+    texts = [words.numbers.percent(one, 3) if words.binary else words.numbers.within(one, margin) for one in numbers]
     rows = [
         [*(setting_text(context, setting) for setting in settings), mean, limits_cell(words, low, high)]
         for (settings, _), mean, low, high in zip(cells, texts[::3], texts[1::3], texts[2::3], strict=True)

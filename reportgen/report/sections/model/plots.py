@@ -83,7 +83,7 @@ def _one_legend(interactions: list[Effect]) -> list[Effect]:
 
 def _leading(words: Phrases, interactions: list[Effect], plain: list[Effect], told: list[Effect]) -> list[Effect]:
     """One row: what page one tells or words cannot, then the strongest. A tall panel would stretch the others."""
-    focus = words.found.effect(words.found.focus)
+    focus = words.found.effect(words.found.focus) or next((e for e in words.found.effects if e.treatment), None)
     usable = [effect for effect in interactions if not withheld(words.context, effect)]
     lead = focus or words.found.effects[0]
     needed = [effect for effect in plain if effect.form in ("unworded", "curve") or effect in (lead, *told)]
