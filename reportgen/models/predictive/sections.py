@@ -16,7 +16,7 @@ from reportgen.report import scores
 from reportgen.report.context import Context, Item, OnRequest, Teaching, tabular
 from reportgen.report.meaning.phrases import Phrases
 from reportgen.report.sections import summary
-from reportgen.report.sections.model.plots import on_one_scale
+from reportgen.report.sections.model.panels import on_one_scale
 from reportgen.report.term_names import coefficient_name
 
 _NAMED, _COLOURED, _PATHS, _DOTS, _ROWS = 3, 5, 60, 12, 25

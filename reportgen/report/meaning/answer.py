@@ -16,16 +16,15 @@ from reportgen.report.meaning.evidence import (
     told_side,
 )
 from reportgen.report.meaning.groups import observed_shares
+from reportgen.report.meaning.interactions import dependence, separately
 from reportgen.report.meaning.phrases import Phrases
 from reportgen.report.meaning.sentences import (
-    dependence,
     describe,
     details,
     directions,
     inestimable,
     intercept,
     other_courses,
-    separately,
     unadjusted,
 )
 from reportgen.report.meaning.trust import overlap, rivalry, withheld

@@ -21,6 +21,10 @@ def is_nuisance(words: Phrases, effect: Effect) -> bool:
     return many or blocks or (effect.column == words.model.cluster and effect.groups > 0)
 
 
+def estimable(effect: Effect) -> list[Change]:
+    return [change for change in effect.changes if change.direction != "inestimable"]
+
+
 def is_directed(effect: Effect) -> bool:
     return any(change.direction in ("higher", "lower") for change in effect.changes)
 

@@ -12,7 +12,8 @@ from markupsafe import Markup
 from reportgen.document.text import Text, plain
 from reportgen.report.context import sentences
 from reportgen.report.meaning.events import Event, is_clause, is_noun, known_event
-from reportgen.report.meaning.evidence import LISTED_CHANGES, case_tables, is_directed
+from reportgen.report.meaning.evidence import LISTED_CHANGES, case_tables, estimable, is_directed
+from reportgen.report.meaning.levels import lone_level, names_groups, people
 from reportgen.report.meaning.phrases import Claim, Phrases
 from reportgen.report.prose import ColumnName
 from reportgen.report.quantities import setting_text
@@ -32,9 +33,11 @@ def two_groups(words: Phrases, effect: Effect, claim: Claim) -> Markup:
     name, start, end = words.label(effect.column), claim.start.lower(), claim.end.lower()
     if effect.exclusive:
         return words.phrase("none_than", name=name, claim=claim, others=list(map(words.label, effect.exclusive)))
-    if (one := words.people(effect.changes[0].end)) and (other := words.people(effect.changes[0].start)):
+    if (one := people(words.context, effect.changes[0].end)) and (
+        other := people(words.context, effect.changes[0].start)
+    ):
         return words.phrase("for_than", one=one, other=other, claim=claim)
-    if words.names_groups(effect.column):
+    if names_groups(words.context, effect.column):
         return words.phrase("group_than", claim=claim)
     return words.phrase(_form(name) if (start, end) in _ANSWERS else "instead", name=name, claim=claim)
 
@@ -46,14 +49,16 @@ def treatment(words: Phrases, effect: Effect, claim: Claim) -> Markup:
     if answers and _form(name) == "with_than" and name[:2].islower() and not isinstance(name, ColumnName):
         return Markup("{}").format(name)
     if (
-        not words.names_groups(effect.column)
+        not names_groups(words.context, effect.column)
         and _NAMED_ARMS.fullmatch(name)
         and re.match(r"[^\W\d]{3}", claim.end)
         and not answers
     ):
         change = effect.changes[0]
-        return words.phrase("in_place_of", one=words.level(change.end), other=words.level(change.start))
-    return words.phrase("changing", name=name, claim=claim, grouped=words.names_groups(effect.column))
+        return words.phrase(
+            "in_place_of", one=lone_level(words.context, change.end), other=lone_level(words.context, change.start)
+        )
+    return words.phrase("changing", name=name, claim=claim, grouped=names_groups(words.context, effect.column))
 
 
 def observed_shares(words: Phrases, effect: Effect) -> list[Text]:
@@ -105,7 +110,7 @@ def several_groups(words: Phrases, effect: Effect, held: Markup) -> Text:
 
 def _reference_tells(words: Phrases, effect: Effect) -> bool:
     """Whether the comparisons with the reference level show the finding. One that lies amid the others may hide it."""
-    known = [change for change in effect.changes if change.direction != "inestimable"]
+    known = estimable(effect)
     if effect.widest and words.model.means:
         return False  # the pairs have their own section, whose intervals allow for their number
     if not known or not words.rejects(effect.test):
@@ -119,7 +124,7 @@ def _reference_tells(words: Phrases, effect: Effect) -> bool:
 
 def _largest(effect: Effect) -> list[Change]:
     """The two largest differences from the reference, and of more than two only those that are clear."""
-    known = [change for change in effect.changes if change.direction != "inestimable"]
+    known = estimable(effect)
     if len(known) <= LISTED_CHANGES:
         return sorted(known, key=lambda change: change.direction == "unclear")
     clear = [change for change in known if change.direction != "unclear"]
@@ -128,19 +133,27 @@ def _largest(effect: Effect) -> list[Change]:
 
 def _against_reference(words: Phrases, effect: Effect, passage: str, held: Markup) -> Text:
     told = _largest(effect)
-    cases = list(zip(words.claims(told), (words.level(change.end) for change in told), strict=True))
-    name, reference = words.label(effect.column), words.level(told[0].start)
+    cases = list(zip(words.claims(told), (lone_level(words.context, change.end) for change in told), strict=True))
+    name, reference = words.label(effect.column), lone_level(words.context, told[0].start)
     return words.say(f"meaning.{passage}", cases=cases, held=held, name=name, reference=reference)
 
 
 def other_levels(words: Phrases, effect: Effect) -> list[Text]:
     """How the levels that got no estimate compare with the reference."""
     left = [change for change in effect.changes if change not in _largest(effect)]
-    ways = {way: [words.level(c.end) for c in left if c.direction == way] for way in ("higher", "lower", "unclear")}
+    ways = {
+        way: [lone_level(words.context, c.end) for c in left if c.direction == way]
+        for way in ("higher", "lower", "unclear")
+    }
     if not any(ways.values()) or effect.partners or not _reference_tells(words, effect):
         return []
     return [
-        words.say("meaning.other_levels", name=words.label(effect.column), reference=words.level(left[0].start), **ways)
+        words.say(
+            "meaning.other_levels",
+            name=words.label(effect.column),
+            reference=lone_level(words.context, left[0].start),
+            **ways,
+        )
     ]
 
 
@@ -151,7 +164,7 @@ def _ranking(words: Phrases, effect: Effect, widest: Change, tested: Callable[..
     alone = len(words.found.predictors) == 1
     heights = words.predicts and (alone or words.found.scale == "prediction")
     facts = _facts(words, effect) | {"heights": heights, "gap": words.claim(widest)}
-    facts["ends"] = [words.level(widest.start), words.level(widest.end)]
+    facts["ends"] = [lone_level(words.context, widest.start), lone_level(words.context, widest.end)]
     if not (count := len(effect.above)):
         return tested(extremes=words.phrase("extremes", small=effect.groups > len(ranked), **facts))
     parts = (ranked[:count], ranked[count:])

@@ -14,7 +14,8 @@ from markupsafe import Markup
 from reportgen.document.text import Text, capitalized, plain
 from reportgen.report.context import Context
 from reportgen.report.meaning.events import event_of
-from reportgen.report.prose import ColumnName, listed
+from reportgen.report.meaning.levels import lone_level, names_groups
+from reportgen.report.prose import listed
 from reportgen.report.quantities import (
     difference_unit,
     ratio_texts,
@@ -34,14 +35,7 @@ _WAYS = {1: "higher", 0: "same", -1: "lower"}
 _TIMES = 2.0  # from this ratio on, "3 times as high" is clearer than "200% higher"
 # "Average takings is" reads badly, and "the average of takings is" is right whether or not the word is a plural.
 _PLURAL = re.compile(r"[A-Za-z]{3}(?<![suia])s$")
-_SEXES = {"male": "males", "female": "females", "men": "men", "women": "women"}
-_INITIALS = {"m": "males", "f": "females"}
 _AVERAGE = re.compile("(average|avg|mean|median)[ _.]", re.IGNORECASE)
-_PROPER = re.compile("[A-Z][a-z]{2,}")
-_WORDY = re.compile(r"[^\W\d_][^\W\d]{2,}([ -][^\W\d]+){0,2}")
-_RELATIVE = re.compile(
-    "yes|true|good|bad|poor|high|low|medium|large|small|short|long|other|none|present|absent|before|after"
-)
 _QUALIFIER = re.compile(r" (?:of|per|in|at|for|after|from|to) | ?\(")
 
 
@@ -212,32 +206,10 @@ class Phrases:
     def when(self, where: tuple[Setting, ...], again: bool = False) -> Markup:
         """With `again`, a lone predictor has just been named."""
         names = ["it"] if again and len(where) == 1 else [self.label(setting.column) for setting in where]
-        values = [self.level(s) if self.names_groups(s.column) else setting_text(self.context, s) for s in where]
+        values = [
+            (lone_level if names_groups(self.context, s.column) else setting_text)(self.context, s) for s in where
+        ]
         return listed(self.phrase("when", name=name, value=value) for name, value in zip(names, values, strict=True))
-
-    def names_groups(self, column: str) -> bool:
-        """Whether a column's levels name their groups unaided, so that "smoking is smoker" would be said of them."""
-        variable = self.context.variable(column)
-        names = [variable.level_label(level).lower() for level in variable.levels or variable.level_labels]
-        if not names or not all(_WORDY.fullmatch(name) and not _RELATIVE.fullmatch(name) for name in names):
-            return False
-        stems = {word[:4] for word in variable.label.lower().split() if len(word) > 3}
-        echoes = any(name.startswith("non") or name[:4] in stems for name in names)
-        return not isinstance(variable.label, ColumnName) and (echoes or bool(variable.level_labels))
-
-    def people(self, setting: Setting) -> str | None:
-        """Such as "males", for a level that names a sex."""
-        sexes = _SEXES | _INITIALS if self.label(setting.column).lower() in ("sex", "gender") else _SEXES
-        return sexes.get(setting_text(self.context, setting).lower())
-
-    def level(self, setting: Setting) -> Markup:
-        """A level that must be known for one without "where x is": Maxima, “urgent” or district 3."""
-        text = setting_text(self.context, setting)
-        if setting.names or setting.span or not re.search(r"[^\W\d_]", text):
-            return self.phrase("coded_level", name=self.bare_label(setting.column), level=text)
-        variable = self.context.variable(setting.column)
-        names = [text, *map(variable.level_label, variable.levels)]
-        return Markup("{}" if all(_PROPER.fullmatch(name) for name in names) else "“{}”").format(text)
 
     def quartile(self, where: tuple[Setting, ...]) -> str:
         """Which quartile of its column a lone value is, "lower" or "upper", if it is one."""

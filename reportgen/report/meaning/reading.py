@@ -9,15 +9,14 @@ from reportgen.document.text import Text
 from reportgen.report.context import sentences
 from reportgen.report.meaning.answer import Answer, answer, none_clear
 from reportgen.report.meaning.evidence import is_clear, is_inestimable, is_told_by_partner, is_unclear, told_side
+from reportgen.report.meaning.interactions import dependence, separately
 from reportgen.report.meaning.phrases import Phrases
 from reportgen.report.meaning.sentences import (
-    dependence,
     describe,
     details,
     inestimable,
     intercept,
     remarks,
-    separately,
     unadjusted,
 )
 from reportgen.report.meaning.trust import rivalry

@@ -14,13 +14,10 @@ from reportgen.report.context import sentences
 from reportgen.report.meaning import curves
 from reportgen.report.meaning.events import is_case_control
 from reportgen.report.meaning.evidence import (
-    LISTED_CHANGES,
-    case_tables,
+    estimable,
     is_averaged,
     is_directed,
     is_inestimable,
-    is_sampled,
-    unclear_cases,
 )
 from reportgen.report.meaning.groups import (
     each_mean,
@@ -30,12 +27,14 @@ from reportgen.report.meaning.groups import (
     treatment,
     two_groups,
 )
+from reportgen.report.meaning.interactions import by_case
+from reportgen.report.meaning.levels import names_groups, people
 from reportgen.report.meaning.phrases import Phrases
 from reportgen.report.meaning.trust import bent, failed, no_slope, rivalry, withheld, without_rows
 from reportgen.report.prose import listed
 from reportgen.report.quantities import setting_text
 from reportgen.results.common import Estimate
-from reportgen.results.effects import Change, Effect
+from reportgen.results.effects import Effect
 
 _NAMED_DIRECTIONS, _WAYS_IN_A_SENTENCE = 3, 2
 _HAIR = 0.01  # a ratio this near 1 is no use as a percentage
@@ -100,10 +99,10 @@ def directions(words: Phrases, effects: list[Effect]) -> list[Text]:
             ways["varies"].append(words.label(effect.column))
         elif effect.groups:
             higher = moves[0].end if way == "higher" else moves[0].start
-            if people := words.people(higher):
-                ways["for"].append(people)
+            if sex := people(words.context, higher):
+                ways["for"].append(sex)
                 continue
-            grouped = words.names_groups(effect.column)
+            grouped = names_groups(words.context, effect.column)
             ways["in" if grouped else "where"].append(
                 setting_text(context, higher) if grouped else words.when((higher,))
             )
@@ -139,9 +138,9 @@ def details(words: Phrases, effect: Effect) -> list[Text]:
     if effect.groups > 2 and not effect.trend:
         return [*other_levels(words, effect), *each_mean(words, effect)]
     alone = len(words.found.predictors) == 1
-    if effect.form == "log_slope" and words.found.scale == "ratio" and not effect.partners and _known(effect):
+    if effect.form == "log_slope" and words.found.scale == "ratio" and not effect.partners and estimable(effect):
         return _elasticity(words, effect) if alone or words.found.focus == effect.column else []
-    change = effect.trend or effect.widest or next(iter(_known(effect) if effect.groups <= 2 else ()), None)
+    change = effect.trend or effect.widest or next(iter(estimable(effect) if effect.groups <= 2 else ()), None)
     if not ((words.binary and words.ratios) or (alone and effect.groups == 2 and words.predicts)) or effect.partners:
         return []
     if change is None or tied or failed(words.context, "separation") or not math.isfinite(change.before + change.after):
@@ -163,8 +162,10 @@ def _elasticity(words: Phrases, effect: Effect) -> list[Text]:
 def remarks(words: Phrases, effect: Effect) -> list[Text]:
     """What the reader needs to match the sentences with the table."""
     name, said = words.label(effect.column), other_courses(words, effect)
-    if 0 < len(_known(effect)) < len(effect.changes):
-        said.append(words.say("meaning.some_inestimable", name=name, count=len(effect.changes) - len(_known(effect))))
+    if 0 < len(estimable(effect)) < len(effect.changes):
+        said.append(
+            words.say("meaning.some_inestimable", name=name, count=len(effect.changes) - len(estimable(effect)))
+        )
     if effect.made_from:
         said.append(words.say("meaning.made_from", name=name, sources=list(map(words.label, effect.made_from))))
     if effect.carries:
@@ -172,19 +173,15 @@ def remarks(words: Phrases, effect: Effect) -> list[Text]:
     return said
 
 
-def _known(effect: Effect) -> list[Change]:
-    return [change for change in effect.changes if change.direction != "inestimable"]
-
-
 def _change(words: Phrases, effect: Effect, held: Markup) -> Text:
     """A slope, or a difference between two groups."""
-    changes, name = _known(effect), words.label(effect.column)
+    changes, name = estimable(effect), words.label(effect.column)
     first = words.claim(changes[0])
     # On the scale of predictions a step is worth more in some places than in others, so the place is named.
     between = bool(effect.groups) or words.found.scale == "prediction"
     step = words.phrase("instead", name=name, claim=first) if between else words.phrase("each", step=words.step(effect))
     if effect.partners:
-        return _by_case(words, effect, held, step)
+        return by_case(words, effect, held, step)
     step = two_groups(words, effect, first) if effect.groups else step
     if first.unclear and words.ratios and abs(changes[0].size.value - 1) < _HAIR:
         return words.say("meaning.change_slight", held=held, claim=first, step=step)
@@ -194,43 +191,6 @@ def _change(words: Phrases, effect: Effect, held: Markup) -> Text:
         cause = treatment(words, effect, first) if between else words.step(effect)
         return words.say(f"meaning.makes_{changes[0].direction}", held=held, claim=first, cause=cause)
     return words.say("meaning.change", held=held, claim=first, step=step)
-
-
-def _by_case(words: Phrases, effect: Effect, held: Markup, step: Markup) -> Text:
-    changes = _known(effect)
-    low, *_, high = sorted(changes * 2, key=lambda change: change.size.value)
-    table = case_tables(words).get(effect.column, "coefficients") if len(changes) > LISTED_CHANGES else ""
-    if table and len(effect.partners) > 1:
-        ends, partners = [words.claim(low).amount, words.claim(high).amount], list(map(words.label, effect.partners))
-        return words.say("meaning.many_cases", held=held, step=step, ends=ends, partners=partners, table=table)
-    ranged = len(changes) > LISTED_CHANGES + 1 and not is_sampled(words, effect)
-    named = [low, high] if ranged else [changes[0], changes[-1]] if table and is_sampled(words, effect) else changes
-    doubtful = unclear_cases(words, effect) if named is changes else []
-    named = [change for change in named if change not in doubtful]
-    quartiles = [words.quartile(change.where) for change in named]
-    if effect.groups:
-        # Each sentence names its own comparison, or the reader would credit the difference to the partner.
-        said = [
-            _in_case(words, effect, *case, held if case[0] is named[0] else None)
-            for case in zip(named, quartiles, strict=True)
-        ]
-        said += [words.say("meaning.between_cases", table=table)] if ranged else []
-    else:
-        first, *others = (words.claim(change, again=i > 1) for i, change in enumerate(named))
-        said = [words.say("meaning.first_case", held=held, step=step, claim=first, quartile=quartiles[0])]
-        if cases := [words.phrase("case", claim=c, quartile=q) for c, q in zip(others, quartiles[1:], strict=True)]:
-            said.append(words.say("meaning.other_cases", cases=cases, table=table if ranged else ""))
-    if doubtful:
-        name, values = words.label(effect.partners[0]), [setting_text(words.context, c.where[0]) for c in doubtful]
-        said.append(words.say("meaning.unclear_cases", name=name, values=values, table=table))
-    return sentences(said).text
-
-
-def _in_case(words: Phrases, effect: Effect, change: Change, quartile: str, held: Markup | None) -> Text:
-    """The difference between two groups in one of a partner's cases. Only the first says what is `held`."""
-    claim = words.claim(change)
-    step = two_groups(words, effect, claim)
-    return words.say("meaning.in_case", held=held or "", again=held is None, step=step, claim=claim, quartile=quartile)
 
 
 def _groups(words: Phrases, effect: Effect, held: Markup) -> Text:
@@ -249,58 +209,8 @@ def _unworded(words: Phrases, effect: Effect, held: Markup) -> Text:
     return words.say("meaning.unworded", name=name, figure="fit" if words.found.over_data else "effects")
 
 
-def dependence(words: Phrases, effect: Effect) -> list[Text]:
-    """Whether the data bear out that a predictor's effect changes with its partners."""
-    clear = words.rejects(effect.interaction)
-    if clear is None or effect.interaction is None or withheld(words.context, effect):
-        return []
-    assigned = words.experiment and (effect.treatment or effect.groups)
-    link = words.phrase("effect" if assigned else "association", name=words.label(effect.column))
-    key = "meaning.varies" if clear else "meaning.may_vary"
-    kind, model = words.test_kind, words.model
-    if not kind and model.intervals == "profile" and model.anova and model.anova.test != "wald":
-        kind = "likelihood-ratio"  # the table of coefficients has Wald's p-value for the same term
-    partners = list(map(words.label, effect.partners))
-    return [words.say(key, link=link, partners=partners, p=effect.interaction.p_value, kind=kind)]
-
-
-def separately(words: Phrases, effect: Effect) -> list[Text]:
-    """The cases behind an average. With two predictors they are the question, as in difference in differences."""
-    changes = [] if words.varies(effect) or withheld(words.context, effect) else _known(effect)
-    few = 1 < len(changes) <= LISTED_CHANGES + 1 and effect.groups <= 2 and not is_sampled(words, effect)
-    if not (few and len(effect.partners) == 1 and is_averaged(words, effect) and len(words.found.predictors) == 2):
-        return []
-    claims, name = words.claims(changes), words.label(effect.column)
-    step = (
-        words.phrase("instead", name=name, claim=claims[0])
-        if effect.groups
-        else words.phrase("each", step=words.step(effect))
-    )
-    whens = [words.when(change.where, again=not effect.groups and place > 0) for place, change in enumerate(changes)]
-    cases = list(zip(claims, whens, (words.people(change.where[0]) for change in changes), strict=True))
-    gap = _second_difference(words, effect)
-    return [words.say("meaning.separately", step=step, cases=cases, gap=gap)]
-
-
-def _second_difference(words: Phrases, effect: Effect) -> dict[str, object] | None:
-    """The coefficient of the product of two yes/no predictors."""
-    rows = zip(words.found.layout, words.model.quoted.coefficients, strict=False)
-    products = [row for layout, row in rows if layout.term in effect.terms and len(layout.factors) > 1]
-    if len(products) != 1 or len(effect.changes) != 2 or not effect.groups or words.found.scale != "difference":
-        return None
-    row, gap = products[0], effect.changes[1].size.value - effect.changes[0].size.value
-    if not math.isclose(abs(gap), abs(row.estimate), rel_tol=1e-6) or not math.isfinite(row.conf_low + row.conf_high):
-        return None
-    ends = (row.conf_low, row.conf_high) if gap * row.estimate > 0 else (-row.conf_high, -row.conf_low)
-    span = words.numbers.span(*words.predictions(*ends, unit=False))
-    return {
-        "value": words.predictions(gap, unit=False)[0],
-        "interval": words.phrase("interval", kind=words.interval_kind(), span=span),
-    }
-
-
 def unadjusted(words: Phrases, effect: Effect) -> list[Text]:
-    if math.isnan(effect.unadjusted) or withheld(words.context, effect) or not _known(effect):
+    if math.isnan(effect.unadjusted) or withheld(words.context, effect) or not estimable(effect):
         return []
     if bent(words.context, effect) or without_rows(words.context, effect, None):
         return []  # there is no sound estimate to compare it with

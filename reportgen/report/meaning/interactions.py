@@ -1,0 +1,113 @@
+"""An effect that varies with its partners: case by case, and whether the data bear that out."""
+
+from __future__ import annotations
+
+import math
+
+from markupsafe import Markup
+
+from reportgen.document.text import Text
+from reportgen.report.context import sentences
+from reportgen.report.meaning.evidence import (
+    LISTED_CHANGES,
+    case_tables,
+    estimable,
+    is_averaged,
+    is_sampled,
+    unclear_cases,
+)
+from reportgen.report.meaning.groups import (
+    two_groups,
+)
+from reportgen.report.meaning.levels import people
+from reportgen.report.meaning.phrases import Phrases
+from reportgen.report.meaning.trust import withheld
+from reportgen.report.quantities import setting_text
+from reportgen.results.effects import Change, Effect
+
+
+def by_case(words: Phrases, effect: Effect, held: Markup, step: Markup) -> Text:
+    changes = estimable(effect)
+    low, *_, high = sorted(changes * 2, key=lambda change: change.size.value)
+    table = case_tables(words).get(effect.column, "coefficients") if len(changes) > LISTED_CHANGES else ""
+    if table and len(effect.partners) > 1:
+        ends, partners = [words.claim(low).amount, words.claim(high).amount], list(map(words.label, effect.partners))
+        return words.say("meaning.many_cases", held=held, step=step, ends=ends, partners=partners, table=table)
+    ranged = len(changes) > LISTED_CHANGES + 1 and not is_sampled(words, effect)
+    named = [low, high] if ranged else [changes[0], changes[-1]] if table and is_sampled(words, effect) else changes
+    doubtful = unclear_cases(words, effect) if named is changes else []
+    named = [change for change in named if change not in doubtful]
+    quartiles = [words.quartile(change.where) for change in named]
+    if effect.groups:
+        # Each sentence names its own comparison, or the reader would credit the difference to the partner.
+        said = [
+            _in_case(words, effect, *case, held if case[0] is named[0] else None)
+            for case in zip(named, quartiles, strict=True)
+        ]
+        said += [words.say("meaning.between_cases", table=table)] if ranged else []
+    else:
+        first, *others = (words.claim(change, again=i > 1) for i, change in enumerate(named))
+        said = [words.say("meaning.first_case", held=held, step=step, claim=first, quartile=quartiles[0])]
+        if cases := [words.phrase("case", claim=c, quartile=q) for c, q in zip(others, quartiles[1:], strict=True)]:
+            said.append(words.say("meaning.other_cases", cases=cases, table=table if ranged else ""))
+    if doubtful:
+        name, values = words.label(effect.partners[0]), [setting_text(words.context, c.where[0]) for c in doubtful]
+        said.append(words.say("meaning.unclear_cases", name=name, values=values, table=table))
+    return sentences(said).text
+
+
+def _in_case(words: Phrases, effect: Effect, change: Change, quartile: str, held: Markup | None) -> Text:
+    """The difference between two groups in one of a partner's cases. Only the first says what is `held`."""
+    claim = words.claim(change)
+    step = two_groups(words, effect, claim)
+    return words.say("meaning.in_case", held=held or "", again=held is None, step=step, claim=claim, quartile=quartile)
+
+
+def dependence(words: Phrases, effect: Effect) -> list[Text]:
+    """Whether the data bear out that a predictor's effect changes with its partners."""
+    clear = words.rejects(effect.interaction)
+    if clear is None or effect.interaction is None or withheld(words.context, effect):
+        return []
+    assigned = words.experiment and (effect.treatment or effect.groups)
+    link = words.phrase("effect" if assigned else "association", name=words.label(effect.column))
+    key = "meaning.varies" if clear else "meaning.may_vary"
+    kind, model = words.test_kind, words.model
+    if not kind and model.intervals == "profile" and model.anova and model.anova.test != "wald":
+        kind = "likelihood-ratio"  # the table of coefficients has Wald's p-value for the same term
+    partners = list(map(words.label, effect.partners))
+    return [words.say(key, link=link, partners=partners, p=effect.interaction.p_value, kind=kind)]
+
+
+def separately(words: Phrases, effect: Effect) -> list[Text]:
+    """The cases behind an average. With two predictors they are the question, as in difference in differences."""
+    changes = [] if words.varies(effect) or withheld(words.context, effect) else estimable(effect)
+    few = 1 < len(changes) <= LISTED_CHANGES + 1 and effect.groups <= 2 and not is_sampled(words, effect)
+    if not (few and len(effect.partners) == 1 and is_averaged(words, effect) and len(words.found.predictors) == 2):
+        return []
+    claims, name = words.claims(changes), words.label(effect.column)
+    step = (
+        words.phrase("instead", name=name, claim=claims[0])
+        if effect.groups
+        else words.phrase("each", step=words.step(effect))
+    )
+    whens = [words.when(change.where, again=not effect.groups and place > 0) for place, change in enumerate(changes)]
+    cases = list(zip(claims, whens, (people(words.context, change.where[0]) for change in changes), strict=True))
+    gap = _second_difference(words, effect)
+    return [words.say("meaning.separately", step=step, cases=cases, gap=gap)]
+
+
+def _second_difference(words: Phrases, effect: Effect) -> dict[str, object] | None:
+    """The coefficient of the product of two yes/no predictors."""
+    rows = zip(words.found.layout, words.model.quoted.coefficients, strict=False)
+    products = [row for layout, row in rows if layout.term in effect.terms and len(layout.factors) > 1]
+    if len(products) != 1 or len(effect.changes) != 2 or not effect.groups or words.found.scale != "difference":
+        return None
+    row, gap = products[0], effect.changes[1].size.value - effect.changes[0].size.value
+    if not math.isclose(abs(gap), abs(row.estimate), rel_tol=1e-6) or not math.isfinite(row.conf_low + row.conf_high):
+        return None
+    ends = (row.conf_low, row.conf_high) if gap * row.estimate > 0 else (-row.conf_high, -row.conf_low)
+    span = words.numbers.span(*words.predictions(*ends, unit=False))
+    return {
+        "value": words.predictions(gap, unit=False)[0],
+        "interval": words.phrase("interval", kind=words.interval_kind(), span=span),
+    }

@@ -1,0 +1,47 @@
+"""How a person names a level: "males", "the smoker group", Maxima, “urgent” or district 3."""
+
+from __future__ import annotations
+
+import re
+
+from markupsafe import Markup
+
+from reportgen.report.context import Context
+from reportgen.report.prose import ColumnName
+from reportgen.report.quantities import setting_text
+from reportgen.results.effects import Setting
+
+_SEXES = {"male": "males", "female": "females", "men": "men", "women": "women"}
+_INITIALS = {"m": "males", "f": "females"}
+_PROPER = re.compile("[A-Z][a-z]{2,}")
+_WORDS = re.compile(r"[^\W\d_][^\W\d]{2,}([ -][^\W\d]+){0,2}")
+# These say nothing without the name of their column.
+_RELATIVE = re.compile(
+    "yes|true|good|bad|poor|high|low|medium|large|small|short|long|other|none|present|absent|before|after"
+)
+
+
+def names_groups(context: Context, column: str) -> bool:
+    """Whether a column's levels name their groups unaided, so that "smoking is smoker" would be said of them."""
+    variable = context.variable(column)
+    names = [variable.level_label(level).lower() for level in variable.levels or variable.level_labels]
+    if not names or not all(_WORDS.fullmatch(name) and not _RELATIVE.fullmatch(name) for name in names):
+        return False
+    stems = {word[:4] for word in variable.label.lower().split() if len(word) > 3}
+    echoes = any(name.startswith("non") or name[:4] in stems for name in names)
+    return not isinstance(variable.label, ColumnName) and (echoes or bool(variable.level_labels))
+
+
+def people(context: Context, setting: Setting) -> str | None:
+    """Such as "males", for a level that names a sex."""
+    sexes = _SEXES | _INITIALS if context.variable(setting.column).label.lower() in ("sex", "gender") else _SEXES
+    return sexes.get(setting_text(context, setting).lower())
+
+
+def lone_level(context: Context, setting: Setting) -> Markup:
+    """A level that must be known for one without "where x is". All of a factor's are quoted, or none."""
+    text, variable = setting_text(context, setting), context.variable(setting.column)
+    if setting.names or setting.span or not re.search(r"[^\W\d_]", text):
+        return context.prose.markup("phrases.coded_level", name=variable.label, level=text)
+    names = [text, *map(variable.level_label, variable.levels)]
+    return Markup("{}" if all(_PROPER.fullmatch(name) for name in names) else "“{}”").format(text)
