@@ -23,7 +23,8 @@ from reportgen.spec.keys import Spec
 
 _LOWER_WORD = re.compile(r"[a-z]{2,}([ ,'’-]|$)")
 # Sentence case, unless the first word looks like a nationality, a language or somebody's name.
-_SENTENCE_CASE = re.compile(r"(?!(?:English|French|Spanish|German|[A-Z][a-z]{3,}(?:ese|ian|'s))\b)[A-Z][a-z]+( |-|,|$)")
+_PEOPLES = "English|French|Spanish|German|British|Irish|Dutch|American|African|European|Democratic|Republican"
+_SENTENCE_CASE = re.compile(rf"(?!(?:{_PEOPLES}|[A-Z][a-z]{{3,}}(?:ese|ian|'s))\b)[A-Z][a-z]+( |-|,|$)")
 
 
 @dataclass(frozen=True)

@@ -319,3 +319,28 @@ def test_a_second_outlier_is_found_behind_a_larger_one(examine, rng):
     x, y = rng.normal(size=(2, 140))
     y[[19, 64]], x[[19, 64]] = [90, 20], [1.5, -1.5]
     assert examine("y ~ x", {"x": x, "y": x + y})[1]["influential_rows"].facts["names"] == ["20", "65"]
+
+
+def test_a_row_changes_only_conclusions_that_the_corrected_errors_draw(analyse, report_text):
+    rng = np.random.default_rng(3)
+    data = {"arm": np.repeat([0, 1], 30), "y": rng.poisson(rng.gamma(3, 7, 60))}
+    data["y"][-1] = 260
+    spec = {"models": {"formula": "y ~ arm", "family": "poisson"}}
+    model = analyse(spec, **data).reported
+    assert model.coefficients[1].p_value < 0.05 < model.corrected.coefficients[1].p_value
+    text = report_text(spec, **data)
+    assert "Row 60 pulls the fit" in text
+    assert not re.search("conclusions change|is then (un)?clear", text)
+
+
+def test_a_saturated_model_takes_no_credit(report_text):
+    data = {"arm": ["a", "b", "c"], "cases": [33, 115, 12], "people": [2000, 2010, 900]}
+    text = report_text({"models": {"formula": "cases ~ arm + offset(log(people))", "family": "poisson"}}, **data)
+    assert "fits them exactly" in text
+    assert "accounts for" not in text
+
+
+def test_a_slight_bend_in_a_close_fit_keeps_its_slope(report_text, rng):
+    x = np.linspace(0, 1, 50)
+    text = report_text({"models": "y ~ x"}, x=x, y=2 * x + 0.1 * x**2 + rng.normal(0, 0.001, 50))
+    assert "higher for each 0.1-unit increase in x" in text

@@ -231,7 +231,9 @@ def test_the_gap_between_groups_comes_before_their_slopes():
     x, after = RNG(4).uniform(0, 10, 80), np.arange(80) % 2
     y = 9 - x - 3 * after + 0.3 * x * after + RNG(5).normal(0, 0.3, 80)
     context = context_for("y ~ period * x", {"period": np.array(["early", "late"])[after], "x": x, "y": y})
-    assert re.match(r"Averaged over x, y is 1\.\d+ lower where period is late", page_one(context))
+    assert re.match(
+        r"At equal x, and averaged over its values, y is 1\.\d+ lower where period is late", page_one(context)
+    )
 
 
 def test_two_numbers_interact_at_named_values():
@@ -386,7 +388,7 @@ def test_a_gap_that_is_missing_at_one_end_is_not_averaged():
     sex, age = np.repeat(["F", "M"], 100), np.tile(np.linspace(0, 20, 100), 2)
     height = 100 + 6 * age + 2.5 * (age - 5) * (sex == "M") + RNG(1).normal(0, 9, 200)
     context = context_for("height ~ age * sex", {"sex": sex, "age": age, "height": height})
-    assert "Averaged over" not in answer(context) + section(context)
+    assert "averaged over" not in (answer(context) + section(context)).lower()
 
 
 def test_overlapping_predictors_that_matter_together_are_told_so():

@@ -85,6 +85,8 @@ def no_better_than_mean(
             return Finding("no_better_than_mean", "serious", facts)
         # Beside a blocking factor, one clear term may be lost in the test of the whole.
         tests = [row.p_value for row in model.anova.type2 if isfinite(row.p_value)] if model.anova else []
+        if len(winner.candidate.formula.terms) == 1 and tests and winner.design.levels:
+            return None  # that is the comparison of the groups again, and no fault
         if _overall_p_value(winner, model) <= 0.05 or (0 < len(tests) <= _FEW_TERMS and min(tests) < 0.05):
             return None
         return Finding("no_better_than_mean", "warning", facts)

@@ -33,7 +33,8 @@ def shape(words: Phrases, effect: Effect, course: Course, held: Markup) -> Text:
 
     # Flatness is judged by one spread for all the rows.
     later = [part for part in later if part.trend != "unclear" and not (part.trend == "flat" and uneven(context))]
-    if (misfit := failed(context, "non_linearity")) and misfit.facts.get("column") == effect.column:
+    misfit = (finding := failed(context, "non_linearity")) and finding.facts.get("column") == effect.column
+    if misfit:
         later = [
             part for part in later if part.share >= _AMPLE
         ]  # a curve of the wrong form turns where the data do not
@@ -49,7 +50,7 @@ def shape(words: Phrases, effect: Effect, course: Course, held: Markup) -> Text:
         "bend": None if legs else course.bend,
     }
     facts["before"] = [part.trend.removesuffix("s") for part in earlier if part.trend != "unclear"]
-    facts["open"] = not legs and main.change.end.value != course.span[1]
+    facts["open"] = not (legs or misfit) and main.change.end.value != course.span[1]
     facts["turned"] = facts["before"] == ["rise" if main.trend == "falls" else "fall"]
     return words.say("curves.shape", held=held, name=name, claim=words.claim(main.change), **facts)
 
@@ -57,6 +58,8 @@ def shape(words: Phrases, effect: Effect, course: Course, held: Markup) -> Text:
 def heights(words: Phrases, effect: Effect) -> list[Text]:
     if len(effect.courses) > 1 or len(points := effect.courses[0].points) < 2 or not words.predicts:
         return []
+    if all(part.trend == "unclear" for part in effect.courses[0].stretches):
+        return []  # heights would show a move that has just been called noise
     places = [value_text(words.context, effect.column, float(at.value), not n) for n, (at, _) in enumerate(points)]
     pairs = list(zip(words.predictions(*(value for _, value in points)), places, strict=True))
     held = words.held(effect, typical=True)

@@ -11,7 +11,7 @@ from reportgen.report.prose import ColumnName
 from reportgen.report.quantities import setting_text
 from reportgen.results.effects import Setting
 
-_SEXES = {"male": "males", "female": "females", "men": "men", "women": "women"}
+_SEXES = {"male": "males", "female": "females", **{word: word for word in ("men", "women", "boys", "girls")}}
 _INITIALS = {"m": "males", "f": "females"}
 _PROPER = re.compile("[A-Z][a-z]{2,}")
 _WORDS = re.compile(r"[^\W\d_][^\W\d]{2,}([ -][^\W\d]+){0,2}")

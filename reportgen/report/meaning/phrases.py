@@ -243,12 +243,12 @@ class Phrases:
     def claims(self, changes: Sequence[Change]) -> list[Claim]:
         """For one sentence, which gives all its increases as multiples or all as percentages."""
         largest = max((change.size.value for change in changes), default=0)
-        return [self.claim(change, multiple=largest >= _TIMES and change.size.value > 1) for change in changes]
+        return [self.claim(change, beside=largest) for change in changes]
 
-    def claim(self, change: Change, again: bool = False, multiple: bool = False) -> Claim:
+    def claim(self, change: Change, again: bool = False, beside: float = 0) -> Claim:
         value = change.size.value
-        times = self.ratios and (multiple or value >= _TIMES)
-        amount = self.phrase("times", size=self.numbers.rough(value)) if times else self.amount(value)
+        times = self.ratios and value > 1 and max(value, beside) >= _TIMES
+        amount = self.amount(value, beside)
         start, end = (setting_text(self.context, setting) for setting in (change.start, change.end))
         before, after = self.predictions(change.before, change.after)
         interval = self._interval(change, times)
@@ -268,9 +268,10 @@ class Phrases:
             after=after,
         )
 
-    def amount(self, value: float) -> Markup:
-        if self.ratios and value >= _TIMES:
-            return self.phrase("times", size=self._whole_size(value))
+    def amount(self, value: float, beside: float = 0) -> Markup:
+        """An increase is a multiple if it is large, or stands `beside` one that is."""
+        if self.ratios and value > 1 and max(value, beside) >= _TIMES:
+            return self.phrase("times", size=self.numbers.rough(value))
         return self.phrase(_WAYS[self._sign(value)], size=self._whole_size(value))
 
     def _whole_size(self, value: float) -> str:

@@ -50,7 +50,7 @@ def reading(words: Phrases) -> list[Block]:
     found, report = words.found, words.context.job.spec.report
     summarised = words.context.summarised
     told = answer(words) if summarised else Answer()
-    effects = worded(words)
+    effects = [effect for effect in worded(words) if effect not in told.unclear or effect.reversed]
     # An interaction is tested once, and page one may have done so from the other side.
     tested = [_circle(effect) for effect in told.effects if set(dependence(words, effect)) & set(told.sentences)]
     leads: list[Text] = []
@@ -107,4 +107,4 @@ def _the_rest(words: Phrases, said: list[Effect]) -> list[Text]:
     if count == len(left) and all(is_unclear(words, effect) for effect in left):
         names = [words.label(effect.column) for effect in left]
         return [words.say("meaning.unclear", names=names, experiment=words.experiment), *closing]
-    return [words.say("meaning.left_to_table", count=count), *closing]
+    return [words.say("meaning.left_to_table"), *closing]

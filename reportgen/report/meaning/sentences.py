@@ -6,6 +6,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from markupsafe import Markup
 
@@ -46,7 +47,8 @@ def describe(words: Phrases, effect: Effect, alone: bool = False, again: bool = 
     context, claim = words.context, _claim(words, effect, alone, again)
     if withheld(context, effect) or bent(context, effect):
         return claim
-    amount = None if words.found.scale == "prediction" else words.amount
+    size = effect.changes[0].size.value if effect.changes else 0
+    amount = None if words.found.scale == "prediction" else partial(words.amount, beside=size)
     # Rows that sway one coefficient of a curve may leave its rise as it is.
     swayed = [] if effect.courses else without_rows(context, effect, amount)
     return sentences([claim, *(swayed or _borderline(words, effect))]).text
@@ -74,7 +76,10 @@ def _claim(words: Phrases, effect: Effect, alone: bool, again: bool) -> Text:
     if effect.changes and all(change.linear.value == 0 for change in effect.changes):
         return words.say("meaning.no_change", name=name, held=held)
     if effect.average and is_averaged(words, effect):
-        over = words.phrase("averaged", names=list(map(words.label, effect.partners)), held="" if again else held)
+        numeric = not any(one.groups for one in words.found.effects if one.column in effect.partners)
+        over = words.phrase(
+            "averaged", names=list(map(words.label, effect.partners)), numeric=numeric, held="" if again else held
+        )
         return _FORMS[effect.average.form](words.averaging(), effect.average, over)
     return _FORMS[effect.form](words, effect, held)
 
@@ -130,7 +135,8 @@ def details(words: Phrases, effect: Effect) -> list[Text]:
     if withheld(words.context, effect) or bent(words.context, effect):
         return []
     # A predictor that moves with others cannot go far while they stay where they are.
-    tied = (found := words.context.analysis.finding("collinearity")) and effect.column in found.facts["columns"]
+    overlap = words.context.analysis.finding("collinearity")
+    tied = overlap and (effect.column in overlap.facts["columns"] or overlap.facts["partner"] in effect.terms)
     if is_case_control(words.context):
         return other_levels(words, effect) if effect.groups > 2 and not effect.trend else []
     if effect.form == "curve":

@@ -23,6 +23,7 @@ _INTERVALS = (
     "separation",
     "varying_slopes",
 )
+_NEARLY_STRAIGHT = 0.98  # an R-squared
 _ALL_CURVE = 0.7  # of the variation in the residuals
 
 
@@ -111,7 +112,8 @@ def _missed_curve(context: Context, effect: Effect) -> Finding | None:
 def bent(context: Context, effect: Effect) -> bool:
     """Whether a line misses a curve that turns, or leaves little but a curve, so that its slope describes nothing."""
     finding = _missed_curve(context, effect)
-    return bool(finding and (finding.facts.get("turn") or finding.facts.get("share", 0) >= _ALL_CURVE))
+    close = context.analysis.reported.fit.r_squared >= _NEARLY_STRAIGHT
+    return bool(finding and (finding.facts.get("turn") or (finding.facts.get("share", 0) >= _ALL_CURVE and not close)))
 
 
 def no_slope(context: Context, effect: Effect) -> dict[str, object]:

@@ -69,7 +69,8 @@ def build(context: Context, answer: Callable[[Context], list[Text]] = finding) -
 def _own_error(context: Context) -> list[Text]:
     """The RMSE or the AUC on the fitted rows, which has no table of its own. An RMSE of counts has no yardstick."""
     words = Phrases(context)
-    if context.analysis.performance.basis != "train" or words.counts or (words.binary and words.experiment):
+    compares = words.experiment or (len(words.found.effects) == 1 and words.found.effects[0].groups)
+    if context.analysis.performance.basis != "train" or words.counts or (words.binary and compares):
         return []
     said = plain(performance.headline(context))
     figures = [(name, value) for name, value in performance.key_figures(context) if name.startswith(("RMSE", "AUC"))]

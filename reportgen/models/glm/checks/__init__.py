@@ -72,7 +72,14 @@ def diagnose(fit: Fit, dataset: Dataset, spec: Spec) -> tuple[Diagnostics, tuple
         unable = {code: one for code, one in evidence.results.items() if one.verdict == "too_few"}
         evidence.results.update({code: replace(one, verdict=None) for code, one in unable.items()})
     trace_causes(evidence)
-    stored["corrected_fit"] = corrections.chosen(evidence)
+    stored["corrected_fit"] = corrected = corrections.chosen(evidence)
+    if corrected and (rows := evidence.results.get("influential_rows")) and rows.raised:
+        again = influential_rows.check(evidence, corrected)
+        assert again is not None
+        blamed = any(one.facts.get("cause") == "influential_rows" for one in evidence.results.values())
+        if again.verdict == rows.verdict or not blamed:
+            evidence.results["influential_rows"] = replace(again, facts={"fix": rows.facts.get("fix"), **again.facts})
+            stored |= again.stored
     checks, findings = conclude(evidence.results, evidence.n)
     return Diagnostics(checks, trials=evidence.trials, views=residual_views(evidence), **stored), findings
 

@@ -47,7 +47,7 @@ def added(evidence: Evidence, columns: Floats) -> Added | None:
     if not fit.family.free_dispersion and (scale <= 1 or evidence.yes_or_no):
         scale, spare = 1.0, inf
     p_value = f_tail(ratio(squares / df, scale), df, spare)
-    if len(residual) >= _ROBUST_ROWS and not evidence.tabulated:
+    if robustly_tested(evidence):
         scores = directions[:, new] * residual[:, None]
         if cluster := fit.candidate.cluster:
             codes = np.unique(fit.table[cluster].values[evidence.positions(evidence.sample)], return_inverse=True)[1]
@@ -56,6 +56,10 @@ def added(evidence: Evidence, columns: Floats) -> Added | None:
     excess = 1.0 if evidence.few else evidence.excess_dispersion  # on few rows it may be the very misfit sought
     gain = squares / (fit.dispersion * excess) - 2 * df
     return Added(squares / total, gain, p_value, turn[new].T @ (along / lengths[new]))
+
+
+def robustly_tested(evidence: Evidence) -> bool:
+    return len(evidence.sample) >= _ROBUST_ROWS and not evidence.tabulated
 
 
 def is_material(evidence: Evidence, share: float, large: float) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 from reportgen.models.glm.checks.evidence import Evidence
 from reportgen.models.glm.checks.verdicts import CheckResult
 
-_PILED, _BEYOND = 0.2, 0.02  # shares of the rows
+_PILED, _BEYOND = 0.2, 0.01  # shares of the rows
 _FEWEST_VALUES = 10  # a short scale has many rows at every value
 
 

@@ -38,6 +38,18 @@ def for_dispersion(fit: Fit, sparse: bool) -> Fit:
     return robust(fit, "HC2")
 
 
+def as_quoted(evidence: Evidence, corrected: Fit | None) -> Evidence:
+    """The model's evidence, or that of a refit to the same table, with the kind of errors that `corrected` has."""
+    if corrected is None:
+        return evidence
+    options, cluster = corrected.candidate.options, corrected.candidate.cluster
+    if cluster and cluster != evidence.fit.candidate.cluster:
+        fit = clustered(evidence.fit, cluster, corrected.table[cluster])
+    else:
+        fit = _with_options(evidence.fit, {"family": options.family, "std_errors": options.std_errors})
+    return Evidence(fit, evidence.dataset, evidence.spec)
+
+
 def _with_options(fit: Fit, changed: dict[str, Any]) -> Fit:
     options = fit.candidate.options.model_copy(update={**changed, "stepwise": None})  # the search is over
     candidate = replace(fit.candidate, options=options)

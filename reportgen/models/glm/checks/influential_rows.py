@@ -1,23 +1,23 @@
-"""Rows that move the fit, on their own or as a small group, and what changes without them."""
+"""Rows that move the fit, on their own or as a small group."""
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from reportgen.arrays import Bools, Floats, Ints
-from reportgen.formula import Term, deparse, quote, quote_name
+from reportgen.formula import deparse, quote, quote_name
 from reportgen.models.glm import Fit
-from reportgen.models.glm.checks.bends import is_straight
 from reportgen.models.glm.checks.conclusions import conclusions_changed, p_values
+from reportgen.models.glm.checks.corrections import as_quoted
 from reportgen.models.glm.checks.evidence import FULL_LEVERAGE, Evidence, largest
 from reportgen.models.glm.checks.masking import LARGEST_GROUP, masked_group
+from reportgen.models.glm.checks.row_removal import change_without, refit_without
 from reportgen.models.glm.checks.verdicts import CLEAR, DETECTED, CheckResult
 from reportgen.models.glm.qr import back_solve
 from reportgen.results.diagnostics import InfluentialRow, Verdict
-from reportgen.table import Column, number_text
+from reportgen.table import number_text
 from reportgen.tails import two_sided
 
 _NAMED = LARGEST_GROUP
@@ -26,10 +26,10 @@ _GROSS = 0.4  # one row's share of the squared residuals
 _ALLY = 0.15  # of the strongest row's pull
 _NEARLY = 0.75  # of the limit on Cook's distance
 _NOTICEABLE = 0.3  # of a slope
+_SOME_WEIGHT = 0.1  # a Cook's distance
 _GLARING = 5.0  # a standardized residual
 _FAR_OUT = 0.2  # a leverage
 _SHOWN_COLUMNS, _OUTLIERS = 5, 3
-_WEIGHT = " weight"  # names are trimmed when read, so no column of the user's has this one
 
 
 def cooks_limit(evidence: Evidence) -> float:
@@ -37,7 +37,8 @@ def cooks_limit(evidence: Evidence) -> float:
     return min(0.5, 4 / max(evidence.n - evidence.fit.df_residual, 1))
 
 
-def check(evidence: Evidence) -> CheckResult | None:
+def check(evidence: Evidence, corrected: Fit | None = None) -> CheckResult | None:
+    """Where the report quotes `corrected` errors, they decide which conclusions change."""
     if not evidence.testable or evidence.fit.rank == 0:
         return None
     top = float(np.fmax.reduce(evidence.cooks_distance))
@@ -63,32 +64,43 @@ def check(evidence: Evidence) -> CheckResult | None:
     stored["influential_rows"] = _describe(evidence, rows[:_NAMED])
     if len(props) and verdict != "failed":
         return CheckResult("failed", {**facts, **_name(evidence, props), "props": True, "change": None}, stored=stored)
-    if verdict == "passed" and (carried := _carried(evidence)):
+    if verdict == "passed" and (carried := _carried(evidence, corrected)):
         return CheckResult("failed", {**facts, **carried, "props": False, "change": None}, stored=stored)
-    if not len(rows) and len(heaviest) and not evidence.factors_only and (without := _refit(evidence, heaviest)):
-        change = _change(evidence, without.fit)
+    if not len(rows) and len(heaviest) and not evidence.factors_only and (without := refit_without(evidence, heaviest)):
+        change = change_without(evidence, without, corrected)
         if change and change["term"] in p_values(evidence) and _is_noticeable(change):
             facts |= {**_name(evidence, heaviest), "props": False, "change": change, "values": {}}
             return CheckResult("borderline", facts, stored=stored)
     if not len(rows):
-        if verdict == "passed" and evidence.fit.least_squares:
-            far = largest(np.abs(evidence.standardized), _OUTLIERS)
-            far = far[_outlier_p_values(evidence, far) * evidence.n < CLEAR]
+        far = largest(np.abs(evidence.standardized), _OUTLIERS)
+        far = far[
+            (_outlier_p_values(evidence, far) * evidence.n < CLEAR)
+            & (verdict == "passed" and evidence.fit.least_squares)
+        ]
+        if not _decide(evidence, far, corrected):
             facts |= {"outliers": evidence.standardized[far].tolist(), **_name(evidence, far)} if len(far) else {}
-        return CheckResult(verdict, facts, stored=stored)
-    without = _refit(evidence, rows[:_NAMED])
+            return CheckResult(verdict, facts, stored=stored)
+        verdict, rows, stored["influential_rows"] = "failed", far, _describe(evidence, far)
+    without = refit_without(evidence, rows[:_NAMED])
     if without and verdict == "failed" and len(rows) == 1 and (next_in_line := _judge(without))[0] == "failed":
         hidden: Ints = np.delete(np.arange(evidence.n), rows)[next_in_line[1]]
         glaring = hidden[np.abs(without.standardized[next_in_line[1]]) > _GLARING]
         if len(hidden := np.union1d(glaring, _allies(evidence, rows, hidden))):
             rows = np.concatenate([rows, hidden])
-            without = _refit(evidence, rows[:_NAMED])
+            without = refit_without(evidence, rows[:_NAMED])
             stored["influential_rows"] = _describe(evidence, rows[:_NAMED])
-    change = _change(evidence, without.fit) if without else None
+    change = change_without(evidence, without, corrected) if without else None
     if change and (change["lost"] or change["reversed"]) and not evidence.few:
         verdict = "failed"  # a finding rests on these rows, however close they lie to the fit
     facts |= {**_name(evidence, rows), "props": False, "change": change, "values": _values(evidence, rows)}
     return CheckResult(verdict, facts, "serious" if change and change["reversed"] else "warning", stored, without)
+
+
+def _decide(evidence: Evidence, rows: Ints, corrected: Fit | None) -> bool:
+    """Whether a finding rests on these outliers together, though none weighs much alone."""
+    if evidence.cooks_distance[rows].sum() < _SOME_WEIGHT or not (without := refit_without(evidence, rows)):
+        return False
+    return bool(conclusions_changed(as_quoted(evidence, corrected), as_quoted(without, corrected))[1])
 
 
 def _is_noticeable(change: dict[str, Any]) -> bool:
@@ -96,7 +108,7 @@ def _is_noticeable(change: dict[str, Any]) -> bool:
     return bool(change["shift"] >= 1 and abs(change["after"] - change["before"]) >= _NOTICEABLE * abs(change["before"]))
 
 
-def _carried(evidence: Evidence) -> dict[str, object] | None:
+def _carried(evidence: Evidence, corrected: Fit | None) -> dict[str, object] | None:
     """A row that no other rule catches may yet decide a conclusion: one far along the line, or one far off it."""
     far = largest(np.where(evidence.leverage > FULL_LEVERAGE, np.nan, evidence.leverage), 1)
     far = far[evidence.leverage[far] >= max(_FAR_OUT, 3 * evidence.fit.rank / evidence.n)]
@@ -104,8 +116,9 @@ def _carried(evidence: Evidence) -> dict[str, object] | None:
     off = off[evidence.cooks_distance[off] > _NEARLY * cooks_limit(evidence)]
     off = off[_outlier_p_values(evidence, off) < CLEAR]
     for row in np.union1d(far, off)[:, None]:
-        without = _refit(evidence, row)
-        gained, lost = conclusions_changed(evidence, without) if without else ((), ())
+        refit = refit_without(evidence, row)
+        without = refit and as_quoted(refit, corrected)
+        gained, lost = conclusions_changed(as_quoted(evidence, corrected), without) if without else ((), ())
         if without and (terms := (*lost, *(gained if row in off else ()))):
             carries = {"term": terms[0], "p_value": p_values(without)[terms[0]], "lost": bool(lost)}
             return {**_name(evidence, row), "carries": carries, "qualified": True}
@@ -225,57 +238,3 @@ def _filter(evidence: Evidence, rows: Ints) -> str | None:
         return None
     texts = (quote(column.levels[value]) if column.coded else number_text(value) for value in values)
     return " & ".join(f"{quote_name(id)} != {text}" for text in texts)
-
-
-def _change(evidence: Evidence, after: Fit) -> dict[str, Any] | None:
-    """The coefficient that moves most, and those whose interval starts or ceases to exclude zero."""
-    before = evidence.fit
-    old, new = before.coefficients, after.coefficients
-    old_errors, new_errors = before.coefficient_errors, after.coefficient_errors
-    slopes = np.asarray(before.design.assign) > 0 if evidence.terms.any() else before.kept
-    if evidence.interpreted.any():
-        slopes = evidence.interpreted
-    shifts = np.where(slopes, np.abs(new - old) / old_errors, np.nan)
-    if not np.isfinite(shifts).any():
-        return None
-    most, confidence = int(np.nanargmax(shifts)), evidence.spec.report.confidence
-    was = np.abs(old) > before.critical(confidence) * old_errors
-    now = np.abs(new) > after.critical(confidence) * new_errors
-    # One coefficient of a curve is no claim.
-    curves = [None, *(_curve_in(evidence, term) for term in before.design.formula.terms)]
-    claims = evidence.interpreted & np.array([curves[number] is None for number in before.design.assign])
-    names, moved = (
-        np.array(before.design.names, dtype=object),
-        (np.abs(new - old) > 0.5 * np.fmin(old_errors, new_errors)) & claims,
-    )
-    matters = moved & ((was != now) | (was & (old * new < 0)))
-    most = int(np.argmax(np.where(matters, shifts, -1))) if matters.any() and shifts[most] < 2 else most
-    swayed = np.flatnonzero(matters | (claims & (shifts >= 2)))
-    return {
-        "swayed": {names[place]: [float(old[place]), float(new[place])] for place in swayed},
-        "error_fall": 1 - float(np.sqrt(after.dispersion / before.dispersion)) if before.least_squares else 0.0,
-        "term": names[most],
-        "curve": curves[before.design.assign[most]],
-        "before": float(old[most]),
-        "after": float(new[most]),
-        "shift": float(shifts[most]),
-        "lost": names[moved & was & ~now].tolist(),
-        "gained": names[moved & ~was & now].tolist(),
-        "reversed": names[moved & was & now & (old * new < 0)].tolist(),
-        "matters": bool(matters.any()),
-    }
-
-
-def _curve_in(evidence: Evidence, term: Term) -> str | None:
-    plain = len(term.columns) == 1 and term.label not in evidence.fit.design.levels
-    return term.columns[0] if plain and not is_straight(evidence, term.columns[0]) else None
-
-
-def _refit(evidence: Evidence, rows: Ints) -> Evidence | None:
-    """Zero weights drop the rows without copying the table, and keep the knots and centring that the terms learned."""
-    model = evidence.fit
-    table, candidate = model.table, model.candidate
-    weights = table[candidate.weights].values.copy() if candidate.weights else np.ones(len(table))
-    weights[evidence.positions(rows)] = 0
-    again = evidence.refitted(replace(candidate, weights=_WEIGHT), table.assign({_WEIGHT: Column("number", weights)}))
-    return again if again and again.fit.df_residual > 0 else None

@@ -7,7 +7,7 @@ from math import sqrt
 import numpy as np
 
 from reportgen.models.glm.checks.evidence import Evidence
-from reportgen.models.glm.checks.verdicts import CheckResult, judge
+from reportgen.models.glm.checks.verdicts import CLEAR, CheckResult, judge
 from reportgen.results.diagnostics import Statistic
 from reportgen.tails import chi_squared_tail
 
@@ -34,6 +34,7 @@ def check(evidence: Evidence) -> CheckResult | None:
         "df": df,
         "tabulated": evidence.tabulated,
         "well_filled": evidence.well_filled,
+        "under": ratio <= 1 / _MATERIAL and p_value > 1 - CLEAR and not handled,
         "interaction": None,
         "p_value": p_value,
         "widening": sqrt(ratio),

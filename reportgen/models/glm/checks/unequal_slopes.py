@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.formula import Name, Term
-from reportgen.models.glm.checks.bends import added, crossed, is_material, own_columns, strongest
+from reportgen.models.glm.checks.bends import added, crossed, is_material, own_columns, robustly_tested, strongest
 from reportgen.models.glm.checks.evidence import Evidence
 from reportgen.models.glm.checks.formulas import rewritten
 from reportgen.models.glm.checks.verdicts import CheckResult, judge
@@ -58,6 +58,7 @@ def check(evidence: Evidence) -> CheckResult | None:
         "opposed": bool(by_level.min() < -by_level.max() / 4),
         "p_value": p_value,
         "tests": len(tests),
+        "robust": robustly_tested(evidence),
         "main": main.columns[0],
         "share": test.share,
     }

@@ -58,8 +58,8 @@ def _verdict(context: Context, check: Check) -> Text:
         return words(context, check, "qualified")
     if check.verdict == "failed" and check.facts.get("harmless"):
         return context.say("diagnostics.harmless")
-    if check.facts.get("outliers"):
-        return words(context, check, "outliers")
+    if aside := next((name for name in ("outliers", "under") if check.facts.get(name)), None):
+        return words(context, check, aside)
     if check.verdict == "explained":
         return context.say(f"diagnostics.due_to_{check.facts['cause']}")
     return context.say(f"diagnostics.{check.verdict}")

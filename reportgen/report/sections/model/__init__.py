@@ -30,8 +30,7 @@ def _overall(context: Context) -> list[Item]:
         return []  # the test of its one term has been given
     if isfinite(model.fit.f_p_value + model.fit.adj_r_squared) and not context.analysis.finding("perfect_fit"):
         return [context.paragraph("model.overall", fit=model.fit, df=model.df_test, kind=Phrases(context).test_kind)]
-    known = isfinite(model.fit.null_deviance + model.fit.df_null) and not model.least_squares
-    return [context.paragraph("hypotheses.deviance", fit=model.fit)] if known else []
+    return []
 
 
 def estimates(context: Context) -> list[Item]:

@@ -53,7 +53,8 @@ def _table(words: Phrases, anova: Anova, rows: tuple[AnovaRow, ...], id: str, ke
         rows = tuple(row for row in rows if row.term in layouts and not (robust and math.isnan(row.statistic)))
 
     def cells(values: list[float]) -> list[str]:
-        return ["" if text == MISSING else text for text in numbers.column(values)]
+        noise = 1e-12 * max((abs(value) for value in values if math.isfinite(value)), default=0)
+        return ["" if text == MISSING else text for text in numbers.column(0 if abs(v) < noise else v for v in values)]
 
     columns = {
         "Term": [term_name(context, layouts[row.term]) if row.term in layouts else row.term for row in rows],

@@ -164,4 +164,9 @@ def _held(words: Phrases, effects: list[Effect]) -> Markup:
     if len(names) > _STATED_VALUES:
         return words.context.prose.markup("plots.held_at_row" if found.typical_is_row else "plots.held_at_medians")
     values = [(words.bare_label(one.column), setting_text(words.context, one)) for one in words.typical_values(names)]
-    return words.context.prose.markup("plots.held", values=values) if names else Markup()
+    zeros = len(values) > 2 and all(value == "0" for _, value in values)
+    return (
+        words.context.prose.markup("plots.held", values=values, several=len(effects) > 1, zeros=zeros)
+        if names
+        else Markup()
+    )

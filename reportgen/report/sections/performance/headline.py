@@ -28,6 +28,8 @@ def headline(context: Context) -> Text:
     if analysis.plan.target not in ("number", "binary"):
         return context.say("performance.against_baseline", **facts)
     if performance.basis == "train":
+        if analysis.winner.fit.df_residual == 0 and not analysis.winner.least_squares:
+            return context.say("performance.saturated")
         scale, share = _explained(context)
         # Smeared predictions are not those of the fit on the log scale.
         facts["rmse_log"] = performance.scores.rmse_log if isfinite(performance.r_squared_log) else None

@@ -1,0 +1,72 @@
+"""The model refitted without some rows, and what that changes."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from reportgen.arrays import Ints
+from reportgen.formula import Term
+from reportgen.models.glm import Fit
+from reportgen.models.glm.checks.bends import is_straight
+from reportgen.models.glm.checks.corrections import as_quoted
+from reportgen.models.glm.checks.evidence import Evidence
+from reportgen.table import Column
+
+_WEIGHT = " weight"  # names are trimmed when read, so no column of the user's has this one
+
+
+def change_without(evidence: Evidence, without: Evidence, corrected: Fit | None) -> dict[str, Any] | None:
+    """The coefficient that moves most, and those whose interval starts or ceases to exclude zero."""
+    before, after = as_quoted(evidence, corrected).fit, as_quoted(without, corrected).fit
+    old, new = before.coefficients, after.coefficients
+    old_errors, new_errors = before.coefficient_errors, after.coefficient_errors
+    slopes = np.asarray(before.design.assign) > 0 if evidence.terms.any() else before.kept
+    if evidence.interpreted.any():
+        slopes = evidence.interpreted
+    shifts = np.where(slopes, np.abs(new - old) / old_errors, np.nan)
+    if not np.isfinite(shifts).any():
+        return None
+    most, confidence = int(np.nanargmax(shifts)), evidence.spec.report.confidence
+    was = np.abs(old) > before.critical(confidence) * old_errors
+    now = np.abs(new) > after.critical(confidence) * new_errors
+    # One coefficient of a curve is no claim.
+    curves = [None, *(_curve_in(evidence, term) for term in before.design.formula.terms)]
+    claims = evidence.interpreted & np.array([curves[number] is None for number in before.design.assign])
+    names, moved = (
+        np.array(before.design.names, dtype=object),
+        (np.abs(new - old) > 0.5 * np.fmin(old_errors, new_errors)) & claims,
+    )
+    matters = moved & ((was != now) | (was & (old * new < 0)))
+    most = int(np.argmax(np.where(matters, shifts, -1))) if matters.any() and shifts[most] < 2 else most
+    swayed = np.flatnonzero(matters | (claims & (shifts >= 2)))
+    return {
+        "swayed": {names[place]: [float(old[place]), float(new[place])] for place in swayed},
+        "error_fall": 1 - float(np.sqrt(after.dispersion / before.dispersion)) if before.least_squares else 0.0,
+        "term": names[most],
+        "curve": curves[before.design.assign[most]],
+        "before": float(old[most]),
+        "after": float(new[most]),
+        "shift": float(shifts[most]),
+        "lost": names[moved & was & ~now].tolist(),
+        "gained": names[moved & ~was & now].tolist(),
+        "reversed": names[moved & was & now & (old * new < 0)].tolist(),
+        "matters": bool(matters.any()),
+    }
+
+
+def _curve_in(evidence: Evidence, term: Term) -> str | None:
+    plain = len(term.columns) == 1 and term.label not in evidence.fit.design.levels
+    return term.columns[0] if plain and not is_straight(evidence, term.columns[0]) else None
+
+
+def refit_without(evidence: Evidence, rows: Ints) -> Evidence | None:
+    """Zero weights drop the rows without copying the table, and keep the knots and centring that the terms learned."""
+    model = evidence.fit
+    table, candidate = model.table, model.candidate
+    weights = table[candidate.weights].values.copy() if candidate.weights else np.ones(len(table))
+    weights[evidence.positions(rows)] = 0
+    again = evidence.refitted(replace(candidate, weights=_WEIGHT), table.assign({_WEIGHT: Column("number", weights)}))
+    return again if again and again.fit.df_residual > 0 else None
