@@ -100,7 +100,7 @@ def main() -> None:
 @click.option("--out", "-o", type=_FILE, help="The spec to write. Default: the data's name with .yaml, here.")
 @_quiet
 def init(data: Path, response: str | None, purpose: str | None, out: Path | None, quiet: bool) -> None:
-    """Write a starter spec for a data file."""
+    """Write a starter spec for a data file, or a folder of exports."""
     from reportgen.progress import Progress
 
     with Progress(quiet, f"Looking at {data.name}"):

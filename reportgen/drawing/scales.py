@@ -76,7 +76,8 @@ def _linear_ticks(low: float, high: float, most: int, integer: bool = False) -> 
 
 
 def _log_ticks(low: float, high: float, most: int) -> Floats:
-    for multiples in ((1.0, 2.0, 5.0), (1.0, 3.0), (1.0,)):
+    # Over many decades there is no room for ticks between them.
+    for multiples in ((1.0,),) if high - low > most else ((1.0, 2.0, 5.0), (1.0, 3.0), (1.0,)):
         locator = LogLocator(subs=multiples, numticks=most + 2 if len(multiples) == 1 else 999)
         ticks = np.asarray(locator.tick_values(10**low, 10**high))
         ticks = ticks[(ticks >= 10**low) & (ticks <= 10**high)]

@@ -1,4 +1,5 @@
 from datetime import date
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -58,6 +59,17 @@ def test_it_picks_sensible_predictors_and_tries_a_log(frame, tmp_path):
 def test_the_family_suits_the_response(frame, tmp_path, family, simulate):
     frame["outcome"] = simulate(np.random.default_rng(3))
     assert {model["family"] for model in started(frame, tmp_path, "Outcome")["models"]} == {family}
+
+
+@pytest.mark.parametrize("typed", ["exports", "exports/*.csv"])
+def test_a_starter_for_exports_reads_them_all(frame, tmp_path, monkeypatch, typed):
+    monkeypatch.chdir(tmp_path)
+    Path("exports").mkdir()
+    for week in (0, 1):
+        frame[["size: m²", "price"]].iloc[week::2].to_csv(f"exports/week-{week}.csv", index=False)
+    spec, _ = write_starter(Path(typed), "price", None)
+    assert spec == Path("exports.yaml")
+    assert reportgen.build(spec).results()["data"]["rows_used"] == len(frame)
 
 
 def test_a_column_computed_from_the_response_is_no_predictor(frame, tmp_path):

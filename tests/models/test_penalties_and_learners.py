@@ -118,6 +118,12 @@ def test_a_learner_is_never_scored_on_its_own_rows(analyse, report_text):
     assert "Training" not in report_text(keys, **ROWS)
 
 
+def test_a_learner_that_can_predict_no_held_out_row_is_refused(analyse):
+    names = [f"case {number}" for number in range(len(ROWS["y"]))]
+    with pytest.raises(InputError, match="scored only on held-out rows"):
+        analyse(spec("y ~ a + name", learner="knn"), **ROWS, name=names)
+
+
 def test_a_challenger_answers_whether_flexibility_helps(report_text):
     x, noise = np.random.default_rng(3).normal(size=(2, 150))
     models = {"line": "y ~ x", "near": {"formula": "y ~ x", "learner": "knn", "sweep": {"k": [5, 40]}}}

@@ -12,6 +12,7 @@ from reportgen.analyses.regression.nesting import nested_tests
 from reportgen.analyses.regression.scorer import Scorer, named_fit, scorer_for
 from reportgen.analyses.regression.standings import compare, pick, shortlist
 from reportgen.candidates import Candidate
+from reportgen.errors import InputError
 from reportgen.formula import Call
 from reportgen.metrics.targets import Target, chosen
 from reportgen.models import fit_all, kind_of
@@ -64,6 +65,12 @@ def select_model(candidates: Sequence[Candidate], parts: Partition, settings: Ev
         comparison = _illustrated(comparison, fits, winner, scorer)
     if "test" in parts.tables:
         sets["test"] = hold_out([winner], parts.tables["test"])
+    if kind_of(winner.candidate).memorizes and not any(len(held.target) for held in sets.values()):
+        raise InputError(
+            "a learner is scored only on held-out rows, and each of those has a level that the fitted rows lack. "
+            "Remove the factor that has so many levels.",
+            ("models",),
+        )
     sets["train"] = score_holdout([winner], winner.table, target, groups, mean, null)
     metrics = {fit.candidate.name: _metrics(fit, sets, target) for fit in fits}
     return Selection(plan, scorer, fits, winner, comparison, sets, metrics, null)
