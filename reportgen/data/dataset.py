@@ -21,11 +21,11 @@ from reportgen.data.sources import Sources
 from reportgen.data.stored_terms import stored_terms
 from reportgen.data.totals import refuse_subtotals
 from reportgen.errors import Fault, InputError, Key, blame, collecting
-from reportgen.formula import Expression, Ordered, check_finite, names_in, quote_name
+from reportgen.formula import Expression, Ordered, check_finite, column_or_name, names_in, quote_name
 from reportgen.results.data import DataSummary, Exclusion, Loss, Variable
 from reportgen.results.reading import Reading
 from reportgen.spec.job import Job
-from reportgen.spec.keys import Source
+from reportgen.spec.keys import Source, Spec
 from reportgen.table import LOGICAL_LEVELS, Column, Table
 
 if TYPE_CHECKING:
@@ -50,9 +50,13 @@ class Dataset:
     # Further rows for one candidate to predict, derived and coded as these were.
     code_frame: Callable[[pd.DataFrame, Candidate], Table] | None = None
 
-    def definitions(self, derive: Mapping[str, str]) -> dict[str, str]:
-        """The expression of each column that is made from others, in the file or by the spec."""
-        return {**self._stored_terms, **derive}
+    def definitions(self, spec: Spec) -> dict[str, str]:
+        """The expression of each column that is made from others, in the file or by the spec.
+
+        A stored one that is the focus stands for itself, as the product does in a difference in differences.
+        """
+        focus = spec.report.focus and column_or_name(spec.report.focus, self.table.columns)
+        return {**{name: text for name, text in self._stored_terms.items() if name != focus}, **spec.data.derive}
 
     @cached_property
     def _stored_terms(self) -> dict[str, str]:

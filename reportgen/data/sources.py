@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -30,6 +31,7 @@ from reportgen.table import Table
 if TYPE_CHECKING:
     import pandas as pd
 
+TIME_NAME = re.compile(r"(?:^|[\W_])(?:t|time|date|year|yr|quarter|month|week|day|hour|period)s?$", re.IGNORECASE)
 _MOST_SPARE_CELLS = 300_000
 _NAMED_PATHS = 3
 # The keys of `data` that act after the file is parsed.
@@ -145,12 +147,13 @@ def read(job: Job, frame: pd.DataFrame | None = None, find_needs: FindNeeds = ne
 
 
 def _spare(raw: RawTable, table: Table, style: Style) -> Table:
-    """The checks look here for repeated measurements. A large file is not parsed whole just for that."""
+    """The checks look here for repeated measurements and for a time. A large file is not parsed whole just for that."""
     unused: Mapping[str, ColumnType] = {name: ColumnType("text") for name in raw.names if name not in table}
     if not 0 < len(unused) * len(table) <= _MOST_SPARE_CELLS:
         return table.select([])
     columns = load(raw, unused, style, optional=True)[0].columns
-    return Table({name: one for name, one in columns.items() if 2 < len(one.levels) <= len(table) / 2}, table.rows)
+    kept = (name for name, one in columns.items() if 2 < len(one.levels) <= len(table) / 2 or TIME_NAME.search(name))
+    return Table({name: columns[name] for name in kept}, table.rows)
 
 
 def _fingerprint(table: Table) -> str:

@@ -58,7 +58,7 @@ def interpret(
         )
     # Made-up rows may overflow or leave a function's domain; what is not finite is then left unsaid.
     with np.errstate(all="ignore"):
-        inputs = Inputs(fit, dataset.definitions(spec.data.derive))
+        inputs = Inputs(fit, dataset.definitions(spec))
         exact = fit.df_residual <= 0 or any(finding.code == "perfect_fit" for finding in findings)
         reference = ReferenceGrid(inputs, model, spec.report.confidence, spec.evaluation.seed, exact)
         ranked = sorted(inputs.terms, key=lambda name: _strength(inputs, name), reverse=True)

@@ -91,7 +91,7 @@ def _slope(reference: ReferenceGrid, effect: Effect, conditions: list[Condition]
     x = steps.spaced(x, 12)
     tried = conditions if len(conditions) <= 6 else conditions[:3] + conditions[-3:]
     rows = np.hstack([reference.along(name, x, condition.where) for condition in tried])
-    date = inputs.table[name].kind == "date"
+    date, asked = inputs.table[name].kind == "date", bool(step)
     if straight(x, rows):
         if not step:
             step = steps.additive_step(values, date)
@@ -105,7 +105,8 @@ def _slope(reference: ReferenceGrid, effect: Effect, conditions: list[Condition]
     else:
         return None
     pairs = [(inputs.setting(name, start), inputs.setting(name, end), c.where) for c in conditions]
-    if reference.scale == "odds" and not effect.partners:
+    # Where a step is worth more in some places than in others, one small step says little.
+    if (reference.scale == "odds" or (reference.scale == "prediction" and not asked)) and not effect.partners:
         effect = replace(effect, widest=_across(reference, name, values))
     return replace(effect, changes=reference.compare(pairs))
 
@@ -115,10 +116,10 @@ def _across(reference: ReferenceGrid, name: str, values: Floats) -> Change:
     if reference.one_predictor:
         ends = np.quantile(values, [0.1, 0.9], method="inverted_cdf", weights=reference.inputs.counts)
     else:
-        ends = steps.stated_values(values, values, 2, reference.inputs.observed_only(name))
-    return reference.compare([(reference.inputs.setting(name, ends[0]), reference.inputs.setting(name, ends[-1]), ())])[
-        0
-    ]
+        seen_only = reference.inputs.observed_only(name) or len(np.unique(values)) <= steps.FEW_VALUES
+        ends = steps.stated_values(values, values, 2, seen_only)
+    start, end = (reference.inputs.setting(name, value) for value in ends[[0, -1]])
+    return reference.compare([(start, end, ())])[0]
 
 
 def _smallest_telling(reference: ReferenceGrid, name: str, tried: list[Condition], x: Floats, step: float) -> float:

@@ -67,9 +67,10 @@ def _partial_residuals(reference: ReferenceGrid, name: str, condition: Condition
     if fit is None or not condition.rows.any() or not all(inputs.grouped(s.column) for s in condition.where):
         return _NONE, _NONE
     rows = np.flatnonzero(condition.rows)
-    rows = rows[sample_rows(len(rows), size=_ROWS_BEHIND // traces)]
     x = inputs.sample[name].values[rows].astype(float)
     residuals = fit.response[inputs.positions[rows]] - fit.linear[inputs.positions[rows]]
+    drawn = sample_rows(len(rows), x, residuals, size=_ROWS_BEHIND // traces)
+    x, residuals = x[drawn], residuals[drawn]
     return x, fit.to_response(reference.estimate(reference.along(name, x, condition.where))[0] + residuals)
 
 
@@ -93,7 +94,7 @@ def data_view(reference: ReferenceGrid, fit: Fit, name: str, groups: list[Group]
     else:
         x = np.union1d(np.linspace(rows_x.min(), rows_x.max(), 200), np.quantile(rows_x, np.linspace(0, 1, 41)))
     held_out = ~np.isin(drawn.rows, fit.table.rows) if len(fit.table) < len(everything) else None
-    trace = Trace((), x, *reference.predict(reference.along(name, x)), rows_x, rows_y, held_out)
+    trace = Trace((), x, *reference.predict(reference.along(name, x)), rows_x, rows_y, held_out, drawn.rows)
     own_shares = bool(groups) and bool(((rows_y > 0) & (rows_y < 1)).any())  # each row is then worth a point
     if fit.family.name in ("binomial", "quasibinomial") and not own_shares:
         pooled = (_NONE, _NONE) if groups else _pooled_shares(fit, name)

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from reportgen.data import Dataset
 from reportgen.effects.inputs import Inputs
 from reportgen.errors import InputError, blame
 from reportgen.formula import Design, deparse
@@ -24,7 +25,7 @@ from reportgen.spec.keys.model import QUESTION_KEYS
 
 
 @np.errstate(all="ignore")  # what cannot be estimated is NaN, and is shown as such
-def answered(model: ModelResult, fit: FittedModel, spec: Spec) -> ModelResult:
+def answered(model: ModelResult, fit: FittedModel, dataset: Dataset, spec: Spec) -> ModelResult:
     """`model`, which holds the tables of `fit`, with the answers added."""
     options, key, confidence = fit.candidate.options, fit.candidate.key, spec.report.confidence
     asked = [name for name in QUESTION_KEYS if getattr(options, name)]
@@ -41,7 +42,7 @@ def answered(model: ModelResult, fit: FittedModel, spec: Spec) -> ModelResult:
     model = replace(model, anova_type3=type3, effect_sizes=effect_sizes(model, type3))
     if not asked:
         return model
-    inputs = Inputs(fit, spec.data.derive)
+    inputs = Inputs(fit, dataset.definitions(spec))
     hypotheses, means = {}, {}
     terms = {row.term: getattr(model.layouts.get(row.term), "term", row.term) for row in model.coefficients}
     for name, equations in options.hypotheses.items():

@@ -51,8 +51,11 @@ class Numbers:
 
     def within(self, value: float, margin: float) -> str:
         """With further digits where its margin of error would otherwise be lost in the rounding."""
+        return self.number(value, self.digits_within(value, margin))
+
+    def digits_within(self, value: float, margin: float) -> int | None:
         needed = math.ceil(math.log10(20 * abs(value) / margin)) if 0 < margin < abs(value) < math.inf else 0
-        return self.number(value, min(needed, self.digits + 3) if needed > self.digits and not self.asked else None)
+        return min(needed, self.digits + 3) if needed > self.digits and not self.asked else None
 
     def rough(self, value: float, digits: int | None = None) -> str:
         """For sentences: the digits that a table gives, but 29.6 million. Given `digits`, it rounds to those."""

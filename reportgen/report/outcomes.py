@@ -5,11 +5,12 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from reportgen.document.text import plain
-from reportgen.formula import Call, Name, Node, deparse, parse
+from reportgen.formula import Call, Name, Node, String, deparse, parse
 from reportgen.report.context import Context
 from reportgen.report.meaning.events import Event, event_of
 
 _WRAPPERS = ("I", "(", "as.numeric", "as.integer", "factor", "as.factor")
+_OPPOSITES = {"==": "=≠", "!=": "≠=", ">": ">≤", ">=": "≥<", "<": "<≥", "<=": "≤>"}
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,10 @@ def outcomes(context: Context) -> Outcomes:
         return Outcomes(label(successes), other, label(successes), counted=True)
     if context.analysis.exploration.shown.outcome == "share":
         return Outcomes(label(node), plain(context.say("data.other_outcome")), label(node), counted=True)
+    if isinstance(node, Call) and node.function in _OPPOSITES:
+        left, right = (part.value if isinstance(part, String) else label(part) for part in node.args)
+        event, other = (f"{left}\u00a0{sign}\u00a0{right}" for sign in _OPPOSITES[node.function])
+        return Outcomes(event, other, event)
     if not isinstance(node, Name):
         return whether(deparse(node))
     levels = sorted(response.levels or ("0", "1"), key=lambda level: level == model.event)

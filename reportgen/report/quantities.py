@@ -37,12 +37,13 @@ def multiplied_out(number: str, unit: str | None) -> tuple[str, str | None]:
 
 
 def with_unit(number: str, unit: str | None, shown: bool = True) -> str:
-    """Where the unit is not `shown`, the number is still on the scale of those that have it."""
+    """Where the unit is not `shown`, the number is still on its scale, and keeps a currency's sign."""
     number, unit = multiplied_out(number, unit)
+    if unit and unit.startswith(_CURRENCIES) and (len(unit) == 1 or unit[1] in " /"):
+        sign, rest = unit[0], unit[1:] if shown else ""
+        return f"−{sign}{number[1:]}{rest}" if number.startswith("−") else f"{sign}{number}{rest}"
     if not unit or not shown:
         return number
-    if unit.startswith(_CURRENCIES) and (len(unit) == 1 or unit[1] in " /"):
-        return f"−{unit[0]}{number[1:]}{unit[1:]}" if number.startswith("−") else f"{unit[0]}{number}{unit[1:]}"
     if unit[0].isdigit() or unit.startswith(_CURRENCIES):
         return f"{number}\u00a0×\u00a0{unit}"
     if unit in ("%", "°"):
@@ -122,7 +123,7 @@ def value_text(context: Context, column: str, value: float, unit: bool = True) -
 
 
 def range_text(context: Context, column: str, low: float, high: float) -> str:
-    repeated = (context.variable(column).unit or "").startswith((*_CURRENCIES, "%"))
+    repeated = (context.variable(column).unit or "").startswith("%")
     return f"{value_text(context, column, low, repeated)} to {value_text(context, column, high)}"
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from math import nan
 from typing import Literal
 
-from reportgen.arrays import Bools, Floats
+from reportgen.arrays import Bools, Floats, Ints
 from reportgen.results.common import DRAWN, Estimate
 
 # How two predictions compare. The first three hold wherever the other predictors are; the last only at typical values.
@@ -78,6 +78,7 @@ class Trace:
     rows_x: Floats
     rows_y: Floats
     held_out: Bools | None = None  # for each of those rows
+    row_numbers: Ints | None = None
     prediction_limits: tuple[Floats, Floats] | None = None
     pooled: bool = False  # each point is the mean outcome of several cases
     classes: tuple[Trace, ...] = ()  # the probability of each, to be drawn in its place

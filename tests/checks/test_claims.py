@@ -344,3 +344,35 @@ def test_a_slight_bend_in_a_close_fit_keeps_its_slope(report_text, rng):
     x = np.linspace(0, 1, 50)
     text = report_text({"models": "y ~ x"}, x=x, y=2 * x + 0.1 * x**2 + rng.normal(0, 0.001, 50))
     assert "higher for each 0.1-unit increase in x" in text
+
+
+def test_a_gross_outlier_is_not_hidden_by_a_row_that_pulls_the_other_way(examine, rng):
+    x = np.append(rng.uniform(0, 3, 60), [6, 11])
+    y = x + rng.normal(0, 0.3, 62) + np.append(np.zeros(60), [25, -7])
+    facts = examine("y ~ x", {"x": x, "y": y})[1]["influential_rows"].facts
+    assert facts["names"] == ["61"]
+    assert facts["change"]["after"] == pytest.approx(np.polyfit(np.delete(x, 60), np.delete(y, 60), 1)[0])
+
+
+def test_influence_is_not_measured_where_an_interacting_number_is_zero(examine, rng):
+    x, g = rng.normal(100, 5, 80), np.resize(["a", "b"], 80)
+    y = x + rng.normal(size=80)
+    x[1] = 10
+    assert examine("y ~ x * g", {"x": x, "g": g, "y": y})[1]["influential_rows"].facts["change"]["term"] == "x:gb"
+
+
+def test_an_unused_date_shows_that_sorted_rows_are_a_series(examine, rng):
+    x, errors = np.arange(120.0), np.convolve(rng.normal(size=129), np.ones(10), "valid")
+    data = {"x": x, "y": x + errors}
+    assert "serial_correlation" not in examine("y ~ x", data)[1]
+    dates = (np.datetime64("2024-01-01") + np.arange(120)).astype(str)
+    assert examine("y ~ x", {**data, "date": dates})[1]["serial_correlation"].facts["basis"] == "time"
+    assert "serial_correlation" not in examine("y ~ x", {**data, "date": rng.permutation(dates)})[1]
+
+
+@pytest.mark.parametrize(("slope", "warned"), [(1, False), (0, True)])
+def test_a_mixed_model_is_called_noise_only_if_its_terms_fail_a_joint_test(report_text, rng, slope, warned):
+    data = dict(zip("abcd", rng.normal(size=(4, 200)), strict=True)) | {"g": np.resize(list("klmnopqrst"), 200)}
+    y = slope * data["a"] + np.resize(rng.normal(size=10), 200) + rng.normal(size=200)
+    text = report_text({"models": "y ~ a + b + c + d + (1 | g)"}, y=y, **data)
+    assert ("may describe only noise" in text) == warned

@@ -41,7 +41,7 @@ def test_a_clean_model_is_not_said_to_be_proved(say):
     text = say("y ~ x + z + g", clean(np.random.default_rng(2), 100))
     assert "No check found a problem that matters" in text
     assert "none can prove its assumption" in text
-    assert text.count("Nothing detected") == 7
+    assert text.count("No problem found") == 7
 
 
 @pytest.mark.parametrize("code", FAULTS)

@@ -40,7 +40,7 @@ def test_a_change_in_probability_has_the_delta_method_interval():
 def test_the_focus_is_also_given_unadjusted():
     context = context_for("y ~ x + z + g", R["data"], spec={"report": {"focus": "g"}})
     assert context.analysis.interpretation.effect("g").unadjusted == pytest.approx(R["unadjusted"])
-    assert f"the difference is {R['unadjusted']:.2f}." in answer(context)
+    assert f"average y is {R['unadjusted']:.2f} higher." in answer(context)
 
 
 def test_an_orthogonal_polynomial_is_written_out_in_plain_powers():

@@ -36,8 +36,8 @@ def binned(levels):
 def test_a_reversal_is_told_with_the_crude_odds_ratio_and_the_number_of_people():
     context = context_for("cured ~ drug + clinic", CLINICS, family="binomial", weights="n")
     assert context.analysis.interpretation.effect("drug").unadjusted == pytest.approx((825 / 275) / (495 / 605))
-    assert "the other way: the odds of cured = yes are 3.67 times as high where drug is" in page_one(context)
-    assert "2,200 observations grouped in 8 rows, with cured recorded as yes in 1,320 cases" in page_one(context)
+    assert "the other way: the odds are 3.67 times as high where drug is" in page_one(context)
+    assert "2,200 observations grouped in 8 rows, with 1,320 recorded as cured" in page_one(context)
 
 
 def test_typical_values_count_people_and_are_stated():
@@ -83,7 +83,9 @@ def test_the_figure_and_each_estimate_appear_once():
         ("low", [0, 1], "low birth weight", "of low birth weight"),
         ("ok", ["no", "yes"], "has a licence", "of a “yes” on has a licence"),
         ("am", [0, 1], None, "of <var>am</var>&nbsp;=&nbsp;1"),
-        ("card", ["no", "yes"], None, "of <var>card</var>&nbsp;=&nbsp;yes"),
+        ("card", ["no", "yes"], None, "of a “yes” on <var>card</var>"),
+        ("cancer_death", ["no", "yes"], None, "of <var>cancer_death</var>"),
+        ("is_spam", [0, 1], None, "of spam"),
         ("ESR", ["ESR high", "ESR low"], None, "of ESR low"),
     ],
 )

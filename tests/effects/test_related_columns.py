@@ -77,3 +77,35 @@ def test_an_interval_is_multiplied_out_with_its_estimate():
     slope = context.analysis.reported.coefficients[1]
     expected = 1000 * np.array([slope.estimate, slope.conf_low, slope.conf_high])
     assert list(map(number, said)) == pytest.approx(expected, abs=0.5)
+
+
+def difference_in_differences(effect):
+    rng = np.random.default_rng(3)
+    after, near, x = rng.integers(0, 2, 400), rng.integers(0, 2, 400), rng.normal(size=400)
+    y = 2 * after - near + effect * after * near + x + rng.normal(size=400)
+    return {"y": y, "after": after, "near": near, "both": after * near, "x": x}
+
+
+@pytest.mark.parametrize("effect", [0, 3])
+@pytest.mark.parametrize("product", ["both", "after:near"])
+def test_a_difference_in_differences_is_given_however_it_is_written(effect, product):
+    context = context_for(f"y ~ after + near + {product} + x", difference_in_differences(effect))
+    estimate = next(row.estimate for row in context.analysis.reported.coefficients if row.term == product)
+    said = re.search(r"(?:a difference of|difference in differences is) (\S+)", answer(context))
+    assert number(said[1]) == pytest.approx(estimate, rel=0.01)
+
+
+def test_a_stored_product_that_is_the_focus_leads():
+    context = context_for(
+        "y ~ after + near + both + x", difference_in_differences(3), spec={"report": {"focus": "both"}}
+    )
+    assert re.match(r"With .* held fixed, average y is [\d.]+ higher where both is 1", answer(context))
+
+
+def test_a_marginal_effect_takes_in_a_stored_square():
+    data = {**SHOP, "xsq": SHOP["x"] ** 2}
+    stored, written = (
+        context_for(f"hill ~ x + {term}", data, marginal_effects=True).analysis.reported.marginal_effects
+        for term in ("xsq", "I(x^2)")
+    )
+    assert [one.estimate for one in stored] == pytest.approx([one.estimate for one in written])

@@ -50,11 +50,12 @@ def test_a_mean_is_not_called_a_difference(page):
 def test_any_wald_fit_answers_as_a_glm_does():
     model = {"formula": "passed ~ hours * school", "family": "binomial", "means": "school", "marginal_effects": True}
     job = job_for({"models": model | {"hypotheses": ["hours = 0.1", "schoolnorth-west"]}}, COLUMNS)
-    done = study(job.spec, prepare(job, read(job)))
+    dataset = prepare(job, read(job))
+    done = study(job.spec, dataset)
     fit, glm = done.selection.winner, done.results().reported
     root = fit.covariance.root
     parts = {name: getattr(fit, name) for name in ("candidate", "table", "design", "coefficients")}
-    wald = answered(glm, WaldFit(**parts, covariance=root @ root.T, link="logit"), job.spec)
+    wald = answered(glm, WaldFit(**parts, covariance=root @ root.T, link="logit"), dataset, job.spec)
 
     def p_values(result):
         tests = [*result.hypotheses.values(), *result.means["school"].pairs, *result.marginal_effects]

@@ -5,12 +5,15 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from math import inf, isfinite, isnan, log, sqrt
 
+import numpy as np
+
 from reportgen.analyses.regression.heldout import Scored
 from reportgen.analyses.regression.selection import Selection
 from reportgen.candidates import Candidate
 from reportgen.formula import deparse
 from reportgen.models import kind_of
 from reportgen.models.kind import FittedModel
+from reportgen.models.wald import WaldFit
 from reportgen.results.common import Finding, Severity
 from reportgen.results.evaluation import Comparison, Performance, PredictionSummary
 from reportgen.results.model import ModelResult
@@ -87,7 +90,7 @@ def no_better_than_mean(
         tests = [row.p_value for row in model.anova.type2 if isfinite(row.p_value)] if model.anova else []
         if len(winner.candidate.formula.terms) == 1 and tests and winner.design.levels:
             return None  # that is the comparison of the groups again, and no fault
-        if _overall_p_value(winner, model) <= 0.05 or (0 < len(tests) <= _FEW_TERMS and min(tests) < 0.05):
+        if not _overall_p_value(winner, model) > 0.05 or (0 < len(tests) <= _FEW_TERMS and min(tests) < 0.05):
             return None
         return Finding("no_better_than_mean", "warning", facts)
     if performance.r_squared_log > _SOME_OF_THE_LOG:
@@ -173,6 +176,8 @@ def _overall_p_value(fit: FittedModel, model: ModelResult) -> float:
     statistics = model.fit
     if isfinite(statistics.f_p_value):
         return statistics.f_p_value
+    if isnan(statistics.null_deviance) and isinstance(fit, WaldFit):
+        return fit.joint_test(np.asarray(fit.design.assign) > 0)[2]
     df = statistics.df_null - statistics.df_residual
     if isnan(df):
         df = fit.df_model - model.has_intercept

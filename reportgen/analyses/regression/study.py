@@ -96,7 +96,7 @@ class Study:
             data=dataset.summary,
             confidence=confidence,
             plan=selection.plan,
-            exploration=explore(dataset, self.parts.sets, winner.candidate, dataset.definitions(spec.data.derive)),
+            exploration=explore(dataset, self.parts.sets, winner.candidate, dataset.definitions(spec)),
             models=tuple(
                 replace(model, metrics=selection.metrics[model.name], swept_columns=fit.candidate.swept_columns)
                 for model, fit in zip(models, selection.fits, strict=True)
@@ -136,7 +136,7 @@ class Study:
             kind = kind_of(corrected.candidate)
             tables = kind.summarize(corrected, self.spec, reported=False)  # Wald's limits, which agree with its tests
             model = replace(model, corrected=replace(tables, anova=kind.term_tests(corrected)))
-        return refitted(answered(model, fit, self.spec), fit, self.dataset, self.spec), findings
+        return refitted(answered(model, fit, self.dataset, self.spec), fit, self.dataset, self.spec), findings
 
     def _interpretation(self, fit: FittedModel, model: ModelResult, findings: Sequence[Finding]) -> Interpretation:
         corrected = model.diagnostics.corrected_fit if model.diagnostics else None

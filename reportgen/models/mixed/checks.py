@@ -86,7 +86,7 @@ def diagnose(fit: MixedFit, dataset: Dataset, spec: Spec) -> tuple[Diagnostics, 
 def _worst(tests: list[dict[str, Any]]) -> dict[str, Any]:
     """With Bonferroni's allowance for the others."""
     test = min(tests, key=lambda one: (one["p_value"], -one["statistic"]))
-    return test | {"p_value": min(len(tests) * test["p_value"], 1.0)}
+    return test | {"p_value": min(len(tests) * test["p_value"], 1.0), "adjusted": len(tests) > 1}
 
 
 def _curvature(fit: MixedFit, evidence: Evidence) -> Judgement | None:

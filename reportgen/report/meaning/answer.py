@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field
 
 from reportgen.document.text import Text
@@ -16,7 +17,7 @@ from reportgen.report.meaning.evidence import (
     told_side,
 )
 from reportgen.report.meaning.groups import observed_shares
-from reportgen.report.meaning.interactions import dependence, separately
+from reportgen.report.meaning.interactions import dependence, separately, widest_contrast
 from reportgen.report.meaning.phrases import Phrases
 from reportgen.report.meaning.sentences import (
     describe,
@@ -33,6 +34,8 @@ from reportgen.results.effects import Effect, TermTest
 _FEW_PREDICTORS = 3
 _NAMED_UNCLEAR = 5
 _PLAIN = 0.001  # a p-value
+# These head a long formula by habit.
+_USUAL_COVARIATES = re.compile("age|sex|gender|male|female|race", re.IGNORECASE)
 
 
 @dataclass
@@ -77,13 +80,21 @@ def answer(words: Phrases) -> Answer:
     steady = [e for e in clear if e.groups and not is_mixed(words, e)]
     overall = {e.column: e.average for e in steady if e.average and is_clear(words, e.average)}
     untold = [e for e in ranked if e not in told.effects and (e.column not in partners or e.column in overall)]
-    told.sentences += directions(words, [overall.get(effect.column, effect) for effect in untold])
+    told.sentences += directions(words.after(told.sentences), [overall.get(effect.column, effect) for effect in untold])
     left = [e for e in unclear if e not in told.effects and not e.partners and not is_nuisance(words, e)]
+    # With several outcomes, a predictor that is unclear for this one may be decisive for another.
+    if elsewhere := [e for e in left if found.other_outcomes and _matters_to_any_outcome(words, e)]:
+        told.sentences.append(words.say("meaning.other_outcomes", names=[words.label(e.column) for e in elsewhere]))
+        left = [effect for effect in left if effect not in elsewhere]
     complete = not found.predictors[len(found.effects) :]
     if 0 < len(left) <= _NAMED_UNCLEAR and complete and not (found.focus or context.analysis.comparison):
         told.unclear, names = left, [words.label(effect.column) for effect in left]
         told.sentences.append(words.say("meaning.unclear", names=names, experiment=words.experiment))
     return told
+
+
+def _matters_to_any_outcome(words: Phrases, effect: Effect) -> bool:
+    return any(words.rejects(TermTest(effect.test.df, words.model.term_p_value(term))) for term in effect.terms)
 
 
 def _sized(words: Phrases, lead: Effect, strongest: Effect, clear: list[Effect]) -> list[Effect]:
@@ -116,6 +127,8 @@ def _first_named(words: Phrases, clear: list[Effect]) -> list[Effect]:
     simple = [e for e in found.effects if first in e.terms and len(e.changes) == 1 and not e.partners]
     asked = not (found.focus or any(effect.treatment for effect in found.effects))
     short = _room(words) > 1 and len(found.predictors) <= _FEW_PREDICTORS + 1
+    if len(found.predictors) > _FEW_PREDICTORS + 1:
+        simple = [effect for effect in simple if not _USUAL_COVARIATES.fullmatch(effect.column)]
     wanted = [e for e in simple[:1] if e in clear or (short and is_unclear(words, e))]
     return wanted if asked else []
 
@@ -154,15 +167,15 @@ def _sizes(words: Phrases, sized: list[Effect], lead: Effect, clear: bool) -> li
     for place, effect in enumerate(sized):
         # After two sentences that say what is held fixed, a third need not, unless the values matter.
         alone = place < 2 or words.found.scale == "prediction" or bool(unadjusted(words, sized[place - 1]))
-        said += [describe(words, effect, alone, again=place > 0), *other_courses(words, effect)]
-        said += unadjusted(words, effect)
+        said += [describe(words.after(said), effect, alone, again=place > 0), *other_courses(words, effect)]
+        said += unadjusted(words.after(said), effect)
         if len(sized) < _room(words) and (effect.form == "curve" or effect.groups <= 2 or words.binary):
             said += details(words, effect)
         elif effect.treatment and not withheld(context, effect):
             said += observed_shares(words, effect)
         if effect is circle[-1]:
             side = next((one for one in circle if one is told_side(words, lead)), lead)
-            said += dependence(words, side)
+            said += [*dependence(words, side), *widest_contrast(words, side)]
             said += separately(words, side) if _room(words) > 1 and len(side.changes) == 2 else []
             said += rivalry(context, lead) if clear else []
     return said

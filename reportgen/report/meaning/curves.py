@@ -34,10 +34,9 @@ def shape(words: Phrases, effect: Effect, course: Course, held: Markup) -> Text:
     # Flatness is judged by one spread for all the rows.
     later = [part for part in later if part.trend != "unclear" and not (part.trend == "flat" and uneven(context))]
     misfit = (finding := failed(context, "non_linearity")) and finding.facts.get("column") == effect.column
-    if misfit:
-        later = [
-            part for part in later if part.share >= _AMPLE
-        ]  # a curve of the wrong form turns where the data do not
+    # A curve of the wrong form may turn where the data do not.
+    doubtful = [part for part in later if misfit and part.share < _AMPLE]
+    later = [part for part in later if part not in doubtful]
     legs = [(part.trend, place(part.change.end) if part.change.end.value != course.span[1] else "") for part in later]
     ends = [place(main.change.start), place(main.change.end)]
     # A polynomial has to turn somewhere, and may do so where few rows can object.
@@ -51,6 +50,7 @@ def shape(words: Phrases, effect: Effect, course: Course, held: Markup) -> Text:
     }
     facts["before"] = [part.trend.removesuffix("s") for part in earlier if part.trend != "unclear"]
     facts["open"] = not (legs or misfit) and main.change.end.value != course.span[1]
+    facts["doubtful"] = doubtful[0].trend if doubtful and not legs and doubtful[0].trend != "flat" else None
     facts["turned"] = facts["before"] == ["rise" if main.trend == "falls" else "fall"]
     return words.say("curves.shape", held=held, name=name, claim=words.claim(main.change), **facts)
 

@@ -6,12 +6,15 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from reportgen.formula import Call, Name, deparse, names_in, parse
+from reportgen.document.text import plain as plain_text
+from reportgen.formula import Call, Name, Number, String, deparse, names_in, parse
 from reportgen.report.context import Context
 from reportgen.report.prose import ColumnName
+from reportgen.report.quantities import value_text
 
 _YES = ("1", "true", "yes", "y")
 _CONDITIONS = ("<", "<=", ">", ">=", "==", "!=", "&", "|", "!", "%in%")
+_LIMITS = {">": "phrases.above", ">=": "phrases.at_least", "<": "phrases.below", "<=": "phrases.at_most"}
 # Each noun, with the other words by which a column or a level commonly names it.
 _SPELLINGS = {
     "acceptance": "accepted",
@@ -54,9 +57,9 @@ _SPELLINGS = {
 }
 _NOUNS = {word: noun for noun, others in _SPELLINGS.items() for word in (noun, *others.split())}
 # A list, since no ending tells "being released" from "being responded".
-_ADJECTIVES = """absent arrested convicted delayed depressed diagnosed discharged divorced eligible employed enrolled
-    exposed hired hospitalised hospitalized ill injured insured late malignant married obese overweight pregnant
-    promoted released retained retired satisfied selected sick sold treated unemployed vaccinated"""
+_ADJECTIVES = """absent arrested convicted cured delayed depressed diagnosed discharged divorced eligible employed
+    enrolled exposed hired hospitalised hospitalized ill injured insured late malignant married obese overweight
+    pregnant promoted released retained retired satisfied selected sick sold treated unemployed vaccinated"""
 _STATES = {word: word for word in _ADJECTIVES.split()}
 _STATES |= dict.fromkeys(("case", "cases", "ncases"), "a case")
 _NOUN_ENDING = re.compile(r"[a-z]{3,}([ts]ion|ment|[ae]nce|ship|ism|ness)", re.IGNORECASE)
@@ -69,7 +72,7 @@ _CLAUSE_OPENERS = ("has", "had", "is", "was", "did", "whether")
 
 @dataclass(frozen=True)
 class Event:
-    form: Literal["noun", "state", "level", "condition", "outcome"]
+    form: Literal["noun", "state", "level", "limit", "condition", "outcome"]
     name: str  # "survival", "employed", a column's label, or R code
     level: str = ""  # for an "outcome", the other one, if it has a name
 
@@ -94,7 +97,7 @@ def event_of(context: Context) -> Event:
     while isinstance(node, Call) and node.function in ("I", "(", "as.numeric", "as.integer"):
         node = node.args[0]
     if isinstance(node, Call) and node.function in _CONDITIONS:
-        return Event("condition", deparse(node))
+        return _comparison(context, node) or Event("condition", deparse(node))
     response = context.variable(model.scale or analysis.data.response)
     if model.event is None:
         return known_event(response.label) or Event("noun", response.label)
@@ -108,9 +111,24 @@ def event_of(context: Context) -> Event:
     if response.label.lower() in _NEUTRAL:
         return plain
     labelled = response.label != response.name and not is_clause(response.label)
-    return known_event(response.label) or (
-        Event("noun", response.label) if labelled or is_noun(response.label) else plain
+    nounlike = labelled or is_noun(re.split(r"[_.]", response.label)[-1])  # as in cancer_death
+    return known_event(response.label.removeprefix("is_").removeprefix("has_")) or (
+        Event("noun", response.label) if nounlike else plain
     )
+
+
+def _comparison(context: Context, node: Call) -> Event | None:
+    """A column against a constant, as in `price > 100`."""
+    match node.function, node.args:
+        case "==", (Name(name), String(value)):
+            variable = context.variable(name)
+            level = variable.level_label(value)
+            neutral = variable.label.lower() in _NEUTRAL
+            return known_event(level) or (Event("outcome", level) if neutral else Event("level", variable.label, level))
+        case operator, (Name(name), Number(value)) if operator in _LIMITS:
+            limit = value_text(context, name, value)
+            return Event("limit", context.variable(name).label, plain_text(context.say(_LIMITS[operator], limit=limit)))
+    return None
 
 
 def is_case_control(context: Context) -> bool:

@@ -56,9 +56,10 @@ def told_side(words: Phrases, effect: Effect) -> Effect:
     """An interaction is clearest as a slope, or a difference of two groups, in each of the partner's cases."""
     sides = [other for other in words.found.effects if other is effect or other.column in effect.partners]
 
-    def awkwardness(side: Effect) -> tuple[bool, bool, int]:
+    def awkwardness(side: Effect) -> tuple[bool, bool, int, bool]:
         asked_for = side.column == words.found.focus and side.groups <= 2
-        return side.form == "unworded", not asked_for, side.groups
+        idle = side.groups > 2 and side.average is not None and not is_clear(words, side.average)
+        return side.form == "unworded", not asked_for, side.groups, idle
 
     return min(sides, key=awkwardness)
 

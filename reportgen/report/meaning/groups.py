@@ -13,10 +13,9 @@ from reportgen.document.text import Text, plain
 from reportgen.report.context import sentences
 from reportgen.report.meaning.events import Event, is_clause, is_noun, known_event
 from reportgen.report.meaning.evidence import LISTED_CHANGES, case_tables, estimable, is_directed
-from reportgen.report.meaning.levels import lone_level, names_groups, people
+from reportgen.report.meaning.levels import level_in_words, lone_level, names_groups, people
 from reportgen.report.meaning.phrases import Claim, Phrases
 from reportgen.report.prose import ColumnName
-from reportgen.report.quantities import setting_text
 from reportgen.results.effects import Change, Effect
 from reportgen.results.exploration import Shares
 
@@ -119,7 +118,11 @@ def _reference_tells(words: Phrases, effect: Effect) -> bool:
         return is_directed(effect) or effect.widest is None
     extreme = known[0].start in (effect.widest.start, effect.widest.end)
     telling = extreme or all(change.direction != "unclear" for change in known)
-    return is_directed(effect) and (effect.treatment or (telling and len(known) <= LISTED_CHANGES))
+    # One level may stand apart from all the others, the reference among them.
+    below = [setting for setting, _ in effect.means if setting not in effect.above]
+    apart = [change.end for change in known if change.direction != "unclear"] in (list(effect.above), below)
+    alone = apart and 1 in (len(effect.above), len(below))
+    return is_directed(effect) and (effect.treatment or alone or (telling and len(known) <= LISTED_CHANGES))
 
 
 def _largest(effect: Effect) -> list[Change]:
@@ -166,10 +169,14 @@ def _ranking(words: Phrases, effect: Effect, widest: Change, tested: Callable[..
     facts = _facts(words, effect) | {"heights": heights, "gap": words.claim(widest)}
     facts["ends"] = [lone_level(words.context, widest.start), lone_level(words.context, widest.end)]
     if not (count := len(effect.above)):
-        return tested(extremes=words.phrase("extremes", small=effect.groups > len(ranked), **facts))
+        # The sentence has opened with odds or a bare rate, and the heights are on another scale.
+        level_of = words.subject() if words.found.scale == "odds" or words.found.exposure else None
+        small, again = effect.groups > len(ranked), words.found.scale == "prediction"
+        return tested(extremes=words.phrase("extremes", small=small, again=again, level_of=level_of, **facts))
     parts = (ranked[:count], ranked[count:])
     tiers = [
-        (_range(words, [mean for _, mean in part]), [setting_text(words.context, s) for s, _ in part]) for part in parts
+        (_range(words, [mean for _, mean in part]), [level_in_words(words.context, s) for s, _ in part])
+        for part in parts
     ]
     up = 2 * count <= len(ranked)  # the shorter list comes first
     return sentences(
@@ -187,7 +194,7 @@ def each_mean(words: Phrases, effect: Effect) -> list[Text]:
     alone = len(words.found.predictors) == 1 and effect.groups == LISTED_CHANGES + 1
     if not (alone and _has_means(words, effect) and _reference_tells(words, effect)):
         return []
-    levels = [setting_text(words.context, setting) for setting, _ in effect.means]
+    levels = [level_in_words(words.context, setting) for setting, _ in effect.means]
     pairs = list(zip(words.predictions(*(mean for _, mean in effect.means)), levels, strict=True))
     return [words.say("meaning.means", points=pairs, **_facts(words, effect))]
 

@@ -74,15 +74,33 @@ def dependence(words: Phrases, effect: Effect) -> list[Text]:
     kind, model = words.test_kind, words.model
     if not kind and model.intervals == "profile" and model.anova and model.anova.test != "wald":
         kind = "likelihood-ratio"  # the table of coefficients has Wald's p-value for the same term
-    partners = list(map(words.label, effect.partners))
-    return [words.say(key, link=link, partners=partners, p=effect.interaction.p_value, kind=kind)]
+    partners, gap = list(map(words.label, effect.partners)), _second_difference(words, effect)
+    return [words.say(key, link=link, partners=partners, p=effect.interaction.p_value, kind=kind, gap=gap)]
+
+
+def widest_contrast(words: Phrases, effect: Effect) -> list[Text]:
+    """Where the differences among several groups depend on a partner, the one that does so most, at its extremes."""
+    clear = effect.groups > 2 and len(effect.partners) == 1 and words.rejects(effect.interaction)
+    if not clear or withheld(words.context, effect):
+        return []
+    ranked = sorted(estimable(effect), key=lambda change: change.linear.value)
+    by_level = [[change for change in ranked if change.end == end] for end in dict.fromkeys(c.end for c in ranked)]
+    cases = max(by_level, key=lambda own: own[-1].linear.value - own[0].linear.value, default=[])
+    if len(cases) < 2:
+        return []
+    low, high = words.claims([cases[0], cases[-1]])
+    step = words.phrase("instead", name=words.label(effect.column), claim=low)
+    facts = {"step": step, "low": low, "high": high, "when": words.when(cases[-1].where, again=True)}
+    return [words.say("meaning.widest_contrast", **facts, table=case_tables(words).get(effect.column))]
 
 
 def separately(words: Phrases, effect: Effect) -> list[Text]:
     """The cases behind an average. With two predictors they are the question, as in difference in differences."""
     changes = [] if words.varies(effect) or withheld(words.context, effect) else estimable(effect)
     few = 1 < len(changes) <= LISTED_CHANGES + 1 and effect.groups <= 2 and not is_sampled(words, effect)
-    if not (few and len(effect.partners) == 1 and is_averaged(words, effect) and len(words.found.predictors) == 2):
+    gap = _second_difference(words, effect)
+    asked = gap or len(words.found.predictors) == 2
+    if not (few and len(effect.partners) == 1 and is_averaged(words, effect) and asked):
         return []
     claims, name = words.claims(changes), words.label(effect.column)
     step = (
@@ -92,14 +110,14 @@ def separately(words: Phrases, effect: Effect) -> list[Text]:
     )
     whens = [words.when(change.where, again=not effect.groups and place > 0) for place, change in enumerate(changes)]
     cases = list(zip(claims, whens, (people(words.context, change.where[0]) for change in changes), strict=True))
-    gap = _second_difference(words, effect)
     return [words.say("meaning.separately", step=step, cases=cases, gap=gap)]
 
 
 def _second_difference(words: Phrases, effect: Effect) -> dict[str, object] | None:
     """The coefficient of the product of two yes/no predictors."""
     rows = zip(words.found.layout, words.model.quoted.coefficients, strict=False)
-    products = [row for layout, row in rows if layout.term in effect.terms and len(layout.factors) > 1]
+    shared = {term for one in words.found.effects if one.column in effect.partners for term in one.terms}
+    products = [row for layout, row in rows if layout.term in shared.intersection(effect.terms)]
     if len(products) != 1 or len(effect.changes) != 2 or not effect.groups or words.found.scale != "difference":
         return None
     row, gap = products[0], effect.changes[1].size.value - effect.changes[0].size.value
@@ -108,6 +126,6 @@ def _second_difference(words: Phrases, effect: Effect) -> dict[str, object] | No
     ends = (row.conf_low, row.conf_high) if gap * row.estimate > 0 else (-row.conf_high, -row.conf_low)
     span = words.numbers.span(*words.predictions(*ends, unit=False))
     return {
-        "value": words.predictions(gap, unit=False)[0],
+        "value": words.predictions(gap)[0],
         "interval": words.phrase("interval", kind=words.interval_kind(), span=span),
     }

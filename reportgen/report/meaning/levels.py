@@ -15,6 +15,7 @@ _SEXES = {"male": "males", "female": "females", **{word: word for word in ("men"
 _INITIALS = {"m": "males", "f": "females"}
 _PROPER = re.compile("[A-Z][a-z]{2,}")
 _WORDS = re.compile(r"[^\W\d_][^\W\d]{2,}([ -][^\W\d]+){0,2}")
+_PHRASE = re.compile(r"[^\W\d], |\b(and|or|is|did|does|not|until|than|with|without) [^\W\d]", re.IGNORECASE)
 # These say nothing without the name of their column.
 _RELATIVE = re.compile(
     "yes|true|good|bad|poor|high|low|medium|large|small|short|long|other|none|present|absent|before|after"
@@ -38,10 +39,17 @@ def people(context: Context, setting: Setting) -> str | None:
     return sexes.get(setting_text(context, setting).lower())
 
 
+def level_in_words(context: Context, setting: Setting) -> str:
+    """What follows "where x is". Levels that are phrases would run into the sentence, so all of theirs are quoted."""
+    text, variable = setting_text(context, setting), context.variable(setting.column)
+    phrases = any(_PHRASE.search(variable.level_label(level)) for level in variable.levels)
+    return f"“{text}”" if phrases and not (setting.names or setting.span) else text
+
+
 def lone_level(context: Context, setting: Setting) -> Markup:
     """A level that must be known for one without "where x is". All of a factor's are quoted, or none."""
     text, variable = setting_text(context, setting), context.variable(setting.column)
-    if setting.names or setting.span or not re.search(r"[^\W\d_]", text):
-        return context.prose.markup("phrases.coded_level", name=variable.label, level=text)
     names = [text, *map(variable.level_label, variable.levels)]
+    if setting.names or setting.span or not re.search(r"[^\W\d_]", "".join(names)):
+        return context.prose.markup("phrases.coded_level", name=variable.label, level=text)
     return Markup("{}" if all(_PROPER.fullmatch(name) for name in names) else "“{}”").format(text)

@@ -14,12 +14,11 @@ from markupsafe import Markup
 from reportgen.document.text import Text, capitalized, plain
 from reportgen.report.context import Context
 from reportgen.report.meaning.events import event_of
-from reportgen.report.meaning.levels import lone_level, names_groups
+from reportgen.report.meaning.levels import level_in_words, lone_level, names_groups
 from reportgen.report.prose import listed
 from reportgen.report.quantities import (
     difference_unit,
     ratio_texts,
-    setting_text,
     singular,
     step_adjective,
     step_text,
@@ -58,8 +57,8 @@ class Claim:
 
 
 class Phrases:
-    def __init__(self, context: Context, averaged: bool = False) -> None:
-        self._averaged = averaged
+    def __init__(self, context: Context, averaged: bool = False, brief: bool = False) -> None:
+        self._averaged, self._brief = averaged, brief
         self.context, self.numbers = context, context.numbers
         self.found = context.analysis.interpretation
         self.model = context.analysis.reported
@@ -75,7 +74,12 @@ class Phrases:
 
     def averaging(self) -> Phrases:
         """For a sentence that opens with "averaged over", where "average" would be said twice."""
-        return Phrases(self.context, averaged=True)
+        return Phrases(self.context, averaged=True, brief=self._brief)
+
+    def after(self, said: Sequence[Text]) -> Phrases:
+        """Once a paragraph has named the outcome, "the odds" will do."""
+        named = self.found.scale == "odds" and any(plain(self.say("meaning.subject"))[1:] in plain(s) for s in said)
+        return Phrases(self.context, brief=True) if named else self
 
     def rejects(self, test: TermTest | None) -> bool | None:
         """Whether a test rejects at the report's level; None where there is no test."""
@@ -105,6 +109,7 @@ class Phrases:
     def _subjects(self) -> dict[str, Any]:
         odds = self.found.scale == "odds"
         subject = self.phrase("rate", per="") if self.found.exposure else self.subject(odds)
+        subject = self.phrase("odds_again") if self._brief else subject
         subjects = {"subject": subject, "level_of": self.subject(), **self._grammar}
         return {**subjects, "response": self.response, "outcome": self.found.outcome}
 
@@ -207,7 +212,7 @@ class Phrases:
         """With `again`, a lone predictor has just been named."""
         names = ["it"] if again and len(where) == 1 else [self.label(setting.column) for setting in where]
         values = [
-            (lone_level if names_groups(self.context, s.column) else setting_text)(self.context, s) for s in where
+            (lone_level if names_groups(self.context, s.column) else level_in_words)(self.context, s) for s in where
         ]
         return listed(self.phrase("when", name=name, value=value) for name, value in zip(names, values, strict=True))
 
@@ -249,7 +254,7 @@ class Phrases:
         value = change.size.value
         times = self.ratios and value > 1 and max(value, beside) >= _TIMES
         amount = self.amount(value, beside)
-        start, end = (setting_text(self.context, setting) for setting in (change.start, change.end))
+        start, end = (level_in_words(self.context, setting) for setting in (change.start, change.end))
         before, after = self.predictions(change.before, change.after)
         interval = self._interval(change, times)
         unclear = change.direction == "unclear" and self._sign(value) != 0

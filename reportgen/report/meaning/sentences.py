@@ -29,7 +29,7 @@ from reportgen.report.meaning.groups import (
     two_groups,
 )
 from reportgen.report.meaning.interactions import by_case
-from reportgen.report.meaning.levels import names_groups, people
+from reportgen.report.meaning.levels import level_in_words, names_groups, people
 from reportgen.report.meaning.phrases import Phrases
 from reportgen.report.meaning.trust import bent, failed, no_slope, rivalry, withheld, without_rows
 from reportgen.report.prose import listed
@@ -58,7 +58,8 @@ def _borderline(words: Phrases, effect: Effect) -> list[Text]:
     """For an interval that only just misses zero, whose test by another method may even go the other way."""
     level = 1 - words.context.analysis.confidence
     terms = [change.coefficient for change in effect.changes if is_directed(effect) and len(effect.changes) == 1]
-    close = [row for row in words.model.quoted.coefficients if row.term in terms and row.p_value > _CLOSE * level]
+    rows = words.model.quoted.for_outcome(words.model.event or "").coefficients
+    close = [row for row in rows if row.term in terms and row.p_value > _CLOSE * level]
     matching = words.model.quoted.intervals == "wald"  # otherwise the p-value comes from another method
     return [words.say("meaning.borderline", p=row.p_value, kind=words.test_kind, matching=matching) for row in close]
 
@@ -96,7 +97,7 @@ def directions(words: Phrases, effects: list[Effect]) -> list[Text]:
         if effect.trend and effect.trend.direction in ("higher", "lower"):
             ways[effect.trend.direction].append(words.label(effect.column))
         elif 0 < len(effect.above) <= 2 and not effect.partners:
-            levels = listed((setting_text(context, setting) for setting in effect.above), "or")
+            levels = listed((level_in_words(context, setting) for setting in effect.above), "or")
             ways["where"].append(words.phrase("when", name=words.label(effect.column), value=levels))
         elif turns in (["rises", "falls"], ["falls", "rises"]) and not effect.partners:
             ways["peak" if turns[0] == "rises" else "trough"].append(words.label(effect.column))
@@ -182,7 +183,8 @@ def remarks(words: Phrases, effect: Effect) -> list[Text]:
 def _change(words: Phrases, effect: Effect, held: Markup) -> Text:
     """A slope, or a difference between two groups."""
     changes, name = estimable(effect), words.label(effect.column)
-    first = words.claim(changes[0])
+    wide = effect.widest if words.found.scale == "prediction" and not effect.groups else None
+    first = words.claim(wide if wide and wide.direction == changes[0].direction else changes[0])
     # On the scale of predictions a step is worth more in some places than in others, so the place is named.
     between = bool(effect.groups) or words.found.scale == "prediction"
     step = words.phrase("instead", name=name, claim=first) if between else words.phrase("each", step=words.step(effect))

@@ -24,7 +24,7 @@ _INTERVALS = (
     "varying_slopes",
 )
 _NEARLY_STRAIGHT = 0.98  # an R-squared
-_ALL_CURVE = 0.7  # of the variation in the residuals
+_FAINT, _ALL_CURVE = 0.1, 0.7  # of the variation in the residuals
 
 
 def failed(context: Context, code: str) -> Finding | None:
@@ -87,6 +87,7 @@ def rivalry(context: Context, effect: Effect) -> list[Text]:
         )
         if (
             comparable
+            and math.isfinite(terms[0].conf_low)
             and model.name != analysis.selected
             and analysis.comparison.standing(model.name).tied
             and _sign(terms[0]) != _sign(own[0])
@@ -112,6 +113,8 @@ def _missed_curve(context: Context, effect: Effect) -> Finding | None:
 def bent(context: Context, effect: Effect) -> bool:
     """Whether a line misses a curve that turns, or leaves little but a curve, so that its slope describes nothing."""
     finding = _missed_curve(context, effect)
+    if finding and finding.facts.get("without_rows") and finding.facts.get("share", 0) < _FAINT:
+        return False  # such a curve is not to be seen in the rows that the report shows
     close = context.analysis.reported.fit.r_squared >= _NEARLY_STRAIGHT
     return bool(finding and (finding.facts.get("turn") or (finding.facts.get("share", 0) >= _ALL_CURVE and not close)))
 

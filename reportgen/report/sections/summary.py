@@ -97,7 +97,7 @@ def _sample(context: Context) -> Text:
     said = [context.say("summary.sample", size=size, events=events)]
     if not words.experiment and any(is_clear(words, effect) for effect in found.effects):
         said.append(context.say("summary.associations"))
-    said += [context.say("summary.case_control")] if is_case_control(context) else []
+    said += [context.say("summary.case_control", odds=found.scale == "odds")] if is_case_control(context) else []
     return sentences([*said, *_own_error(context)]).text
 
 

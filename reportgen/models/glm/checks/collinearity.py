@@ -110,7 +110,7 @@ def _groups(evidence: Evidence) -> list[_Group]:
     Powers and products overlap with their own ingredients only through the choice of origin, which does no harm.
     """
     sources: dict[str, frozenset[str]] = {}
-    for name, expression in evidence.dataset.definitions(evidence.spec.data.derive).items():
+    for name, expression in evidence.dataset.definitions(evidence.spec).items():
         sources[name] = frozenset().union(*(sources.get(used, {used}) for used in names_in(parse(expression))))
     groups: dict[frozenset[str], _Group] = {}
     for number, term in enumerate(evidence.fit.design.formula.terms, 1):

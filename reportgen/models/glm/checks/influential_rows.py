@@ -28,6 +28,7 @@ _NEARLY = 0.75  # of the limit on Cook's distance
 _NOTICEABLE = 0.3  # of a slope
 _SOME_WEIGHT = 0.1  # a Cook's distance
 _GLARING = 5.0  # a standardized residual
+_DWARFING = 0.5  # the fall in the residual SD without one row
 _FAR_OUT = 0.2  # a leverage
 _SHOWN_COLUMNS, _OUTLIERS = 5, 3
 
@@ -90,6 +91,13 @@ def check(evidence: Evidence, corrected: Fit | None = None) -> CheckResult | Non
             without = refit_without(evidence, rows[:_NAMED])
             stored["influential_rows"] = _describe(evidence, rows[:_NAMED])
     change = change_without(evidence, without, corrected) if without else None
+    worst = rows[largest(np.abs(evidence.standardized[rows]), 1)]
+    if change and len(rows) > 1 and change["shift"] < 1 and (alone := refit_without(evidence, worst)):
+        # Left out along with rows that pull the other way, a gross outlier would seem to do little.
+        own = change_without(evidence, alone, corrected)
+        if own and own["shift"] >= 1 and own["error_fall"] >= _DWARFING:
+            rows, without, change = worst, alone, own
+            stored["influential_rows"] = _describe(evidence, rows)
     if change and (change["lost"] or change["reversed"]) and not evidence.few:
         verdict = "failed"  # a finding rests on these rows, however close they lie to the fit
     facts |= {**_name(evidence, rows), "props": False, "change": change, "values": _values(evidence, rows)}

@@ -164,7 +164,10 @@ def _attempt(base: Evidence, change: Revision, *, sampled: bool) -> Trial | None
 
 
 def _turn(tried: Evidence, change: Revision) -> str | None:
-    if change.old not in tried.names or change.new not in tried.names:
+    crossed = any(
+        len(term.variables) > 1 and change.columns[0] in term.columns for term in tried.fit.design.formula.terms
+    )
+    if crossed or change.old not in tried.names or change.new not in tried.names:
         return None
     line, square = tried.names.index(change.old), tried.names.index(change.new)
     # The slope must be clear, and of opposite signs, with a fifth of the rows beyond it on either side.
@@ -173,7 +176,8 @@ def _turn(tried: Evidence, change: Revision) -> str | None:
     slopes[:, columns] = [[1, 2 * x] for x in np.quantile(tried.sample_matrix[:, line], [_EACH_SIDE, 1 - _EACH_SIDE])]
     (first, last), errors = tried.fit.contrast(slopes)
     clear = np.all(np.abs([first, last]) > _CLEAR_SLOPE * errors * np.sqrt(tried.excess_dispersion))
-    return ("trough" if first < 0 else "peak") if clear and first * last < 0 else None
+    falls_first = first > 0 if tried.fit.family.link_name == "inverse" else first < 0
+    return ("trough" if falls_first else "peak") if clear and first * last < 0 else None
 
 
 def _aic(fit: Fit, base: Fit) -> float:

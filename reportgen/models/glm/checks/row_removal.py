@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.arrays import Ints
+from reportgen.arrays import Bools, Ints
 from reportgen.formula import Term
 from reportgen.models.glm import Fit
 from reportgen.models.glm.checks.bends import is_straight
@@ -24,8 +24,9 @@ def change_without(evidence: Evidence, without: Evidence, corrected: Fit | None)
     old, new = before.coefficients, after.coefficients
     old_errors, new_errors = before.coefficient_errors, after.coefficient_errors
     slopes = np.asarray(before.design.assign) > 0 if evidence.terms.any() else before.kept
-    if evidence.interpreted.any():
-        slopes = evidence.interpreted
+    interpreted = evidence.interpreted & ~_at_a_far_zero(evidence)
+    if interpreted.any():
+        slopes = interpreted
     shifts = np.where(slopes, np.abs(new - old) / old_errors, np.nan)
     if not np.isfinite(shifts).any():
         return None
@@ -34,7 +35,7 @@ def change_without(evidence: Evidence, without: Evidence, corrected: Fit | None)
     now = np.abs(new) > after.critical(confidence) * new_errors
     # One coefficient of a curve is no claim.
     curves = [None, *(_curve_in(evidence, term) for term in before.design.formula.terms)]
-    claims = evidence.interpreted & np.array([curves[number] is None for number in before.design.assign])
+    claims = interpreted & np.array([curves[number] is None for number in before.design.assign])
     names, moved = (
         np.array(before.design.names, dtype=object),
         (np.abs(new - old) > 0.5 * np.fmin(old_errors, new_errors)) & claims,
@@ -55,6 +56,21 @@ def change_without(evidence: Evidence, without: Evidence, corrected: Fit | None)
         "reversed": names[moved & was & now & (old * new < 0)].tolist(),
         "matters": bool(matters.any()),
     }
+
+
+def _at_a_far_zero(evidence: Evidence) -> Bools:
+    """The coefficients that hold only where a number that they interact with is zero, which no row comes near."""
+    design, table = evidence.fit.design, evidence.fit.table
+    terms = design.formula.terms
+    factors = {term.columns[0] for term in terms if term.label in design.levels}
+    numbers = {name for term in terms if len(term.variables) > 1 for name in term.columns} - factors
+    far = {name for name in numbers if not table[name].categorical and table[name].values.min() > 0}
+
+    def is_marginal(term: Term) -> bool:
+        own = set(term.variables)
+        return any(own < set(other.variables) and far & (set(other.columns) - set(term.columns)) for other in terms)
+
+    return np.array([False, *map(is_marginal, terms)])[np.asarray(design.assign)]
 
 
 def _curve_in(evidence: Evidence, term: Term) -> str | None:

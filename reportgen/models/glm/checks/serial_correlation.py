@@ -9,19 +9,22 @@ from math import sqrt
 import numpy as np
 
 from reportgen.arrays import Floats, Ints
+from reportgen.data.sources import TIME_NAME
 from reportgen.formula import find_column
 from reportgen.models.glm.checks import units
 from reportgen.models.glm.checks.evidence import Evidence
 from reportgen.models.glm.checks.units import Grouping
 from reportgen.models.glm.checks.verdicts import DETECTED, CheckResult, judge
 from reportgen.results.diagnostics import Statistic, Verdict
+from reportgen.table import Column
 from reportgen.tails import normal_tails
 
 _MATERIAL = 0.2  # a correlation between neighbours that makes standard errors about a fifth too small
 _STRONG, _BEYOND_DOUBT = 1.2, 0.001  # the statistic and p-value that it takes where the order may mean nothing
 _ONE_WAY = 0.75  # the share of steps that go one way in a column that is sorted within groups
 _ROUGHLY_SORTED = 0.7  # the response's rank correlation with the row number
-_TIME_NAME = re.compile(r"(?:^|[\W_])(?:t|time|date|year|yr|quarter|month|week|day|hour|period)s?$", re.IGNORECASE)
+_ISO_DATE = re.compile(r"\d{4}-\d\d[-\d :T]*")
+_NUMBER = re.compile(r"\d+(\.\d+)?")
 _EXACT_ROWS = 100  # as in lmtest
 _MOMENT_CELLS = 500_000
 
@@ -35,6 +38,9 @@ def check(evidence: Evidence) -> CheckResult | None:
         return in_order
     # The file's order adds nothing to what its units show. Their order in time may.
     timed = in_order.facts["basis"] == "time" and in_order.verdict != "untested"
+    one_series = timed and in_order.verdict == "failed" and in_order.facts["unit"] is None
+    if one_series and by_unit.raised and in_order.facts["correlation"] > by_unit.facts["correlation"]:
+        return in_order  # errors clustered on the weaker link would pass for a correction
     if by_unit.raised or not (timed or (in_order.raised and by_unit.verdict == "passed")):
         return replace(by_unit, stored=in_order.stored)
     return in_order
@@ -64,7 +70,7 @@ def _in_order(evidence: Evidence, groupings: list[Grouping]) -> CheckResult:
     verdict: Verdict = judge(p_value, material=abs(correlation) >= _MATERIAL, few=evidence.few, handled=handled)
     if time and series is None and _shared(_values(evidence, time)[order]) > 0.5:
         basis, verdict = "shared_times", "untested"
-    elif time:
+    elif time or (not evidence.tabulated and any(map(_is_a_calendar, evidence.dataset.spare.columns.items()))):
         basis = "time"
     elif evidence.tabulated:
         basis, verdict = "table", "untested"
@@ -85,10 +91,24 @@ def time_column(evidence: Evidence) -> str | None:
     if time := evidence.spec.evaluation.time:
         return find_column(time, table.columns)
     for name in filter(None, (*evidence.fit.design.formula.predictors, evidence.dataset.id)):
-        timely = table[name].kind == "date" or (table[name].kind == "number" and _TIME_NAME.search(name))
+        timely = table[name].kind == "date" or (table[name].kind == "number" and TIME_NAME.search(name))
         if timely and np.all(np.diff(_values(evidence, name)) > 0):
             return name
     return None
+
+
+def _is_a_calendar(unused: tuple[str, Column]) -> bool:
+    """Whether a column that the spec leaves out, and that was read as text, shows the rows to be one series in time."""
+    name, column = unused
+    if not TIME_NAME.search(name) or len(column.levels) < len(column.values) or column.missing.any():
+        return False
+    if all(map(_ISO_DATE.fullmatch, column.levels)):
+        times = np.array(column.levels)[column.values]
+    elif all(map(_NUMBER.fullmatch, column.levels)):
+        times = np.array(column.levels, dtype=float)[column.values]
+    else:
+        return False
+    return bool(np.all(times[1:] > times[:-1]))
 
 
 def _series(evidence: Evidence, time: str, groupings: list[Grouping]) -> Grouping | None:
@@ -134,7 +154,10 @@ def _is_sorted(evidence: Evidence) -> bool:
         return True
     # Or by a kind of row that the model leaves out. Numbers that come in runs may be the years of a series.
     kinds = (one for one in evidence.dataset.spare.columns.values() if all(level[:1].isalpha() for level in one.levels))
-    if any(len(one.levels) > 2 and np.count_nonzero(np.diff(one.values)) < len(one.levels) for one in kinds):
+    if any(
+        2 < len(one.levels) <= len(one.values) / 2 and np.count_nonzero(np.diff(one.values)) < len(one.levels)
+        for one in kinds
+    ):
         return True
     # As in a file sorted by a total of which the response is part.
     ranks = np.unique(evidence.fit.response[evidence.positions(evidence.sample)], return_inverse=True)[1]

@@ -27,10 +27,11 @@ def residual_figures(context: Context, diagnostics: Diagnostics) -> Iterator[Ite
     if views is None:
         return
     panels, model = _panels(context, views), context.analysis.reported
-    ids = _chosen(diagnostics, views, coursework=context.job.spec.report.preset == "coursework")
+    coursework = context.job.spec.report.preset == "coursework"
+    ids = _chosen(diagnostics, views, coursework=coursework)
     shown = [panels[id] for id in ids]
     contour, columns = bool(_contours(views)), 3 if len(shown) > 4 else min(len(shown), 2)
-    yield context.figure(
+    figure = context.figure(
         "residual_plots",
         Plot(tuple(shown), columns, row_height=1.8 if len(shown) > 2 else 2.2),
         "diagnostics.figure",
@@ -46,6 +47,9 @@ def residual_figures(context: Context, diagnostics: Diagnostics) -> Iterator[Ite
         contour=contour and "leverage" in ids,
         limit=views.cooks_limit,
     )
+    # With a probability for each group, the mean residual of every group is zero.
+    saturated = views.yes_or_no and len(np.unique(views.sample.fitted.round(9))) <= model.fit.rank
+    yield OnRequest(figure) if saturated and not coursework else figure
     for id, panel in panels.items():
         plot = Plot((replace(panel, title=""),), row_height=2.4)
         yield OnRequest(context.figure(id, plot, f"diagnostics.{id}", contour=contour, limit=views.cooks_limit))

@@ -6,8 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from reportgen.arrays import Floats
 from reportgen.document.blocks import Figure
-from reportgen.document.plots import Layer, Line, Plot, Points
+from reportgen.document.plots import Labels, Layer, Line, Plot, Points
 from reportgen.report.meaning.phrases import Phrases
 from reportgen.report.meaning.trust import failed, uneven, withheld
 from reportgen.report.sections.data.panels import is_discrete, jittered
@@ -21,6 +22,7 @@ from reportgen.report.sections.model.panels import (
 from reportgen.results.effects import Effect, Trace, View
 
 _UNBOUNDED = 0.999  # the width of a probability's interval, where its estimate has run off
+_NAMED_ROWS = 3
 
 
 def fit_figure(words: Phrases, effect: Effect) -> Figure:
@@ -44,6 +46,7 @@ def fit_figure(words: Phrases, effect: Effect) -> Figure:
     else:
         layers += [Points(x[~held], y[~held], "muted", "Training rows"), Points(x[held], y[held], 1, "Held-out rows")]
     layers += estimate_layers(view, trace, "fit", None if held is None else "Fit")
+    layers += _influential(words, trace, x, y)
     for limit in trace.prediction_limits or ():
         layers.append(Line(trace.x, limit, "fit", dashed=True))
     panel, name = effect_panel(words, effect, view, layers), words.label(effect.column)
@@ -64,6 +67,17 @@ def fit_figure(words: Phrases, effect: Effect) -> Figure:
         predictions=trace.prediction_limits is not None,
         kind=words.interval_kind(from_table=False),
     )
+
+
+def _influential(words: Phrases, trace: Trace, x: Floats, y: Floats) -> list[Layer]:
+    """The rows that page one names are named in its figure too."""
+    found = words.model.diagnostics
+    if not (found and failed(words.context, "influential_rows")) or trace.pooled or trace.row_numbers is None:
+        return []
+    names = {row.row: row.name for row in found.influential_rows[:_NAMED_ROWS]}
+    places = np.flatnonzero(np.isin(trace.row_numbers, list(names)) & np.isfinite(x + y))
+    texts = tuple(names[number] for number in trace.row_numbers[places].tolist())
+    return [Labels(x[places], y[places], texts=texts, among=(x, y))] if texts else []
 
 
 def _points(view: View, trace: Trace) -> str:

@@ -19,7 +19,8 @@ def table(words: Phrases) -> list[Item]:
     if effect is None or effect.view is None or words.model.means or not words.predicts:
         return []
     view, crossed = effect.view, set(found.predictors) == {effect.column, *effect.partners}
-    if not crossed or view.traces[0].classes:
+    # Dummies that are tied through a derived one cannot take every combination of their values.
+    if not crossed or view.traces[0].classes or (effect.carries and len(effect.partners) > 1):
         return []
     if not all(one.groups and not withheld(context, one) for one in found.effects):
         return []
@@ -33,7 +34,8 @@ def table(words: Phrases) -> list[Item]:
         return []
     numbers = words.as_quoted([float(value) for _, values in cells for value in values])
     margin = min(high - low for low, high in zip(numbers[1::3], numbers[2::3], strict=True)) / 2
-    texts = [words.numbers.percent(one, 3) if words.binary else words.numbers.within(one, margin) for one in numbers]
+    digits = words.numbers.digits_within(max(numbers, key=abs), margin)
+    texts = [words.numbers.percent(one, 3) if words.binary else words.numbers.number(one, digits) for one in numbers]
     rows = [
         [*(setting_text(context, setting) for setting in settings), mean, limits_cell(words, low, high)]
         for (settings, _), mean, low, high in zip(cells, texts[::3], texts[1::3], texts[2::3], strict=True)
