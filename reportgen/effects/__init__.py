@@ -17,7 +17,7 @@ from reportgen.effects.equation import equation_digits, lay_out, plain_powers
 from reportgen.effects.groups import Group, find_groups
 from reportgen.effects.inputs import Inputs
 from reportgen.effects.intercept import find_intercept
-from reportgen.effects.joint import additive, interaction_test, main_effect_test, overall_test
+from reportgen.effects.joint import additive, differences_test, interaction_test, main_effect_test, overall_test
 from reportgen.effects.predictor import describe
 from reportgen.effects.quotients import find_quotients, quotient_effect
 from reportgen.effects.reference_grid import ReferenceGrid
@@ -36,7 +36,7 @@ from reportgen.spec.keys import Spec
 _DESCRIBED = 12  # predictors; the rest are left to the table
 _AVERAGED_GROUPS = 12
 _OUTCOMES = 5
-_PLAIN = 0.001  # a p-value
+_PLAIN, _MODEST = 0.001, (0.02, 0.05)  # p-values
 _CONTROL = re.compile(r"controls?|cont|ctrl|ctl|placebo|untreated|sham|vehicle", re.IGNORECASE)
 _COVARIATE = re.compile(r"sex|gender|race|(block|rep|replicate|subj|subject|site|centre|center)s?", re.IGNORECASE)
 _TREATMENT = re.compile(r"treat(ment|ed)?|trt|arm|intervention", re.IGNORECASE)
@@ -119,14 +119,19 @@ def _step(spec: Spec, dataset: Dataset, name: str) -> float | None:
     return next(steps, None)
 
 
-def _strength(inputs: Inputs, name: str) -> tuple[bool, float]:
-    """Where a predictor plainly matters, how far it moves the fit. Otherwise how far its test exceeds chance."""
+def _strength(inputs: Inputs, name: str) -> tuple[int, float]:
+    """Where a predictor plainly matters, how far it moves the fit. Otherwise how far its test exceeds chance.
+
+    Modest evidence cannot rank predictors, so those that have it keep the order of the formula.
+    """
     columns = inputs.columns(inputs.terms[name])
     statistic, df, p_value = inputs.fit.joint_test(columns)
     if p_value < _PLAIN:
-        return True, inputs.spread(columns)
+        return 3, inputs.spread(columns)
+    if _MODEST[0] <= p_value < _MODEST[1]:
+        return 1, 0.0
     excess = (statistic - 1) * df
-    return False, -np.inf if np.isnan(excess) else float(excess)
+    return 2 if p_value < _MODEST[0] else 0, -np.inf if np.isnan(excess) else float(excess)
 
 
 def _effect(
@@ -182,9 +187,12 @@ def _average(
     )
     if not sized or (averaged := reference.averaged_over(effect.partners)) is None:
         return None
-    plain = Effect(effect.column, "unworded", effect.terms, main_effect_test(reference, effect.column, model.anova))
-    plain = replace(plain, treatment=effect.treatment)
-    average = describe(averaged, plain, groups, find_conditions(reference, effect.column, (), groups), step)
+    test = main_effect_test(reference, effect.column, model.anova)
+    conditions = find_conditions(reference, effect.column, (), groups)
+    if model.kind == "mixed" and groups:  # with random slopes, a Type II test may be far from one of the average
+        test = differences_test(averaged, effect.column, groups, conditions)
+    plain = Effect(effect.column, "unworded", effect.terms, test, treatment=effect.treatment)
+    average = describe(averaged, plain, groups, conditions, step)
     known = all(change.direction != "inestimable" for change in average.changes)
     return average if known and (average.changes or average.means) else None
 

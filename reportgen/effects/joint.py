@@ -30,6 +30,10 @@ def overall_test(
     terms = reference.inputs.terms[name]
     if len(groups) < 2 or not reference.inputs.categorical(name) or _has_margins(reference, terms):
         return _of_terms(reference, terms, anova)
+    return differences_test(reference, name, groups, conditions)
+
+
+def differences_test(reference: ReferenceGrid, name: str, groups: list[Group], conditions: list[Condition]) -> TermTest:
     moves = _moves(reference, name, groups, conditions)
     return _of_contrasts(reference, moves, moves)
 

@@ -20,7 +20,7 @@ def test_a_slip_in_one_row_is_not_called_curvature(examine, report_text, swapped
     assert list(examine("weight ~ height", swapped)[1]) == ["influential_rows"]
     slope = np.polyfit(*(np.delete(values, 11) for values in swapped.values()), 1)[0]
     text = report_text({"models": "weight ~ height"}, **swapped)
-    assert f"Without row 12, it is {10 * slope:.2f} higher." in text
+    assert f"Without row 12, that becomes {10 * slope:.2f} higher, and the direction is clear" in text
     assert "Highlighted points" in text
 
 
@@ -28,7 +28,8 @@ def test_a_row_that_moves_no_slope_is_judged_by_the_error(report_text, rng):
     x = np.linspace(-1, 1, 101)
     y = x + rng.normal(size=101)
     y[50] += 12
-    assert "Row 51 is an outlier: without it, the residual SD falls by" in report_text({"models": "y ~ x"}, x=x, y=y)
+    said = r"Row 51, where y is [\d.]+, is an outlier: without it, the residual SD falls by"
+    assert re.search(said, report_text({"models": "y ~ x"}, x=x, y=y))
 
 
 def test_a_difference_that_overdispersion_accounts_for_is_not_claimed(examine, report_text, rng):
@@ -102,7 +103,7 @@ def test_a_far_row_that_is_all_the_evidence_for_a_slope_is_named(report_text):
     x = np.append(np.linspace(-1, 1, 40), 12)
     y = 0.3 * x + np.append(np.resize([-1.2, 1.2, 0.4, -0.4], 40), 0)
     p_value = stats.linregress(x[:-1], y[:-1]).pvalue
-    said = f"Row 41 lies far from the rest, and without it the evidence on x is inconclusive (p = {p_value:.2g})."
+    said = f"Row 41 lies at the edge of the data, and without it the evidence on x is inconclusive (p = {p_value:.2g})."
     assert said in report_text({"models": "y ~ x"}, x=x, y=y)
 
 
@@ -376,3 +377,22 @@ def test_a_mixed_model_is_called_noise_only_if_its_terms_fail_a_joint_test(repor
     y = slope * data["a"] + np.resize(rng.normal(size=10), 200) + rng.normal(size=200)
     text = report_text({"models": "y ~ a + b + c + d + (1 | g)"}, y=y, **data)
     assert ("may describe only noise" in text) == warned
+
+
+def test_a_slip_that_hides_a_slope_is_named_with_the_slope_without_it(examine, report_text, rng):
+    age, z = rng.uniform(20, 70, 500).round(), rng.normal(size=500)
+    y = 2 * z - 0.05 * age + rng.normal(size=500)
+    age[9] = 5555
+    data = {"y": y, "age": age, "z": z}
+    assert list(examine("y ~ z + age", data)[1]) == ["influential_rows"]
+    rest = np.delete(np.column_stack([np.ones(500), z, age, y]), 9, axis=0)
+    slope = np.linalg.lstsq(rest[:, :3], rest[:, 3])[0][2]
+    text = report_text({"models": "y ~ z + age"}, **data)
+    assert f"inconclusive only because of row 10: without it, average y is {-10 * slope:.3f} lower for each 10" in text
+    assert "Row 10, where age is 5,555, pulls" in text
+
+
+def test_a_skewed_logarithm_gives_geometric_means_and_not_medians(report_text, rng):
+    x = rng.normal(size=400)
+    for errors, centre in ((rng.normal(size=400), "Median y"), (-rng.exponential(size=400), "The geometric mean of y")):
+        assert centre in report_text({"models": "log(y) ~ x"}, x=x, y=np.exp(x + errors))

@@ -46,3 +46,11 @@ def test_a_simple_condition_is_put_into_words(rng, condition, event):
     data = {"x": z + rng.normal(size=200), "g": np.where(z + rng.normal(size=200) > 0, "b", "a"), "z": z}
     context = context_for(f"I({condition}) ~ z", data, family="binomial")
     assert event in (answer(context) + section(context)).lower()
+
+
+def test_with_random_slopes_the_average_difference_is_tested_as_worded(rng):
+    unit, time = np.repeat(np.arange(45), 6), np.resize(np.arange(6.0), 270)
+    diet = np.array(list("abc"))[unit % 3]
+    y = (2 * (diet == "c") + rng.normal(3, 1, 45)[unit]) * time + rng.normal(size=270)
+    context = context_for("y ~ time * diet + (time | unit)", {"y": y, "time": time, "diet": diet, "unit": unit})
+    assert context.analysis.interpretation.effect("diet").average.test.p_value < 0.001

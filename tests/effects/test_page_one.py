@@ -183,7 +183,7 @@ def test_several_groups_get_a_test_and_their_means_and_no_picked_pair():
 def test_only_a_gap_that_dwarfs_the_others_divides_the_groups():
     group, noise = np.repeat(list("ABCD"), 10), np.resize([-0.1, 0.1], 40)
     text = answer(context_for("y ~ group", {"group": group, "y": np.repeat([1.0, 9, 2, 8], 10) + noise}))
-    assert "8.00 to 9.00 where group is B or D, clearly above the 1.00 to 2.00 where it is C or A" in text
+    assert "9.00 where group is D or B, and clearly lower, between 1.00 and 2.00, where it is A or C" in text
     assert "clearly" not in answer(
         context_for("y ~ group", {"group": group, "y": np.repeat([1.0, 4, 2, 3], 10) + noise})
     )
@@ -233,9 +233,7 @@ def test_the_gap_between_groups_comes_before_their_slopes():
     x, after = RNG(4).uniform(0, 10, 80), np.arange(80) % 2
     y = 9 - x - 3 * after + 0.3 * x * after + RNG(5).normal(0, 0.3, 80)
     context = context_for("y ~ period * x", {"period": np.array(["early", "late"])[after], "x": x, "y": y})
-    assert re.match(
-        r"At equal x, and averaged over its values, y is 1\.\d+ lower where period is late", page_one(context)
-    )
+    assert re.match(r"At the mean of x, y is 1\.\d+ lower where period is late", page_one(context))
 
 
 def test_two_numbers_interact_at_named_values():
@@ -296,7 +294,7 @@ def test_a_column_with_no_label_is_set_in_italics_and_a_label_is_not():
 def test_predictors_that_are_clear_only_together_get_their_joint_test():
     x, gap, noise = RNG(8).normal(size=(3, 60))
     text = answer(context_for("y ~ x + twin", {"x": x, "twin": x + gap / 100, "y": x + noise}))
-    assert re.match(r"Together, .* are clearly related to y \(F\(2, 57\) = [\d.]+, p < 0.001\)", text)
+    assert re.match(r"Together, .* are related to y \(F\(2, 57\) = [\d.]+, p < 0.001\)", text)
 
 
 def test_arms_that_differ_only_from_each_other_are_told_so():

@@ -97,7 +97,7 @@ def test_an_interaction_gives_the_slope_of_each_group(formula):
 def test_an_unclear_interaction_leads_with_the_slope_averaged_over_the_rows(formula, derive):
     spec, z = {"data": {"derive": derive}}, rows()["z"].mean()
     text, predicted = ask(formula, "x", [{"z": z, "x": x} for x in (4, 5)], spec=spec)
-    assert text.startswith("At equal z, and averaged over its values")
+    assert text.startswith("At the mean of z")
     assert "depends on z is unclear" in text
     assert_said(text, "for each one-unit increase in x", *predicted)
 

@@ -1,6 +1,7 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import reportgen
@@ -69,3 +70,12 @@ def test_refusals(analyse, keys, changed, message):
 def test_the_script_repeats_it(tmp_path, method, p):
     spec = {"data": {"columns": COLUMNS}, "test": {**KEYS, "method": method}}
     assert in_r(spec, p, tmp_path) == pytest.approx([SETS[0][method][1]])
+
+
+def test_pairs_matched_by_subject_are_named_and_their_losses_counted(report_text):
+    extra = np.random.default_rng(1).normal(np.resize([0, 3], 40))
+    extra[:8:2] = np.nan
+    rows = {"extra": extra, "drug": np.resize([1, 2], 40), "id": np.repeat(np.arange(20), 2)}
+    text = report_text({"test": {"formula": "extra ~ drug", "subject": "id"}}, **rows).replace("\u00a0", " ")
+    assert "Within pairs, extra for drug = 1 is on average" in text
+    assert "cost 20% of the rows" in text

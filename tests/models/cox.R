@@ -12,4 +12,5 @@ plain <- coxph(Surv(time, status) ~ x + g, d); curves <- summary(survfit(Surv(ti
 jsonlite::write_json(list(rows = d, new = new, models = models, risk = unname(predict(plain, new, type = "risk")),
   summary = capture.output(summary(plain))[-(1:2)], medians = unname(curves[, c("median", "0.95LCL", "0.95UCL")]),
   in_order = anova(coxph(Surv(time, status) ~ x * g + site, d))$Chisq[-1],
+  square = coxph(Surv(time, status) ~ x + g + I(x^2), d, init = c(coef(plain), 0), iter.max = 0)$score,
   log_rank = survdiff(Surv(time, status) ~ g, d)$chisq), "cox.json", dataframe = "columns", digits = NA, auto_unbox = TRUE, na = "null")

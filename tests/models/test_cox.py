@@ -68,3 +68,25 @@ def test_a_group_with_no_events_gets_no_hazard_ratio(report_text):
 def test_refusals(analyse, formula, message):
     with pytest.raises(InputError, match=message):
         analyse({"models": formula}, **R["rows"])
+
+
+def test_the_score_test_of_a_square_is_rs(analyse):
+    check = analyse(PLAIN, **R["rows"]).reported.diagnostics.check("non_linearity")
+    assert check.facts["statistic"] == pytest.approx(R["square"], rel=1e-5)
+
+
+@pytest.mark.parametrize("errors", ["classical", "robust"])
+@pytest.mark.parametrize(("terms", "found"), [("x", True), ("poly(x, 2)", False)])
+def test_a_missed_curve_is_found_and_a_number_gets_curves_by_thirds(analyse, errors, terms, found):
+    rng = np.random.default_rng(2)
+    x = rng.uniform(-2, 2, 300).round(3)
+    rows = {"time": rng.exponential(np.exp(-0.6 * x**2)), "status": np.ones(300), "x": x}
+    analysis = analyse({"models": {"formula": f"Surv(time, status) ~ {terms}", "std_errors": errors}}, **rows)
+    assert (analysis.finding("non_linearity") is not None) == found
+    assert [group.n for group in analysis.reported.kaplan_meier.groups] == pytest.approx([100] * 3, abs=1)
+
+
+def test_a_ratio_that_rests_on_one_event_is_doubted(report_text):
+    rng = np.random.default_rng(2)
+    rows = {"time": rng.exponential(size=80), "status": [1, *[0] * 9, *[1] * 70], "g": ["a"] * 10 + ["b"] * 70}
+    assert "Only one event occurred where g is a" in report_text({"models": "Surv(time, status) ~ g"}, **rows)

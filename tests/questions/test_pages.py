@@ -203,3 +203,9 @@ def test_a_whole_term_is_tested_jointly_and_a_lone_equation_has_its_t(analyse, p
 def test_many_hypotheses_share_a_sentence(page):
     tests = {f"h{value}": f"hours = {value}" for value in (2, 10, 20, 30, 40)}
     assert "against four of the five hypotheses tested" in page({"formula": STEPS[0], "hypotheses": tests})
+
+
+def test_models_side_by_side_say_which_outcome_the_odds_are_of(page):
+    decision = np.where(np.asarray(COLUMNS["score"]) > np.median(COLUMNS["score"]), "Admitted", "Rejected")
+    models = {name: {"formula": f"decision ~ {name}", "family": "binomial"} for name in ("hours", "hours + sleep")}
+    assert "odds ratio of decision = Rejected" in page(models, COLUMNS | {"decision": decision})

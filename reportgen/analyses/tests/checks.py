@@ -35,8 +35,14 @@ def run_checks(sample: Sample, test: Inference, data: DataSummary) -> Iterator[F
         facts = {"small": int((expected < 5).sum()), "cells": expected.size, "least": expected.min()}
         yield _finding("small_expected_counts", verdict, shape=sample.shape, **facts)
     lost = sum(loss.rows for loss in data.losses if loss.reason == "missing")
-    if (share := lost / (lost + data.rows_used)) >= 0.1:
-        facts = {"verdict": "failed", "rows": lost, "share": share, "column": None, "droppable": False}
+    if (share := (lost + sample.unpaired) / (lost + data.rows_used)) >= 0.1:
+        facts = {
+            "verdict": "failed",
+            "rows": lost + sample.unpaired,
+            "share": share,
+            "column": None,
+            "droppable": False,
+        }
         yield Finding("rows_lost", "serious" if share >= 0.5 else "warning", facts)
 
 

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from markupsafe import Markup
 
 from reportgen.analyses.tests.result import Tested
+from reportgen.document.text import plain
 from reportgen.formula import Call, Name, Node, deparse
 from reportgen.formula.natural_order import shown_order
 from reportgen.report.context import Context
@@ -44,7 +45,21 @@ def share_of(context: Context[Tested], level: str) -> Markup:
 
 
 def sides(context: Context[Tested]) -> list[Side]:
-    return [_side(context, node) for node in context.analysis.sample.nodes]
+    sample, stack = context.analysis.sample, context.job.spec.data.stack
+    if sample.shape == "paired" and sample.subjects and not (stack and sample.matched_by[2] == Name(stack.names)):
+        return _halves(context, sample.subjects.levels[0])
+    return [_side(context, node) for node in sample.nodes]
+
+
+def _halves(context: Context[Tested], levels: Sequence[str]) -> list[Side]:
+    """Of pairs that were matched up from rows, as in "sleep for drug = 1"."""
+    values, _, factor = (_side(context, node) for node in context.analysis.sample.matched_by)
+    halves = []
+    for level in levels:
+        label = plain(context.say("analyses/test.half", y=values.variable.label, group=factor.group(level)))
+        headings = (f"{text}, {factor.group(level)}" for text in (values.heading, values.axis))
+        halves.append(Side(replace(values.variable, label=label), *headings))
+    return halves
 
 
 def _side(context: Context[Tested], node: Node) -> Side:

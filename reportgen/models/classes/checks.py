@@ -52,7 +52,10 @@ def _separation(fit: ClassFit) -> Judgement:
     infinite = fit.best.infinite & (fit.design.assign[fit.kept] > 0)
     terms = _names(fit, np.flatnonzero(infinite.any(axis=0)))
     each = [_predictors(fit, _names(fit, np.flatnonzero(own))) for own in infinite]
-    facts = {"terms": terms, "columns": _predictors(fit, terms), "by_outcome": dict(zip(fit.logits, each, strict=True))}
+    facts: dict[str, object] = {"terms": terms, "columns": _predictors(fit, terms)}
+    facts["by_outcome"] = dict(zip(fit.logits, each, strict=True))
+    own_terms = (_names(fit, np.flatnonzero(own)) for own in infinite)
+    facts["terms_by_outcome"] = dict(zip(fit.logits, own_terms, strict=True))
     return Judgement("failed" if terms else "passed", facts, "serious")
 
 

@@ -1,4 +1,4 @@
-"""The checks on a Cox model: proportional hazards, finite estimates and enough events."""
+"""The checks on a Cox model: proportional hazards, straight lines, finite estimates and enough events."""
 
 from __future__ import annotations
 
@@ -7,10 +7,13 @@ from dataclasses import asdict
 
 import numpy as np
 
+from reportgen.arrays import Floats
 from reportgen.data import Dataset
+from reportgen.formula import as_factor
 from reportgen.models.checks import Judgement, aliased, conclude, rows_lost
 from reportgen.models.cox.curves import product_limit
-from reportgen.models.cox.fit import CoxFit
+from reportgen.models.cox.fit import CoxFit, cluster_scores
+from reportgen.models.cox.likelihood import PartialLikelihood
 from reportgen.models.cox.results import CoxDiagnostics, Schoenfeld
 from reportgen.models.glm.checks.too_few_rows import CLUSTERS
 from reportgen.models.glm.checks.trends import trend
@@ -23,6 +26,9 @@ from reportgen.tails import chi_squared_tail
 
 _MATERIAL = 0.05  # the correlation of a term's residuals with time; many events detect far less
 _EVENTS_EACH = 5  # for each coefficient
+_EVENTS_IN_A_LEVEL, _FEW_LEVELS = 3, 6
+_BENT = 0.01  # the chi-squared of a square, for each event
+_ROUNDING = 1e-9
 _PANELS = 6
 
 
@@ -33,6 +39,7 @@ def diagnose(fit: CoxFit, dataset: Dataset, spec: Spec) -> tuple[CoxDiagnostics,
         "too_few_rows": _too_few(fit),
         "aliased": aliased(fit.design, fit.kept, fit.n),
         "non_proportional_hazards": _proportional(fit, overall, by_term),
+        "non_linearity": _curvature(fit),
         "rows_lost": rows_lost(dataset),
     }
     checks, findings = conclude(results, fit.n)
@@ -47,9 +54,7 @@ def proportional_hazards(fit: CoxFit) -> tuple[Statistic | None, dict[str, Stati
     best = fit.likelihood
     if not fit.df_model or not np.ptp(best.sets.event_times):
         return None, {}
-    curve = product_limit(fit.target.values, fit.target.events)
-    clock = 1 - np.r_[1, curve.y][np.searchsorted(curve.x, best.sets.event_times)]
-    clock -= clock.mean()
+    clock = _clock(fit)
     score, cross = clock @ best.schoenfeld, best.weighted_information(clock)
     variance = best.weighted_information(clock**2) - cross @ np.linalg.solve(best.information, cross)
     if np.linalg.eigvalsh(variance).min() <= 0:
@@ -62,6 +67,13 @@ def proportional_hazards(fit: CoxFit) -> tuple[Statistic | None, dict[str, Stati
         return Statistic(statistic, chi_squared_tail(statistic, len(own)), len(own))
 
     return test(*assign), {fit.design.formula.terms[number - 1].label: test(number) for number in np.unique(assign)}
+
+
+def _clock(fit: CoxFit) -> Floats:
+    """Each event's time on the scale of the Kaplan-Meier curve, centred."""
+    curve = product_limit(fit.target.values, fit.target.events)
+    clock: Floats = 1 - np.r_[1, curve.y][np.searchsorted(curve.x, fit.likelihood.sets.event_times)]
+    return clock - float(clock.mean())
 
 
 def _residuals(fit: CoxFit, by_term: dict[str, Statistic]) -> Iterator[Schoenfeld]:
@@ -92,7 +104,46 @@ def _proportional(fit: CoxFit, overall: Statistic | None, by_term: dict[str, Sta
     doubted = {label for label, test in by_term.items() if test.p_value < LEVEL or test.p_value == worst}
     columns = dict.fromkeys(name for term in fit.design.formula.terms if term.label in doubted for name in term.columns)
     facts = {"test": asdict(overall), "p_value": p_value, "least_p_value": worst, "columns": list(columns)}
+    facts["drift"] = _drift(fit, doubted)
     return Judgement(judge(p_value, material=material, few=fit.events < FEW_ROWS), facts)
+
+
+def _drift(fit: CoxFit, doubted: set[str]) -> str | None:
+    """Which way a hazard ratio moves over time, where just one is in doubt."""
+    labels = [fit.design.formula.terms[number - 1].label for number in fit.design.assign[fit.columns]]
+    slopes = [place for place, label in enumerate(labels) if label in doubted]
+    if len(slopes) != 1:
+        return None
+    return "rises" if _clock(fit) @ fit.likelihood.schoenfeld[:, slopes[0]] > 0 else "falls"
+
+
+def _curvature(fit: CoxFit) -> Judgement | None:
+    """The score test of the square of each number that enters as a straight line, with Bonferroni's correction."""
+    best, terms = fit.likelihood, fit.design.formula.terms
+    uses = [name for term in terms for name in term.columns]
+    lines = {}
+    for slope, number in enumerate(assign := fit.design.assign[fit.columns]):
+        columns = terms[number - 1].columns
+        alone = len(columns) == uses.count(columns[0]) == np.count_nonzero(assign == number) == 1
+        if alone and len(np.unique(best.x[sample_rows(fit.n), slope])) > 2:
+            lines[columns[0]] = slope
+    if not lines or fit.infinite.any():
+        return None
+    rank = len(best.slopes)
+    x = np.asfortranarray(np.column_stack([best.x, best.x[:, list(lines.values())] ** 2]))
+    wider = PartialLikelihood(best.sets, x, best.offset, np.append(best.slopes, np.zeros(len(lines))))
+    # Each square, less what the model's own columns account for.
+    beyond = np.vstack([-np.linalg.solve(best.information, wider.information[:rank, rank:]), np.eye(len(lines))])
+    if fit.clusters is None:
+        variances = np.sum(beyond * (wider.information @ beyond), axis=0)
+    else:
+        variances = np.square(cluster_scores(wider, fit.clusters) @ beyond).sum(axis=0)
+    new = variances > _ROUNDING * wider.information.diagonal()[rank:]
+    statistics = np.where(new, np.square(wider.score @ beyond) / np.where(new, variances, 1), 0)
+    statistic, column = float(statistics.max()), list(lines)[statistics.argmax()]
+    p_value = min(len(lines) * chi_squared_tail(statistic, 1), 1.0)
+    facts = {"statistic": statistic, "p_value": p_value, "adjusted": len(lines) > 1, "column": column}
+    return Judgement(judge(p_value, material=statistic >= _BENT * fit.events, few=fit.events < FEW_ROWS), facts)
 
 
 def _infinite(fit: CoxFit) -> Judgement | None:
@@ -109,4 +160,12 @@ def _too_few(fit: CoxFit) -> Judgement | None:
         return Judgement("failed", facts)
     if fit.clusters is not None and (clusters := int(fit.clusters.max()) + 1) < min(CLUSTERS, fit.n):
         return Judgement("failed", facts | {"short": "clusters", "clusters": clusters})
+    for name in fit.design.formula.predictors:
+        column = fit.table[name]
+        if column.categorical or np.isin(column.values, (0, 1)).all():
+            factor = as_factor(column)
+            events = np.bincount(factor.values, fit.target.events)
+            if len(events) <= _FEW_LEVELS and 0 < events.min() < _EVENTS_IN_A_LEVEL:
+                own = {"column": name, "level": factor.levels[events.argmin()], "events": int(events.min())}
+                return Judgement("failed", facts | {"short": "level", **own})
     return None

@@ -14,11 +14,14 @@ from reportgen.models.cox.fit import CoxFit
 from reportgen.models.cox.outcome import strata_of
 from reportgen.models.cox.results import KaplanMeier, Steps, SurvivalGroup
 from reportgen.results.common import Estimate
-from reportgen.results.diagnostics import Statistic
+from reportgen.results.diagnostics import LEVEL, Statistic
+from reportgen.table import Column
 from reportgen.tails import chi_squared_tail
 
 _MOST_CURVES, _MOST_STEPS, _MOST_LANDMARKS = 6, 1000, 6
 _ROUNDING = 1e-8
+_MODEST = 0.02  # a p-value
+_EVENTS_FOR_THIRDS = 30
 
 
 def kaplan_meier(fit: CoxFit, focus: str | None, confidence: float) -> KaplanMeier:
@@ -26,7 +29,7 @@ def kaplan_meier(fit: CoxFit, focus: str | None, confidence: float) -> KaplanMei
     landmarks = _landmarks(float(target.values.max()))
     groups, log_rank = [], None
     if by is not None:
-        factor = as_factor(fit.table[by])
+        factor = _as_groups(fit.table[by])
         groups = [
             _group(target.take(factor.values == code), level, landmarks, z) for code, level in enumerate(factor.levels)
         ]
@@ -79,12 +82,13 @@ def _landmarks(longest: float) -> tuple[float, ...]:
 
 
 def _grouping(fit: CoxFit, focus: str | None) -> str | None:
-    """The focus if it has few values, else the predictor of few groups with the most evidence, else the strata."""
+    """The focus, else the predictor of few groups with the most evidence, else the strata or a number."""
     formula, table = fit.design.formula, fit.table
 
     def p_value(name: str) -> float:
         numbers = [number for number, term in enumerate(formula.terms, 1) if name in term.columns]
-        return float(np.nan_to_num(fit.joint_test(np.isin(fit.design.assign, numbers))[2], nan=1))
+        found = float(np.nan_to_num(fit.joint_test(np.isin(fit.design.assign, numbers))[2], nan=1))
+        return LEVEL if _MODEST <= found < LEVEL else found  # the order of the formula then decides
 
     sizes = {name: len(np.unique(table[name].values)) for name in formula.columns}
     in_factors = {name for factor in fit.design.factors for name in names_in(factor.node)}
@@ -92,7 +96,21 @@ def _grouping(fit: CoxFit, focus: str | None) -> str | None:
     choices += [name for node in strata_of(formula) for name in names_in(node)]
     if focus and (name := column_or_name(focus, table.columns)) in formula.predictors:
         choices.insert(0, name)
-    return next((name for name in choices if 1 < sizes[name] <= _MOST_CURVES), None)
+    few = [name for name in choices if 1 < sizes[name] <= _MOST_CURVES]
+    numbers = sorted((name for name in formula.predictors if table[name].kind == "number"), key=p_value)
+    numbers = [name for name in numbers if name not in in_factors and fit.events >= _EVENTS_FOR_THIRDS]
+    return next(iter([*(name for name in choices[:1] if name in numbers), *few, *numbers]), None)
+
+
+def _as_groups(column: Column) -> Column:
+    """A number of many values is cut at its tertiles."""
+    if column.categorical or len(np.unique(column.values)) <= _MOST_CURVES:
+        return as_factor(column)
+    cuts = np.unique(np.quantile(column.values, [1 / 3, 2 / 3], method="inverted_cdf"))
+    codes = np.unique(np.searchsorted(cuts, column.values), return_inverse=True)[1]
+    parts = (column.values[codes == code] for code in range(codes.max() + 1))
+    ends = (dict.fromkeys(f"{end:.7g}" for end in (part.min(), part.max())) for part in parts)
+    return Column("factor", codes, tuple(" to ".join(pair).replace("-", "−") for pair in ends))
 
 
 def _log_rank(target: SurvivalTarget, groups: Floats) -> Statistic | None:

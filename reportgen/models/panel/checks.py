@@ -7,6 +7,7 @@ from math import inf, isnan
 
 import numpy as np
 
+from reportgen.arrays import Bools, Floats
 from reportgen.data import Dataset
 from reportgen.models.checks import Judgement, aliased, conclude, rows_lost
 from reportgen.models.glm.checks.too_few_rows import CLUSTERS
@@ -20,11 +21,12 @@ from reportgen.models.panel.stages import Stages
 from reportgen.results.common import Curve, Finding
 from reportgen.sampling import sample_rows
 from reportgen.spec.keys import Spec
-from reportgen.tails import f_tail
+from reportgen.tails import chi_squared_tail, f_tail
 
 _STRONG = 10  # Staiger and Stock's rule for the first stage's F
 _WIDER = 1.2  # standard errors that differ by less change few conclusions
 _SPARE_ROWS = 8
+_CARRYING = 2.5  # effective clusters
 
 
 @np.errstate(divide="ignore", invalid="ignore")
@@ -52,7 +54,7 @@ def diagnose(fit: PanelFit, dataset: Dataset, spec: Spec) -> tuple[PanelDiagnost
             sargan=stages.over_identification(robust=False),
             hansen=stages.over_identification(robust=True) if robust else None,
         )
-        results |= {"weak_instruments": _weak(stages), "over_identification": _agreement(found, fit.n)}
+        results |= {"weak_instruments": _weak(stages), "over_identification": _agreement(found, fit)}
     if testable:
         results["understated_errors"] = _understated(fit)
         rows = sample_rows(fit.n, size=1500)
@@ -72,7 +74,25 @@ def _too_few(fit: PanelFit) -> Judgement | None:
         return Judgement("failed", facts | {"short": short}, "serious" if fit.df_residual < 2 else "warning")
     if fit.problem.clusters and fit.problem.clusters.count < CLUSTERS:
         return Judgement("failed", facts | {"short": "clusters", "clusters": fit.problem.clusters.count})
+    slopes = fit.design.assign[fit.kept] > 0
+    if fit.problem.clusters and slopes.any():
+        counts = _effective_count(fit.core.errors.totals(_influence(fit, slopes) ** 2))
+        if counts.min() < _CARRYING:  # as with one treated state, whose residuals then cancel
+            term = np.array(fit.design.names)[fit.kept][slopes][counts.argmin()]
+            return Judgement("failed", facts | {"short": "carried", "term": str(term), "doubts_intervals": True})
     return None
+
+
+def _influence(fit: PanelFit, slopes: Bools) -> Floats:
+    """(rows, slopes): each row's weight in each slope."""
+    influence: Floats = fit.core.whiten(fit.core.projected) @ fit.core.solution.inverse[slopes].T
+    return influence
+
+
+def _effective_count(shares: Floats) -> Floats:
+    """For each slope, how many equal clusters its clusters are worth."""
+    counts: Floats = shares.sum(axis=0) ** 2 / np.square(shares).sum(axis=0)
+    return counts
 
 
 def _weak(stages: Stages) -> Judgement:
@@ -84,11 +104,15 @@ def _weak(stages: Stages) -> Judgement:
     return Judgement("failed", facts | {"withholds": True, "doubts_intervals": True}, "serious")
 
 
-def _agreement(found: PanelDiagnostics, rows: int) -> Judgement | None:
+def _agreement(found: PanelDiagnostics, fit: PanelFit) -> Judgement | None:
     if (test := found.hansen or found.sargan) is None:
         return None
-    facts = asdict(test) | {"test": "Hansen" if found.hansen else "Sargan"}
-    return Judgement(judge(test.p_value, material=True, few=rows < FEW_ROWS), facts, "serious")
+    within = bool(fit.absorber and not found.hansen)
+    if within:  # R's n R² counts rows that the fixed effects have used up, and so rejects too often
+        statistic = test.statistic * (fit.core.df_residual + int(fit.kept.sum()) - 1) / fit.n
+        test = replace(test, statistic=statistic, p_value=chi_squared_tail(statistic, test.df))
+    facts = asdict(test) | {"test": "Hansen" if found.hansen else "Sargan", "within": within}
+    return Judgement(judge(test.p_value, material=True, few=fit.n < FEW_ROWS), facts, "serious")
 
 
 def _understated(fit: PanelFit) -> Judgement | None:
@@ -101,10 +125,8 @@ def _understated(fit: PanelFit) -> Judgement | None:
     if not slopes.any() or core.errors.clusters is not None or (core.errors.kind != "classical" and not grouped):
         return None
     units = Errors("cluster", fit.absorber.codes[0] if fit.absorber and grouped else None)
-    influence = core.whiten(core.projected) @ core.solution.inverse[slopes].T
-    influence /= column_norms(core.covariance.root[slopes].T)
-    shares = units.totals(influence**2)
-    counts = shares.sum(axis=0) ** 2 / np.square(shares).sum(axis=0)
+    influence = _influence(fit, slopes) / column_norms(core.covariance.root[slopes].T)
+    counts = _effective_count(units.totals(influence**2))
     influence *= core.residuals[:, None]
     # Sums within a level lose nothing to its own effect, but single residuals do.
     ratios = np.square(units.totals(influence)).sum(axis=0) * (1 if grouped else fit.n / core.df_residual)

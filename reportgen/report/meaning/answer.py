@@ -17,6 +17,7 @@ from reportgen.report.meaning.evidence import (
     told_side,
 )
 from reportgen.report.meaning.groups import observed_shares
+from reportgen.report.meaning.influence import hidden_by_rows
 from reportgen.report.meaning.interactions import dependence, separately, widest_contrast
 from reportgen.report.meaning.phrases import Phrases
 from reportgen.report.meaning.sentences import (
@@ -30,6 +31,7 @@ from reportgen.report.meaning.sentences import (
 )
 from reportgen.report.meaning.trust import overlap, rivalry, withheld
 from reportgen.results.effects import Effect, TermTest
+from reportgen.tails import chi_squared_tail
 
 _FEW_PREDICTORS = 3
 _NAMED_UNCLEAR = 5
@@ -86,6 +88,11 @@ def answer(words: Phrases) -> Answer:
     if elsewhere := [e for e in left if found.other_outcomes and _matters_to_any_outcome(words, e)]:
         told.sentences.append(words.say("meaning.other_outcomes", names=[words.label(e.column) for e in elsewhere]))
         left = [effect for effect in left if effect not in elsewhere]
+    for effect in left[:]:
+        if said := hidden_by_rows(words, effect):
+            told.sentences += said
+            told.effects.append(effect)
+            left.remove(effect)
     complete = not found.predictors[len(found.effects) :]
     if 0 < len(left) <= _NAMED_UNCLEAR and complete and not (found.focus or context.analysis.comparison):
         told.unclear, names = left, [words.label(effect.column) for effect in left]
@@ -162,7 +169,8 @@ def _p_value(test: TermTest | None) -> float:
 
 
 def _sizes(words: Phrases, sized: list[Effect], lead: Effect, clear: bool) -> list[Text]:
-    context, said = words.context, []
+    context = words.context
+    said: list[Text] = []
     circle = [effect for effect in sized if effect is lead or effect.column in lead.partners]
     for place, effect in enumerate(sized):
         # After two sentences that say what is held fixed, a third need not, unless the values matter.
@@ -184,8 +192,16 @@ def _sizes(words: Phrases, sized: list[Effect], lead: Effect, clear: bool) -> li
 def _nothing_clear(words: Phrases, unclear: list[Effect]) -> list[Text]:
     """Predictors that overlap may each be unclear, and yet predict well together."""
     model, names = words.model.quoted, list(map(words.label, words.found.predictors))
-    if words.rejects(TermTest(model.fit.f_df, model.fit.f_p_value)) and len(unclear) == len(names):
-        return [words.say("meaning.together", names=names, fit=model.fit, df=model.df_test)]
+    fit, each = model.fit, len(unclear) == len(names)
+    if each and words.rejects(TermTest(fit.f_df, fit.f_p_value)):
+        test = {"name": "F", "statistic": fit.f_statistic, "df": (fit.f_df, model.df_test), "p": fit.f_p_value}
+        return [words.say("meaning.together", names=names, test=test)]
+    fall, df = fit.null_deviance - fit.deviance, fit.df_null - fit.df_residual
+    # The fall in deviance is a test only where the model's own variance is trusted.
+    exact = model.std_errors == "classical" and fit.dispersion == 1 and not words.model.corrected and df > 0
+    if each and exact and words.rejects(TermTest(df, p_value := chi_squared_tail(fall, df))):
+        test = {"name": "χ²", "statistic": fall, "df": (df,), "p": p_value}
+        return [words.say("meaning.together", names=names, test=test)]
     return [none_clear(words, unclear), *overlap(words.context, unclear)]
 
 

@@ -60,6 +60,9 @@ def heights(words: Phrases, effect: Effect) -> list[Text]:
         return []
     if all(part.trend == "unclear" for part in effect.courses[0].stretches):
         return []  # heights would show a move that has just been called noise
+    seen = (one for one in words.context.analysis.exploration.numbers if one.name == words.response.name)
+    if any(one.minimum >= 0 > value for one in seen for _, value in points):
+        return []  # the curve strays where the response cannot go
     places = [value_text(words.context, effect.column, float(at.value), not n) for n, (at, _) in enumerate(points)]
     pairs = list(zip(words.predictions(*(value for _, value in points)), places, strict=True))
     held = words.held(effect, typical=True)

@@ -12,7 +12,7 @@ from reportgen.report.context import Context
 from reportgen.report.prose import ColumnName
 from reportgen.report.quantities import value_text
 
-_YES = ("1", "true", "yes", "y")
+YES = ("1", "true", "yes", "y")
 _CONDITIONS = ("<", "<=", ">", ">=", "==", "!=", "&", "|", "!", "%in%")
 _LIMITS = {">": "phrases.above", ">=": "phrases.at_least", "<": "phrases.below", "<=": "phrases.at_most"}
 # Each noun, with the other words by which a column or a level commonly names it.
@@ -72,7 +72,7 @@ _CLAUSE_OPENERS = ("has", "had", "is", "was", "did", "whether")
 
 @dataclass(frozen=True)
 class Event:
-    form: Literal["noun", "state", "level", "limit", "condition", "outcome"]
+    form: Literal["noun", "counted", "state", "level", "limit", "condition", "outcome"]
     name: str  # "survival", "employed", a column's label, or R code
     level: str = ""  # for an "outcome", the other one, if it has a name
 
@@ -92,6 +92,8 @@ def event_of(context: Context) -> Event:
         named = known_event(name) or known_event(name.partition(" ")[0] if _PARTICIPLE.match(name) else "")
         if named or is_noun(name) or not (isinstance(name, ColumnName) or name.endswith("s") or name == deparse(first)):
             return named or Event("noun", name)
+        if not isinstance(name, ColumnName) and name != deparse(first):
+            return Event("counted", name)
         second = node.args[1] if len(node.args) > 1 else None
         return Event("outcome", name, context.variable(second.name).label if isinstance(second, Name) else "")
     while isinstance(node, Call) and node.function in ("I", "(", "as.numeric", "as.integer"):
@@ -105,7 +107,7 @@ def event_of(context: Context) -> Event:
     plain = Event("level", response.label, level)
     if re.search(rf"\b{re.escape(response.label)}\b.", level, re.IGNORECASE):  # as "ESR > 20" is, of ESR
         return Event("noun", level)
-    if level.lower() not in _YES:
+    if level.lower() not in YES:
         neutral = response.label.lower() in _NEUTRAL and not level.isdigit()
         return known_event(level) or (Event("outcome", level) if neutral else plain)
     if response.label.lower() in _NEUTRAL:

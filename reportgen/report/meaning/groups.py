@@ -20,6 +20,7 @@ from reportgen.results.effects import Change, Effect
 from reportgen.results.exploration import Shares
 
 _LISTED_SHARES = 4
+_ALIKE = 0.01
 _WORDS = 40  # in a sentence, with each number of its intervals as one
 _SORTING = re.compile(r"\b(sex|gender|race|group|status|type|class|arm|code|period|time|level|transmission)\b", re.I)
 _VERB = re.compile(r" (is|are|was|were|has|have|had|went|did|does|owns|lives|works|smokes|[a-z]{3,}ed)\b")
@@ -175,7 +176,7 @@ def _ranking(words: Phrases, effect: Effect, widest: Change, tested: Callable[..
         return tested(extremes=words.phrase("extremes", small=small, again=again, level_of=level_of, **facts))
     parts = (ranked[:count], ranked[count:])
     tiers = [
-        (_range(words, [mean for _, mean in part]), [level_in_words(words.context, s) for s, _ in part])
+        (_range(words, [mean for _, mean in part]), [level_in_words(words.context, s) for s, _ in part[::-1]])
         for part in parts
     ]
     up = 2 * count <= len(ranked)  # the shorter list comes first
@@ -184,9 +185,10 @@ def _ranking(words: Phrases, effect: Effect, widest: Change, tested: Callable[..
     ).text
 
 
-def _range(words: Phrases, means: list[float]) -> str:
-    ends = list(dict.fromkeys(words.predictions(min(means), max(means), unit=False)))
-    return " to ".join([*ends[:-1], *words.predictions(max(means))])
+def _range(words: Phrases, means: list[float]) -> Markup:
+    (low,), (high,) = words.predictions(min(means), unit=False), words.predictions(max(means))
+    alike = max(means) - min(means) <= _ALIKE * abs(max(means))
+    return words.phrase("between", low=low, high=high, alike=alike, one=len(means) == 1)
 
 
 def each_mean(words: Phrases, effect: Effect) -> list[Text]:

@@ -34,7 +34,8 @@ def by_case(words: Phrases, effect: Effect, held: Markup, step: Markup) -> Text:
         ends, partners = [words.claim(low).amount, words.claim(high).amount], list(map(words.label, effect.partners))
         return words.say("meaning.many_cases", held=held, step=step, ends=ends, partners=partners, table=table)
     ranged = len(changes) > LISTED_CHANGES + 1 and not is_sampled(words, effect)
-    named = [low, high] if ranged else [changes[0], changes[-1]] if table and is_sampled(words, effect) else changes
+    extremes = [high, low] if effect.groups and low.direction == "unclear" else [low, high]
+    named = extremes if ranged else [changes[0], changes[-1]] if table and is_sampled(words, effect) else changes
     doubtful = unclear_cases(words, effect) if named is changes else []
     named = [change for change in named if change not in doubtful]
     quartiles = [words.quartile(change.where) for change in named]
@@ -74,8 +75,9 @@ def dependence(words: Phrases, effect: Effect) -> list[Text]:
     kind, model = words.test_kind, words.model
     if not kind and model.intervals == "profile" and model.anova and model.anova.test != "wald":
         kind = "likelihood-ratio"  # the table of coefficients has Wald's p-value for the same term
+    close = words.is_borderline(effect.interaction.p_value)
     partners, gap = list(map(words.label, effect.partners)), _second_difference(words, effect)
-    return [words.say(key, link=link, partners=partners, p=effect.interaction.p_value, kind=kind, gap=gap)]
+    return [words.say(key, link=link, partners=partners, p=effect.interaction.p_value, kind=kind, gap=gap, close=close)]
 
 
 def widest_contrast(words: Phrases, effect: Effect) -> list[Text]:

@@ -31,6 +31,8 @@ from reportgen.results.model import COUNT_FAMILIES
 
 _NAMED_OTHERS, _STATED_OTHERS = 3, 2
 _WAYS = {1: "higher", 0: "same", -1: "lower"}
+_CLOSE = 0.8  # of the significance level
+_SKEWED = 0.5
 _TIMES = 2.0  # from this ratio on, "3 times as high" is clearer than "200% higher"
 # "Average takings is" reads badly, and "the average of takings is" is right whether or not the word is a plural.
 _PLURAL = re.compile(r"[A-Za-z]{3}(?<![suia])s$")
@@ -87,6 +89,10 @@ class Phrases:
             return None
         return test.p_value < 1 - self.context.analysis.confidence
 
+    def is_borderline(self, p_value: float) -> bool:
+        """Of a test that rejects."""
+        return p_value > _CLOSE * (1 - self.context.analysis.confidence)
+
     def varies(self, effect: Effect) -> bool:
         """Whether an effect has partners that the data give no reason to average over."""
         return bool(effect.partners) and self.rejects(effect.interaction) is not False
@@ -141,10 +147,16 @@ class Phrases:
         if self.counts:
             return self.phrase("count", plural=plural and not label.lower().startswith(("num", "total ")))
         if self.found.centre == "median":
-            return self.phrase("median", plural=plural)
+            return self.phrase("geometric_mean" if self._skewed_logs else "median", plural=plural)
         if _AVERAGE.match(label):
             return self.phrase("average")
         return self.phrase("mean", plural=plural, averaged=self._averaged)
+
+    @property
+    def _skewed_logs(self) -> bool:
+        """A mean of logs is the log of the median only where they are symmetric."""
+        shape = self.context.analysis.finding("non_normality")
+        return self.found.scale == "ratio" and shape is not None and abs(shape.facts.get("skewness", 0)) > _SKEWED
 
     @cached_property
     def per(self) -> int:
@@ -196,6 +208,8 @@ class Phrases:
         counted = variable.label.removeprefix("number of ")
         unit = difference_unit(variable.unit) or (counted if singular(counted) != counted != variable.label else None)
         name = self.label(effect.column)
+        if not unit and name.casefold() in ("year", "yr"):
+            return self.phrase("step_calendar", size=effect.step)
         if not unit:
             return self.phrase("step", name=name, size=effect.step)
         step = step_text(self.numbers, effect.step, unit)

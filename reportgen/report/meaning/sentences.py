@@ -6,7 +6,6 @@ import math
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 
 from markupsafe import Markup
 
@@ -28,10 +27,11 @@ from reportgen.report.meaning.groups import (
     treatment,
     two_groups,
 )
+from reportgen.report.meaning.influence import swayed, without_rows
 from reportgen.report.meaning.interactions import by_case
 from reportgen.report.meaning.levels import level_in_words, names_groups, people
 from reportgen.report.meaning.phrases import Phrases
-from reportgen.report.meaning.trust import bent, failed, no_slope, rivalry, withheld, without_rows
+from reportgen.report.meaning.trust import bent, failed, no_slope, rivalry, withheld
 from reportgen.report.prose import listed
 from reportgen.report.quantities import setting_text
 from reportgen.results.common import Estimate
@@ -39,7 +39,6 @@ from reportgen.results.effects import Effect
 
 _NAMED_DIRECTIONS, _WAYS_IN_A_SENTENCE = 3, 2
 _HAIR = 0.01  # a ratio this near 1 is no use as a percentage
-_CLOSE = 0.8  # of the significance level
 
 
 def describe(words: Phrases, effect: Effect, alone: bool = False, again: bool = False) -> Text:
@@ -47,19 +46,16 @@ def describe(words: Phrases, effect: Effect, alone: bool = False, again: bool = 
     context, claim = words.context, _claim(words, effect, alone, again)
     if withheld(context, effect) or bent(context, effect):
         return claim
-    size = effect.changes[0].size.value if effect.changes else 0
-    amount = None if words.found.scale == "prediction" else partial(words.amount, beside=size)
     # Rows that sway one coefficient of a curve may leave its rise as it is.
-    swayed = [] if effect.courses else without_rows(context, effect, amount)
-    return sentences([claim, *(swayed or _borderline(words, effect))]).text
+    caveat = [] if effect.courses else without_rows(words, effect)
+    return sentences([claim, *(caveat or _borderline(words, effect))]).text
 
 
 def _borderline(words: Phrases, effect: Effect) -> list[Text]:
     """For an interval that only just misses zero, whose test by another method may even go the other way."""
-    level = 1 - words.context.analysis.confidence
     terms = [change.coefficient for change in effect.changes if is_directed(effect) and len(effect.changes) == 1]
     rows = words.model.quoted.for_outcome(words.model.event or "").coefficients
-    close = [row for row in rows if row.term in terms and row.p_value > _CLOSE * level]
+    close = [row for row in rows if row.term in terms and words.is_borderline(row.p_value)]
     matching = words.model.quoted.intervals == "wald"  # otherwise the p-value comes from another method
     return [words.say("meaning.borderline", p=row.p_value, kind=words.test_kind, matching=matching) for row in close]
 
@@ -70,25 +66,35 @@ def _claim(words: Phrases, effect: Effect, alone: bool, again: bool) -> Text:
         no_size = words.say(f"trust.withheld_{code}", binary=words.binary, name=name)
         return sentences([*(observed_shares(words, effect) if code == "separation" else ()), no_size]).text
     if bent(words.context, effect):
-        return words.say("trust.no_slope", **no_slope(words.context, effect))
+        return _no_slope(words, effect)
     if is_inestimable(effect):
         return inestimable(words, [effect])
     held = words.held(effect, words.found.scale == "prediction", again) if alone else Markup()
     if effect.changes and all(change.linear.value == 0 for change in effect.changes):
         return words.say("meaning.no_change", name=name, held=held)
     if effect.average and is_averaged(words, effect):
-        numeric = not any(one.groups for one in words.found.effects if one.column in effect.partners)
-        over = words.phrase(
-            "averaged", names=list(map(words.label, effect.partners)), numeric=numeric, held="" if again else held
-        )
+        partners = [one for one in words.found.effects if one.column in effect.partners]
+        # Along one straight line, the average effect is the effect at the mean.
+        kind = {"straight": [one.form for one in partners] == ["slope"], "numeric": not any(p.groups for p in partners)}
+        names = list(map(words.label, effect.partners))
+        over = words.phrase("averaged", names=names, held="" if again else held, **kind)
         return _FORMS[effect.average.form](words.averaging(), effect.average, over)
     return _FORMS[effect.form](words, effect, held)
+
+
+def _no_slope(words: Phrases, effect: Effect) -> Text:
+    """A curve that keeps one direction still has an average slope, though the line's interval does not apply."""
+    facts = no_slope(words.context, effect)
+    said = [words.say("trust.no_slope", **facts)]
+    if facts["shape"] in ("higher", "lower") and not facts["exact"] and words.found.scale != "prediction":
+        said.append(words.say("trust.average_slope", claim=words.claim(effect.changes[0]), step=words.step(effect)))
+    return sentences(said).text
 
 
 def directions(words: Phrases, effects: list[Effect]) -> list[Text]:
     """The way that the strongest of these go, without sizes. One that needs a caveat is left to the model section."""
     context, ways = words.context, defaultdict[str, list[str]](list)
-    doubts = (withheld, bent, rivalry, lambda c, e: without_rows(c, e, None))
+    doubts = (withheld, bent, rivalry, swayed)
     named = [e for e in effects if not any(doubt(context, e) for doubt in doubts)][:_NAMED_DIRECTIONS]
     for effect in named:
         turns = [part.trend for course in effect.courses for part in course.stretches]
@@ -144,7 +150,7 @@ def details(words: Phrases, effect: Effect) -> list[Text]:
         return [] if tied else curves.heights(words, effect)
     if effect.groups > 2 and not effect.trend:
         return [*other_levels(words, effect), *each_mean(words, effect)]
-    alone = len(words.found.predictors) == 1
+    alone = len(words.found.predictors) == 1 and not words.model.absorbed
     if effect.form == "log_slope" and words.found.scale == "ratio" and not effect.partners and estimable(effect):
         return _elasticity(words, effect) if alone or words.found.focus == effect.column else []
     change = effect.trend or effect.widest or next(iter(estimable(effect) if effect.groups <= 2 else ()), None)
@@ -220,7 +226,7 @@ def _unworded(words: Phrases, effect: Effect, held: Markup) -> Text:
 def unadjusted(words: Phrases, effect: Effect) -> list[Text]:
     if math.isnan(effect.unadjusted) or withheld(words.context, effect) or not estimable(effect):
         return []
-    if bent(words.context, effect) or without_rows(words.context, effect, None):
+    if bent(words.context, effect) or swayed(words.context, effect):
         return []  # there is no sound estimate to compare it with
     size, key = effect.changes[0].size, "unadjusted"
     if effect.reversed and not size.low <= effect.unadjusted <= size.high:

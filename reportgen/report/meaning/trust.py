@@ -3,15 +3,11 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
-
-from markupsafe import Markup
 
 from reportgen.document.text import Text
 from reportgen.report.context import Context
-from reportgen.report.findings import passage
 from reportgen.results.common import Finding
-from reportgen.results.effects import Effect
+from reportgen.results.effects import Change, Effect
 from reportgen.results.model import Coefficient
 
 # These leave the estimates standing and put the intervals in doubt.
@@ -23,8 +19,9 @@ _INTERVALS = (
     "separation",
     "varying_slopes",
 )
+_BOUNDLESS = 200  # the width of an interval for the log of a ratio
 _NEARLY_STRAIGHT = 0.98  # an R-squared
-_FAINT, _ALL_CURVE = 0.1, 0.7  # of the variation in the residuals
+_FAINT, _ALL_CURVE, _NOTHING_ELSE = 0.1, 0.7, 0.9  # of the variation in the residuals
 
 
 def failed(context: Context, code: str) -> Finding | None:
@@ -62,7 +59,13 @@ def withheld(context: Context, effect: Effect) -> str | None:
     codes = ("separation", *(finding.code for finding in context.analysis.findings if finding.facts.get("withholds")))
     if code := next((code for code in codes if touches(context, code, effect)), None):
         return code
+    if failed(context, "separation") and effect.changes and all(map(_is_boundless, effect.changes)):
+        return "separation"  # another predictor's separation has left nothing to estimate this one from
     return "non_convergence" if failed(context, "non_convergence") else None
+
+
+def _is_boundless(change: Change) -> bool:
+    return change.linear.high - change.linear.low > _BOUNDLESS
 
 
 def overlap(context: Context, effects: list[Effect]) -> list[Text]:
@@ -125,24 +128,5 @@ def no_slope(context: Context, effect: Effect) -> dict[str, object]:
     turn = finding.facts.get("turn") if finding else None
     way = effect.changes[0].direction if len(effect.changes) == 1 and not turn else None
     name, ratio = context.variable(effect.column).label, context.analysis.reported.ratio
-    return {"name": name, "shape": turn or way, "ratio": ratio}
-
-
-def without_rows(context: Context, effect: Effect, amount: Callable[[float], Markup] | None) -> list[Text]:
-    """What stray rows do to this claim. `amount` words its size, where the claim is of one coefficient alone."""
-    finding = failed(context, "influential_rows")
-    if not finding or not finding.facts["change"] or finding.facts["count"] > len(finding.facts["names"]):
-        return []
-    rows = zip(context.analysis.interpretation.layout, context.analysis.reported.coefficients, strict=False)
-    swayed = finding.facts["change"]["swayed"]
-    own = [row.term for layout, row in rows if layout.term in effect.terms and row.term in swayed]
-    if not own:
-        return []
-    size = None
-    if amount and not effect.partners and [change.coefficient for change in effect.changes] == own:
-        (before, after), value = swayed[own[0]], effect.changes[0].size.value
-        additive = context.analysis.interpretation.scale == "difference"
-        if before and (additive or (value > 0 and abs(math.log(value) * after / before) < 100)):
-            size = amount(value * after / before if additive else value ** (after / before))
-    odds = context.analysis.interpretation.scale == "odds"
-    return [passage(context, finding.code, "claim", {**finding.facts, "size": size, "odds": odds})]
+    exact = bool(finding and finding.facts.get("share", 0) >= _NOTHING_ELSE)
+    return {"name": name, "shape": turn or way, "ratio": ratio, "exact": exact}

@@ -194,7 +194,7 @@ def _centre(model: ModelResult) -> str:
     """What a mean on the model's scale is, once it is transformed back."""
     unlisted = "(Intercept)" in model.layouts and all(row.term != "(Intercept)" for row in model.coefficients)
     if unlisted and not model.absorbed:
-        return "relative to the average row"
+        return "relative to a fixed baseline"
     return "probability" if model.binary else model.back_transformed or "mean"
 
 

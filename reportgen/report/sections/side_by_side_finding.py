@@ -81,9 +81,10 @@ def _movement(context: Context[SideBySide]) -> list[Text]:
 
 def _moves(context: Context[SideBySide], factor: Factor, first: _Reading, last: _Reading, /, **facts: Any) -> Text:
     before, after = first.row.estimate, last.row.estimate
+    unclear = last.row.conf_low <= 0 <= last.row.conf_high
     if abs(after - before) <= _LITTLE * abs(before):
         trend = "steady"
-    elif before * after < 0:
+    elif before * after < 0 and not (unclear and abs(after) < abs(before) / 2):
         trend = "turns"
     else:
         trend = "weakens" if abs(after) < abs(before) else "strengthens"
@@ -91,7 +92,6 @@ def _moves(context: Context[SideBySide], factor: Factor, first: _Reading, last: 
     if one["place"] == facts["last"]["place"]:  # the models differ in something other than their terms
         names = column_names(context.analysis.models)
         one["place"], facts["last"]["place"] = (f"in model {names[end.model.name]}" for end in (first, last))
-    unclear = last.row.conf_low <= 0 <= last.row.conf_high
     return context.say("side_by_side.moves", trend=trend, first=one, unclear=unclear, **facts)
 
 

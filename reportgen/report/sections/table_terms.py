@@ -10,9 +10,10 @@ from math import prod
 from typing import Any
 
 from reportgen.errors import InputError, did_you_mean
-from reportgen.formula import Call, deparse, names_in, parse
+from reportgen.formula import Call, Name, deparse, names_in, parse
 from reportgen.report import term_names
 from reportgen.report.context import Context
+from reportgen.report.meaning.events import YES
 from reportgen.report.numbers import Numbers
 from reportgen.results.effects import Factor, Layout
 from reportgen.results.model import Coefficient, ModelResult, OutcomeCoefficient
@@ -26,7 +27,10 @@ def response_name(context: Context[Any], model: ModelResult, first: bool = False
     left = formula.args[0]
     if isinstance(left, Call) and left.function in ("cbind", "Surv") and left.args:
         left = left.args[0 if left.function == "cbind" else -1]  # the successes, or the event
-    return term_names.variable_name(context, Factor(deparse(left)), first)
+    name = term_names.variable_name(context, Factor(deparse(left)), first)
+    if model.binary and isinstance(formula.args[0], Name) and (model.event or "1").lower() not in YES:
+        return f"{name}\u00a0=\u00a0{context.variable(formula.args[0].name).level_label(model.event or '')}"
+    return name
 
 
 def r_squared_text(numbers: Numbers, value: float) -> str:

@@ -180,3 +180,22 @@ def test_a_formula_with_a_dot_and_no_intercept_has_the_same_joint_tests(saved):
 def test_the_baseline_of_an_offset_has_no_instruments_and_no_absorbed_factors(model):
     baseline = build({"formula": "y ~ x + offset(v)", **model}).results()["performance"]["offset_only"]
     assert baseline["rmse"] == pytest.approx(np.std(ROWS["y"] - ROWS["v"]))
+
+
+@pytest.mark.parametrize(("treated", "warned"), [(1, True), (15, False)])
+def test_clustered_errors_are_doubted_where_one_cluster_is_treated(treated, warned):
+    unit, period = np.repeat(np.arange(30), 6), np.resize(np.arange(6), 180)
+    rows = pd.DataFrame({"unit": unit, "period": period, "law": (unit < treated) * (period > 2) * 1.0})
+    rows["y"] = np.random.default_rng(1).normal(size=180)
+    model = {"formula": "y ~ law", "absorb": ["unit", "period"], "std_errors": {"cluster": "unit"}}
+    assert ("too_few_rows" in build(model, rows).findings().code.tolist()) == warned
+
+
+def test_sargans_check_with_two_periods_is_that_of_the_first_differences(saved):
+    rng = np.random.default_rng(1)
+    rows = pd.DataFrame(rng.normal(size=(120, 3)), columns=["z1", "z2", "e"]).assign(unit=np.repeat(np.arange(60), 2))
+    rows = rows.assign(x=rows.z1 + rows.z2 + rows.e, y=rows.z1 + rows.e + rng.normal(size=120), period=[0, 1] * 60)
+    within = saved(build({"formula": "y ~ x", **IV, "absorb": ["unit", "period"]}, rows))["diagnostics"]
+    differenced = build({"formula": "y ~ x", **IV}, rows.diff()[1::2]).results()["models"][0]["diagnostics"]
+    check = next(one for one in within["checks"] if one["code"] == "over_identification")
+    assert check["facts"]["statistic"] == pytest.approx(differenced["sargan"]["statistic"], rel=0.02)

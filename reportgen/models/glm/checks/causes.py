@@ -153,7 +153,9 @@ def _gain_without(evidence: Evidence, without: Evidence) -> float:
         fall = evidence.n * log(before.deviance / after.deviance) if after.deviance > 0 else inf
     else:
         fall = (before.deviance - after.deviance) / after.dispersion
-    return fall - 2 * count - 2 * log(comb(evidence.n, count))
+    # A row that its predictors alone single out was not picked for its residual.
+    wild = evidence.results["influential_rows"].facts.get("wild") and evidence.leverage.max() >= _ABSORBED
+    return fall - 2 * count - (0 if wild else 2 * log(comb(evidence.n, count)))
 
 
 def _with_remedy(code: str, result: CheckResult, trial: Trial) -> CheckResult:

@@ -29,6 +29,7 @@ _NOTICEABLE = 0.3  # of a slope
 _SOME_WEIGHT = 0.1  # a Cook's distance
 _GLARING = 5.0  # a standardized residual
 _DWARFING = 0.5  # the fall in the residual SD without one row
+_WILD = 2.0  # times the range of the other rows
 _FAR_OUT = 0.2  # a leverage
 _SHOWN_COLUMNS, _OUTLIERS = 5, 3
 
@@ -66,6 +67,7 @@ def check(evidence: Evidence, corrected: Fit | None = None) -> CheckResult | Non
     if len(props) and verdict != "failed":
         return CheckResult("failed", {**facts, **_name(evidence, props), "props": True, "change": None}, stored=stored)
     if verdict == "passed" and (carried := _carried(evidence, corrected)):
+        facts["heaviest"] = [evidence.row_name(row) for row in largest(evidence.cooks_distance, 1)]  # often another row
         return CheckResult("failed", {**facts, **carried, "props": False, "change": None}, stored=stored)
     if not len(rows) and len(heaviest) and not evidence.factors_only and (without := refit_without(evidence, heaviest)):
         change = change_without(evidence, without, corrected)
@@ -101,6 +103,7 @@ def check(evidence: Evidence, corrected: Fit | None = None) -> CheckResult | Non
     if change and (change["lost"] or change["reversed"]) and not evidence.few:
         verdict = "failed"  # a finding rests on these rows, however close they lie to the fit
     facts |= {**_name(evidence, rows), "props": False, "change": change, "values": _values(evidence, rows)}
+    facts["wild"] = _wild_value(evidence, rows)
     return CheckResult(verdict, facts, "serious" if change and change["reversed"] else "warning", stored, without)
 
 
@@ -128,7 +131,7 @@ def _carried(evidence: Evidence, corrected: Fit | None) -> dict[str, object] | N
         without = refit and as_quoted(refit, corrected)
         gained, lost = conclusions_changed(as_quoted(evidence, corrected), without) if without else ((), ())
         if without and (terms := (*lost, *(gained if row in off else ()))):
-            carries = {"term": terms[0], "p_value": p_values(without)[terms[0]], "lost": bool(lost)}
+            carries = {"term": terms[0], "p_value": p_values(without)[terms[0]], "lost": bool(lost), "off": row in off}
             return {**_name(evidence, row), "carries": carries, "qualified": True}
     return None
 
@@ -208,6 +211,17 @@ def _values(evidence: Evidence, rows: Ints) -> dict[str, float]:
     numeric = [name for name in columns if table[name].kind == "number"]
     shown = numeric if len(rows) == 1 and len(numeric) <= _SHOWN_COLUMNS else []
     return {name: float(table[name].values[evidence.positions(rows)[0]]) for name in shown}
+
+
+def _wild_value(evidence: Evidence, rows: Ints) -> dict[str, object] | None:
+    """A lone row's value that lies so far beyond all the others that it may be a slip."""
+    for name, value in _values(evidence, rows).items():
+        if not (evidence.fit.least_squares or name in evidence.fit.design.formula.predictors):
+            continue
+        others = np.delete(evidence.fit.table[name].values[evidence.used], rows)
+        if max(value - others.max(), others.min() - value) > _WILD * np.ptp(others) > 0:
+            return {"column": name, "value": value}
+    return None
 
 
 def _hold_up_a_slope(evidence: Evidence, rows: Ints) -> Bools:

@@ -42,6 +42,7 @@ _COLUMNS = 2  # how many predictors are tried with a curve
 _BETTER = 2.0  # in AIC
 _MOST, _NEARLY_ALL = 0.5, 0.2  # shares of a fault that are left: by a change that helps, and by one that will do
 _EACH_SIDE = 0.2  # of the rows, that a curve must have on either side of its turn to be called a U
+_LOPSIDED = 0.05  # the lower side's height, against the higher one's
 _CLEAR_SLOPE = 1.5  # standard errors
 _SMOOTH_VALUES = 15  # the distinct values that a smooth needs
 
@@ -176,6 +177,10 @@ def _turn(tried: Evidence, change: Revision) -> str | None:
     slopes[:, columns] = [[1, 2 * x] for x in np.quantile(tried.sample_matrix[:, line], [_EACH_SIDE, 1 - _EACH_SIDE])]
     (first, last), errors = tried.fit.contrast(slopes)
     clear = np.all(np.abs([first, last]) > _CLEAR_SLOPE * errors * np.sqrt(tried.excess_dispersion))
+    # On a parabola, a side's height goes with the square of the slope at its end.
+    ends = np.quantile(tried.sample_matrix[:, line], [0.025, 0.975])
+    sides = np.square(tried.fit.coefficients[columns[0]] + 2 * tried.fit.coefficients[columns[1]] * ends)
+    clear &= sides.min() >= _LOPSIDED * sides.max()
     falls_first = first > 0 if tried.fit.family.link_name == "inverse" else first < 0
     return ("trough" if falls_first else "peak") if clear and first * last < 0 else None
 

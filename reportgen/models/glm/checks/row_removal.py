@@ -14,6 +14,7 @@ from reportgen.models.glm.checks.bends import is_straight
 from reportgen.models.glm.checks.corrections import as_quoted
 from reportgen.models.glm.checks.evidence import Evidence
 from reportgen.table import Column
+from reportgen.tails import two_sided
 
 _WEIGHT = " weight"  # names are trimmed when read, so no column of the user's has this one
 
@@ -43,8 +44,9 @@ def change_without(evidence: Evidence, without: Evidence, corrected: Fit | None)
     matters = moved & ((was != now) | (was & (old * new < 0)))
     most = int(np.argmax(np.where(matters, shifts, -1))) if matters.any() and shifts[most] < 2 else most
     swayed = np.flatnonzero(matters | (claims & (shifts >= 2)))
+    p_values = two_sided(new / new_errors, after.df_test)
     return {
-        "swayed": {names[place]: [float(old[place]), float(new[place])] for place in swayed},
+        "swayed": {names[place]: [float(one[place]) for one in (old, new, p_values)] for place in swayed},
         "error_fall": 1 - float(np.sqrt(after.dispersion / before.dispersion)) if before.least_squares else 0.0,
         "term": names[most],
         "curve": curves[before.design.assign[most]],

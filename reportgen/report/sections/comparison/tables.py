@@ -73,7 +73,9 @@ def _standings(context: Context, comparison: Comparison, shown: Sequence[Standin
 
 def _gap(context: Context, standing: Standing) -> str:
     write = context.numbers.percent if context.analysis.plan.metric in scores.SHARES else context.numbers.number
-    texts = (write(one) if context.numbers.asked else write(one, 2) for one in (standing.gap, standing.gap_std_error))
+    # Two spellings of one model differ only by rounding.
+    values = (0 if abs(one) < 1e-12 * abs(standing.score) else one for one in (standing.gap, standing.gap_std_error))
+    texts = (write(one) if context.numbers.asked else write(one, 2) for one in values)
     return "{}\u00a0({})".format(*texts)
 
 

@@ -151,7 +151,8 @@ def centred(table: Tabular, *places: int) -> Tabular:
 def _ratio_cells(words: Phrases, layout: Layout, row: Coefficient) -> tuple[str, str]:
     if _in_curve(words, layout) or not layout.factors:
         return "", ""
-    if (runaway := failed(words.context, "separation")) and row.term in runaway.facts.get("terms", ()):
+    runaway = finding.facts if (finding := failed(words.context, "separation")) else {}
+    if row.term in runaway.get("terms_by_outcome", {}).get(getattr(row, "outcome", None), runaway.get("terms", ())):
         return MISSING, MISSING
     step, _ = slope_steps(words).get(row.term, (1.0, ""))
     logs = (step * value for value in (row.estimate, row.conf_low, row.conf_high))

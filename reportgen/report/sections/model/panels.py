@@ -15,13 +15,14 @@ from reportgen.report.prose import unmarked
 from reportgen.report.quantities import setting_text
 from reportgen.results.effects import Effect, Trace, View
 
-_UPRIGHT_GROUPS = 6  # with more, the names go down the side
+_UPRIGHT_GROUPS, _UPRIGHT_LETTERS = 6, 32  # with more, the names go down the side
 _BANDED_TRACES = 3
 _GOLDEN = 0.6180339887
 
 
 def is_tall(effect: Effect) -> bool:
-    return effect.view is not None and len(effect.view.groups) > _UPRIGHT_GROUPS
+    groups = effect.view.groups if effect.view else ()
+    return len(groups) > _UPRIGHT_GROUPS and sum(len(str(group.value)) + 1 for group in groups) > _UPRIGHT_LETTERS
 
 
 def _draws_zeros(words: Phrases) -> bool:

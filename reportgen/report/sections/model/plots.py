@@ -85,7 +85,7 @@ def _leading(words: Phrases, interactions: list[Effect], plain: list[Effect], to
     usable = [effect for effect in interactions if not withheld(words.context, effect)]
     lead = focus or words.found.effects[0]
     needed = [effect for effect in plain if effect.form in ("unworded", "curve") or effect in (lead, *told)]
-    if lead in plain and is_tall(lead) and (focus or not any(e.form in ("unworded", "curve") for e in needed)):
+    if lead in plain and is_tall(lead) and (focus or not any(e.form == "unworded" for e in needed)):
         return [lead]
     first = [*_one_legend(usable), *(effect for effect in needed if not is_tall(effect))]
     first.sort(key=lambda effect: lead.column not in (effect.column, *effect.partners))

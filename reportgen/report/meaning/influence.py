@@ -1,0 +1,64 @@
+"""What a few influential rows do to the claim about one predictor."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+from markupsafe import Markup
+
+from reportgen.document.text import Text
+from reportgen.report.context import Context
+from reportgen.report.findings import passage
+from reportgen.report.meaning.phrases import Phrases
+from reportgen.report.meaning.trust import failed
+from reportgen.results.effects import Effect
+
+_LARGEST_LOG = 100
+
+
+def swayed(context: Context, effect: Effect) -> dict[str, list[float]]:
+    """For each of its coefficients that the rows move far: its value with them, and its value and p-value without."""
+    finding = failed(context, "influential_rows")
+    if not finding or not finding.facts["change"] or finding.facts["count"] > len(finding.facts["names"]):
+        return {}
+    rows = zip(context.analysis.interpretation.layout, context.analysis.reported.coefficients, strict=False)
+    moved = finding.facts["change"]["swayed"]
+    return {row.term: moved[row.term] for layout, row in rows if layout.term in effect.terms and row.term in moved}
+
+
+def without_rows(words: Phrases, effect: Effect) -> list[Text]:
+    """The sentence that follows the claim. It has a size only where the claim is of one coefficient."""
+    if not swayed(words.context, effect):
+        return []
+    one = len(effect.changes) == 1 and not effect.partners
+    facts = {"size": None, "several": not one, "was_unclear": one and effect.changes[0].direction == "unclear"}
+    return [_say(words, "claim", facts | _refitted(words, effect))]
+
+
+def hidden_by_rows(words: Phrases, effect: Effect) -> list[Text]:
+    """For a slope that is unclear only because of those rows."""
+    facts = _refitted(words, effect)
+    if not facts or facts["inconclusive"] or effect.groups:
+        return []
+    facts |= {"name": words.label(effect.column), "step": words.step(effect)}
+    return [_say(words, "hidden", facts | {"subject": words.subject(words.found.scale == "odds")})]
+
+
+def _say(words: Phrases, name: str, facts: dict[str, Any]) -> Text:
+    finding = failed(words.context, "influential_rows")
+    assert finding is not None
+    return passage(words.context, finding.code, name, {**finding.facts, **facts, "odds": words.found.scale == "odds"})
+
+
+def _refitted(words: Phrases, effect: Effect) -> dict[str, Any]:
+    own = swayed(words.context, effect)
+    if effect.partners or len(effect.changes) != 1 or words.found.scale == "prediction":
+        return {}
+    if (coefficient := effect.changes[0].coefficient) is None or coefficient not in own:
+        return {}
+    (before, after, p_value), value = own[coefficient], effect.changes[0].size.value
+    if not before or (words.ratios and not (value > 0 and abs(math.log(value) * after / before) < _LARGEST_LOG)):
+        return {}
+    size: Markup = words.amount(value ** (after / before) if words.ratios else value * after / before, beside=value)
+    return {"size": size, "p": p_value, "inconclusive": p_value >= 1 - words.context.analysis.confidence}
