@@ -21,7 +21,7 @@ from reportgen.data.sources import Sources
 from reportgen.data.stored_terms import stored_terms
 from reportgen.data.totals import refuse_subtotals
 from reportgen.errors import Fault, InputError, Key, blame, collecting
-from reportgen.formula import Expression, Ordered, check_finite, column_or_name, names_in, quote_name
+from reportgen.formula import Expression, Ordered, check_finite, column_or_name, names_in, parse, quote_name
 from reportgen.results.data import DataSummary, Exclusion, Loss, Variable
 from reportgen.results.reading import Reading
 from reportgen.spec.job import Job
@@ -53,10 +53,13 @@ class Dataset:
     def definitions(self, spec: Spec) -> dict[str, str]:
         """The expression of each column that is made from others, in the file or by the spec.
 
-        A stored one that is the focus stands for itself, as the product does in a difference in differences.
+        A stored product that is the focus stands for itself, as in a difference in differences.
         """
         focus = spec.report.focus and column_or_name(spec.report.focus, self.table.columns)
-        return {**{name: text for name, text in self._stored_terms.items() if name != focus}, **spec.data.derive}
+        stored = dict(self._stored_terms)
+        if focus in stored and len(names_in(parse(stored[focus]))) > 1:
+            del stored[focus]
+        return {**stored, **spec.data.derive}
 
     @cached_property
     def _stored_terms(self) -> dict[str, str]:

@@ -12,6 +12,7 @@ import numpy as np
 from reportgen.candidates import predictors_of
 from reportgen.data import Dataset
 from reportgen.effects.added import added_variables
+from reportgen.effects.composites import composite_effect, find_composites, typical_composites
 from reportgen.effects.conditions import find_conditions
 from reportgen.effects.equation import equation_digits, lay_out, plain_powers
 from reportgen.effects.groups import Group, find_groups
@@ -19,7 +20,6 @@ from reportgen.effects.inputs import Inputs
 from reportgen.effects.intercept import find_intercept
 from reportgen.effects.joint import additive, differences_test, interaction_test, main_effect_test, overall_test
 from reportgen.effects.predictor import describe
-from reportgen.effects.quotients import find_quotients, quotient_effect
 from reportgen.effects.reference_grid import ReferenceGrid
 from reportgen.effects.unadjusted import with_unadjusted
 from reportgen.effects.views import data_view, effect_view
@@ -29,6 +29,7 @@ from reportgen.models.glm import Fit
 from reportgen.models.kind import FittedModel
 from reportgen.models.wald import ByOutcome, WaldFit
 from reportgen.results.common import Finding
+from reportgen.results.diagnostics import LEVEL, MODEST
 from reportgen.results.effects import Effect, Interpretation
 from reportgen.results.model import ModelResult
 from reportgen.spec.keys import Spec
@@ -36,7 +37,7 @@ from reportgen.spec.keys import Spec
 _DESCRIBED = 12  # predictors; the rest are left to the table
 _AVERAGED_GROUPS = 12
 _OUTCOMES = 5
-_PLAIN, _MODEST = 0.001, (0.02, 0.05)  # p-values
+_PLAIN = 0.001  # a p-value
 _CONTROL = re.compile(r"controls?|cont|ctrl|ctl|placebo|untreated|sham|vehicle", re.IGNORECASE)
 _COVARIATE = re.compile(r"sex|gender|race|(block|rep|replicate|subj|subject|site|centre|center)s?", re.IGNORECASE)
 _TREATMENT = re.compile(r"treat(ment|ed)?|trt|arm|intervention", re.IGNORECASE)
@@ -47,8 +48,8 @@ def interpret(
 ) -> Interpretation:
     """`model` holds the tables of `fit`, whose intervals and tests the effects repeat wherever they coincide."""
     if isinstance(fit, ByOutcome):
-        parts = list(fit.by_outcome.items())[:_OUTCOMES]
-        (_, first), *others = ((k, interpret(one, dataset, spec, findings, model.for_outcome(k))) for k, one in parts)
+        fits = list(fit.by_outcome.items())[:_OUTCOMES]
+        (_, first), *others = ((k, interpret(one, dataset, spec, findings, model.for_outcome(k))) for k, one in fits)
         return replace(first, layout=first.layout * len(fit.by_outcome), other_outcomes=dict(others))
     if not isinstance(fit, Fit | WaldFit):  # with no one linear predictor, its kind says what it means
         formula = fit.candidate.formula
@@ -61,34 +62,42 @@ def interpret(
         inputs = Inputs(fit, dataset.definitions(spec))
         exact = fit.df_residual <= 0 or any(finding.code == "perfect_fit" for finding in findings)
         reference = ReferenceGrid(inputs, model, spec.report.confidence, spec.evaluation.seed, exact)
-        ranked = sorted(inputs.terms, key=lambda name: _strength(inputs, name), reverse=True)
         asked = _focus(spec, dataset)
         focus = asked or next(iter(model.endogenous), None)
         wanted = inputs.roots((focus,)) if focus else ()
-        chosen = [name for rank, name in enumerate(ranked) if rank < _DESCRIBED or name in wanted]
-        quotients = find_quotients(inputs)
-        if asked and quotients.keys() & set(wanted):  # the question is about one part of a quotient
-            quotients = {}
-        effects = {}
-        for name in chosen:
-            if name in quotients:
-                effects[quotients[name]] = quotient_effect(reference, name, quotients[name])
-            else:
-                effects[name] = _effect(reference, name, dataset, spec, model, name in wanted)
+        composites = find_composites(inputs)
+        parts = {name: composites[numbers[0]] for name, numbers in inputs.terms.items() if numbers[0] in composites}
+        if asked and parts.keys() & set(wanted) - set(composites.values()):  # the question is about one part alone
+            composites, parts = {}, {}
+        parts |= {name: name for name in composites.values()}
+        terms = {name: numbers for name, numbers in inputs.terms.items() if name not in parts}
+        terms |= {name: [number] for number, name in composites.items()}
+        ranked = sorted(terms, key=lambda name: (_strength(inputs, terms[name]), -terms[name][0]), reverse=True)
+        focus = focus and parts.get(focus, focus)
+        effects = [
+            composite_effect(reference, terms[name][0], name, _step(spec, dataset, name))
+            if name in parts
+            else _effect(reference, name, dataset, spec, model, name in wanted)
+            for rank, name in enumerate(ranked)
+            if rank < _DESCRIBED or name in (*wanted, focus)
+        ]
+        typical = {name: inputs.setting(name, value).value for name, value in reference.typical.items()}
+        typical = {name: value for name, value in typical.items() if parts.get(name, name) == name}
         layouts = lay_out(fit.design)
         return Interpretation(
             scale=reference.scale,
             outcome=deparse(inputs.formula.response),
             centre=model.back_transformed or "mean",
-            predictors=tuple(dict.fromkeys(quotients.get(name, name) for name in ranked)),
-            effects=tuple(effects.values()),
-            typical={name: inputs.setting(name, value).value for name, value in reference.typical.items()},
+            predictors=tuple(ranked),
+            effects=tuple(effects),
+            typical=typical | typical_composites(reference, composites),
             over_data=reference.one_predictor and isinstance(fit, Fit),
             training_only=len(fit.table) < len(dataset.table),
             typical_is_row=reference.typical_is_row,
+            fractional=isinstance(fit, Fit) and fit.fractional,
             exposure=reference.exposure,
             offsets=tuple(map(deparse, inputs.formula.offsets)),
-            focus=focus and quotients.get(focus, focus),
+            focus=focus,
             total_weight=nan if fit.weights is None else float(fit.weights.sum()),
             intercept=find_intercept(reference),
             powers=plain_powers(reference),
@@ -96,7 +105,7 @@ def interpret(
             layout=tuple(layouts[column] for column in reference.table),
             smooths=tuple(layouts[penalty.columns.start] for penalty in fit.design.penalties),
             references={label: levels[0] for label, levels in fit.design.levels.items()},
-            added_variables=added_variables(inputs, ranked),
+            added_variables=added_variables(inputs, [terms[name] for name in ranked]),
         )
 
 
@@ -119,19 +128,19 @@ def _step(spec: Spec, dataset: Dataset, name: str) -> float | None:
     return next(steps, None)
 
 
-def _strength(inputs: Inputs, name: str) -> tuple[int, float]:
+def _strength(inputs: Inputs, terms: list[int]) -> tuple[int, float]:
     """Where a predictor plainly matters, how far it moves the fit. Otherwise how far its test exceeds chance.
 
     Modest evidence cannot rank predictors, so those that have it keep the order of the formula.
     """
-    columns = inputs.columns(inputs.terms[name])
+    columns = inputs.columns(terms)
     statistic, df, p_value = inputs.fit.joint_test(columns)
     if p_value < _PLAIN:
         return 3, inputs.spread(columns)
-    if _MODEST[0] <= p_value < _MODEST[1]:
+    if MODEST <= p_value < LEVEL:
         return 1, 0.0
     excess = (statistic - 1) * df
-    return 2 if p_value < _MODEST[0] else 0, -np.inf if np.isnan(excess) else float(excess)
+    return 2 if p_value < MODEST else 0, -np.inf if np.isnan(excess) else float(excess)
 
 
 def _effect(

@@ -14,12 +14,15 @@ from reportgen.sampling import sample_rows
 _PANELS, _ROWS = 9, 600
 
 
-def added_variables(inputs: Inputs, ranked: Sequence[str]) -> tuple[AddedVariable, ...]:
-    """Column j's residual on the others is X (X'WX)⁻¹ eⱼ, rescaled, so nothing is fitted again."""
+def added_variables(inputs: Inputs, ranked: Sequence[list[int]]) -> tuple[AddedVariable, ...]:
+    """`ranked` holds each predictor's terms.
+
+    Column j's residual on the others is X (X'WX)⁻¹ eⱼ, rescaled, so nothing is fitted again.
+    """
     fit = inputs.least_squares
     if fit is None or fit.design.penalties or len(inputs.terms) < 2:
         return ()
-    terms = dict.fromkeys(number for name in ranked[:_PANELS] for number in inputs.terms[name])
+    terms = dict.fromkeys(number for numbers in ranked[:_PANELS] for number in numbers)
     blocks = sorted((inputs.columns([number]) for number in terms), key=lambda columns: len(columns) > 3)
     chosen = [int(column) for columns in blocks for column in columns if fit.kept[column]][:_PANELS]
     if not chosen:

@@ -17,6 +17,7 @@ from reportgen.effects.scale import straight
 from reportgen.results.effects import Change, Effect
 
 LISTED_GROUPS = 5
+_NEARLY_ALL = 0.95
 _LISTED_COURSES = 4
 _SOLID_GROUP = 5  # rows that one of many groups needs to be named as the highest or the lowest
 _MANY_GROUPS = 8
@@ -111,15 +112,18 @@ def _slope(reference: ReferenceGrid, effect: Effect, conditions: list[Condition]
     return replace(effect, changes=reference.compare(pairs))
 
 
-def _across(reference: ReferenceGrid, name: str, values: Floats) -> Change:
-    """Across the middle 80% of the data. With others held fixed, less is filled, so the quartiles serve."""
-    if reference.one_predictor:
+def _across(reference: ReferenceGrid, name: str, values: Floats) -> Change | None:
+    """Between the quartiles, or across the middle 80% of the data where a lone odds ratio gives the interval."""
+    if reference.one_predictor and reference.scale == "odds":
         ends = np.quantile(values, [0.1, 0.9], method="inverted_cdf", weights=reference.inputs.counts)
     else:
         seen_only = reference.inputs.observed_only(name) or len(np.unique(values)) <= steps.FEW_VALUES
         ends = steps.stated_values(values, values, 2, seen_only)
     start, end = (reference.inputs.setting(name, value) for value in ends[[0, -1]])
-    return reference.compare([(start, end, ())])[0]
+    change = reference.compare([(start, end, ())])[0]
+    # The delta method fails for a change that takes a probability nearly from 0 to 1.
+    chances = reference.scale == "prediction" and reference.binary
+    return None if chances and max(abs(change.size.low), abs(change.size.high)) > _NEARLY_ALL else change
 
 
 def _smallest_telling(reference: ReferenceGrid, name: str, tried: list[Condition], x: Floats, step: float) -> float:

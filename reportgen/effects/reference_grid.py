@@ -34,6 +34,7 @@ class ReferenceGrid:
         self.inputs, self.fit = inputs, inputs.fit
         self.confidence, self.seed, self.method = confidence, seed, model.intervals
         self.critical = self.fit.critical(confidence)
+        self.binary = model.binary
         self.exact = exact  # the fit is perfect, so its standard errors are rounding noise
         self.scale, self.worth = find_scale(self.fit)
         terms = {row.term for row in model.coefficients}  # a smooth's columns are in no table, nor is Cox's intercept

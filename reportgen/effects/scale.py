@@ -15,7 +15,7 @@ _TRIALS = np.array([0.5, 1.0, 2.0, 3.5])
 def find_scale(fit: Fit | WaldFit) -> tuple[Scale, float]:
     """The scale, and the difference or log ratio that one unit of the linear predictor is worth on it."""
     if (fit.family.link_name if isinstance(fit, Fit) else fit.link) == "logit":
-        return "odds", 1.0
+        return "prediction" if isinstance(fit, Fit) and fit.fractional else "odds", 1.0
     response = fit.to_response(_TRIALS)
     if straight(_TRIALS, response):
         return "difference", float(response[2] - response[1])

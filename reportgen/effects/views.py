@@ -95,7 +95,7 @@ def data_view(reference: ReferenceGrid, fit: Fit, name: str, groups: list[Group]
         x = np.union1d(np.linspace(rows_x.min(), rows_x.max(), 200), np.quantile(rows_x, np.linspace(0, 1, 41)))
     held_out = ~np.isin(drawn.rows, fit.table.rows) if len(fit.table) < len(everything) else None
     trace = Trace((), x, *reference.predict(reference.along(name, x)), rows_x, rows_y, held_out, drawn.rows)
-    own_shares = bool(groups) and bool(((rows_y > 0) & (rows_y < 1)).any())  # each row is then worth a point
+    own_shares = fit.fractional or bool(groups and ((rows_y > 0) & (rows_y < 1)).any())  # each row is worth a point
     if fit.family.name in ("binomial", "quasibinomial") and not own_shares:
         pooled = (_NONE, _NONE) if groups else _pooled_shares(fit, name)
         trace = replace(trace, rows_x=pooled[0], rows_y=pooled[1], held_out=None, pooled=True)

@@ -16,6 +16,8 @@ _BELOW = re.compile(r"[<≤]|\b(?:under|below|less|fewer|up to|younger)\b", re.I
 _ABOVE = re.compile(r"[>≥+]|\b(?:over|above|more|plus|older)\b", re.IGNORECASE)
 _RANGE_WORDS = re.compile(r"\b(?:to|and|or|than)\b|[-–—=\s$£€]", re.IGNORECASE)
 _THOUSANDS = re.compile(r"(?<=\d)k\b", re.IGNORECASE)
+_DAYS = {"hr hour": 1 / 24, "day": 1, "wk week": 7, "mo mth month": 365.25 / 12, "yr year": 365.25}
+_DURATIONS = {word: days for words, days in _DAYS.items() for word in words.split()}
 _GRADES = ("l m h", "none low small mild med medium mid middle moderate high large severe")  # for display only
 
 
@@ -53,9 +55,14 @@ def _by_number(levels: Sequence[str]) -> list[str] | None:
     numbered = [level for level in levels if _NUMBER.search(level)]
     others = [level for level in levels if not _NUMBER.search(level)]
     wordings = {_wording(level) for level in numbered} - {""}
-    if len(numbered) < 2 or len(others) > 1 or len(wordings) > 1:
+    if len(numbered) < 2 or len(others) > 1:
         return None
-    in_order = sorted(numbered, key=_position)
+    if len(wordings) <= 1:
+        in_order = sorted(numbered, key=_position)
+    elif all(_wording(level) in _DURATIONS for level in numbered):
+        in_order = sorted(numbered, key=_position_in_days)
+    else:
+        return None
     if others and (others[0].lower() in ("none", "never", "zero") or sort_levels(levels)[0] == others[0]):
         return others + in_order
     return in_order + others
@@ -68,6 +75,12 @@ def _wording(level: str) -> str:
     for pattern in (_THOUSANDS, _NUMBER, _BELOW, _ABOVE, _RANGE_WORDS):
         level = pattern.sub("", level)
     return level.lower().removesuffix("s")
+
+
+def _position_in_days(level: str) -> tuple[float, ...]:
+    """Among lengths of time in several units, such as "3-12 months" and "1-2 years"."""
+    first, *rest = _position(level)
+    return round(first * _DURATIONS[_wording(level)], 6), *rest
 
 
 def _position(level: str) -> tuple[float, ...]:

@@ -12,6 +12,7 @@ from reportgen.results.common import DRAWN, Curve
 from reportgen.results.exploration import Histogram
 
 LEVEL = 0.05  # at which a check detects a departure
+MODEST = 0.02  # p-values from here to that level cannot rank predictors
 
 Verdict = Literal[
     "passed",  # nothing was detected

@@ -178,6 +178,7 @@ class Interpretation:
     over_data: bool  # nothing else varies, so the one effect is drawn over the rows themselves
     training_only: bool  # some rows were held out of this fit
     typical_is_row: bool = False  # the medians were not estimable, so the nearest row stands in
+    fractional: bool = False  # a binomial model of a score between 0 and 1, which counts no events
     exposure: str | None = None  # predictions are rates per unit of this column
     offsets: tuple[str, ...] = ()
     focus: str | None = None

@@ -96,6 +96,7 @@ class Exploration:
     event_share: float
     ranked: tuple[str, ...]  # predictors, the most closely related to the response first
     relations: tuple[Relation, ...] = field(metadata=DRAWN)  # for the first of `ranked`
+    response: str = field(metadata=DRAWN)  # its column, or an expression of several
     pairs: Mapping[str, Floats] = field(metadata=DRAWN)  # a sample of rows, for a pairs plot
     cases: int | None = None  # how many the rows stand for, where trials or weights count them
     events: int | None = None  # the rows, or else the cases, with a yes/no response's event

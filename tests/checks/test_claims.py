@@ -396,3 +396,47 @@ def test_a_skewed_logarithm_gives_geometric_means_and_not_medians(report_text, r
     x = rng.normal(size=400)
     for errors, centre in ((rng.normal(size=400), "Median y"), (-rng.exponential(size=400), "The geometric mean of y")):
         assert centre in report_text({"models": "log(y) ~ x"}, x=x, y=np.exp(x + errors))
+
+
+def test_a_score_between_zero_and_one_has_no_odds_or_events(examine, report_text, rng):
+    x = rng.normal(size=60)
+    data = {"x": x, "share": expit(x - 2 + rng.normal(0, 0.3, 60))}
+    model = {"formula": "share ~ x", "family": "quasibinomial"}
+    assert not {"overdispersion", "too_few_rows"} & set(examine(model, data)[1])
+    summary = report_text({"models": model, "report": {"sections": ["summary"]}}, **data)
+    assert "Average share is" in summary
+    assert not re.search("odds|event|cases", summary)
+
+
+@pytest.mark.parametrize(("sizes", "matched"), [([4] * 60, True), ([1, 2, 3, 4, 6, 8] * 10, False)])
+def test_groups_of_one_size_with_one_event_each_are_matched_sets(examine, rng, sizes, matched):
+    case = np.concatenate([np.arange(size) == size - 1 for size in sizes]).astype(int)
+    data = {"case": case, "x": case + rng.normal(size=len(case)), "id": np.repeat(np.arange(60), sizes)}
+    finding = examine({"formula": "case ~ x", "family": "binomial"}, data)[1].get("serial_correlation")
+    assert (finding is not None and finding.facts["basis"] == "matched") == matched
+
+
+def test_trending_series_are_not_taken_for_a_sorted_file(examine, rng):
+    x, y = np.cumsum(rng.normal(0.5, 1, (2, 120)), axis=1)
+    assert examine("y ~ x", {"x": x, "y": y})[1]["serial_correlation"].facts["basis"] == "file"
+
+
+@pytest.mark.parametrize("by", ["x", "y"])
+def test_sorting_does_not_make_a_series(examine, rng, by):
+    x = rng.normal(size=120)
+    data = {"x": x, "y": 3 * x + rng.normal(size=120)}
+    order = np.argsort(data[by])
+    assert "serial_correlation" not in examine("y ~ x", {name: values[order] for name, values in data.items()})[1]
+
+
+def test_two_dummies_cannot_be_curved(report_text, rng):
+    a, b = rng.integers(0, 2, (2, 200))
+    text = report_text({"models": "y ~ a + b"}, a=a, b=b, y=a + b + 3 * a * b + rng.normal(size=200))
+    assert "The association with a is stronger where b is 1" in text
+    assert "curved" not in text
+
+
+def test_a_hump_is_not_turned_over_by_a_reciprocal_response(examine, rng):
+    x = rng.uniform(-2, 2, 200)
+    y = 1 / (1 + x**2 + rng.normal(0, 0.1, 200))
+    assert examine("I(1 / y) ~ x", {"x": x, "y": y})[1]["non_linearity"].facts["turn"] == "peak"

@@ -109,3 +109,27 @@ def test_a_marginal_effect_takes_in_a_stored_square():
         for term in ("xsq", "I(x^2)")
     )
     assert [one.estimate for one in stored] == pytest.approx([one.estimate for one in written])
+
+
+def test_a_part_with_its_own_slope_is_read_with_the_whole_held_fixed():
+    found = context_for("y ~ I(z / hours) + hours").analysis
+    slopes = {row.term: row.estimate for row in found.reported.coefficients}
+    assert set(found.interpretation.predictors) == set(found.interpretation.typical) == {"z/hours", "hours"}
+    effect = found.interpretation.effect("hours")
+    assert effect.changes[0].size.value == pytest.approx(effect.step * slopes["hours"])
+
+
+def test_a_difference_of_labelled_columns_is_read_aloud():
+    labels = {"variables": {"x": {"label": "age"}, "hours": {"label": "tenure"}}}
+    assert "increase in age minus tenure" in answer(context_for("y ~ I(x - hours)", spec=labels))
+
+
+def test_a_stored_square_that_is_the_focus_stays_part_of_the_curve():
+    columns = rows() | {"x2": rows()["x"] ** 2}
+    assert "then falls" in answer(context_for("hill ~ x + x2", columns, spec={"report": {"focus": "x2"}}))
+
+
+def test_a_response_made_of_two_columns_is_described_whole():
+    columns, shown = rows(), context_for("I(y - hours) ~ x").analysis.exploration.shown
+    means = {one.name: one.mean for one in shown.numbers}
+    assert means == pytest.approx({"y - hours": np.mean(columns["y"] - columns["hours"]), "x": columns["x"].mean()})

@@ -241,7 +241,7 @@ def test_another_coding_of_the_same_fit_gets_the_same_tests(formula, usual):
 
 
 def test_a_sum_of_two_columns_is_no_interaction():
-    effect = context_for("y ~ I(x + hours) + z").analysis.interpretation.effect("x")
+    effect = context_for("y ~ I(x + hours) + z").analysis.interpretation.effect("x + hours")
     assert (effect.form, effect.partners, len(effect.changes)) == ("slope", (), 1)
 
 

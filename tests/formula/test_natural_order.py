@@ -15,6 +15,8 @@ from reportgen.formula.natural_order import inherent_order, natural_order
         ["<500", "500-999", "1k-5k", "10k+"],
         ["(-Inf,-5]", "(-5,100]", "(100,200]", "(200, Inf]"],
         ["-10", "-2", "0.5", "3", "20"],
+        ["<3 months", "3-12 months", "1-2 years", "over 2 years"],
+        ["36 hours", "2 days", "1 week", "6 months"],
         ["week 1", "week 2", "week 10"],
         ["2023-11", "2023-12", "2024-01"],
         ["Jan", "Feb", "Sept", "Dec"],

@@ -90,3 +90,21 @@ def test_a_ratio_that_rests_on_one_event_is_doubted(report_text):
     rng = np.random.default_rng(2)
     rows = {"time": rng.exponential(size=80), "status": [1, *[0] * 9, *[1] * 70], "g": ["a"] * 10 + ["b"] * 70}
     assert "Only one event occurred where g is a" in report_text({"models": "Surv(time, status) ~ g"}, **rows)
+
+
+def test_a_curve_is_confirmed_by_the_likelihood_ratio_and_a_derived_square_answers_it(analyse):
+    rng = np.random.default_rng(2)
+    x = rng.uniform(-2, 2, 300).round(3)
+    rows = {"time": rng.exponential(np.exp(-0.6 * x**2)), "x": x}
+    line = analyse({"models": "Surv(time) ~ x"}, **rows)
+    curve = analyse({"models": "Surv(time) ~ x + square", "data": {"derive": {"square": "x^2"}}}, **rows)
+    gain = line.reported.fit.aic - curve.reported.fit.aic + 2
+    assert line.finding("non_linearity").facts["statistic"] == pytest.approx(gain)
+    assert curve.finding("non_linearity") is None
+
+
+def test_rows_that_share_the_highest_value_get_a_curve_of_their_own(analyse):
+    rng = np.random.default_rng(2)
+    x = np.minimum(rng.uniform(0, 40, 200).round(1), 10)
+    found = analyse({"models": "Surv(time) ~ x"}, time=rng.exponential(size=200), x=x)
+    assert [group.span for group in found.reported.kaplan_meier.groups] == [(x.min(), x[x < 10].max()), (10, 10)]

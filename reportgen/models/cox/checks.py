@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 
 import numpy as np
 
 from reportgen.arrays import Floats
 from reportgen.data import Dataset
-from reportgen.formula import as_factor
+from reportgen.errors import InputError
+from reportgen.formula import Call, Name, Node, as_factor, deparse, evaluate, names_in, parse
 from reportgen.models.checks import Judgement, aliased, conclude, rows_lost
 from reportgen.models.cox.curves import product_limit
 from reportgen.models.cox.fit import CoxFit, cluster_scores
-from reportgen.models.cox.likelihood import PartialLikelihood
+from reportgen.models.cox.likelihood import PartialLikelihood, maximize
 from reportgen.models.cox.results import CoxDiagnostics, Schoenfeld
 from reportgen.models.glm.checks.too_few_rows import CLUSTERS
 from reportgen.models.glm.checks.trends import trend
@@ -39,7 +40,7 @@ def diagnose(fit: CoxFit, dataset: Dataset, spec: Spec) -> tuple[CoxDiagnostics,
         "too_few_rows": _too_few(fit),
         "aliased": aliased(fit.design, fit.kept, fit.n),
         "non_proportional_hazards": _proportional(fit, overall, by_term),
-        "non_linearity": _curvature(fit),
+        "non_linearity": _curvature(fit, _lines(fit, dataset.definitions(spec))),
         "rows_lost": rows_lost(dataset),
     }
     checks, findings = conclude(results, fit.n)
@@ -114,19 +115,40 @@ def _drift(fit: CoxFit, doubted: set[str]) -> str | None:
     slopes = [place for place, label in enumerate(labels) if label in doubted]
     if len(slopes) != 1:
         return None
+    term = fit.design.formula.terms[fit.design.assign[fit.columns[slopes[0]]] - 1]
+    if len(term.variables) > 1 or not _is_a_column(term.variables[0]):
+        return None  # the term may fall as its column rises
     return "rises" if _clock(fit) @ fit.likelihood.schoenfeld[:, slopes[0]] > 0 else "falls"
 
 
-def _curvature(fit: CoxFit) -> Judgement | None:
-    """The score test of the square of each number that enters as a straight line, with Bonferroni's correction."""
-    best, terms = fit.likelihood, fit.design.formula.terms
-    uses = [name for term in terms for name in term.columns]
+def _is_a_column(node: Node) -> bool:
+    """As it stands, logged or made a factor."""
+    match node:
+        case Name() | Call("log" | "log2" | "log10" | "factor" | "as.factor", (Name(),)):
+            return True
+    return False
+
+
+def _lines(fit: CoxFit, derive: Mapping[str, str]) -> dict[str, int]:
+    """The numbers that enter as straight lines, each with the place of its slope. A derived square makes a curve."""
+    assign, terms, predictors = fit.design.assign[fit.columns], fit.design.formula.terms, fit.design.formula.predictors
+    rows = sample_rows(fit.n)
+    sources = {name: set(names_in(parse(text))) for name, text in derive.items() if name in predictors}
+    tied = {one for name, own in sources.items() if own <= set(predictors) - {name} for one in (name, *own)}
     lines = {}
-    for slope, number in enumerate(assign := fit.design.assign[fit.columns]):
-        columns = terms[number - 1].columns
-        alone = len(columns) == uses.count(columns[0]) == np.count_nonzero(assign == number) == 1
-        if alone and len(np.unique(best.x[sample_rows(fit.n), slope])) > 2:
-            lines[columns[0]] = slope
+    for name in (name for name in predictors if name not in tied):
+        own = np.flatnonzero([terms[number - 1].columns == (name,) for number in assign])
+        if len(own) == 1 and len(np.unique(fit.likelihood.x[rows, own[0]])) > 2:
+            lines[name] = int(own[0])
+    return lines
+
+
+def _curvature(fit: CoxFit, lines: dict[str, int]) -> Judgement | None:
+    """The score test of each line's square, with Bonferroni's correction.
+
+    It rejects too often for a skewed predictor, so the likelihood ratio of a refit has the last word.
+    """
+    best = fit.likelihood
     if not lines or fit.infinite.any():
         return None
     rank = len(best.slopes)
@@ -140,9 +162,18 @@ def _curvature(fit: CoxFit) -> Judgement | None:
         variances = np.square(cluster_scores(wider, fit.clusters) @ beyond).sum(axis=0)
     new = variances > _ROUNDING * wider.information.diagonal()[rank:]
     statistics = np.where(new, np.square(wider.score @ beyond) / np.where(new, variances, 1), 0)
-    statistic, column = float(statistics.max()), list(lines)[statistics.argmax()]
+    statistic, worst = float(statistics.max()), int(statistics.argmax())
+    refitted = fit.clusters is None and len(lines) * chi_squared_tail(statistic, 1) < LEVEL
+    if refitted:
+        columns = np.asfortranarray(x[:, [*range(rank), rank + worst]])
+        try:
+            curved = maximize(PartialLikelihood(best.sets, columns, best.offset, np.append(best.slopes, 0)))
+            statistic = 2 * (curved.value - best.value)
+        except InputError:  # the square all but orders the events
+            refitted = False
     p_value = min(len(lines) * chi_squared_tail(statistic, 1), 1.0)
-    facts = {"statistic": statistic, "p_value": p_value, "adjusted": len(lines) > 1, "column": column}
+    facts = {"statistic": statistic, "p_value": p_value, "adjusted": len(lines) > 1, "column": list(lines)[worst]}
+    facts["refitted"] = refitted
     return Judgement(judge(p_value, material=statistic >= _BENT * fit.events, few=fit.events < FEW_ROWS), facts)
 
 
@@ -160,10 +191,11 @@ def _too_few(fit: CoxFit) -> Judgement | None:
         return Judgement("failed", facts)
     if fit.clusters is not None and (clusters := int(fit.clusters.max()) + 1) < min(CLUSTERS, fit.n):
         return Judgement("failed", facts | {"short": "clusters", "clusters": clusters})
-    for name in fit.design.formula.predictors:
-        column = fit.table[name]
-        if column.categorical or np.isin(column.values, (0, 1)).all():
-            factor = as_factor(column)
+    for node in dict.fromkeys(node for term in fit.design.formula.terms for node in term.variables):
+        dummy = isinstance(node, Name) and np.isin(fit.table[node.name].values, (0, 1)).all()
+        if dummy or deparse(node) in fit.design.levels:
+            factor = as_factor(evaluate(node, fit.table))
+            name = names_in(node)[0] if _is_a_column(node) else deparse(node)
             events = np.bincount(factor.values, fit.target.events)
             if len(events) <= _FEW_LEVELS and 0 < events.min() < _EVENTS_IN_A_LEVEL:
                 own = {"column": name, "level": factor.levels[events.argmin()], "events": int(events.min())}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from math import floor, log10, nan
 
 import numpy as np
@@ -14,13 +15,12 @@ from reportgen.models.cox.fit import CoxFit
 from reportgen.models.cox.outcome import strata_of
 from reportgen.models.cox.results import KaplanMeier, Steps, SurvivalGroup
 from reportgen.results.common import Estimate
-from reportgen.results.diagnostics import LEVEL, Statistic
+from reportgen.results.diagnostics import LEVEL, MODEST, Statistic
 from reportgen.table import Column
 from reportgen.tails import chi_squared_tail
 
 _MOST_CURVES, _MOST_STEPS, _MOST_LANDMARKS = 6, 1000, 6
 _ROUNDING = 1e-8
-_MODEST = 0.02  # a p-value
 _EVENTS_FOR_THIRDS = 30
 
 
@@ -29,10 +29,11 @@ def kaplan_meier(fit: CoxFit, focus: str | None, confidence: float) -> KaplanMei
     landmarks = _landmarks(float(target.values.max()))
     groups, log_rank = [], None
     if by is not None:
-        factor = _as_groups(fit.table[by])
-        groups = [
-            _group(target.take(factor.values == code), level, landmarks, z) for code, level in enumerate(factor.levels)
-        ]
+        factor, spans = _as_groups(fit.table[by])
+        for code, level in enumerate(factor.levels):
+            groups.append(
+                replace(_group(target.take(factor.values == code), level, landmarks, z), span=spans.get(code))
+            )
         log_rank = _log_rank(target, factor.values)
     reverse = product_limit(target.values, ~target.events, z)
     overall = _group(target, None, landmarks, z)
@@ -88,7 +89,7 @@ def _grouping(fit: CoxFit, focus: str | None) -> str | None:
     def p_value(name: str) -> float:
         numbers = [number for number, term in enumerate(formula.terms, 1) if name in term.columns]
         found = float(np.nan_to_num(fit.joint_test(np.isin(fit.design.assign, numbers))[2], nan=1))
-        return LEVEL if _MODEST <= found < LEVEL else found  # the order of the formula then decides
+        return LEVEL if MODEST <= found < LEVEL else found  # the order of the formula then decides
 
     sizes = {name: len(np.unique(table[name].values)) for name in formula.columns}
     in_factors = {name for factor in fit.design.factors for name in names_in(factor.node)}
@@ -97,20 +98,23 @@ def _grouping(fit: CoxFit, focus: str | None) -> str | None:
     if focus and (name := column_or_name(focus, table.columns)) in formula.predictors:
         choices.insert(0, name)
     few = [name for name in choices if 1 < sizes[name] <= _MOST_CURVES]
-    numbers = sorted((name for name in formula.predictors if table[name].kind == "number"), key=p_value)
-    numbers = [name for name in numbers if name not in in_factors and fit.events >= _EVENTS_FOR_THIRDS]
-    return next(iter([*(name for name in choices[:1] if name in numbers), *few, *numbers]), None)
+    numbers = [name for name in formula.predictors if not table[name].categorical and sizes[name] > 1]
+    numbers = sorted(numbers, key=p_value) if fit.events >= _EVENTS_FOR_THIRDS else []
+    asked = [name for name in numbers if focus and name == column_or_name(focus, table.columns)]
+    return next(iter([*asked, *few, *(name for name in numbers if name not in in_factors)]), None)
 
 
-def _as_groups(column: Column) -> Column:
-    """A number of many values is cut at its tertiles."""
-    if column.categorical or len(np.unique(column.values)) <= _MOST_CURVES:
-        return as_factor(column)
-    cuts = np.unique(np.quantile(column.values, [1 / 3, 2 / 3], method="inverted_cdf"))
+def _as_groups(column: Column) -> tuple[Column, dict[int, tuple[float, float]]]:
+    """A number of many values is cut at its tertiles, and each part then has its lowest and highest value."""
+    distinct = np.unique(column.values)
+    if column.categorical or len(distinct) <= _MOST_CURVES:
+        return as_factor(column), {}
+    # Where many rows share the highest value, they are a group of their own.
+    cuts = np.minimum(np.quantile(column.values, [1 / 3, 2 / 3], method="inverted_cdf"), distinct[-2])
     codes = np.unique(np.searchsorted(cuts, column.values), return_inverse=True)[1]
     parts = (column.values[codes == code] for code in range(codes.max() + 1))
-    ends = (dict.fromkeys(f"{end:.7g}" for end in (part.min(), part.max())) for part in parts)
-    return Column("factor", codes, tuple(" to ".join(pair).replace("-", "−") for pair in ends))
+    spans = {code: (float(part.min()), float(part.max())) for code, part in enumerate(parts)}
+    return Column("factor", codes, tuple(f"[{low:.7g}, {high:.7g}]" for low, high in spans.values())), spans
 
 
 def _log_rank(target: SurvivalTarget, groups: Floats) -> Statistic | None:

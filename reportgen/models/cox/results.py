@@ -28,6 +28,7 @@ class SurvivalGroup:
     person_time: float
     rate: Estimate  # events per unit of that time, with the exact limits of R's poisson.test
     curve: Steps = field(metadata=DRAWN)
+    span: tuple[float, float] | None = None  # where the group is a range of a number
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from reportgen.document.plots import Axis, Band, Ink, Layer, Line, Panel, Plot, 
 from reportgen.document.text import Text
 from reportgen.models.cox.results import CoxDiagnostics, CoxResult, KaplanMeier, SurvivalGroup
 from reportgen.report.context import Context, Item, OnRequest, Teaching, sentences, tabular
-from reportgen.report.quantities import with_unit
+from reportgen.report.quantities import range_text, value_text, with_unit
 from reportgen.report.sections import data, diagnostics, model, summary
 from reportgen.report.term_names import coefficient_name, term_name
 from reportgen.results.common import Estimate
@@ -59,7 +59,12 @@ def _time(context: Context, value: float) -> str:
 
 
 def _group_name(context: Context, curves: KaplanMeier, group: SurvivalGroup) -> str:
-    return "All" if curves.by is None or group.level is None else context.variable(curves.by).level_label(group.level)
+    if curves.by is None or group.level is None:
+        return "All"
+    if group.span is None:
+        return context.variable(curves.by).level_label(group.level)
+    low, high = group.span
+    return value_text(context, curves.by, low) if low == high else range_text(context, curves.by, low, high)
 
 
 def _curves(context: Context) -> Figure:

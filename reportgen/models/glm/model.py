@@ -77,6 +77,11 @@ class Fit(PointFit):
         return self.problem.left_side.expression
 
     @cached_property
+    def fractional(self) -> bool:
+        """Whether a binomial family serves only to keep a score, such as a share of a budget, between 0 and 1."""
+        return self.family.binary and self.weights is None and not np.isin(self.response, (0, 1)).all()
+
+    @cached_property
     def smearing(self) -> Smearing | None:
         if not (self.candidate.options.smearing and self.transform and self.least_squares) or self.transform.linear:
             return None

@@ -94,7 +94,7 @@ def _curvature(fit: MixedFit, evidence: Evidence) -> Judgement | None:
     weights, x, tests = fit.working_weights, fit.likelihood.x, []
     numeric = (name for name in fit.design.formula.term_columns if not fit.table[name].categorical)
     names = [name for name in numeric if np.ptp(fit.table[name].values)][:_PREDICTORS]
-    raw = [fit.table[name].values for name in names]
+    raw = [_as_entered(fit, name) for name in names]
     columns = np.column_stack([x, *(np.square((values - values.mean()) / values.std()) for values in raw)])
     right, rank = fit.z.transposed @ (columns * weights[:, None]), x.shape[1]
     cross = columns.T @ (columns * weights[:, None]) - right.T @ fit.best.conditional.solve(right)[1]
@@ -112,6 +112,14 @@ def _curvature(fit: MixedFit, evidence: Evidence) -> Judgement | None:
     material = share >= (_BENT_BINARY if fit.plain.family.binary else _BENT)
     verdict = judge(test["p_value"], material=material, few=evidence.few)
     return Judgement(verdict, test | {"share": share, "interaction": None})
+
+
+def _as_entered(fit: MixedFit, name: str) -> Floats:
+    """A predictor on the scale of its one coefficient, such as its logarithm, or else as it is."""
+    terms = zip(fit.design.formula.terms, fit.design.slices, strict=True)
+    own = [column for term, part in terms if term.columns == (name,) for column in range(part.start, part.stop)]
+    entered = fit.design.matrix(fit.table)[:, own[0]] if len(own) == 1 else None
+    return entered if entered is not None and np.ptp(entered) else fit.table[name].values
 
 
 def _varying_slopes(fit: MixedFit, evidence: Evidence) -> Judgement | None:

@@ -64,6 +64,7 @@ _STATES = {word: word for word in _ADJECTIVES.split()}
 _STATES |= dict.fromkeys(("case", "cases", "ncases"), "a case")
 _NOUN_ENDING = re.compile(r"[a-z]{3,}([ts]ion|ment|[ae]nce|ship|ism|ness)", re.IGNORECASE)
 _PARTICIPLE = re.compile(r"[a-z]+ed [a-z]+s$", re.IGNORECASE)
+_SINGULAR = re.compile(r"(is|us|ss)$|[^s] of ")  # as "diagnosis" and "onset of menses" are
 _CONTROLS = re.compile(r"(n[._]?)?controls?", re.IGNORECASE)
 _NEUTRAL = ("answer", "choice", "decision", "outcome", "response", "result", "status")  # every row has one
 _AFTER_A_VERB = ("", "a", "an", "the", "at", "by", "for", "from", "in", "on", "to", "up", "with", "within")
@@ -93,7 +94,7 @@ def event_of(context: Context) -> Event:
         if named or is_noun(name) or not (isinstance(name, ColumnName) or name.endswith("s") or name == deparse(first)):
             return named or Event("noun", name)
         if not isinstance(name, ColumnName) and name != deparse(first):
-            return Event("counted", name)
+            return Event("noun" if _SINGULAR.search(name) else "counted", name)
         second = node.args[1] if len(node.args) > 1 else None
         return Event("outcome", name, context.variable(second.name).label if isinstance(second, Name) else "")
     while isinstance(node, Call) and node.function in ("I", "(", "as.numeric", "as.integer"):

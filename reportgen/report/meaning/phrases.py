@@ -31,6 +31,7 @@ from reportgen.results.model import COUNT_FAMILIES
 
 _NAMED_OTHERS, _STATED_OTHERS = 3, 2
 _WAYS = {1: "higher", 0: "same", -1: "lower"}
+_SIGNS = {"/": "phrases.per", " + ": "phrases.plus", " - ": "phrases.minus"}
 _CLOSE = 0.8  # of the significance level
 _SKEWED = 0.5
 _TIMES = 2.0  # from this ratio on, "3 times as high" is clearer than "200% higher"
@@ -67,7 +68,7 @@ class Phrases:
         # A left side such as y / z cannot be undone, so the predictions are of that expression.
         self.response = context.variable(self.model.scale or context.analysis.data.response)
         self.least_squares = self.model.least_squares
-        self.binary = self.model.binary
+        self.binary = self.model.binary and not self.found.fractional
         self.counts = self.model.family in COUNT_FAMILIES
         self.ratios = self.found.scale in ("ratio", "odds")
         # A hazard, or the odds of one class against another, has no level to quote.
@@ -127,9 +128,15 @@ class Phrases:
         return with_article(self.bare_label(column))
 
     def bare_label(self, column: str) -> str:
-        parts = [self.context.variable(part).label for part in column.split("/") if part in self.found.typical]
-        if len(parts) == 2 == column.count("/") + 1 and column not in self.found.typical:
-            return plain(self.context.say("phrases.per", above=parts[0], below=singular(parts[1])))
+        """A quotient of two columns is read aloud, and so is a sum or a difference of labelled ones."""
+        columns = {variable.name for variable in self.context.analysis.data.variables}
+        for sign, passage in _SIGNS.items():
+            if column not in columns and len(parts := column.split(sign)) == 2 and columns.issuperset(parts):
+                first, second = (self.context.variable(part).label for part in parts)
+                if sign == "/":
+                    return plain(self.context.say(passage, above=first, below=singular(second)))
+                if [first, second] != parts:
+                    return plain(self.context.say(passage, first=first, second=second))
         return self.context.variable(column).label
 
     def event(self) -> Markup:
@@ -319,6 +326,8 @@ class Phrases:
         if not math.isfinite(size.low) or math.isnan(size.high):
             return ratio if ratio else Markup()
         ends = [size.low, size.high]
+        if self.binary and not self.ratios:  # the delta method knows no bounds
+            ends = [max(size.low, -1), min(size.high, 1)]
         if ratio or times:
             limits = ratio_limits
         elif change.direction == "unclear":

@@ -13,10 +13,10 @@ from reportgen.analyses.regression.exploration.relations import relate, strength
 from reportgen.arrays import Floats, Ints
 from reportgen.candidates import Candidate, predictors_of
 from reportgen.data import Dataset
-from reportgen.formula import Call, Name, Node, as_factor, column_or_name, names_in, parse
+from reportgen.formula import Call, Name, Node, as_factor, column_or_name, deparse, evaluate, names_in, parse
 from reportgen.results.exploration import Exploration
 from reportgen.spec.choices import CLASS_FAMILIES
-from reportgen.table import Column
+from reportgen.table import Column, Table
 
 _SORTED_ROWS = 100_000  # above this, whatever needs a sort comes from a random sample of this size
 _RANKING_ROWS = 10_000
@@ -29,16 +29,23 @@ _LOGS = ("log", "log2", "log10")
 def explore(dataset: Dataset, sets: Ints | None, selected: Candidate, derived: Mapping[str, str]) -> Exploration:
     """`sets` holds 0, 1 or 2 for each training, validation or test row, and `derived` the spec's expressions."""
     columns, outcome, cases = _columns(dataset), outcome_of(dataset), cases_of(dataset)
-    plain = _explore(dataset, columns, outcome, sets)
+    response = dataset.summary.response
+    plain = _explore(dataset, response, columns, outcome, sets)
     plain = replace(plain, cases=None if cases is None else int(cases.sum()), events=events_of(dataset, cases))
     logged, restated = _logged(selected), _restated(dataset, columns, derived)
     own = modelled(outcome, selected, dataset.table, cases)
+    if own is outcome and outcome.kind == "number" and (whole := _expression(selected, dataset.table)):
+        response = deparse(whole)
+        parts = set(names_in(whole)) - set(selected.formula.term_columns)
+        columns = {response: evaluate(whole, dataset.table)} | {k: v for k, v in columns.items() if k not in parts}
+        own = DrawnOutcome("number", columns[response].values)
+        logged |= {response} if selected.formula.response in [Call(log, (whole,)) for log in _LOGS] else set()
     if own is outcome and cases is None and not logged and not restated:
         return replace(plain, modelled=_dummies_as_groups(plain, columns, outcome, sets, cases))
     # A count of successes means little without its number of trials.
     hidden = restated | set(names_in(selected.formula.response) if own.kind == "share" else ())
     columns = {name: column for name, column in columns.items() if name not in hidden}
-    shown = _explore(dataset, columns, own, sets, cases, logged)
+    shown = _explore(dataset, response, columns, own, sets, cases, logged)
     shown = _dummies_as_groups(shown, columns, own, sets, cases) or shown
     rate = float(np.average(own.values, weights=own.weights)) if own.kind == "rate" else np.nan
     return replace(plain, rate=rate, restated=restated, modelled=replace(shown, logged=logged))
@@ -46,13 +53,14 @@ def explore(dataset: Dataset, sets: Ints | None, selected: Candidate, derived: M
 
 def _explore(
     dataset: Dataset,
+    response: str,
     columns: Mapping[str, Column],
     outcome: DrawnOutcome,
     sets: Ints | None,
     cases: Floats | None = None,
     logged: frozenset[str] = frozenset(),
 ) -> Exploration:
-    n, response = len(dataset.table), dataset.summary.response
+    n = len(dataset.table)
     rows, few, paired = (sample_cases(n, cases, size) for size in (_SORTED_ROWS, _RANKING_ROWS, _PAIRED_ROWS))
 
     def scaled(name: str, values: Floats) -> Floats:
@@ -80,6 +88,7 @@ def _explore(
         event_share=float(np.average(outcome.values, weights=cases)) if outcome.kind == "binary" else np.nan,
         ranked=tuple(ranked),
         relations=tuple(relate(name, columns[name], outcome, rows, sets) for name in ranked[:_RELATED]),
+        response=response,
         pairs={name: np.asarray(columns[name].values[paired]) for name in numeric[:_PAIRED]},
     )
 
@@ -100,6 +109,15 @@ def _dummies_as_groups(
         factors=(*seen.factors, *(count_levels(name, column, cases) for name, column in groups.items())),
         relations=tuple(relations),
     )
+
+
+def _expression(candidate: Candidate, table: Table) -> Node | None:
+    """A response such as `after - before` or `crimes / people`, of which its first column would say little."""
+    node = candidate.formula.response
+    while isinstance(node, Call) and node.function in ("I", "(", *_LOGS) and len(node.args) == 1:
+        node = node.args[0]
+    arithmetic = isinstance(node, Call) and node.function in ("+", "-", "*", "/")
+    return node if arithmetic and len(names_in(node)) > 1 and evaluate(node, table).kind == "number" else None
 
 
 def _logged(candidate: Candidate) -> frozenset[str]:

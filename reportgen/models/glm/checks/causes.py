@@ -70,7 +70,8 @@ def _state_interaction_once(evidence: Evidence, remedy: Trial | None) -> None:
         result = evidence.results[code]
         same_test = code == "overdispersion" and isclose(result.facts["p_value"], slopes.facts["p_value"], rel_tol=1e-3)
         same_pair = set(result.facts.get("interaction") or ()) == set(slopes.facts["interaction"])
-        if code != "unequal_slopes" and (same_pair or same_test):
+        unnamed = code == "non_linearity" and result.facts["factors_only"] and not result.facts["interaction"]
+        if code != "unequal_slopes" and (same_pair or same_test or unnamed):
             _put_down(evidence, code, "unequal_slopes")
             if result.verdict == "failed":
                 evidence.results["unequal_slopes"] = replace(slopes, verdict="failed")

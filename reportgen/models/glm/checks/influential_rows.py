@@ -13,7 +13,7 @@ from reportgen.models.glm.checks.conclusions import conclusions_changed, p_value
 from reportgen.models.glm.checks.corrections import as_quoted
 from reportgen.models.glm.checks.evidence import FULL_LEVERAGE, Evidence, largest
 from reportgen.models.glm.checks.masking import LARGEST_GROUP, masked_group
-from reportgen.models.glm.checks.row_removal import change_without, refit_without
+from reportgen.models.glm.checks.row_removal import NOTICEABLE, change_without, refit_without
 from reportgen.models.glm.checks.verdicts import CLEAR, DETECTED, CheckResult
 from reportgen.models.glm.qr import back_solve
 from reportgen.results.diagnostics import InfluentialRow, Verdict
@@ -25,7 +25,6 @@ _LONE_ROWS = 200  # how many rows of leverage 1 are looked into
 _GROSS = 0.4  # one row's share of the squared residuals
 _ALLY = 0.15  # of the strongest row's pull
 _NEARLY = 0.75  # of the limit on Cook's distance
-_NOTICEABLE = 0.3  # of a slope
 _SOME_WEIGHT = 0.1  # a Cook's distance
 _GLARING = 5.0  # a standardized residual
 _DWARFING = 0.5  # the fall in the residual SD without one row
@@ -68,7 +67,8 @@ def check(evidence: Evidence, corrected: Fit | None = None) -> CheckResult | Non
         return CheckResult("failed", {**facts, **_name(evidence, props), "props": True, "change": None}, stored=stored)
     if verdict == "passed" and (carried := _carried(evidence, corrected)):
         facts["heaviest"] = [evidence.row_name(row) for row in largest(evidence.cooks_distance, 1)]  # often another row
-        return CheckResult("failed", {**facts, **carried, "props": False, "change": None}, stored=stored)
+        stored["influential_rows"] = _describe(evidence, carried[0])
+        return CheckResult("failed", {**facts, **carried[1], "props": False, "change": None}, stored=stored)
     if not len(rows) and len(heaviest) and not evidence.factors_only and (without := refit_without(evidence, heaviest)):
         change = change_without(evidence, without, corrected)
         if change and change["term"] in p_values(evidence) and _is_noticeable(change):
@@ -116,10 +116,10 @@ def _decide(evidence: Evidence, rows: Ints, corrected: Fit | None) -> bool:
 
 def _is_noticeable(change: dict[str, Any]) -> bool:
     """A row may lie near the fit, and yet move a slope far, both for its error and for its size."""
-    return bool(change["shift"] >= 1 and abs(change["after"] - change["before"]) >= _NOTICEABLE * abs(change["before"]))
+    return bool(change["shift"] >= 1 and abs(change["after"] - change["before"]) >= NOTICEABLE * abs(change["before"]))
 
 
-def _carried(evidence: Evidence, corrected: Fit | None) -> dict[str, object] | None:
+def _carried(evidence: Evidence, corrected: Fit | None) -> tuple[Ints, dict[str, object]] | None:
     """A row that no other rule catches may yet decide a conclusion: one far along the line, or one far off it."""
     far = largest(np.where(evidence.leverage > FULL_LEVERAGE, np.nan, evidence.leverage), 1)
     far = far[evidence.leverage[far] >= max(_FAR_OUT, 3 * evidence.fit.rank / evidence.n)]
@@ -132,7 +132,7 @@ def _carried(evidence: Evidence, corrected: Fit | None) -> dict[str, object] | N
         gained, lost = conclusions_changed(as_quoted(evidence, corrected), without) if without else ((), ())
         if without and (terms := (*lost, *(gained if row in off else ()))):
             carries = {"term": terms[0], "p_value": p_values(without)[terms[0]], "lost": bool(lost), "off": row in off}
-            return {**_name(evidence, row), "carries": carries, "qualified": True}
+            return row, {**_name(evidence, row), "carries": carries, "qualified": True}
     return None
 
 

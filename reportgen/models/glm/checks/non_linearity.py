@@ -8,13 +8,15 @@ from __future__ import annotations
 
 import numpy as np
 
-from reportgen.models.glm.checks.bends import curves, is_material, is_straight
+from reportgen.formula import deparse, names_in
+from reportgen.models.glm.checks.bends import Added, curves, is_material, is_straight
 from reportgen.models.glm.checks.evidence import FITTED_2, FITTED_3, RESIDUAL, Evidence, Products
 from reportgen.models.glm.checks.verdicts import CheckResult, judge
 from reportgen.results.diagnostics import Statistic
 from reportgen.tails import f_tail, ratio
 
 _MATERIAL, _PLAIN, _SERIOUS = 0.02, 0.35, 0.5  # shares of the residual variation
+_OF_THE_LINE = 0.25
 _BEYOND_DOUBT = 1e-4
 _WORSE = ("untested", "too_few", "passed", "slight", "borderline", "failed")
 
@@ -48,12 +50,12 @@ def check(evidence: Evidence) -> CheckResult | None:
         "column": predictors[0] if len(predictors) == 1 else None,
         "interaction": None,
         "turn": None,
-        "factors_only": evidence.factors_only,
+        "factors_only": evidence.factors_only or all(_is_two_valued_or_factor(evidence, name) for name in predictors),
         "straight": [name for name in predictors if is_straight(evidence, name)],
     }
     tests = curves(evidence) if len(predictors) > 1 and not evidence.few else {}
     adjusted = {name: test.p_value * (len(tests) + 1) for name, test in tests.items()}  # Bonferroni's, with RESET
-    own = {name: judge(adjusted[name], material=_matters(evidence, tests[name].share), few=False) for name in tests}
+    own = {name: judge(adjusted[name], material=_bends(evidence, name, tests[name]), few=False) for name in tests}
     facts["curved"] = [name for name in tests if own[name] == "failed"]
     if tests and verdict != "failed":
         name = min(tests, key=adjusted.__getitem__)
@@ -66,9 +68,28 @@ def check(evidence: Evidence) -> CheckResult | None:
     )
 
 
+def _is_two_valued_or_factor(evidence: Evidence, name: str) -> bool:
+    """No curve can be drawn through such a predictor."""
+    fit = evidence.fit
+    nodes = (node for term in fit.design.formula.terms for node in term.variables if name in names_in(node))
+    if all(deparse(node) in fit.design.levels for node in nodes):
+        return True
+    return len(np.unique(fit.table[name].values[evidence.positions(evidence.sample)])) <= 2
+
+
 def _matters(evidence: Evidence, share: float) -> bool:
     """Chance makes up most of the variation in yes-or-no outcomes and counts, so there a smaller share is much."""
     return is_material(evidence, share, _MATERIAL if evidence.fit.family.free_dispersion else _MATERIAL / 2)
+
+
+def _bends(evidence: Evidence, name: str, curve: Added) -> bool:
+    """A curve of half the usual size also matters, if it rivals that predictor's own slope."""
+    if _matters(evidence, curve.share):
+        return True
+    fit = evidence.fit
+    numbers = [number for number, term in enumerate(fit.design.formula.terms, 1) if name in term.columns]
+    statistic, df, _ = fit.joint_test(np.isin(fit.design.assign, numbers))
+    return curve.share >= _MATERIAL / 2 and curve.gain >= _OF_THE_LINE * statistic * df
 
 
 def _explained(products: Products) -> tuple[float, int]:

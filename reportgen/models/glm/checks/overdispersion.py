@@ -17,7 +17,7 @@ _SERIOUS = 4.0  # and here, half what they should be
 
 def check(evidence: Evidence) -> CheckResult | None:
     fit, family = evidence.fit, evidence.fit.family
-    if not (family.counts or family.quasi) or not evidence.testable:
+    if not (family.counts or family.quasi) or fit.fractional or not evidence.testable:
         return None
     squares, df = evidence.squares, fit.df_residual
     if evidence.yes_or_no:

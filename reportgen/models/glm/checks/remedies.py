@@ -181,7 +181,9 @@ def _turn(tried: Evidence, change: Revision) -> str | None:
     ends = np.quantile(tried.sample_matrix[:, line], [0.025, 0.975])
     sides = np.square(tried.fit.coefficients[columns[0]] + 2 * tried.fit.coefficients[columns[1]] * ends)
     clear &= sides.min() >= _LOPSIDED * sides.max()
-    falls_first = first > 0 if tried.fit.family.link_name == "inverse" else first < 0
+    # An inverse link, or a reciprocal of the response, turns the curve over.
+    lower, upper = tried.fit.to_response(np.quantile(tried.fit.linear, [0.25, 0.75]))
+    falls_first = first > 0 if upper < lower else first < 0
     return ("trough" if falls_first else "peak") if clear and first * last < 0 else None
 
 

@@ -16,6 +16,7 @@ from reportgen.models.glm.checks.evidence import Evidence
 from reportgen.table import Column
 from reportgen.tails import two_sided
 
+NOTICEABLE = 0.3  # of a slope
 _WEIGHT = " weight"  # names are trimmed when read, so no column of the user's has this one
 
 
@@ -42,8 +43,10 @@ def change_without(evidence: Evidence, without: Evidence, corrected: Fit | None)
         (np.abs(new - old) > 0.5 * np.fmin(old_errors, new_errors)) & claims,
     )
     matters = moved & ((was != now) | (was & (old * new < 0)))
-    most = int(np.argmax(np.where(matters, shifts, -1))) if matters.any() and shifts[most] < 2 else most
-    swayed = np.flatnonzero(matters | (claims & (shifts >= 2)))
+    noticeable = was & (shifts >= 1) & (np.abs(new - old) >= NOTICEABLE * np.abs(old))
+    swayed = np.flatnonzero(matters | (claims & (noticeable | (shifts >= 2))))
+    if matters.any() and not (matters[most] or noticeable[most] or shifts[most] >= 2):
+        most = int(np.argmax(np.where(matters, shifts, -1)))
     p_values = two_sided(new / new_errors, after.df_test)
     return {
         "swayed": {names[place]: [float(one[place]) for one in (old, new, p_values)] for place in swayed},

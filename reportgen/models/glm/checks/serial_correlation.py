@@ -23,6 +23,9 @@ _MATERIAL = 0.2  # a correlation between neighbours that makes standard errors a
 _STRONG, _BEYOND_DOUBT = 1.2, 0.001  # the statistic and p-value that it takes where the order may mean nothing
 _ONE_WAY = 0.75  # the share of steps that go one way in a column that is sorted within groups
 _ROUGHLY_SORTED = 0.7  # the response's rank correlation with the row number
+_EVEN = 0.75  # the share of a calendar's steps that are of one size
+_WANDERING = -0.2  # the correlation of successive steps: about 0 in a random walk, and -0.5 in noise about a trend
+_SERIES_ROWS = 30
 _ISO_DATE = re.compile(r"\d{4}-\d\d[-\d :T]*")
 _NUMBER = re.compile(r"\d+(\.\d+)?")
 _EXACT_ROWS = 100  # as in lmtest
@@ -39,7 +42,12 @@ def check(evidence: Evidence) -> CheckResult | None:
     # The file's order adds nothing to what its units show. Their order in time may.
     timed = in_order.facts["basis"] == "time" and in_order.verdict != "untested"
     one_series = timed and in_order.verdict == "failed" and in_order.facts["unit"] is None
-    if one_series and by_unit.raised and in_order.facts["correlation"] > by_unit.facts["correlation"]:
+    if (
+        one_series
+        and by_unit.raised
+        and by_unit.facts["basis"] == "units"
+        and in_order.facts["correlation"] > by_unit.facts["correlation"]
+    ):
         return in_order  # errors clustered on the weaker link would pass for a correction
     if by_unit.raised or not (timed or (in_order.raised and by_unit.verdict == "passed")):
         return replace(by_unit, stored=in_order.stored)
@@ -74,7 +82,7 @@ def _in_order(evidence: Evidence, groupings: list[Grouping]) -> CheckResult:
         basis = "time"
     elif evidence.tabulated:
         basis, verdict = "table", "untested"
-    elif _is_sorted(evidence):
+    elif _is_sorted(evidence) and not _are_series(evidence):
         basis, verdict = "sorted", "untested"
     else:
         basis = "file"
@@ -106,6 +114,9 @@ def _is_a_calendar(unused: tuple[str, Column]) -> bool:
         times = np.array(column.levels)[column.values]
     elif all(map(_NUMBER.fullmatch, column.levels)):
         times = np.array(column.levels, dtype=float)[column.values]
+        steps = np.diff(times)
+        if np.mean(np.isclose(steps, np.median(steps), rtol=0.1)) < _EVEN:
+            return False  # more likely durations, by which the file is sorted
     else:
         return False
     return bool(np.all(times[1:] > times[:-1]))
@@ -163,6 +174,25 @@ def _is_sorted(evidence: Evidence) -> bool:
     ranks = np.unique(evidence.fit.response[evidence.positions(evidence.sample)], return_inverse=True)[1]
     trend = np.corrcoef(ranks, evidence.sample)[0, 1]
     return bool(abs(trend) >= _ROUGHLY_SORTED and not evidence.few)
+
+
+def _are_series(evidence: Evidence) -> bool:
+    """Whether the response and most predictors wander from row to row, as series do. Sorting cannot cause that."""
+    formula, table = evidence.fit.candidate.formula, evidence.fit.table
+    if evidence.n < _SERIES_ROWS or any(table[name].kind != "number" for name in formula.columns):
+        return False
+    rows = min(evidence.n, _MOMENT_CELLS // len(formula.columns))
+    wandering = [_wanders(_values(evidence, name)[:rows]) for name in formula.predictors]
+    return _wanders(evidence.fit.response[evidence.used][:rows]) and 2 * sum(wandering) > len(wandering)
+
+
+def _wanders(values: Floats) -> bool:
+    steps = np.diff(values)
+    if len(np.unique(values)) < len(values) / 2 or steps.min() >= 0 or steps.max() <= 0:
+        return False
+    return bool(
+        np.corrcoef(steps[1:], steps[:-1])[0, 1] > _WANDERING and np.corrcoef(values[1:], values[:-1])[0, 1] > 0.8
+    )
 
 
 def _is_ordered(values: Floats) -> bool:

@@ -24,7 +24,7 @@ def check(evidence: Evidence) -> CheckResult | None:
     if (spare < _SPARE_ROWS or cases < _ROWS_EACH * size) and not (designed and evidence.few):
         short = "all" if fit.df_residual <= 0 else "rows"
         return CheckResult("failed", {**facts, "short": short}, "serious" if spare < 2 else "warning")
-    if fit.family.binary:
+    if fit.family.binary and not fit.fractional:
         trials = np.ones(1) if fit.weights is None else fit.weights
         events = round(min(float(np.sum(trials * share)) for share in (fit.response, 1 - fit.response)))
         # Weights that are shares of a whole say nothing about the number of events.

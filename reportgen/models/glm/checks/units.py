@@ -91,6 +91,9 @@ def check(evidence: Evidence, found: list[Grouping]) -> CheckResult | None:
     allowed_for = CheckResult("handled", {"basis": "clustered", "unit": cluster.name}) if cluster else None
     if not tried or evidence.tabulated:
         return allowed_for
+    if matched := next((one for one in tried if _are_matched_sets(evidence, one.codes)), None):
+        sets = {"basis": "matched", "unit": matched.name, "units": int(matched.codes.max()) + 1, "narrow": False}
+        return CheckResult("failed", sets | {"unused": matched.name not in fit.table.columns, "harmless": False})
     tests = [(one, _analysis_of_variance(evidence, one.codes)) for one in tried]
     # The chosen clusters cover every unit that lies inside one of them.
     open_tests = [
@@ -129,6 +132,14 @@ def check(evidence: Evidence, found: list[Grouping]) -> CheckResult | None:
     material = max(widening / allowed, 1 / widening) >= _MATERIAL
     verdict = judge(p_value, material=material, few=evidence.few)
     return CheckResult(verdict, facts, corrected=clustered if facts["narrow"] else None)
+
+
+def _are_matched_sets(evidence: Evidence, codes: Ints) -> bool:
+    """Groups of one size with one event each. In follow-up that ends with the event, the sizes differ."""
+    if not evidence.yes_or_no or codes.max() + 1 < _FEWEST:
+        return False
+    sizes, events = np.bincount(codes), np.bincount(codes, evidence.fit.response[evidence.used])
+    return bool(np.all(events == 1) and np.bincount(sizes).max() >= _BALANCED * len(sizes))
 
 
 def _nested(inner: Ints, outer: Ints) -> bool:

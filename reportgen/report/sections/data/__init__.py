@@ -49,13 +49,13 @@ def _taught(context: Context) -> list[Text]:
     """Coursework remarks on each of its tables."""
     if context.job.spec.report.preset != "coursework":
         return []
-    shown, response, said = context.analysis.exploration.shown, context.analysis.data.response, []
+    shown, said = context.analysis.exploration.shown, []
     groups = [(n, level, one.name) for one in shown.factors for level, n in zip(one.levels, one.counts, strict=True)]
     if groups := [group for group in groups if group[0]]:
         count, level, name = min(groups)
         said.append(context.say("data.smallest_group", count=count, level=level, variable=context.variable(name)))
     if (table := shown.correlations) and len(table.names) > 2:
-        pairs = combinations((i for i, name in enumerate(table.names) if name != response), 2)
+        pairs = combinations((i for i, name in enumerate(table.names) if name != shown.response), 2)
         i, j = max(pairs, key=lambda pair: abs(table.matrix[pair[0]][pair[1]]))
         names = [context.variable(table.names[k]).label for k in (i, j)]
         said.append(context.say("data.closest_predictors", names=names, r=table.matrix[i][j]))
@@ -65,7 +65,7 @@ def _taught(context: Context) -> list[Text]:
 def _correlation(context: Context) -> Text:
     """Only of a predictor that the model takes as a straight line, and where every row counts alike."""
     analysis, exploration = context.analysis, context.analysis.exploration.shown
-    correlations, response, model = exploration.correlations, analysis.data.response, analysis.winner
+    correlations, response, model = exploration.correlations, exploration.response, analysis.winner
     if correlations is None or correlations.names[0] != response or not model.least_squares or model.weights:
         return ()
     numbers = {one.name for one in exploration.numbers}
@@ -74,10 +74,10 @@ def _correlation(context: Context) -> Text:
         return ()
     name, r = max(pairs, key=lambda pair: abs(pair[1]))
     alone = len(exploration.ranked) == 1
-    in_quotient = any(name in one.split("/") and one != name for one in analysis.interpretation.predictors)
+    only_a_part = name not in analysis.interpretation.predictors
     # Where a curve carries the relation, the straight-line correlations say nothing of it.
     curved = any(effect.form == "curve" for effect in analysis.interpretation.effects[:1])
-    if in_quotient or curved or (alone and (model.fit.rank != 2 or model.smooths)):
+    if only_a_part or curved or (alone and (model.fit.rank != 2 or model.smooths)):
         return ()
 
     def scaled(column: str) -> str:

@@ -20,7 +20,7 @@ _MOST_PANELS = 6
 
 def main_figure(context: Context) -> Iterator[Item]:
     exploration, data = context.analysis.exploration.shown, context.analysis.data
-    response = [n for n in exploration.numbers if n.name == data.response and exploration.outcome == "number"]
+    response = [n for n in exploration.numbers if n.name == exploration.response and exploration.outcome == "number"]
     relations = _leading(context, _ROW - len(response))
     panels = [*(histogram_panel(context, n) for n in response), *(relation_panel(context, r) for r in relations)]
     if not panels:
@@ -29,6 +29,7 @@ def main_figure(context: Context) -> Iterator[Item]:
     shares = [relation for relation in relations if isinstance(relation, Shares)]
     exposure = context.analysis.interpretation.exposure
     facts = {
+        "response": context.variable(exploration.response),
         "histogram": bool(response),
         "names": [context.variable(relation.name).label for relation in relations],
         "event": Phrases(context).event() if exploration.outcome in ("binary", "share") else None,
@@ -67,7 +68,7 @@ def _leading(context: Context, count: int) -> list[Relation]:
 
 
 def further_figures(context: Context) -> Iterator[Item]:
-    exploration, response = context.analysis.exploration.shown, context.analysis.data.response
+    exploration = context.analysis.exploration.shown
     drawn = _leading(context, _ROW - (exploration.outcome == "number"))
     if paired := _pairs(context):
         yield OnRequest(paired)
@@ -75,7 +76,7 @@ def further_figures(context: Context) -> Iterator[Item]:
         figure = _grid(context, "box_plots", [r.name for r in boxes], [relation_panel(context, r) for r in boxes])
         yield OnRequest(figure) if all(relation in drawn for relation in boxes) else Teaching(figure)
     by_name = {numbers.name: numbers for numbers in exploration.numbers}
-    if names := [name for name in (response, *exploration.ranked) if name in by_name][:_MOST_PANELS]:
+    if names := [name for name in (exploration.response, *exploration.ranked) if name in by_name][:_MOST_PANELS]:
         yield OnRequest(_grid(context, "histograms", names, [histogram_panel(context, by_name[n]) for n in names]))
     if relations := exploration.relations:
         panels = [relation_panel(context, relation) for relation in relations]
@@ -84,7 +85,9 @@ def further_figures(context: Context) -> Iterator[Item]:
 
 def _grid(context: Context, id: str, names: Sequence[str], panels: Sequence[Panel]) -> Figure:
     plot = Plot(tuple(panels), columns=2 if len(panels) == 4 else min(len(panels), _ROW), row_height=1.7)
-    return context.figure(id, plot, f"data.{id}", names=[context.variable(name).label for name in names])
+    labels = [context.variable(name).label for name in names]
+    response = context.variable(context.analysis.exploration.shown.response)
+    return context.figure(id, plot, f"data.{id}", names=labels, response=response)
 
 
 def _pairs(context: Context) -> Figure | None:

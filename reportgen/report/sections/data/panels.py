@@ -61,9 +61,9 @@ def _per(context: Context) -> int:
 
 
 def _outcome_axis(context: Context) -> Axis:
-    exploration, response = context.analysis.exploration.shown, context.analysis.data.response
+    exploration = context.analysis.exploration.shown
     if exploration.outcome == "number":
-        return axis(context, response)
+        return axis(context, exploration.response)
     shares = [relation for relation in exploration.relations if isinstance(relation, Shares)]
     highest = max((one.high.max() for one in shares), default=1.0)
     if exploration.outcome == "rate":

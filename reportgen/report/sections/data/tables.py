@@ -114,10 +114,10 @@ def correlation_table(context: Context) -> Iterator[Item]:
 
 
 def _rank(context: Context, name: str) -> int:
-    ranked = context.analysis.exploration.shown.ranked
-    if name in (context.analysis.data.response, context.job.spec.report.focus):
+    shown = context.analysis.exploration.shown
+    if name in (shown.response, context.job.spec.report.focus):
         return -1
-    return ranked.index(name) if name in ranked else len(ranked)
+    return shown.ranked.index(name) if name in shown.ranked else len(shown.ranked)
 
 
 def _foremost(context: Context, items: Sequence[_Described], most: int) -> list[_Described]:

@@ -81,7 +81,8 @@ def _panels(context: Context, views: ResidualViews) -> dict[str, Panel]:
     standardized = Axis("Standardized residual")
     score = upright if views.kind == "quantile" else standardized
     scale = f" ({model.response_transform} scale)" if model.response_transform else ""
-    fitted = Axis("Fitted probability" if model.binary else f"Fitted value{scale}")
+    chances = model.binary and not context.analysis.interpretation.fractional
+    fitted = Axis("Fitted probability" if chances else f"Fitted value{scale}")
     size = np.sqrt(np.abs(sample.score))
     against_fitted = (*_about_zero(sample, sample.fitted, sample.residual), *_trend(views.trend))
     within_two = (Rule(y=-2), Rule(y=2), *_about_zero(sample, sample.fitted, sample.standardized))

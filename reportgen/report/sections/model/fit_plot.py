@@ -46,9 +46,9 @@ def fit_figure(words: Phrases, effect: Effect) -> Figure:
     else:
         layers += [Points(x[~held], y[~held], "muted", "Training rows"), Points(x[held], y[held], 1, "Held-out rows")]
     layers += estimate_layers(view, trace, "fit", None if held is None else "Fit")
-    layers += _influential(words, trace, x, y)
     for limit in trace.prediction_limits or ():
         layers.append(Line(trace.x, limit, "fit", dashed=True))
+    layers += _influential(words, trace, x, y)
     panel, name = effect_panel(words, effect, view, layers), words.label(effect.column)
     if panel.y.scale != "log" and not panel.y.categories and (limits := _limits(words, view)):
         panel = replace(panel, y=replace(panel.y, limits=limits))

@@ -20,9 +20,10 @@ _BANDED_TRACES = 3
 _GOLDEN = 0.6180339887
 
 
-def is_tall(effect: Effect) -> bool:
+def is_tall(words: Phrases, effect: Effect) -> bool:
     groups = effect.view.groups if effect.view else ()
-    return len(groups) > _UPRIGHT_GROUPS and sum(len(str(group.value)) + 1 for group in groups) > _UPRIGHT_LETTERS
+    letters = (len(setting_text(words.context, group)) + 1 for group in groups)
+    return len(groups) > _UPRIGHT_GROUPS and sum(letters) > _UPRIGHT_LETTERS
 
 
 def _draws_zeros(words: Phrases) -> bool:
@@ -57,7 +58,7 @@ def effect_panel(words: Phrases, effect: Effect, view: View, layers: list[Layer]
         x = Axis(context.heading(column), "date")
     else:
         x = Axis(context.axis_label(column), "log" if view.logged else "linear")
-    if is_tall(effect):
+    if is_tall(words, effect):
         return Panel(response_axis(words), x, tuple(map(turned, layers)))
     return Panel(x, response_axis(words), tuple(layers))
 

@@ -53,7 +53,7 @@ def effect_figures(words: Phrases) -> list[Item]:
     if leading := _leading(words, interactions, plain, told):
         items.append(_figure(words, "effects", leading))
     if plain:
-        items.append(OnRequest(_figure(words, "all_effects", [e for e in plain if not is_tall(e)] or plain[:1])))
+        items.append(OnRequest(_figure(words, "all_effects", [e for e in plain if not is_tall(words, e)] or plain[:1])))
     if interactions:
         items.append(OnRequest(_figure(words, "interactions", _one_legend(interactions))))
     return items
@@ -85,11 +85,11 @@ def _leading(words: Phrases, interactions: list[Effect], plain: list[Effect], to
     usable = [effect for effect in interactions if not withheld(words.context, effect)]
     lead = focus or words.found.effects[0]
     needed = [effect for effect in plain if effect.form in ("unworded", "curve") or effect in (lead, *told)]
-    if lead in plain and is_tall(lead) and (focus or not any(e.form == "unworded" for e in needed)):
+    if lead in plain and is_tall(words, lead) and (focus or not any(e.form == "unworded" for e in needed)):
         return [lead]
-    first = [*_one_legend(usable), *(effect for effect in needed if not is_tall(effect))]
+    first = [*_one_legend(usable), *(effect for effect in needed if not is_tall(words, effect))]
     first.sort(key=lambda effect: lead.column not in (effect.column, *effect.partners))
-    rest = [effect for effect in plain if effect not in needed and not is_tall(effect)]
+    rest = [effect for effect in plain if effect not in needed and not is_tall(words, effect)]
     chosen = [*first, *rest][: _ACROSS if len(first) <= _ACROSS else 2 * _ACROSS]
     return chosen or plain[:1]
 
@@ -159,7 +159,7 @@ def _figure(words: Phrases, id: str, effects: list[Effect]) -> Figure:
 def _held(words: Phrases, effects: list[Effect]) -> Markup:
     """The typical values of the predictors that some panel holds fixed."""
     found = words.found
-    varied = [(e.column, *e.column.split("/"), *e.partners, found.exposure) for e in effects]
+    varied = [(e.column, *e.partners, found.exposure) for e in effects]
     names = [name for name in found.typical if any(name not in panel for panel in varied)]
     if len(names) > _STATED_VALUES:
         return words.context.prose.markup("plots.held_at_row" if found.typical_is_row else "plots.held_at_medians")
