@@ -30,6 +30,7 @@ def trace_course(reference: ReferenceGrid, name: str, x: Floats, where: Where, s
     low, high = np.quantile(seen, [_TAIL, 1 - _TAIL], method="inverted_cdf") if len(seen) else (x[0], x[-1])
     sparse = 2 * _TAIL * np.ptp(x)  # an end that is about as well filled as the rest stays
     inner = x[((low <= x) | (low - x[0] < sparse)) & ((x <= high) | (x[-1] - high < sparse))]
+    inner = inner[inner >= 0] if low >= 0 else inner  # a few negative values may well be impossible
     central = _Curve(reference, name, inner, where, seen) if len(inner) > steps.FEW_VALUES else curve
     return (central if len(central.turns()) > 1 else curve).course()
 

@@ -17,8 +17,8 @@ from reportgen.results.common import Finding
 
 _MOST_NAMED, _MOST_NOTES = 3, 2
 # Not every kind of model measures these.
-_OPTIONAL = """carries corrected curved estimates excess factors_only first fix harmless heaviest jointly outliers
-    ratios sparse straight turn unused well_filled wild without_rows zeros"""
+_OPTIONAL = """all_rows carries corrected curved estimates excess factors_only first fix harmless heaviest jointly
+    one_row outliers ratios refitted sparse square straight turn unused well_filled wild without_rows zeros"""
 
 
 def summary(context: Context, finding: Finding) -> Text:

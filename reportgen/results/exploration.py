@@ -68,6 +68,7 @@ class Shares:
     high: Floats
     levels: tuple[str, ...] = ()
     omitted: int = 0  # rarer levels that are not drawn
+    ranges: bool = False  # some point stands for several values of the number
 
 
 @dataclass(frozen=True, eq=False)

@@ -440,3 +440,65 @@ def test_a_hump_is_not_turned_over_by_a_reciprocal_response(examine, rng):
     x = rng.uniform(-2, 2, 200)
     y = 1 / (1 + x**2 + rng.normal(0, 0.1, 200))
     assert examine("I(1 / y) ~ x", {"x": x, "y": y})[1]["non_linearity"].facts["turn"] == "peak"
+
+
+def test_one_unlikely_event_is_not_overdispersion(examine, report_text):
+    x = np.repeat(np.arange(5), 3)
+    data = {"x": x, "hit": [18, 17, 19, 10, 9, 11, 1, 2, 1, 0, 0, 0, 0, 1, 0]}
+    model = {"formula": "cbind(hit, 20 - hit) ~ x", "family": "binomial"}
+    check = examine(model, data)[0].check("overdispersion")
+    assert (check.verdict, check.facts["p_value"] < 0.05) == ("untested", True)
+    text = report_text({"models": model}, **data)
+    assert "mostly from one row" in text
+    assert "corrected" not in text
+
+
+def test_a_latin_square_is_not_too_small(examine, rng):
+    row, column = np.divmod(np.arange(25), 5)
+    data = {"row": row, "column": column, "seed": (row + column) % 5, "y": rng.normal(size=25)}
+    formula = "y ~ factor(seed) + factor(row) + factor(column)"
+    assert "too_few_rows" not in examine(formula, data)[1]
+    assert "too_few_rows" in examine(formula, data | {"seed": rng.permutation(data["seed"])})[1]
+
+
+def test_groups_that_share_a_stretch_of_a_missed_curve_are_not_called_dependent(examine, rng):
+    site = rng.permutation(np.repeat(np.arange(12), 10))
+    x = site + rng.normal(0, 0.3, 120)
+    found = examine("y ~ x", {"site": site, "x": x, "y": (x - 2) ** 2 + rng.normal(0, 3, 120)})[0]
+    assert found.check("serial_correlation").facts["cause"] == "non_linearity"
+    assert found.corrected_fit is None
+
+
+def test_an_uneven_spread_alone_seldom_passes_for_a_curve(examine, rng):
+    raised = put_down = 0
+    for _ in range(60):
+        x = rng.exponential(size=300)
+        check = examine("y ~ x", {"x": x, "y": x + (0.3 + x) * rng.normal(size=300)})[0].check("non_linearity")
+        raised += check.verdict in ("failed", "borderline")
+        put_down += check.facts.get("cause") == "non_constant_variance"
+    assert put_down > raised
+
+
+def test_the_band_of_a_smooth_is_corrected_for_an_uneven_spread(examine, rng):
+    x = rng.uniform(0, 6, 500)
+    facts = examine("y ~ s(x)", {"x": x, "y": np.sin(x) + (0.1 + x / 6) * rng.normal(size=500)})[1]
+    low, high = facts["non_constant_variance"].facts["ratios"]
+    assert low < 0.5 < 1.3 < high
+
+
+def test_levels_that_one_row_hides_are_said_to_differ_without_it(report_text, rng):
+    g = np.repeat(list("abc"), 15)
+    y = (g == "b") * 1.5 + (g == "c") * 2 + rng.normal(size=45)
+    y[0] = 25
+    without = stats.f_oneway(y[1:15], y[15:30], y[30:]).pvalue
+    assert without < 0.001
+    assert "Without row 1, the levels do differ clearly (p < 0.001)" in report_text({"models": "y ~ g"}, g=g, y=y)
+
+
+def test_a_sum_of_events_is_named_whole_and_single_values_are_no_ranges(report_text):
+    data = {"x": [1, 2, 3, 4] * 2, "z": [0] * 4 + [1] * 4, "mild": [5, 9, 12, 20, 7, 11, 18, 24], "grave": [2] * 8}
+    model = {"formula": "cbind(mild + grave, 200 - mild - grave) ~ x + z", "family": "binomial"}
+    text = report_text({"models": model}, **data)
+    assert text.startswith("A regression analysis of mild + grave")
+    assert "The observed probability" in text
+    assert "grouped into ranges" not in text

@@ -403,3 +403,19 @@ def test_close_means_get_the_digits_that_tell_them_apart():
     group, y = np.repeat(list("abcd"), 30), np.repeat([131.4, 132.4, 135.5, 136.2], 30) + np.resize([-4, 4], 120)
     table = exhibit(context_for("y ~ group", {"group": group, "y": y}), "group_means")
     assert [row[1] for row in cells(table)] == ["131.4", "132.4", "135.5", "136.2"]
+
+
+def test_a_small_group_with_the_surest_gap_gets_its_size():
+    rng = RNG(4)
+    a, b, c = rng.normal(size=(3, 1000))
+    noise, part = rng.normal(size=(2, 1000)), np.arange(1000) < 60
+    columns = {"a": a, "a2": a + 0.2 * noise[0], "b": b, "c": c, "part": part}
+    columns["b2"] = b + 0.2 * rng.normal(size=1000)
+    columns["y"] = a + b + 0.2 * c - 3 * part + noise[1]
+    assert re.search(r"\d lower where part is TRUE", answer(context_for("y ~ a + a2 + b + b2 + c + part", columns)))
+
+
+@pytest.mark.parametrize(("first", "step"), [(2001, "each passing year"), (1, "each additional year")])
+def test_only_a_calendar_year_passes(first, step):
+    year = first + np.arange(100) % 5
+    assert step in answer(context_for("y ~ year", {"year": year, "y": 2 * year + RNG(1).normal(size=100)}))

@@ -155,3 +155,19 @@ def test_the_page_uses_the_datas_labels(report_text):
     assert "run from none through mild and bad up to severe" in ordinal
     assert "the odds that pain is severe rather than none" in multinomial
     assert "Actual and predicted outcomes" in multinomial
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("bend", [0, 0.8])
+def test_a_square_is_tested_as_a_refit_would_test_it_in_any_units(analyse, family, bend):
+    rng = np.random.default_rng(3)
+    x = rng.uniform(-2, 2, 900)
+    rows = {"y": np.digitize(x + bend * x**2 + rng.logistic(size=900), [-0.5, 1.5]), "w": np.ones(900)}
+    line, curve = (analyse(spec(family, formula), x=x, **rows) for formula in ("y ~ x", "y ~ poly(x, 2)"))
+    check = line.reported.diagnostics.check("non_linearity")
+    gain = line.reported.fit.deviance - curve.reported.fit.deviance
+    assert check.facts["statistic"] == pytest.approx(gain, rel=1e-6 if bend else 0.05)
+    assert check.verdict == ("failed" if bend else "passed")
+    assert curve.finding("non_linearity") is None
+    rescaled = analyse(spec(family, "y ~ x"), x=1e6 * x + 2e9, **rows).reported.diagnostics.check("non_linearity")
+    assert rescaled.facts["statistic"] == pytest.approx(check.facts["statistic"], rel=1e-4)

@@ -12,6 +12,7 @@ from reportgen.data.plan import Needs, needs_of_models
 from reportgen.document.blocks import Paragraph
 from reportgen.document.text import Text
 from reportgen.errors import Fault, InputError, collecting
+from reportgen.formula import Call, deparse, parse
 from reportgen.models import kind_named, kind_of
 from reportgen.questions.rscript import question_lines
 from reportgen.report.chapter import Chapter
@@ -149,7 +150,14 @@ def model_chapters(context: Context[Models]) -> dict[str, Callable[[], Chapter]]
 
 
 def title(context: Context[Models]) -> Text:
-    return context.say("titles.report")
+    """A response that is made of several columns is named whole."""
+    if not isinstance(analysis := context.analysis, Regression):
+        return context.say("titles.report")
+    name = analysis.exploration.shown.response
+    match parse(analysis.interpretation.outcome):
+        case Call("cbind", (Call() as events, _)):
+            name = deparse(events)
+    return context.say("titles.report", response=context.variable(name))
 
 
 def r_code(job: Job, analysis: Regression, printed: bool) -> str:

@@ -1,4 +1,4 @@
-"""The checks on a model of classes: finite estimates, enough cases of each class, and proportional odds."""
+"""The checks on a model of classes: finite estimates, enough cases of each class, shape, and proportional odds."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from scipy.special import expit
 from reportgen.arrays import Floats, Ints
 from reportgen.data import Dataset
 from reportgen.models.checks import Judgement, aliased, conclude, rows_lost
+from reportgen.models.classes.curvature import curvature
 from reportgen.models.classes.fit import ClassFit, wald_statistic
 from reportgen.models.classes.likelihood import Baseline, Cumulative, maximize
 from reportgen.models.classes.results import ClassDiagnostics
@@ -33,6 +34,7 @@ def diagnose(fit: ClassFit, dataset: Dataset, spec: Spec) -> tuple[ClassDiagnost
         "separation": _separation(fit),
         "sparse_classes": _sparse(fit),
         "aliased": aliased(fit.design, fit.kept, len(fit.table)),
+        "non_linearity": curvature(fit, dataset.definitions(spec), few=fit.likelihood.weights.sum() < _FEW_CASES),
         "non_proportional_odds": _proportional(fit, found) if ordinal else None,
         "rows_lost": rows_lost(dataset),
     }

@@ -10,7 +10,7 @@ import numpy as np
 from reportgen.arrays import Floats
 from reportgen.data import Dataset
 from reportgen.errors import InputError
-from reportgen.formula import Call, Name, Node, as_factor, deparse, evaluate, names_in, parse
+from reportgen.formula import Call, Name, Node, as_factor, deparse, evaluate, names_in
 from reportgen.models.checks import Judgement, aliased, conclude, rows_lost
 from reportgen.models.cox.curves import product_limit
 from reportgen.models.cox.fit import CoxFit, cluster_scores
@@ -19,6 +19,7 @@ from reportgen.models.cox.results import CoxDiagnostics, Schoenfeld
 from reportgen.models.glm.checks.too_few_rows import CLUSTERS
 from reportgen.models.glm.checks.trends import trend
 from reportgen.models.glm.checks.verdicts import FEW_ROWS, judge
+from reportgen.models.lines import straight_lines
 from reportgen.results.common import Curve, Finding
 from reportgen.results.diagnostics import LEVEL, Statistic
 from reportgen.sampling import sample_rows
@@ -40,7 +41,7 @@ def diagnose(fit: CoxFit, dataset: Dataset, spec: Spec) -> tuple[CoxDiagnostics,
         "too_few_rows": _too_few(fit),
         "aliased": aliased(fit.design, fit.kept, fit.n),
         "non_proportional_hazards": _proportional(fit, overall, by_term),
-        "non_linearity": _curvature(fit, _lines(fit, dataset.definitions(spec))),
+        "non_linearity": _curvature(fit, dataset.definitions(spec)),
         "rows_lost": rows_lost(dataset),
     }
     checks, findings = conclude(results, fit.n)
@@ -129,26 +130,13 @@ def _is_a_column(node: Node) -> bool:
     return False
 
 
-def _lines(fit: CoxFit, derive: Mapping[str, str]) -> dict[str, int]:
-    """The numbers that enter as straight lines, each with the place of its slope. A derived square makes a curve."""
-    assign, terms, predictors = fit.design.assign[fit.columns], fit.design.formula.terms, fit.design.formula.predictors
-    rows = sample_rows(fit.n)
-    sources = {name: set(names_in(parse(text))) for name, text in derive.items() if name in predictors}
-    tied = {one for name, own in sources.items() if own <= set(predictors) - {name} for one in (name, *own)}
-    lines = {}
-    for name in (name for name in predictors if name not in tied):
-        own = np.flatnonzero([terms[number - 1].columns == (name,) for number in assign])
-        if len(own) == 1 and len(np.unique(fit.likelihood.x[rows, own[0]])) > 2:
-            lines[name] = int(own[0])
-    return lines
-
-
-def _curvature(fit: CoxFit, lines: dict[str, int]) -> Judgement | None:
+def _curvature(fit: CoxFit, derive: Mapping[str, str]) -> Judgement | None:
     """The score test of each line's square, with Bonferroni's correction.
 
     It rejects too often for a skewed predictor, so the likelihood ratio of a refit has the last word.
     """
     best = fit.likelihood
+    lines = straight_lines(fit.design, fit.design.assign[fit.columns], best.x, derive)
     if not lines or fit.infinite.any():
         return None
     rank = len(best.slopes)
@@ -173,7 +161,7 @@ def _curvature(fit: CoxFit, lines: dict[str, int]) -> Judgement | None:
             refitted = False
     p_value = min(len(lines) * chi_squared_tail(statistic, 1), 1.0)
     facts = {"statistic": statistic, "p_value": p_value, "adjusted": len(lines) > 1, "column": list(lines)[worst]}
-    facts["refitted"] = refitted
+    facts |= {"square": True, "df": 1, "refitted": refitted}
     return Judgement(judge(p_value, material=statistic >= _BENT * fit.events, few=fit.events < FEW_ROWS), facts)
 
 

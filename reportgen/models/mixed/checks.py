@@ -19,13 +19,14 @@ from reportgen.models.glm.checks.evidence import Evidence
 from reportgen.models.glm.checks.spreads import clearest_spread
 from reportgen.models.glm.checks.verdicts import CheckResult, judge
 from reportgen.models.glm.checks.views import residual_views
+from reportgen.models.lines import straight_lines
 from reportgen.models.mixed.fit import MixedFit
 from reportgen.results.common import Finding
 from reportgen.results.diagnostics import Diagnostics
 from reportgen.spec.keys import Spec
 from reportgen.tails import f_tail, ratio
 
-_FEWEST_GROUPS = 5
+_FEWEST_GROUPS, _OUTCOMES_FOR_A_SLOPE = 5, 20
 _PREDICTORS = 20  # that are searched for curves and varying slopes
 # What is large enough to matter: a share of the residual variation, a ratio of SDs, and one of variances.
 _BENT, _BENT_BINARY, _UNEVEN, _VARIED = 0.02, 0.005, 2.0, 1.5
@@ -90,11 +91,12 @@ def _worst(tests: list[dict[str, Any]]) -> dict[str, Any]:
 
 
 def _curvature(fit: MixedFit, evidence: Evidence) -> Judgement | None:
-    """The score test of each numeric predictor's square, with the variances as they were estimated."""
+    """The score test of each line's square, with the variances as they were estimated."""
     weights, x, tests = fit.working_weights, fit.likelihood.x, []
-    numeric = (name for name in fit.design.formula.term_columns if not fit.table[name].categorical)
-    names = [name for name in numeric if np.ptp(fit.table[name].values)][:_PREDICTORS]
-    raw = [_as_entered(fit, name) for name in names]
+    entered, derive = fit.design.matrix(fit.table)[:, fit.kept], evidence.dataset.definitions(evidence.spec)
+    lines = straight_lines(fit.design, fit.design.assign[fit.kept], entered, derive)
+    names = list(lines)[:_PREDICTORS]
+    raw = [entered[:, lines[name]] for name in names]
     columns = np.column_stack([x, *(np.square((values - values.mean()) / values.std()) for values in raw)])
     right, rank = fit.z.transposed @ (columns * weights[:, None]), x.shape[1]
     cross = columns.T @ (columns * weights[:, None]) - right.T @ fit.best.conditional.solve(right)[1]
@@ -111,15 +113,7 @@ def _curvature(fit: MixedFit, evidence: Evidence) -> Judgement | None:
     share = min(ratio(test["statistic"], evidence.df_residual), 1.0)
     material = share >= (_BENT_BINARY if fit.plain.family.binary else _BENT)
     verdict = judge(test["p_value"], material=material, few=evidence.few)
-    return Judgement(verdict, test | {"share": share, "interaction": None})
-
-
-def _as_entered(fit: MixedFit, name: str) -> Floats:
-    """A predictor on the scale of its one coefficient, such as its logarithm, or else as it is."""
-    terms = zip(fit.design.formula.terms, fit.design.slices, strict=True)
-    own = [column for term, part in terms if term.columns == (name,) for column in range(part.start, part.stop)]
-    entered = fit.design.matrix(fit.table)[:, own[0]] if len(own) == 1 else None
-    return entered if entered is not None and np.ptp(entered) else fit.table[name].values
+    return Judgement(verdict, test | {"square": True, "df": 1, "share": share})
 
 
 def _varying_slopes(fit: MixedFit, evidence: Evidence) -> Judgement | None:
@@ -145,7 +139,10 @@ def _varying_slopes(fit: MixedFit, evidence: Evidence) -> Judgement | None:
     if not tests:
         return None
     test = _worst(tests)
-    return Judgement(judge(test["p_value"], material=test["statistic"] >= _VARIED, few=evidence.few), test)
+    verdict = judge(test["p_value"], material=test["statistic"] >= _VARIED, few=evidence.few)
+    # A few yes-or-no outcomes say almost nothing of a group's slope, so there the test misses even large differences.
+    weak = evidence.yes_or_no and evidence.n < _OUTCOMES_FOR_A_SLOPE * test["df"][0]
+    return Judgement("untested" if weak and verdict == "passed" else verdict, test)
 
 
 def _uneven_spread(evidence: Evidence) -> Judgement | None:

@@ -110,6 +110,10 @@ def _sized(words: Phrases, lead: Effect, strongest: Effect, clear: list[Effect])
     sized = [lead] if found.focus else _interaction(words, lead, clear)
     if strongest in clear and strongest.column not in lead.partners:
         sized.append(strongest)
+    # A small group moves the fit little, however wide and certain its gap.
+    surest = min((e for e in clear if e.test.df == 1), key=lambda effect: effect.test.p_value, default=None)
+    if surest and surest.groups == 2 and not (surest.partners or found.focus) and surest.test.p_value < _PLAIN:
+        sized.append(surest)
     few = len(found.predictors) <= _FEW_PREDICTORS
     if not any(effect.reversed for effect in sized):
         sized += [e for e in found.effects if e.reversed and (few or e in clear[:2]) and not withheld(context, e)][:1]

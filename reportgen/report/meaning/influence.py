@@ -12,7 +12,7 @@ from reportgen.report.context import Context
 from reportgen.report.findings import passage
 from reportgen.report.meaning.phrases import Phrases
 from reportgen.report.meaning.trust import failed
-from reportgen.results.effects import Effect
+from reportgen.results.effects import Effect, TermTest
 
 _LARGEST_LOG = 100
 
@@ -33,7 +33,17 @@ def without_rows(words: Phrases, effect: Effect) -> list[Text]:
         return []
     one = len(effect.changes) == 1 and not effect.partners
     facts = {"size": None, "several": not one, "was_unclear": one and effect.changes[0].direction == "unclear"}
-    return [_say(words, "claim", facts | _refitted(words, effect))]
+    return [_say(words, "claim", facts | _joint_test(words, effect) | _refitted(words, effect))]
+
+
+def _joint_test(words: Phrases, effect: Effect) -> dict[str, Any]:
+    """Whether the levels of a factor differ clearly without the rows, where that is not what they do with them."""
+    finding = failed(words.context, "influential_rows")
+    p_value = finding.facts["change"]["tests"].get(effect.terms[0]) if finding and len(effect.terms) == 1 else None
+    if p_value is None or effect.groups <= 2:
+        return {"differ": None}
+    differ = words.rejects(TermTest(effect.test.df, p_value))
+    return {"differ": None if differ == words.rejects(effect.test) else differ, "p": p_value}
 
 
 def hidden_by_rows(words: Phrases, effect: Effect) -> list[Text]:

@@ -34,6 +34,7 @@ _WAYS = {1: "higher", 0: "same", -1: "lower"}
 _SIGNS = {"/": "phrases.per", " + ": "phrases.plus", " - ": "phrases.minus"}
 _CLOSE = 0.8  # of the significance level
 _SKEWED = 0.5
+_CALENDAR = 50  # a smaller "year" may be one of study or of service
 _TIMES = 2.0  # from this ratio on, "3 times as high" is clearer than "200% higher"
 # "Average takings is" reads badly, and "the average of takings is" is right whether or not the word is a plural.
 _PLURAL = re.compile(r"[A-Za-z]{3}(?<![suia])s$")
@@ -216,7 +217,10 @@ class Phrases:
         unit = difference_unit(variable.unit) or (counted if singular(counted) != counted != variable.label else None)
         name = self.label(effect.column)
         if not unit and name.casefold() in ("year", "yr"):
-            return self.phrase("step_calendar", size=effect.step)
+            typical = self.found.typical.get(effect.column)
+            if isinstance(typical, float | int) and typical >= _CALENDAR:
+                return self.phrase("step_calendar", size=effect.step)
+            return self.phrase("step_unit", step=step_text(self.numbers, effect.step, "years"))
         if not unit:
             return self.phrase("step", name=name, size=effect.step)
         step = step_text(self.numbers, effect.step, unit)

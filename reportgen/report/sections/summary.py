@@ -146,8 +146,8 @@ def _unchecked(context: Context) -> Text:
     diagnostics = context.analysis.reported.diagnostics
     checks = diagnostics.checks if diagnostics else ()
     # Rows in no order and no groups are the ordinary case, in which independence is a matter of design.
-    untested = [check.code for check in checks if check.verdict == "untested" and check.code != "serial_correlation"]
-    names = [plain(context.say(f"findings/{code}.name")).lower() for code in untested]
+    untested = [check for check in checks if check.verdict == "untested" and check.code != "serial_correlation"]
+    names = [plain(findings.passage(context, check.code, "name", check.facts)).lower() for check in untested]
     return context.say("summary.not_all_checked", names=names) if names else ()
 
 

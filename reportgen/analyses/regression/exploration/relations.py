@@ -63,7 +63,8 @@ def relate(name: str, column: Column, outcome: DrawnOutcome, rows: Ints, sets: I
         x = column.values[rows]
         members = _ranges(x, weights.sum() if outcome.kind != "rate" else len(x))
         centres = np.array([np.average(x[member], weights=weights[member]) for member in members])
-        return _shares(name, centres, members, y, weights, outcome.kind)
+        shares = _shares(name, centres, members, y, weights, outcome.kind)
+        return replace(shares, ranges=any(np.ptp(x[member]) for member in members))
     drawn = sample_rows(len(column), column.values, outcome.values)
     return Scatter(name, column.values[drawn], outcome.values[drawn], None if sets is None else sets[drawn])
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from math import comb, inf, isclose, log
 
+from reportgen.models.glm.checks import non_linearity, serial_correlation
 from reportgen.models.glm.checks.corrections import consequences, for_dispersion
 from reportgen.models.glm.checks.evidence import Evidence
 from reportgen.models.glm.checks.remedies import MENDABLE, PATTERNS, Trial, find_remedies
@@ -44,13 +45,25 @@ def trace_causes(evidence: Evidence) -> None:
         for code in (code for code in PATTERNS if code in _raised(evidence)):
             if (results[code].facts.get("hidden") or results[code].facts)["p_value"] > _BEYOND_CLUSTERS:
                 _put_down(evidence, code, "serial_correlation")
+    if _failed(evidence, "non_constant_variance") and non_linearity.is_due_to_spread(evidence):
+        _put_down(evidence, "non_linearity", "non_constant_variance")
     remedies = _remedies(evidence)
+    _explain_dependence(evidence, remedies.get("non_linearity"))
     if _failed(evidence, "influential_rows"):
         remedies = _weigh_rows(evidence, remedies)
     for code in _raised(evidence):
         if code in remedies:
             results[code] = _with_remedy(code, results[code], remedies[code])
     _state_interaction_once(evidence, remedies.get("unequal_slopes"))
+
+
+def _explain_dependence(evidence: Evidence, curve: Trial | None) -> None:
+    """Rows that lie on one stretch of a missed curve have like residuals, however independent they are."""
+    dependence = evidence.results.get("serial_correlation")
+    if curve and not curve.sampled and _failed(evidence, "non_linearity") and dependence and dependence.raised:
+        again = serial_correlation.check(curve.evidence)
+        if again and again.verdict == "passed":
+            _put_down(evidence, "serial_correlation", "non_linearity")
 
 
 def _state_interaction_once(evidence: Evidence, remedy: Trial | None) -> None:
@@ -122,7 +135,7 @@ def _check_again(evidence: Evidence, without: Evidence, code: str) -> None:
         facts = {**again.facts, "without_rows": True, "weighted": evidence.fit.weights is not None, "unclear": {}}
         corrected = None if _swamped(first, again) else first.corrected
         if corrected:  # what the fault does to the standard errors is a matter of the reported fit
-            facts |= {name: first.facts[name] for name in ("ratios", "unclear", "harmless")}
+            facts |= {name: first.facts[name] for name in ("ratios", "unclear", "harmless")} | {"all_rows": True}
         evidence.results[code] = without.results[code] = replace(again, facts=facts, corrected=corrected)
     else:
         _put_down(evidence, code, "influential_rows")

@@ -63,6 +63,9 @@ def consequences(evidence: Evidence, corrected: Fit) -> dict[str, Any]:
     fit, level = evidence.fit, 1 - evidence.spec.report.confidence
     ratios = corrected.coefficient_errors / fit.coefficient_errors
     ratios = ratios[np.isfinite(ratios) & (ratios > 1e-6) & ((fit.design.assign > 0) | ~evidence.terms.any())]
+    if fit.design.penalties:  # a smooth is read from its band, and not from its coefficients
+        rows = fit.design.matrix(fit.table.take(evidence.positions(evidence.sample)))
+        ratios = np.append(ratios, np.quantile(corrected.contrast(rows)[1] / fit.contrast(rows)[1], [0.05, 0.95]))
     ends = [float(ratios.min()), float(ratios.max())] if len(ratios) else None
     # A term is tested together with all that contain it.
     columns, unclear = [set(term.columns) for term in fit.design.formula.terms], {}

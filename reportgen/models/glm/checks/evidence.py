@@ -27,7 +27,7 @@ ONE, SQUARED_RESIDUAL, FITTED_2, FITTED_3, RESIDUAL = range(5)
 SAMPLE_ROWS = 5_000
 FULL_LEVERAGE = 1 - 1e-8
 _MANY_COLUMNS = 5
-_FILLED = 5
+_FILLED, _RARE = 5, 0.2  # variances of a count
 _WILD_AMONG = 40  # residual degrees of freedom
 
 
@@ -124,8 +124,16 @@ class Evidence:
             return 1.0
         # Two wild rows must not excuse themselves by the dispersion that they alone cause.
         wildest = float(np.sum(self.residual[largest(np.abs(self.residual), 2)] ** 2))
-        own = wildest if self.fit.df_residual >= _WILD_AMONG and wildest > self.squares / 2 else 0.0
+        own = wildest if self.fit.df_residual >= _WILD_AMONG and wildest > self.squares / 2 else self.fluke
         return max((self.squares - own) / self.fit.df_residual, 1.0)
+
+    @cached_property
+    def fluke(self) -> float:
+        """The squared residual of an event where almost none was expected, if that is most of Pearson's statistic."""
+        row = largest(np.abs(self.residual), 1)
+        square = float(np.sum(self.residual[row] ** 2))
+        rare = self.fit.family.canonical and np.all(self.fit.working_weights[self.positions(row)] < _RARE)
+        return square if rare and square > self.squares / 2 else 0.0
 
     @cached_property
     def squares(self) -> float:
@@ -195,7 +203,7 @@ class Evidence:
 
     @cached_property
     def products(self) -> Products:
-        fit, linear = self.fit, self._scaled_linear()
+        fit, linear = self.fit, self.scaled_linear()
         width, spread = len(fit.kept), np.sqrt(self.squares / self.n)
         raw, against = np.zeros((5, 5)), np.zeros((width, 5))
         for rows, block in fit.table.blocks(block_rows(width)):
@@ -212,7 +220,7 @@ class Evidence:
         conditioning = np.max(np.hypot.reduce(fit.r_factor, axis=0) / np.abs(fit.r_factor.diagonal()), initial=1)
         return Products(raw, raw - explained.T @ explained, max(1e-10, 1e-14 * float(conditioning)))
 
-    def _scaled_linear(self) -> Floats:
+    def scaled_linear(self) -> Floats:
         """Near 1 in size, so that its powers keep their digits. With an intercept, centring changes no test."""
         offset = self.fit.design.offset(self.fit.table)
         linear = self.fit.linear if offset is None else self.fit.linear - offset

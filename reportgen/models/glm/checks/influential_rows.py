@@ -73,6 +73,9 @@ def check(evidence: Evidence, corrected: Fit | None = None) -> CheckResult | Non
         change = change_without(evidence, without, corrected)
         if change and change["term"] in p_values(evidence) and _is_noticeable(change):
             facts |= {**_name(evidence, heaviest), "props": False, "change": change, "values": {}}
+            if change["lost"] and not evidence.few:
+                stored["influential_rows"] = _describe(evidence, heaviest)
+                return CheckResult("failed", facts, stored=stored)
             return CheckResult("borderline", facts, stored=stored)
     if not len(rows):
         far = largest(np.abs(evidence.standardized), _OUTLIERS)

@@ -9,13 +9,13 @@ from __future__ import annotations
 import numpy as np
 
 from reportgen.formula import deparse, names_in
-from reportgen.models.glm.checks.bends import Added, curves, is_material, is_straight
+from reportgen.models.glm.checks.bends import Added, added, curves, is_material, is_straight, robustly_tested
 from reportgen.models.glm.checks.evidence import FITTED_2, FITTED_3, RESIDUAL, Evidence, Products
-from reportgen.models.glm.checks.verdicts import CheckResult, judge
+from reportgen.models.glm.checks.verdicts import DETECTED, CheckResult, judge
 from reportgen.results.diagnostics import Statistic
 from reportgen.tails import f_tail, ratio
 
-_MATERIAL, _PLAIN, _SERIOUS = 0.02, 0.35, 0.5  # shares of the residual variation
+_MATERIAL, _SMALL, _PLAIN, _SERIOUS = 0.02, 0.05, 0.35, 0.5  # shares of the residual variation
 _OF_THE_LINE = 0.25
 _BEYOND_DOUBT = 1e-4
 _WORSE = ("untested", "too_few", "passed", "slight", "borderline", "failed")
@@ -66,6 +66,16 @@ def check(evidence: Evidence) -> CheckResult | None:
     return CheckResult(
         verdict, facts, "serious" if serious else "warning", {"reset": Statistic(statistic, p_value, df)}
     )
+
+
+def is_due_to_spread(evidence: Evidence) -> bool:
+    """RESET assumes one spread. A small curve must also pass the robust test of the same two columns."""
+    found = evidence.results.get("non_linearity")
+    if not (found and found.raised and robustly_tested(evidence)) or found.facts["hidden"] or found.facts["curved"]:
+        return False
+    linear = evidence.scaled_linear()[evidence.positions(evidence.sample)]
+    test = added(evidence, np.column_stack([linear**2, linear**3]))
+    return found.facts["share"] < _SMALL and test is not None and test.p_value >= DETECTED
 
 
 def _is_two_valued_or_factor(evidence: Evidence, name: str) -> bool:

@@ -7,7 +7,7 @@ from math import sqrt
 import numpy as np
 
 from reportgen.models.glm.checks.evidence import Evidence
-from reportgen.models.glm.checks.verdicts import CLEAR, CheckResult, judge
+from reportgen.models.glm.checks.verdicts import CLEAR, DETECTED, CheckResult, judge
 from reportgen.results.diagnostics import Statistic
 from reportgen.tails import chi_squared_tail
 
@@ -47,6 +47,9 @@ def check(evidence: Evidence) -> CheckResult | None:
     verdict = judge(
         p_value, material=ratio >= _MATERIAL, few=evidence.few and not evidence.well_filled, handled=handled
     )
+    alone = not evidence.yes_or_no and evidence.fluke and chi_squared_tail(squares - evidence.fluke, df) >= DETECTED
+    if alone and verdict in ("failed", "borderline"):
+        verdict, facts["one_row"] = "untested", True
     stored = {"overdispersion": Statistic(ratio, p_value, df)}
     if fit.response.max() <= 1 and not family.binary and not handled:
         return CheckResult(None, stored=stored)  # counts of 0 or 1 are yes-or-no outcomes too

@@ -60,6 +60,7 @@ class Revision:
 @dataclass(frozen=True)
 class Trial:
     change: Revision
+    evidence: Evidence
     gain: float  # in AIC
     results: dict[str, CheckResult]  # of the checks whose tests still reject
     sampled: bool
@@ -161,7 +162,7 @@ def _attempt(base: Evidence, change: Revision, *, sampled: bool) -> Trial | None
     leverage = float(tried.leverage[base.leverage < FULL_LEVERAGE].max(initial=0))
     turn = _turn(tried, change) if change.kind == "square" else None
     gained, lost = ((), ()) if sampled else conclusions_changed(base, tried, change.columns)
-    return Trial(change, gain, results, sampled, leverage, tried.fit.df_residual <= 0, turn, gained, lost)
+    return Trial(change, tried, gain, results, sampled, leverage, tried.fit.df_residual <= 0, turn, gained, lost)
 
 
 def _turn(tried: Evidence, change: Revision) -> str | None:

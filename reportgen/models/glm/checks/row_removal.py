@@ -50,6 +50,11 @@ def change_without(evidence: Evidence, without: Evidence, corrected: Fit | None)
     p_values = two_sided(new / new_errors, after.df_test)
     return {
         "swayed": {names[place]: [float(one[place]) for one in (old, new, p_values)] for place in swayed},
+        "tests": {
+            term.label: after.joint_test((np.asarray(after.design.assign) == number) & after.kept)[2]
+            for number, term in enumerate(after.design.formula.terms, 1)
+            if number in np.asarray(before.design.assign)[swayed]
+        },
         "error_fall": 1 - float(np.sqrt(after.dispersion / before.dispersion)) if before.least_squares else 0.0,
         "term": names[most],
         "curve": curves[before.design.assign[most]],

@@ -21,7 +21,7 @@ def check(evidence: Evidence) -> CheckResult | None:
     spare = cases - fit.df_model
     # A small designed experiment is as large as it was meant to be, and its tests allow for that.
     designed = evidence.factors_only and fit.least_squares and spare >= _DESIGNED_SPARE
-    if (spare < _SPARE_ROWS or cases < _ROWS_EACH * size) and not (designed and evidence.few):
+    if (spare < _SPARE_ROWS or cases < _ROWS_EACH * size) and not (designed and (evidence.few or _balanced(evidence))):
         short = "all" if fit.df_residual <= 0 else "rows"
         return CheckResult("failed", {**facts, "short": short}, "serious" if spare < 2 else "warning")
     if fit.family.binary and not fit.fractional:
@@ -33,6 +33,11 @@ def check(evidence: Evidence) -> CheckResult | None:
     if fit.candidate.cluster and fit.df_test + 1 < CLUSTERS:
         return CheckResult("failed", {**facts, "short": "clusters", "clusters": int(fit.df_test) + 1})
     return None
+
+
+def _balanced(evidence: Evidence) -> bool:
+    """In a Latin square or complete blocks, every row has the same leverage."""
+    return bool(np.allclose(evidence.leverage, evidence.leverage[0]))
 
 
 def _cases(evidence: Evidence) -> float:

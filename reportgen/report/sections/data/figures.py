@@ -42,7 +42,7 @@ def main_figure(context: Context) -> Iterator[Item]:
         "number": not response and exploration.outcome == "number",
         "share": facts["event"],
         "rate": exploration.outcome == "rate",
-        "ranges": any(not one.levels for one in shares),
+        "ranges": any(one.ranges for one in shares),
         "jittered": any(is_discrete(one.x) or is_discrete(one.y) for one in scatters),
         "sampled": facts["sampled"],
     }
