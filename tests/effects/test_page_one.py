@@ -419,3 +419,10 @@ def test_a_small_group_with_the_surest_gap_gets_its_size():
 def test_only_a_calendar_year_passes(first, step):
     year = first + np.arange(100) % 5
     assert step in answer(context_for("y ~ year", {"year": year, "y": 2 * year + RNG(1).normal(size=100)}))
+
+
+def test_a_curve_that_runs_to_certainty_is_told_in_probabilities():
+    columns = {"x": np.arange(1, 9), "hit": [60, 55, 40, 12, 1, 0, 0, 0]}
+    said = answer(context_for("cbind(hit, 100 - hit) ~ x + I(x^2)", columns, family="binomial"))
+    assert re.search(r"falls from \d\d% to almost 0% as x goes from", said)
+    assert "10⁻" not in said

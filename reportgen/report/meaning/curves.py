@@ -11,6 +11,7 @@ from reportgen.report.quantities import value_text
 from reportgen.results.effects import Course, Effect, Setting
 
 _LISTED_MOVES = 4
+_VAST = 1e4  # an odds ratio
 _THIN, _AMPLE = 0.08, 0.4  # of the rows
 
 
@@ -52,12 +53,24 @@ def shape(words: Phrases, effect: Effect, course: Course, held: Markup) -> Text:
     facts["open"] = not (legs or misfit) and main.change.end.value != course.span[1]
     facts["doubtful"] = doubtful[0].trend if doubtful and not legs and doubtful[0].trend != "flat" else None
     facts["turned"] = facts["before"] == ["rise" if main.trend == "falls" else "fall"]
+    if _runs_to_certainty(words, course):
+        held = words.held(effect, typical=True)
+        return words.say("curves.to_certainty", held=held, name=name, claim=words.claim(main.change), **facts)
     return words.say("curves.shape", held=held, name=name, claim=words.claim(main.change), **facts)
+
+
+def _runs_to_certainty(words: Phrases, course: Course) -> bool:
+    """The odds ratio of such a move is astronomical, and only the probabilities mean anything."""
+    moves = [part for part in course.stretches if part.trend in ("rises", "falls")]
+    lone = words.found.scale == "odds" and words.predicts and not course.where and len(moves) == 1
+    return lone and moves[0] is course.stretches[course.main] and not 1 / _VAST < moves[0].change.size.value < _VAST
 
 
 def heights(words: Phrases, effect: Effect) -> list[Text]:
     if len(effect.courses) > 1 or len(points := effect.courses[0].points) < 2 or not words.predicts:
         return []
+    if _runs_to_certainty(words, effect.courses[0]):
+        return []  # its two ends have been given
     if all(part.trend == "unclear" for part in effect.courses[0].stretches):
         return []  # heights would show a move that has just been called noise
     seen = (one for one in words.context.analysis.exploration.numbers if one.name == words.response.name)

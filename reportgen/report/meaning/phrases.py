@@ -34,6 +34,7 @@ _WAYS = {1: "higher", 0: "same", -1: "lower"}
 _SIGNS = {"/": "phrases.per", " + ": "phrases.plus", " - ": "phrases.minus"}
 _CLOSE = 0.8  # of the significance level
 _SKEWED = 0.5
+_ALMOST = 1e-6  # a probability whose digits say nothing
 _CALENDAR = 50  # a smaller "year" may be one of study or of service
 _TIMES = 2.0  # from this ratio on, "3 times as high" is clearer than "200% higher"
 # "Average takings is" reads badly, and "the average of takings is" is right whether or not the word is a plural.
@@ -261,7 +262,9 @@ class Phrases:
                 texts = [self.numbers.percent(value, digits) for value in values]
                 if len(set(texts)) == len(texts):
                     break
-            return texts
+            certain = (0 < min(value, 1 - value) < _ALMOST for value in values)
+            near = (plain(self.context.say("phrases.almost", percent=100 * (value > 0.5))) for value in values)
+            return [almost if sure else text for text, almost, sure in zip(texts, near, certain, strict=True)]
         texts = [self.numbers.rough(value) for value in values]
         texts = texts if len(set(texts)) == len(texts) else self.numbers.distinct(values)
         return (
