@@ -502,3 +502,9 @@ def test_a_sum_of_events_is_named_whole_and_single_values_are_no_ranges(report_t
     assert text.startswith("A regression analysis of mild + grave")
     assert "The observed probability" in text
     assert "grouped into ranges" not in text
+
+
+def test_overfitting_without_a_split_says_how_rows_were_left_out(report_text, rng):
+    data = {f"x{number}": rng.normal(size=30) for number in range(20)}
+    data["y"] = 5 * data["x0"] + rng.normal(size=30)
+    assert "when each row is predicted from a fit to the others" in report_text({"models": "y ~ ."}, **data)

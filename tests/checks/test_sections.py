@@ -177,6 +177,14 @@ def test_many_predictors_and_levels_stay_short(say, rng):
     assert "100 levels of 6 each" in text
 
 
+def test_binned_residuals_are_not_said_to_come_from_the_plotted_sample(say, rng):
+    x = rng.normal(size=5_000)
+    text = say({"formula": "y ~ x", "family": "binomial"}, {"x": x, "y": rng.binomial(1, expit(x))})
+    assert re.search(r"Residual plots for the model\. Except in the bins, they show [\d,]+ of its 5,000 rows", text)
+    text = say("y ~ x", {"x": x, "y": x + rng.normal(size=5_000)})
+    assert re.search(r"Residual plots for the model, from [\d,]+ of its 5,000 rows", text)
+
+
 def test_every_exhibit_on_request_can_be_placed_and_drawn(rng):
     ids = """correlations pairs histograms box_plots level_counts relations vif residuals_fitted scale_location leverage
     cooks_distance residual_histogram qq residual_order binned_residuals influential_rows

@@ -63,6 +63,7 @@ def overfitting(
     if seen and power * log(unseen / seen) <= OVERFIT_STD_ERRORS * _luck(train, name, metric, performance):
         return None
     facts = {"metric": metric, "train": seen, "held_out": unseen, "rows": model.fit.n, "coefficients": model.fit.rank}
+    facts["leave_one_out"] = performance.basis == "train"
     return Finding("overfitting", "serious" if unseen > SERIOUS_OVERFIT_RATIO * seen else "warning", facts)
 
 

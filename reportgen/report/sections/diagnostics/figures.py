@@ -38,6 +38,7 @@ def residual_figures(context: Context, diagnostics: Diagnostics) -> Iterator[Ite
         selected=len(context.analysis.models) > 1,
         rows=model.fit.n,
         sampled=len(views.sample.rows) if len(views.sample.rows) < views.rows else None,
+        binned="binned_residuals" in ids,
         kind=views.kind,
         quantiles=views.kind == "quantile" and "qq" in ids,
         bands=not {"qq", "binned_residuals"}.isdisjoint(ids),
