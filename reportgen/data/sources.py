@@ -35,7 +35,8 @@ TIME_NAME = re.compile(r"(?:^|[\W_])(?:t|time|date|year|yr|quarter|month|week|da
 _MOST_SPARE_CELLS = 300_000
 _NAMED_PATHS = 3
 # The keys of `data` that act after the file is parsed.
-_STEPS = {"missing", "join", "stack", "aggregate", "lag", "diff", "derive", "filter", "exclude", "window", "id"}
+_STEPS = {"join", "stack", "aggregate", "lag", "diff", "derive", "filter", "exclude", "window", "id"}
+_WORDING = {"label", "unit", "level_labels", "step"}  # the keys of a variable that no reader looks at
 
 
 @dataclass(frozen=True)
@@ -74,8 +75,11 @@ class OpenSource:
 
     @staticmethod
     def identity(job: Job) -> str:
-        """The same for analyses that can share one."""
-        return job.spec.data.model_dump_json(exclude=_STEPS, warnings=False)
+        """The same for analyses that can share one: all that decides how the cells are parsed."""
+        variables = job.spec.variables.items()
+        declared = {name: one.model_dump(exclude=_WORDING, exclude_defaults=True) for name, one in variables}
+        source = job.spec.data.model_dump_json(exclude=_STEPS, warnings=False)
+        return repr((source, sorted((name, keys) for name, keys in declared.items() if keys)))
 
     def plan(self, job: Job, find_needs: FindNeeds) -> DataPlan:
         """Every analysis plans before any of them reads."""

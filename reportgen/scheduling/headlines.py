@@ -40,7 +40,10 @@ def summarize(job: Job, results: Results, runs: Sequence[Stored]) -> GroupSummar
             changes = [one[name] for one in compared]
             if changes and changes[-1].slid:  # no row is new, so no change is news
                 changes = []
-            past = [run.analyses.get(one.earlier_name or "") for run, one in zip(earlier, changes, strict=False)]
+            past = [
+                None if one.earlier_name is None else run.analyses[one.earlier_name]
+                for run, one in zip(earlier, changes, strict=False)
+            ]
             rows = dict(list(_coefficients(context))[:_MOST_TERMS])
             headline = replace(
                 headline,

@@ -244,3 +244,27 @@ def test_advice_goes_to_the_terminal_and_the_results_and_not_onto_the_page(tmp_p
     advice = json.loads((tmp_path / "bent.json").read_text(encoding="utf-8"))["advice"]
     assert "I(x^2)" in advice[0] and advice[0] in done.stdout
     assert "I(x^2)" not in (tmp_path / "bent.md").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("order", ["ab", "ba"])
+def test_codes_for_missing_belong_to_their_own_analysis(tmp_path, order):
+    FRAME.assign(x=np.arange(N) % 5).to_csv(tmp_path / "rows.csv", index=False)
+    own = {"a": {"data": {"missing": ["0"]}, "models": "y ~ x"}, "b": {"models": "y ~ x"}}
+    report = reportgen.build({"data": str(tmp_path / "rows.csv"), "analyses": {name: own[name] for name in order}})
+    assert [report[name].results()["data"]["rows_used"] for name in "ab"] == [48, 60]
+
+
+@pytest.mark.parametrize("order", ["ab", "ba"])
+def test_a_declared_type_belongs_to_its_own_analysis(tmp_path, order):
+    months = FRAME.assign(x=pd.date_range("2020-01-01", periods=N, freq="MS"))
+    months.to_stata(tmp_path / "rows.dta", convert_dates={"x": "tm"}, write_index=False)
+    own = {"a": {"variables": {"x": {"type": "date"}}, "models": "y ~ x"}, "b": {"models": "y ~ x"}}
+    data = {"data": str(tmp_path / "rows.dta")}
+    report = reportgen.build(data | {"analyses": {name: own[name] for name in order}})
+    for name in order:
+        assert report[name].results()["models"] == reportgen.build(data | own[name]).results()["models"]
+
+
+def test_a_level_with_no_name_counts_in_the_percentages(report_text):
+    spec = {"data": {"derive": {"flag": 'ifelse(x > 6, "high", "")'}}, "describe": {"columns": ["flag"]}}
+    assert re.findall(r"\((\d+\.\d)%\)", report_text(spec, x=np.arange(1, 11))) == ["60.0", "40.0"]

@@ -11,6 +11,7 @@ from reportgen.errors import InputError
 from reportgen.report.index import Index
 from reportgen.results.common import Estimate
 from reportgen.results.groups import GroupSummary, Headline, HeadlineTerm
+from reportgen.scheduling import task
 from reportgen.spec.load import load
 
 pytestmark = pytest.mark.usefixtures("in_threads")
@@ -148,3 +149,17 @@ def test_the_summary_and_the_status(project, run):
     project.data.unlink()
     assert build("2026-03-16", "--summary", summary).returncode == 2
     assert "The run failed" in summary.read_text(encoding="utf-8")
+
+
+def test_a_new_analysis_does_not_take_the_trend_of_the_short_form(project, monkeypatch):
+    write_days(project, z=range(70))
+    project.write_spec("batch: shop", WINDOW)
+    on_day(project, 49, "json", history=project.history)
+    analyses = "{a: {models: y ~ x}, b: {data: {filter: x > 5}, models: y ~ x}}"
+    project.spec.write_text(f"data: {WINDOW}\nbatch: shop\nanalyses: {analyses}")
+    summaries, summarize = [], task.summarize
+    monkeypatch.setattr(task, "summarize", lambda *given: summaries.append(summarize(*given)) or summaries[-1])
+    on_day(project, 56, "json", history=project.history)
+    continued, new = summaries[0].headlines
+    assert np.isfinite(continued.earlier_scores).tolist() == [True]
+    assert np.isnan(new.earlier_scores).tolist() == [True]

@@ -180,11 +180,11 @@ def _level_rows(context: Context[Description], name: str, groups: Sequence[str |
     def cell(one: LevelCount) -> str:
         if one.level is None:
             return _count(context, one.n)
-        whole = {
-            "column": sum(other.n for (level, group), other in counts.items() if level and group == one.group),
-            "row": counts[one.level, None].n,
-            "total": sum(other.n for (level, group), other in counts.items() if level and group is None),
-        }[percent]
+        if percent == "row":
+            whole = counts[one.level, None].n
+        else:
+            of = one.group if percent == "column" else None
+            whole = sum(other.n for (level, group), other in counts.items() if level is not None and group == of)
         places = context.numbers.percent_decimals
         share = context.numbers.fixed(100 * one.n / whole, 1 if places is None else places) + "%" if whole else MISSING
         return f"{_count(context, one.n)}\u00a0({share})"
