@@ -25,6 +25,11 @@ def sample_rows(n: int, *arrays: Floats, size: int = 2000) -> Ints:
     return np.sort(np.concatenate([extremes, drawn[~np.isin(drawn, extremes)]])[:size])
 
 
+def even_rows(n: int, most: int) -> Ints:
+    """At most so many of `n` positions, evenly through them, with both ends."""
+    return np.unique(np.linspace(0, n - 1, most).round().astype(int))
+
+
 def _extremes(values: Floats, drawn: Ints, count: int) -> Ints:
     """Only the few rows beyond the ends of the random sample need sorting."""
     known = drawn[~np.isnan(values[drawn])]

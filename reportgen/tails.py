@@ -91,9 +91,5 @@ def wilson(events: Floats | Ints, n: Floats | Ints, confidence: float) -> tuple[
     return centre - half, centre + half
 
 
-def normal_tails(z: float) -> float:
-    return float(two_sided(np.asarray(z), inf))
-
-
 def normal_density(z: Floats) -> Floats:
     return np.asarray(np.exp(-z * z / 2) / np.sqrt(2 * np.pi))

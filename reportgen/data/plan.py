@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from reportgen.candidates import Candidate, expand_candidates
@@ -72,7 +73,7 @@ class DataPlan:
     def modelled(self) -> list[str]:
         return list(self.needs.columns)
 
-    @property
+    @cached_property
     def required(self) -> list[str]:
         """The columns in which a complete row has a value."""
         columns = (name for candidate in self.candidates for name in candidate.columns)

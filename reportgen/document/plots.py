@@ -145,3 +145,8 @@ class Flow(Plot):
     stages: tuple[Box, ...]
     exits: tuple[Box, ...]  # one fewer than the stages
     branches: tuple[Box, ...] = ()  # that the last stage divides into
+
+
+def grid_columns(panels: int, most: int = 3) -> int:
+    """Four panels make a square."""
+    return 2 if panels == 4 else min(panels, most)

@@ -7,6 +7,7 @@ import math
 import numpy as np
 
 from reportgen.arrays import Floats
+from reportgen.sampling import even_rows
 
 _DAYS = (365.25, 30.0, 7.0, 1.0)
 FEW_VALUES = 12
@@ -70,7 +71,7 @@ def stated_values(values: Floats, allowed: Floats, count: int, observed_only: bo
 
 def spaced(values: Floats, most: int) -> Floats:
     """At most so many of the values, evenly through them, with both ends."""
-    chosen: Floats = values[np.unique(np.linspace(0, len(values) - 1, most).round().astype(int))]
+    chosen: Floats = values[even_rows(len(values), most)]
     return chosen
 
 

@@ -30,7 +30,7 @@ def with_unadjusted(reference: ReferenceGrid, effect: Effect, focus: bool) -> Ef
         return effect
     adjusted = effect.changes[0].linear.value
     # On large data a sample says whether another fit to every row is worth its time.
-    sampled = len(inputs.positions) < np.count_nonzero(fit.weights if fit.weights is not None else np.ones(fit.n))
+    sampled = len(inputs.positions) < fit.n
     if sampled and not focus and not _alone(reference, fit, effect, inputs.whole_sample)[0] * adjusted < 0:
         return effect
     value, error = _alone(reference, fit, effect, fit.table)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from math import isnan, nan
+from math import isinf, isnan, nan
 from typing import Literal
 
 from reportgen.results.common import DRAWN
@@ -32,6 +32,11 @@ class Coefficient:
     def name(self) -> str:
         """What tells it from the model's other coefficients."""
         return self.term
+
+    @property
+    def side(self) -> int:
+        """The side of zero on which the whole interval lies, or 0."""
+        return (self.conf_low > 0) - (self.conf_high < 0)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -154,6 +159,10 @@ class NestedTest:
     sum_sq: float  # the fall in the residual sum of squares or the deviance
     statistic: float
     p_value: float
+
+    @property
+    def letter(self) -> str:
+        return "χ²" if isinf(self.df_residual) else "F"
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from math import nan
 from typing import Any
 
+from reportgen.outcome import Outcome
 from reportgen.report import notices, term_names
 from reportgen.report.context import Context
 from reportgen.results.analysis import Results
@@ -24,11 +25,11 @@ _MOST_TERMS = 12
 _LOOK_BACK = 8  # runs. Neighbouring ones share most of their rows, so a change enters them slowly.
 
 
-def summarize(job: Job, results: Results, runs: Sequence[Stored]) -> GroupSummary:
+def summarize(job: Job, results: Results, outcome: Outcome, runs: Sequence[Stored]) -> GroupSummary:
     """`runs` are those of the history, and end with this one."""
     earlier = list({run.run.as_of: run for run in runs[:-1]}.values())[-_EARLIER_RUNS:]
     compared = [compare(run, runs[-1]) for run in earlier]
-    headlines, alerts = [], notices.alerts(job, results)
+    headlines, alerts = [], list(outcome.alerts)
     for name, analysis in results.analyses.items():
         if isinstance(analysis, SideBySide):
             analysis = analysis.alone(analysis.models[-1].name)
@@ -58,7 +59,7 @@ def summarize(job: Job, results: Results, runs: Sequence[Stored]) -> GroupSummar
             if rows and len(changes) > 1 and not changes[-1].shifts:
                 alerts += notices.slow_shift(context, changes[-_LOOK_BACK:][0], next(iter(rows.values())).name)
         headlines.append(headline)
-    problems = tuple(notices.failures(job, results))
+    problems = tuple(outcome.failures)
     last_run = earlier[-1].run.as_of if earlier else None
     summary = GroupSummary(job.group or "", "built", problems, tuple(headlines), (), tuple(alerts), last_run)
     return replace(summary, status="unmet" if problems else "changed") if problems or alerts else summary

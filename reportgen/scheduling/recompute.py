@@ -36,7 +36,7 @@ class Offered:
     def __init__(self, paths: Sequence[Path]) -> None:
         found = {path: matches(path.absolute()) for path in paths}
         self.optional = {file for files in found.values() for file in files or ()}
-        self.digests = {file: _digest(file) for path, files in found.items() for file in files or [path]}
+        self.digests = {file: digest_of(file) for path, files in found.items() for file in files or [path]}
         self.changed: list[str] = []
 
     def take(self, wanted: Sequence[StoredFile]) -> list[Path]:
@@ -54,17 +54,16 @@ class Offered:
         return taken
 
 
-def _digest(file: Path) -> str:
+def digest_of(file: Path) -> str:
     return "" if matches(file.absolute()) else DataFile(Path.cwd(), str(file.absolute())).sha256()
 
 
 def match_files(
-    origins: Mapping[str, Provenance], files: Sequence[Path], optional: Collection[Path] = ()
+    origins: Mapping[str, Provenance], digests: Mapping[Path, str], optional: Collection[Path] = ()
 ) -> dict[str, Path]:
     """Each analysis's file: by fingerprint, else by name, else the only one left for the only rows left."""
-    digests = {file: _digest(file) for file in files}
     wanted = dict.fromkeys(origins.values())
-    found = {origin: file for origin in wanted for file in files if digests[file] == origin.sha256}
+    found = {origin: file for origin in wanted for file in digests if digests[file] == origin.sha256}
     spare = [file for file in digests if digests[file] not in {origin.sha256 for origin in found}]
     for origin in wanted:
         named = [file for file in spare if origin.name in (file.name, file.stem)]

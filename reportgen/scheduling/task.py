@@ -47,7 +47,7 @@ def make(task: Task) -> Reply:
             if task.past is not None:
                 results, entry = task.past.followed_by(results)
             outcome = render(job, results, task.formats, task.stem, indexed=True)
-            summary = summarize(job, results, task.past.ending_with(entry) if task.past else ())
+            summary = summarize(job, results, outcome, task.past.ending_with(entry) if task.past else ())
     except ReportgenError as error:
         return failed(group, str(error))
     return summary, replace(outcome, results=None), entry

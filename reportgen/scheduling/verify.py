@@ -20,7 +20,7 @@ from reportgen.report.prose import Prose
 from reportgen.results.analysis import Results, Run
 from reportgen.results.store import Purpose, to_json
 from reportgen.scheduling.agreement import Value, values_by_part
-from reportgen.scheduling.recompute import Offered, Provenance, match_files, on_files, recompute
+from reportgen.scheduling.recompute import Offered, Provenance, digest_of, match_files, on_files, recompute
 from reportgen.scheduling.stored import Stored, StoredReading, analyses_in, parse_stored, read_bytes
 from reportgen.spec.defaults import names_rows
 from reportgen.spec.job import Job
@@ -61,7 +61,7 @@ def verify(report: Path, data: Sequence[Path], new: Sequence[Path] = (), spec: P
     feeds = {name: offered.take(reading.files) for name, reading in readings.items() if reading.files}
     lookups = {name: offered.take(reading.lookups) for name, reading in readings.items()}
     origins = {name: origin for name, origin in _origins(job, stored).items() if name not in feeds}
-    files, new_files = match_files(origins, list(offered.digests), offered.optional), _new_files(job, new)
+    files, new_files = match_files(origins, offered.digests, offered.optional), _new_files(job, new)
     files |= {name: Path(f"the {len(feed):,} files") if len(feed) > 1 else feed[0] for name, feed in feeds.items()}
 
     lines = [_say("changed_file", file=name) for name in dict.fromkeys(offered.changed)]
@@ -164,7 +164,8 @@ def _new_files(job: Job, files: Sequence[Path]) -> dict[str, Path]:
     sources = {name: own.spec.predict for name, own in job.analyses.items() if own.spec.predict}
     if files and not sources:
         raise InputError("this report predicts no new rows. Leave out --predict.", file=job.file)
-    return match_files({name: Provenance(Path([*one.paths, name][0]).name) for name, one in sources.items()}, files)
+    origins = {name: Provenance(Path([*one.paths, name][0]).name) for name, one in sources.items()}
+    return match_files(origins, {file: digest_of(file) for file in files})
 
 
 def _shown(value: Any) -> str:

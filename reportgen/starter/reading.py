@@ -8,7 +8,6 @@ from pathlib import Path
 
 from reportgen.data.column_types import ColumnType, Style
 from reportgen.data.loading import load
-from reportgen.data.raw import RawTable
 from reportgen.data.readers import faults_of, open_file
 from reportgen.data.readers.files import DataFile
 from reportgen.errors import blame
@@ -31,22 +30,16 @@ class Glimpse(Table):
 def peek(path: Path, response: str | None = None) -> Glimpse:
     """A response that cannot be read is refused at the cell that is at fault."""
     source = Source.model_construct(path=str(path))
-
-    def opened() -> tuple[RawTable, Style]:
-        raw = open_file(DataFile(Path(), str(path)), source)
-        return raw, Style.of(source, "data", raw.decimal, raw.reading.separator)
-
     with faults_of("data", source):
-        raw, style = opened()
+        raw = open_file(DataFile(Path(), str(path)), source)
+        style = Style.of(source, "data", raw.decimal, raw.reading.separator)
         table, _ = load(raw, dict.fromkeys(raw.names, ColumnType()), style, optional=True)
         with blame("--response"):
             response = find_column(response, raw.names) if response else None
         if response and (response not in table or _is_spoiled(table[response])):
-            raw, style = opened()
             load(raw, {response: ColumnType("number" if response in table else "any")}, style)
         padded = []
         if long := [name for name, one in table.columns.items() if is_whole(one) and (one.values >= 100).any()]:
-            raw, style = opened()
             spelled, _ = load(raw, dict.fromkeys(long, ColumnType("text")), style, optional=True)
             padded = [name for name, one in spelled.columns.items() if any(map(_PADDED.fullmatch, one.levels))]
     spoiled = [name for name, column in table.columns.items() if _is_spoiled(column) and len(column.levels) > 10]

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from reportgen import normality
-from reportgen.analyses.tests.means import MOST_FOR_SHAPIRO, constant, distances, one_way
+from reportgen.analyses.tests.means import MOST_FOR_SHAPIRO, constant, levene_f
 from reportgen.analyses.tests.result import Inference
 from reportgen.analyses.tests.sample import Sample
 from reportgen.arrays import Floats
@@ -79,9 +79,9 @@ def _normality(sample: Sample) -> Finding:
 
 
 def _variances(groups: Sequence[Floats], of_means: bool = False) -> Finding:
-    if max(map(len, groups)) < 3 or all(map(constant, distances(groups))):
+    if (found := levene_f(groups)) is None:
         return _finding("unequal_variances", "untold", p_value=None, of_means=of_means)
-    f, df, df2 = one_way(distances(groups))
+    f, df, df2 = found
     p_value, sds = f_tail(f, df, df2), [group.std(ddof=1) for group in groups]
     if p_value >= 0.05:
         verdict = "untold" if df2 < _FEW_ROWS else "passed"

@@ -95,14 +95,16 @@ def _pairs(sample: Sample, welch: bool) -> Iterator[PairwiseComparison]:
         )
 
 
-def distances(groups: Sequence[Floats]) -> list[Floats]:
-    return [np.abs(group - np.median(group)) for group in groups]
+def levene_f(groups: Sequence[Floats]) -> tuple[float, float, float] | None:
+    """F and its degrees of freedom. None where the distances from the medians cannot vary."""
+    distances = [np.abs(group - np.median(group)) for group in groups]
+    return None if max(map(len, groups)) < 3 or all(map(constant, distances)) else one_way(distances)
 
 
 def levene(sample: Sample) -> Inference:
-    if all(map(constant, distances(sample.values))) or max(map(len, sample.values)) < 3:
+    if (found := levene_f(sample.values)) is None:
         raise InputError("within each group, every row is equally far from the median. Levene's test needs more rows.")
-    f, df, df2 = one_way(distances(sample.values))
+    f, df, df2 = found
     p_value = f_tail(f, df, df2)
     return Inference(method="levene", variant="levene", symbol="F", statistic=f, df=df, df2=df2, p_value=p_value)
 

@@ -16,6 +16,7 @@ from reportgen.models.cox.outcome import strata_of
 from reportgen.models.cox.results import KaplanMeier, Steps, SurvivalGroup
 from reportgen.results.common import Estimate
 from reportgen.results.diagnostics import LEVEL, MODEST, Statistic
+from reportgen.sampling import even_rows
 from reportgen.table import Column
 from reportgen.tails import chi_squared_tail
 
@@ -63,7 +64,7 @@ def _group(target: SurvivalTarget, level: str | None, landmarks: tuple[float, ..
     curve = product_limit(target.values, target.events, z)
     heights = (curve.y, curve.low, curve.high)
     median = Estimate(*(_median(curve.x, height) for height in heights))
-    drawn = np.unique(np.linspace(0, len(curve.x) - 1, _MOST_STEPS).round().astype(int))
+    drawn = even_rows(len(curve.x), _MOST_STEPS)
     steps = Steps(np.r_[0, curve.x[drawn]], *(np.r_[1, height[drawn]] for height in heights))
     at_risk = tuple(int((target.values >= time).sum()) for time in landmarks)
     fallen = 1 - np.c_[np.ones(3), [curve.y, curve.high, curve.low]][:, np.searchsorted(curve.x, landmarks, "right")]

@@ -7,7 +7,7 @@ from math import ceil, isnan, log10
 import numpy as np
 
 from reportgen.document.blocks import Equation, Figure, Paragraph, Tabular
-from reportgen.document.plots import Axis, Band, Ink, Layer, Line, Panel, Plot, Points, Rule
+from reportgen.document.plots import Axis, Band, Ink, Layer, Line, Panel, Plot, Points, Rule, grid_columns
 from reportgen.document.text import Text
 from reportgen.models.cox.results import CoxDiagnostics, CoxResult, KaplanMeier, SurvivalGroup
 from reportgen.report.context import Context, Item, OnRequest, Teaching, sentences, tabular
@@ -178,7 +178,7 @@ def _schoenfeld(context: Context, found: CoxDiagnostics) -> Figure:
             layers.append(Line(residuals.trend.x, residuals.trend.y, "fit", prominent=True))
         title = coefficient_name(context, context.analysis.reported.layouts[residuals.coefficient])
         panels.append(Panel(time, Axis("Log hazard ratio"), tuple(layers), title))
-    plot = Plot(tuple(panels), 2 if len(panels) == 4 else min(len(panels), 3), 1.8)
+    plot = Plot(tuple(panels), grid_columns(len(panels)), 1.8)
     return context.figure("schoenfeld", plot, "models/cox.schoenfeld")
 
 

@@ -9,7 +9,7 @@ from math import isnan
 import numpy as np
 
 from reportgen.document.blocks import Figure, Paragraph, Tabular, Verbatim
-from reportgen.document.plots import Axis, Panel, Plot, Points, Rule, Segments
+from reportgen.document.plots import Axis, Panel, Plot, Points, Rule, Segments, grid_columns
 from reportgen.document.text import Text, plain
 from reportgen.models.mixed.results import MixedResult, RandomEffect
 from reportgen.report.context import Context, Item, Teaching, sentences, tabular
@@ -116,7 +116,7 @@ def _figure(context: Context) -> Iterator[Figure]:
         panels.append(Panel(x, y, layers, _term(context, row.term)))
     if panels:
         named = max(len(panel.y.categories) for panel in panels)
-        plot = Plot(tuple(panels), 2 if len(panels) == 4 else min(len(panels), 3), max(2.2, 0.8 + 0.125 * named))
+        plot = Plot(tuple(panels), grid_columns(len(panels)), max(2.2, 0.8 + 0.125 * named))
         sampled = any(len(row.effects.labels) < reported.fit.groups[row.group] for row in shown)
         yield context.figure("group_effects", plot, "models/mixed.groups", sampled=sampled)
 

@@ -16,6 +16,7 @@ from reportgen.models.kind import described
 from reportgen.models.mixed.fit import SINGULAR, MixedFit
 from reportgen.models.mixed.results import GroupEffects, MixedResult, MixedStatistics, RandomEffect
 from reportgen.results.model import Coefficient, CoefficientWithDf, RCall
+from reportgen.sampling import even_rows
 from reportgen.spec.keys import Spec
 
 _DRAWN_GROUPS = 100
@@ -63,7 +64,7 @@ def _components(fit: MixedFit, confidence: float) -> Iterator[RandomEffect]:
         sds = np.sqrt(np.where(covariance.diagonal() > negligible, covariance.diagonal(), 0))
         for place, term in enumerate(terms):
             estimates = modes[:, :, 0] @ basis[place]
-            shown = np.argsort(estimates)[np.unique(np.linspace(0, len(labels) - 1, _DRAWN_GROUPS).round().astype(int))]
+            shown = np.argsort(estimates)[even_rows(len(labels), _DRAWN_GROUPS)]
             rows = np.zeros((len(shown), len(best.modes)))
             rows[np.arange(len(shown))[:, None], start + shown[:, None] * len(terms) + range(len(terms))] = basis[place]
             errors = np.sqrt(best.dispersion * np.maximum(best.conditional.variances(sparse.csr_array(rows)), 0))

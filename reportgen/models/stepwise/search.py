@@ -30,6 +30,7 @@ def search(problem: Problem, direction: str) -> tuple[tuple[Term, ...], tuple[St
     scope, problem = problem.design.formula.terms, problem.hold()
     columns = {term: np.arange(at.start, at.stop) for term, at in zip(scope, problem.design.slices, strict=True)}
     upper = r_factor(problem.weighted_blocks()) if problem.family.least_squares else None
+    floor = max(1e-24 * float(problem.y @ problem.y), 1e-300)  # rounding must not decide when a fit is exact
 
     def attempt(terms: Sequence[Term], near: PointFit | None = None) -> _Trial:
         terms = tuple(sorted(terms, key=lambda term: len(term.variables)))
@@ -48,17 +49,17 @@ def search(problem: Problem, direction: str) -> tuple[tuple[Term, ...], tuple[St
             f"has as many coefficients as its {problem.n:,} rows, so there is no AIC to start from. "
             'Use "stepwise: forward" or "penalty: lasso".'
         )
-    steps = [Step(None, False, now.fit.rank, now.fit.deviance, _aic(now.fit))]
+    steps = [Step(None, False, now.fit.rank, now.fit.deviance, _aic(now.fit, floor))]
     while True:
         trials = {term: attempt(terms, now.fit) for term, terms in _moves(now.terms, scope, direction)}
         idle = [term for term in trials if term in now.terms and trials[term].fit.rank == now.fit.rank]
         usable = {term: one.fit for term, one in trials.items() if one.fit.rank < problem.n}
-        changes = {term: _change(now.fit, fit) for term, fit in usable.items() if fit.rank != now.fit.rank}
+        changes = {term: _change(now.fit, fit, floor) for term, fit in usable.items() if fit.rank != now.fit.rank}
         term = idle[-1] if idle else min(changes, key=changes.__getitem__, default=None)  # aliased terms go first
         if term is None or (not idle and changes[term] >= -1e-7):
             return now.terms, tuple(steps)
         added, now = term not in now.terms, attempt(trials[term].terms)
-        steps.append(Step(term.label, added, now.fit.rank, now.fit.deviance, _aic(now.fit)))
+        steps.append(Step(term.label, added, now.fit.rank, now.fit.deviance, _aic(now.fit, floor)))
         if steps[-1].aic > steps[-2].aic + 1e-7:  # the trial's AIC was only approximate
             return now.terms, tuple(steps)
 
@@ -75,19 +76,21 @@ def _moves(terms: Sequence[Term], scope: Sequence[Term], direction: str) -> Iter
             yield term, [*terms, term]
 
 
-def _spread(fit: PointFit) -> float:
-    """The log of the mean squared residual, which rounding must not decide when a fit is exact."""
-    return log(max(fit.deviance, 1e-24 * float(fit.response @ fit.response), 1e-300) / fit.n)
+def _spread(fit: PointFit, floor: float) -> float:
+    """The log of the mean squared residual."""
+    return log(max(fit.deviance, floor) / fit.n)
 
 
-def _aic(fit: PointFit) -> float:
+def _aic(fit: PointFit, floor: float) -> float:
     if fit.least_squares:
-        return fit.n * _spread(fit) + 2 * fit.rank
+        return fit.n * _spread(fit, floor) + 2 * fit.rank
     return 2 * (fit.rank + fit.family.free_dispersion) - 2 * log_likelihood(fit)
 
 
-def _change(now: PointFit, trial: PointFit) -> float:
+def _change(now: PointFit, trial: PointFit, floor: float) -> float:
     """In the AIC, as drop1 and add1 give it."""
-    normal = now.family.name == "gaussian"
-    misfit = now.n * (_spread(trial) - _spread(now)) if normal else (trial.deviance - now.deviance) / now.dispersion
+    if now.family.name == "gaussian":
+        misfit = now.n * (_spread(trial, floor) - _spread(now, floor))
+    else:
+        misfit = (trial.deviance - now.deviance) / now.dispersion
     return misfit + 2 * (trial.rank - now.rank)

@@ -8,7 +8,6 @@ from reportgen.document.text import Text
 from reportgen.report.context import Context
 from reportgen.results.common import Finding
 from reportgen.results.effects import Change, Effect
-from reportgen.results.model import Coefficient
 
 # These leave the estimates standing and put the intervals in doubt.
 _INTERVALS = (
@@ -80,7 +79,7 @@ def rivalry(context: Context, effect: Effect) -> list[Text]:
         return []
     rows = zip(analysis.interpretation.layout, analysis.winner.coefficients, strict=False)
     own = [row for layout, row in rows if layout.term in effect.terms]
-    if len(own) != 1 or not _sign(own[0]):
+    if len(own) != 1 or not own[0].side:
         return []
     for model in analysis.models:
         terms = [row for row in model.coefficients if effect.column in row.term]
@@ -93,15 +92,11 @@ def rivalry(context: Context, effect: Effect) -> list[Text]:
             and math.isfinite(terms[0].conf_low)
             and model.name != analysis.selected
             and analysis.comparison.standing(model.name).tied
-            and _sign(terms[0]) != _sign(own[0])
+            and terms[0].side != own[0].side
         ):
             name = context.variable(effect.column).label
-            return [context.say("meaning.rival", name=name, model=model, reversed=_sign(terms[0]))]
+            return [context.say("meaning.rival", name=name, model=model, reversed=terms[0].side)]
     return []
-
-
-def _sign(row: Coefficient) -> int:
-    return (row.conf_low > 0) - (row.conf_high < 0)
 
 
 def _missed_curve(context: Context, effect: Effect) -> Finding | None:

@@ -17,7 +17,7 @@ from reportgen.report.numbers import MISSING
 from reportgen.report.quantities import value_text
 from reportgen.report.sections.model.coefficients import is_basis
 from reportgen.report.sections.table_terms import response_name
-from reportgen.report.sections.unadjusted import EstimateTable, side
+from reportgen.report.sections.unadjusted import EstimateTable
 from reportgen.results.effects import Effect, Layout
 from reportgen.results.model import Coefficient, ModelResult
 
@@ -157,6 +157,6 @@ class _Imputation(EstimateTable):
             interval = self.context.prose.markup("validation.interval", low=low, high=high)
             usual = self.texts(row)[0]
             said = self.tell("estimate", subject=self.subject_of(row), value=value, interval=interval, usual=usual)
-        moved = [layout for layout, row in known if side(row) != side(self.pooled[row.term])]
+        moved = [layout for layout, row in known if row.side != self.pooled[row.term].side]
         listed = [names.coefficient_name(self.context, layout, first=False) for layout in moved]
         return [said, self.tell("changed", names=listed, many=len(listed) > _NAMED, null=int(self.ratios))]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from math import isinf, isnan
+from math import isnan
 from typing import Any
 
 import numpy as np
@@ -154,7 +154,7 @@ class _Table:
             yield ["Compared with", *(self.names[test.smaller] if test else "" for test in tests)]
         yield ["Change in R²", *(self._statistic("R²", self._change(model)) for model in models)]
         for letter in ("F", "χ²"):
-            own = [test if test and isinf(test.df_residual) == (letter == "χ²") else None for test in tests]
+            own = [test if test and test.letter == letter else None for test in tests]
             yield [f"{letter} for the change", *(self._test(test) if test else "" for test in own)]
         yield ["p for the change", *(self.numbers.p_value(test.p_value) if test else "" for test in tests)]
 

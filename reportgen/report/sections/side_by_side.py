@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import math
-
 from reportgen.document.blocks import Tabular
 from reportgen.document.text import Text, capitalized
 from reportgen.report import findings
@@ -33,7 +31,7 @@ def _nested_tests(context: Context[SideBySide]) -> list[Tabular]:
         return []
     models, names = {model.name: model for model in analysis.models}, column_names(analysis.models)
     squares = all(models[test.larger].least_squares for test in analysis.nested)
-    letters = dict.fromkeys("χ²" if math.isinf(test.df_residual) else "F" for test in analysis.nested)
+    letters = dict.fromkeys(test.letter for test in analysis.nested)
     rows = []
     for test in analysis.nested:
         fit = models[test.larger].fit

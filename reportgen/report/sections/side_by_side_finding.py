@@ -192,7 +192,7 @@ def _last_step(context: Context[SideBySide], test: NestedTest) -> Text:
         explained=math.isfinite(larger.fit.r_squared)
         and math.isclose(smaller.fit.null_deviance, larger.fit.null_deviance),
         clear=test.p_value < 1 - context.analysis.confidence,
-        letter="χ²" if math.isinf(test.df_residual) else "F",
+        letter=test.letter,
         test=test,
     )
 

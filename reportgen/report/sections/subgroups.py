@@ -13,7 +13,7 @@ from reportgen.document.text import Text, capitalized, plain
 from reportgen.formula import Call, Name, deparse, parse
 from reportgen.report import term_names as names
 from reportgen.report.context import Context, Item, sentences
-from reportgen.report.sections.unadjusted import INDENT, EstimateTable, Row, side
+from reportgen.report.sections.unadjusted import INDENT, EstimateTable, Row
 from reportgen.results.effects import Factor
 
 _SIGNS = {">=": "≥", "<=": "≤", "==": "=", "!=": "≠", ">": ">", "<": "<"}
@@ -99,7 +99,7 @@ class _Subgroups(EstimateTable):
         known = {name: row for name, row in changed.items() if name and not isnan(row.estimate)}
         if known and not isnan(usual.estimate):
             values = [self.texts(row)[0] for row in sorted(known.values(), key=lambda row: row.estimate)]
-            unlike = [name for name, row in known.items() if side(row) != side(usual)]
-            facts = {"values": values, "usual": self.texts(usual)[0], "unlike": unlike, "clear": side(usual) != 0}
+            unlike = [name for name, row in known.items() if row.side != usual.side]
+            facts = {"values": values, "usual": self.texts(usual)[0], "unlike": unlike, "clear": usual.side != 0}
             said.append(self.say("sensitivity", subject=self.subject_of(usual), null=int(self.ratios), **facts))
         return said

@@ -99,11 +99,6 @@ class EstimateTable:
         return tabular(id, self.say(id, **facts), list(map(str.strip, headers)), cells, note=note)
 
 
-def side(row: Coefficient) -> int:
-    """The side of zero on which the whole interval lies, or 0."""
-    return (row.conf_low > 0) - (row.conf_high < 0)
-
-
 def with_unadjusted(context: Context, items: list[Item]) -> list[Item]:
     """A model's section. The table stands in for the coefficients', unless it lacks some or the model is to predict."""
     if not context.analysis.reported.unadjusted:

@@ -222,7 +222,7 @@ class Evidence:
 
     def scaled_linear(self) -> Floats:
         """Near 1 in size, so that its powers keep their digits. With an intercept, centring changes no test."""
-        offset = self.fit.design.offset(self.fit.table)
+        offset = self.fit.problem.offset
         linear = self.fit.linear if offset is None else self.fit.linear - offset
         typical = linear[self.positions(self.sample)]
         centre = typical.mean() if self.fit.design.formula.intercept else 0.0

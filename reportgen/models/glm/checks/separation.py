@@ -54,7 +54,7 @@ def _name(evidence: Evidence, rows: int, moving: Bools) -> dict[str, object]:
         "grouped": evidence.trials is not None,
         "terms": [name for name, moves in zip(evidence.names, moving, strict=True) if moves],
         "involved": [term.label for term in involved],
-        "columns": list(dict.fromkeys(name for term in involved for name in term.columns)),
+        "columns": design.predictors_in(np.flatnonzero(evidence.fit.kept)[moving]),
         "levels": bool(involved) and all(term.label in design.levels for term in involved),
     }
 

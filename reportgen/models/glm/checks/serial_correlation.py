@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
-from math import sqrt
+from math import inf, sqrt
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from reportgen.models.glm.checks.units import Grouping
 from reportgen.models.glm.checks.verdicts import DETECTED, CheckResult, judge
 from reportgen.results.diagnostics import Statistic, Verdict
 from reportgen.table import Column
-from reportgen.tails import normal_tails
+from reportgen.tails import t_tail
 
 _MATERIAL = 0.2  # a correlation between neighbours that makes standard errors about a fifth too small
 _STRONG, _BEYOND_DOUBT = 1.2, 0.001  # the statistic and p-value that it takes where the order may mean nothing
@@ -212,7 +212,7 @@ def _p_value(evidence: Evidence, order: Ints | slice, statistic: float) -> float
     if n - rank < 2:
         return np.nan
     if n * max(rank, 1) > _MOMENT_CELLS:
-        return normal_tails((statistic - 2) * sqrt(n) / 2)
+        return t_tail((statistic - 2) * sqrt(n) / 2, inf)
     matrix = evidence.matrix(np.arange(n)[order])
     if n < _EXACT_ROWS:
         steps = np.diff(np.linalg.qr(matrix, mode="complete")[0][:, rank:], axis=0)
@@ -224,7 +224,7 @@ def _p_value(evidence: Evidence, order: Ints | slice, statistic: float) -> float
     second = 2 * (3 * n - 4) - 2 * np.sum(bends**2) + np.sum((steps.T @ steps) ** 2)
     mean = first / (n - rank)
     variance = 2 * (second - first * mean) / ((n - rank) * (n - rank + 2))
-    return normal_tails((statistic - mean) / np.sqrt(variance))
+    return t_tail((statistic - mean) / np.sqrt(variance), inf)
 
 
 def _below_zero(weights: Floats) -> float:

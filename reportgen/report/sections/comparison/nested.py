@@ -58,12 +58,12 @@ def _about(context: Context, comparison: Comparison, test: NestedTest) -> dict[s
         step = context.prose.markup("comparison.step_adding", added=term_list(context, added), **names)
     else:
         step = context.prose.markup("comparison.step_between", **names)
-    return {"test": test, "step": step, "letter": "F" if math.isfinite(test.df_residual) else "χ²"}
+    return {"test": test, "step": step, "letter": test.letter}
 
 
 def _table(context: Context, tests: list[NestedTest], clear: list[NestedTest], facts: dict[str, Any]) -> Tabular:
-    numbers, by_f = context.numbers, {math.isfinite(test.df_residual) for test in tests}
-    statistic = "Statistic" if len(by_f) > 1 else {True: "F", False: "χ²"}[by_f.pop()]
+    numbers, letters = context.numbers, {test.letter for test in tests}
+    statistic = "Statistic" if len(letters) > 1 else letters.pop()
     columns = {
         "Smaller model": [test.smaller for test in tests],
         "Larger model": [test.larger for test in tests],

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from reportgen.document.blocks import Figure
-from reportgen.document.plots import Axis, Panel, Plot, Points
+from reportgen.document.plots import Axis, Panel, Plot, Points, grid_columns
 from reportgen.document.text import plain
 from reportgen.report.context import Context, Item, OnRequest, Teaching, sentences
 from reportgen.report.meaning.phrases import Phrases
@@ -84,7 +84,7 @@ def further_figures(context: Context) -> Iterator[Item]:
 
 
 def _grid(context: Context, id: str, names: Sequence[str], panels: Sequence[Panel]) -> Figure:
-    plot = Plot(tuple(panels), columns=2 if len(panels) == 4 else min(len(panels), _ROW), row_height=1.7)
+    plot = Plot(tuple(panels), columns=grid_columns(len(panels), _ROW), row_height=1.7)
     labels = [context.variable(name).label for name in names]
     response = context.variable(context.analysis.exploration.shown.response)
     return context.figure(id, plot, f"data.{id}", names=labels, response=response)

@@ -66,12 +66,12 @@ def _exponential(value: float) -> float:
     return math.inf if value > 700 else math.exp(value)
 
 
-def tables(words: Phrases, fold: bool = True) -> list[Item]:
+def tables(words: Phrases) -> list[Item]:
     layouts = words.found.layout
     if not layouts and not words.found.smooths:
         return []
     sizes, distinct = (Counter(layout.term for layout in some) for some in (layouts, set(layouts)))
-    folded = {term: size for term, size in sizes.items() if fold and distinct[term] > _LEVEL_ROWS}
+    folded = {term: size for term, size in sizes.items() if distinct[term] > _LEVEL_ROWS}
     table = _table(words, "coefficients", folded)
     whole = _table(words, "all_coefficients", {}) if folded else replace(table, id="all_coefficients")
     return [table, OnRequest(whole)]

@@ -7,7 +7,7 @@ from dataclasses import asdict
 
 from markupsafe import Markup
 
-from reportgen.document.blocks import Block, Bullets, Paragraph
+from reportgen.document.blocks import Block, Bullets
 from reportgen.document.text import Text
 from reportgen.report.context import Context, asks_for, sentences
 from reportgen.report.meaning.phrases import Phrases
@@ -32,7 +32,7 @@ def tests(words: Phrases) -> list[Block]:
     said.append(words.say("hypotheses.terms", several=len(rows) > 1, joint=joint, alpha=_alpha(words)))
     if len(terms) == 1:
         return [sentences([*said, *terms])]
-    return [sentences(said), Bullets(tuple((Paragraph(term),) for term in terms))]
+    return [sentences(said), Bullets.of(terms)]
 
 
 def factorial(context: Context) -> list[Text]:

@@ -8,7 +8,7 @@ import numpy as np
 from markupsafe import Markup
 
 from reportgen.document.blocks import Figure
-from reportgen.document.plots import Band, Ink, Layer, Plot, Points, Segments
+from reportgen.document.plots import Band, Ink, Layer, Plot, Points, Segments, grid_columns
 from reportgen.report.context import Item, OnRequest
 from reportgen.report.meaning.answer import answer
 from reportgen.report.meaning.phrases import Phrases
@@ -131,7 +131,7 @@ def _figure(words: Phrases, id: str, effects: list[Effect]) -> Figure:
         panels.append(replace(effect_panel(words, effect, view, [*behind, *layers]), title=_label(words, view.where)))
     classes = confusion.classes if (confusion := words.context.analysis.performance.class_confusion) else ()
     drawn = {type(layer) for panel in panels for layer in panel.layers}
-    columns = 2 if len(panels) == 4 else min(len(panels), _ACROSS)
+    columns = grid_columns(len(panels), _ACROSS)
     plot = Plot(on_one_scale(panels, columns), columns, 1.8 if columns == _ACROSS else 2.1)
     return words.context.figure(
         id,
