@@ -15,7 +15,7 @@ from reportgen.effects.added import added_variables
 from reportgen.effects.composites import composite_effect, find_composites, typical_composites
 from reportgen.effects.conditions import find_conditions
 from reportgen.effects.equation import equation_digits, lay_out, plain_powers
-from reportgen.effects.groups import Group, find_groups
+from reportgen.effects.groups import Group, find_groups, reference_group
 from reportgen.effects.inputs import Inputs
 from reportgen.effects.intercept import find_intercept
 from reportgen.effects.joint import additive, differences_test, interaction_test, main_effect_test, overall_test
@@ -83,6 +83,7 @@ def interpret(
         ]
         typical = {name: inputs.setting(name, value).value for name, value in reference.typical.items()}
         typical = {name: value for name, value in typical.items() if parts.get(name, name) == name}
+        typical = {name: value for name, value in typical.items() if name not in reference.balanced}
         layouts = lay_out(fit.design)
         return Interpretation(
             scale=reference.scale,
@@ -93,6 +94,7 @@ def interpret(
             typical=typical | typical_composites(reference, composites),
             over_data=reference.one_predictor and isinstance(fit, Fit),
             training_only=len(fit.table) < len(dataset.table),
+            averaged=tuple(reference.balanced),
             typical_is_row=reference.typical_is_row,
             fractional=isinstance(fit, Fit) and fit.fractional,
             exposure=reference.exposure,
@@ -174,6 +176,9 @@ def _effect(
     )
     step = _step(spec, dataset, name)
     effect = describe(reference, effect, groups, conditions, step)
+    if len(effect.changes) > 2 and effect.means and not reference.exact:
+        others = [group for group in groups if group is not reference_group(groups)]
+        effect = replace(effect, among_others=differences_test(reference, name, others, conditions))
     if reference.one_predictor and isinstance(reference.fit, Fit):
         view = data_view(reference, reference.fit, name, groups, dataset.table)
     else:

@@ -23,6 +23,8 @@ from reportgen.table import Table
 _SAMPLE_ROWS, _SAMPLE_CELLS = 20_000, 2_000_000
 _RANKING_ROWS = 5_000
 _EXPECTED_TOGETHER = 2  # rows
+_AT_A_BOUND = 0.3  # the share of outcomes that are 0, or of shares that are 1
+_EVEN = 1.15  # the commonest level's count over the mean count
 _RANGE = re.compile(
     r"[<>≤≥(\[]|\W?\d.*[-–+ ]|\d*\.\d|\d+(mg|g|kg|ml|%)$|(under|over|less|more|below|above) ", re.IGNORECASE
 )
@@ -74,6 +76,16 @@ class Inputs:
         if fit.weights is not None and (fit.family.binary if isinstance(fit, Fit) else fit.link == "logit"):
             return fit.weights[self.positions]
         return np.ones(len(self.positions))
+
+    @cached_property
+    def residuals(self) -> Floats | None:
+        """Of the sampled rows, on the scale of the coefficients. None where such points would show nothing."""
+        fit = self.fit
+        own = fit if isinstance(fit, Fit) else fit.plain_fit
+        if own is None or own.family.link_name not in ("identity", "log", "logit"):
+            return None
+        residuals = own.family.link.forward(own.response[self.positions]) - fit.linear[self.positions]
+        return residuals if np.isinf(residuals).mean() <= _AT_A_BOUND else None
 
     def logged(self, name: str) -> bool:
         """Whether the formula takes this column's log wherever it uses it."""
@@ -195,6 +207,18 @@ class Inputs:
         median, spread = float(low + high) / 2, column.values.std() or 1.0
         digits = 3 + int(np.clip(np.log10(np.abs(seen).max() / spread) - 0.5, 0, 9))
         return float(f"{median:.{max(digits, len(f'{abs(median):.0f}'))}g}")
+
+    def balanced(self, fewest: int) -> dict[str, tuple[Ints, Floats]]:
+        """The factors, such as blocks, in which no level is much commoner than the rest: their columns and means."""
+        found = {}
+        for name, terms in self.terms.items():
+            alone = len(terms) == 1 and not (self.partners(name) or self.carried(name) or name in self.made_from)
+            if alone and self.categorical(name):
+                counts = np.bincount(np.unique(self.sample[name].values, return_inverse=True)[1], self.counts)
+                if len(counts) >= fewest and counts.max() <= _EVEN * counts.mean():
+                    columns, (matrix, cases) = self.columns(terms), self._few_rows
+                    found[name] = columns, np.average(matrix[:, columns], axis=0, weights=cases)
+        return found
 
     def setting(self, name: str, value: float) -> Setting:
         column = self.table[name]

@@ -9,14 +9,14 @@ from math import nan
 
 import numpy as np
 
-from reportgen.arrays import Floats
+from reportgen.arrays import Floats, Ints
 from reportgen.effects.inputs import Inputs
 from reportgen.effects.scale import find_scale
 from reportgen.formula import Call, Name
 from reportgen.models.glm import Fit, contrast_limits
 from reportgen.results.common import Estimate
 from reportgen.results.effects import Change, Direction, Setting
-from reportgen.results.model import ModelResult
+from reportgen.results.model import NOISE, ModelResult
 from reportgen.table import Table
 from reportgen.tails import critical
 
@@ -41,6 +41,7 @@ class ReferenceGrid:
         listed = [column for column, name in enumerate(self.fit.design.names) if name in terms]
         self.table = dict(zip(listed, model.coefficients, strict=True))  # by design column
         self._mixture: tuple[dict[str, Floats], Floats] | None = None  # values to average over, and their shares
+        self.balanced: dict[str, tuple[Ints, Floats]] = {}  # factors with no typical level, which are averaged over
         self.exposure = self._find_exposure()
         self.one_predictor = len(inputs.terms) == 1 and set(inputs.free) - {self.exposure} == set(inputs.terms)
         self.typical = {name: inputs.typical(name) for name in inputs.free}
@@ -49,6 +50,8 @@ class ReferenceGrid:
             self.typical = self._nearest_row()
         if self.exposure:
             self.typical[self.exposure] = 1.0
+        if not self.typical_is_row and self.scale != "prediction":
+            self.balanced = inputs.balanced(fewest=2 if self.scale == "difference" else 3)
 
     def averaged_over(self, names: tuple[str, ...]) -> ReferenceGrid | None:
         """A grid whose every row is the mean over the values of these predictors in the data, if that is affordable."""
@@ -107,7 +110,10 @@ class ReferenceGrid:
     def _design(self, values: Mapping[str, Floats | float]) -> Floats:
         table = self.rows(values)
         offset = self.fit.design.offset(table)
-        return np.column_stack([self.fit.design.matrix(table), np.zeros(len(table)) if offset is None else offset])
+        rows = np.column_stack([self.fit.design.matrix(table), np.zeros(len(table)) if offset is None else offset])
+        for columns, means in (own for name, own in self.balanced.items() if name not in values):
+            rows[:, columns] = means
+        return rows
 
     def along(self, name: str, x: Floats, where: Where = ()) -> Floats:
         return self.design({**self.held(where), name: x})
@@ -165,6 +171,7 @@ class ReferenceGrid:
     def _differences(self, rows: Floats) -> list[tuple[Estimate, str | None]]:
         """Each with limits made as the table's are, and with the coefficient that it is a multiple of, if any."""
         values, errors = self.estimate(rows)
+        values[np.abs(values) < NOISE * errors] = 0
         limits = values + self._critical(rows) * errors * np.array([[-1], [1]])
         moved = [np.flatnonzero(row) for row in rows]
         singles = [self.table.get(int(columns[0])) if len(columns) == 1 else None for columns in moved]

@@ -25,7 +25,7 @@ _NONE = np.empty(0)
 
 
 def effect_view(reference: ReferenceGrid, name: str, groups: list[Group], conditions: list[Condition]) -> View:
-    """Predictions with the other predictors at typical values. Least squares also gets its partial residuals."""
+    """Predictions with the other predictors at typical values. The rows behind them are partial residuals."""
     shown = _shown(reference, name, groups)
     largest = sorted(conditions, key=lambda condition: -int(condition.rows.sum()))[:_TRACES]
     traces, logged = [], not groups and reference.inputs.logged(name)
@@ -62,16 +62,21 @@ def _classes(reference: ReferenceGrid, trace: Trace, rows: Floats) -> tuple[Trac
 
 
 def _partial_residuals(reference: ReferenceGrid, name: str, condition: Condition, traces: int) -> tuple[Floats, Floats]:
-    fit, inputs = reference.inputs.least_squares, reference.inputs
+    fit, inputs = reference.fit, reference.inputs
     # A row belongs to the line of its group, but to none of the lines at stated values of a number.
-    if fit is None or not condition.rows.any() or not all(inputs.grouped(s.column) for s in condition.where):
+    if (
+        inputs.residuals is None
+        or not condition.rows.any()
+        or not all(inputs.grouped(s.column) for s in condition.where)
+    ):
         return _NONE, _NONE
     rows = np.flatnonzero(condition.rows)
     x = inputs.sample[name].values[rows].astype(float)
-    residuals = fit.response[inputs.positions[rows]] - fit.linear[inputs.positions[rows]]
+    residuals = inputs.residuals[rows]
     drawn = sample_rows(len(rows), x, residuals, size=_ROWS_BEHIND // traces)
     x, residuals = x[drawn], residuals[drawn]
-    return x, fit.to_response(reference.estimate(reference.along(name, x, condition.where))[0] + residuals)
+    adjusted = fit.to_response(reference.estimate(reference.along(name, x, condition.where))[0] + residuals)
+    return x, np.where(np.isneginf(residuals), 0, adjusted)  # a count of zero stays zero
 
 
 def data_view(reference: ReferenceGrid, fit: Fit, name: str, groups: list[Group], everything: Table) -> View:

@@ -15,11 +15,12 @@ from reportgen import tails
 from reportgen.arrays import Bools, Floats, Ints
 from reportgen.candidates import Candidate
 from reportgen.formula import Design
+from reportgen.models.glm import Fit
 from reportgen.models.glm.prediction import interval_ends
 from reportgen.models.glm.problem import matrix_blocks
 from reportgen.models.glm.qr import column_norms, r_factor, solve
 from reportgen.models.likelihood_ratios import term_rows
-from reportgen.results.model import Anova, Coefficient
+from reportgen.results.model import NOISE, Anova, Coefficient
 from reportgen.table import Table
 
 _NEGLIGIBLE = 1e-7
@@ -46,6 +47,11 @@ class WaldFit:
     # Where it is one logit of a model of classes: from design rows that end with their offset, and a critical value,
     # each class's probabilities and their limits.
     class_bands: Callable[[Floats, float], dict[str, tuple[Floats, Floats, Floats]]] | None = None
+
+    @property
+    def plain_fit(self) -> Fit | None:
+        """A GLM of the same response on the same scale, if there is one."""
+        return None
 
     @property
     def kept(self) -> Bools:
@@ -157,6 +163,7 @@ def coefficient_rows(
     names: Iterable[str], estimates: Floats, errors: Floats, df: float, confidence: float
 ) -> tuple[Coefficient, ...]:
     errors = np.where(np.isnan(estimates), nan, errors)
+    estimates = np.where(np.abs(estimates) < NOISE * errors, 0.0, estimates)
     t, margins = estimates / errors, tails.critical(confidence, df) * errors
     rows = np.column_stack([estimates, errors, t, tails.two_sided(t, df), estimates - margins, estimates + margins])
     return tuple(Coefficient(name, *row) for name, row in zip(names, rows.tolist(), strict=True))

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from reportgen.document.text import Text
 from reportgen.report.context import Context, sentences
@@ -15,10 +15,11 @@ from reportgen.report.quantities import with_unit
 from reportgen.report.term_names import reader_name
 from reportgen.results.common import Finding
 
-_MOST_NAMED, _MOST_NOTES = 3, 2
+_MOST_NAMED, _MOST_ROWS, _MOST_NOTES = 3, 8, 2
 # Not every kind of model measures these.
-_OPTIONAL = """all_rows carries corrected curved estimates excess factors_only first fix harmless heaviest jointly
-    one_row outliers ratios refitted sparse square straight turn unused well_filled wild without_rows zeros"""
+_OPTIONAL = """all_rows apart bend carries corrected curved edge estimates excess factors_only first fix harmless
+    heaviest interaction jointly one_row outliers ratios refitted side sparse square straight turn unused
+    well_filled wild without_rows zeros"""
 
 
 def summary(context: Context, finding: Finding) -> Text:
@@ -113,9 +114,16 @@ def _coefficients_of(context: Context, terms: Sequence[str]) -> Markup:
 
 
 def _rows_called(context: Context, names: Sequence[str], id: str | None) -> Markup:
-    """As in "rows 4 and 9", "plot 12" or "Oslo and Bergen"."""
+    """As in "rows 4 and 9", "rows 15 to 20", "plot 12" or "Oslo and Bergen"."""
+    numbers = sorted(map(int, names)) if all(name.isdecimal() for name in names) else []
+    names = sorted(names, key=int) if numbers else names
+    if len(numbers) > _MOST_NAMED and numbers == list(range(numbers[0], numbers[0] + len(numbers))):
+        called = context.prose.markup("diagnostics.run_of_rows", names=names)
+    elif len(names) > _MOST_ROWS:
+        rest = context.prose.markup("diagnostics.other_rows", count=len(names) - _MOST_NAMED)
+        called = listed([*names[:_MOST_NAMED], rest])
+    else:
+        called = listed(names)
     if id is None:
-        return context.prose.markup("diagnostics.row_numbers", names=names)
-    if all(name.isdigit() for name in names):
-        return Markup("{} {}").format(context.variable(id).label, listed(names))
-    return listed(names)
+        return context.prose.markup("diagnostics.row_numbers", called=called, names=names)
+    return Markup("{} {}").format(context.variable(id).label, called) if numbers else escape(called)

@@ -119,6 +119,7 @@ class Effect:
     trend: Change | None = None  # the last of several graded groups against the first, where they rise or fall
     means: tuple[tuple[Setting, float], ...] = ()  # each sizeable group's prediction at typical values
     above: tuple[Setting, ...] = ()  # the groups that each lie clearly above all the others, if any do
+    among_others: TermTest | None = None  # that the groups other than the reference are all alike
     extremes_differ: bool = False  # whether the highest group clearly lies above the lowest
     widest: Change | None = None  # the highest of those groups against the lowest, or a wide stretch of a slope
     exclusive: tuple[str, ...] = ()  # for a 0/1 column, the others that are never 1 along with it
@@ -177,6 +178,7 @@ class Interpretation:
     typical: Mapping[str, float | str]
     over_data: bool  # nothing else varies, so the one effect is drawn over the rows themselves
     training_only: bool  # some rows were held out of this fit
+    averaged: tuple[str, ...] = ()  # balanced factors, which predictions average over in place of a typical level
     typical_is_row: bool = False  # the medians were not estimable, so the nearest row stands in
     fractional: bool = False  # a binomial model of a score between 0 and 1, which counts no events
     exposure: str | None = None  # predictions are rates per unit of this column

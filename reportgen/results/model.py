@@ -14,6 +14,7 @@ from reportgen.results.questions import EffectSize, Hypothesis, Knots, MarginalE
 from reportgen.results.scores import Metrics, Scores
 
 BINOMIAL_FAMILIES = ("binomial", "quasibinomial")
+NOISE = 1e-11  # standard errors; a smaller estimate is what rounding leaves of a zero, as between two equal means
 COUNT_FAMILIES = ("poisson", "quasipoisson", "negative_binomial")
 
 

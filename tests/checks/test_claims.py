@@ -330,7 +330,7 @@ def test_a_row_changes_only_conclusions_that_the_corrected_errors_draw(analyse, 
     model = analyse(spec, **data).reported
     assert model.coefficients[1].p_value < 0.05 < model.corrected.coefficients[1].p_value
     text = report_text(spec, **data)
-    assert "Row 60 pulls the fit" in text
+    assert "Row 60 lies above the fit and pulls it" in text
     assert not re.search("conclusions change|is then (un)?clear", text)
 
 
@@ -372,11 +372,11 @@ def test_an_unused_date_shows_that_sorted_rows_are_a_series(examine, rng):
 
 
 @pytest.mark.parametrize(("slope", "warned"), [(1, False), (0, True)])
-def test_a_mixed_model_is_called_noise_only_if_its_terms_fail_a_joint_test(report_text, rng, slope, warned):
+def test_a_mixed_model_is_called_noise_only_if_its_terms_fail_a_joint_test(analyse, rng, slope, warned):
     data = dict(zip("abcd", rng.normal(size=(4, 200)), strict=True)) | {"g": np.resize(list("klmnopqrst"), 200)}
     y = slope * data["a"] + np.resize(rng.normal(size=10), 200) + rng.normal(size=200)
-    text = report_text({"models": "y ~ a + b + c + d + (1 | g)"}, y=y, **data)
-    assert ("may describe only noise" in text) == warned
+    analysis = analyse({"models": "y ~ a + b + c + d + (1 | g)"}, y=y, **data)
+    assert bool(analysis.finding("no_better_than_mean")) == warned
 
 
 def test_a_slip_that_hides_a_slope_is_named_with_the_slope_without_it(examine, report_text, rng):
@@ -389,7 +389,7 @@ def test_a_slip_that_hides_a_slope_is_named_with_the_slope_without_it(examine, r
     slope = np.linalg.lstsq(rest[:, :3], rest[:, 3])[0][2]
     text = report_text({"models": "y ~ z + age"}, **data)
     assert f"inconclusive only because of row 10: without it, average y is {-10 * slope:.3f} lower for each 10" in text
-    assert "Row 10, where age is 5,555, pulls" in text
+    assert "Row 10, where age is 5,555, lies above the fit and pulls it" in text
 
 
 def test_a_skewed_logarithm_gives_geometric_means_and_not_medians(report_text, rng):
@@ -508,3 +508,45 @@ def test_overfitting_without_a_split_says_how_rows_were_left_out(report_text, rn
     data = {f"x{number}": rng.normal(size=30) for number in range(20)}
     data["y"] = 5 * data["x0"] + rng.normal(size=30)
     assert "when each row is predicted from a fit to the others" in report_text({"models": "y ~ ."}, **data)
+
+
+def test_a_run_of_rows_in_other_units_is_found_though_each_hides_the_others(examine, report_text, rng):
+    x = np.arange(30.0)
+    y = 10 + x + rng.normal(size=30)
+    y[19:26] *= 5
+    finding = examine("y ~ x", {"x": x, "y": y})[1]["influential_rows"]
+    assert finding.facts["names"] == [str(row) for row in range(20, 27)]
+    assert finding.facts["change"]["after"] == pytest.approx(np.polyfit(*np.delete([x, y], np.s_[19:26], 1), 1)[0])
+    order = rng.permutation(30)
+    assert examine("y ~ x", {"x": x[order], "y": y[order]})[1]["influential_rows"].facts["count"] == 7
+    assert "Without rows 20 to 26" in report_text({"models": "y ~ x"}, x=x, y=y)
+
+
+def test_the_long_tail_of_a_skewed_response_is_no_group_of_outliers(examine, rng):
+    x = rng.normal(size=(20, 80))
+    checks = (examine("y ~ x", {"x": one, "y": np.exp(one + rng.normal(size=80))})[0] for one in x)
+    assert sum(found.check("influential_rows").facts["apart"] for found in checks) == 0
+
+
+def test_a_remote_cluster_is_not_called_a_curve(report_text, rng):
+    x = np.append(rng.uniform(4, 4.6, 43), [3.48, 3.49, 3.49, 3.5])
+    y = np.append(2 * x[:43] - 4 + rng.normal(0, 0.35, 43), [5.7, 5.9, 6.1, 6.3])
+    text = report_text({"models": "y ~ x"}, x=x, y=y)
+    assert "with the lowest values of x, lie" in text
+    assert "misses a curve" not in text
+
+
+@pytest.mark.parametrize(
+    ("curve", "words"),
+    [
+        (lambda x: x**2, "the rise is steepest at high values"),
+        (lambda x: -(x**2), "the fall is steepest at high values"),
+        (lambda x: (3 - x) ** 2, "the fall is steepest at low values"),
+        (lambda x: -((3 - x) ** 2), "the rise is steepest at low values"),
+    ],
+)
+@pytest.mark.parametrize("groups", ["", " + (1 | g)"])
+def test_a_missed_curve_is_described(report_text, rng, curve, words, groups):
+    x, z, g = rng.uniform(0, 3, 300), rng.normal(size=300), np.resize(list("abcdefghij"), 300)
+    y = curve(x) + z + np.resize(rng.normal(0, 0.2, 10), 300) + rng.normal(0, 1.5, 300)
+    assert f"misses a curve in x: {words}" in report_text({"models": "y ~ x + z" + groups}, x=x, y=y, z=z, g=g)

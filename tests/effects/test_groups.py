@@ -26,7 +26,7 @@ def test_a_level_apart_from_the_rest_is_compared_with_the_reference_and_phrases_
     y = -3 * (habit == "now") + rng.normal(size=400)
     spec = {"variables": {"habit": {"reference": "never"}}}
     said = answer(context_for("y ~ habit", {"y": y, "habit": habit}, spec=spec))
-    assert re.search(r"lower where habit is “now” than where it is “never” \(95% CI", said)
+    assert re.search(r"Compared with “never”, it is [\d.]+ lower for “now” \(95% CI", said)
 
 
 def test_each_outcome_is_judged_by_its_own_coefficients(rng):
@@ -54,3 +54,64 @@ def test_with_random_slopes_the_average_difference_is_tested_as_worded(rng):
     y = (2 * (diet == "c") + rng.normal(3, 1, 45)[unit]) * time + rng.normal(size=270)
     context = context_for("y ~ time * diet + (time | unit)", {"y": y, "time": time, "diet": diet, "unit": unit})
     assert context.analysis.interpretation.effect("diet").average.test.p_value < 0.001
+
+
+def blocks(means, count=6):
+    arm, block = np.tile(list(means), count), np.repeat([f"b{n}" for n in range(count)], len(means))
+    y = np.tile(list(means.values()), count) + np.repeat(np.arange(count) * 2.0, len(means))
+    return {"arm": arm, "block": block, "y": y + np.random.default_rng(2).normal(0, 0.5, len(y))}
+
+
+def test_a_block_design_gets_every_arms_own_mean_and_not_those_of_one_block():
+    data = blocks({"A": 10, "B": 16, "C": 16.1, "D": 15.9})
+    context = context_for("y ~ arm + block", data, spec={"report": {"design": "experiment"}})
+    said, means = answer(context), {arm: data["y"][data["arm"] == arm].mean() for arm in "ABCD"}
+    assert "Averaged over block, it is" in said
+    assert all(f"{mean:.1f} for {arm}" in said for arm, mean in means.items())
+    assert "those three do not clearly differ from one another" in said
+    assert context.analysis.interpretation.effect("arm").view.traces[0].fit == pytest.approx(list(means.values()))
+
+
+def test_arms_that_differ_are_not_said_to_be_alike():
+    said = answer(context_for("y ~ arm + block", blocks({"A": 10, "B": 13, "C": 16, "D": 19})))
+    assert "from one another" not in said
+
+
+def test_equal_means_differ_by_zero_and_not_by_rounding_error(report_text):
+    y = [62, 60, 63, 59, 63, 67, 71, 64, 65, 66, 56, 62, 60, 61, 63, 64, 63, 59]
+    text = report_text({"models": "y ~ diet"}, y=y, diet=list("AAAABBBBBBDDDDDDDD"))
+    assert "× 10" not in text.replace("\u00a0", " ")
+
+
+def test_a_group_is_named_by_its_level_alone_only_if_no_other_column_has_that_level(report_text, rng):
+    bath, kitchen = rng.integers(0, 2, (2, 200))
+    grades = {"level_labels": {0: "standard", 1: "premium"}, "type": "factor"}
+    variables = {"bath": {"label": "bathroom", **grades}, "kitchen": {"label": "kitchen type", **grades}}
+    spec = {"models": "y ~ bath + kitchen", "variables": variables}
+    text = report_text(spec, y=bath + kitchen + rng.normal(size=200), bath=bath, kitchen=kitchen)
+    assert "where bathroom is premium rather than standard" in text
+
+
+def test_a_multinomial_answer_says_which_outcome_gains_and_which_loses(rng):
+    x = rng.normal(size=900)
+    utility = np.column_stack([np.zeros(900), 1.5 * x, -1.5 * x]) + rng.gumbel(size=(900, 3))
+    y = np.array(["bus", "car", "walk"])[utility.argmax(axis=1)]
+    said = answer(context_for("y ~ x", {"y": y, "x": x}, family="multinomial"))
+    found = re.search(r"probability of “car” rises from (\S+)% to (\S+)%, and that of “walk” falls", said)
+    low, high = np.quantile(x, [0.1, 0.9])
+    truth = [100 * np.exp(1.5 * at) / (1 + np.exp(1.5 * at) + np.exp(-1.5 * at)) for at in (low, high)]
+    assert [float(share) for share in found.groups()] == pytest.approx(truth, abs=5)
+
+
+def test_classes_are_tabled_against_the_leading_factor(report_text):
+    table = {"g": list("aaabbb"), "y": [1, 2, 3] * 2, "n": [50, 30, 20, 10, 30, 60]}
+    text = report_text({"models": {"formula": "y ~ g", "family": "ordinal", "weights": "n"}}, **table)
+    assert re.search(r"a\W+50\.0\W+30\.0\W+20\.0\W+100\W+b\W+10\.0\W+30\.0\W+60\.0", text)
+
+
+def test_counts_are_drawn_behind_the_effects_as_they_would_be_at_the_typical_values(rng):
+    x, z = rng.normal(size=(2, 80))
+    y = rng.poisson(np.exp(2 + 0.5 * x + 0.3 * z))
+    analysis = context_for("y ~ x + z", {"y": y, "x": x, "z": z}, family="poisson").analysis
+    found, slope = analysis.interpretation, analysis.winner.coefficients[2].estimate
+    assert found.effect("x").view.traces[0].rows_y == pytest.approx(y * np.exp(slope * (found.typical["z"] - z)))

@@ -176,14 +176,17 @@ def test_several_groups_get_a_test_and_their_means_and_no_picked_pair():
     y = np.repeat([1.0, 4.0, 2.0, 3.0], 10) + RNG(3).normal(0, 1, 40)
     text, means = answer(context_for("y ~ group", {"group": group, "y": y})), y.reshape(4, 10).mean(axis=1)
     assert "differs among the four levels of group (p < 0.001)" in text
-    assert f"the estimates run from {means[0]:.3f} for “A” to {means[1]:.2f} for “B”" in text
+    assert "It is {1:.2f} for B, {3:.2f} for D, {2:.2f} for C and {0:.3f} for A.".format(*means) in text
     assert "CI" not in text
 
 
 def test_only_a_gap_that_dwarfs_the_others_divides_the_groups():
     group, noise = np.repeat(list("ABCD"), 10), np.resize([-0.1, 0.1], 40)
     text = answer(context_for("y ~ group", {"group": group, "y": np.repeat([1.0, 9, 2, 8], 10) + noise}))
-    assert "9.00 where group is D or B, and clearly lower, between 1.00 and 2.00, where it is A or C" in text
+    assert "It is clearly higher for B and D than for any of the rest." in text
+    many = {"group": np.repeat(list("ABCDEFG"), 10), "y": np.repeat([1.0, 9, 2, 8, 1, 2, 1], 10) + np.resize(noise, 70)}
+    said = answer(context_for("y ~ group", many))
+    assert "9.00 where group is D or B, and clearly lower, between 1.00 and 2.00, for the other five levels" in said
     assert "clearly" not in answer(
         context_for("y ~ group", {"group": group, "y": np.repeat([1.0, 4, 2, 3], 10) + noise})
     )
@@ -197,12 +200,12 @@ def test_a_reference_amid_the_other_groups_does_not_hide_their_gap():
 
 
 def test_groups_with_no_clear_gap_between_them_get_their_range():
-    group = np.repeat(list("ABCDE"), 10)
+    group = np.repeat(list("ABCDEFG"), 10)
     context = context_for(
-        "y ~ group", {"group": group, "y": np.repeat(np.arange(5) * 0.6, 10) + np.resize([-1, 1], 50)}
+        "y ~ group", {"group": group, "y": np.repeat(np.arange(7) * 0.6, 10) + np.resize([-1, 1], 70)}
     )
-    assert "the estimates run from 0 for “A” to 2.40 for “E”" in answer(context)
-    assert [number(row[1]) for row in cells(exhibit(context, "group_means"))] == pytest.approx(np.arange(5) * 0.6)
+    assert "the estimates run from 0 for A to 3.60 for G" in answer(context)
+    assert [number(row[1]) for row in cells(exhibit(context, "group_means"))] == pytest.approx(np.arange(7)[::-1] * 0.6)
 
 
 def test_arms_are_compared_with_the_control_ahead_of_a_stronger_covariate():
@@ -247,7 +250,7 @@ def test_small_rates_are_per_thousand_on_a_log_axis():
     context = context_for("deaths ~ old + smokes + offset(log(years))", table, family="poisson")
     panel = exhibit(context, "effects").picture.panels[0]
     assert (panel.y.label.replace("\u00a0", " "), panel.y.scale) == ("deaths per 1,000 years", "log")
-    rates = next(layer.y for layer in panel.layers if isinstance(layer, Points))
+    rates = next(layer.y for layer in panel.layers if isinstance(layer, Points) and layer.prominent)
     assert rates == pytest.approx(np.array([11, 110]) * 32 / 121 / 9)
 
 

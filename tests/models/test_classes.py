@@ -152,7 +152,7 @@ def test_the_page_uses_the_datas_labels(report_text):
     variables = {"y": {"label": "pain", "level_labels": {1: "none", 2: "mild", 3: "bad", 4: "severe"}}}
     ordinal, multinomial = (report_text(spec(family, variables=variables), **ROWS) for family in FAMILIES)
     assert "the odds of a higher level of pain" in ordinal
-    assert "run from none through mild and bad up to severe" in ordinal
+    assert "are, in order, none, mild, bad and severe" in ordinal
     assert "the odds that pain is severe rather than none" in multinomial
     assert "Actual and predicted outcomes" in multinomial
 

@@ -23,7 +23,7 @@ from reportgen.table import Table
 
 _MOST_PARAMETERS = 1000
 _REFITTED_CELLS = 2e10  # terms by rows by parameters squared; with more, terms are tested by Wald's method
-_CLASSES_DRAWN = 7
+_CLASSES_DRAWN = 10
 _NUDGE = 1e-5
 
 

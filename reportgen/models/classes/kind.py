@@ -7,7 +7,10 @@ from collections.abc import Sequence
 from math import log
 from typing import ClassVar
 
+import numpy as np
+
 from reportgen.candidates import Candidate
+from reportgen.formula import as_factor, evaluate
 from reportgen.metrics.classes import Classes
 from reportgen.metrics.targets import Target
 from reportgen.models.classes import sections
@@ -21,6 +24,8 @@ from reportgen.models.kind import ModelKind, described
 from reportgen.results.model import Coefficient, RCall
 from reportgen.spec.keys import Spec
 from reportgen.table import Table
+
+_TABLED_LEVELS = 8
 
 
 class ClassKind(ModelKind[ClassFit]):
@@ -71,7 +76,23 @@ class ClassKind(ModelKind[ClassFit]):
             r_call=call,
             classes=tuple(fit.levels),
             thresholds=thresholds,
+            observed=_observed(fit) if reported else {},
         )
+
+
+def _observed(fit: ClassFit) -> dict[str, dict[str, tuple[float, ...]]]:
+    known = fit.classes.codes(fit.table) >= 0
+    table = fit.table.take(np.flatnonzero(known if fit.weights is None else known & (fit.weights > 0)))
+    observed: dict[str, dict[str, tuple[float, ...]]] = {}
+    width = len(fit.levels)
+    for term in fit.design.formula.terms:
+        if len(term.columns) == 1 and 0 < len(fit.design.levels.get(term.label, ())) <= _TABLED_LEVELS:
+            factor = as_factor(evaluate(term.variables[0], table))
+            cells = factor.values * width + fit.likelihood.y
+            counts = np.bincount(cells, fit.likelihood.weights, len(factor.levels) * width).reshape(-1, width)
+            rows = zip(factor.levels, map(tuple, counts.tolist()), strict=True)
+            observed[term.columns[0]] = {level: row for level, row in rows if any(row)}
+    return observed
 
 
 def _statistics(fit: ClassFit) -> ClassStatistics:

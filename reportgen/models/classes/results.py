@@ -21,6 +21,8 @@ class ClassStatistics(FitStatistics):
 class ClassResult(ModelResult):
     classes: tuple[str, ...]  # in their order, or with the reference first
     thresholds: tuple[Coefficient, ...]
+    # For each factor of a few levels, the cases of each class at each of its levels.
+    observed: Mapping[str, Mapping[str, tuple[float, ...]]] = field(default_factory=dict)
 
     @property
     def binary(self) -> bool:

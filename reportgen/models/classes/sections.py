@@ -8,14 +8,17 @@ import numpy as np
 
 from reportgen.document.blocks import Bullets, Equation, Paragraph, Tabular
 from reportgen.document.text import Reference
+from reportgen.formula.natural_order import natural_order
 from reportgen.models.classes.results import ClassDiagnostics, ClassResult
 from reportgen.report import scores
 from reportgen.report.context import Context, Item, OnRequest, Teaching, sentences, tabular
+from reportgen.report.exhibits import block_of
 from reportgen.report.meaning.answer import answer
 from reportgen.report.meaning.phrases import Phrases
 from reportgen.report.quantities import ratio_texts
-from reportgen.report.sections import diagnostics, model
+from reportgen.report.sections import data, diagnostics, model
 from reportgen.report.sections.model import coefficients
+from reportgen.report.sections.performance import headline
 from reportgen.report.sections.performance.tables import confusion
 from reportgen.report.term_names import reader_name
 
@@ -73,8 +76,25 @@ def _diagnostics(context: Context) -> list[Item]:
     if found.slopes_by_split:
         table, fits = _by_split(context, found), len(found.slopes_by_split) < scores.MOST_CLASSES_SHOWN
         items.append(table if fits and context.analysis.finding("non_proportional_odds") else OnRequest(table))
-    # With rows held out, the section on performance has it.
-    return [*items, *(confusion(context) if context.analysis.performance.basis == "train" else ())]
+    # With rows held out, the section on performance has it. Without, it only bears out an accuracy that was quoted.
+    tables = confusion(context) if context.analysis.performance.basis == "train" else []
+    return [*items, *(tables if headline(context) else (OnRequest(block_of(table)) for table in tables))]
+
+
+def _data(context: Context) -> list[Item]:
+    """With the response set against the leading factor, which is the table that the model sums up."""
+    (reported, classes), found = _reported(context), context.analysis.interpretation
+    name = next((name for name in (found.focus, *found.predictors[:2]) if name in reported.observed), None)
+    if name is None or len(classes) > scores.MOST_CLASSES_SHOWN:
+        return data.build(context)
+    counts, numbers, variable = reported.observed[name], context.numbers, context.variable(name)
+    rows = [
+        [variable.level_label(level), *(numbers.fixed(100 * n / sum(own), 1) for n in own), numbers.count(sum(own))]
+        for level, own in ((level, counts[level]) for level in natural_order(tuple(counts)))
+    ]
+    caption = context.say("data.class_shares", name=variable.label, training=found.training_only)
+    headers = [context.heading(name), *classes, "Total"]
+    return [*data.build(context), tabular("class_shares", caption, headers, rows)]
 
 
 @np.errstate(over="ignore")
@@ -93,4 +113,4 @@ def _by_split(context: Context, found: ClassDiagnostics) -> Tabular:
     return tabular("proportional_odds", caption, headers, rows, note=note)
 
 
-SECTIONS = {"model": _model, "diagnostics": _diagnostics}
+SECTIONS = {"data": _data, "model": _model, "diagnostics": _diagnostics}

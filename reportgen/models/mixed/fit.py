@@ -39,6 +39,10 @@ class MixedFit(WaldFit):
     derivatives: Floats  # (parameters, columns, columns), of `covariance` by them; empty for z tests
 
     @property
+    def plain_fit(self) -> glm.Fit:
+        return self.plain
+
+    @property
     def z(self) -> RandomDesign:
         return self.likelihood.z
 

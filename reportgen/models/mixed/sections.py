@@ -16,8 +16,9 @@ from reportgen.report.context import Context, Item, Teaching, sentences, tabular
 from reportgen.report.quantities import with_unit
 from reportgen.report.sections import method, model, summary
 from reportgen.report.term_names import reader_name
+from reportgen.sampling import even_rows
 
-_NAMED_GROUPS = 25
+_NAMED_GROUPS, _DRAWN_GROUPS = 25, 50  # more intervals than these run together
 _PANELS = 6
 
 
@@ -106,18 +107,20 @@ def _figure(context: Context) -> Iterator[Figure]:
     shown = [row for row in reported.random if row.sd][:_PANELS]
     for row in shown:
         found, count = row.effects, len(row.effects.labels)
-        places, y = np.linspace(0, 1, count), Axis(f"{_heading(context, row)}, percentile", "percent")
+        drawn = even_rows(count, _DRAWN_GROUPS)
+        places, y = drawn / max(count - 1, 1), Axis(f"Rank by {_heading(context, row)}", "percent")
         if count <= _NAMED_GROUPS:
             places = np.arange(count)[::-1].astype(float)
             y = Axis(_heading(context, row), categories=found.labels[::-1])
-        low, high = found.estimates - found.margins, found.estimates + found.margins
-        layers = (Rule(x=0), Segments(low, places, "muted", x_end=high, y_end=places), Points(found.estimates, places))
+        centre, margin = found.estimates[drawn], found.margins[drawn]
+        intervals = Segments(centre - margin, places, "muted", x_end=centre + margin, y_end=places)
+        layers = (Rule(x=0), intervals, Points(centre, places))
         x = Axis(plain(context.say("models/mixed.axis")))
         panels.append(Panel(x, y, layers, _term(context, row.term)))
     if panels:
         named = max(len(panel.y.categories) for panel in panels)
         plot = Plot(tuple(panels), grid_columns(len(panels)), max(2.2, 0.8 + 0.125 * named))
-        sampled = any(len(row.effects.labels) < reported.fit.groups[row.group] for row in shown)
+        sampled = any(reported.fit.groups[row.group] > _DRAWN_GROUPS for row in shown)
         yield context.figure("group_effects", plot, "models/mixed.groups", sampled=sampled)
 
 

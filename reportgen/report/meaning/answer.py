@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass, field
 
 from reportgen.document.text import Text
+from reportgen.report.meaning.classes import class_shift
 from reportgen.report.meaning.evidence import (
     is_averaged,
     is_clear,
@@ -183,6 +184,8 @@ def _sizes(words: Phrases, sized: list[Effect], lead: Effect, clear: bool) -> li
         said += unadjusted(words.after(said), effect)
         if len(sized) < _room(words) and (effect.form == "curve" or effect.groups <= 2 or words.binary):
             said += details(words, effect)
+        elif effect is lead and words.model.kind == "multinomial" and not withheld(context, effect):
+            said += class_shift(words, effect)
         elif effect.treatment and not withheld(context, effect):
             said += observed_shares(words, effect)
         if effect is circle[-1]:

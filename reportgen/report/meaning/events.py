@@ -9,6 +9,7 @@ from typing import Literal
 from reportgen.document.text import plain as plain_text
 from reportgen.formula import Call, Name, Number, String, deparse, names_in, parse
 from reportgen.report.context import Context
+from reportgen.report.meaning.levels import are_names
 from reportgen.report.prose import ColumnName
 from reportgen.report.quantities import value_text
 
@@ -73,9 +74,9 @@ _CLAUSE_OPENERS = ("has", "had", "is", "was", "did", "whether")
 
 @dataclass(frozen=True)
 class Event:
-    form: Literal["noun", "counted", "state", "level", "limit", "condition", "outcome"]
+    form: Literal["noun", "counted", "state", "level", "limit", "condition", "outcome", "choice"]
     name: str  # "survival", "employed", a column's label, or R code
-    level: str = ""  # for an "outcome", the other one, if it has a name
+    level: str = ""  # for an "outcome" or a "choice", the other one, if it has a name
 
     @property
     def bare(self) -> bool:
@@ -110,6 +111,9 @@ def event_of(context: Context) -> Event:
         return Event("noun", level)
     if level.lower() not in YES:
         neutral = response.label.lower() in _NEUTRAL and not level.isdigit()
+        others = [name for name in map(response.level_label, response.levels) if name != level]
+        if len(others) == 1 and not known_event(level) and are_names(level, *others):
+            return Event("choice", level, others[0])
         return known_event(level) or (Event("outcome", level) if neutral else plain)
     if response.label.lower() in _NEUTRAL:
         return plain

@@ -10,16 +10,20 @@ from typing import Any
 from markupsafe import Markup
 
 from reportgen.document.text import Text, plain
+from reportgen.formula.natural_order import inherent_order
 from reportgen.report.context import sentences
-from reportgen.report.meaning.events import Event, is_clause, is_noun, known_event
+from reportgen.report.meaning.events import Event, is_case_control, is_clause, is_noun, known_event
 from reportgen.report.meaning.evidence import LISTED_CHANGES, case_tables, estimable, is_directed
-from reportgen.report.meaning.levels import level_in_words, lone_level, names_groups, people
+from reportgen.report.meaning.levels import are_names, level_in_words, lone_level, names_groups, people
 from reportgen.report.meaning.phrases import Claim, Phrases
+from reportgen.report.meaning.trust import failed
 from reportgen.report.prose import ColumnName
+from reportgen.report.quantities import setting_text
 from reportgen.results.effects import Change, Effect
 from reportgen.results.exploration import Shares
 
 _LISTED_SHARES = 4
+_LISTED_LEVELS = range(4, 7)
 _ALIKE = 0.01
 _WORDS = 40  # in a sentence, with each number of its intervals as one
 _SORTING = re.compile(r"\b(sex|gender|race|group|status|type|class|arm|code|period|time|level|transmission)\b", re.I)
@@ -38,7 +42,8 @@ def two_groups(words: Phrases, effect: Effect, claim: Claim) -> Markup:
     ):
         return words.phrase("for_than", one=one, other=other, claim=claim)
     if names_groups(words.context, effect.column):
-        return words.phrase("group_than", claim=claim)
+        proper = are_names(claim.start, claim.end)
+        return words.phrase("for_than" if proper else "group_than", one=claim.end, other=claim.start, claim=claim)
     return words.phrase(_form(name) if (start, end) in _ANSWERS else "instead", name=name, claim=claim)
 
 
@@ -96,6 +101,8 @@ def several_groups(words: Phrases, effect: Effect, held: Markup) -> Text:
     if differ and effect.trend and effect.trend.direction in ("higher", "lower"):
         return words.say(f"meaning.trend_{effect.trend.direction}", held=held, claim=words.claim(effect.trend), **facts)
     tested = partial(words.say, f"meaning.{'treatment' if effect.treatment else 'groups'}_test", held=held, **facts)
+    if differ and lists_levels(words, effect):
+        return _every_level(words, effect, facts)
     if differ is None or _reference_tells(words, effect):
         whole = _against_reference(words, effect, "against", held)
         # One sentence will do where it is short, and shows by itself that the groups differ.
@@ -106,6 +113,49 @@ def several_groups(words: Phrases, effect: Effect, held: Markup) -> Text:
     if effect.widest is None or not (differ or effect.treatment):
         return tested(extremes="")
     return _ranking(words, effect, effect.widest, tested)
+
+
+def lists_levels(words: Phrases, effect: Effect) -> bool:
+    """Whether a factor is told by the height of each level: where two differences would leave some level out."""
+    whole = effect is words.found.effect(effect.column) and len(effect.means) == effect.groups
+    sound = not (is_case_control(words.context) or failed(words.context, "non_proportional_odds"))
+    asked = effect.treatment or effect is words.found.effects[0] or effect.column == words.found.focus
+    trend = effect.trend and effect.trend.direction in ("higher", "lower")
+    if not (whole and sound and asked and effect.groups in _LISTED_LEVELS and _has_means(words, effect)) or trend:
+        return False
+    return len(plain(_heights(words, effect)).split()) <= _WORDS - 5 and not words.model.means
+
+
+def _heights(words: Phrases, effect: Effect, again: bool = True) -> Text:
+    """Numbered levels keep their order, and others run from the highest."""
+    pairs = list(effect.means)
+    if inherent_order([setting_text(words.context, setting) for setting, _ in pairs]) is None:
+        pairs.sort(key=lambda pair: -pair[1])
+    levels = [lone_level(words.context, setting) for setting, _ in pairs]
+    points = list(zip(words.predictions(*(mean for _, mean in pairs)), levels, strict=True))
+    return words.say("meaning.heights", points=points, again=again, **_facts(words, effect))
+
+
+def _every_level(words: Phrases, effect: Effect, facts: dict[str, Any]) -> Text:
+    """The test, each level's height, and which of the differences are clear."""
+    tested = words.say(f"meaning.{'treatment' if effect.treatment else 'groups'}_test", held="", extremes="", **facts)
+    said = [tested, _heights(words, effect, again=words.found.scale != "odds" and not words.found.exposure)]
+    if _reference_tells(words, effect):
+        (first, *_), reference = _largest(effect), lone_level(words.context, effect.changes[0].start)
+        ways = _ways(words, [change for change in effect.changes if change is not first])
+        alike = not ways["unclear"] and words.rejects(effect.among_others) is False
+        lead = {"claim": words.claim(first), "level": lone_level(words.context, first.end), "way": first.direction}
+        said.append(words.after(said).say("meaning.each_against", reference=reference, alike=alike, **lead, **ways))
+    elif effect.above:
+        high = [lone_level(words.context, setting) for setting in effect.above]
+        low = [lone_level(words.context, setting) for setting, _ in effect.means if setting not in effect.above]
+        said.append(words.say("meaning.gap", high=high, low=low))
+    return sentences(said).text
+
+
+def _ways(words: Phrases, changes: list[Change]) -> dict[str, list[Markup]]:
+    ways = ("higher", "lower", "unclear")
+    return {way: [lone_level(words.context, one.end) for one in changes if one.direction == way] for way in ways}
 
 
 def _reference_tells(words: Phrases, effect: Effect) -> bool:
@@ -145,11 +195,8 @@ def _against_reference(words: Phrases, effect: Effect, passage: str, held: Marku
 def other_levels(words: Phrases, effect: Effect) -> list[Text]:
     """How the levels that got no estimate compare with the reference."""
     left = [change for change in effect.changes if change not in _largest(effect)]
-    ways = {
-        way: [lone_level(words.context, c.end) for c in left if c.direction == way]
-        for way in ("higher", "lower", "unclear")
-    }
-    if not any(ways.values()) or effect.partners or not _reference_tells(words, effect):
+    ways = _ways(words, left)
+    if not any(ways.values()) or effect.partners or lists_levels(words, effect) or not _reference_tells(words, effect):
         return []
     return [
         words.say(
@@ -194,6 +241,8 @@ def _range(words: Phrases, means: list[float]) -> Markup:
 def each_mean(words: Phrases, effect: Effect) -> list[Text]:
     """The three means of a model of one factor, where the words have given only differences. More get a table."""
     alone = len(words.found.predictors) == 1 and effect.groups == LISTED_CHANGES + 1
+    if failed(words.context, "non_proportional_odds"):
+        return []  # the model's probabilities are then not those of the data
     if not (alone and _has_means(words, effect) and _reference_tells(words, effect)):
         return []
     levels = [level_in_words(words.context, setting) for setting, _ in effect.means]

@@ -70,5 +70,5 @@ def _refitted(words: Phrases, effect: Effect) -> dict[str, Any]:
     (before, after, p_value), value = own[coefficient], effect.changes[0].size.value
     if not before or (words.ratios and not (value > 0 and abs(math.log(value) * after / before) < _LARGEST_LOG)):
         return {}
-    size: Markup = words.amount(value ** (after / before) if words.ratios else value * after / before, beside=value)
+    size: Markup = words.amount_like(value ** (after / before) if words.ratios else value * after / before, value)
     return {"size": size, "p": p_value, "inconclusive": p_value >= 1 - words.context.analysis.confidence}

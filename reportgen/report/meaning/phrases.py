@@ -199,8 +199,11 @@ class Phrases:
         """What stays fixed, as the opening of a sentence."""
         if not (others := self._others(effect)):
             return Markup()
-        if typical and len(others) <= _STATED_OTHERS and set(others) <= set(self.found.typical):
-            return self.phrase("held_at", values=self.when(self.typical_values(others)))
+        averaged = [self.label(name) for name in others if name in self.found.averaged]
+        stated = [name for name in others if name in self.found.typical]
+        if typical and len(others) == len(averaged) + len(stated) <= _STATED_OTHERS + (not stated):
+            values, linear = self.when(self.typical_values(stated)), self.found.scale == "difference"
+            return self.phrase("held_at", values=values, averaged=averaged, linear=linear)
         if typical:
             return self.phrase("held_typical")
         if again and len(others) > 1:
@@ -300,6 +303,12 @@ class Phrases:
             before=before,
             after=after,
         )
+
+    def amount_like(self, value: float, other: float) -> Markup:
+        """As a multiple or a percentage, whichever the `other` was given as."""
+        if self.ratios and 1 < other < _TIMES <= value < _TIMES**2:
+            return self.phrase("higher", size=self._size(value))
+        return self.amount(value, beside=other)
 
     def amount(self, value: float, beside: float = 0) -> Markup:
         """An increase is a multiple if it is large, or stands `beside` one that is."""

@@ -12,6 +12,7 @@ from markupsafe import Markup
 from reportgen.document.text import Text
 from reportgen.report.context import sentences
 from reportgen.report.meaning import curves
+from reportgen.report.meaning.classes import class_shift
 from reportgen.report.meaning.events import is_case_control
 from reportgen.report.meaning.evidence import (
     estimable,
@@ -31,7 +32,7 @@ from reportgen.report.meaning.influence import swayed, without_rows
 from reportgen.report.meaning.interactions import by_case
 from reportgen.report.meaning.levels import level_in_words, names_groups, people
 from reportgen.report.meaning.phrases import Phrases
-from reportgen.report.meaning.trust import bent, failed, no_slope, rivalry, withheld
+from reportgen.report.meaning.trust import bent, failed, missed_curve, no_slope, rivalry, withheld
 from reportgen.report.prose import listed
 from reportgen.report.quantities import setting_text
 from reportgen.results.common import Estimate
@@ -70,7 +71,7 @@ def _claim(words: Phrases, effect: Effect, alone: bool, again: bool) -> Text:
     if is_inestimable(effect):
         return inestimable(words, [effect])
     held = words.held(effect, words.found.scale == "prediction", again) if alone else Markup()
-    if effect.changes and all(change.linear.value == 0 for change in effect.changes):
+    if effect.changes and all(change.linear.value == 0 and not change.linear.high > 0 for change in effect.changes):
         return words.say("meaning.no_change", name=name, held=held)
     if effect.average and is_averaged(words, effect):
         partners = [one for one in words.found.effects if one.column in effect.partners]
@@ -144,6 +145,8 @@ def details(words: Phrases, effect: Effect) -> list[Text]:
     # A predictor that moves with others cannot go far while they stay where they are.
     overlap = words.context.analysis.finding("collinearity")
     tied = overlap and (effect.column in overlap.facts["columns"] or overlap.facts["partner"] in effect.terms)
+    if words.model.kind == "multinomial" and not tied:
+        return [*(other_levels(words, effect) if effect.groups > 2 else ()), *class_shift(words, effect)]
     if is_case_control(words.context):
         return other_levels(words, effect) if effect.groups > 2 and not effect.trend else []
     if effect.form == "curve":
@@ -158,6 +161,8 @@ def details(words: Phrases, effect: Effect) -> list[Text]:
         return []
     if change is None or tied or failed(words.context, "separation") or not math.isfinite(change.before + change.after):
         return []
+    if missed_curve(words.context, effect):
+        return []  # the line's heights are then not those of the data
     held, name = words.held(effect, typical=True), words.label(effect.column)
     return [words.say("meaning.probability", held=held, name=name, claim=words.claim(change))]
 

@@ -99,7 +99,7 @@ def rivalry(context: Context, effect: Effect) -> list[Text]:
     return []
 
 
-def _missed_curve(context: Context, effect: Effect) -> Finding | None:
+def missed_curve(context: Context, effect: Effect) -> Finding | None:
     """The failed check of shape, where it is about this slope."""
     finding = failed(context, "non_linearity")
     if not finding or effect.form not in ("slope", "log_slope") or finding.facts.get("interaction"):
@@ -110,7 +110,7 @@ def _missed_curve(context: Context, effect: Effect) -> Finding | None:
 
 def bent(context: Context, effect: Effect) -> bool:
     """Whether a line misses a curve that turns, or leaves little but a curve, so that its slope describes nothing."""
-    finding = _missed_curve(context, effect)
+    finding = missed_curve(context, effect)
     if finding and finding.facts.get("without_rows") and finding.facts.get("share", 0) < _FAINT:
         return False  # such a curve is not to be seen in the rows that the report shows
     close = context.analysis.reported.fit.r_squared >= _NEARLY_STRAIGHT
@@ -119,7 +119,7 @@ def bent(context: Context, effect: Effect) -> bool:
 
 def no_slope(context: Context, effect: Effect) -> dict[str, object]:
     """The facts for the sentence that stands in for a `bent` slope."""
-    finding = _missed_curve(context, effect)
+    finding = missed_curve(context, effect)
     turn = finding.facts.get("turn") if finding else None
     way = effect.changes[0].direction if len(effect.changes) == 1 and not turn else None
     name, ratio = context.variable(effect.column).label, context.analysis.reported.ratio

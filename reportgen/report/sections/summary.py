@@ -21,6 +21,8 @@ from reportgen.results.common import Finding
 
 _MOST_LIMITS = 5
 _EVIDENCE = {"extrapolation": "new_predictions", "overfitting": "scores", "no_better_than_mean": "scores"}
+# Rows in no order and no groups are the ordinary case, and so are groups too small to show slopes of their own.
+_SELDOM_TESTABLE = ("serial_correlation", "varying_slopes")
 # What fits on two pages beside the summary.
 _BRIEF_TABLE_ROWS = 14
 _BRIEF_FIGURE_INCHES = 4.5
@@ -105,7 +107,12 @@ def _limits(context: Context) -> list[Finding]:
     """Errors of the wrong shape or spread are seldom normal, and saying so too would add nothing."""
     limits = [finding for finding in context.analysis.findings if finding.severity != "note"]
     causes = {"non_linearity", "non_constant_variance"} & {finding.code for finding in limits}
-    return [finding for finding in limits if not (causes and finding.code == "non_normality")]
+    said = {"non_normality"} if causes else set()
+    # Where the finding is that nothing is clear, the model's overall test only repeats it.
+    words, weak = Phrases(context), context.analysis.finding("no_better_than_mean")
+    if weak and weak.severity != "serious" and not weak.facts["held_out"] and (effects := words.found.effects):
+        said |= set() if any(is_clear(words, effect) for effect in effects) else {weak.code}
+    return [finding for finding in limits if finding.code not in said]
 
 
 def _trust(context: Context, scored: Text) -> list[Block]:
@@ -145,8 +152,7 @@ def _reassurance(context: Context) -> list[Text]:
 def _unchecked(context: Context) -> Text:
     diagnostics = context.analysis.reported.diagnostics
     checks = diagnostics.checks if diagnostics else ()
-    # Rows in no order and no groups are the ordinary case, in which independence is a matter of design.
-    untested = [check for check in checks if check.verdict == "untested" and check.code != "serial_correlation"]
+    untested = [check for check in checks if check.verdict == "untested" and check.code not in _SELDOM_TESTABLE]
     names = [plain(findings.passage(context, check.code, "name", check.facts)).lower() for check in untested]
     return context.say("summary.not_all_checked", names=names) if names else ()
 

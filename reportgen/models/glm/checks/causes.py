@@ -13,6 +13,7 @@ from reportgen.models.glm.checks.unequal_slopes import with_estimates
 from reportgen.models.glm.checks.verdicts import CLEAR, CheckResult
 
 _ABSORBED = 0.9  # a leverage at which a new term does little but pass through one row
+_REMOTE = 2.0  # a ratio of leverages
 _OVERBEARING = 1.0  # a Cook's distance
 _SWAMPED = 3.0  # how many times more the standard errors widen with the stray rows than without
 _UNEVEN = 3.0  # a ratio of residual SDs
@@ -55,6 +56,8 @@ def trace_causes(evidence: Evidence) -> None:
         if code in remedies:
             results[code] = _with_remedy(code, results[code], remedies[code])
     _state_interaction_once(evidence, remedies.get("unequal_slopes"))
+    if _failed(evidence, "non_linearity") and not results["non_linearity"].facts.get("without_rows"):
+        results["non_linearity"] = non_linearity.with_bend(evidence, results["non_linearity"])
 
 
 def _explain_dependence(evidence: Evidence, curve: Trial | None) -> None:
@@ -104,7 +107,7 @@ def _weigh_rows(evidence: Evidence, remedies: dict[str, Trial]) -> dict[str, Tri
     spread = without and influence.facts["count"] > 1 and not overbearing
     if without and spread and _grossly_uneven(evidence) and _grossly_uneven(without):
         _put_down(evidence, "influential_rows", "non_constant_variance")  # they are the tail of the widest group
-    elif without and _gain_without(evidence, without) > rival:
+    elif without and (_gain_without(evidence, without) > rival or _are_remote(evidence, without)):
         for code in _raised(evidence):
             if code != "influential_rows":
                 _check_again(evidence, without, code)
@@ -170,6 +173,15 @@ def _gain_without(evidence: Evidence, without: Evidence) -> float:
     # A row that its predictors alone single out was not picked for its residual.
     wild = evidence.results["influential_rows"].facts.get("wild") and evidence.leverage.max() >= _ABSORBED
     return fall - 2 * count - (0 if wild else 2 * log(comb(evidence.n, count)))
+
+
+def _are_remote(evidence: Evidence, without: Evidence) -> bool:
+    """Whether the rows left out are a cluster of their own among the predictors, and the others show no curve."""
+    out = without.fit.working_weights[evidence.used] == 0
+    if out.sum() < 2 or evidence.leverage[out].min() < _REMOTE * evidence.leverage[~out].max():
+        return False
+    shape = non_linearity.check(without)
+    return not (shape and shape.verdict == "failed")
 
 
 def _with_remedy(code: str, result: CheckResult, trial: Trial) -> CheckResult:

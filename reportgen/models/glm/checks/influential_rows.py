@@ -14,6 +14,7 @@ from reportgen.models.glm.checks.corrections import as_quoted
 from reportgen.models.glm.checks.evidence import FULL_LEVERAGE, Evidence, largest
 from reportgen.models.glm.checks.masking import LARGEST_GROUP, masked_group
 from reportgen.models.glm.checks.row_removal import NOTICEABLE, change_without, refit_without
+from reportgen.models.glm.checks.trimmed_squares import outlying_group
 from reportgen.models.glm.checks.verdicts import CLEAR, DETECTED, CheckResult
 from reportgen.models.glm.qr import back_solve
 from reportgen.results.diagnostics import InfluentialRow, Verdict
@@ -52,12 +53,17 @@ def check(evidence: Evidence, corrected: Fit | None = None) -> CheckResult | Non
     if evidence.tabulated:
         return CheckResult(None, stored=stored)  # a cell of many cases ought to move the fit
     verdict, rows, together = _stray_rows(evidence)
+    group = outlying_group(evidence)
+    if apart := not np.isin(group, rows[:_NAMED] if verdict == "failed" else []).all():
+        verdict, rows, together = "failed", group, False
+    most = len(rows) if apart else _NAMED  # to leave out in a trial
     lone = np.flatnonzero(evidence.leverage > FULL_LEVERAGE)
     props = lone[:_LONE_ROWS][_hold_up_a_slope(evidence, lone[:_LONE_ROWS])]
     facts: dict[str, object] = {"largest": top, "lone": len(lone) - len(props), "together": together}
+    facts["apart"] = apart
     heaviest = largest(evidence.cooks_distance, 1)
     heaviest = heaviest[evidence.cooks_distance[heaviest] > cooks_limit(evidence) * evidence.excess_dispersion]
-    if verdict == "failed" and len(rows) < _NAMED:
+    if verdict == "failed" and len(rows) < most:
         rows = np.concatenate([heaviest[~np.isin(heaviest, rows)], rows])
     facts["heaviest"] = [evidence.row_name(row) for row in heaviest]
     facts["id"] = evidence.dataset.id
@@ -87,7 +93,7 @@ def check(evidence: Evidence, corrected: Fit | None = None) -> CheckResult | Non
             facts |= {"outliers": evidence.standardized[far].tolist(), **_name(evidence, far)} if len(far) else {}
             return CheckResult(verdict, facts, stored=stored)
         verdict, rows, stored["influential_rows"] = "failed", far, _describe(evidence, far)
-    without = refit_without(evidence, rows[:_NAMED])
+    without = refit_without(evidence, rows[:most])
     if without and verdict == "failed" and len(rows) == 1 and (next_in_line := _judge(without))[0] == "failed":
         hidden: Ints = np.delete(np.arange(evidence.n), rows)[next_in_line[1]]
         glaring = hidden[np.abs(without.standardized[next_in_line[1]]) > _GLARING]
@@ -97,7 +103,7 @@ def check(evidence: Evidence, corrected: Fit | None = None) -> CheckResult | Non
             stored["influential_rows"] = _describe(evidence, rows[:_NAMED])
     change = change_without(evidence, without, corrected) if without else None
     worst = rows[largest(np.abs(evidence.standardized[rows]), 1)]
-    if change and len(rows) > 1 and change["shift"] < 1 and (alone := refit_without(evidence, worst)):
+    if change and not apart and len(rows) > 1 and change["shift"] < 1 and (alone := refit_without(evidence, worst)):
         # Left out along with rows that pull the other way, a gross outlier would seem to do little.
         own = change_without(evidence, alone, corrected)
         if own and own["shift"] >= 1 and own["error_fall"] >= _DWARFING:
@@ -105,8 +111,8 @@ def check(evidence: Evidence, corrected: Fit | None = None) -> CheckResult | Non
             stored["influential_rows"] = _describe(evidence, rows)
     if change and (change["lost"] or change["reversed"]) and not evidence.few:
         verdict = "failed"  # a finding rests on these rows, however close they lie to the fit
-    facts |= {**_name(evidence, rows), "props": False, "change": change, "values": _values(evidence, rows)}
-    facts["wild"] = _wild_value(evidence, rows)
+    facts |= {**_name(evidence, rows, most), "props": False, "change": change, "values": _values(evidence, rows)}
+    facts |= {"wild": _wild_value(evidence, rows), "edge": _edge(evidence, rows), "side": _side(evidence, rows)}
     return CheckResult(verdict, facts, "serious" if change and change["reversed"] else "warning", stored, without)
 
 
@@ -143,7 +149,7 @@ def screen(evidence: Evidence) -> CheckResult | None:
     """The verdict alone, without the cost of a refit."""
     if not evidence.testable or evidence.fit.rank == 0 or evidence.tabulated:
         return None
-    return CheckResult(_stray_rows(evidence)[0])
+    return CheckResult("failed" if len(outlying_group(evidence)) else _stray_rows(evidence)[0])
 
 
 def _stray_rows(evidence: Evidence) -> tuple[Verdict, Ints, bool]:
@@ -203,9 +209,9 @@ def _outlier_p_values(evidence: Evidence, rows: Ints) -> Floats:
     return two_sided(np.sqrt(squares / (dispersion if model.family.free_dispersion else dispersion.clip(1))), df - 1)
 
 
-def _name(evidence: Evidence, rows: Ints) -> dict[str, object]:
-    names = [evidence.row_name(row) for row in rows[:_NAMED]]
-    return {"names": names, "count": len(rows), "id": evidence.dataset.id, "filter": _filter(evidence, rows[:_NAMED])}
+def _name(evidence: Evidence, rows: Ints, most: int = _NAMED) -> dict[str, object]:
+    names = [evidence.row_name(row) for row in rows[:most]]
+    return {"names": names, "count": len(rows), "id": evidence.dataset.id, "filter": _filter(evidence, rows[:most])}
 
 
 def _values(evidence: Evidence, rows: Ints) -> dict[str, float]:
@@ -225,6 +231,24 @@ def _wild_value(evidence: Evidence, rows: Ints) -> dict[str, object] | None:
         if max(value - others.max(), others.min() - value) > _WILD * np.ptp(others) > 0:
             return {"column": name, "value": value}
     return None
+
+
+def _edge(evidence: Evidence, rows: Ints) -> dict[str, str] | None:
+    """A predictor whose highest or lowest values these rows, and only they, have."""
+    table = evidence.fit.table
+    for name in (name for name in evidence.fit.design.formula.predictors if table[name].kind == "number"):
+        values = table[name].values[evidence.used]
+        own, others = values[rows], np.delete(values, rows)
+        if np.ptp(others) and (own.min() > others.max() or own.max() < others.min()):
+            return {"column": name, "end": "highest" if own.min() > others.max() else "lowest"}
+    return None
+
+
+def _side(evidence: Evidence, rows: Ints) -> str | None:
+    """The side of the fit that they all lie on."""
+    own = evidence.fit.table.take(evidence.positions(rows))
+    errors = evidence.fit.observed(own) - evidence.fit.predict(own)
+    return None if evidence.yes_or_no else "above" if all(errors > 0) else "below" if all(errors < 0) else None
 
 
 def _hold_up_a_slope(evidence: Evidence, rows: Ints) -> Bools:

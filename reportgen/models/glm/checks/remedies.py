@@ -239,6 +239,10 @@ def _logarithms(evidence: Evidence, columns: Sequence[str]) -> Iterator[Revision
     plain = [name for name in columns if _uses(evidence, name) == [Name(name)] and _loggable(evidence, name)]
     for name in plain:
         yield Revision("log", _changed(evidence, {Name(name): logs[name]}), (name,), deparse(Name(name)), logs[name])
+    every = [name for name in formula.predictors if _uses(evidence, name) == [Name(name)] and _loggable(evidence, name)]
+    if evidence.fit.family.link_name == "log" and len(every) > 1:  # a power law
+        old, new = ", ".join(deparse(Name(name)) for name in every), ", ".join(logs[name] for name in every)
+        yield Revision("logs", _changed(evidence, {Name(name): logs[name] for name in every}), tuple(every), old, new)
     response = formula.response
     if not evidence.fit.least_squares or not isinstance(response, Name) or formula.offsets:
         return

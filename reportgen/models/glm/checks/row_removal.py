@@ -47,17 +47,19 @@ def change_without(evidence: Evidence, without: Evidence, corrected: Fit | None)
     swayed = np.flatnonzero(matters | (claims & (noticeable | (shifts >= 2))))
     if matters.any() and not (matters[most] or noticeable[most] or shifts[most] >= 2):
         most = int(np.argmax(np.where(matters, shifts, -1)))
-    p_values = two_sided(new / new_errors, after.df_test)
+    p_values, number = two_sided(new / new_errors, after.df_test), int(before.design.assign[most])
     return {
         "swayed": {names[place]: [float(one[place]) for one in (old, new, p_values)] for place in swayed},
         "tests": {
-            term.label: after.joint_test((np.asarray(after.design.assign) == number) & after.kept)[2]
-            for number, term in enumerate(after.design.formula.terms, 1)
-            if number in np.asarray(before.design.assign)[swayed]
+            term.label: after.joint_test((np.asarray(after.design.assign) == place) & after.kept)[2]
+            for place, term in enumerate(after.design.formula.terms, 1)
+            if place in np.asarray(before.design.assign)[swayed]
         },
         "error_fall": 1 - float(np.sqrt(after.dispersion / before.dispersion)) if before.least_squares else 0.0,
         "term": names[most],
-        "curve": curves[before.design.assign[most]],
+        "curve": curves[number],
+        "factor": before.design.formula.terms[number - 1].label if number and _has_levels(before, number) else None,
+        "among_terms": len(before.design.formula.predictors) > 1,
         "before": float(old[most]),
         "after": float(new[most]),
         "shift": float(shifts[most]),
@@ -66,6 +68,11 @@ def change_without(evidence: Evidence, without: Evidence, corrected: Fit | None)
         "reversed": names[moved & was & now & (old * new < 0)].tolist(),
         "matters": bool(matters.any()),
     }
+
+
+def _has_levels(fit: Fit, number: int) -> bool:
+    """Whether a term is a factor of several coefficients, of which one alone says little."""
+    return fit.design.formula.terms[number - 1].label in fit.design.levels and sum(fit.design.assign == number) > 1
 
 
 def _at_a_far_zero(evidence: Evidence) -> Bools:

@@ -19,11 +19,11 @@ from reportgen.quantiles import normal_quantiles
 from reportgen.results.common import Curve
 from reportgen.results.diagnostics import Envelope, ResidualSample, ResidualViews, Succession
 from reportgen.results.exploration import Histogram
-from reportgen.sampling import sample_rows
+from reportgen.sampling import even_rows, sample_rows
 from reportgen.tails import critical, normal_density
 
 _Kind = Literal["plain", "weighted", "quantile", "deviance"]
-_DRAWN_ROWS = 2_000
+_DRAWN_ROWS, _RANKED_ROWS, _TAIL_ROWS = 2_000, 10_000, 300
 _LABELLED = 3  # as in R
 _BINS, _BINNED_ROWS = 40, 100_000
 
@@ -36,10 +36,11 @@ def residual_views(evidence: Evidence) -> ResidualViews | None:
     fitted = fit.fitted[evidence.used]
     shown = sample_rows(evidence.n, evidence.residual, fitted, evidence.leverage, evidence.cooks_distance)
     # One draw serves both samples, so that a row has the same residual in every panel.
-    both = np.union1d(fair, shown)
+    ranked = sample_rows(evidence.n, size=_RANKED_ROWS)  # the Q-Q plot is read at its ends, so it takes more rows
+    both = np.union1d(np.union1d(fair, shown), ranked)
     residuals, scores = _residuals(evidence, kind, both)
     at_fair, at_shown = np.searchsorted(both, fair), np.searchsorted(both, shown)
-    values, standard = residuals[at_fair], scores[at_fair]
+    values, standard, ranked_scores = residuals[at_fair], scores[at_fair], scores[np.searchsorted(both, ranked)]
     if not np.ptp(values) > 0 or not np.isfinite(standard).any():
         return None
     counts = histogram(values)
@@ -55,8 +56,8 @@ def residual_views(evidence: Evidence) -> ResidualViews | None:
         normal=Curve(estimate.x, normal_density((estimate.x - centre) / spread) / spread),
         trend=trend(fitted[fair], values),
         spread=trend(fitted[fair], np.sqrt(np.abs(standard))),
-        quantiles=_quantiles(standard),
-        quantile_names=_quantile_names(evidence, fair, standard),
+        quantiles=_quantiles(ranked_scores),
+        quantile_names=_quantile_names(evidence, ranked, ranked_scores),
         binned=_binned(evidence) if fit.family.counts or fit.family.quasi else None,
         sequence=_sequence(evidence, shown, residuals[at_shown]),
         cooks_limit=cooks_limit(evidence),
@@ -105,7 +106,7 @@ def _sample(evidence: Evidence, rows: Ints, residuals: Floats, scores: Floats) -
 
 def _quantile_names(evidence: Evidence, rows: Ints, scores: Floats) -> dict[int, str]:
     """The most extreme rows, by their place among the sorted scores."""
-    order = np.argsort(scores, kind="stable")  # NaN comes last
+    order = np.argsort(scores, kind="stable")[_thinned(int(np.isfinite(scores).sum()))]  # NaN comes last
     return {int(place): evidence.row_name(rows[order[place]]) for place in largest(np.abs(scores[order]), _LABELLED)}
 
 
@@ -119,7 +120,16 @@ def _quantiles(scores: Floats) -> Envelope:
         np.interp(expected, expected[knots], special.ndtri(special.betaincinv(knots + 1, n - knots, share)))
         for share in (0.025, 0.975)
     )
-    return Envelope(expected, ordered, low=low, high=high)
+    drawn = _thinned(n)
+    return Envelope(expected[drawn], ordered[drawn], low=low[drawn], high=high[drawn])
+
+
+def _thinned(n: int) -> Ints:
+    """The places of both tails, and of some of the crowded middle."""
+    if n <= _DRAWN_ROWS:
+        return np.arange(n)
+    middle = _TAIL_ROWS + even_rows(n - 2 * _TAIL_ROWS, _DRAWN_ROWS - 2 * _TAIL_ROWS)
+    return np.concatenate([np.arange(_TAIL_ROWS), middle, np.arange(n - _TAIL_ROWS, n)])
 
 
 def _binned(evidence: Evidence) -> Envelope:

@@ -27,8 +27,9 @@ def is_tall(words: Phrases, effect: Effect) -> bool:
 
 
 def _draws_zeros(words: Phrases) -> bool:
-    views = (effect.view for effect in words.found.effects if words.found.over_data)
-    return any((trace.rows_y <= 0).any() or not words.found.exposure for view in views if view for trace in view.traces)
+    found = words.found
+    traces = [trace for effect in found.effects if effect.view for trace in effect.view.traces]
+    return any((trace.rows_y <= 0).any() for trace in traces) or (found.over_data and not found.exposure)
 
 
 def response_axis(words: Phrases) -> Axis:

@@ -8,7 +8,7 @@ import numpy as np
 from markupsafe import Markup
 
 from reportgen.document.blocks import Figure
-from reportgen.document.plots import Band, Ink, Layer, Plot, Points, Segments, grid_columns
+from reportgen.document.plots import Band, Bars, Ink, Layer, Plot, Points, Segments, Shade, grid_columns
 from reportgen.report.context import Item, OnRequest
 from reportgen.report.meaning.answer import answer
 from reportgen.report.meaning.phrases import Phrases
@@ -29,6 +29,7 @@ from reportgen.report.sections.model.panels import (
 from reportgen.results.effects import Effect, Setting, View
 
 _ACROSS = 3
+_STACKED_CLASSES = 5
 _STATED_VALUES = 14
 _NARROW_ROWS = 150  # with more, a point or a line may cover its own interval
 
@@ -108,6 +109,23 @@ def _label(words: Phrases, where: tuple[Setting, ...]) -> str:
     return ", ".join(f"{words.context.heading(s.column)}: {setting_text(words.context, s)}" for s in where)
 
 
+def _is_stacked(words: Phrases, view: View) -> bool:
+    """Many classes in a few groups would be a tangle of points and intervals. Curves would need other colours."""
+    classes = words.context.analysis.performance.class_confusion
+    whole = classes and len(classes.classes) == len(view.traces) >= _STACKED_CLASSES
+    return bool(whole and all(effect.groups for effect in words.found.effects))
+
+
+def _stacked(words: Phrases, view: View) -> list[Layer]:
+    tops = np.cumsum([trace.fit for trace in view.traces], axis=0)
+    layers: list[Layer] = []
+    for place, (trace, top) in enumerate(zip(view.traces, tops, strict=True)):
+        ink: Ink = Shade(place / (len(tops) - 1)) if words.model.kind == "ordinal" else place
+        label = _label(words, trace.where)
+        layers.append(Bars(trace.x - 0.35, top - trace.fit, ink, label, x_end=trace.x + 0.35, y_end=top, solid=True))
+    return layers
+
+
 def _figure(words: Phrases, id: str, effects: list[Effect]) -> Figure:
     series: dict[str, int] = {}
     # The usual colour of a fit is also the first series', so beside a legend a lone curve is neutral.
@@ -118,6 +136,10 @@ def _figure(words: Phrases, id: str, effects: list[Effect]) -> Figure:
     for effect, view in _views(words, effects):
         behind: list[Layer] = []
         layers: list[Layer] = []
+        if _is_stacked(words, view):
+            panel = effect_panel(words, effect, view, _stacked(words, view))
+            panels.append(replace(panel, title=_label(words, view.where)))
+            continue
         for position, trace in enumerate(view.traces):
             label = _label(words, trace.where)
             ink: Ink = series.setdefault(label, len(series)) if label else lone
@@ -148,11 +170,10 @@ def _figure(words: Phrases, id: str, effects: list[Effect]) -> Figure:
         sampled=any(0 < sum(len(t.rows_x) for t in v.traces) < words.model.fit.n for _, v in _views(words, effects)),
         narrow=words.model.fit.n > _NARROW_ROWS,
         marks=[name for kind, name in ((Band, "bands"), (Segments, "bars")) if kind in drawn],
+        rare_classes=any(len(v.traces) < len(classes) for _, v in _views(words, effects)),
         kind=words.interval_kind(from_table=False),
         trimmed=[words.label(effect.column) for effect in effects if effect.view and effect.view.trimmed],
-        left_out=any(
-            v.groups_left_out or v.traces_left_out or len(v.traces) < len(classes) for _, v in _views(words, effects)
-        ),
+        left_out=any(view.groups_left_out or view.traces_left_out for _, view in _views(words, effects)),
     )
 
 
@@ -165,8 +186,6 @@ def _held(words: Phrases, effects: list[Effect]) -> Markup:
         return words.context.prose.markup("plots.held_at_row" if found.typical_is_row else "plots.held_at_medians")
     values = [(words.bare_label(one.column), setting_text(words.context, one)) for one in words.typical_values(names)]
     zeros = len(values) > 2 and all(value == "0" for _, value in values)
-    return (
-        words.context.prose.markup("plots.held", values=values, several=len(effects) > 1, zeros=zeros)
-        if names
-        else Markup()
-    )
+    averaged = [words.label(name) for name in found.averaged if any(name not in panel for panel in varied)]
+    facts = {"values": values, "averaged": averaged, "several": len(effects) > 1, "zeros": zeros}
+    return words.context.prose.markup("plots.held", **facts) if names or averaged else Markup()
