@@ -25,6 +25,14 @@ def sample_rows(n: int, *arrays: Floats, size: int = 2000) -> Ints:
     return np.sort(np.concatenate([extremes, drawn[~np.isin(drawn, extremes)]])[:size])
 
 
+def sample_cases(n: int, cases: Floats | None, size: int) -> Ints:
+    """The row of each of at most `size` random cases, so that a row comes up in proportion to its cases."""
+    if cases is None:
+        return sample_rows(n, size=size)
+    ends = np.cumsum(cases)
+    return np.searchsorted(ends, sample_rows(int(ends[-1]), size=size), side="right")
+
+
 def even_rows(n: int, most: int) -> Ints:
     """At most so many of `n` positions, evenly through them, with both ends."""
     return np.unique(np.linspace(0, n - 1, most).round().astype(int))

@@ -71,6 +71,8 @@ def interpret(
             composites, parts = {}, {}
         parts |= {name: name for name in composites.values()}
         terms = {name: numbers for name, numbers in inputs.terms.items() if name not in parts}
+        if terms.keys() - set(inputs.intercepts):  # these are no comparisons
+            terms = {name: numbers for name, numbers in terms.items() if name not in inputs.intercepts}
         terms |= {name: [number] for number, name in composites.items()}
         ranked = sorted(terms, key=lambda name: (_strength(inputs, terms[name]), -terms[name][0]), reverse=True)
         focus = focus and parts.get(focus, focus)

@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from reportgen.arrays import Floats, Ints
+from reportgen.data.frequencies import frequencies
 from reportgen.effects.derived_links import find_links
 from reportgen.formula import Call, Name, Node, names_in
 from reportgen.formula.natural_order import inherent_order
@@ -71,9 +72,10 @@ class Inputs:
 
     @cached_property
     def counts(self) -> Floats:
-        """How many cases each sampled row stands for. Only the weights of a model of odds are sure to count cases."""
+        """How many cases each sampled row stands for. Weights count cases in a model of odds, or as frequencies."""
         fit = self.fit
-        if fit.weights is not None and (fit.family.binary if isinstance(fit, Fit) else fit.link == "logit"):
+        odds = fit.family.binary if isinstance(fit, Fit) else fit.link == "logit"
+        if fit.weights is not None and (odds or self.tabled):
             return fit.weights[self.positions]
         return np.ones(len(self.positions))
 
@@ -86,6 +88,10 @@ class Inputs:
             return None
         residuals = own.family.link.forward(own.response[self.positions]) - fit.linear[self.positions]
         return residuals if np.isinf(residuals).mean() <= _AT_A_BOUND else None
+
+    @cached_property
+    def tabled(self) -> bool:
+        return frequencies(self.fit.candidate, self.fit.table) is not None
 
     def logged(self, name: str) -> bool:
         """Whether the formula takes this column's log wherever it uses it."""
@@ -183,6 +189,12 @@ class Inputs:
         apart = tuple(other for other in self._dummies if other != name and not own @ self.values(other))
         expected = own.sum() * sum(self.values(other).mean() for other in apart)
         return apart if expected >= _EXPECTED_TOGETHER else ()
+
+    @cached_property
+    def intercepts(self) -> tuple[str, ...]:
+        """In a model with no intercept, the 0/1 columns that stand in for it: each row has exactly one of them."""
+        sets = () if self.formula.intercept else ((name, *self.exclusive(name)) for name in self._dummies)
+        return next((names for names in sets if np.all(sum(self.values(name) for name in names) == 1)), ())
 
     @cached_property
     def _dummies(self) -> list[str]:

@@ -45,6 +45,9 @@ class ReferenceGrid:
         self.exposure = self._find_exposure()
         self.one_predictor = len(inputs.terms) == 1 and set(inputs.free) - {self.exposure} == set(inputs.terms)
         self.typical = {name: inputs.typical(name) for name in inputs.free}
+        if inputs.intercepts:
+            commonest = max(inputs.intercepts, key=lambda name: inputs.values(name).sum())
+            self.typical |= {name: float(name == commonest) for name in inputs.intercepts}
         self.typical_is_row = bool(inputs.free) and bool(np.isnan(self.estimate(self.design({}))[0][0]))
         if self.typical_is_row:
             self.typical = self._nearest_row()

@@ -11,6 +11,7 @@ from reportgen.sampling import even_rows
 
 _DAYS = (365.25, 30.0, 7.0, 1.0)
 FEW_VALUES = 12
+_TRACED = 5  # between fewer values, a curve is only a guess
 
 
 def round_to(values: Floats, step: float) -> Floats:
@@ -92,7 +93,7 @@ def ticks(low: float, high: float) -> Floats:
 def grid(values: Floats, low: float, high: float, observed_only: bool) -> Floats:
     """Round values from `low` to `high`, closer together where the data are dense."""
     seen = np.unique(values)
-    if observed_only or len(seen) <= FEW_VALUES:
+    if observed_only or len(seen) < _TRACED:
         return spaced(seen, 200)
     step = _power_below((high - low) / 40, values)
     step *= next(times for times in (1, 2, 5, 10) if (high - low) / (step * times) <= 200)

@@ -14,11 +14,11 @@ from reportgen.effects.predictor import own_grid
 from reportgen.effects.reference_grid import ReferenceGrid
 from reportgen.models.glm import Fit
 from reportgen.results.effects import Setting, Trace, View
-from reportgen.sampling import sample_rows
+from reportgen.sampling import sample_cases, sample_rows
 from reportgen.table import Table
 
 _TRACES, _GROUPS = 6, 40
-_ROWS_BEHIND = 600
+_ROWS_BEHIND, _CASES = 600, 1_000_000
 _UNSORTED_GROUPS = 6
 _POOLS, _POOL_SIZE, _OWN_POINT = 10, 15, 6
 _NONE = np.empty(0)
@@ -71,6 +71,8 @@ def _partial_residuals(reference: ReferenceGrid, name: str, condition: Condition
     ):
         return _NONE, _NONE
     rows = np.flatnonzero(condition.rows)
+    if inputs.tabled:
+        rows = rows[sample_cases(len(rows), inputs.counts[rows], _ROWS_BEHIND)]
     x = inputs.sample[name].values[rows].astype(float)
     residuals = inputs.residuals[rows]
     drawn = sample_rows(len(rows), x, residuals, size=_ROWS_BEHIND // traces)
@@ -81,7 +83,11 @@ def _partial_residuals(reference: ReferenceGrid, name: str, condition: Condition
 
 def data_view(reference: ReferenceGrid, fit: Fit, name: str, groups: list[Group], everything: Table) -> View:
     """The fit of a model with one predictor, over all the rows, whether or not it was fitted to them."""
-    inputs = reference.inputs
+    inputs, split = reference.inputs, len(fit.table) < len(everything)
+    if fit.candidate.weights:  # a row of weight zero is no part of the data, and one of a table stands for many
+        weights = everything[fit.candidate.weights].values
+        cases = sample_cases(len(weights), weights, _CASES) if inputs.tabled else np.flatnonzero(weights)
+        everything = everything.take(cases)
     response = everything[fit.candidate.response]
     extremes = [column.values for column in (everything[name], response) if not column.categorical]
     drawn = everything.take(sample_rows(len(everything), *extremes))
@@ -98,7 +104,7 @@ def data_view(reference: ReferenceGrid, fit: Fit, name: str, groups: list[Group]
         x = np.geomspace(rows_x.min(), rows_x.max(), 200)
     else:
         x = np.union1d(np.linspace(rows_x.min(), rows_x.max(), 200), np.quantile(rows_x, np.linspace(0, 1, 41)))
-    held_out = ~np.isin(drawn.rows, fit.table.rows) if len(fit.table) < len(everything) else None
+    held_out = ~np.isin(drawn.rows, fit.table.rows) if split else None
     trace = Trace((), x, *reference.predict(reference.along(name, x)), rows_x, rows_y, held_out, drawn.rows)
     own_shares = fit.fractional or bool(groups and ((rows_y > 0) & (rows_y < 1)).any())  # each row is worth a point
     if fit.family.name in ("binomial", "quasibinomial") and not own_shares:

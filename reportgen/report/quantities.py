@@ -97,7 +97,8 @@ def ratio_texts(numbers: Numbers, *ratios: float) -> list[str]:
     """A ratio and then its limits, with decimals enough to show how far each is from 1."""
     near = [abs(ratio - 1) for ratio in ratios[1:] if 0 < abs(ratio - 1) < 0.005]
     decimals = [-math.floor(math.log10(distance)) for distance in near]
-    if 0 < abs(ratios[0] - 1) < 0.02:
+    # Digits that are lost in the interval say nothing.
+    if 0.1 * max(abs(ratio - ratios[0]) for ratio in ratios) < abs(ratios[0] - 1) < 0.02:
         decimals.append(1 - math.floor(math.log10(abs(ratios[0] - 1))))
     places, texts = min(7, max([numbers.digits, *decimals])), list(map(numbers.number, ratios))
     # In a wide interval, only a value that would otherwise read as 1 needs the extra places.

@@ -190,7 +190,7 @@ def test_a_predictor_is_not_withdrawn_while_its_interaction_stands(report_text, 
     a, b = np.resize(list("pq"), 200), np.repeat(list("uv"), 100)
     y = rng.poisson(rng.gamma(5, np.where((a == "p") == (b == "u"), 8, 4)))
     text = report_text({"models": {"main": {"formula": "y ~ a * b", "family": "poisson"}}}, a=a, b=b, y=y)
-    assert re.search(r"depends on . \(corrected p < 0.001 for the interaction", text)
+    assert re.search(r"depends on .: the ratio of the two ratios is [\d.]+ \(corrected 95% CI .*p < 0.001", text)
     assert "inconclusive" not in text
 
 
@@ -539,10 +539,11 @@ def test_a_remote_cluster_is_not_called_a_curve(report_text, rng):
 @pytest.mark.parametrize(
     ("curve", "words"),
     [
-        (lambda x: x**2, "the rise is steepest at high values"),
-        (lambda x: -(x**2), "the fall is steepest at high values"),
-        (lambda x: (3 - x) ** 2, "the fall is steepest at low values"),
-        (lambda x: -((3 - x) ** 2), "the rise is steepest at low values"),
+        (lambda x: x**2 + 3 * x, "the rise is steepest at high values"),
+        (lambda x: -(x**2) - 3 * x, "the fall is steepest at high values"),
+        (lambda x: (4.5 - x) ** 2, "the fall is steepest at low values"),
+        (lambda x: -((4.5 - x) ** 2), "the rise is steepest at low values"),
+        (lambda x: 6 * np.minimum(x, 1.5), "the relation rises and then levels off"),
     ],
 )
 @pytest.mark.parametrize("groups", ["", " + (1 | g)"])
@@ -550,3 +551,51 @@ def test_a_missed_curve_is_described(report_text, rng, curve, words, groups):
     x, z, g = rng.uniform(0, 3, 300), rng.normal(size=300), np.resize(list("abcdefghij"), 300)
     y = curve(x) + z + np.resize(rng.normal(0, 0.2, 10), 300) + rng.normal(0, 1.5, 300)
     assert f"misses a curve in x: {words}" in report_text({"models": "y ~ x + z" + groups}, x=x, y=y, z=z, g=g)
+
+
+def test_a_plateau_is_not_called_a_peak_because_a_parabola_has_one(report_text, rng):
+    x = rng.uniform(0, 10, 700)
+    text = report_text({"models": "y ~ x"}, x=x, y=np.minimum(x, 3) + rng.normal(0, 0.8, 700))
+    assert "then falls" not in text
+    assert "rises and then levels off" in text
+
+
+def heights(rng, size=2000):
+    x = rng.normal(size=size)
+    pairs, counts = np.unique(np.round([2 * x, 2 * (0.6 * x + rng.normal(size=size))]), axis=1, return_counts=True)
+    return {"x": pairs[0], "y": pairs[1], "freq": counts}
+
+
+def test_a_table_of_frequencies_gets_the_intervals_of_its_cases(analyse, report_text, rng):
+    table, spec = heights(rng), {"models": {"formula": "y ~ x", "weights": "freq"}}
+    cases = analyse({"models": "y ~ x"}, **{name: np.repeat(table[name], table["freq"]) for name in "xy"})
+    analysis = analyse(spec, **table)
+    for own, other in zip(analysis.winner.corrected.coefficients, cases.winner.coefficients, strict=True):
+        assert (own.conf_low, own.conf_high) == pytest.approx((other.conf_low, other.conf_high))
+    assert analysis.winner.fit.df_residual == len(table["x"]) - 2  # R's numbers stand
+    assert [finding.code for finding in analysis.findings] == ["frequency_weights"]
+    assert analysis.exploration.shown.numbers[0].sd == pytest.approx(cases.exploration.numbers[0].sd)
+    assert "2,000 observations" in report_text(spec, **table)
+
+
+def test_the_sizes_of_groups_behind_their_means_are_no_frequencies(analyse, rng):
+    n = rng.integers(5, 50, 60)
+    data = {"x": np.arange(60) % 6, "y": rng.normal(size=60) / np.sqrt(n), "n": n}
+    analysis = analyse({"models": {"formula": "y ~ x", "weights": "n"}}, **data)
+    assert analysis.finding("frequency_weights") is None
+    assert analysis.exploration.cases is None
+
+
+def test_a_spike_of_zeros_is_found_where_the_dispersion_fits(examine, rng):
+    x = rng.normal(size=400)
+    y = rng.poisson(np.exp(1.5 + 0.2 * x)) * (rng.random(400) > 0.35)
+    finding = examine({"formula": "y ~ x", "family": "negative_binomial"}, {"x": x, "y": y})[1]["count_frequencies"]
+    assert finding.facts["tally"][0][:2] == [0, np.sum(y == 0)]
+
+
+def test_dummies_that_stand_for_the_intercept_are_no_comparisons(analyse, rng):
+    stage, x = np.arange(90) % 3, rng.normal(size=90)
+    dummies = {f"d{k}": (stage == k).astype(int) for k in range(3)}
+    found = analyse({"models": "y ~ 0 + d0 + d1 + d2 + x"}, y=9 + stage + x + rng.normal(size=90), x=x, **dummies)
+    assert [effect.column for effect in found.interpretation.effects] == ["x"]
+    assert sum(found.interpretation.typical[name] for name in dummies) == 1

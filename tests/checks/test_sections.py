@@ -60,6 +60,7 @@ def test_every_failure_is_worded_briefly_and_its_remedy_kept_off_the_section(rep
         "serial_correlation": "evaluation.time",
         "collinearity": "or without",
         "influential_rows": "Check row 1 against the source",
+        "count_frequencies": "add a binomial model",
         "missing_intercept": "Remove the 0 +",
         "bounded_response": "family: quasipoisson",
         "aliased": "Remove z from the formula",

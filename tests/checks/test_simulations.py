@@ -63,6 +63,8 @@ FAULTS = {
     "rows_lost": ("gaussian", lambda rng, d: {**d, "z": np.where(rng.random(200) < 0.3, np.nan, d["z"])}),
     "too_few_rows": ("gaussian", lambda rng, d: {name: values[:11] for name, values in d.items()}),
     "separation": ("binomial", lambda rng, d: {**d, "y": d["y"] * (d["g"] != "c")}),
+    # Threes are heaped on their neighbours, which leaves the mean and the variance much as they were.
+    "count_frequencies": ("poisson", lambda rng, d: {**d, "y": np.where(d["y"] == 3, rng.choice([2, 4], 200), d["y"])}),
     "overdispersion": ("poisson", lambda rng, d: {**d, "y": rng.poisson(rng.gamma(2, np.exp(1 + d["x"] / 2)))}),
 }
 

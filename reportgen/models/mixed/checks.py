@@ -12,15 +12,15 @@ import numpy as np
 
 from reportgen.arrays import Floats
 from reportgen.data import Dataset
-from reportgen.formula import Name
 from reportgen.models import glm
 from reportgen.models.checks import Judgement, aliased, conclude, rows_lost
 from reportgen.models.glm.checks import collinearity, non_normality, overdispersion, too_few_rows
+from reportgen.models.glm.checks.broken_stick import course
 from reportgen.models.glm.checks.evidence import Evidence
 from reportgen.models.glm.checks.spreads import clearest_spread
 from reportgen.models.glm.checks.verdicts import CheckResult, judge
 from reportgen.models.glm.checks.views import residual_views
-from reportgen.models.lines import bend, straight_lines
+from reportgen.models.lines import straight_lines
 from reportgen.models.mixed.fit import MixedFit
 from reportgen.results.common import Finding
 from reportgen.results.diagnostics import LEVEL, Diagnostics
@@ -108,10 +108,7 @@ def _curvature(fit: MixedFit, evidence: Evidence) -> Judgement | None:
         if (left := cross[place, place] - shared @ cross[:rank, place]) > 1e-7 * cross[place, place]:
             statistic = float((scores[place] - shared @ scores[:rank]) ** 2 / left / fit.best.dispersion)
             statistic /= evidence.excess_dispersion
-            step, spread = (scores[place] - shared @ scores[:rank]) / left, np.sqrt(fit.best.dispersion / left)
-            square = float(step), float(spread * np.sqrt(evidence.excess_dispersion))
-            shape = _bend(fit, entered, columns[:, place] - x @ shared, lines[name], square)
-            tests.append({"column": name, "statistic": statistic, "p_value": f_tail(statistic, 1, inf), "bend": shape})
+            tests.append({"column": name, "statistic": statistic, "p_value": f_tail(statistic, 1, inf)})
     if not tests:
         return None
     test = _worst(tests)
@@ -119,19 +116,8 @@ def _curvature(fit: MixedFit, evidence: Evidence) -> Judgement | None:
     material = share >= (_BENT_BINARY if fit.plain.family.binary else _BENT)
     verdict = judge(test["p_value"], material=material, few=evidence.few)
     curved = [one["column"] for one in tests if len(tests) * one["p_value"] < LEVEL]
-    return Judgement(verdict, test | {"square": True, "df": 1, "share": share, "curved": curved})
-
-
-def _bend(fit: MixedFit, entered: Floats, left: Floats, place: int, square: tuple[float, float]) -> str | None:
-    """`left` is what the model's columns leave of the square of the one at `place`, once that is standardized."""
-    lower, upper = fit.to_response(np.quantile(fit.linear, [0, 1]))
-    column = np.flatnonzero(fit.kept)[place]
-    if not lower < upper or not isinstance(fit.design.formula.terms[fit.design.assign[column] - 1].variables[0], Name):
-        return None
-    scale = entered[:, place].std()
-    x = (entered[:, place] - entered[:, place].mean()) / scale
-    shared = np.linalg.lstsq(entered, x**2 - left)[0][place] * scale
-    return bend(x, (fit.coefficients[column] * scale, np.sqrt(fit.covariance[column, column]) * scale), square, shared)
+    shape = course(evidence, test["column"]) if verdict == "failed" else {}
+    return Judgement(verdict, test | {"square": True, "df": 1, "share": share, "curved": curved} | shape)
 
 
 def _varying_slopes(fit: MixedFit, evidence: Evidence) -> Judgement | None:

@@ -186,7 +186,7 @@ def _sizes(words: Phrases, sized: list[Effect], lead: Effect, clear: bool) -> li
             said += details(words, effect)
         elif effect is lead and words.model.kind == "multinomial" and not withheld(context, effect):
             said += class_shift(words, effect)
-        elif effect.treatment and not withheld(context, effect):
+        elif effect.treatment and not (withheld(context, effect) or is_mixed(words, effect)):
             said += observed_shares(words, effect)
         if effect is circle[-1]:
             side = next((one for one in circle if one is told_side(words, lead)), lead)
@@ -215,5 +215,5 @@ def _nothing_clear(words: Phrases, unclear: list[Effect]) -> list[Text]:
 def none_clear(words: Phrases, unclear: list[Effect]) -> Text:
     names = [words.label(effect.column) for effect in unclear]
     if len(names) > _FEW_PREDICTORS and len(names) in (len(words.found.predictors), len(words.found.effects)):
-        return words.say("meaning.none_clear", count=len(words.found.predictors))
+        return words.say("meaning.none_clear", count=len(words.found.predictors), experiment=words.experiment)
     return words.say("meaning.each_unclear", names=names)

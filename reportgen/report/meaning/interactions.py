@@ -22,8 +22,10 @@ from reportgen.report.meaning.groups import (
 from reportgen.report.meaning.levels import people
 from reportgen.report.meaning.phrases import Phrases
 from reportgen.report.meaning.trust import withheld
-from reportgen.report.quantities import setting_text
+from reportgen.report.quantities import ratio_texts, setting_text
 from reportgen.results.effects import Change, Effect
+
+_DOSES = 8  # a number with no more values than this was set by the experimenter
 
 
 def by_case(words: Phrases, effect: Effect, held: Markup, step: Markup) -> Text:
@@ -69,11 +71,18 @@ def dependence(words: Phrases, effect: Effect) -> list[Text]:
     clear = words.rejects(effect.interaction)
     if clear is None or effect.interaction is None or withheld(words.context, effect):
         return []
-    assigned = words.experiment and (effect.treatment or effect.groups)
+    doses = effect.view and effect.view.traces and 0 < len(set(effect.view.traces[0].rows_x.tolist())) <= _DOSES
+    assigned = words.experiment and (effect.treatment or effect.groups or doses)
     link = words.phrase("effect" if assigned else "association", name=words.label(effect.column))
     key = "meaning.varies" if clear else "meaning.may_vary"
     kind, model = words.test_kind, words.model
-    if not kind and model.intervals == "profile" and model.anova and model.anova.test != "wald":
+    if (
+        not kind
+        and model.intervals == "profile"
+        and model.anova
+        and model.anova.test != "wald"
+        and model.fit.dispersion == 1
+    ):
         kind = "likelihood-ratio"  # the table of coefficients has Wald's p-value for the same term
     close = words.is_borderline(effect.interaction.p_value)
     partners, gap = list(map(words.label, effect.partners)), _second_difference(words, effect)
@@ -112,7 +121,7 @@ def separately(words: Phrases, effect: Effect) -> list[Text]:
     )
     whens = [words.when(change.where, again=not effect.groups and place > 0) for place, change in enumerate(changes)]
     cases = list(zip(claims, whens, (people(words.context, change.where[0]) for change in changes), strict=True))
-    return [words.say("meaning.separately", step=step, cases=cases, gap=gap)]
+    return [words.say("meaning.separately", step=step, cases=cases, gap=gap, ratios=words.ratios)]
 
 
 def _second_difference(words: Phrases, effect: Effect) -> dict[str, object] | None:
@@ -120,14 +129,17 @@ def _second_difference(words: Phrases, effect: Effect) -> dict[str, object] | No
     rows = zip(words.found.layout, words.model.quoted.coefficients, strict=False)
     shared = {term for one in words.found.effects if one.column in effect.partners for term in one.terms}
     products = [row for layout, row in rows if layout.term in shared.intersection(effect.terms)]
-    if len(products) != 1 or len(effect.changes) != 2 or not effect.groups or words.found.scale != "difference":
+    if len(products) != 1 or len(effect.changes) != 2 or not effect.groups or words.found.scale == "prediction":
         return None
-    row, gap = products[0], effect.changes[1].size.value - effect.changes[0].size.value
+    row, gap = products[0], effect.changes[1].linear.value - effect.changes[0].linear.value
+    if words.ratios and not math.isclose(math.log(effect.changes[0].size.value or 1), effect.changes[0].linear.value):
+        return None  # a logarithm to another base
     if not math.isclose(abs(gap), abs(row.estimate), rel_tol=1e-6) or not math.isfinite(row.conf_low + row.conf_high):
         return None
     ends = (row.conf_low, row.conf_high) if gap * row.estimate > 0 else (-row.conf_high, -row.conf_low)
-    span = words.numbers.span(*words.predictions(*ends, unit=False))
-    return {
-        "value": words.predictions(gap)[0],
-        "interval": words.phrase("interval", kind=words.interval_kind(), span=span),
-    }
+    if words.ratios:
+        value, *limits = ratio_texts(words.numbers, *(math.exp(min(one, 700)) for one in (gap, *ends)))
+    else:
+        value, limits = words.predictions(gap)[0], words.predictions(*ends, unit=False)
+    interval = words.phrase("interval", kind=words.interval_kind(), span=words.numbers.span(*limits))
+    return {"value": value, "interval": interval, "name": words.phrase("second_ratio" if words.ratios else "second")}

@@ -6,6 +6,7 @@ import math
 
 from reportgen.document.text import Text
 from reportgen.report.context import Context
+from reportgen.report.quantities import value_text
 from reportgen.results.common import Finding
 from reportgen.results.effects import Change, Effect
 
@@ -124,4 +125,6 @@ def no_slope(context: Context, effect: Effect) -> dict[str, object]:
     way = effect.changes[0].direction if len(effect.changes) == 1 and not turn else None
     name, ratio = context.variable(effect.column).label, context.analysis.reported.ratio
     exact = bool(finding and finding.facts.get("share", 0) >= _NOTHING_ELSE)
-    return {"name": name, "shape": turn or way, "ratio": ratio, "exact": exact}
+    ends = finding.facts.get("middle") if finding and turn else None
+    middle = [value_text(context, effect.column, float(f"{end:.3g}")) for end in ends or ()]
+    return {"name": name, "shape": turn or way, "ratio": ratio, "exact": exact, "middle": middle}

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from reportgen.analyses.regression.exploration.describe import correlate, count_levels, describe, sample_cases
+from reportgen.analyses.regression.exploration.describe import correlate, count_levels, describe
 from reportgen.analyses.regression.exploration.outcome import DrawnOutcome, cases_of, events_of, modelled, outcome_of
 from reportgen.analyses.regression.exploration.relations import relate, strength
 from reportgen.arrays import Floats, Ints
@@ -15,6 +15,7 @@ from reportgen.candidates import Candidate, predictors_of
 from reportgen.data import Dataset
 from reportgen.formula import Call, Name, Node, as_factor, column_or_name, deparse, evaluate, names_in, parse
 from reportgen.results.exploration import Exploration
+from reportgen.sampling import sample_cases
 from reportgen.spec.choices import CLASS_FAMILIES
 from reportgen.table import Column, Table
 
@@ -31,7 +32,7 @@ def explore(dataset: Dataset, sets: Ints | None, selected: Candidate, derived: M
     columns, outcome, cases = _columns(dataset), outcome_of(dataset), cases_of(dataset)
     response = dataset.summary.response
     plain = _explore(dataset, response, columns, outcome, sets)
-    plain = replace(plain, cases=None if cases is None else int(cases.sum()), events=events_of(dataset, cases))
+    plain = replace(plain, cases=None if cases is None else round(cases.sum()), events=events_of(dataset, cases))
     logged, restated = _logged(selected), _restated(dataset, columns, derived)
     own = modelled(outcome, selected, dataset.table, cases)
     if own is outcome and outcome.kind == "number" and (whole := _expression(selected, dataset.table)):

@@ -11,18 +11,9 @@ import numpy as np
 from reportgen.arrays import Floats, Ints
 from reportgen.histograms import histogram
 from reportgen.results.exploration import Correlations, Descriptives, LevelCounts
-from reportgen.sampling import sample_rows
 from reportgen.table import LOGICAL_LEVELS, Column
 
 _CHUNK = 32_768  # small enough that four reductions read it from the cache
-
-
-def sample_cases(n: int, cases: Floats | None, size: int) -> Ints:
-    """The row of each of at most `size` random cases, so that a row comes up in proportion to its cases."""
-    if cases is None:
-        return sample_rows(n, size=size)
-    ends = np.cumsum(cases)
-    return np.searchsorted(ends, sample_rows(int(ends[-1]), size=size), side="right")
 
 
 @np.errstate(all="ignore")

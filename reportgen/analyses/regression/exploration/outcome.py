@@ -12,6 +12,7 @@ from reportgen.analyses.regression.offsets import exposure_of
 from reportgen.arrays import Floats
 from reportgen.candidates import Candidate
 from reportgen.data import Dataset
+from reportgen.data.frequencies import frequencies
 from reportgen.formula import Call, evaluate
 from reportgen.results.model import BINOMIAL_FAMILIES, COUNT_FAMILIES
 from reportgen.spec.choices import CLASS_FAMILIES
@@ -46,9 +47,12 @@ def modelled(outcome: DrawnOutcome, candidate: Candidate, table: Table, cases: F
 
 
 def cases_of(dataset: Dataset) -> Floats | None:
-    """How many cases each row stands for: its trials, or the whole-number weight of a yes/no outcome or a count."""
+    """How many cases each row stands for: its trials, its frequency, or the whole weight of a yes/no or a count."""
     candidate, table = dataset.candidates[0], dataset.table
     response, family = candidate.formula.response, candidate.options.family
+    alike = all(other.weights == candidate.weights for other in dataset.candidates)
+    if (counts := frequencies(candidate, table)) is not None and alike:
+        return counts
     counts = None
     if isinstance(response, Call) and response.function == "cbind":
         successes, failures = (evaluate(node, table).values for node in response.args)
@@ -57,7 +61,7 @@ def cases_of(dataset: Dataset) -> Floats | None:
     countable = family in BINOMIAL_FAMILIES + CLASS_FAMILIES or (
         family in COUNT_FAMILIES and _whole(evaluate(response, table).values)
     )
-    if countable and candidate.weights and all(other.weights == candidate.weights for other in dataset.candidates):
+    if countable and candidate.weights and alike:
         counts = table[candidate.weights].values * (1 if counts is None else counts)
     return counts if counts is not None and _whole(counts) and (counts != 1).any() else None
 

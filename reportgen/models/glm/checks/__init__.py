@@ -13,6 +13,8 @@ from reportgen.models.glm.checks import (
     bounded_response,
     collinearity,
     corrections,
+    count_frequencies,
+    frequency_weights,
     influential_rows,
     missing_intercept,
     non_constant_variance,
@@ -51,6 +53,7 @@ CHECKS: dict[str, Callable[[Evidence], CheckResult | None]] = {
     "unequal_slopes": unequal_slopes.check,
     "non_constant_variance": non_constant_variance.check,
     "overdispersion": overdispersion.check,
+    "count_frequencies": count_frequencies.check,
     "non_normality": non_normality.check,
     "serial_correlation": serial_correlation.check,
     "influential_rows": influential_rows.check,
@@ -62,16 +65,23 @@ CHECKS: dict[str, Callable[[Evidence], CheckResult | None]] = {
 @np.errstate(all="ignore")
 def diagnose(fit: Fit, dataset: Dataset, spec: Spec) -> tuple[Diagnostics, tuple[Finding, ...]]:
     """Every check's verdict, and a finding for each that failed or came close."""
-    evidence = Evidence(fit, dataset, spec)
+    whole = Evidence(fit, dataset, spec)
+    evidence = frequency_weights.by_case(whole) or whole
     stored: dict[str, Any] = {}
     for code, check in CHECKS.items():
-        if result := check(evidence):
+        # A table's cases have no order.
+        if (evidence is whole or code != "serial_correlation") and (result := check(evidence)):
             evidence.results[code] = result
             stored |= result.stored
     if evidence.well_filled:  # the test of fit speaks for the checks that have too few rows
         unable = {code: one for code, one in evidence.results.items() if one.verdict == "too_few"}
         evidence.results.update({code: replace(one, verdict=None) for code, one in unable.items()})
     trace_causes(evidence)
+    if evidence is not whole:
+        weights = frequency_weights.check(whole)
+        checks, findings = conclude({"frequency_weights": weights, **evidence.results}, evidence.n)
+        views, stored["corrected_fit"] = residual_views(evidence), weights.corrected
+        return Diagnostics(checks, trials=weights.facts["cases"], views=views, **stored), findings
     stored["corrected_fit"] = corrected = corrections.chosen(evidence)
     if corrected and (rows := evidence.results.get("influential_rows")) and rows.raised:
         again = influential_rows.check(evidence, corrected)

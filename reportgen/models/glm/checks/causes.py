@@ -6,6 +6,7 @@ from dataclasses import replace
 from math import comb, inf, isclose, log
 
 from reportgen.models.glm.checks import non_linearity, serial_correlation
+from reportgen.models.glm.checks.broken_stick import course
 from reportgen.models.glm.checks.corrections import consequences, for_dispersion
 from reportgen.models.glm.checks.evidence import Evidence
 from reportgen.models.glm.checks.remedies import MENDABLE, PATTERNS, Trial, find_remedies
@@ -57,7 +58,16 @@ def trace_causes(evidence: Evidence) -> None:
             results[code] = _with_remedy(code, results[code], remedies[code])
     _state_interaction_once(evidence, remedies.get("unequal_slopes"))
     if _failed(evidence, "non_linearity") and not results["non_linearity"].facts.get("without_rows"):
-        results["non_linearity"] = non_linearity.with_bend(evidence, results["non_linearity"])
+        results["non_linearity"] = _with_course(evidence, results["non_linearity"])
+
+
+def _with_course(evidence: Evidence, result: CheckResult) -> CheckResult:
+    """On enough rows, a turn that a trial's parabola found must show in the slopes of the two outer thirds."""
+    name = result.facts.get("column") or next(iter(result.facts.get("curved", ())), None)
+    found = course(evidence, name) if name else {}
+    turn = found.get("bend") if found.get("middle") else None
+    checked = found and (not evidence.few or turn)
+    return replace(result, facts={**result.facts, **found, **({"turn": turn} if checked else {})})
 
 
 def _explain_dependence(evidence: Evidence, curve: Trial | None) -> None:
@@ -112,6 +122,9 @@ def _weigh_rows(evidence: Evidence, remedies: dict[str, Trial]) -> dict[str, Tri
             if code != "influential_rows":
                 _check_again(evidence, without, code)
         return _remedies(without)
+    elif without and overbearing and "non_linearity" in _raised(evidence) and _is_straight(without):
+        # Another scale may suit the data better, but a curve that rests on such a row is not in the others.
+        _put_down(evidence, "non_linearity", "influential_rows")
     curve = remedies.get("non_linearity") if _failed(evidence, "non_linearity") else None
     if (
         _failed(evidence, "influential_rows")
@@ -122,6 +135,11 @@ def _weigh_rows(evidence: Evidence, remedies: dict[str, Trial]) -> dict[str, Tri
     ):
         _put_down(evidence, "influential_rows", "non_linearity")
     return remedies
+
+
+def _is_straight(evidence: Evidence) -> bool:
+    shape = non_linearity.check(evidence)
+    return shape is not None and shape.verdict == "passed"
 
 
 def _grossly_uneven(evidence: Evidence) -> bool:

@@ -92,14 +92,14 @@ def chosen(evidence: Evidence) -> Fit | None:
     dependent = "serial_correlation" in failed and results["serial_correlation"].facts["narrow"]
     best = fits.get("serial_correlation") if dependent else next(iter(fits.values()), None)
     unsettled = not {"separation", "non_convergence"}.isdisjoint(failed)
-    if best is None or unsettled or _usual_errors_wanted(evidence) or not _is_dependable(evidence, best):
+    if best is None or unsettled or usual_errors_wanted(evidence) or not _is_dependable(evidence, best):
         return None
     for code in fits:
         results[code] = replace(results[code], facts={**results[code].facts, "corrected": True})
     return best
 
 
-def _usual_errors_wanted(evidence: Evidence) -> bool:
+def usual_errors_wanted(evidence: Evidence) -> bool:
     """The author has chosen the errors, a marker expects the usual ones, or a table has room for only one kind."""
     spec, options = evidence.spec, evidence.fit.candidate.options
     chose = "std_errors" in options.model_fields_set or options.bootstrap or options.impute

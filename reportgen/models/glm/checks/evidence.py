@@ -12,10 +12,11 @@ from reportgen.arrays import Bools, Floats, Ints
 from reportgen.errors import InputError
 from reportgen.formula import deparse
 from reportgen.models.glm import Fit, fit
-from reportgen.models.glm.checks.verdicts import FEW_ROWS, CheckResult
+from reportgen.models.glm.checks.verdicts import DETECTED, FEW_ROWS, CheckResult
 from reportgen.models.glm.qr import back_solve, block_rows
 from reportgen.sampling import sample_rows
 from reportgen.table import Table
+from reportgen.tails import f_tail
 
 if TYPE_CHECKING:
     from reportgen.candidates import Candidate
@@ -28,6 +29,7 @@ SAMPLE_ROWS = 5_000
 FULL_LEVERAGE = 1 - 1e-8
 _MANY_COLUMNS = 5
 _FILLED, _RARE = 5, 0.2  # variances of a count
+_MOST = 0.4  # of Pearson's statistic
 _WILD_AMONG = 40  # residual degrees of freedom
 
 
@@ -125,7 +127,16 @@ class Evidence:
         # Two wild rows must not excuse themselves by the dispersion that they alone cause.
         wildest = float(np.sum(self.residual[largest(np.abs(self.residual), 2)] ** 2))
         own = wildest if self.fit.df_residual >= _WILD_AMONG and wildest > self.squares / 2 else self.fluke
+        own = max(own, self._lone_outlier)
         return max((self.squares - own) / self.fit.df_residual, 1.0)
+
+    @property
+    def _lone_outlier(self) -> float:
+        """The largest squared residual, if it is an outlier by Bonferroni's test on the dispersion of the others."""
+        df, square = self.fit.df_residual - 1, float(np.nanmax(self.standardized**2 * self.fit.dispersion, initial=0))
+        others = (self.squares - square) / max(df, 1)
+        outlier = df >= FEW_ROWS / 2 and others > 0 and self.n * f_tail(square / others, 1, df) < DETECTED
+        return square if outlier and square > _MOST * self.squares else 0.0
 
     @cached_property
     def fluke(self) -> float:

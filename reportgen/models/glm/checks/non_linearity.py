@@ -6,23 +6,12 @@ For a GLM the same regression, with the working weights, is the score test of th
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 import numpy as np
 
-from reportgen.formula import Call, Name, deparse, names_in
-from reportgen.models.glm.checks.bends import (
-    Added,
-    added,
-    curves,
-    is_material,
-    is_straight,
-    own_columns,
-    robustly_tested,
-)
+from reportgen.formula import deparse, names_in
+from reportgen.models.glm.checks.bends import Added, added, curves, is_material, is_straight, robustly_tested
 from reportgen.models.glm.checks.evidence import FITTED_2, FITTED_3, RESIDUAL, Evidence, Products
 from reportgen.models.glm.checks.verdicts import DETECTED, CheckResult, judge
-from reportgen.models.lines import bend
 from reportgen.results.diagnostics import Statistic
 from reportgen.tails import f_tail, ratio
 
@@ -77,28 +66,6 @@ def check(evidence: Evidence) -> CheckResult | None:
     return CheckResult(
         verdict, facts, "serious" if serious else "warning", {"reset": Statistic(statistic, p_value, df)}
     )
-
-
-def with_bend(evidence: Evidence, result: CheckResult) -> CheckResult:
-    """With the way that the curve goes, where one rising term enters a rising link as a straight line."""
-    fit, facts = evidence.fit, result.facts
-    name = facts.get("column") or next(iter(facts.get("curved", ())), None)
-    terms = [term for term in fit.design.formula.terms if name in term.columns]
-    lower, upper = fit.to_response(np.quantile(fit.linear[evidence.positions(evidence.sample)], [0, 1]))
-    if not name or len(terms) != 1 or len(evidence.sample) < evidence.n or not lower < upper:
-        return result
-    if terms[0].variables not in ((Name(name),), (Call("log", (Name(name),)),)) or not is_straight(evidence, name):
-        return result
-    place = int(np.argmax(own_columns(evidence, terms[0])))
-    x, root = evidence.sample_matrix[:, place], evidence.root_weights(evidence.used)
-    x = x - x.mean() if fit.design.formula.intercept else x
-    matrix, square = evidence.matrix(evidence.sample), x**2 if root is None else x**2 * root
-    shared = fit.inverse_r_factor @ (fit.inverse_r_factor.T @ (matrix.T @ square))
-    left = square - matrix @ shared
-    step, size = float(left @ evidence.residual / (left @ left)), float(np.sqrt(left @ left))
-    spread = float(np.sqrt(max(evidence.squares - (step * size) ** 2, 0) / max(evidence.n - fit.rank - 1, 1)))
-    line = fit.coefficients[fit.kept][place], spread * float(np.linalg.norm(fit.inverse_r_factor[place]))
-    return replace(result, facts={**facts, "bend": bend(x, line, (step, spread / size), shared[place])})
 
 
 def is_due_to_spread(evidence: Evidence) -> bool:

@@ -11,7 +11,7 @@ from reportgen.document.plots import Axis, Panel, Plot, Points, grid_columns
 from reportgen.document.text import plain
 from reportgen.report.context import Context, Item, OnRequest, Teaching, sentences
 from reportgen.report.meaning.phrases import Phrases
-from reportgen.report.sections.data.panels import axis, histogram_panel, is_discrete, relation_panel
+from reportgen.report.sections.data.panels import axis, has_intervals, histogram_panel, is_discrete, relation_panel
 from reportgen.results.exploration import Boxes, Relation, Scatter, Shares
 
 _ROW = 3
@@ -33,7 +33,7 @@ def main_figure(context: Context) -> Iterator[Item]:
         "histogram": bool(response),
         "names": [context.variable(relation.name).label for relation in relations],
         "event": Phrases(context).event() if exploration.outcome in ("binary", "share") else None,
-        "intervals": bool(shares),
+        "intervals": bool(shares) and has_intervals(context),
         "exposure": exposure and Phrases(context).exposure(),
         "sampled": next((len(scatter.x) for scatter in scatters if len(scatter.x) < data.rows_used), None),
     }

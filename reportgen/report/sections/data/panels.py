@@ -18,6 +18,7 @@ _SETS = ("Training", "Validation", "Test")
 _HALF_BOX = 0.3
 _MOST_DISCRETE, _REPEATS, _JITTER = 12, 3, 0.2
 _UPRIGHT_LETTERS = 20  # level names longer than this in all are listed down the side
+_MANY_REPEATS = 30
 
 
 def axis(context: Context, name: str) -> Axis:
@@ -42,7 +43,7 @@ def relation_panel(context: Context, relation: Relation) -> Panel:
         return Panel(axis(context, relation.name), outcome, _by_set(relation))
     if isinstance(relation, Shares) and (per := _per(context)) > 1:
         relation = replace(relation, share=per * relation.share, low=per * relation.low, high=per * relation.high)
-    layers = _boxes(relation) if isinstance(relation, Boxes) else _shares(relation)
+    layers = _boxes(relation) if isinstance(relation, Boxes) else _shares(relation, has_intervals(context))
     if not relation.levels:
         return Panel(axis(context, relation.name), outcome, layers)
     variable, shown = context.variable(relation.name), len(relation.levels)
@@ -75,7 +76,7 @@ def _outcome_axis(context: Context) -> Axis:
 def is_discrete(values: Floats) -> bool:
     """Whether so few values occur that points would hide one another."""
     distinct = len(np.unique(values))
-    return 1 < distinct <= _MOST_DISCRETE and len(values) >= _REPEATS * distinct
+    return distinct > 1 and len(values) >= (_REPEATS if distinct <= _MOST_DISCRETE else _MANY_REPEATS) * distinct
 
 
 def jittered(values: Floats) -> Floats:
@@ -114,6 +115,13 @@ def _boxes(boxes: Boxes) -> tuple[Points | Segments | Bars, ...]:
     )
 
 
-def _shares(shares: Shares) -> tuple[Points | Segments | Bars, ...]:
-    bars = Segments(shares.x, shares.low, x_end=shares.x, y_end=shares.high)
-    return bars, Points(shares.x, shares.share, prominent=True)
+def has_intervals(context: Context) -> bool:
+    """Those of observed shares take the cases to be independent, which overdispersion belies."""
+    diagnostics = context.analysis.reported.diagnostics
+    check = diagnostics.check("overdispersion") if diagnostics else None
+    return not (check and check.verdict in ("failed", "handled") and not check.facts["tabulated"])
+
+
+def _shares(shares: Shares, intervals: bool) -> tuple[Points | Segments | Bars, ...]:
+    points = Points(shares.x, shares.share, prominent=True)
+    return (Segments(shares.x, shares.low, x_end=shares.x, y_end=shares.high), points) if intervals else (points,)

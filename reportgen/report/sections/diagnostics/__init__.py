@@ -22,6 +22,7 @@ _PLAIN = (
     "missing_intercept",
     "rows_lost",
     "bounded_response",
+    "frequency_weights",
 )
 
 

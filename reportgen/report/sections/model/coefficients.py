@@ -204,6 +204,8 @@ def _note(words: Phrases, folded: bool) -> Text:
         "unreliable": failed(context, "separation") or failed(context, "non_convergence"),
     }
     levels = [words.phrase("reference", name=name, value=level) for name, level in references]
+    if len(references) > 2 and len({level for _, level in references}) == 1:
+        levels = [words.phrase("reference_of_all", value=references[0][1])]
     facts = {
         "model": model,
         "ratio": ratio,

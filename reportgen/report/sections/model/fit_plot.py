@@ -52,11 +52,12 @@ def fit_figure(words: Phrases, effect: Effect) -> Figure:
     panel, name = effect_panel(words, effect, view, layers), words.label(effect.column)
     if panel.y.scale != "log" and not panel.y.categories and (limits := _limits(words, view)):
         panel = replace(panel, y=replace(panel.y, limits=limits))
+    points = {"name": name, "counted": words.context.analysis.exploration.cases, "jittered": is_discrete(trace.rows_x)}
     return words.context.figure(
         "fit",
         Plot((panel,), row_height=2.4),
         "plots.fit",
-        points=words.context.prose.markup(f"plots.{_points(view, trace)}", drawn=len(x), rows=view.rows, name=name),
+        points=words.context.prose.markup(f"plots.{_points(view, trace)}", drawn=len(x), rows=view.rows, **points),
         level_of=words.subject(),
         outcome=words.subject() if words.binary or words.found.exposure else words.response.label,
         beyond=points_beyond([panel]),

@@ -17,6 +17,7 @@ from reportgen.results.effects import Effect, Trace, View
 
 _UPRIGHT_GROUPS, _UPRIGHT_LETTERS = 6, 32  # with more, the names go down the side
 _BANDED_TRACES = 3
+_STRAYS = 0.005  # of the points, at each end
 _GOLDEN = 0.6180339887
 
 
@@ -95,7 +96,9 @@ def on_one_scale(panels: list[Panel], columns: int) -> tuple[Panel, ...]:
     if len(upright) < 2 or not estimates[0] < estimates[1]:
         return tuple(panels)
     room = estimates[1] - estimates[0]
-    low, high = max(everything[0], estimates[0] - room), min(everything[1], estimates[1] + room)
+    bulk = _extent([mark.y for mark in marks], logged, _STRAYS)
+    low = min(max(everything[0], estimates[0] - room), bulk[0])
+    high = max(min(everything[1], estimates[1] + room), bulk[1])
     limits = (low - 0.04 * (high - low), high + 0.04 * (high - low))
     if logged:
         limits = (float(np.exp(limits[0])), float(np.exp(limits[1])))
@@ -107,11 +110,12 @@ def on_one_scale(panels: list[Panel], columns: int) -> tuple[Panel, ...]:
     return tuple(shared)
 
 
-def _extent(arrays: list[Floats], logged: bool) -> tuple[float, float]:
+def _extent(arrays: list[Floats], logged: bool, trim: float = 0) -> tuple[float, float]:
     values = np.concatenate([np.empty(0), *arrays])
     values = np.log(values[values > 0]) if logged else values
     values = values[np.isfinite(values)]
-    return float(values.min(initial=np.inf)), float(values.max(initial=-np.inf))
+    low, high = np.quantile(values, [trim, 1 - trim], method="nearest") if len(values) else (np.inf, -np.inf)
+    return float(low), float(high)
 
 
 def side_by_side(x: Floats, width: float) -> Floats:

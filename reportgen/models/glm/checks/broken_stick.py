@@ -1,0 +1,65 @@
+"""Which way a missed curve goes, by its slope in each third of the rows. A parabola would invent a turn at one end."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from reportgen.arrays import Floats
+from reportgen.formula import Call, Name
+from reportgen.models.glm.checks.bends import is_straight, own_columns
+from reportgen.models.glm.checks.evidence import Evidence
+
+_CLEAR, _TURNS = 2.5, 2.0  # standard errors, for a change of slope and for each side of a turn
+_LEVEL = 0.2  # of the steepest slope
+_LOPSIDED = 0.1  # the lower side's height, against the higher one's
+
+
+def course(evidence: Evidence, name: str) -> dict[str, object]:
+    """The facts `bend`, such as "peak" or "rise_low" (steepest at low values), `flattens`, and the `middle` third.
+
+    There are none unless the predictor enters as one rising column, under a link that rises too.
+    """
+    fit, positions = evidence.fit, evidence.positions(evidence.sample)
+    terms = [term for term in fit.design.formula.terms if name in term.columns]
+    lower, upper = fit.to_response(np.quantile(fit.linear[positions], [0, 1]))
+    if len(terms) != 1 or not lower < upper or not is_straight(evidence, name):
+        return {}
+    if terms[0].variables not in ((Name(name),), (Call("log", (Name(name),)),)) or fit.table[name].kind != "number":
+        return {}
+    place = int(np.argmax(own_columns(evidence, terms[0])))
+    x = evidence.sample_matrix[:, place]
+    edges = np.quantile(x, [0.02, 1 / 3, 2 / 3, 0.98], method="inverted_cdf")
+    if not x.min() < edges[1] < edges[2] < x.max():
+        return {}
+    root = evidence.root_weights(positions)
+    hinges = np.maximum(x[:, None] - edges[1:3], 0) * (1 if root is None else root[:, None])
+    matrix = np.column_stack([evidence.matrix(evidence.sample), hinges])
+    norms = np.fmax(np.linalg.norm(matrix, axis=0), 1e-300)
+    solver = np.linalg.pinv(matrix / norms) / norms[:, None]
+    residual = evidence.residual[evidence.sample]
+    # HC3's weights, so that neither one far row nor an uneven spread can make a slope look clear.
+    left = (residual - matrix @ (solver @ residual)) / np.fmax(1 - np.sum(matrix * solver.T, axis=1), 1e-3)
+    pieces = np.cumsum(solver[[place, -2, -1]], axis=0)
+    slopes = fit.coefficients[fit.kept][place] + pieces @ residual
+    found = _shape(slopes, pieces * left, np.diff(edges))
+    if found["bend"] in ("peak", "trough"):
+        middle = np.quantile(fit.table[name].values[positions], [1 / 3, 2 / 3], method="inverted_cdf")
+        found["middle"] = middle.tolist()
+    return found
+
+
+def _shape(slopes: Floats, noise: Floats, widths: Floats) -> dict[str, object]:
+    """`noise`, (3, rows), is a root of the covariance of the three slopes."""
+    clear, heights = np.abs(slopes) > _TURNS * np.linalg.norm(noise, axis=1), np.abs(slopes * widths)[::2]
+    if clear[::2].all() and slopes[0] * slopes[2] < 0 and heights.min() >= _LOPSIDED * heights.max():
+        return {"bend": "peak" if slopes[0] > 0 else "trough"}
+    steepest = int(np.abs(slopes).argmax())
+    shares = slopes / slopes[steepest]
+    gentlest = 0 if shares[0] < shares[2] else 2
+    changes = abs(slopes[steepest] - slopes[gentlest]) > _CLEAR * np.linalg.norm(noise[steepest] - noise[gentlest])
+    flattens = bool(shares[gentlest] <= _LEVEL and not (clear[gentlest] and shares[gentlest] < -_LEVEL))
+    # Where the middle is steepest, only a level end can be put briefly.
+    if not (clear[steepest] and changes) or (steepest == 1 and not (flattens and shares[2 - gentlest] > _LEVEL)):
+        return {"bend": None}
+    way = "rise" if slopes[steepest] > 0 else "fall"
+    return {"bend": f"{way}_{'low' if gentlest else 'high'}", "flattens": flattens}
