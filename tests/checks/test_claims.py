@@ -28,7 +28,7 @@ def test_a_row_that_moves_no_slope_is_judged_by_the_error(report_text, rng):
     x = np.linspace(-1, 1, 101)
     y = x + rng.normal(size=101)
     y[50] += 12
-    said = r"Row 51, where y is [\d.]+, is an outlier: without it, the residual SD falls by"
+    said = r"Row 51, where y is [\d.]+, is an outlier: without that row, the residual SD falls by"
     assert re.search(said, report_text({"models": "y ~ x"}, x=x, y=y))
 
 
@@ -388,7 +388,9 @@ def test_a_slip_that_hides_a_slope_is_named_with_the_slope_without_it(examine, r
     rest = np.delete(np.column_stack([np.ones(500), z, age, y]), 9, axis=0)
     slope = np.linalg.lstsq(rest[:, :3], rest[:, 3])[0][2]
     text = report_text({"models": "y ~ z + age"}, **data)
-    assert f"inconclusive only because of row 10: without it, average y is {-10 * slope:.3f} lower for each 10" in text
+    assert (
+        f"inconclusive, but turns on row 10: without that row, average y is {-10 * slope:.3f} lower for each 10" in text
+    )
     assert "Row 10, where age is 5,555, lies above the fit and pulls it" in text
 
 
@@ -599,3 +601,59 @@ def test_dummies_that_stand_for_the_intercept_are_no_comparisons(analyse, rng):
     found = analyse({"models": "y ~ 0 + d0 + d1 + d2 + x"}, y=9 + stage + x + rng.normal(size=90), x=x, **dummies)
     assert [effect.column for effect in found.interpretation.effects] == ["x"]
     assert sum(found.interpretation.typical[name] for name in dummies) == 1
+
+
+def test_a_curve_in_no_one_predictor_is_told_by_where_the_predictions_err(report_text, rng):
+    data = dict(zip("abcdef", rng.normal(size=(6, 400)), strict=True))
+    total = sum(data.values())
+    text = report_text({"models": "y ~ a + b + c + d + e + f"}, y=total + 0.1 * total**2 + rng.normal(size=400), **data)
+    assert "too low at both ends of their range, and too high in the middle" in text
+
+
+def test_a_table_of_counts_is_checked_by_its_cases(analyse, rng):
+    def table(counts):
+        cells, freq = np.unique([np.arange(1600) % 2, counts], axis=1, return_counts=True)
+        spec = {"models": {"formula": "y ~ g", "family": "poisson", "weights": "freq"}}
+        return analyse(spec, g=cells[0], y=cells[1], freq=freq)
+
+    assert table(rng.poisson(2 + np.arange(1600) % 2)).findings == ()
+    counts = rng.poisson(rng.gamma(2, 1, 1600))
+    quasi = analyse({"models": {"formula": "y ~ g", "family": "quasipoisson"}}, g=np.arange(1600) % 2, y=counts)
+    corrected = table(counts).winner.corrected.coefficients[1]
+    assert corrected.std_error == pytest.approx(quasi.winner.coefficients[1].std_error, rel=1e-4)
+
+
+def test_captures_with_their_zeros_cut_off_are_found(report_text, rng):
+    x, caught = rng.normal(size=400), rng.binomial(19, 0.06, 400)
+    seen = caught > 0
+    spec = {"models": {"formula": "cbind(y, 19 - y) ~ x", "family": "binomial"}}
+    assert "the data have no zeros where it expects" in report_text(spec, x=x[seen], y=caught[seen])
+
+
+def test_correlation_in_time_is_sized_by_long_stretches(analyse, examine, rng):
+    t = np.arange(240)
+    data = {"t": t, "x": np.cumsum(rng.normal(size=240)), "y": np.cumsum(rng.normal(size=240))}
+    found = examine("y ~ x", data, evaluation={"time": "t"})[1]["serial_correlation"]
+    clustered = {"formula": "y ~ x", "std_errors": {"cluster": "block"}}
+    wide, usual = (analyse({"models": m}, block=t // 20, **data).winner.coefficients[1] for m in (clustered, "y ~ x"))
+    assert found.facts["ratios"][1] == pytest.approx(wide.std_error / usual.std_error)
+
+
+def test_a_fractional_factorial_is_neither_too_small_nor_overfitted(analyse, rng):
+    a, b, c, d = (np.arange(16) >> k & 1 for k in range(4))
+    runs = dict(zip("abcdefghi", (a, b, c, d, a ^ b, a ^ c, b ^ d, a ^ b ^ c, b ^ c ^ d), strict=True))
+    analysis = analyse({"models": "y ~ ."}, y=3 * a + rng.normal(0, 0.5, 16), **runs)
+    assert [finding.code for finding in analysis.findings if finding.severity != "note"] == []
+
+
+def test_no_trial_leaves_out_the_whole_of_a_level(examine, rng):
+    g, x = np.array(["rare"] * 2 + ["a", "b"] * 19), rng.normal(size=40)
+    y = x + rng.normal(size=40) + np.r_[9, -9, np.zeros(38)]
+    assert examine("y ~ x + g", {"x": x, "g": g, "y": y})[1]["influential_rows"].facts["count"] == 1
+
+
+def test_a_hazard_that_is_level_and_then_rises_is_described(report_text, rng):
+    age = rng.uniform(20, 70, 900)
+    time = rng.exponential(np.exp(-0.12 * np.maximum(age - 50, 0)))
+    text = report_text({"models": "Surv(time, died) ~ age"}, time=time, died=np.ones(900), age=age)
+    assert "the relation is nearly level and then rises" in text

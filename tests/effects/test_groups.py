@@ -35,7 +35,7 @@ def test_each_outcome_is_judged_by_its_own_coefficients(rng):
     data = {"pick": np.array(list("abc"))[utility.argmax(axis=1)], "x": x, "z": z}
     context = context_for("pick ~ x + z", data, family="multinomial")
     assert "borderline" not in answer(context)
-    assert "Over all the levels of pick together, the model also shows an association with z" in answer(context)
+    assert "Over all its levels together, pick is clearly related to x and z" in answer(context)
 
 
 @pytest.mark.parametrize(
@@ -115,3 +115,16 @@ def test_counts_are_drawn_behind_the_effects_as_they_would_be_at_the_typical_val
     analysis = context_for("y ~ x + z", {"y": y, "x": x, "z": z}, family="poisson").analysis
     found, slope = analysis.interpretation, analysis.winner.coefficients[2].estimate
     assert found.effect("x").view.traces[0].rows_y == pytest.approx(y * np.exp(slope * (found.typical["z"] - z)))
+
+
+def test_arms_with_equal_means_are_not_said_to_have_no_effect():
+    data = {"arm": list("aaabbb"), "y": [1, 2, 6, 2, 3, 4]}
+    said = answer(context_for("y ~ arm", data, spec={"report": {"design": "experiment"}}))
+    assert "though the data allow a difference either way (95% CI" in said
+
+
+def test_two_candidates_are_told_apart_by_their_terms(report_text, rng):
+    x, z = rng.uniform(1, 100, (2, 200))
+    spec = {"models": {"plain": "y ~ z + x", "logged": "y ~ z + log(x)"}}
+    text = report_text(spec, x=x, z=z, y=z / 50 + np.log(x) + rng.normal(0, 0.2, 200))
+    assert "; the other, plain, has x in place of log(x)." in text

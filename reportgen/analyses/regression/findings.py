@@ -10,7 +10,7 @@ import numpy as np
 from reportgen.analyses.regression.heldout import Scored
 from reportgen.analyses.regression.selection import Selection
 from reportgen.candidates import Candidate
-from reportgen.formula import deparse
+from reportgen.formula import deparse, names_in
 from reportgen.models import kind_of
 from reportgen.models.kind import FittedModel
 from reportgen.models.wald import WaldFit
@@ -27,6 +27,7 @@ OVERFIT_ROWS_PER_COEFFICIENT = 10
 SLIGHT_IMPROVEMENT = 0.025
 MANY_ROWS = 0.05
 _SOME_OF_THE_LOG = 0.1
+_SETTINGS = 5  # as in a central composite design
 _FEW_TERMS = 3
 
 
@@ -52,7 +53,7 @@ def overfitting(
         return None
     if size <= 2 or model.fit.n > OVERFIT_ROWS_PER_COEFFICIENT * size:
         return None
-    if performance.basis == "train" and all(deparse(one) in winner.design.levels for one in winner.design.variables):
+    if performance.basis == "train" and _is_a_design(winner):
         return None  # a design of factors is there to compare its groups, and fixes this ratio whatever the data
     if performance.basis == "train" and size <= _FEW_TERMS:
         return None  # so small a model has only too few rows, which a check says
@@ -65,6 +66,13 @@ def overfitting(
     facts = {"metric": metric, "train": seen, "held_out": unseen, "rows": model.fit.n, "coefficients": model.fit.rank}
     facts["leave_one_out"] = performance.basis == "train"
     return Finding("overfitting", "serious" if unseen > SERIOUS_OVERFIT_RATIO * seen else "warning", facts)
+
+
+def _is_a_design(fit: FittedModel) -> bool:
+    """Whether every predictor is a factor, or a number with as few settings as an experiment gives it."""
+    factors = {name for node in fit.design.variables if deparse(node) in fit.design.levels for name in names_in(node)}
+    others = (name for name in fit.design.formula.predictors if name not in factors)
+    return all(len(np.unique(fit.table[name].values)) <= _SETTINGS for name in others)
 
 
 def no_better_than_mean(

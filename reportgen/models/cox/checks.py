@@ -16,6 +16,7 @@ from reportgen.models.cox.curves import product_limit
 from reportgen.models.cox.fit import CoxFit, cluster_scores
 from reportgen.models.cox.likelihood import PartialLikelihood, maximize
 from reportgen.models.cox.results import CoxDiagnostics, Schoenfeld
+from reportgen.models.glm.checks.broken_stick import shape, thirds
 from reportgen.models.glm.checks.too_few_rows import CLUSTERS
 from reportgen.models.glm.checks.trends import trend
 from reportgen.models.glm.checks.verdicts import FEW_ROWS, judge
@@ -162,7 +163,25 @@ def _curvature(fit: CoxFit, derive: Mapping[str, str]) -> Judgement | None:
     p_value = min(len(lines) * chi_squared_tail(statistic, 1), 1.0)
     facts = {"statistic": statistic, "p_value": p_value, "adjusted": len(lines) > 1, "column": list(lines)[worst]}
     facts |= {"square": True, "df": 1, "refitted": refitted}
-    return Judgement(judge(p_value, material=statistic >= _BENT * fit.events, few=fit.events < FEW_ROWS), facts)
+    verdict = judge(p_value, material=statistic >= _BENT * fit.events, few=fit.events < FEW_ROWS)
+    name = list(lines)[worst]
+    return Judgement(verdict, facts | (_course(fit, name, lines[name]) if verdict == "failed" else {}))
+
+
+def _course(fit: CoxFit, name: str, place: int) -> dict[str, object]:
+    """Which way the curve goes, from a refit with a slope for each third of the rows."""
+    best, x = fit.likelihood, fit.likelihood.x[:, place]
+    edges = thirds(x)
+    if edges is None or Name(name) not in fit.design.variables or fit.clusters is not None:
+        return {}
+    columns = np.asfortranarray(np.column_stack([best.x, np.maximum(x[:, None] - edges[1:3], 0)]))
+    try:
+        bent = maximize(PartialLikelihood(best.sets, columns, best.offset, np.append(best.slopes, [0, 0])))
+    except InputError:
+        return {}
+    own = [place, -2, -1]
+    root = np.linalg.cholesky(np.linalg.inv(bent.information))[own]
+    return shape(np.cumsum(bent.slopes[own]), np.cumsum(root, axis=0), np.diff(edges))
 
 
 def _infinite(fit: CoxFit) -> Judgement | None:

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, field
 
 from reportgen.document.text import Text
-from reportgen.report.meaning.classes import class_shift
+from reportgen.report.meaning.classes import across_classes, matters_to_any_outcome
 from reportgen.report.meaning.evidence import (
     is_averaged,
     is_clear,
@@ -53,6 +53,8 @@ def answer(words: Phrases) -> Answer:
     context, found, told = words.context, words.found, Answer()
     if not found.effects:
         return told if found.predictors else Answer(intercept(words) or [words.say("meaning.no_predictors")])
+    if found.other_outcomes and (said := across_classes(words)):
+        return Answer(said)
     if found.focus and not found.effect(found.focus):
         told.sentences.append(words.say("meaning.focus_unused", name=words.label(found.focus)))
     focus = found.effect(found.focus) or next((effect for effect in found.effects if effect.treatment), None)
@@ -86,7 +88,7 @@ def answer(words: Phrases) -> Answer:
     told.sentences += directions(words.after(told.sentences), [overall.get(effect.column, effect) for effect in untold])
     left = [e for e in unclear if e not in told.effects and not e.partners and not is_nuisance(words, e)]
     # With several outcomes, a predictor that is unclear for this one may be decisive for another.
-    if elsewhere := [e for e in left if found.other_outcomes and _matters_to_any_outcome(words, e)]:
+    if elsewhere := [e for e in left if found.other_outcomes and matters_to_any_outcome(words, e)]:
         told.sentences.append(words.say("meaning.other_outcomes", names=[words.label(e.column) for e in elsewhere]))
         left = [effect for effect in left if effect not in elsewhere]
     for effect in left[:]:
@@ -99,10 +101,6 @@ def answer(words: Phrases) -> Answer:
         told.unclear, names = left, [words.label(effect.column) for effect in left]
         told.sentences.append(words.say("meaning.unclear", names=names, experiment=words.experiment))
     return told
-
-
-def _matters_to_any_outcome(words: Phrases, effect: Effect) -> bool:
-    return any(words.rejects(TermTest(effect.test.df, words.model.term_p_value(term))) for term in effect.terms)
 
 
 def _sized(words: Phrases, lead: Effect, strongest: Effect, clear: list[Effect]) -> list[Effect]:
@@ -129,7 +127,8 @@ def _sized(words: Phrases, lead: Effect, strongest: Effect, clear: list[Effect])
         if (len(sized) >= room and not quick) or words.varies(effect) or effect.form == "unworded":
             break
         sized.append(effect)
-    return sized
+    # What is clear comes before what is not, once the question has had its answer.
+    return sorted(sized, key=lambda e: e is not lead and not e.partners and is_unclear(words, e))
 
 
 def _first_named(words: Phrases, clear: list[Effect]) -> list[Effect]:
@@ -149,7 +148,7 @@ def _room(words: Phrases) -> int:
     """How many predictors get a size. Where the question is how well the model predicts, its scores take the space."""
     analysis, new = words.context.analysis, words.context.analysis.prediction_summary
     scored = analysis.performance.basis != "train" or bool(new and new.scores)
-    return 1 if scored else 2
+    return 1 if scored and not words.experiment else 2
 
 
 def _interaction(words: Phrases, lead: Effect, clear: list[Effect]) -> list[Effect]:
@@ -184,8 +183,6 @@ def _sizes(words: Phrases, sized: list[Effect], lead: Effect, clear: bool) -> li
         said += unadjusted(words.after(said), effect)
         if len(sized) < _room(words) and (effect.form == "curve" or effect.groups <= 2 or words.binary):
             said += details(words, effect)
-        elif effect is lead and words.model.kind == "multinomial" and not withheld(context, effect):
-            said += class_shift(words, effect)
         elif effect.treatment and not (withheld(context, effect) or is_mixed(words, effect)):
             said += observed_shares(words, effect)
         if effect is circle[-1]:
@@ -214,6 +211,8 @@ def _nothing_clear(words: Phrases, unclear: list[Effect]) -> list[Text]:
 
 def none_clear(words: Phrases, unclear: list[Effect]) -> Text:
     names = [words.label(effect.column) for effect in unclear]
+    if words.found.other_outcomes and not any(matters_to_any_outcome(words, effect) for effect in unclear):
+        return words.say("meaning.each_unrelated", names=names)
     if len(names) > _FEW_PREDICTORS and len(names) in (len(words.found.predictors), len(words.found.effects)):
         return words.say("meaning.none_clear", count=len(words.found.predictors), experiment=words.experiment)
     return words.say("meaning.each_unclear", names=names)

@@ -15,6 +15,7 @@ from reportgen.report.meaning.trust import failed
 from reportgen.results.effects import Effect, TermTest
 
 _LARGEST_LOG = 100
+_NEAR = 1.4  # times the significance level
 
 
 def swayed(context: Context, effect: Effect) -> dict[str, list[float]]:
@@ -47,9 +48,9 @@ def _joint_test(words: Phrases, effect: Effect) -> dict[str, Any]:
 
 
 def hidden_by_rows(words: Phrases, effect: Effect) -> list[Text]:
-    """For a slope that is unclear only because of those rows."""
-    facts = _refitted(words, effect)
-    if not facts or facts["inconclusive"] or effect.groups:
+    """For a slope that is clear without those rows, and with them is not just short of it."""
+    facts = _refitted(words, effect) if effect.test.p_value > _NEAR * (1 - words.context.analysis.confidence) else {}
+    if not facts or facts["inconclusive"] or words.is_borderline(facts["p"]) or effect.groups:
         return []
     facts |= {"name": words.label(effect.column), "step": words.step(effect)}
     return [_say(words, "hidden", facts | {"subject": words.subject(words.found.scale == "odds")})]

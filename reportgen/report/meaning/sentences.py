@@ -12,7 +12,6 @@ from markupsafe import Markup
 from reportgen.document.text import Text
 from reportgen.report.context import sentences
 from reportgen.report.meaning import curves
-from reportgen.report.meaning.classes import class_shift
 from reportgen.report.meaning.events import is_case_control
 from reportgen.report.meaning.evidence import (
     estimable,
@@ -58,7 +57,8 @@ def _borderline(words: Phrases, effect: Effect) -> list[Text]:
     rows = words.model.quoted.for_outcome(words.model.event or "").coefficients
     close = [row for row in rows if row.term in terms and words.is_borderline(row.p_value)]
     matching = words.model.quoted.intervals == "wald"  # otherwise the p-value comes from another method
-    return [words.say("meaning.borderline", p=row.p_value, kind=words.test_kind, matching=matching) for row in close]
+    facts = {"kind": words.test_kind, "matching": matching, "size": 1 - words.context.analysis.confidence}
+    return [words.say("meaning.borderline", p=row.p_value, **facts) for row in close]
 
 
 def _claim(words: Phrases, effect: Effect, alone: bool, again: bool) -> Text:
@@ -105,7 +105,7 @@ def directions(words: Phrases, effects: list[Effect]) -> list[Text]:
             ways[effect.trend.direction].append(words.label(effect.column))
         elif 0 < len(effect.above) <= 2 and not effect.partners:
             levels = listed((level_in_words(context, setting) for setting in effect.above), "or")
-            ways["where"].append(words.phrase("when", name=words.label(effect.column), value=levels))
+            ways["where"].append(words.phrase("when_not_else", name=words.label(effect.column), value=levels))
         elif turns in (["rises", "falls"], ["falls", "rises"]) and not effect.partners:
             ways["peak" if turns[0] == "rises" else "trough"].append(words.label(effect.column))
         elif way not in ("higher", "lower"):
@@ -124,7 +124,7 @@ def directions(words: Phrases, effects: list[Effect]) -> list[Text]:
     # A clear predictor that went unnamed would pass for an unrelated one, and a list of many ways cannot be read.
     clear = [words.label(effect.column) for effect in effects if not withheld(context, effect)]
     if len(clear) > len(named) or len(ways) > _WAYS_IN_A_SENTENCE:
-        return [words.say("meaning.also_related", names=clear)] if named else []
+        return [words.say("meaning.also_related", names=clear)] if clear else []
     return [words.say("meaning.directions", ways=list(ways.items()))] if ways else []
 
 
@@ -145,8 +145,6 @@ def details(words: Phrases, effect: Effect) -> list[Text]:
     # A predictor that moves with others cannot go far while they stay where they are.
     overlap = words.context.analysis.finding("collinearity")
     tied = overlap and (effect.column in overlap.facts["columns"] or overlap.facts["partner"] in effect.terms)
-    if words.model.kind == "multinomial" and not tied:
-        return [*(other_levels(words, effect) if effect.groups > 2 else ()), *class_shift(words, effect)]
     if is_case_control(words.context):
         return other_levels(words, effect) if effect.groups > 2 and not effect.trend else []
     if effect.form == "curve":
@@ -202,6 +200,8 @@ def _change(words: Phrases, effect: Effect, held: Markup) -> Text:
     if effect.partners:
         return by_case(words, effect, held, step)
     step = two_groups(words, effect, first) if effect.groups else step
+    if changes[0].direction == "unclear" and not first.unclear:
+        return words.say("meaning.change_none", held=held, claim=first, step=step)
     if first.unclear and words.ratios and abs(changes[0].size.value - 1) < _HAIR:
         return words.say("meaning.change_slight", held=held, claim=first, step=step)
     if first.unclear:

@@ -44,7 +44,7 @@ def finding(context: Context, effects: list[Text] | None = None, scored: Text | 
         said = [chosen, new, *effects, scored]
     elif analysis.performance.basis == "train":
         said = [*effects, chosen, new, scored]
-    elif analysis.interpretation.focus:
+    elif analysis.interpretation.focus or context.job.spec.report.design == "experiment":
         said = [*effects, chosen, scored, new]
     else:
         said = [chosen, scored, *effects, new]

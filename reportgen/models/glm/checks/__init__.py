@@ -78,10 +78,10 @@ def diagnose(fit: Fit, dataset: Dataset, spec: Spec) -> tuple[Diagnostics, tuple
         evidence.results.update({code: replace(one, verdict=None) for code, one in unable.items()})
     trace_causes(evidence)
     if evidence is not whole:
-        weights = frequency_weights.check(whole)
-        checks, findings = conclude({"frequency_weights": weights, **evidence.results}, evidence.n)
-        views, stored["corrected_fit"] = residual_views(evidence), weights.corrected
-        return Diagnostics(checks, trials=weights.facts["cases"], views=views, **stored), findings
+        stored["corrected_fit"] = frequency_weights.correct(whole, evidence)
+        checks, findings = conclude(evidence.results, evidence.n)
+        cases = frequency_weights.count(whole)
+        return Diagnostics(checks, trials=cases, views=residual_views(evidence), **stored), findings
     stored["corrected_fit"] = corrected = corrections.chosen(evidence)
     if corrected and (rows := evidence.results.get("influential_rows")) and rows.raised:
         again = influential_rows.check(evidence, corrected)

@@ -10,6 +10,7 @@ from reportgen.models.glm.checks.bends import is_straight, own_columns
 from reportgen.models.glm.checks.evidence import Evidence
 
 _CLEAR, _TURNS = 2.5, 2.0  # standard errors, for a change of slope and for each side of a turn
+_FEWEST = 5  # rows
 _LEVEL = 0.2  # of the steepest slope
 _LOPSIDED = 0.1  # the lower side's height, against the higher one's
 
@@ -28,8 +29,7 @@ def course(evidence: Evidence, name: str) -> dict[str, object]:
         return {}
     place = int(np.argmax(own_columns(evidence, terms[0])))
     x = evidence.sample_matrix[:, place]
-    edges = np.quantile(x, [0.02, 1 / 3, 2 / 3, 0.98], method="inverted_cdf")
-    if not x.min() < edges[1] < edges[2] < x.max():
+    if (edges := thirds(x)) is None:
         return {}
     root = evidence.root_weights(positions)
     hinges = np.maximum(x[:, None] - edges[1:3], 0) * (1 if root is None else root[:, None])
@@ -41,15 +41,34 @@ def course(evidence: Evidence, name: str) -> dict[str, object]:
     left = (residual - matrix @ (solver @ residual)) / np.fmax(1 - np.sum(matrix * solver.T, axis=1), 1e-3)
     pieces = np.cumsum(solver[[place, -2, -1]], axis=0)
     slopes = fit.coefficients[fit.kept][place] + pieces @ residual
-    found = _shape(slopes, pieces * left, np.diff(edges))
+    found = shape(slopes, pieces * left, np.diff(edges))
     if found["bend"] in ("peak", "trough"):
         middle = np.quantile(fit.table[name].values[positions], [1 / 3, 2 / 3], method="inverted_cdf")
         found["middle"] = middle.tolist()
     return found
 
 
-def _shape(slopes: Floats, noise: Floats, widths: Floats) -> dict[str, object]:
-    """`noise`, (3, rows), is a root of the covariance of the three slopes."""
+def misfit_at_ends(evidence: Evidence) -> str | None:
+    """Whether predictions are too "low" or too "high" at both ends of their range, and the reverse in the middle."""
+    fit, positions = evidence.fit, evidence.positions(evidence.sample)
+    lower, upper = fit.to_response(np.quantile(fit.linear[positions], [0, 1]))
+    fitted, residual = fit.fitted[positions], evidence.residual[evidence.sample]
+    low, *middle, high = np.quantile(fitted, [0.15, 0.3, 0.7, 0.85])
+    parts = residual[fitted <= low], residual[fitted >= high], -residual[(middle[0] < fitted) & (fitted < middle[1])]
+    if not lower < upper or fit.family.link_name == "inverse" or min(map(len, parts)) < _FEWEST:
+        return None
+    scores = np.array([part.sum() / np.linalg.norm(part) for part in parts])
+    return "low" if all(scores > _TURNS) else "high" if all(scores < -_TURNS) else None
+
+
+def thirds(x: Floats) -> Floats | None:
+    """Their four ends, leaving aside the farthest values."""
+    edges = np.quantile(x, [0.02, 1 / 3, 2 / 3, 0.98], method="inverted_cdf")
+    return edges if x.min() < edges[1] < edges[2] < x.max() else None
+
+
+def shape(slopes: Floats, noise: Floats, widths: Floats) -> dict[str, object]:
+    """`noise`, (3, any), is a root of the covariance of the three slopes."""
     clear, heights = np.abs(slopes) > _TURNS * np.linalg.norm(noise, axis=1), np.abs(slopes * widths)[::2]
     if clear[::2].all() and slopes[0] * slopes[2] < 0 and heights.min() >= _LOPSIDED * heights.max():
         return {"bend": "peak" if slopes[0] > 0 else "trough"}

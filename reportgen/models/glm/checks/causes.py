@@ -6,7 +6,7 @@ from dataclasses import replace
 from math import comb, inf, isclose, log
 
 from reportgen.models.glm.checks import non_linearity, serial_correlation
-from reportgen.models.glm.checks.broken_stick import course
+from reportgen.models.glm.checks.broken_stick import course, misfit_at_ends
 from reportgen.models.glm.checks.corrections import consequences, for_dispersion
 from reportgen.models.glm.checks.evidence import Evidence
 from reportgen.models.glm.checks.remedies import MENDABLE, PATTERNS, Trial, find_remedies
@@ -64,9 +64,9 @@ def trace_causes(evidence: Evidence) -> None:
 def _with_course(evidence: Evidence, result: CheckResult) -> CheckResult:
     """On enough rows, a turn that a trial's parabola found must show in the slopes of the two outer thirds."""
     name = result.facts.get("column") or next(iter(result.facts.get("curved", ())), None)
-    found = course(evidence, name) if name else {}
+    found = course(evidence, name) if name else {"ends": misfit_at_ends(evidence)}
     turn = found.get("bend") if found.get("middle") else None
-    checked = found and (not evidence.few or turn)
+    checked = name and found and (not evidence.few or turn)
     return replace(result, facts={**result.facts, **found, **({"turn": turn} if checked else {})})
 
 
@@ -210,7 +210,7 @@ def _with_remedy(code: str, result: CheckResult, trial: Trial) -> CheckResult:
     if change.kind == "interaction" and code == "overdispersion" and facts["p_value"] >= CLEAR:
         if trial.saturated:
             result = replace(result, verdict="borderline")
-        elif trial.gain <= _DECISIVE and not facts["harmless"]:
+        elif trial.gain <= _DECISIVE and not facts.get("harmless", True):
             return result  # the best of several products will soak up a little extra variation by chance
     if change.kind == "interaction" and (
         code == "overdispersion" or (code == "non_linearity" and code not in trial.results)

@@ -22,19 +22,19 @@ _SANDWICH_ROWS = 100  # with fewer, a sandwich is too noisy, and one dispersion 
 
 
 def robust(fit: Fit, kind: str = "HC3") -> Fit:
-    return _with_options(fit, {"std_errors": kind})
+    return with_options(fit, {"std_errors": kind})
 
 
 def clustered(fit: Fit, name: str, column: Column) -> Fit:
     problem = replace(fit.problem, table=fit.table.assign({name: column}))
     problem = replace(problem, candidate=replace(fit.candidate, cluster=name))
-    return _with_options(Fit(problem, fit.estimate), {"std_errors": Cluster(cluster=name)})
+    return with_options(Fit(problem, fit.estimate), {"std_errors": Cluster(cluster=name)})
 
 
 def for_dispersion(fit: Fit, sparse: bool) -> Fit:
     """Among many rows, or small counts, a few can make Pearson's statistic large, so the sandwich decides."""
     if fit.n < _SANDWICH_ROWS and not sparse and fit.family.name in ("poisson", "binomial"):
-        return _with_options(fit, {"family": f"quasi{fit.family.name}"})
+        return with_options(fit, {"family": f"quasi{fit.family.name}"})
     return robust(fit, "HC2")
 
 
@@ -46,11 +46,11 @@ def as_quoted(evidence: Evidence, corrected: Fit | None) -> Evidence:
     if cluster and cluster != evidence.fit.candidate.cluster:
         fit = clustered(evidence.fit, cluster, corrected.table[cluster])
     else:
-        fit = _with_options(evidence.fit, {"family": options.family, "std_errors": options.std_errors})
+        fit = with_options(evidence.fit, {"family": options.family, "std_errors": options.std_errors})
     return Evidence(fit, evidence.dataset, evidence.spec)
 
 
-def _with_options(fit: Fit, changed: dict[str, Any]) -> Fit:
+def with_options(fit: Fit, changed: dict[str, Any]) -> Fit:
     options = fit.candidate.options.model_copy(update={**changed, "stepwise": None})  # the search is over
     candidate = replace(fit.candidate, options=options)
     family = family_of(candidate.options) if "family" in changed else fit.family

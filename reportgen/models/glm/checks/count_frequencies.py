@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from reportgen.models.glm.checks.evidence import Evidence
-from reportgen.models.glm.checks.quantile_residuals import BOUNDS
+from reportgen.models.glm.checks.quantile_residuals import chance_up_to
 from reportgen.models.glm.checks.verdicts import CheckResult, judge
 from reportgen.tails import chi_squared_tail
 
@@ -17,14 +17,16 @@ _MATERIAL = 0.1  # the share of the rows that are in another cell than expected
 def check(evidence: Evidence) -> CheckResult | None:
     """Pearson's test of the tally. It makes no allowance for the fitted coefficients, and so is cautious."""
     fit, dispersion = evidence.fit, evidence.results.get("overdispersion")
-    countable = fit.family.name in ("poisson", "negative_binomial") and fit.weights is None
-    # Counts that vary too much or too little for Poisson have been reported as such.
-    told = dispersion and (dispersion.raised or (dispersion.facts.get("under") and fit.family.name == "poisson"))
-    if not countable or not evidence.testable or told:
+    shares = fit.family.name == "binomial" and evidence.trials and not evidence.yes_or_no
+    countable = shares or (fit.family.name in ("poisson", "negative_binomial") and fit.weights is None)
+    if not countable or not evidence.testable or (dispersion and dispersion.raised):
         return None
-    y, mean = fit.response[evidence.sample], fit.fitted[evidence.sample]
-    ones = np.ones(len(y))
-    up_to = np.array([BOUNDS[fit.family.name](fit, count * ones, mean, ones)[1].sum() for count in range(_OWN_CELLS)])
+    rows = evidence.positions(evidence.sample)
+    trials = np.ones(len(rows)) if fit.weights is None else fit.weights[rows]
+    y = np.round(fit.response[rows] * trials)
+    if dispersion and dispersion.facts.get("under") and fit.family.name != "negative_binomial" and y.min() == 0:
+        return None  # counts that vary too little have been reported as such, unless their zeros were cut off
+    up_to = np.array([chance_up_to(fit, count, fit.fitted[rows], trials).sum() for count in range(_OWN_CELLS)])
     ends = np.flatnonzero(np.minimum(np.diff(up_to, prepend=0), len(y) - up_to) >= _EXPECTED)
     if len(ends) + 1 < _FEWEST_CELLS or not np.array_equal(ends, np.arange(len(ends))):
         return None

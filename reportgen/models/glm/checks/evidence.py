@@ -140,11 +140,11 @@ class Evidence:
 
     @cached_property
     def fluke(self) -> float:
-        """The squared residual of an event where almost none was expected, if that is most of Pearson's statistic."""
+        """The squared residual of an event where almost none was expected, if that is much of Pearson's statistic."""
         row = largest(np.abs(self.residual), 1)
         square = float(np.sum(self.residual[row] ** 2))
         rare = self.fit.family.canonical and np.all(self.fit.working_weights[self.positions(row)] < _RARE)
-        return square if rare and square > self.squares / 2 else 0.0
+        return square if rare and square > self.squares / 4 else 0.0
 
     @cached_property
     def squares(self) -> float:

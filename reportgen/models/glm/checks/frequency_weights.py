@@ -1,4 +1,4 @@
-"""A least-squares fit to a table of frequencies. R's errors count its cells, where the evidence is its cases."""
+"""A fit to a table of frequencies. R's errors count its cells, where the evidence is its cases."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from math import sqrt
 
 from reportgen.data.frequencies import frequencies
 from reportgen.models.glm import Fit
-from reportgen.models.glm.checks.corrections import usual_errors_wanted
+from reportgen.models.glm.checks.corrections import usual_errors_wanted, with_options
 from reportgen.models.glm.checks.evidence import Evidence
 from reportgen.models.glm.checks.verdicts import CheckResult
 from reportgen.sampling import sample_cases
@@ -29,20 +29,38 @@ def by_case(evidence: Evidence) -> Evidence | None:
     """The same fit with a row for each case, whose residuals are the ones to check. None for other weights."""
     fit = evidence.fit
     counts = frequencies(fit.candidate, fit.table)
-    if counts is None or not fit.least_squares or fit.design.penalties or evidence.errors != "classical":
+    if (
+        counts is None
+        or not (fit.least_squares or fit.family.counts or fit.family.quasi)
+        or fit.design.penalties
+        or evidence.errors != "classical"
+    ):
         return None
     cases = fit.table.take(sample_cases(len(counts), counts, _CHECKED_CASES))
     return evidence.refitted(replace(fit.candidate, weights=None), cases)
 
 
-def check(evidence: Evidence) -> CheckResult:
-    fit = evidence.fit
-    counted, wanted = _CountedFit(fit.problem, fit.estimate), not usual_errors_wanted(evidence)
-    facts = {
-        "column": fit.candidate.weights,
-        "cases": round(counted.df_residual + fit.df_model),
-        "rows": fit.n,
-        "widening": sqrt(counted.df_residual / max(fit.df_residual, 1)),
-        "corrected": wanted,
-    }
-    return CheckResult("failed", facts, corrected=counted if wanted else None)
+def correct(whole: Evidence, cases: Evidence) -> Fit | None:
+    """The fit whose errors the report should quote, with the finding that says why among the results of `cases`."""
+    fit, wanted = whole.fit, not usual_errors_wanted(whole)
+    counted = _CountedFit(fit.problem, fit.estimate)
+    if fit.family.free_dispersion:
+        widening = sqrt(counted.df_residual / max(fit.df_residual, 1))
+        facts = {"column": fit.candidate.weights, "rows": fit.n, "widening": widening, "corrected": wanted}
+        cases.results["frequency_weights"] = CheckResult("failed", {**facts, "cases": count(whole)})
+        return counted if wanted else None
+    # A family that fixes the variance has counted every case already.
+    spread = cases.results.get("overdispersion")
+    if not (wanted and fit.family.name == "poisson" and spread and spread.verdict == "failed" and spread.corrected):
+        return None
+    quasi = with_options(fit, {"family": "quasipoisson"})
+    widening = spread.facts["widening"]
+    cases.results["overdispersion"] = replace(
+        spread, facts={**spread.facts, "corrected": True, "ratios": [widening] * 2}
+    )
+    return _CountedFit(quasi.problem, quasi.estimate)
+
+
+def count(evidence: Evidence) -> int:
+    assert evidence.fit.weights is not None
+    return round(float(evidence.fit.weights.sum()))

@@ -94,12 +94,16 @@ def check(evidence: Evidence, corrected: Fit | None = None) -> CheckResult | Non
             return CheckResult(verdict, facts, stored=stored)
         verdict, rows, stored["influential_rows"] = "failed", far, _describe(evidence, far)
     without = refit_without(evidence, rows[:most])
+    if without and len(rows) > 1 and without.fit.rank < evidence.fit.rank:
+        # They are all of some level, so that without them the comparison is gone, and not changed.
+        rows, without = rows[:1], refit_without(evidence, rows[:1])
+        stored["influential_rows"] = _describe(evidence, rows)
     if without and verdict == "failed" and len(rows) == 1 and (next_in_line := _judge(without))[0] == "failed":
         hidden: Ints = np.delete(np.arange(evidence.n), rows)[next_in_line[1]]
         glaring = hidden[np.abs(without.standardized[next_in_line[1]]) > _GLARING]
-        if len(hidden := np.union1d(glaring, _allies(evidence, rows, hidden))):
-            rows = np.concatenate([rows, hidden])
-            without = refit_without(evidence, rows[:_NAMED])
+        both = np.concatenate([rows, np.union1d(glaring, _allies(evidence, rows, hidden))])
+        if len(both) > 1 and (again := refit_without(evidence, both[:_NAMED])) and again.fit.rank == without.fit.rank:
+            rows, without = both, again
             stored["influential_rows"] = _describe(evidence, rows[:_NAMED])
     change = change_without(evidence, without, corrected) if without else None
     worst = rows[largest(np.abs(evidence.standardized[rows]), 1)]
@@ -112,6 +116,7 @@ def check(evidence: Evidence, corrected: Fit | None = None) -> CheckResult | Non
     if change and (change["lost"] or change["reversed"]) and not evidence.few:
         verdict = "failed"  # a finding rests on these rows, however close they lie to the fit
     facts |= {**_name(evidence, rows, most), "props": False, "change": change, "values": _values(evidence, rows)}
+    facts["standardized"] = float(evidence.standardized[rows[0]]) if len(rows) == 1 and not evidence.yes_or_no else None
     facts |= {"wild": _wild_value(evidence, rows), "edge": _edge(evidence, rows), "side": _side(evidence, rows)}
     return CheckResult(verdict, facts, "serious" if change and change["reversed"] else "warning", stored, without)
 
@@ -234,14 +239,16 @@ def _wild_value(evidence: Evidence, rows: Ints) -> dict[str, object] | None:
 
 
 def _edge(evidence: Evidence, rows: Ints) -> dict[str, str] | None:
-    """A predictor whose highest or lowest values these rows, and only they, have."""
-    table = evidence.fit.table
+    """The predictor in which these rows lie farthest beyond all the others, if they do in any."""
+    table, gaps = evidence.fit.table, {}
     for name in (name for name in evidence.fit.design.formula.predictors if table[name].kind == "number"):
         values = table[name].values[evidence.used]
         own, others = values[rows], np.delete(values, rows)
-        if np.ptp(others) and (own.min() > others.max() or own.max() < others.min()):
-            return {"column": name, "end": "highest" if own.min() > others.max() else "lowest"}
-    return None
+        if span := np.ptp(others):
+            gaps[name, "highest"] = (own.min() - others.max()) / span
+            gaps[name, "lowest"] = (others.min() - own.max()) / span
+    farthest = max(gaps, key=gaps.__getitem__, default=None)
+    return {"column": farthest[0], "end": farthest[1]} if farthest and gaps[farthest] > 0 else None
 
 
 def _side(evidence: Evidence, rows: Ints) -> str | None:

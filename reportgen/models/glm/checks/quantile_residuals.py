@@ -54,6 +54,13 @@ BOUNDS: dict[str, _Bounds] = {
 }
 
 
+def chance_up_to(fit: Fit, count: int, mean: Floats, trials: Floats) -> Floats:
+    """Of at most so many events, in a family of counts."""
+    if fit.family.name == "binomial":
+        return np.asarray(special.bdtr(np.minimum(count, trials), trials.astype(int), mean))
+    return BOUNDS[fit.family.name](fit, np.full(len(mean), float(count)), mean, trials)[1]
+
+
 def quantile_residuals(fit: Fit, positions: Ints) -> Floats:
     """A count stands for a range of probabilities, in which a seeded draw picks a place."""
     weights = np.ones(len(positions)) if fit.weights is None else fit.weights[positions]

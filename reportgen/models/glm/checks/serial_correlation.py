@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 from math import inf, sqrt
+from typing import Any
 
 import numpy as np
 
 from reportgen.arrays import Floats, Ints
 from reportgen.data.sources import TIME_NAME
 from reportgen.formula import find_column
-from reportgen.models.glm.checks import units
+from reportgen.models.glm.checks import corrections, units
 from reportgen.models.glm.checks.evidence import Evidence
 from reportgen.models.glm.checks.units import Grouping
 from reportgen.models.glm.checks.verdicts import DETECTED, CheckResult, judge
@@ -25,7 +26,8 @@ _ONE_WAY = 0.75  # the share of steps that go one way in a column that is sorted
 _ROUGHLY_SORTED = 0.7  # the response's rank correlation with the row number
 _EVEN = 0.75  # the share of a calendar's steps that are of one size
 _WANDERING = -0.2  # the correlation of successive steps: about 0 in a random walk, and -0.5 in noise about a trend
-_SERIES_ROWS = 30
+_SERIES_ROWS, _SERIES_VALUES = 30, 15
+_STRETCHES = 12
 _ISO_DATE = re.compile(r"\d{4}-\d\d[-\d :T]*")
 _NUMBER = re.compile(r"\d+(\.\d+)?")
 _EXACT_ROWS = 100  # as in lmtest
@@ -63,7 +65,7 @@ def _in_order(evidence: Evidence, groupings: list[Grouping]) -> CheckResult:
     statistic = float(steps @ steps / evidence.squares)
     p_value, correlation = _p_value(evidence, order, statistic), float(residual[1:] @ residual[:-1] / evidence.squares)
     cluster = evidence.fit.candidate.cluster
-    facts = {
+    facts: dict[str, Any] = {
         "statistic": statistic,
         "p_value": p_value,
         "correlation": correlation,
@@ -89,8 +91,18 @@ def _in_order(evidence: Evidence, groupings: list[Grouping]) -> CheckResult:
         if p_value < DETECTED and verdict != "slight" and not (statistic <= _STRONG and p_value < _BEYOND_DOUBT):
             verdict = "untested"
     facts |= {"basis": basis, "qualified": basis == "file"}
+    if verdict == "failed" and correlation > 0 and series is None and evidence.n >= _SERIES_ROWS:
+        facts |= _by_stretch(evidence, order) | {"harmless": False}
     stored = {"durbin_watson": Statistic(statistic, p_value)}
     return CheckResult(verdict, facts, "warning" if correlation > 0 else "note", stored)
+
+
+def _by_stretch(evidence: Evidence, order: Ints | slice) -> dict[str, Any]:
+    """How much the errors widen when only a few long stretches of the series are taken to be independent."""
+    stretch = np.zeros(len(evidence.fit.table))
+    stretch[evidence.positions(np.arange(evidence.n)[order])] = np.arange(evidence.n) * _STRETCHES // evidence.n
+    clustered = corrections.clustered(evidence.fit, " stretch", Column("number", stretch))
+    return corrections.consequences(evidence, clustered) | {"stretches": _STRETCHES}
 
 
 def time_column(evidence: Evidence) -> str | None:
@@ -188,7 +200,7 @@ def _are_series(evidence: Evidence) -> bool:
 
 def _wanders(values: Floats) -> bool:
     steps = np.diff(values)
-    if len(np.unique(values)) < len(values) / 2 or steps.min() >= 0 or steps.max() <= 0:
+    if len(np.unique(values)) < _SERIES_VALUES or np.mean(steps == 0) > 0.5 or steps.min() >= 0 or steps.max() <= 0:
         return False
     return bool(
         np.corrcoef(steps[1:], steps[:-1])[0, 1] > _WANDERING and np.corrcoef(values[1:], values[:-1])[0, 1] > 0.8

@@ -20,7 +20,8 @@ def check(evidence: Evidence) -> CheckResult | None:
     cases = _cases(evidence)
     spare = cases - fit.df_model
     # A small designed experiment is as large as it was meant to be, and its tests allow for that.
-    designed = evidence.factors_only and fit.least_squares and spare >= _DESIGNED_SPARE
+    planned = evidence.factors_only or evidence.spec.report.design == "experiment" or _balanced(evidence)
+    designed = planned and fit.least_squares and spare >= _DESIGNED_SPARE
     if (spare < _SPARE_ROWS or cases < _ROWS_EACH * size) and not (designed and (evidence.few or _balanced(evidence))):
         short = "all" if fit.df_residual <= 0 else "rows"
         return CheckResult("failed", {**facts, "short": short}, "serious" if spare < 2 else "warning")

@@ -3,14 +3,20 @@
 from __future__ import annotations
 
 from functools import partial
+from itertools import permutations
+from math import isnan
 from typing import Any
+
+from markupsafe import Markup
 
 from reportgen.document.blocks import Paragraph
 from reportgen.document.text import Text
 from reportgen.report import findings, scores
 from reportgen.report.context import Context, sentences
-from reportgen.report.sections.comparison.names import called, described, tied_names
+from reportgen.report.sections.comparison.names import called, described, term_list, tied_names
 from reportgen.results.evaluation import Comparison
+
+_MOST_DIFFERENT = 3  # terms
 
 
 def headline(context: Context) -> Text:
@@ -30,8 +36,24 @@ def headline(context: Context) -> Text:
         passage = "best_but_complex" if simpler else "best_tied"
     rival = next((one for one in tied if one.name != chosen.name), None)
     rejected = rival is not None and _rejected(context, comparison, rival.name)
+    facts["difference"] = _difference(context, comparison)
     said = context.say(f"comparison.headline_{passage}", **facts, others=len(tied) - 1, rival=rival, rejected=rejected)
     return sentences([said, _challenge(context, comparison, facts)]).text
+
+
+def _difference(context: Context, comparison: Comparison) -> Markup:
+    """The few terms that set two candidates apart, with the test if one is within the other."""
+    if len(comparison.standings) != 2 or any(model.method or model.sweep for model in context.analysis.models):
+        return Markup()
+    chosen, other = sorted(comparison.standings, key=lambda one: one.name != context.analysis.selected)
+    own, others = ([term for term in one.terms if term not in two.terms] for one, two in permutations((chosen, other)))
+    if not 0 < len(own) + len(others) <= _MOST_DIFFERENT or len(own) == len(chosen.terms):
+        return Markup()
+    p_value = next((test.p_value for test in comparison.nested if not isnan(test.p_value)), None)
+    terms = {"own": term_list(context, own), "others": term_list(context, others)}
+    return context.prose.markup(
+        "comparison.difference", name=called(context, comparison, other.name), p=p_value, **terms
+    )
 
 
 def _rejected(context: Context, comparison: Comparison, name: str) -> bool:

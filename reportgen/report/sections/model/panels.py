@@ -16,6 +16,7 @@ from reportgen.report.quantities import setting_text
 from reportgen.results.effects import Effect, Trace, View
 
 _UPRIGHT_GROUPS, _UPRIGHT_LETTERS = 6, 32  # with more, the names go down the side
+_MOST_UPRIGHT = 10  # even of single letters
 _BANDED_TRACES = 3
 _STRAYS = 0.005  # of the points, at each end
 _GOLDEN = 0.6180339887
@@ -24,7 +25,7 @@ _GOLDEN = 0.6180339887
 def is_tall(words: Phrases, effect: Effect) -> bool:
     groups = effect.view.groups if effect.view else ()
     letters = (len(setting_text(words.context, group)) + 1 for group in groups)
-    return len(groups) > _UPRIGHT_GROUPS and sum(letters) > _UPRIGHT_LETTERS
+    return len(groups) > _MOST_UPRIGHT or (len(groups) > _UPRIGHT_GROUPS and sum(letters) > _UPRIGHT_LETTERS)
 
 
 def _draws_zeros(words: Phrases) -> bool:
@@ -69,7 +70,7 @@ def estimate_layers(view: View, trace: Trace, ink: Ink, label: str | None, shift
     if view.groups:
         x = trace.x + shift
         # Lines that are not parallel are how an interaction is seen.
-        joined: list[Layer] = [Line(x, trace.fit, ink)] if len(view.traces) > 1 else []
+        joined: list[Layer] = [Line(x, trace.fit, ink)] if len(view.traces) > 1 and len(x) <= _MOST_UPRIGHT else []
         return [*joined, Segments(x, trace.low, ink, x_end=x, y_end=trace.high), Points(x, trace.fit, ink, label, True)]
     line = Line(trace.x, trace.fit, ink, label, prominent=True)
     return [Band(trace.x, trace.low, ink, y_end=trace.high), line] if len(view.traces) <= _BANDED_TRACES else [line]

@@ -47,7 +47,7 @@ def scores_by_set(context: Context) -> Tabular:
     note = sentences(context.say(f"performance.note_{name}", **facts) for name, applies in notes.items() if applies)
     return tabular(
         "scores",
-        context.say("performance.scores_caption", **facts),
+        context.say("performance.scores_caption", only_fitted=len(rows) == 1, **facts),
         ["Set", "Rows", *headings],
         zip(rows, *columns, strict=True),
         note=note.text,
