@@ -20,7 +20,7 @@ from reportgen.table import Table
 _TRACES, _GROUPS = 6, 40
 _ROWS_BEHIND, _CASES = 600, 1_000_000
 _UNSORTED_GROUPS = 6
-_POOLS, _POOL_SIZE, _OWN_POINT = 10, 15, 6
+_POOLS, _POOL_SIZE, _OWN_POINT, _WELL_FILLED = 10, 15, 6, 50
 _NONE = np.empty(0)
 
 
@@ -125,7 +125,8 @@ def _pooled_shares(fit: Fit, name: str) -> tuple[Floats, Floats]:
     x, y, cases = fit.table[name].values[cases > 0], fit.response[cases > 0], cases[cases > 0]
     values, pools = np.unique(x, return_inverse=True)
     sizes = np.bincount(pools, cases)
-    if len(values) > _POOLS and (len(values) > 3 * _POOLS or np.median(sizes) < _OWN_POINT):
+    filled = np.median(sizes) >= (_OWN_POINT if len(values) <= 3 * _POOLS else _WELL_FILLED)
+    if len(values) > _POOLS and not (filled and len(values) <= _ROWS_BEHIND):
         count = np.clip(cases.sum() // _POOL_SIZE, 4, _POOLS)
         ranges = np.floor(count * (np.cumsum(sizes) - sizes / 2) / cases.sum())
         pools = np.unique(ranges, return_inverse=True)[1][pools]

@@ -17,9 +17,9 @@ from reportgen.results.common import Finding
 
 _MOST_NAMED, _MOST_ROWS, _MOST_NOTES = 3, 8, 2
 # Not every kind of model measures these.
-_OPTIONAL = """all_rows apart bend carries corrected curved edge ends estimates excess factors_only first fix
-    flattens harmless heaviest interaction jointly middle one_row outliers ratios refitted side sparse square
-    standardized straight stretches turn unused well_filled wild without_rows zeros"""
+_OPTIONAL = """all_rows apart bend carries corrected curved edge ends estimates excess factors_only first fix flattens
+    funnel harmless heaviest interaction jointly one_row outliers ratios refitted side sparse square standardized
+    straight stretches turn unused well_filled wild without_rows zeros"""
 
 
 def summary(context: Context, finding: Finding) -> Text:
@@ -38,7 +38,7 @@ def _with_fix(context: Context, finding: Finding) -> Text:
     fix = finding.facts.get("fix") if finding.code == "non_linearity" and finding.severity != "note" else None
     if not fix or not (fix["gained"] or fix["lost"]) or context.analysis.reported.corrected:  # the trial's are not
         return ()
-    gained, lost = ([reader_name(context, term, first=False) for term in fix[key]] for key in ("gained", "lost"))
+    gained, lost = ([_predictor(context, term) for term in fix[key]] for key in ("gained", "lost"))
     return context.say("trust.with_fix", change=change_in_words(context, fix, "with"), gained=gained, lost=lost)
 
 
@@ -67,6 +67,7 @@ def passage(context: Context, code: str, name: str, facts: Mapping[str, Any]) ->
         "labels": lambda columns: [context.variable(column).label for column in columns],
         "level_of": lambda column, level: context.variable(column).level_label(level),
         "named": lambda term: reader_name(context, term, first=False),
+        "predictor": partial(_predictor, context),
         "coefficients_of": partial(_coefficients_of, context),
         "rows_called": partial(_rows_called, context),
         "codes": lambda texts: [Markup("<code>{}</code>").format(text) for text in texts],
@@ -88,6 +89,14 @@ def change_in_words(context: Context, fix: Mapping[str, Any], form: str) -> Mark
     names = [context.variable(column).label for column in fix["columns"]]
     change = context.prose.markup(f"diagnostics.{form}_{fix['kind']}", names=names, **fix)
     return context.prose.markup("diagnostics.advice", change=change, **fix) if form == "advice" else change
+
+
+def _predictor(context: Context, coefficient: str) -> str:
+    """The name of its term, where that has no other coefficient: "sex", and not "sex: female"."""
+    layouts = context.analysis.reported.layouts
+    own = layouts.get(coefficient)
+    alone = own and own.factors and sum(layout.term == own.term for layout in layouts.values()) == 1
+    return reader_name(context, own.term if own and alone else coefficient, first=False)
 
 
 def _quantity(context: Context, column: str, value: float | str, shown: bool = True) -> str:

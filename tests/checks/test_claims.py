@@ -133,7 +133,9 @@ def test_unequal_slopes_are_stated_once_with_their_direction(report_text, rng):
     x, g = rng.normal(size=90), np.resize(list("abc"), 90)
     y = x * np.resize([1, 3, 0], 90) + rng.normal(size=90)
     text = report_text({"models": "y ~ x + g"}, x=x, g=g, y=y)
-    assert text.count("The association with x is stronger where g is b than where it is c.") == 1
+    (sizes,) = re.findall(r"x is stronger where g is b than where it is c \(coefficients (\S+) and (\S+)\)", text)
+    slopes = [np.polyfit(x[g == level], y[g == level], 1)[0] for level in "bc"]
+    assert [float(size.replace("−", "-")) for size in sizes] == pytest.approx(slopes, rel=0.01)
     assert "misses" not in text
 
 
@@ -657,3 +659,32 @@ def test_a_hazard_that_is_level_and_then_rises_is_described(report_text, rng):
     time = rng.exponential(np.exp(-0.12 * np.maximum(age - 50, 0)))
     text = report_text({"models": "Surv(time, died) ~ age"}, time=time, died=np.ones(900), age=age)
     assert "the relation is nearly level and then rises" in text
+
+
+def test_a_wave_is_called_neither_a_peak_nor_a_trough(report_text, rng):
+    x = rng.uniform(0, 10, 900)
+    y = np.interp(x, [0, 2.5, 8.5, 10], [3, 0, 4, 1]) + rng.normal(0, 0.5, 900)
+    text = report_text({"models": "y ~ x"}, x=x, y=y)
+    assert "misses" in text
+    assert not re.search("U-shaped|and then (rises|falls|levels)", text)
+
+
+def test_a_turn_is_placed_to_digits_that_suit_the_spread(report_text, rng):
+    x = rng.uniform(-121.6, -121.0, 600)
+    text = report_text({"models": "y ~ x"}, x=x, y=50 * (x + 121.3) ** 2 + rng.normal(size=600))
+    assert float(re.search(r"It turns roughly where x is −([\d.]+)\.", text)[1]) == pytest.approx(121.3, abs=0.04)
+
+
+def test_one_term_that_breaks_proportional_odds_is_not_diluted_by_the_rest(analyse, rng):
+    noise, arm = dict(zip("abcdefgh", rng.normal(size=(8, 600)), strict=True)), np.arange(600) % 2
+    y = np.searchsorted([-1, 0, 1], rng.logistic(size=600) * (1 + arm))
+    model = {"formula": "y ~ .", "family": "ordinal"}
+    assert analyse({"models": model}, y=y, arm=arm, **noise).finding("non_proportional_odds").facts["columns"] == [
+        "arm"
+    ]
+
+
+def test_the_boxes_of_a_logged_response_have_their_fences_on_that_scale(analyse, rng):
+    y = np.exp(2 * np.tile(np.linspace(-2, 2, 50), 2))
+    (boxes,) = analyse({"models": "log(y) ~ g"}, y=y, g=np.repeat(list("ab"), 50)).exploration.shown.relations
+    assert not len(boxes.outliers)

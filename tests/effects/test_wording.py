@@ -212,7 +212,7 @@ def test_a_long_model_words_only_its_strongest_predictors():
     columns["y"] = sum(1.15**i * columns[f"x{i}"] for i in range(40)) + rng.normal(size=400)
     context = context_for("y ~ .", columns, spec={"report": {"focus": "x3"}})
     assert re.findall(r"unit increase in (x\d+)", answer(context)) == ["x3", "x39"]
-    assert "The table gives the other estimates" in section(context)
+    assert len(re.findall(r"unit increase in x\d+", section(context))) <= 7
     assert exhibit(context, "equation").parts[-1] == r"+ \cdots"
 
 

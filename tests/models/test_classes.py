@@ -154,7 +154,8 @@ def test_the_page_uses_the_datas_labels(report_text):
     assert "the odds of a higher level of pain" in ordinal
     assert "are, in order, none, mild, bad and severe" in ordinal
     assert "the odds that pain is severe rather than none" in multinomial
-    assert "Actual and predicted outcomes" in multinomial
+    marked = report_text(spec("multinomial", variables=variables, report={"preset": "coursework"}), **ROWS)
+    assert "Actual and predicted outcomes" in marked
 
 
 @pytest.mark.parametrize("family", FAMILIES)

@@ -119,9 +119,13 @@ def _proportional(fit: ClassFit, found: ClassDiagnostics) -> Judgement:
     test, each, cases = found.proportional_odds, found.proportional_odds_by_coefficient, fit.likelihood.weights.sum()
     if test is None:
         return Judgement("untested", {"test": None})
-    verdict = judge(test.p_value, material=test.statistic - test.df >= _MATERIAL * cases, few=cases < _FEW_CASES)
-    if verdict == "failed" and cases < _CASES_FOR_EACH_DF * test.df and test.p_value > _BEYOND_DOUBT:
+    # Sound terms can dilute the overall test, so a single coefficient counts too, after Bonferroni's correction.
+    worst = min(each.values(), key=lambda own: own.p_value)
+    p_value, decisive = min((test.p_value, test), (len(each) * worst.p_value, worst), key=lambda pair: pair[0])
+    verdict = judge(p_value, material=decisive.statistic - decisive.df >= _MATERIAL * cases, few=cases < _FEW_CASES)
+    if verdict == "failed" and cases < _CASES_FOR_EACH_DF * decisive.df and p_value > _BEYOND_DOUBT:
         verdict = "borderline"
     columns = _predictors(fit, [name for name, own in each.items() if own.p_value < LEVEL / len(each)])
     partial = len(each) < fit.kept.sum() - 1 or len(found.slopes_by_split) < len(fit.seen) - 1
-    return Judgement(verdict, {"test": test, "p_value": test.p_value, "columns": columns, "partial": partial})
+    facts = {"test": test, "p_value": p_value, "columns": columns, "partial": partial}
+    return Judgement(verdict, facts | {"by_term": p_value < min(LEVEL, test.p_value)})

@@ -12,13 +12,11 @@ from reportgen.formula.natural_order import natural_order
 from reportgen.models.classes.results import ClassDiagnostics, ClassResult
 from reportgen.report import scores
 from reportgen.report.context import Context, Item, OnRequest, Teaching, sentences, tabular
-from reportgen.report.exhibits import block_of
 from reportgen.report.meaning.answer import answer
 from reportgen.report.meaning.phrases import Phrases
 from reportgen.report.quantities import ratio_texts
 from reportgen.report.sections import data, diagnostics, model
 from reportgen.report.sections.model import coefficients
-from reportgen.report.sections.performance import headline
 from reportgen.report.sections.performance.tables import confusion
 from reportgen.report.term_names import reader_name
 
@@ -76,9 +74,9 @@ def _diagnostics(context: Context) -> list[Item]:
     if found.slopes_by_split:
         table, fits = _by_split(context, found), len(found.slopes_by_split) < scores.MOST_CLASSES_SHOWN
         items.append(table if fits and context.analysis.finding("non_proportional_odds") else OnRequest(table))
-    # With rows held out, the section on performance has it. Without, it only bears out an accuracy that was quoted.
+    # With rows held out, the section on performance has it.
     tables = confusion(context) if context.analysis.performance.basis == "train" else []
-    return [*items, *(tables if headline(context) else (OnRequest(block_of(table)) for table in tables))]
+    return [*items, *(Teaching(table) if isinstance(table, Tabular) else table for table in tables)]
 
 
 def _data(context: Context) -> list[Item]:

@@ -23,6 +23,7 @@ from reportgen.tails import chi_squared_tail
 _MOST_CURVES, _MOST_STEPS, _MOST_LANDMARKS = 6, 1000, 6
 _ROUNDING = 1e-8
 _EVENTS_FOR_THIRDS = 30
+_DWARFS = 4  # a ratio of chi-squared statistics
 
 
 def kaplan_meier(fit: CoxFit, focus: str | None, confidence: float) -> KaplanMeier:
@@ -87,10 +88,14 @@ def _grouping(fit: CoxFit, focus: str | None) -> str | None:
     """The focus, else the predictor of few groups with the most evidence, else the strata or a number."""
     formula, table = fit.design.formula, fit.table
 
-    def p_value(name: str) -> float:
+    def test(name: str) -> tuple[float, float]:
         numbers = [number for number, term in enumerate(formula.terms, 1) if name in term.columns]
-        found = float(np.nan_to_num(fit.joint_test(np.isin(fit.design.assign, numbers))[2], nan=1))
-        return LEVEL if MODEST <= found < LEVEL else found  # the order of the formula then decides
+        statistic, df, p_value = fit.joint_test(np.isin(fit.design.assign, numbers))
+        return float(np.nan_to_num(p_value, nan=1)), float(np.nan_to_num(statistic * df))
+
+    def p_value(name: str) -> tuple[float, float]:
+        found, statistic = test(name)
+        return (LEVEL, 0) if MODEST <= found < LEVEL else (found, -statistic)  # the order of the formula then decides
 
     sizes = {name: len(np.unique(table[name].values)) for name in formula.columns}
     in_factors = {name for factor in fit.design.factors for name in names_in(factor.node)}
@@ -102,7 +107,11 @@ def _grouping(fit: CoxFit, focus: str | None) -> str | None:
     numbers = [name for name in formula.predictors if not table[name].categorical and sizes[name] > 1]
     numbers = sorted(numbers, key=p_value) if fit.events >= _EVENTS_FOR_THIRDS else []
     asked = [name for name in numbers if focus and name == column_or_name(focus, table.columns)]
-    return next(iter([*asked, *few, *(name for name in numbers if name not in in_factors)]), None)
+    numbers = [name for name in numbers if name not in in_factors]
+    # A grouping that is neither asked about nor named first gives way to a number that dwarfs it.
+    minor = few and not focus and few[0] in formula.predictors[1:] and numbers and test(numbers[0])[0] < MODEST
+    leading = numbers[:1] if minor and test(numbers[0])[1] > _DWARFS * test(few[0])[1] else []
+    return next(iter([*asked, *leading, *few, *numbers]), None)
 
 
 def _as_groups(column: Column) -> tuple[Column, dict[int, tuple[float, float]]]:

@@ -64,14 +64,18 @@ def _model(context: Context) -> list[Item]:
     items = model.build(context)
     listed = isinstance(items[-1], Teaching) and isinstance(items[-1].block, Verbatim)
     end = len(items) - 2 if listed else len(items)  # R's summary stays last
-    return [*items[:end], sentences(_spreads(context)), _table(context), *_figure(context), *items[end:]]
+    said = [sentences(spreads)] if (spreads := list(_spreads(context))) else []
+    return [*items[:end], *said, _table(context), *_figure(context), *items[end:]]
 
 
 def _spreads(context: Context) -> Iterator[Text]:
     reported, number = _reported(context), context.numbers.number
     own_scale = reported.reml and not reported.response_transform
     unit = context.variable(context.analysis.data.response).unit if own_scale else None
-    yield context.say("models/mixed.typical" if any(row.sd for row in reported.random) else "models/mixed.no_spread")
+    if not any(row.sd for row in reported.random):
+        yield context.say("models/mixed.no_spread")
+    elif not context.summarised:  # page one points to the table
+        yield context.say("models/mixed.typical")
     for row in (row for row in reported.random[:3] if row.sd):
         facts = {"group": _group(context, row), "term": _term(context, row.term, first=False)}
         if row.term != "(Intercept)":

@@ -34,7 +34,7 @@ from reportgen.report.meaning.trust import overlap, rivalry, withheld
 from reportgen.results.effects import Effect, TermTest
 from reportgen.tails import chi_squared_tail
 
-_FEW_PREDICTORS = 3
+_FEW_PREDICTORS, _LONG_FORMULA = 3, 8
 _NAMED_UNCLEAR = 5
 _PLAIN = 0.001  # a p-value
 # These head a long formula by habit.
@@ -138,6 +138,8 @@ def _first_named(words: Phrases, clear: list[Effect]) -> list[Effect]:
     simple = [e for e in found.effects if first in e.terms and len(e.changes) == 1 and not e.partners]
     asked = not (found.focus or any(effect.treatment for effect in found.effects))
     short = _room(words) > 1 and len(found.predictors) <= _FEW_PREDICTORS + 1
+    if len(found.predictors) > _LONG_FORMULA:
+        return []  # whose order is more likely that of the file
     if len(found.predictors) > _FEW_PREDICTORS + 1:
         simple = [effect for effect in simple if not _USUAL_COVARIATES.fullmatch(effect.column)]
     wanted = [e for e in simple[:1] if e in clear or (short and is_unclear(words, e))]

@@ -132,7 +132,8 @@ def _heights(words: Phrases, effect: Effect, again: bool = True) -> Text:
     if inherent_order([setting_text(words.context, setting) for setting, _ in pairs]) is None:
         pairs.sort(key=lambda pair: -pair[1])
     levels = [lone_level(words.context, setting) for setting, _ in pairs]
-    points = list(zip(words.predictions(*(mean for _, mean in pairs)), levels, strict=True))
+    texts = words.predictions(*(mean for _, mean in pairs), percent_digits=3)  # as in the table of the groups
+    points = list(zip(texts, levels, strict=True))
     return words.say("meaning.heights", points=points, again=again, **_facts(words, effect))
 
 

@@ -38,13 +38,13 @@ def without_rows(words: Phrases, effect: Effect) -> list[Text]:
 
 
 def _joint_test(words: Phrases, effect: Effect) -> dict[str, Any]:
-    """Whether the levels of a factor differ clearly without the rows, where that is not what they do with them."""
+    """Whether the levels of a factor differ clearly without the rows."""
     finding = failed(words.context, "influential_rows")
     p_value = finding.facts["change"]["tests"].get(effect.terms[0]) if finding and len(effect.terms) == 1 else None
     if p_value is None or effect.groups <= 2:
         return {"differ": None}
     differ = words.rejects(TermTest(effect.test.df, p_value))
-    return {"differ": None if differ == words.rejects(effect.test) else differ, "p": p_value}
+    return {"differ": differ, "still": differ == words.rejects(effect.test), "p": p_value}
 
 
 def hidden_by_rows(words: Phrases, effect: Effect) -> list[Text]:

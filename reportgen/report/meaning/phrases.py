@@ -258,10 +258,10 @@ class Phrases:
         noise = 1e-12 * max(map(abs, predictions)) if self.found.scale == "difference" else 0
         return [0 if abs(value) < noise < math.inf else value * self.per for value in predictions]
 
-    def predictions(self, *predictions: float, unit: bool = True) -> list[str]:
+    def predictions(self, *predictions: float, unit: bool = True, percent_digits: int = 2) -> list[str]:
         values = self.as_quoted(predictions)
         if self.binary:
-            for digits in range(2, 6):
+            for digits in range(percent_digits, 6):
                 texts = [self.numbers.percent(value, digits) for value in values]
                 if len(set(texts)) >= len({round(value, 9) for value in values}):
                     break

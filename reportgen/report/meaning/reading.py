@@ -107,4 +107,4 @@ def _the_rest(words: Phrases, said: list[Effect]) -> list[Text]:
     if count == len(left) and all(is_unclear(words, effect) for effect in left):
         names = [words.label(effect.column) for effect in left]
         return [words.say("meaning.unclear", names=names, experiment=words.experiment), *closing]
-    return [words.say("meaning.left_to_table"), *closing]
+    return closing

@@ -125,6 +125,8 @@ def no_slope(context: Context, effect: Effect) -> dict[str, object]:
     way = effect.changes[0].direction if len(effect.changes) == 1 and not turn else None
     name, ratio = context.variable(effect.column).label, context.analysis.reported.ratio
     exact = bool(finding and finding.facts.get("share", 0) >= _NOTHING_ELSE)
-    ends = finding.facts.get("middle") if finding and turn else None
-    middle = [value_text(context, effect.column, float(f"{end:.3g}")) for end in ends or ()]
-    return {"name": name, "shape": turn or way, "ratio": ratio, "exact": exact, "middle": middle}
+    at, place = finding.facts.get("turns_at") if finding and turn else None, None
+    for seen in (one for one in context.analysis.exploration.numbers if one.name == effect.column and at is not None):
+        # To a tenth of the spread, whatever the size of the number.
+        place = value_text(context, seen.name, round(at or 0.0, 1 - math.floor(math.log10(seen.sd))))
+    return {"name": name, "shape": turn or way, "ratio": ratio, "exact": exact, "place": place}

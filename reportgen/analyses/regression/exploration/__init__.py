@@ -46,10 +46,10 @@ def explore(dataset: Dataset, sets: Ints | None, selected: Candidate, derived: M
     # A count of successes means little without its number of trials.
     hidden = restated | set(names_in(selected.formula.response) if own.kind == "share" else ())
     columns = {name: column for name, column in columns.items() if name not in hidden}
-    shown = _explore(dataset, response, columns, own, sets, cases, logged)
+    shown = replace(_explore(dataset, response, columns, own, sets, cases, logged), logged=logged)
     shown = _dummies_as_groups(shown, columns, own, sets, cases) or shown
     rate = float(np.average(own.values, weights=own.weights)) if own.kind == "rate" else np.nan
-    return replace(plain, rate=rate, restated=restated, modelled=replace(shown, logged=logged))
+    return replace(plain, rate=rate, restated=restated, modelled=shown)
 
 
 def _explore(
@@ -88,7 +88,9 @@ def _explore(
         event=outcome.event,
         event_share=float(np.average(outcome.values, weights=cases)) if outcome.kind == "binary" else np.nan,
         ranked=tuple(ranked),
-        relations=tuple(relate(name, columns[name], outcome, rows, sets) for name in ranked[:_RELATED]),
+        relations=tuple(
+            relate(name, columns[name], outcome, rows, sets, response in logged) for name in ranked[:_RELATED]
+        ),
         response=response,
         pairs={name: np.asarray(columns[name].values[paired]) for name in numeric[:_PAIRED]},
     )
@@ -103,7 +105,10 @@ def _dummies_as_groups(
     if not groups:
         return None
     rows = sample_cases(len(outcome.values), cases, _SORTED_ROWS)
-    relations = (relate(r.name, groups[r.name], outcome, rows, sets) if r.name in groups else r for r in seen.relations)
+    log = seen.response in seen.logged
+    relations = (
+        relate(r.name, groups[r.name], outcome, rows, sets, log) if r.name in groups else r for r in seen.relations
+    )
     return replace(
         seen,
         numbers=tuple(one for one in seen.numbers if one.name not in groups),

@@ -40,7 +40,9 @@ def strength(column: Column, y: Floats) -> float:
     return float(share) if np.isfinite(share) else -1.0
 
 
-def relate(name: str, column: Column, outcome: DrawnOutcome, rows: Ints, sets: Ints | None) -> Relation:
+def relate(
+    name: str, column: Column, outcome: DrawnOutcome, rows: Ints, sets: Ints | None, log: bool = False
+) -> Relation:
     """Summaries use `rows`; a scatter draws its own sample, which keeps the extremes of all rows."""
     if outcome.weights is not None:
         rows = np.flatnonzero(outcome.weights)
@@ -55,6 +57,9 @@ def relate(name: str, column: Column, outcome: DrawnOutcome, rows: Ints, sets: I
         names = tuple(natural_order([levels[level] for level in np.sort(commonest)]))
         members = [codes == levels.index(level) for level in names]
         omitted = int(np.count_nonzero(counts)) - len(names)
+        if not pooled and log:  # the fences belong on the scale that is drawn
+            boxes = _boxes(name, [np.log(y[member]) for member in members], names, omitted)
+            return replace(boxes, five=np.exp(boxes.five), outliers=np.exp(boxes.outliers))
         if not pooled:
             return _boxes(name, [y[member] for member in members], names, omitted)
         shares = _shares(name, np.arange(len(names), dtype=float), members, y, weights, outcome.kind)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import groupby
+
 import numpy as np
 
 from reportgen.arrays import Floats
@@ -10,13 +12,16 @@ from reportgen.models.glm.checks.bends import is_straight, own_columns
 from reportgen.models.glm.checks.evidence import Evidence
 
 _CLEAR, _TURNS = 2.5, 2.0  # standard errors, for a change of slope and for each side of a turn
+_FINER, _DOUBT = (0.15, 0.33, 0.5, 0.67, 0.85), 1.8  # quantiles, and the standard errors that give a piece a direction
+_WAYS = {"peak": [1, -1], "trough": [-1, 1], "rise": [1], "fall": [-1]}
+_RIPPLE = 0.15  # of the curve's height
 _FEWEST = 5  # rows
 _LEVEL = 0.2  # of the steepest slope
 _LOPSIDED = 0.1  # the lower side's height, against the higher one's
 
 
 def course(evidence: Evidence, name: str) -> dict[str, object]:
-    """The facts `bend`, such as "peak" or "rise_low" (steepest at low values), `flattens`, and the `middle` third.
+    """The facts `bend`, such as "peak" or "rise_low" (steepest at low values), `flattens`, and where it `turns_at`.
 
     There are none unless the predictor enters as one rising column, under a link that rises too.
     """
@@ -31,21 +36,40 @@ def course(evidence: Evidence, name: str) -> dict[str, object]:
     x = evidence.sample_matrix[:, place]
     if (edges := thirds(x)) is None:
         return {}
-    root = evidence.root_weights(positions)
-    hinges = np.maximum(x[:, None] - edges[1:3], 0) * (1 if root is None else root[:, None])
+    found = shape(*_slopes(evidence, place, edges[1:3]), np.diff(edges))
+    knots = np.unique(np.quantile(x, _FINER, method="inverted_cdf"))
+    knots = knots[(x.min() < knots) & (knots < x.max())]
+    slopes, noise = _slopes(evidence, place, knots)
+    rises = slopes * np.diff([edges[0], *knots, edges[-1]])
+    large = np.abs(rises) >= _RIPPLE * np.ptp(np.append(0, np.cumsum(rises)))
+    directed = large & (np.abs(slopes) > _DOUBT * np.linalg.norm(noise, axis=1))
+    if found["bend"] and not _bears_out(found, np.sign(slopes[directed])):
+        return {"bend": None}
+    if found["bend"] in ("peak", "trough"):
+        heights = np.append(0, np.cumsum(rises[1:-1])) * (1 if found["bend"] == "peak" else -1)
+        found["turns_at"] = float(fit.table[name].values[positions][x == knots[heights.argmax()]][0])
+    return found
+
+
+def _bears_out(found: dict[str, object], signs: Floats) -> bool:
+    """Whether shorter pieces, of which these have a direction, turn just as often as was found."""
+    runs = [sign for sign, _ in groupby(signs.tolist())]
+    ways = _WAYS[str(found["bend"]).partition("_")[0]]
+    return runs == ways[: len(runs)] or runs == ways[1:]
+
+
+def _slopes(evidence: Evidence, place: int, knots: Floats) -> tuple[Floats, Floats]:
+    """Of the column at `place`, between these knots, and a root of their covariance, (pieces, rows)."""
+    fit, root = evidence.fit, evidence.root_weights(evidence.positions(evidence.sample))
+    hinges = np.maximum(evidence.sample_matrix[:, [place]] - knots, 0) * (1 if root is None else root[:, None])
     matrix = np.column_stack([evidence.matrix(evidence.sample), hinges])
     norms = np.fmax(np.linalg.norm(matrix, axis=0), 1e-300)
     solver = np.linalg.pinv(matrix / norms) / norms[:, None]
     residual = evidence.residual[evidence.sample]
     # HC3's weights, so that neither one far row nor an uneven spread can make a slope look clear.
     left = (residual - matrix @ (solver @ residual)) / np.fmax(1 - np.sum(matrix * solver.T, axis=1), 1e-3)
-    pieces = np.cumsum(solver[[place, -2, -1]], axis=0)
-    slopes = fit.coefficients[fit.kept][place] + pieces @ residual
-    found = shape(slopes, pieces * left, np.diff(edges))
-    if found["bend"] in ("peak", "trough"):
-        middle = np.quantile(fit.table[name].values[positions], [1 / 3, 2 / 3], method="inverted_cdf")
-        found["middle"] = middle.tolist()
-    return found
+    pieces = np.cumsum(solver[[place, *range(-len(knots), 0)]], axis=0)
+    return fit.coefficients[fit.kept][place] + pieces @ residual, pieces * left
 
 
 def misfit_at_ends(evidence: Evidence) -> str | None:

@@ -65,7 +65,7 @@ def _with_course(evidence: Evidence, result: CheckResult) -> CheckResult:
     """On enough rows, a turn that a trial's parabola found must show in the slopes of the two outer thirds."""
     name = result.facts.get("column") or next(iter(result.facts.get("curved", ())), None)
     found = course(evidence, name) if name else {"ends": misfit_at_ends(evidence)}
-    turn = found.get("bend") if found.get("middle") else None
+    turn = found.get("bend") if "turns_at" in found else None
     checked = name and found and (not evidence.few or turn)
     return replace(result, facts={**result.facts, **found, **({"turn": turn} if checked else {})})
 

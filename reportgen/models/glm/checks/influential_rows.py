@@ -31,6 +31,7 @@ _GLARING = 5.0  # a standardized residual
 _DWARFING = 0.5  # the fall in the residual SD without one row
 _WILD = 2.0  # times the range of the other rows
 _FAR_OUT = 0.2  # a leverage
+_SEVERAL_DOZEN = 40  # rows
 _SHOWN_COLUMNS, _OUTLIERS = 5, 3
 
 
@@ -71,7 +72,9 @@ def check(evidence: Evidence, corrected: Fit | None = None) -> CheckResult | Non
     stored["influential_rows"] = _describe(evidence, rows[:_NAMED])
     if len(props) and verdict != "failed":
         return CheckResult("failed", {**facts, **_name(evidence, props), "props": True, "change": None}, stored=stored)
-    if verdict == "passed" and (carried := _carried(evidence, corrected)):
+    # Among a few dozen rows, one that is borderline often tips some conclusion by chance.
+    doubted = verdict == "borderline" and evidence.n >= _SEVERAL_DOZEN
+    if (verdict == "passed" or doubted) and (carried := _carried(evidence, corrected)):
         facts["heaviest"] = [evidence.row_name(row) for row in largest(evidence.cooks_distance, 1)]  # often another row
         stored["influential_rows"] = _describe(evidence, carried[0])
         return CheckResult("failed", {**facts, **carried[1], "props": False, "change": None}, stored=stored)
@@ -138,6 +141,7 @@ def _carried(evidence: Evidence, corrected: Fit | None) -> tuple[Ints, dict[str,
     far = largest(np.where(evidence.leverage > FULL_LEVERAGE, np.nan, evidence.leverage), 1)
     far = far[evidence.leverage[far] >= max(_FAR_OUT, 3 * evidence.fit.rank / evidence.n)]
     off = largest(evidence.cooks_distance, 1)
+    far = np.union1d(far, off[evidence.cooks_distance[off] > 2 * cooks_limit(evidence) * evidence.excess_dispersion])
     off = off[evidence.cooks_distance[off] > _NEARLY * cooks_limit(evidence)]
     off = off[_outlier_p_values(evidence, off) < CLEAR]
     for row in np.union1d(far, off)[:, None]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from reportgen.models.glm.checks import corrections
 from reportgen.models.glm.checks.evidence import ONE, SQUARED_RESIDUAL, Evidence
-from reportgen.models.glm.checks.spreads import clearest_spread
+from reportgen.models.glm.checks.spreads import clearest_spread, funnel_p_value
 from reportgen.models.glm.checks.verdicts import CLEAR, DETECTED, CheckResult, judge
 from reportgen.results.diagnostics import Statistic
 from reportgen.tails import chi_squared_tail, ratio
@@ -39,6 +39,9 @@ def check(evidence: Evidence) -> CheckResult | None:
     # Breusch-Pagan has little power against a spread that rises and falls, or in a model of many columns.
     by_groups = spread is not None and size >= _LARGE and spread.p_value < CLEAR <= p_value
     decisive = spread.p_value if spread and by_groups else p_value
+    # Both lose power on a funnel among few rows, where one large residual swamps them.
+    funnel = funnel_p_value(evidence) if decisive >= CLEAR and size >= _LARGE else 1.0
+    decisive = funnel if funnel < CLEAR else decisive
     handled = evidence.errors != "classical"
     material = variation >= _MATERIAL or size >= _LARGE or (decisive < CLEAR and _widening(evidence) >= _WIDER)
     verdict = judge(decisive, material=material, few=evidence.few, handled=handled)
@@ -57,6 +60,7 @@ def check(evidence: Evidence) -> CheckResult | None:
         "variation": variation,
         "spread": asdict(spread) if spread and size >= _VISIBLE else None,
         "by_groups": by_groups,
+        "funnel": funnel if funnel < CLEAR else None,
         "errors": evidence.errors,
         "weighted": evidence.fit.weights is not None,
         **consequences,

@@ -52,6 +52,16 @@ def clearest_spread(evidence: Evidence) -> Spread | None:
     return min(spreads, key=lambda spread: round(spread.p_value, 9), default=None)
 
 
+def funnel_p_value(evidence: Evidence) -> float:
+    """Of the correlation between the ranks of the fitted values and the root of the residuals' sizes."""
+    rows = evidence.sample[np.isfinite(evidence.standardized[evidence.sample])]
+    fitted = evidence.fit.fitted[evidence.positions(rows)]
+    _, places, ties = np.unique(np.round(fitted / (np.ptp(fitted) or 1.0), 9), return_inverse=True, return_counts=True)
+    ranks = (np.cumsum(ties) - ties / 2)[places]
+    square = float(np.corrcoef(ranks, np.sqrt(np.abs(evidence.standardized[rows])))[0, 1] ** 2)
+    return f_tail(ratio(square * (len(rows) - 2), 1 - square), 1, len(rows) - 2) if np.isfinite(square) else 1.0
+
+
 def _groups(values: Floats) -> Ints:
     distinct, codes, sizes = np.unique(values, return_inverse=True, return_counts=True)
     if len(distinct) <= _LEVELS and sizes.min() >= _GROUP_ROWS:

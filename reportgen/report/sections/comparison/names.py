@@ -44,7 +44,8 @@ def described(context: Context, comparison: Comparison, name: str) -> Markup:
     if _DOT.search(model.formula):  # "y ~ ." tells a reader nothing
         terms = [term.label for term in context.analysis.expansions[name].formula.terms]
         more = len(terms) if len(terms) > _MOST_NAMED else 0
-        named = term_list(context, terms[:3] if more else terms)
+        strongest = [one for one in context.analysis.interpretation.predictors if one in terms]
+        named = term_list(context, list(dict.fromkeys([*strongest, *terms]))[:3] if more else terms)
         return context.prose.markup("comparison.by_terms", model=model, family=family, terms=named, more=more)
     passage = "comparison.by_formula" if model.sweep and not model.method else "comparison.by_name_and_formula"
     return context.prose.markup(passage, model=model, family=family)

@@ -30,6 +30,7 @@ def nested_tests(context: Context, comparison: Comparison) -> list[Item]:
         "test_name": _TESTS.get(tests[0].test, "test") if len(kinds) == 1 else "test",
         "tests": tests,
         "clear": clear,
+        "chain": len(tests) == len(comparison.standings) - 1,
     }
     table = _table(context, tests, clear, facts)
     hypotheses = context.say("comparison.hypotheses", **facts)

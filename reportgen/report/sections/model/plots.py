@@ -11,6 +11,7 @@ from reportgen.document.blocks import Figure
 from reportgen.document.plots import Band, Bars, Ink, Layer, Plot, Points, Segments, Shade, grid_columns
 from reportgen.report.context import Item, OnRequest
 from reportgen.report.meaning.answer import answer
+from reportgen.report.meaning.evidence import is_clear
 from reportgen.report.meaning.phrases import Phrases
 from reportgen.report.meaning.reading import worded
 from reportgen.report.meaning.trust import withheld
@@ -91,6 +92,8 @@ def _leading(words: Phrases, interactions: list[Effect], plain: list[Effect], to
     first = [*_one_legend(usable), *(effect for effect in needed if not is_tall(words, effect))]
     first.sort(key=lambda effect: lead.column not in (effect.column, *effect.partners))
     rest = [effect for effect in plain if effect not in needed and not is_tall(words, effect)]
+    # A flat line is no part of the finding, if anything else is.
+    rest = [effect for effect in rest if is_clear(words, effect)] if any(is_clear(words, e) for e in first) else rest
     chosen = [*first, *rest][: _ACROSS if len(first) <= _ACROSS else 2 * _ACROSS]
     return chosen or plain[:1]
 

@@ -11,7 +11,6 @@ from reportgen.report.sections.performance.validation import corrected_score
 from reportgen.report.sections.performance.verdict import is_lucky, passage_facts
 
 _FEW_EVENTS = 15
-_WORTH_TELLING = 0.05  # a gain in accuracy on the fitted rows
 _SHARES = {"log": "R², log scale", "transformed": "R², transformed scale", "about_mean": "R² about the mean"}
 _SHARES |= dict.fromkeys(("deviance", "beyond_offset"), "Share of deviance")
 
@@ -22,13 +21,12 @@ def headline(context: Context) -> Text:
         return scores.on_new_rows(context, new)
     if performance.basis == "train" and (corrected := corrected_score(context)):
         return corrected
-    facts = passage_facts(context)
-    # Where one class is the likeliest throughout, only the log loss shows what the model has learnt.
-    gain = _WORTH_TELLING if performance.basis == "train" else 1e-9
-    if analysis.plan.target == "classes" and performance.scores.accuracy > performance.baseline.accuracy + gain:
-        return context.say("performance.headline_classes", **facts)
     if analysis.plan.target == "classes" and performance.basis == "train" and analysis.interpretation.effects:
         return ()  # nobody asked how well it predicts
+    facts = passage_facts(context)
+    # Where one class is the likeliest throughout, only the log loss shows what the model has learnt.
+    if analysis.plan.target == "classes" and performance.scores.accuracy > performance.baseline.accuracy + 1e-9:
+        return context.say("performance.headline_classes", **facts)
     if analysis.plan.target not in ("number", "binary"):
         return context.say("performance.against_baseline", **facts)
     if performance.basis == "train":
