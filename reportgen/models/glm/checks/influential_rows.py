@@ -141,7 +141,9 @@ def _carried(evidence: Evidence, corrected: Fit | None) -> tuple[Ints, dict[str,
     far = largest(np.where(evidence.leverage > FULL_LEVERAGE, np.nan, evidence.leverage), 1)
     far = far[evidence.leverage[far] >= max(_FAR_OUT, 3 * evidence.fit.rank / evidence.n)]
     off = largest(evidence.cooks_distance, 1)
-    far = np.union1d(far, off[evidence.cooks_distance[off] > 2 * cooks_limit(evidence) * evidence.excess_dispersion])
+    if evidence.n >= _SEVERAL_DOZEN:
+        heavy = evidence.cooks_distance[off] > 2 * cooks_limit(evidence) * evidence.excess_dispersion
+        far = np.union1d(far, off[heavy])
     off = off[evidence.cooks_distance[off] > _NEARLY * cooks_limit(evidence)]
     off = off[_outlier_p_values(evidence, off) < CLEAR]
     for row in np.union1d(far, off)[:, None]:

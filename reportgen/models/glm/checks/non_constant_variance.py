@@ -18,6 +18,7 @@ _MATERIAL = 0.2  # the SD across rows of the error variance, as a share of its m
 # Ratios of the largest residual SD to the smallest, among groups of rows.
 _VISIBLE, _LARGE, _GROSS = 1.5, 2.0, 3.0
 _WIDER = 1.25
+_FUNNEL_ROWS = 30  # on fewer, a third test of the spread raises too many false alarms
 
 
 def check(evidence: Evidence) -> CheckResult | None:
@@ -40,7 +41,7 @@ def check(evidence: Evidence) -> CheckResult | None:
     by_groups = spread is not None and size >= _LARGE and spread.p_value < CLEAR <= p_value
     decisive = spread.p_value if spread and by_groups else p_value
     # Both lose power on a funnel among few rows, where one large residual swamps them.
-    funnel = funnel_p_value(evidence) if decisive >= CLEAR and size >= _LARGE else 1.0
+    funnel = funnel_p_value(evidence) if decisive >= CLEAR and size >= _LARGE and n >= _FUNNEL_ROWS else 1.0
     decisive = funnel if funnel < CLEAR else decisive
     handled = evidence.errors != "classical"
     material = variation >= _MATERIAL or size >= _LARGE or (decisive < CLEAR and _widening(evidence) >= _WIDER)
