@@ -178,6 +178,11 @@ def _effect(
     )
     step = _step(spec, dataset, name)
     effect = describe(reference, effect, groups, conditions, step)
+    lost = [change.end for change in effect.changes if change.direction == "inestimable"]
+    if not partners and 0 < len(lost) < len(effect.changes):
+        # The term's own test would take in a level that cannot be told from another term's.
+        known = [group for group in groups if group.setting not in lost]
+        effect = replace(effect, test=differences_test(reference, name, known, conditions))
     if len(effect.changes) > 2 and effect.means and not reference.exact:
         others = [group for group in groups if group is not reference_group(groups)]
         effect = replace(effect, among_others=differences_test(reference, name, others, conditions))

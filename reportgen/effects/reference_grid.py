@@ -16,7 +16,7 @@ from reportgen.formula import Call, Name
 from reportgen.models.glm import Fit, contrast_limits
 from reportgen.results.common import Estimate
 from reportgen.results.effects import Change, Direction, Setting
-from reportgen.results.model import NOISE, ModelResult
+from reportgen.results.model import ModelResult, without_noise
 from reportgen.table import Table
 from reportgen.tails import critical
 
@@ -55,6 +55,8 @@ class ReferenceGrid:
             self.typical[self.exposure] = 1.0
         if not self.typical_is_row and self.scale != "prediction":
             self.balanced = inputs.balanced(fewest=2 if self.scale == "difference" else 3)
+            if self.balanced and np.isnan(self.estimate(self.design({}))[0][0]):
+                self.balanced = {}  # one is nested in a factor that is held at a level
 
     def averaged_over(self, names: tuple[str, ...]) -> ReferenceGrid | None:
         """A grid whose every row is the mean over the values of these predictors in the data, if that is affordable."""
@@ -174,7 +176,7 @@ class ReferenceGrid:
     def _differences(self, rows: Floats) -> list[tuple[Estimate, str | None]]:
         """Each with limits made as the table's are, and with the coefficient that it is a multiple of, if any."""
         values, errors = self.estimate(rows)
-        values[np.abs(values) < NOISE * errors] = 0
+        values = without_noise(values, errors)
         limits = values + self._critical(rows) * errors * np.array([[-1], [1]])
         moved = [np.flatnonzero(row) for row in rows]
         singles = [self.table.get(int(columns[0])) if len(columns) == 1 else None for columns in moved]

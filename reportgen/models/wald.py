@@ -20,7 +20,7 @@ from reportgen.models.glm.prediction import interval_ends
 from reportgen.models.glm.problem import matrix_blocks
 from reportgen.models.glm.qr import column_norms, r_factor, solve
 from reportgen.models.likelihood_ratios import term_rows
-from reportgen.results.model import NOISE, Anova, Coefficient
+from reportgen.results.model import Anova, Coefficient, without_noise
 from reportgen.table import Table
 
 _NEGLIGIBLE = 1e-7
@@ -163,7 +163,7 @@ def coefficient_rows(
     names: Iterable[str], estimates: Floats, errors: Floats, df: float, confidence: float
 ) -> tuple[Coefficient, ...]:
     errors = np.where(np.isnan(estimates), nan, errors)
-    estimates = np.where(np.abs(estimates) < NOISE * errors, 0.0, estimates)
+    estimates = without_noise(estimates, errors)
     t, margins = estimates / errors, tails.critical(confidence, df) * errors
     rows = np.column_stack([estimates, errors, t, tails.two_sided(t, df), estimates - margins, estimates + margins])
     return tuple(Coefficient(name, *row) for name, row in zip(names, rows.tolist(), strict=True))

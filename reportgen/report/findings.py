@@ -122,10 +122,10 @@ def _coefficients_of(context: Context, terms: Sequence[str]) -> Markup:
     return context.prose.markup("diagnostics.coefficients", names=names, count=len(terms))
 
 
-def _rows_called(context: Context, names: Sequence[str], id: str | None) -> Markup:
-    """As in "rows 4 and 9", "rows 15 to 20", "plot 12" or "Oslo and Bergen"."""
+def _rows_called(context: Context, names: Sequence[str], id: str | None, paired: bool = False) -> Markup:
+    """As in "rows 4 and 9", "rows 15 to 20", "plot 12" or "Oslo and Bergen". If `paired`, they keep their order."""
     numbers = sorted(map(int, names)) if all(name.isdecimal() for name in names) else []
-    names = sorted(names, key=int) if numbers else names
+    names = sorted(names, key=int) if numbers and not paired else names
     if len(numbers) > _MOST_NAMED and numbers == list(range(numbers[0], numbers[0] + len(numbers))):
         called = context.prose.markup("diagnostics.run_of_rows", names=names)
     elif len(names) > _MOST_ROWS:

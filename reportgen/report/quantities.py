@@ -106,6 +106,11 @@ def ratio_texts(numbers: Numbers, *ratios: float) -> list[str]:
     return [f"{r:.{places}f}" if narrow or 0 < abs(r - 1) < 0.005 else t for r, t in zip(ratios, texts, strict=True)]
 
 
+def rounded(value: float, spread: float) -> float:
+    """To about a hundredth of the spread, whatever the size of the number."""
+    return round(value, 1 - math.floor(math.log10(spread))) if spread > 0 else value
+
+
 def names_years(variable: Variable) -> bool:
     """Years take no thousands mark."""
     yearly = re.search(r"year|yr|built|born", f"{variable.name} {variable.label}", re.IGNORECASE)

@@ -7,6 +7,9 @@ from dataclasses import dataclass, field, replace
 from math import isinf, isnan, nan
 from typing import Literal
 
+import numpy as np
+
+from reportgen.arrays import Floats
 from reportgen.results.common import DRAWN
 from reportgen.results.diagnostics import Diagnostics
 from reportgen.results.effects import Layout
@@ -14,7 +17,7 @@ from reportgen.results.questions import EffectSize, Hypothesis, Knots, MarginalE
 from reportgen.results.scores import Metrics, Scores
 
 BINOMIAL_FAMILIES = ("binomial", "quasibinomial")
-NOISE = 1e-11  # standard errors; a smaller estimate is what rounding leaves of a zero, as between two equal means
+_NOISE = 1e-11  # standard errors; a smaller estimate is what rounding leaves of a zero, as between two equal means
 COUNT_FAMILIES = ("poisson", "quasipoisson", "negative_binomial")
 
 
@@ -276,3 +279,7 @@ class ModelResult:
     @property
     def least_squares(self) -> bool:
         return (self.family, self.link) == ("gaussian", "identity")
+
+
+def without_noise(estimates: Floats, errors: Floats) -> Floats:
+    return np.where(np.abs(estimates) < _NOISE * errors, 0.0, estimates)

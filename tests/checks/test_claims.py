@@ -688,3 +688,58 @@ def test_the_boxes_of_a_logged_response_have_their_fences_on_that_scale(analyse,
     y = np.exp(2 * np.tile(np.linspace(-2, 2, 50), 2))
     (boxes,) = analyse({"models": "log(y) ~ g"}, y=y, g=np.repeat(list("ab"), 50)).exploration.shown.relations
     assert not len(boxes.outliers)
+
+
+def test_each_outlier_is_named_beside_its_own_residual(report_text, rng):
+    x = np.linspace(-1, 1, 601)
+    y = x + rng.normal(size=601)
+    y[[290, 310]] = -6, 7.5
+    assert re.search(
+        r"residuals of \d\.\d and −\d\.\d for rows 311 and 291", report_text({"models": "y ~ x"}, x=x, y=y)
+    )
+
+
+@pytest.mark.parametrize("name", ["n", "count", "freq"])
+def test_rounded_means_of_groups_are_never_taken_for_a_table(analyse, rng, name):
+    sizes = rng.integers(20, 200, 120)
+    data = {"x": rng.normal(size=120), "y": np.round(rng.normal(5, 0.3, 120), 1), name: sizes}
+    analysis = analyse({"models": {"formula": "y ~ x", "weights": name}}, **data)
+    assert analysis.finding("frequency_weights") is None
+    assert analysis.exploration.cases is None
+
+
+@pytest.mark.parametrize(("more", "times"), [({}, 1), ({"stepwise": "backward"}, 1), ({}, 1000)])
+def test_a_frequency_table_of_any_size_or_search_has_the_adjusted_r_squared_of_its_cases(analyse, rng, more, times):
+    table = heights(rng)
+    table["freq"] *= times
+    fit = analyse({"models": {"formula": "y ~ x", "weights": "freq", **more}}, **table).winner.corrected.fit
+    assert fit.adj_r_squared == pytest.approx(1 - (1 - fit.r_squared) * (2000 * times - 1) / (2000 * times - 2))
+
+
+def test_a_mixed_models_curve_goes_the_way_of_its_own_slope(report_text, rng):
+    g, within = np.repeat(np.arange(30), 30), rng.uniform(0, 3, 900)
+    x = within + g / 10
+    y = x + 0.3 * x**2 - 2 * g + rng.normal(0, 0.5, 900)
+    assert "the fall" not in report_text({"models": "y ~ x + (1 | g)"}, x=x, y=y, g=g)
+
+
+def test_blocks_nested_in_regions_leave_the_predictions_estimable(analyse, rng):
+    block, x = np.repeat(np.arange(6), 10), rng.normal(size=60)
+    data = {"block": np.array(list("abcdef"))[block], "region": np.where(block < 4, "n", "s"), "x": x}
+    found = analyse({"models": "y ~ x + region + block"}, y=x + rng.normal(size=60), **data).interpretation
+    assert np.isfinite(found.effect("x").changes[0].before)
+
+
+def test_a_few_days_far_below_a_smooth_are_named(examine, rng):
+    x = np.arange(365.0)
+    y = 100 + 10 * np.sin(x / 58) + rng.normal(size=365)
+    y[[1, 148, 184, 246, 326, 358]] -= 9
+    assert examine("y ~ s(x)", {"x": x, "y": y})[1]["influential_rows"].facts["count"] == 6
+
+
+def test_a_level_that_another_factor_shares_is_left_out_of_its_factors_test(analyse, rng):
+    sex, kept = np.resize(["f", "m"], 200).astype(object), np.repeat(["no", "yes"], 100).astype(object)
+    sex[:20] = kept[:20] = "unknown"
+    y = 3 * (sex == "unknown") + rng.normal(size=200)
+    analysis = analyse({"models": "y ~ sex + kept"}, y=y, sex=sex, kept=kept)
+    assert analysis.interpretation.effect("sex").test.p_value == pytest.approx(analysis.winner.coefficients[1].p_value)

@@ -196,7 +196,7 @@ def test_a_reference_amid_the_other_groups_does_not_hide_their_gap():
     group, x = np.repeat(list("abc"), 12), np.tile(np.arange(12.0), 3)
     y = x + np.repeat([0, 0.6, -0.6], 12) + np.resize([-1, 1, 1, -1], 36)
     text = answer(context_for("y ~ group + x", {"group": group, "x": x, "y": y}, spec={"report": {"focus": "group"}}))
-    assert "at the widest, it is 1.20 higher for “b” than for “c”" in text
+    assert "it is highest for “b”, and 1.20 higher there than for the lowest, “c”" in text
 
 
 def test_groups_with_no_clear_gap_between_them_get_their_range():
@@ -236,7 +236,7 @@ def test_the_gap_between_groups_comes_before_their_slopes():
     x, after = RNG(4).uniform(0, 10, 80), np.arange(80) % 2
     y = 9 - x - 3 * after + 0.3 * x * after + RNG(5).normal(0, 0.3, 80)
     context = context_for("y ~ period * x", {"period": np.array(["early", "late"])[after], "x": x, "y": y})
-    assert re.match(r"At the mean of x, y is 1\.\d+ lower where period is late", page_one(context))
+    assert re.match(r"At the mean of x \(5\.6\), y is 1\.\d+ lower where period is late", page_one(context))
 
 
 def test_two_numbers_interact_at_named_values():

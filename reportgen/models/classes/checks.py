@@ -23,6 +23,7 @@ from reportgen.tails import chi_squared_tail
 _CASES_NEEDED = 5  # for each coefficient, and of each class
 _MATERIAL = 0.05**2  # the statistic's excess for each case; many cases detect far less
 _FEW_CASES = 50
+_OPPOSED = 0.25  # of the largest slope, that one of the other sign must be
 # On fewer cases than this, Brant's test rejects sound models two to four times as often as it should.
 _CASES_FOR_EACH_DF, _BEYOND_DOUBT = 30, 0.001
 
@@ -125,7 +126,10 @@ def _proportional(fit: ClassFit, found: ClassDiagnostics) -> Judgement:
     verdict = judge(p_value, material=decisive.statistic - decisive.df >= _MATERIAL * cases, few=cases < _FEW_CASES)
     if verdict == "failed" and cases < _CASES_FOR_EACH_DF * decisive.df and p_value > _BEYOND_DOUBT:
         verdict = "borderline"
-    columns = _predictors(fit, [name for name, own in each.items() if own.p_value < LEVEL / len(each)])
+    doubted = [name for name, own in each.items() if own.p_value < LEVEL / len(each)]
+    columns = _predictors(fit, doubted)
     partial = len(each) < fit.kept.sum() - 1 or len(found.slopes_by_split) < len(fit.seen) - 1
-    facts = {"test": test, "p_value": p_value, "columns": columns, "partial": partial}
+    logs = [[split[name] for split in found.slopes_by_split.values()] for name in doubted]
+    reverses = any(min(-min(own), max(own)) > _OPPOSED * max(map(abs, own)) for own in logs)
+    facts = {"reverses": reverses, "test": test, "p_value": p_value, "columns": columns, "partial": partial}
     return Judgement(verdict, facts | {"by_term": p_value < min(LEVEL, test.p_value)})

@@ -161,10 +161,10 @@ def _curvature(fit: CoxFit, derive: Mapping[str, str]) -> Judgement | None:
         except InputError:  # the square all but orders the events
             refitted = False
     p_value = min(len(lines) * chi_squared_tail(statistic, 1), 1.0)
-    facts = {"statistic": statistic, "p_value": p_value, "adjusted": len(lines) > 1, "column": list(lines)[worst]}
+    name = list(lines)[worst]
+    facts = {"statistic": statistic, "p_value": p_value, "adjusted": len(lines) > 1, "column": name}
     facts |= {"square": True, "df": 1, "refitted": refitted}
     verdict = judge(p_value, material=statistic >= _BENT * fit.events, few=fit.events < FEW_ROWS)
-    name = list(lines)[worst]
     return Judgement(verdict, facts | (_course(fit, name, lines[name]) if verdict == "failed" else {}))
 
 

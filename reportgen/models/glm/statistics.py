@@ -86,10 +86,11 @@ def _with_variance_explained(fit: PointFit, covariance: Covariance, common: FitS
         p_value = f_tail(statistic, df, fit.df_residual)
     else:
         statistic, df, p_value = covariance.joint_test(np.flatnonzero(fit.design.assign > 0))
+    df_null = common.df_null + fit.df_residual - (fit.n - fit.df_model)  # more, where the weights count cases
     return replace(
         common,
         r_squared=r_squared,
-        adj_r_squared=1 - (1 - r_squared) * ratio(common.df_null, fit.df_residual) if fit.df_residual > 0 else nan,
+        adj_r_squared=1 - (1 - r_squared) * ratio(df_null, fit.df_residual) if fit.df_residual > 0 else nan,
         f_statistic=statistic,
         f_df=df,
         f_p_value=p_value,

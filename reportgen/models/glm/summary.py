@@ -13,7 +13,7 @@ from reportgen.models.glm.intervals import coefficient_limits
 from reportgen.models.glm.model import Fit
 from reportgen.models.glm.printout import summary_text
 from reportgen.models.glm.problem import Problem
-from reportgen.results.model import NOISE, Coefficient, ModelResult, Smooth
+from reportgen.results.model import Coefficient, ModelResult, Smooth, without_noise
 from reportgen.tails import two_sided
 
 
@@ -54,7 +54,7 @@ def summarize(
 def _coefficients(fit: Fit, low: Floats, high: Floats, standardized: bool) -> tuple[Coefficient, ...]:
     estimates, errors = fit.coefficients, fit.coefficient_errors
     with np.errstate(all="ignore"):
-        estimates = np.where(np.abs(estimates) < NOISE * errors, 0.0, estimates)
+        estimates = without_noise(estimates, errors)
         statistics = estimates / errors
         scaled = estimates * (standard_units(fit.problem) if standardized else nan)
     rows = np.column_stack([estimates, errors, statistics, two_sided(statistics, fit.df_test), low, high, scaled])

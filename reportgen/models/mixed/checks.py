@@ -43,7 +43,7 @@ class _GivenGroups(glm.Fit):
     def of(cls, fit: MixedFit) -> _GivenGroups:
         estimate = fit.plain.estimate
         root = np.linalg.cholesky(np.linalg.inv(fit.best.covariance / fit.best.dispersion)).T
-        solution = replace(estimate.solution, r_factor=root @ fit.plain.r_factor)
+        solution = replace(estimate.solution, r_factor=root @ fit.plain.r_factor, coefficients=fit.coefficients)
         estimate = replace(estimate, solution=solution, linear=fit.fitted_linear, working_weights=fit.working_weights)
         return cls(fit.plain.problem, estimate, mixed=fit)
 

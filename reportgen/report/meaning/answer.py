@@ -73,6 +73,8 @@ def answer(words: Phrases) -> Answer:
     ranked = [effect for effect in clear if open_question or not is_nuisance(words, effect)]
     crowd = [effect for effect in ranked[:1] if is_nuisance(words, effect)]
     clear = [effect for effect in clear if not is_nuisance(words, effect)] or ([] if focus else clear[:1])
+    if focus and focus.treatment and is_told_by_partner(words, focus):
+        focus = told_side(words, focus)  # as when it changes a course in time, from a common start
     if is_told_by_partner(words, strongest):
         strongest = told_side(words, strongest)
     lead = focus or strongest
@@ -165,6 +167,8 @@ def _interaction(words: Phrases, lead: Effect, clear: list[Effect]) -> list[Effe
         partners = []  # ratios that differ so plainly from case to case have no average worth quoting
     wanted = [e for e in partners if e.average and (asked or (e in clear and is_clear(words, e.average)))]
     sides = [lead, told_side(words, lead)] if words.varies(lead) else [lead]
+    # A slope that varies along a curve leaves the curve itself untold.
+    sides += [e for e in clear if e.column in lead.partners and e.form == "curve" and lead.form == "slope"][:1]
     # A plain gap between two groups comes before their slopes.
     gaps = [e for e in wanted[:1] if e.groups == 2 and e.average and e.average.test.p_value < _PLAIN]
     return [*sides, *wanted[:1]] if lead.groups or lead.treatment else [*gaps, *sides, *wanted[:1]]

@@ -50,7 +50,8 @@ def _shift(words: Phrases, effect: Effect, again: bool) -> list[Text]:
         before, after = np.array([np.interp([float(end.value) for end in ends], x, own) for own in chances]).T
     else:
         return []
-    if not np.isfinite(after - before).all():
+    # Among very many classes only the commonest are traced, and the one that moves may not be among them.
+    if not np.isfinite(after - before).all() or not np.isclose(before.sum(), 1):
         return []
     gain = np.arcsin(np.sqrt(after)) - np.arcsin(np.sqrt(before))  # on which 2% to 11% is more than 40% to 52%
     moves = [

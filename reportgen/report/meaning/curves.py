@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 from markupsafe import Markup
 
 from reportgen.document.text import Text
@@ -12,6 +14,7 @@ from reportgen.results.effects import Course, Effect, Setting
 
 _LISTED_MOVES = 4
 _VAST = 1e4  # an odds ratio
+_RIPPLE = 0.2  # of the main move
 _THIN, _AMPLE = 0.08, 0.4  # of the rows
 
 
@@ -36,7 +39,7 @@ def shape(words: Phrases, effect: Effect, course: Course, held: Markup) -> Text:
     later = [part for part in later if part.trend != "unclear" and not (part.trend == "flat" and uneven(context))]
     misfit = (finding := failed(context, "non_linearity")) and finding.facts.get("column") == effect.column
     # A curve of the wrong form may turn where the data do not.
-    doubtful = [part for part in later if misfit and part.share < _AMPLE]
+    doubtful = [part for part in later if misfit and part.share < _AMPLE and math.isnan(effect.edf)]
     later = [part for part in later if part not in doubtful]
     legs = [(part.trend, place(part.change.end) if part.change.end.value != course.span[1] else "") for part in later]
     ends = [place(main.change.start), place(main.change.end)]
@@ -49,12 +52,16 @@ def shape(words: Phrases, effect: Effect, course: Course, held: Markup) -> Text:
         "thin": thin,
         "bend": None if legs else course.bend,
     }
+    # A ripple on the way is not worth the same words as the moves on either side of it.
+    large = [part for part in earlier if abs(part.change.linear.value) >= _RIPPLE * abs(main.change.linear.value)]
+    earlier = tuple(large) if len(earlier) > 1 and earlier[-1] in large else earlier
     facts["before"] = [part.trend.removesuffix("s") for part in earlier if part.trend != "unclear"]
     facts["open"] = not (legs or misfit) and main.change.end.value != course.span[1]
     facts["doubtful"] = doubtful[0].trend if doubtful and not legs and doubtful[0].trend != "flat" else None
     facts["turned"] = facts["before"] == ["rise" if main.trend == "falls" else "fall"]
     if _runs_to_certainty(words, course):
         held = words.held(effect, typical=True)
+        held = words.phrase("opening", held=held, when=words.when(course.where)) if course.where else held
         return words.say("curves.to_certainty", held=held, name=name, claim=words.claim(main.change), **facts)
     return words.say("curves.shape", held=held, name=name, claim=words.claim(main.change), **facts)
 
@@ -62,8 +69,9 @@ def shape(words: Phrases, effect: Effect, course: Course, held: Markup) -> Text:
 def _runs_to_certainty(words: Phrases, course: Course) -> bool:
     """The odds ratio of such a move is astronomical, and only the probabilities mean anything."""
     moves = [part for part in course.stretches if part.trend in ("rises", "falls")]
-    lone = words.found.scale == "odds" and words.predicts and not course.where and len(moves) == 1
-    return lone and moves[0] is course.stretches[course.main] and not 1 / _VAST < moves[0].change.size.value < _VAST
+    lone = words.found.scale == "odds" and words.predicts and (len(moves) == 1 or bool(course.where))
+    main = course.stretches[course.main]
+    return lone and any(main is move for move in moves) and not 1 / _VAST < main.change.size.value < _VAST
 
 
 def heights(words: Phrases, effect: Effect) -> list[Text]:

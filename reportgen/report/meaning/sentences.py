@@ -33,7 +33,7 @@ from reportgen.report.meaning.levels import level_in_words, names_groups, people
 from reportgen.report.meaning.phrases import Phrases
 from reportgen.report.meaning.trust import bent, failed, missed_curve, no_slope, rivalry, withheld
 from reportgen.report.prose import listed
-from reportgen.report.quantities import setting_text
+from reportgen.report.quantities import rounded, setting_text, value_text
 from reportgen.results.common import Estimate
 from reportgen.results.effects import Effect
 
@@ -78,7 +78,10 @@ def _claim(words: Phrases, effect: Effect, alone: bool, again: bool) -> Text:
         # Along one straight line, the average effect is the effect at the mean.
         kind = {"straight": [one.form for one in partners] == ["slope"], "numeric": not any(p.groups for p in partners)}
         names = list(map(words.label, effect.partners))
-        over = words.phrase("averaged", names=names, held="" if again else held, **kind)
+        seen = (one for one in words.context.analysis.exploration.shown.numbers if (one.name,) == effect.partners)
+        whole = not (words.found.training_only or words.model.weights)  # else it is not the mean of the fitted rows
+        mean = next((value_text(words.context, one.name, rounded(one.mean, one.sd)) for one in seen if whole), "")
+        over = words.phrase("averaged", mean=mean, names=names, held="" if again else held, **kind)
         return _FORMS[effect.average.form](words.averaging(), effect.average, over)
     return _FORMS[effect.form](words, effect, held)
 
@@ -179,9 +182,8 @@ def remarks(words: Phrases, effect: Effect) -> list[Text]:
     """What the reader needs to match the sentences with the table."""
     name, said = words.label(effect.column), other_courses(words, effect)
     if 0 < len(estimable(effect)) < len(effect.changes):
-        said.append(
-            words.say("meaning.some_inestimable", name=name, count=len(effect.changes) - len(estimable(effect)))
-        )
+        count = len(effect.changes) - len(estimable(effect))
+        said.append(words.say("meaning.some_inestimable", name=name, count=count, crossed=bool(effect.partners)))
     if effect.made_from:
         said.append(words.say("meaning.made_from", name=name, sources=list(map(words.label, effect.made_from))))
     if effect.carries:

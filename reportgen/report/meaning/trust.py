@@ -6,7 +6,7 @@ import math
 
 from reportgen.document.text import Text
 from reportgen.report.context import Context
-from reportgen.report.quantities import value_text
+from reportgen.report.quantities import rounded, value_text
 from reportgen.results.common import Finding
 from reportgen.results.effects import Change, Effect
 
@@ -127,6 +127,5 @@ def no_slope(context: Context, effect: Effect) -> dict[str, object]:
     exact = bool(finding and finding.facts.get("share", 0) >= _NOTHING_ELSE)
     at, place = finding.facts.get("turns_at") if finding and turn else None, None
     for seen in (one for one in context.analysis.exploration.numbers if one.name == effect.column and at is not None):
-        # To a tenth of the spread, whatever the size of the number.
-        place = value_text(context, seen.name, round(at or 0.0, 1 - math.floor(math.log10(seen.sd))))
+        place = value_text(context, seen.name, rounded(at or 0.0, seen.sd))
     return {"name": name, "shape": turn or way, "ratio": ratio, "exact": exact, "place": place}

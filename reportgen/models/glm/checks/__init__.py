@@ -69,8 +69,7 @@ def diagnose(fit: Fit, dataset: Dataset, spec: Spec) -> tuple[Diagnostics, tuple
     evidence = frequency_weights.by_case(whole) or whole
     stored: dict[str, Any] = {}
     for code, check in CHECKS.items():
-        # A table's cases have no order.
-        if (evidence is whole or code != "serial_correlation") and (result := check(evidence)):
+        if (evidence is whole or frequency_weights.applies(code, evidence)) and (result := check(evidence)):
             evidence.results[code] = result
             stored |= result.stored
     if evidence.well_filled:  # the test of fit speaks for the checks that have too few rows
@@ -80,8 +79,8 @@ def diagnose(fit: Fit, dataset: Dataset, spec: Spec) -> tuple[Diagnostics, tuple
     if evidence is not whole:
         stored["corrected_fit"] = frequency_weights.correct(whole, evidence)
         checks, findings = conclude(evidence.results, evidence.n)
-        cases = frequency_weights.count(whole)
-        return Diagnostics(checks, trials=cases, views=residual_views(evidence), **stored), findings
+        views = residual_views(evidence) if evidence.fit.weights is None else None
+        return Diagnostics(checks, trials=frequency_weights.count(fit), views=views, **stored), findings
     stored["corrected_fit"] = corrected = corrections.chosen(evidence)
     if corrected and (rows := evidence.results.get("influential_rows")) and rows.raised:
         again = influential_rows.check(evidence, corrected)

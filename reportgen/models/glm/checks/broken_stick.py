@@ -55,7 +55,7 @@ def _bears_out(found: dict[str, object], signs: Floats) -> bool:
     """Whether shorter pieces, of which these have a direction, turn just as often as was found."""
     runs = [sign for sign, _ in groupby(signs.tolist())]
     ways = _WAYS[str(found["bend"]).partition("_")[0]]
-    return runs == ways[: len(runs)] or runs == ways[1:]
+    return runs == ways or (len(ways) == 1 and not runs)
 
 
 def _slopes(evidence: Evidence, place: int, knots: Floats) -> tuple[Floats, Floats]:

@@ -122,7 +122,7 @@ def _weigh_rows(evidence: Evidence, remedies: dict[str, Trial]) -> dict[str, Tri
             if code != "influential_rows":
                 _check_again(evidence, without, code)
         return _remedies(without)
-    elif without and overbearing and "non_linearity" in _raised(evidence) and _is_straight(without):
+    elif without and overbearing and "non_linearity" in _raised(evidence) and _shape_verdict(without) == "passed":
         # Another scale may suit the data better, but a curve that rests on such a row is not in the others.
         _put_down(evidence, "non_linearity", "influential_rows")
     curve = remedies.get("non_linearity") if _failed(evidence, "non_linearity") else None
@@ -137,9 +137,9 @@ def _weigh_rows(evidence: Evidence, remedies: dict[str, Trial]) -> dict[str, Tri
     return remedies
 
 
-def _is_straight(evidence: Evidence) -> bool:
+def _shape_verdict(evidence: Evidence) -> str | None:
     shape = non_linearity.check(evidence)
-    return shape is not None and shape.verdict == "passed"
+    return shape.verdict if shape else None
 
 
 def _grossly_uneven(evidence: Evidence) -> bool:
@@ -198,8 +198,7 @@ def _are_remote(evidence: Evidence, without: Evidence) -> bool:
     out = without.fit.working_weights[evidence.used] == 0
     if out.sum() < 2 or evidence.leverage[out].min() < _REMOTE * evidence.leverage[~out].max():
         return False
-    shape = non_linearity.check(without)
-    return not (shape and shape.verdict == "failed")
+    return _shape_verdict(without) != "failed"
 
 
 def _with_remedy(code: str, result: CheckResult, trial: Trial) -> CheckResult:

@@ -19,13 +19,14 @@ def check(evidence: Evidence) -> CheckResult | None:
     fit, dispersion = evidence.fit, evidence.results.get("overdispersion")
     shares = fit.family.name == "binomial" and evidence.trials and not evidence.yes_or_no
     countable = shares or (fit.family.name in ("poisson", "negative_binomial") and fit.weights is None)
-    if not countable or not evidence.testable or (dispersion and dispersion.raised):
+    if not countable or not evidence.testable:
         return None
     rows = evidence.positions(evidence.sample)
     trials = np.ones(len(rows)) if fit.weights is None else fit.weights[rows]
     y = np.round(fit.response[rows] * trials)
-    if dispersion and dispersion.facts.get("under") and fit.family.name != "negative_binomial" and y.min() == 0:
-        return None  # counts that vary too little have been reported as such, unless their zeros were cut off
+    under = dispersion and dispersion.facts.get("under") and fit.family.name != "negative_binomial"
+    if dispersion and (dispersion.raised or under) and y.min() == 0:
+        return None  # counts that vary too much or too little have been reported so, unless their zeros were cut off
     up_to = np.array([chance_up_to(fit, count, fit.fitted[rows], trials).sum() for count in range(_OWN_CELLS)])
     ends = np.flatnonzero(np.minimum(np.diff(up_to, prepend=0), len(y) - up_to) >= _EXPECTED)
     if len(ends) + 1 < _FEWEST_CELLS or not np.array_equal(ends, np.arange(len(ends))):

@@ -88,12 +88,11 @@ def check(evidence: Evidence, corrected: Fit | None = None) -> CheckResult | Non
             return CheckResult("borderline", facts, stored=stored)
     if not len(rows):
         far = largest(np.abs(evidence.standardized), _OUTLIERS)
-        far = far[
-            (_outlier_p_values(evidence, far) * evidence.n < CLEAR)
-            & (verdict == "passed" and evidence.fit.least_squares)
-        ]
+        far = far if verdict == "passed" and evidence.fit.least_squares else far[:0]
+        chances = _outlier_p_values(evidence, far) * evidence.n
+        named, far = far[chances < DETECTED], far[chances < CLEAR]
         if not _decide(evidence, far, corrected):
-            facts |= {"outliers": evidence.standardized[far].tolist(), **_name(evidence, far)} if len(far) else {}
+            facts |= {"outliers": evidence.standardized[named].tolist(), **_name(evidence, named)} if len(named) else {}
             return CheckResult(verdict, facts, stored=stored)
         verdict, rows, stored["influential_rows"] = "failed", far, _describe(evidence, far)
     without = refit_without(evidence, rows[:most])

@@ -13,7 +13,7 @@ import numpy as np
 from reportgen.arrays import Floats, Ints
 from reportgen.models.glm.checks.evidence import Evidence, largest
 from reportgen.models.glm.qr import row_squares
-from reportgen.tails import f_tail
+from reportgen.tails import critical, f_tail
 
 _ROWS = range(20, 2001)  # among more, a second population is no longer a few rows to look up
 _ROWS_EACH = 8  # for each coefficient
@@ -22,19 +22,36 @@ _LARGEST_SHARE = 0.3
 _FAR = 4.0  # the least studentized residual of a member, from the fit without the group
 _GAP = 1.6  # times the largest among the other rows; a long tail or a curve leaves no such gap
 _ONE_SIDED = 0.6  # the mean sign of their residuals; far rows on both sides are more likely an uneven spread
+_SEVERAL, _HELD = 4, 0.2  # rows, and their share of the squared residuals
 _LEVEL = 0.01
 _TIED = 0.25  # the share of rows with one value, which a trimmed fit would take for the only sound ones
 
 
 def outlying_group(evidence: Evidence) -> Ints:
-    """Two or more rows that lie far from the fit to the others, with nothing in between; else none."""
+    """Two or more rows that lie far from the fit to the others; else none."""
     n, fit, nothing = evidence.n, evidence.fit, np.zeros(0, dtype=int)
-    if not fit.least_squares or fit.design.penalties or n not in _ROWS or n < _ROWS_EACH * fit.rank:
+    if not fit.least_squares or n not in _ROWS or n < _ROWS_EACH * fit.rank:
         return nothing
     response = fit.response[evidence.used]
     if np.unique(response, return_counts=True)[1].max() > _TIED * n:
         return nothing
-    basis, residual = evidence.sample_basis, evidence.residual
+    group = nothing if fit.design.penalties else _beyond_a_gap(evidence, response)
+    group = group if len(group) else _glaring(evidence)
+    return nothing if not len(group) or _is_a_tail(evidence, response, group) else np.sort(group)
+
+
+def _glaring(evidence: Evidence) -> Ints:
+    """Several outliers on one side, as holidays are, which together hold much of the residual variation."""
+    df, standardized = evidence.fit.df_residual, evidence.standardized
+    rows = np.flatnonzero(np.abs(standardized) > critical(1 - _LEVEL / evidence.n, df))
+    held = float(np.sum(evidence.residual[rows] ** 2)) >= _HELD * evidence.squares
+    return (
+        rows if len(rows) >= _SEVERAL and held and abs(np.sign(standardized[rows]).mean()) >= _ONE_SIDED else rows[:0]
+    )
+
+
+def _beyond_a_gap(evidence: Evidence, response: Floats) -> Ints:
+    n, basis, residual = evidence.n, evidence.sample_basis, evidence.residual
     trimmed = _trimmed_residuals(basis, residual, _starts(evidence, response))
     size = np.abs(trimmed)
     order = largest(size, int(_LARGEST_SHARE * n) + 1)
@@ -42,9 +59,7 @@ def outlying_group(evidence: Evidence) -> Ints:
     counts = [count for count in gaps if abs(np.sign(trimmed[order[:count]]).mean()) >= _ONE_SIDED]
     surplus = {int(count): _surplus(basis, residual, order[:count]) for count in counts}
     best = max(surplus, key=surplus.__getitem__, default=0)
-    if surplus.get(best, 0) <= 0 or _is_a_tail(evidence, response, order[:best]):
-        return nothing
-    return np.sort(order[:best])
+    return order[: best if surplus.get(best, 0) > 0 else 0]
 
 
 def _is_a_tail(evidence: Evidence, response: Floats, group: Ints) -> bool:

@@ -50,6 +50,7 @@ def _difference(context: Context, comparison: Comparison) -> Markup:
     if not 0 < len(own) + len(others) <= _MOST_DIFFERENT or len(own) == len(chosen.terms):
         return Markup()
     p_value = next((test.p_value for test in comparison.nested if not isnan(test.p_value)), None)
+    p_value = None if context.analysis.reported.corrected else p_value  # that test has the usual errors
     terms = {"own": term_list(context, own), "others": term_list(context, others)}
     return context.prose.markup(
         "comparison.difference", name=called(context, comparison, other.name), p=p_value, **terms

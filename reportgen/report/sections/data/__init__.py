@@ -51,7 +51,7 @@ def _taught(context: Context) -> list[Text]:
         return []
     shown, said = context.analysis.exploration.shown, []
     groups = [(n, level, one.name) for one in shown.factors for level, n in zip(one.levels, one.counts, strict=True)]
-    if groups := [group for group in groups if group[0]]:
+    if (groups := [group for group in groups if group[0]]) and any(len(set(f.counts)) > 1 for f in shown.factors):
         count, level, name = min(groups)
         said.append(context.say("data.smallest_group", count=count, level=level, variable=context.variable(name)))
     if (table := shown.correlations) and len(table.names) > 2:

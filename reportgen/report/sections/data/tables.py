@@ -91,6 +91,8 @@ def _level_list(context: Context, factor: LevelCounts) -> Text:
         return context.say("data.level_list", shown=levels, others=0)
     if len(set(factor.counts)) == 1:
         return context.say("data.even_levels", levels=len(levels), each=factor.counts[0])
+    if factor.name not in context.analysis.exploration.shown.ranked and factor.name != context.analysis.data.response:
+        return context.say("data.units", levels=len(levels), fewest=min(factor.counts), most=max(factor.counts))
     levels.sort(key=lambda level: -level[1])
     return context.say("data.level_list", shown=levels[:_COMMONEST], others=len(levels) - _COMMONEST)
 
