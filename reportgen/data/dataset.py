@@ -61,6 +61,12 @@ class Dataset:
             del stored[focus]
         return {**stored, **spec.data.derive}
 
+    def row_name(self, table: Table, position: int) -> str:
+        """Of a row of `table`, which holds some of these rows."""
+        if not self.id and self.index and not self.index.default:
+            return self.index.name(table.rows[position])
+        return table[self.id].text(position) if self.id else str(table.rows[position])
+
     @cached_property
     def _stored_terms(self) -> dict[str, str]:
         return stored_terms(self.table, [name for name in predictors_of(self.candidates) if name in self.table])

@@ -69,6 +69,15 @@ class WaldFit:
     def df_residual(self) -> float:
         return self.n - self.df_model
 
+    @property
+    def coefficient_errors(self) -> Floats:
+        return np.asarray(np.sqrt(self.covariance.diagonal().clip(0)))
+
+    @property
+    @np.errstate(invalid="ignore", divide="ignore")
+    def coefficient_p_values(self) -> Floats:
+        return tails.two_sided(self.coefficients / self.coefficient_errors, self.df_test)
+
     @cached_property
     def linear(self) -> Floats:
         return self.linear_predictor(self.table)
@@ -136,8 +145,7 @@ class WaldFit:
         return self.wald_test(np.eye(len(self.coefficients))[columns])
 
     def tidy(self, confidence: float) -> tuple[Coefficient, ...]:
-        errors = np.sqrt(self.covariance.diagonal().clip(0))
-        return coefficient_rows(self.design.names, self.coefficients, errors, self.df_test, confidence)
+        return coefficient_rows(self.design.names, self.coefficients, self.coefficient_errors, self.df_test, confidence)
 
     def term_tests(self) -> Anova:
         """Type II, as car::Anova gives them by Wald's method: each term after all that do not contain it."""

@@ -17,9 +17,9 @@ from reportgen.results.common import Finding
 
 _MOST_NAMED, _MOST_ROWS, _MOST_NOTES = 3, 8, 2
 # Not every kind of model measures these.
-_OPTIONAL = """all_rows apart bend carries corrected curved edge ends estimates excess factors_only first fix flattens
-    funnel harmless heaviest interaction jointly one_row outliers ratios refitted side sparse square standardized
-    straight stretches turn unused well_filled wild without_rows zeros"""
+_OPTIONAL = """all_rows apart bend carries corrected curved dfbetas edge ends estimates excess factors_only first fix
+    flattens funnel harmless heaviest interaction jointly one_row outliers ratios refitted side sparse square
+    standardized straight stretches together turn unused well_filled wild without_rows zeros"""
 
 
 def summary(context: Context, finding: Finding) -> Text:

@@ -393,7 +393,7 @@ def test_a_slip_that_hides_a_slope_is_named_with_the_slope_without_it(examine, r
     assert (
         f"inconclusive, but turns on row 10: without that row, average y is {-10 * slope:.3f} lower for each 10" in text
     )
-    assert "Row 10, where age is 5,555, lies above the fit and pulls it" in text
+    assert "Row 10, where age is 5,555 and no other row is above 70, may hold an error. It lies above the fit" in text
 
 
 def test_a_skewed_logarithm_gives_geometric_means_and_not_medians(report_text, rng):

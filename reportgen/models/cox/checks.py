@@ -1,4 +1,4 @@
-"""The checks on a Cox model: proportional hazards, straight lines, finite estimates and enough events."""
+"""The checks on a Cox model: proportional hazards, straight lines, finite estimates, influence and enough events."""
 
 from __future__ import annotations
 
@@ -13,13 +13,14 @@ from reportgen.errors import InputError
 from reportgen.formula import Call, Name, Node, as_factor, deparse, evaluate, names_in
 from reportgen.models.checks import Judgement, aliased, conclude, rows_lost
 from reportgen.models.cox.curves import product_limit
-from reportgen.models.cox.fit import CoxFit, cluster_scores
+from reportgen.models.cox.fit import CoxFit, cluster_scores, fit_cox
 from reportgen.models.cox.likelihood import PartialLikelihood, maximize
 from reportgen.models.cox.results import CoxDiagnostics, Schoenfeld
 from reportgen.models.glm.checks.broken_stick import shape, thirds
 from reportgen.models.glm.checks.too_few_rows import CLUSTERS
 from reportgen.models.glm.checks.trends import trend
 from reportgen.models.glm.checks.verdicts import FEW_ROWS, judge
+from reportgen.models.influence import LEAST_SPARE, Influence
 from reportgen.models.lines import straight_lines
 from reportgen.results.common import Curve, Finding
 from reportgen.results.diagnostics import LEVEL, Statistic
@@ -32,6 +33,7 @@ _EVENTS_EACH = 5  # for each coefficient
 _EVENTS_IN_A_LEVEL, _FEW_LEVELS = 3, 6
 _BENT = 0.01  # the chi-squared of a square, for each event
 _ROUNDING = 1e-9
+_FAR_OUT = 0.4  # a leverage
 _PANELS = 6
 
 
@@ -43,6 +45,7 @@ def diagnose(fit: CoxFit, dataset: Dataset, spec: Spec) -> tuple[CoxDiagnostics,
         "aliased": aliased(fit.design, fit.kept, fit.n),
         "non_proportional_hazards": _proportional(fit, overall, by_term),
         "non_linearity": _curvature(fit, dataset.definitions(spec)),
+        "influential_rows": None if fit.infinite.any() else _influence(fit).check(dataset, spec.report.confidence)[0],
         "rows_lost": rows_lost(dataset),
     }
     checks, findings = conclude(results, fit.n)
@@ -182,6 +185,23 @@ def _course(fit: CoxFit, name: str, place: int) -> dict[str, object]:
     own = [place, -2, -1]
     root = np.linalg.cholesky(np.linalg.inv(bent.information))[own]
     return shape(np.cumsum(bent.slopes[own]), np.cumsum(root, axis=0), np.diff(edges))
+
+
+def _influence(fit: CoxFit) -> Influence[CoxFit]:
+    """R's `residuals(fit, "dfbetas")` misses a far row that draws the fit to itself, so leverage is allowed for."""
+    best, dfbetas = fit.likelihood, np.zeros((fit.n, len(fit.kept)))
+    covariance = np.linalg.inv(best.information)
+    # As in a Poisson model, each row weighs by the events expected of it.
+    expected = np.maximum(fit.target.events[best.sets.order] - best.martingale_residuals(), 0)
+    centred = (best.x - np.average(best.x, axis=0, weights=expected)) * np.sqrt(expected)[:, None]
+    leverage = np.sum(centred @ np.linalg.pinv(centred.T @ centred) * centred, axis=1)
+    pulls = (
+        best.score_residuals()
+        @ covariance
+        / np.where(leverage > _FAR_OUT, np.fmax(1 - leverage, LEAST_SPARE), 1)[:, None]
+    )
+    dfbetas[np.ix_(best.sets.order, fit.columns)] = pulls / np.sqrt(covariance.diagonal())
+    return Influence(fit, dfbetas, fit_cox)
 
 
 def _infinite(fit: CoxFit) -> Judgement | None:

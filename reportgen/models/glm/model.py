@@ -50,6 +50,10 @@ class Fit(PointFit):
         errors[self.kept] = np.hypot.reduce(self.covariance.root, axis=1, initial=0)  # their squares may overflow
         return errors
 
+    @property
+    def coefficient_p_values(self) -> Floats:
+        return tails.two_sided(self.coefficients / self.coefficient_errors, self.df_test)
+
     def contrast(self, matrix: Floats) -> tuple[Floats, Floats]:
         return self.covariance.contrast(np.atleast_2d(matrix))
 

@@ -12,22 +12,28 @@ import numpy as np
 
 from reportgen.arrays import Floats
 from reportgen.data import Dataset
+from reportgen.errors import InputError
+from reportgen.formula import Call, deparse, parse
 from reportgen.models import glm
 from reportgen.models.checks import Judgement, aliased, conclude, rows_lost
 from reportgen.models.glm.checks import collinearity, non_normality, overdispersion, too_few_rows
 from reportgen.models.glm.checks.broken_stick import course
 from reportgen.models.glm.checks.evidence import Evidence
+from reportgen.models.glm.checks.influential_rows import describe_rows
 from reportgen.models.glm.checks.spreads import clearest_spread
 from reportgen.models.glm.checks.verdicts import CheckResult, judge
 from reportgen.models.glm.checks.views import residual_views
+from reportgen.models.influence import Influence
 from reportgen.models.lines import straight_lines
-from reportgen.models.mixed.fit import MixedFit
+from reportgen.models.mixed.fit import MixedFit, fit_mixed
+from reportgen.models.shifts import claims
 from reportgen.results.common import Finding
 from reportgen.results.diagnostics import LEVEL, Diagnostics
 from reportgen.spec.keys import Spec
 from reportgen.tails import f_tail, ratio
 
 _FEWEST_GROUPS, _OUTCOMES_FOR_A_SLOPE = 5, 20
+_TRIAL_ROWS = 20_000  # on more, a second fit would take longer than the rest of the report
 _PREDICTORS = 20  # that are searched for curves and varying slopes
 # What is large enough to matter: a share of the residual variation, a ratio of SDs, and one of variances.
 _BENT, _BENT_BINARY, _UNEVEN, _VARIED = 0.02, 0.005, 2.0, 1.5
@@ -66,6 +72,10 @@ def diagnose(fit: MixedFit, dataset: Dataset, spec: Spec) -> tuple[Diagnostics, 
     evidence = Evidence(_GivenGroups.of(fit), dataset, spec)
     smallest = min(fit.z.groupings, key=lambda grouping: len(grouping.keys))
     few = {"columns": smallest.columns, "groups": len(smallest.keys)}
+    influence, rows = _influence(fit, evidence).check(dataset, spec.report.confidence)
+    if influence:
+        listed = {"influential_rows": describe_rows(evidence, rows)}
+        influence = evidence.results["influential_rows"] = CheckResult(**vars(influence), stored=listed)
     results = {
         "singular_fit": Judgement("failed" if fit.singular else "passed", {"singular": fit.singular}),
         "too_few_rows": too_few_rows.check(Evidence(fit.plain, dataset, spec)),
@@ -76,6 +86,7 @@ def diagnose(fit: MixedFit, dataset: Dataset, spec: Spec) -> tuple[Diagnostics, 
         "non_constant_variance": _uneven_spread(evidence) if fit.plain.least_squares else None,
         "overdispersion": overdispersion.check(evidence),
         "non_normality": non_normality.check(evidence),
+        "influential_rows": influence,
         "collinearity": collinearity.check(evidence),
         "rows_lost": rows_lost(dataset),
     }
@@ -83,6 +94,15 @@ def diagnose(fit: MixedFit, dataset: Dataset, spec: Spec) -> tuple[Diagnostics, 
     stored = {key: value for one in borrowed for key, value in one.stored.items()}
     checks, findings = conclude(results, fit.n)
     return Diagnostics(checks, trials=evidence.trials, views=residual_views(evidence), **stored), findings
+
+
+def _influence(fit: MixedFit, evidence: Evidence) -> Influence[MixedFit]:
+    """With the variances as they were estimated."""
+    to_columns = np.eye(len(fit.kept))[:, fit.kept] @ fit.plain.inverse_r_factor
+    pulls = fit.likelihood.weights * evidence.fit.residuals() / fit.best.dispersion / (1 - evidence.fit.leverage)
+    per_unit = fit.beyond_groups(fit.likelihood.x, fit.z) @ (fit.best.covariance @ to_columns.T)
+    dfbetas = (per_unit * pulls[:, None])[evidence.used] / fit.coefficient_errors
+    return Influence(fit, dfbetas, fit_mixed, (lambda one: one.best.dispersion) if fit.plain.least_squares else None)
 
 
 def _worst(tests: list[dict[str, Any]]) -> dict[str, Any]:
@@ -146,7 +166,32 @@ def _varying_slopes(fit: MixedFit, evidence: Evidence) -> Judgement | None:
     verdict = judge(test["p_value"], material=test["statistic"] >= _VARIED, few=evidence.few)
     # A few yes-or-no outcomes say almost nothing of a group's slope, so there the test misses even large differences.
     weak = evidence.yes_or_no and evidence.n < _OUTCOMES_FOR_A_SLOPE * test["df"][0]
+    trial = test["trial"] = _with_random_slope(fit, test["term"], test["group"]) if verdict == "failed" else None
+    level = 1 - evidence.spec.report.confidence
+    test["unsettled"] = bool(trial and trial["before"]["p_value"] < level <= trial["after"]["p_value"])
     return Judgement("untested" if weak and verdict == "passed" else verdict, test)
+
+
+def _with_random_slope(fit: MixedFit, term: str, group: str) -> dict[str, Any] | None:
+    """The coefficient in a trial fit that lets it vary, where the groups have only intercepts of their own."""
+    formula = fit.candidate.formula
+    intercepts = [bar for bar in formula.specials if deparse(bar) == f"1 | {group}"]
+    place = fit.design.slices[[one.label for one in formula.terms].index(term)].start
+    if not intercepts or fit.n > _TRIAL_ROWS or not claims(fit)[place]:
+        return None
+    slope = Call("|", (parse(term), intercepts[0].args[1]))
+    specials = tuple(slope if bar == intercepts[0] else bar for bar in formula.specials)
+    wider = replace(fit.candidate, formula=replace(formula, specials=specials).with_terms(formula.terms))
+    try:
+        tried = fit_mixed(wider, fit.table)
+    except InputError:
+        return None
+    before, after = (
+        {"estimate": float(one.coefficients[place]), "p_value": float(one.coefficient_p_values[place])}
+        for one in (fit, tried)
+    )
+    widening = float(tried.coefficient_errors[place] / fit.coefficient_errors[place])
+    return {"coefficient": fit.design.names[place], "before": before, "after": after, "widening": widening}
 
 
 def _uneven_spread(evidence: Evidence) -> Judgement | None:

@@ -87,6 +87,12 @@ class MixedFit(WaldFit):
         family = self.plain.family
         return self.likelihood.weights * family.variance(family.inverse_link(self.fitted_linear))
 
+    @property
+    @np.errstate(invalid="ignore", divide="ignore")
+    def coefficient_p_values(self) -> Floats:
+        pairs = zip(self.coefficients / self.coefficient_errors, self.contrast_df(np.eye(len(self.kept))), strict=True)
+        return np.array([tails.f_tail(statistic**2, 1, df) for statistic, df in pairs])
+
     def to_response(self, eta: Floats) -> Floats:
         return self.plain.to_response(eta)
 
@@ -98,11 +104,13 @@ class MixedFit(WaldFit):
 
     def error_variances(self, x: Floats, z: RandomDesign) -> Floats:
         """Of x'β + z'b as an estimate, for (rows, kept columns) in the basis of `likelihood.x` (Henderson, 1975)."""
-        conditional, right = self.best.conditional, self.likelihood.x * self.working_weights[:, None]
-        absorbed = conditional.solve(self.z.transposed @ right)[1]
-        free = x - z.matrix @ absorbed
-        own = self.best.dispersion * conditional.variances(z.matrix)
+        free, own = self.beyond_groups(x, z), self.best.dispersion * self.best.conditional.variances(z.matrix)
         return np.asarray(own + np.einsum("ij,ij->i", free @ self.best.covariance, free))
+
+    def beyond_groups(self, x: Floats, z: RandomDesign) -> Floats:
+        """What the groups' effects do not take up of such columns."""
+        right = self.likelihood.x * self.working_weights[:, None]
+        return np.asarray(x - z.matrix @ self.best.conditional.solve(self.z.transposed @ right)[1])
 
     def group_variances(self, z: RandomDesign) -> Floats:
         """(groupings, rows): how much each row's mean varies from group to group."""

@@ -13,8 +13,9 @@ from reportgen.models.checks import Judgement, aliased, conclude, rows_lost
 from reportgen.models.glm.checks.too_few_rows import CLUSTERS
 from reportgen.models.glm.checks.trends import trend
 from reportgen.models.glm.checks.verdicts import FEW_ROWS, judge
-from reportgen.models.glm.qr import column_norms
-from reportgen.models.panel.fit import PanelFit
+from reportgen.models.glm.qr import column_norms, row_squares
+from reportgen.models.influence import LEAST_SPARE, Influence
+from reportgen.models.panel.fit import PanelFit, fit_panel
 from reportgen.models.panel.least_squares import Errors
 from reportgen.models.panel.results import PanelDiagnostics
 from reportgen.models.panel.stages import Stages
@@ -57,6 +58,9 @@ def diagnose(fit: PanelFit, dataset: Dataset, spec: Spec) -> tuple[PanelDiagnost
         results |= {"weak_instruments": _weak(stages), "over_identification": _agreement(found, fit)}
     if testable:
         results["understated_errors"] = _understated(fit)
+        weak = results.get("weak_instruments")
+        if not (weak and weak.raised):  # no size is claimed then, for rows to sway
+            results["influential_rows"] = _row_influence(fit).check(dataset, spec.report.confidence)[0]
         rows = sample_rows(fit.n, size=1500)
         fitted = (fit.linear if fit.weights is None else fit.linear[fit.weights > 0])[rows]
         if stages:  # the endogenous columns themselves go with the errors, so they would show a trend in a sound model
@@ -87,6 +91,19 @@ def _influence(fit: PanelFit, slopes: Bools) -> Floats:
     """(rows, slopes): each row's weight in each slope."""
     influence: Floats = fit.core.whiten(fit.core.projected) @ fit.core.solution.inverse[slopes].T
     return influence
+
+
+def _row_influence(fit: PanelFit) -> Influence[PanelFit]:
+    """Of the absorbed factors, only the largest counts towards a row's leverage."""
+    core, dfbetas = fit.core, np.zeros((fit.n, len(fit.kept)))
+    leverage = row_squares(core.whiten(core.projected))
+    if fit.absorber:
+        codes, weights = fit.absorber.codes[0], fit.absorber.weights
+        leverage += weights / np.bincount(codes, weights)[codes] - weights / weights.sum()
+    errors = np.sqrt(core.dispersion) * column_norms(core.solution.inverse.T)
+    pulls = core.residuals / np.fmax(1 - leverage, LEAST_SPARE)
+    dfbetas[:, fit.kept] = _influence(fit, fit.kept[fit.kept]) * pulls[:, None] / errors
+    return Influence(fit, dfbetas, fit_panel, lambda one: one.core.dispersion)
 
 
 def _effective_count(shares: Floats) -> Floats:

@@ -13,6 +13,7 @@ from reportgen.formula import Name, Term, deparse
 from reportgen.models.glm import Fit
 from reportgen.models.glm.checks.evidence import Evidence
 from reportgen.models.glm.qr import row_squares
+from reportgen.models.shifts import is_straight
 from reportgen.tails import f_tail, ratio
 
 _CURVED, _PAIRED = 30, 5  # how many of the strongest terms are looked at
@@ -78,7 +79,7 @@ def curves(evidence: Evidence) -> dict[str, Added]:
         if fit.table[name].kind != "number" or deparse(term.variables[0]) in fit.design.levels:
             continue
         raw = fit.table[name].values[evidence.positions(evidence.sample)]
-        x = _standard(evidence.sample_matrix[:, own][:, 0] if is_straight(evidence, name) else raw)
+        x = _standard(evidence.sample_matrix[:, own][:, 0] if is_straight(evidence.fit, name) else raw)
         knots = np.quantile(x, np.linspace(0, 1, 4))
         if not np.diff(knots).all():
             knots = np.quantile(np.unique(x), np.linspace(0, 1, 4))
@@ -86,12 +87,6 @@ def curves(evidence: Evidence) -> dict[str, Added]:
         if np.ptp(x) and (test := added(evidence, cubes[:, :-1] - cubes[:, -1:])):
             found[name] = test
     return dict(sorted(found.items(), key=lambda item: -item[1].gain))
-
-
-def is_straight(evidence: Evidence, name: str) -> bool:
-    """Whether a predictor has one coefficient of its own."""
-    terms = [term for term in evidence.fit.design.formula.terms if set(term.columns) == {name}]
-    return sum(int(own_columns(evidence, term).sum()) for term in terms) == 1
 
 
 def crossed(fit: Fit, *names: str) -> bool:

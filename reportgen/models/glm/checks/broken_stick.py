@@ -8,8 +8,9 @@ import numpy as np
 
 from reportgen.arrays import Floats
 from reportgen.formula import Call, Name
-from reportgen.models.glm.checks.bends import is_straight, own_columns
+from reportgen.models.glm.checks.bends import own_columns
 from reportgen.models.glm.checks.evidence import Evidence
+from reportgen.models.shifts import is_straight
 
 _CLEAR, _TURNS = 2.5, 2.0  # standard errors, for a change of slope and for each side of a turn
 _FINER, _DOUBT = (0.15, 0.33, 0.5, 0.67, 0.85), 1.8  # quantiles, and the standard errors that give a piece a direction
@@ -28,7 +29,7 @@ def course(evidence: Evidence, name: str) -> dict[str, object]:
     fit, positions = evidence.fit, evidence.positions(evidence.sample)
     terms = [term for term in fit.design.formula.terms if name in term.columns]
     lower, upper = fit.to_response(np.quantile(fit.linear[positions], [0, 1]))
-    if len(terms) != 1 or not lower < upper or not is_straight(evidence, name):
+    if len(terms) != 1 or not lower < upper or not is_straight(evidence.fit, name):
         return {}
     if terms[0].variables not in ((Name(name),), (Call("log", (Name(name),)),)) or fit.table[name].kind != "number":
         return {}

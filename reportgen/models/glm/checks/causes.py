@@ -53,6 +53,8 @@ def trace_causes(evidence: Evidence) -> None:
     _explain_dependence(evidence, remedies.get("non_linearity"))
     if _failed(evidence, "influential_rows"):
         remedies = _weigh_rows(evidence, remedies)
+    if "influential_rows" in results and (results["influential_rows"].facts.get("wild") or {}).get("slip"):
+        remedies.pop("influential_rows", None)  # a curve that takes in a slip only hides it
     for code in _raised(evidence):
         if code in remedies:
             results[code] = _with_remedy(code, results[code], remedies[code])

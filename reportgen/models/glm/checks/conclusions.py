@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection
 
 from reportgen.formula import Term
-from reportgen.models.glm.checks.bends import is_straight
 from reportgen.models.glm.checks.evidence import Evidence
-from reportgen.tails import two_sided
+from reportgen.models.shifts import interpreted, is_straight
 
 _DECISIVE = 5.0  # the ratio of two p-values
 
@@ -19,13 +18,12 @@ def p_values(evidence: Evidence, apart_from: Collection[str] = ()) -> dict[str, 
 
     def is_claim(term: Term) -> bool:
         name = term.columns[0] if term.columns else ""
-        plain = term.label in fit.design.levels or is_straight(evidence, name)
+        plain = term.label in fit.design.levels or is_straight(evidence.fit, name)
         return plain and len(term.columns) == uses.count(name) == 1 and name not in apart_from
 
     alone = [False, *map(is_claim, terms)]
-    values = two_sided(fit.coefficients / fit.coefficient_errors, fit.df_test).tolist()
-    rows = zip(fit.design.names, values, fit.design.assign, evidence.interpreted, strict=True)
-    return {name: p_value for name, p_value, term, interpreted in rows if interpreted and alone[term]}
+    rows = zip(fit.design.names, fit.coefficient_p_values.tolist(), fit.design.assign, interpreted(fit), strict=True)
+    return {name: p_value for name, p_value, term, read in rows if read and alone[term]}
 
 
 def conclusions_changed(

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from reportgen.arrays import Bools, Floats, Ints
+from reportgen.arrays import Floats, Ints
 from reportgen.errors import InputError
 from reportgen.formula import deparse
 from reportgen.models.glm import Fit, fit
@@ -27,7 +27,6 @@ if TYPE_CHECKING:
 ONE, SQUARED_RESIDUAL, FITTED_2, FITTED_3, RESIDUAL = range(5)
 SAMPLE_ROWS = 5_000
 FULL_LEVERAGE = 1 - 1e-8
-_MANY_COLUMNS = 5
 _FILLED, _RARE = 5, 0.2  # variances of a count
 _MOST = 0.4  # of Pearson's statistic
 _WILD_AMONG = 40  # residual degrees of freedom
@@ -241,11 +240,7 @@ class Evidence:
         return (linear - centre) / spread if spread > 1e-12 * abs(centre) else np.zeros(len(linear))
 
     def row_name(self, row: int) -> str:
-        position = int(self.positions(np.array([row]))[0])
-        table, id = self.fit.table, self.dataset.id
-        if not id and self.dataset.index and not self.dataset.index.default:
-            return self.dataset.index.name(table.rows[position])
-        return table[id].text(position) if id else str(table.rows[position])
+        return self.dataset.row_name(self.fit.table, int(self.positions(np.array([row]))[0]))
 
     @property
     def errors(self) -> str:
@@ -262,12 +257,6 @@ class Evidence:
         except InputError:
             return None
         return Evidence(again, self.dataset, self.spec) if again.converged else None
-
-    @cached_property
-    def interpreted(self) -> Bools:
-        """The coefficients that a reader takes one by one: not the intercept, nor those of a term that has many."""
-        assign = np.asarray(self.fit.design.assign)
-        return np.asarray(self.fit.kept & (assign > 0) & (np.bincount(assign)[assign] < _MANY_COLUMNS))
 
     @cached_property
     def terms(self) -> Ints:

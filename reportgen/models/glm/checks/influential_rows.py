@@ -13,10 +13,12 @@ from reportgen.models.glm.checks.conclusions import conclusions_changed, p_value
 from reportgen.models.glm.checks.corrections import as_quoted
 from reportgen.models.glm.checks.evidence import FULL_LEVERAGE, Evidence, largest
 from reportgen.models.glm.checks.masking import LARGEST_GROUP, masked_group
-from reportgen.models.glm.checks.row_removal import NOTICEABLE, change_without, refit_without
+from reportgen.models.glm.checks.row_removal import change_without, refit_without
 from reportgen.models.glm.checks.trimmed_squares import outlying_group
 from reportgen.models.glm.checks.verdicts import CLEAR, DETECTED, CheckResult
 from reportgen.models.glm.qr import back_solve
+from reportgen.models.shifts import NOTICEABLE
+from reportgen.models.unusual_values import unusual_values
 from reportgen.results.diagnostics import InfluentialRow, Verdict
 from reportgen.table import number_text
 from reportgen.tails import two_sided
@@ -29,10 +31,9 @@ _NEARLY = 0.75  # of the limit on Cook's distance
 _SOME_WEIGHT = 0.1  # a Cook's distance
 _GLARING = 5.0  # a standardized residual
 _DWARFING = 0.5  # the fall in the residual SD without one row
-_WILD = 2.0  # times the range of the other rows
 _FAR_OUT = 0.2  # a leverage
 _SEVERAL_DOZEN = 40  # rows
-_SHOWN_COLUMNS, _OUTLIERS = 5, 3
+_OUTLIERS = 3
 
 
 def cooks_limit(evidence: Evidence) -> float:
@@ -47,9 +48,9 @@ def check(evidence: Evidence, corrected: Fit | None = None) -> CheckResult | Non
     top = float(np.fmax.reduce(evidence.cooks_distance))
     stored: dict[str, object] = {
         "max_cooks_distance": top,
-        "largest_residuals": _describe(evidence, largest(np.abs(evidence.standardized), _NAMED)),
-        "largest_leverage": _describe(evidence, largest(evidence.leverage, _NAMED)),
-        "largest_cooks_distance": _describe(evidence, largest(evidence.cooks_distance, _NAMED)),
+        "largest_residuals": describe_rows(evidence, largest(np.abs(evidence.standardized), _NAMED)),
+        "largest_leverage": describe_rows(evidence, largest(evidence.leverage, _NAMED)),
+        "largest_cooks_distance": describe_rows(evidence, largest(evidence.cooks_distance, _NAMED)),
     }
     if evidence.tabulated:
         return CheckResult(None, stored=stored)  # a cell of many cases ought to move the fit
@@ -69,21 +70,21 @@ def check(evidence: Evidence, corrected: Fit | None = None) -> CheckResult | Non
     facts["heaviest"] = [evidence.row_name(row) for row in heaviest]
     facts["id"] = evidence.dataset.id
     facts["excess"] = evidence.excess_dispersion
-    stored["influential_rows"] = _describe(evidence, rows[:_NAMED])
+    stored["influential_rows"] = describe_rows(evidence, rows[:_NAMED])
     if len(props) and verdict != "failed":
         return CheckResult("failed", {**facts, **_name(evidence, props), "props": True, "change": None}, stored=stored)
     # Among a few dozen rows, one that is borderline often tips some conclusion by chance.
     doubted = verdict == "borderline" and evidence.n >= _SEVERAL_DOZEN
     if (verdict == "passed" or doubted) and (carried := _carried(evidence, corrected)):
         facts["heaviest"] = [evidence.row_name(row) for row in largest(evidence.cooks_distance, 1)]  # often another row
-        stored["influential_rows"] = _describe(evidence, carried[0])
+        stored["influential_rows"] = describe_rows(evidence, carried[0])
         return CheckResult("failed", {**facts, **carried[1], "props": False, "change": None}, stored=stored)
     if not len(rows) and len(heaviest) and not evidence.factors_only and (without := refit_without(evidence, heaviest)):
         change = change_without(evidence, without, corrected)
         if change and change["term"] in p_values(evidence) and _is_noticeable(change):
             facts |= {**_name(evidence, heaviest), "props": False, "change": change, "values": {}}
             if change["lost"] and not evidence.few:
-                stored["influential_rows"] = _describe(evidence, heaviest)
+                stored["influential_rows"] = describe_rows(evidence, heaviest)
                 return CheckResult("failed", facts, stored=stored)
             return CheckResult("borderline", facts, stored=stored)
     if not len(rows):
@@ -94,19 +95,19 @@ def check(evidence: Evidence, corrected: Fit | None = None) -> CheckResult | Non
         if not _decide(evidence, far, corrected):
             facts |= {"outliers": evidence.standardized[named].tolist(), **_name(evidence, named)} if len(named) else {}
             return CheckResult(verdict, facts, stored=stored)
-        verdict, rows, stored["influential_rows"] = "failed", far, _describe(evidence, far)
+        verdict, rows, stored["influential_rows"] = "failed", far, describe_rows(evidence, far)
     without = refit_without(evidence, rows[:most])
     if without and len(rows) > 1 and without.fit.rank < evidence.fit.rank:
         # They are all of some level, so that without them the comparison is gone, and not changed.
         rows, without = rows[:1], refit_without(evidence, rows[:1])
-        stored["influential_rows"] = _describe(evidence, rows)
+        stored["influential_rows"] = describe_rows(evidence, rows)
     if without and verdict == "failed" and len(rows) == 1 and (next_in_line := _judge(without))[0] == "failed":
         hidden: Ints = np.delete(np.arange(evidence.n), rows)[next_in_line[1]]
         glaring = hidden[np.abs(without.standardized[next_in_line[1]]) > _GLARING]
         both = np.concatenate([rows, np.union1d(glaring, _allies(evidence, rows, hidden))])
         if len(both) > 1 and (again := refit_without(evidence, both[:_NAMED])) and again.fit.rank == without.fit.rank:
             rows, without = both, again
-            stored["influential_rows"] = _describe(evidence, rows[:_NAMED])
+            stored["influential_rows"] = describe_rows(evidence, rows[:_NAMED])
     change = change_without(evidence, without, corrected) if without else None
     worst = rows[largest(np.abs(evidence.standardized[rows]), 1)]
     if change and not apart and len(rows) > 1 and change["shift"] < 1 and (alone := refit_without(evidence, worst)):
@@ -114,12 +115,13 @@ def check(evidence: Evidence, corrected: Fit | None = None) -> CheckResult | Non
         own = change_without(evidence, alone, corrected)
         if own and own["shift"] >= 1 and own["error_fall"] >= _DWARFING:
             rows, without, change = worst, alone, own
-            stored["influential_rows"] = _describe(evidence, rows)
+            stored["influential_rows"] = describe_rows(evidence, rows)
     if change and (change["lost"] or change["reversed"]) and not evidence.few:
         verdict = "failed"  # a finding rests on these rows, however close they lie to the fit
-    facts |= {**_name(evidence, rows, most), "props": False, "change": change, "values": _values(evidence, rows)}
+    facts |= {**_name(evidence, rows, most), "props": False, "change": change, "side": _side(evidence, rows)}
     facts["standardized"] = float(evidence.standardized[rows[0]]) if len(rows) == 1 and not evidence.yes_or_no else None
-    facts |= {"wild": _wild_value(evidence, rows), "edge": _edge(evidence, rows), "side": _side(evidence, rows)}
+    fit = evidence.fit
+    facts |= unusual_values(fit.table, evidence.used, rows, fit.candidate.formula, normal=fit.least_squares)
     return CheckResult(verdict, facts, "serious" if change and change["reversed"] else "warning", stored, without)
 
 
@@ -224,38 +226,6 @@ def _name(evidence: Evidence, rows: Ints, most: int = _NAMED) -> dict[str, objec
     return {"names": names, "count": len(rows), "id": evidence.dataset.id, "filter": _filter(evidence, rows[:most])}
 
 
-def _values(evidence: Evidence, rows: Ints) -> dict[str, float]:
-    """The numbers of a lone row in a small model, in which a reader may see a slip."""
-    table, columns = evidence.fit.table, evidence.fit.candidate.formula.columns
-    numeric = [name for name in columns if table[name].kind == "number"]
-    shown = numeric if len(rows) == 1 and len(numeric) <= _SHOWN_COLUMNS else []
-    return {name: float(table[name].values[evidence.positions(rows)[0]]) for name in shown}
-
-
-def _wild_value(evidence: Evidence, rows: Ints) -> dict[str, object] | None:
-    """A lone row's value that lies so far beyond all the others that it may be a slip."""
-    for name, value in _values(evidence, rows).items():
-        if not (evidence.fit.least_squares or name in evidence.fit.design.formula.predictors):
-            continue
-        others = np.delete(evidence.fit.table[name].values[evidence.used], rows)
-        if max(value - others.max(), others.min() - value) > _WILD * np.ptp(others) > 0:
-            return {"column": name, "value": value}
-    return None
-
-
-def _edge(evidence: Evidence, rows: Ints) -> dict[str, str] | None:
-    """The predictor in which these rows lie farthest beyond all the others, if they do in any."""
-    table, gaps = evidence.fit.table, {}
-    for name in (name for name in evidence.fit.design.formula.predictors if table[name].kind == "number"):
-        values = table[name].values[evidence.used]
-        own, others = values[rows], np.delete(values, rows)
-        if span := np.ptp(others):
-            gaps[name, "highest"] = (own.min() - others.max()) / span
-            gaps[name, "lowest"] = (others.min() - own.max()) / span
-    farthest = max(gaps, key=gaps.__getitem__, default=None)
-    return {"column": farthest[0], "end": farthest[1]} if farthest and gaps[farthest] > 0 else None
-
-
 def _side(evidence: Evidence, rows: Ints) -> str | None:
     """The side of the fit that they all lie on."""
     own = evidence.fit.table.take(evidence.positions(rows))
@@ -280,7 +250,7 @@ def _hold_up_a_slope(evidence: Evidence, rows: Ints) -> Bools:
     return np.asarray(sizes[np.isin(evidence.terms, numeric)].max(axis=0, initial=0) > 1e-4)
 
 
-def _describe(evidence: Evidence, rows: Ints) -> tuple[InfluentialRow, ...]:
+def describe_rows(evidence: Evidence, rows: Ints) -> tuple[InfluentialRow, ...]:
     numbers = evidence.fit.table.rows[evidence.positions(rows)]
     measures = (evidence.cooks_distance, evidence.leverage, evidence.standardized)
     return tuple(

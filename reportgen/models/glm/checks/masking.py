@@ -12,6 +12,7 @@ from reportgen.arrays import Floats, Ints
 from reportgen.models.glm.checks.evidence import Evidence, largest
 from reportgen.models.glm.checks.verdicts import DETECTED
 from reportgen.models.glm.qr import row_squares
+from reportgen.models.shifts import interpreted
 from reportgen.tails import f_tail
 
 LARGEST_GROUP = 5
@@ -34,7 +35,7 @@ class _Group:
 def masked_group(evidence: Evidence) -> Ints:
     """Two to five rows that are out of line with the rest and together move a coefficient far; else none."""
     fit, nothing = evidence.fit, np.zeros(0, dtype=int)
-    slopes = evidence.interpreted[fit.kept]
+    slopes = interpreted(fit)[fit.kept]
     size = min(LARGEST_GROUP, int(fit.df_residual) // _ROWS_FOR_EACH + 1)
     # The search takes the fit to be linear in the rows, which is far from so for single yes-or-no outcomes.
     if size < 2 or evidence.yes_or_no or not slopes.any():

@@ -9,9 +9,10 @@ from __future__ import annotations
 import numpy as np
 
 from reportgen.formula import deparse, names_in
-from reportgen.models.glm.checks.bends import Added, added, curves, is_material, is_straight, robustly_tested
+from reportgen.models.glm.checks.bends import Added, added, curves, is_material, robustly_tested
 from reportgen.models.glm.checks.evidence import FITTED_2, FITTED_3, RESIDUAL, Evidence, Products
 from reportgen.models.glm.checks.verdicts import DETECTED, CheckResult, judge
+from reportgen.models.shifts import is_straight
 from reportgen.results.diagnostics import Statistic
 from reportgen.tails import f_tail, ratio
 
@@ -51,7 +52,7 @@ def check(evidence: Evidence) -> CheckResult | None:
         "interaction": None,
         "turn": None,
         "factors_only": evidence.factors_only or all(_is_two_valued_or_factor(evidence, name) for name in predictors),
-        "straight": [name for name in predictors if is_straight(evidence, name)],
+        "straight": [name for name in predictors if is_straight(evidence.fit, name)],
     }
     tests = curves(evidence) if len(predictors) > 1 and not evidence.few else {}
     adjusted = {name: test.p_value * (len(tests) + 1) for name, test in tests.items()}  # Bonferroni's, with RESET

@@ -104,4 +104,4 @@ def _trials(context: Context, failed: Sequence[Check]) -> dict[str, Text]:
 
 
 def _formula(context: Context, check: Check) -> Item:
-    return OnRequest(Equation((plain(passage(context, check.code, "formula", {})),), f"{check.code}_formula"))
+    return OnRequest(Equation((plain(passage(context, check.code, "formula", check.facts)),), f"{check.code}_formula"))

@@ -67,7 +67,8 @@ def _chosen(diagnostics: Diagnostics, views: ResidualViews, *, coursework: bool)
         return [first] if diagnostics.trials else [first, "leverage"]
     failed = [c.code for c in diagnostics.checks if c.verdict == "failed" and c.facts.get("basis") != "units"]
     wanted = [panel for code, panel in _SHOWS.items() if code in failed]
-    if np.ptp(views.sample.leverage) < 1e-9:  # in a balanced design, that panel is one upright line
+    # In a balanced design that panel is one upright line, and a mixed model's rows are not judged by Cook's distance.
+    if np.ptp(views.sample.leverage) < 1e-9 or not diagnostics.largest_cooks_distance:
         wanted = [panel for panel in wanted if panel != "leverage"]
     if "non_normality" in failed or not wanted:
         wanted.insert(0, "qq")
