@@ -213,9 +213,9 @@ def _chosen_rows(job: Job, plan: DataPlan, table: Table) -> tuple[Bools, list[Lo
     if plan.filter is not None:
         with blame("data", "filter"):
             guards.refuse_misspelt_matches(plan.filter, table, filtering=True)
-    kept = rows.filtered(table, plan.filter)
+    kept, unknown = rows.filtered(table, plan.filter)
     passed = int(kept.sum())
-    losses = [Loss("filter", len(table) - passed)]
+    losses = [Loss("filter", len(table) - passed, unknown=unknown)]
     if window := job.spec.data.window:
         days = rows.days_of(table, plan.roles[WINDOW], WINDOW)
         inside = kept & rows.in_window(days, window.days, job.as_of)

@@ -27,7 +27,7 @@ def group_rows(sources: Sources) -> dict[str, Ints]:
     factor = as_factor(table[plan.roles[BATCH]])
     names = (*factor.levels, UNGROUPED)
     codes = np.where(factor.missing, len(factor.levels), factor.values)
-    passed = np.bincount(codes[rows.filtered(table, plan.filter)], minlength=len(names))
+    passed = np.bincount(codes[rows.filtered(table, plan.filter)[0]], minlength=len(names))
     members = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes, minlength=len(names)))[:-1])
     return {name: places for name, places, count in zip(names, members, passed, strict=True) if count}
 

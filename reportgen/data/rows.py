@@ -60,14 +60,17 @@ def exclude(table: Table, kept: Bools, conditions: Mapping[str, Node]) -> tuple[
     return kept, tuple(exclusions)
 
 
-def filtered(table: Table, condition: Node | None) -> Bools:
-    """The rows that pass `data.filter`, of which there must be some."""
+def filtered(table: Table, condition: Node | None) -> tuple[Bools, int]:
+    """The rows that pass `data.filter`, of which there must be some, and how many others it cannot judge."""
     if not len(table):
         raise InputError("has no rows in this group.", ("data",))
-    kept = passing(table, condition, "data")
-    if not kept.any():
-        raise InputError(f"leaves none of the {len(table):,} rows. Check the condition.", ("data", "filter"))
-    return kept
+    if condition is None:
+        return np.ones(len(table), np.bool_), 0
+    with blame("data", "filter"):
+        met = verdicts(table, condition)
+        if not (met == 1).any():
+            raise InputError(f"leaves none of the {len(table):,} rows. Check the condition.")
+    return met == 1, int(np.isnan(met).sum())
 
 
 def days_of(table: Table, name: str, key: Key) -> Floats:

@@ -18,7 +18,14 @@ from reportgen.effects.equation import equation_digits, lay_out, plain_powers
 from reportgen.effects.groups import Group, find_groups, reference_group
 from reportgen.effects.inputs import Inputs
 from reportgen.effects.intercept import find_intercept
-from reportgen.effects.joint import additive, differences_test, interaction_test, main_effect_test, overall_test
+from reportgen.effects.joint import (
+    additive,
+    differences_test,
+    entangled_pair,
+    interaction_test,
+    main_effect_test,
+    overall_test,
+)
 from reportgen.effects.predictor import describe
 from reportgen.effects.reference_grid import ReferenceGrid
 from reportgen.effects.unadjusted import with_unadjusted
@@ -39,6 +46,7 @@ _AVERAGED_GROUPS = 12
 _OUTCOMES = 5
 _PLAIN = 0.001  # a p-value
 _CONTROL = re.compile(r"controls?|cont|ctrl|ctl|placebo|untreated|sham|vehicle", re.IGNORECASE)
+_ABSENT = re.compile(r"none|(no|without)[ _.-]\w.*", re.IGNORECASE)
 _COVARIATE = re.compile(r"sex|gender|race|(block|rep|replicate|subj|subject|site|centre|center)s?", re.IGNORECASE)
 _TREATMENT = re.compile(r"treat(ment|ed)?|trt|arm|intervention", re.IGNORECASE)
 
@@ -102,6 +110,7 @@ def interpret(
             exposure=reference.exposure,
             offsets=tuple(map(deparse, inputs.formula.offsets)),
             focus=focus,
+            entangled=entangled_pair(reference, effects),
             total_weight=nan if fit.weights is None else float(fit.weights.sum()),
             intercept=find_intercept(reference),
             powers=plain_powers(reference),
@@ -154,7 +163,7 @@ def _effect(
     labels = tuple(inputs.formula.terms[number - 1].label for number in inputs.terms[name])
     groups = find_groups(reference, name) if inputs.grouped(name) else []
     partners, experiment = inputs.partners(name), spec.report.design == "experiment"
-    controls = [group for group in groups if experiment and _CONTROL.fullmatch(str(group.setting.value))]
+    controls = _controls(groups, first=inputs.terms[name][0] == 1) if experiment else []
     if controls:
         groups = [replace(group, reference=group is controls[0]) for group in groups]
     conditions = find_conditions(reference, name, partners, groups)
@@ -189,9 +198,15 @@ def _effect(
     if reference.one_predictor and isinstance(reference.fit, Fit):
         view = data_view(reference, reference.fit, name, groups, dataset.table)
     else:
-        view = effect_view(reference, name, groups, conditions)
+        view = effect_view(reference, effect, groups, conditions)
     effect = replace(effect, view=view, average=_average(reference, effect, groups, step, model))
     return with_unadjusted(reference, effect, focus)
+
+
+def _controls(groups: list[Group], *, first: bool) -> list[Group]:
+    """A covariate may have a level "none" too, so that marks a control only in the predictor that is written first."""
+    names = [(group, str(group.setting.value)) for group in groups]
+    return [group for group, name in names if _CONTROL.fullmatch(name) or (first and _ABSENT.fullmatch(name))]
 
 
 def _average(

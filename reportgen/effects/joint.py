@@ -6,6 +6,7 @@ in `0 + g` or `g / x`, coefficients of zero are not what "no difference" means. 
 
 from __future__ import annotations
 
+from itertools import combinations
 from math import nan
 
 import numpy as np
@@ -17,11 +18,12 @@ from reportgen.effects.predictor import own_grid
 from reportgen.effects.reference_grid import ReferenceGrid
 from reportgen.effects.steps import spaced
 from reportgen.models.wald import WaldFit
-from reportgen.results.effects import TermTest
+from reportgen.results.effects import Effect, Entangled, TermTest
 from reportgen.results.model import Anova
 from reportgen.tails import f_tail
 
 _MOST_ROWS = 2000
+_ENTANGLED = 0.5  # a correlation of two estimates
 
 
 def overall_test(
@@ -36,6 +38,23 @@ def overall_test(
 def differences_test(reference: ReferenceGrid, name: str, groups: list[Group], conditions: list[Condition]) -> TermTest:
     moves = _moves(reference, name, groups, conditions)
     return _of_contrasts(reference, moves, moves)
+
+
+def entangled_pair(reference: ReferenceGrid, effects: list[Effect]) -> Entangled | None:
+    """Of the unclear slopes, only the two whose estimates are most correlated are tested, so chance has one try."""
+    inputs, level = reference.inputs, 1 - reference.confidence
+    unclear = [e for e in effects if e.column in inputs.terms and e.test.p_value >= level and not e.partners]
+    places = {one.column: own[0] for one in unclear if len(own := inputs.columns(inputs.terms[one.column])) == 1}
+    unit, correlations = np.eye(len(inputs.fit.kept)), {}
+    for (first, one), (second, other) in combinations(places.items(), 2):
+        a, b, both = inputs.fit.contrast(np.array([unit[one], unit[other], unit[one] + unit[other]]))[1]
+        if abs(correlation := (both**2 - a**2 - b**2) / (2 * a * b)) >= _ENTANGLED:
+            correlations[first, second] = abs(correlation)
+    if not correlations or reference.exact:
+        return None
+    names = max(correlations, key=correlations.__getitem__)
+    _, df, p_value = inputs.fit.joint_test(np.array([places[name] for name in names]))
+    return Entangled(names, TermTest(df, p_value)) if p_value < level else None
 
 
 def main_effect_test(reference: ReferenceGrid, name: str, anova: Anova | None) -> TermTest:

@@ -15,6 +15,8 @@ from reportgen.models import glm
 from reportgen.results.effects import Effect
 from reportgen.table import Table
 
+_FAR = 1.5  # standard errors
+
 
 def with_only(candidate: Candidate, labels: Collection[str]) -> Candidate:
     """The model with these of its terms, and an intercept."""
@@ -35,12 +37,14 @@ def with_unadjusted(reference: ReferenceGrid, effect: Effect, focus: bool) -> Ef
         return effect
     value, error = _alone(reference, fit, effect, fit.table)
     opposed = bool(value * adjusted < 0 and abs(value) > reference.critical * error)
-    if not focus and not opposed:
+    # Of two predictors, the figures show both views, and would seem to disagree.
+    flips = bool(len(inputs.terms) == 2 and value * adjusted < 0 and abs(value - adjusted) > _FAR * error)
+    if not (focus or opposed or flips):
         return effect
     size = reference.worth * value
     if reference.scale != "difference":
         size = float(np.exp(size))
-    return replace(effect, unadjusted=size, reversed=opposed)
+    return replace(effect, unadjusted=size, reversed=opposed, flips=flips and not opposed)
 
 
 def _alone(reference: ReferenceGrid, fit: glm.Fit, effect: Effect, table: Table) -> tuple[float, float]:

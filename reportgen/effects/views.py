@@ -13,7 +13,7 @@ from reportgen.effects.groups import Group
 from reportgen.effects.predictor import own_grid
 from reportgen.effects.reference_grid import ReferenceGrid
 from reportgen.models.glm import Fit
-from reportgen.results.effects import Setting, Trace, View
+from reportgen.results.effects import Effect, Setting, Trace, View
 from reportgen.sampling import sample_cases, sample_rows
 from reportgen.table import Table
 
@@ -24,20 +24,20 @@ _POOLS, _POOL_SIZE, _OWN_POINT, _WELL_FILLED = 10, 15, 6, 50
 _NONE = np.empty(0)
 
 
-def effect_view(reference: ReferenceGrid, name: str, groups: list[Group], conditions: list[Condition]) -> View:
+def effect_view(reference: ReferenceGrid, effect: Effect, groups: list[Group], conditions: list[Condition]) -> View:
     """Predictions with the other predictors at typical values. The rows behind them are partial residuals."""
-    shown = _shown(reference, name, groups)
-    largest = sorted(conditions, key=lambda condition: -int(condition.rows.sum()))[:_TRACES]
+    name = effect.column
+    shown, drawn = _shown(reference, name, groups), _drawn(effect, conditions)
     traces, logged = [], not groups and reference.inputs.logged(name)
     values = reference.inputs.sample[name].values
     whole = (-np.inf, np.inf) if groups or logged else (float(values.min()), float(values.max()))
     low, high = whole if groups or logged else steps.central(values, *whole)
     trimmed = (low, high) != whole
-    for condition in (c for c in conditions if c in largest):
+    for condition in (c for c in conditions if c in drawn):
         x = _stored(reference, shown) if groups else own_grid(reference, name, condition)
         if logged:
             x = np.geomspace(x[0], x[-1], 100)
-        behind = _partial_residuals(reference, name, condition, len(largest))
+        behind = _partial_residuals(reference, name, condition, len(drawn))
         if trimmed and (inside := (low <= x) & (x <= high)).any():
             near = (low <= behind[0]) & (behind[0] <= high)
             x, behind = x[inside], (behind[0][near], behind[1][near])
@@ -51,6 +51,13 @@ def effect_view(reference: ReferenceGrid, name: str, groups: list[Group], condit
     settings = tuple(group.setting for group in shown)
     left_out = len(groups) - len(shown), len(conditions) - len(traces)
     return View(tuple(traces), settings, *left_out, logged=logged, trimmed=trimmed)
+
+
+def _drawn(effect: Effect, conditions: list[Condition]) -> list[Condition]:
+    """The cases with the least and the greatest effect, which the sentences name, and then the largest."""
+    changes = sorted((one for one in effect.changes if np.isfinite(one.linear.value)), key=lambda one: one.linear.value)
+    extremes = [change.where for change in (*changes[:1], *changes[-1:])]
+    return sorted(conditions, key=lambda one: (one.where not in extremes, -int(one.rows.sum())))[:_TRACES]
 
 
 def _classes(reference: ReferenceGrid, trace: Trace, rows: Floats) -> tuple[Trace, ...]:

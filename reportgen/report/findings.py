@@ -19,7 +19,7 @@ _MOST_NAMED, _MOST_ROWS, _MOST_NOTES = 3, 8, 2
 # Not every kind of model measures these.
 _OPTIONAL = """all_rows apart bend carries corrected curved dfbetas edge ends estimates excess factors_only first fix
     flattens funnel harmless heaviest interaction jointly one_row outliers ratios refitted side sparse square
-    standardized straight stretches together turn unused well_filled wild without_rows zeros"""
+    standardized straight stretches together turn turns unused well_filled wild without_rows zeros"""
 
 
 def summary(context: Context, finding: Finding) -> Text:

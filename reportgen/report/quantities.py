@@ -24,6 +24,8 @@ _SIZES = {"tens of": "10", "hundreds of": "100", "hundred": "100", "thousands of
 _SIZED = re.compile(f"({'|'.join(_SIZES)}) (.+)", re.IGNORECASE)
 _NEEDS_ARTICLE = re.compile("(number|share|percentage|proportion|amount|length|type|rate) (of|on|with|in) ")
 _LISTED_LEVELS = 4
+_TIGHT = 0.01  # the width of an interval for a ratio
+_DATED = re.compile(r"(19|20)\d\d\b")  # as "1978 dollars" is
 
 
 def multiplied_out(number: str, unit: str | None) -> tuple[str, str | None]:
@@ -44,6 +46,8 @@ def with_unit(number: str, unit: str | None, shown: bool = True) -> str:
         return f"−{sign}{number[1:]}{rest}" if number.startswith("−") else f"{sign}{number}{rest}"
     if not unit or not shown:
         return number
+    if _DATED.match(unit):
+        return f"{number}\u00a0({unit})"
     if unit[0].isdigit() or unit.startswith(_CURRENCIES):
         return f"{number}\u00a0×\u00a0{unit}"
     if unit in ("%", "°"):
@@ -100,6 +104,10 @@ def ratio_texts(numbers: Numbers, *ratios: float) -> list[str]:
     # Digits that are lost in the interval say nothing.
     if 0.1 * max(abs(ratio - ratios[0]) for ratio in ratios) < abs(ratios[0] - 1) < 0.02:
         decimals.append(1 - math.floor(math.log10(abs(ratios[0] - 1))))
+    # A very tight interval would read as one number twice.
+    if len(ratios) == 3 and 0 < (width := abs(ratios[2] - ratios[1])) < _TIGHT and all(0.1 < r < 10 for r in ratios):
+        places = min(7, max(numbers.digits, *decimals, -math.floor(math.log10(width))))
+        return [f"{ratio:.{places}f}" for ratio in ratios]
     places, texts = min(7, max([numbers.digits, *decimals])), list(map(numbers.number, ratios))
     # In a wide interval, only a value that would otherwise read as 1 needs the extra places.
     narrow = bool(decimals) and not any(abs(ratio - 1) > 0.05 for ratio in ratios)

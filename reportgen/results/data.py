@@ -21,6 +21,7 @@ class Loss:
     reason: Literal["filter", "window", "exclude", "later", "undated", "monitor", "levels", "missing"]
     rows: int
     columns: Mapping[str, int] = field(default_factory=dict)  # for levels and missing values, each column's count
+    unknown: int = 0  # of a filter's rows, those for which its condition is NA
 
 
 @dataclass(frozen=True)

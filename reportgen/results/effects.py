@@ -116,6 +116,7 @@ class Effect:
     edf: float = nan  # a smooth's effective degrees of freedom
     unadjusted: float = nan  # the same change with no other predictor allowed for
     reversed: bool = False  # that change is clear, and has the other sign: Simpson's paradox
+    flips: bool = False  # it has the other sign, and lies far from the adjusted one, but is not clear
     trend: Change | None = None  # the last of several graded groups against the first, where they rise or fall
     means: tuple[tuple[Setting, float], ...] = ()  # each sizeable group's prediction at typical values
     above: tuple[Setting, ...] = ()  # the groups that each lie clearly above all the others, if any do
@@ -169,6 +170,14 @@ class AddedVariable:
 
 
 @dataclass(frozen=True)
+class Entangled:
+    """Two correlated predictors, of which neither is clear beside the other, though the pair is."""
+
+    columns: tuple[str, ...]
+    test: TermTest
+
+
+@dataclass(frozen=True)
 class Interpretation:
     scale: Scale
     outcome: str  # the left side of the formula
@@ -184,6 +193,7 @@ class Interpretation:
     exposure: str | None = None  # predictions are rates per unit of this column
     offsets: tuple[str, ...] = ()
     focus: str | None = None
+    entangled: Entangled | None = None
     total_weight: float = nan  # of the fitted rows, which is their number of cases where weights or trials count cases
     intercept: Intercept | None = None  # only where that point lies among the data
     powers: Powers | None = None

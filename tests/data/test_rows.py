@@ -21,7 +21,7 @@ def test_each_step_counts_its_losses(dataset):
     columns = {"y": [1, 2, None, 4, 5, 6, 7], "x": [1, -9, 3, 4, 5, 60, None], "z": [1, 1, 1, None, 1, 1, 1]}
     steps = {"missing": [-9], "derive": {"double": "2 * x", "big": "double > 100"}, "filter": "!big"}
     used = dataset(columns, data=steps, models={"a": "y ~ double", "b": "y ~ z"})
-    assert used.summary.losses == (Loss("filter", 3), Loss("missing", 2, {"y": 1, "z": 1}))
+    assert used.summary.losses == (Loss("filter", 3, unknown=2), Loss("missing", 2, {"y": 1, "z": 1}))
     assert list(used.table.rows) == [1, 5]
     assert list(used.table.columns) == ["y", "double", "z"]
 

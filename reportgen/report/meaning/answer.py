@@ -61,7 +61,9 @@ def answer(words: Phrases) -> Answer:
     clear = [effect for effect in found.effects if is_clear(words, effect) or withheld(context, effect)]
     unclear = [effect for effect in found.effects if is_unclear(words, effect)]
     if not focus and not clear and unclear and len(found.predictors) > 1:
-        return Answer([*told.sentences, *_nothing_clear(words, unclear)])
+        said, first = _nothing_clear(words, unclear), _first_named(words, [])
+        said += [describe(words.after(said), effect, alone=True) for effect in first]
+        return Answer([*told.sentences, *said], first)
     if not focus and all(map(is_inestimable, found.effects)):
         return Answer([*told.sentences, inestimable(words, list(found.effects))])
 
@@ -77,12 +79,16 @@ def answer(words: Phrases) -> Answer:
         focus = told_side(words, focus)  # as when it changes a course in time, from a common start
     if is_told_by_partner(words, strongest):
         strongest = told_side(words, strongest)
-    lead = focus or strongest
+    pair = None if focus else _only_interaction(words)
+    lead = focus or (pair if pair and _is_written_first(words, pair) and not strongest.partners else strongest)
     told.effects = _sized(words, lead, strongest, clear)
     told.effects += [effect for effect in crowd if effect not in told.effects and not effect.partners]
     told.sentences += _sizes(words, told.effects, lead, lead in clear)
 
     partners = {name for effect in told.effects for name in effect.partners}
+    if pair and not partners:
+        told.sentences += dependence(words, pair)
+        partners = {pair.column, *pair.partners}
     # A partner has been spoken of already, unless its groups also differ overall.
     steady = [e for e in clear if e.groups and not is_mixed(words, e)]
     overall = {e.column: e.average for e in steady if e.average and is_clear(words, e.average)}
@@ -102,7 +108,31 @@ def answer(words: Phrases) -> Answer:
     if 0 < len(left) <= _NAMED_UNCLEAR and complete and not (found.focus or context.analysis.comparison):
         told.unclear, names = left, [words.label(effect.column) for effect in left]
         told.sentences.append(words.say("meaning.unclear", names=names, experiment=words.experiment))
+    told.sentences += _entangled(words, [*told.effects, *told.unclear])
     return told
+
+
+def _entangled(words: Phrases, named: list[Effect]) -> list[Text]:
+    """Two predictors that were just called unclear, but only because each can stand in for the other."""
+    pair = words.found.entangled
+    if pair is None or not set(pair.columns) <= {effect.column for effect in named if is_unclear(words, effect)}:
+        return []
+    names = list(map(words.label, pair.columns))
+    return [words.say("meaning.entangled", names=names, p=pair.test.p_value, kind=words.test_kind)]
+
+
+def _only_interaction(words: Phrases) -> Effect | None:
+    """An author who writes one interaction is asking about it, so a clear one is on page one, however small."""
+    crossed = [effect for effect in words.found.effects if effect.partners]
+    if len(crossed) != 2 or not words.rejects(crossed[0].interaction):
+        return None
+    return None if any(withheld(words.context, one) for one in crossed) else told_side(words, crossed[0])
+
+
+def _is_written_first(words: Phrases, effect: Effect) -> bool:
+    """Or is a partner of the predictor that is."""
+    first = next((layout.term for layout in words.found.layout if layout.factors), None)
+    return any(first in one.terms for one in words.found.effects if one.column in (effect.column, *effect.partners))
 
 
 def _sized(words: Phrases, lead: Effect, strongest: Effect, clear: list[Effect]) -> list[Effect]:
@@ -136,8 +166,7 @@ def _sized(words: Phrases, lead: Effect, strongest: Effect, clear: list[Effect])
 def _first_named(words: Phrases, clear: list[Effect]) -> list[Effect]:
     """People tend to write first the predictor that they are asking about, so it gets its size even when unclear."""
     found = words.found
-    first = next((layout.term for layout in found.layout if layout.factors), None)
-    simple = [e for e in found.effects if first in e.terms and len(e.changes) == 1 and not e.partners]
+    simple = [e for e in found.effects if len(e.changes) == 1 and not e.partners and _is_written_first(words, e)]
     asked = not (found.focus or any(effect.treatment for effect in found.effects))
     short = _room(words) > 1 and len(found.predictors) <= _FEW_PREDICTORS + 1
     if len(found.predictors) > _LONG_FORMULA:

@@ -235,7 +235,7 @@ def unadjusted(words: Phrases, effect: Effect) -> list[Text]:
         return []
     if bent(words.context, effect) or swayed(words.context, effect):
         return []  # there is no sound estimate to compare it with
-    size, key = effect.changes[0].size, "unadjusted"
+    size, key = effect.changes[0].size, "flips" if effect.flips else "unadjusted"
     if effect.reversed and not size.low <= effect.unadjusted <= size.high:
         key = "reversed" if is_directed(effect) else "vanishes"
     alone = replace(effect.changes[0], size=Estimate(effect.unadjusted, math.nan, math.nan))

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
+from typing import Any
 
 from reportgen.document.text import Text
 from reportgen.report.context import Context
@@ -100,32 +102,34 @@ def rivalry(context: Context, effect: Effect) -> list[Text]:
     return []
 
 
-def missed_curve(context: Context, effect: Effect) -> Finding | None:
-    """The failed check of shape, where it is about this slope."""
+def missed_curve(context: Context, effect: Effect) -> Mapping[str, Any]:
+    """The facts of the failed check of shape, where it is about this slope."""
     finding = failed(context, "non_linearity")
     if not finding or effect.form not in ("slope", "log_slope") or finding.facts.get("interaction"):
-        return None
-    alone = len(context.analysis.interpretation.predictors) == 1
-    return finding if alone or finding.facts.get("column") == effect.column else None
+        return {}
+    if len(context.analysis.interpretation.predictors) == 1 or finding.facts.get("column") == effect.column:
+        return finding.facts
+    own: Mapping[str, Any] = finding.facts.get("turns", {}).get(effect.column, {})
+    return own
 
 
 def bent(context: Context, effect: Effect) -> bool:
     """Whether a line misses a curve that turns, or leaves little but a curve, so that its slope describes nothing."""
-    finding = missed_curve(context, effect)
-    if finding and finding.facts.get("without_rows") and finding.facts.get("share", 0) < _FAINT:
+    curve = missed_curve(context, effect)
+    if curve.get("without_rows") and curve.get("share", 0) < _FAINT:
         return False  # such a curve is not to be seen in the rows that the report shows
     close = context.analysis.reported.fit.r_squared >= _NEARLY_STRAIGHT
-    return bool(finding and (finding.facts.get("turn") or (finding.facts.get("share", 0) >= _ALL_CURVE and not close)))
+    return bool(curve.get("turn") or (curve.get("share", 0) >= _ALL_CURVE and not close))
 
 
 def no_slope(context: Context, effect: Effect) -> dict[str, object]:
     """The facts for the sentence that stands in for a `bent` slope."""
-    finding = missed_curve(context, effect)
-    turn = finding.facts.get("turn") if finding else None
+    curve = missed_curve(context, effect)
+    turn = curve.get("turn")
     way = effect.changes[0].direction if len(effect.changes) == 1 and not turn else None
     name, ratio = context.variable(effect.column).label, context.analysis.reported.ratio
-    exact = bool(finding and finding.facts.get("share", 0) >= _NOTHING_ELSE)
-    at, place = finding.facts.get("turns_at") if finding and turn else None, None
+    exact = curve.get("share", 0) >= _NOTHING_ELSE
+    at, place = curve.get("turns_at") if turn else None, None
     for seen in (one for one in context.analysis.exploration.numbers if one.name == effect.column and at is not None):
         place = value_text(context, seen.name, rounded(at or 0.0, seen.sd))
     return {"name": name, "shape": turn or way, "ratio": ratio, "exact": exact, "place": place}

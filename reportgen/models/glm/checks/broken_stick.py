@@ -38,7 +38,7 @@ def course(evidence: Evidence, name: str) -> dict[str, object]:
     if (edges := thirds(x)) is None:
         return {}
     found = shape(*_slopes(evidence, place, edges[1:3]), np.diff(edges))
-    knots = np.unique(np.quantile(x, _FINER, method="inverted_cdf"))
+    knots = np.unique(np.quantile(_without_heaps(x), _FINER, method="inverted_cdf"))
     knots = knots[(x.min() < knots) & (knots < x.max())]
     slopes, noise = _slopes(evidence, place, knots)
     rises = slopes * np.diff([edges[0], *knots, edges[-1]])
@@ -88,8 +88,17 @@ def misfit_at_ends(evidence: Evidence) -> str | None:
 
 def thirds(x: Floats) -> Floats | None:
     """Their four ends, leaving aside the farthest values."""
-    edges = np.quantile(x, [0.02, 1 / 3, 2 / 3, 0.98], method="inverted_cdf")
+    edges = np.quantile(_without_heaps(x), [0.02, 1 / 3, 2 / 3, 0.98], method="inverted_cdf")
     return edges if x.min() < edges[1] < edges[2] < x.max() else None
+
+
+def _without_heaps(x: Floats) -> Floats:
+    """Where a third of the rows share an end of the range, as zeros may, only a few of them count towards a piece."""
+    ends = (x.min(), x.max())
+    if max(np.mean(x == end) for end in ends) < 1 / 3:
+        return x
+    inner = x[~np.isin(x, ends)]
+    return np.concatenate([inner, *(x[x == end][: len(inner) // 8 + 1] for end in ends)])
 
 
 def shape(slopes: Floats, noise: Floats, widths: Floats) -> dict[str, object]:

@@ -19,6 +19,7 @@ _OVERBEARING = 1.0  # a Cook's distance
 _SWAMPED = 3.0  # how many times more the standard errors widen with the stray rows than without
 _UNEVEN = 3.0  # a ratio of residual SDs
 _BEYOND_CLUSTERS = 1e-3  # a p-value
+_DESCRIBED = 4  # curves
 _DECISIVE = 7.0  # in AIC; for one coefficient, p is about 0.003
 
 
@@ -69,7 +70,10 @@ def _with_course(evidence: Evidence, result: CheckResult) -> CheckResult:
     found = course(evidence, name) if name else {"ends": misfit_at_ends(evidence)}
     turn = found.get("bend") if "turns_at" in found else None
     checked = name and found and (not evidence.few or turn)
-    return replace(result, facts={**result.facts, **found, **({"turn": turn} if checked else {})})
+    facts = {**result.facts, **found, **({"turn": turn} if checked else {})}
+    courses = {one: found if one == name else course(evidence, one) for one in facts.get("curved", ())[:_DESCRIBED]}
+    turns = {one: own | {"turn": own["bend"]} for one, own in courses.items() if "turns_at" in own}
+    return replace(result, facts=facts | {"turns": turns})
 
 
 def _explain_dependence(evidence: Evidence, curve: Trial | None) -> None:

@@ -79,6 +79,7 @@ class Trial:
             "old": "" if change.kind == "square" else change.old,
             "new": change.new,
             "passes": code not in self.results,
+            "slight": code in self.results and self.results[code].verdict == "slight",
             "sampled": self.sampled,
             "saturated": self.saturated,
             "gained": list(self.gained),

@@ -27,7 +27,7 @@ _ROUGHLY_SORTED = 0.7  # the response's rank correlation with the row number
 _EVEN = 0.75  # the share of a calendar's steps that are of one size
 _WANDERING = -0.2  # the correlation of successive steps: about 0 in a random walk, and -0.5 in noise about a trend
 _SERIES_ROWS, _SERIES_VALUES = 30, 15
-_STRETCHES = 12
+_STRETCHES, _PANEL_TIMES = 12, 10
 _ISO_DATE = re.compile(r"\d{4}-\d\d[-\d :T]*")
 _NUMBER = re.compile(r"\d+(\.\d+)?")
 _EXACT_ROWS = 100  # as in lmtest
@@ -57,7 +57,7 @@ def check(evidence: Evidence) -> CheckResult | None:
 
 
 def _in_order(evidence: Evidence, groupings: list[Grouping]) -> CheckResult:
-    time = time_column(evidence)
+    time = time_column(evidence) or _time_of_a_panel(evidence, groupings)
     series = _series(evidence, time, groupings) if time else None
     order = _order(evidence, time, series)
     residual = evidence.residual[order]
@@ -91,8 +91,9 @@ def _in_order(evidence: Evidence, groupings: list[Grouping]) -> CheckResult:
         if p_value < DETECTED and verdict != "slight" and not (statistic <= _STRONG and p_value < _BEYOND_DOUBT):
             verdict = "untested"
     facts |= {"basis": basis, "qualified": basis == "file"}
-    if verdict == "failed" and correlation > 0 and series is None and evidence.n >= _SERIES_ROWS:
-        facts |= _by_stretch(evidence, order) | {"harmless": False}
+    length = evidence.n / (series.codes.max() + 1 if series else 1)
+    if verdict == "failed" and correlation > 0 and length >= _SERIES_ROWS:
+        facts |= _by_stretch(evidence, _order(evidence, time, None)) | {"harmless": False}
     stored = {"durbin_watson": Statistic(statistic, p_value)}
     return CheckResult(verdict, facts, "warning" if correlation > 0 else "note", stored)
 
@@ -110,9 +111,20 @@ def time_column(evidence: Evidence) -> str | None:
     table = evidence.fit.table
     if time := evidence.spec.evaluation.time:
         return find_column(time, table.columns)
-    for name in filter(None, (*evidence.fit.design.formula.predictors, evidence.dataset.id)):
-        timely = table[name].kind == "date" or (table[name].kind == "number" and TIME_NAME.search(name))
-        if timely and np.all(np.diff(_values(evidence, name)) > 0):
+    return next((name for name in _timely(evidence) if np.all(np.diff(_values(evidence, name)) > 0)), None)
+
+
+def _timely(evidence: Evidence) -> list[str]:
+    table, names = evidence.fit.table, filter(None, (*evidence.fit.design.formula.predictors, evidence.dataset.id))
+    kinds = {name: table[name].kind for name in names}
+    return [name for name, kind in kinds.items() if kind == "date" or (kind == "number" and TIME_NAME.search(name))]
+
+
+def _time_of_a_panel(evidence: Evidence, groupings: list[Grouping]) -> str | None:
+    """Such a predictor, if a unit or a factor splits the rows into long series with one row at each time."""
+    for name in _timely(evidence):
+        series = _series(evidence, name, groupings)
+        if series and np.median(np.bincount(series.codes)) >= _PANEL_TIMES:
             return name
     return None
 

@@ -70,6 +70,7 @@ def account(context: Context, all_count: bool = True) -> Iterator[Text]:
         yield context.say(
             f"data.loss_{loss.reason}",
             rows=loss.rows,
+            unknown=loss.unknown,
             further=index > 0,
             alike=0 < len(counts) <= _NAMED and all(count == loss.rows for _, count in counts),
             columns=[(context.variable(name).label, count) for name, count in counts if count],

@@ -98,7 +98,8 @@ def _trials(context: Context, failed: Sequence[Check]) -> dict[str, Text]:
         # The change was chosen for the first check, so its result there is what counts.
         fix = checks[0].facts["fix"]
         topics = [plain(words(context, check, "topic")) for check in checks if check.facts["fix"]["passes"]]
-        key = "saturated" if fix["saturated"] else "mended" if fix["passes"] else "eased"
+        outcomes = {"saturated": fix["saturated"], "mended": fix["passes"], "nearly_mended": fix["slight"]}
+        key = next((name for name, holds in outcomes.items() if holds), "eased")
         said[checks[0].code] = context.say(f"diagnostics.{key}", change=change, topics=topics, sampled=fix["sampled"])
     return said
 

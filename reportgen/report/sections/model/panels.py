@@ -66,12 +66,14 @@ def effect_panel(words: Phrases, effect: Effect, view: View, layers: list[Layer]
     return Panel(x, response_axis(words), tuple(layers))
 
 
-def estimate_layers(view: View, trace: Trace, ink: Ink, label: str | None, shift: float = 0) -> list[Layer]:
+def estimate_layers(
+    view: View, trace: Trace, ink: Ink, label: str | None, shift: float = 0, joined: bool = True
+) -> list[Layer]:
     if view.groups:
         x = trace.x + shift
         # Lines that are not parallel are how an interaction is seen.
-        joined: list[Layer] = [Line(x, trace.fit, ink)] if len(view.traces) > 1 and len(x) <= _MOST_UPRIGHT else []
-        return [*joined, Segments(x, trace.low, ink, x_end=x, y_end=trace.high), Points(x, trace.fit, ink, label, True)]
+        lines: list[Layer] = [Line(x, trace.fit, ink)] if joined and view.traces[1:] and len(x) <= _MOST_UPRIGHT else []
+        return [*lines, Segments(x, trace.low, ink, x_end=x, y_end=trace.high), Points(x, trace.fit, ink, label, True)]
     line = Line(trace.x, trace.fit, ink, label, prominent=True)
     return [Band(trace.x, trace.low, ink, y_end=trace.high), line] if len(view.traces) <= _BANDED_TRACES else [line]
 

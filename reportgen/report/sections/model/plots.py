@@ -143,6 +143,7 @@ def _figure(words: Phrases, id: str, effects: list[Effect]) -> Figure:
             panel = effect_panel(words, effect, view, _stacked(words, view))
             panels.append(replace(panel, title=_label(words, view.where)))
             continue
+        of_classes = effect.view is not None and any(trace.classes for trace in effect.view.traces)
         for position, trace in enumerate(view.traces):
             label = _label(words, trace.where)
             ink: Ink = series.setdefault(label, len(series)) if label else lone
@@ -151,7 +152,7 @@ def _figure(words: Phrases, id: str, effects: list[Effect]) -> Figure:
                 x = side_by_side(trace.rows_x, 0.4) if view.groups else jittered(trace.rows_x)
                 behind.append(Points(x, trace.rows_y, ink if label else "muted"))
             shift = (position - (len(view.traces) - 1) / 2) * min(0.15, 0.6 / len(view.traces))
-            layers += estimate_layers(view, trace, ink, label or None, shift)
+            layers += estimate_layers(view, trace, ink, label or None, shift, joined=not of_classes)
         residuals = residuals or bool(behind)
         panels.append(replace(effect_panel(words, effect, view, [*behind, *layers]), title=_label(words, view.where)))
     classes = confusion.classes if (confusion := words.context.analysis.performance.class_confusion) else ()
@@ -176,7 +177,8 @@ def _figure(words: Phrases, id: str, effects: list[Effect]) -> Figure:
         rare_classes=any(len(v.traces) < len(classes) for _, v in _views(words, effects)),
         kind=words.interval_kind(from_table=False),
         trimmed=[words.label(effect.column) for effect in effects if effect.view and effect.view.trimmed],
-        left_out=any(view.groups_left_out or view.traces_left_out for _, view in _views(words, effects)),
+        left_out=any(view.groups_left_out for _, view in _views(words, effects)),
+        some_lines=any(view.traces_left_out for _, view in _views(words, effects)),
     )
 
 
