@@ -43,7 +43,7 @@ from reportgen.spec.keys import Spec
 
 _DESCRIBED = 12  # predictors; the rest are left to the table
 _AVERAGED_GROUPS = 12
-_OUTCOMES = 5
+_OUTCOMES, _ARMS = 5, 5
 _PLAIN = 0.001  # a p-value
 _CONTROL = re.compile(r"controls?|cont|ctrl|ctl|placebo|untreated|sham|vehicle", re.IGNORECASE)
 _ABSENT = re.compile(r"none|(no|without)[ _.-]\w.*", re.IGNORECASE)
@@ -171,7 +171,9 @@ def _effect(
     if len(partners) == 1 and conditions[1:] and additive(reference, name, groups, conditions):
         partners, interaction, conditions = (), None, find_conditions(reference, name, (), groups)
     factors = [one for one in inputs.terms if inputs.categorical(one) and not _COVARIATE.fullmatch(one)]
-    alone = len(inputs.terms) == 1 or (factors == [name] and not spec.report.focus)
+    # Beside a number that is written first, a factor of many levels is as likely to be the stock that was treated.
+    likely = inputs.terms[name][0] == 1 or len(groups) <= _ARMS
+    alone = len(inputs.terms) == 1 or (factors == [name] and likely and not spec.report.focus)
     effect = Effect(
         column=name,
         form="unworded",

@@ -35,7 +35,7 @@ def test_each_outcome_is_judged_by_its_own_coefficients(rng):
     data = {"pick": np.array(list("abc"))[utility.argmax(axis=1)], "x": x, "z": z}
     context = context_for("pick ~ x + z", data, family="multinomial")
     assert "borderline" not in answer(context)
-    assert "Over all its levels together, pick is clearly related to x and z" in answer(context)
+    assert "The data show that pick is related to x and z" in answer(context)
 
 
 @pytest.mark.parametrize(

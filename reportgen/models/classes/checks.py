@@ -23,7 +23,7 @@ from reportgen.tails import chi_squared_tail
 _CASES_NEEDED = 5  # for each coefficient, and of each class
 _MATERIAL = 0.05**2  # the statistic's excess for each case; many cases detect far less
 _FEW_CASES = 50
-_OPPOSED = 0.25  # of the largest slope, that one of the other sign must be
+_CLEAR = 2.0  # standard errors
 # On fewer cases than this, Brant's test rejects sound models two to four times as often as it should.
 _CASES_FOR_EACH_DF, _BEYOND_DOUBT = 30, 0.001
 
@@ -107,7 +107,9 @@ def brant(fit: ClassFit) -> ClassDiagnostics:
         return Statistic(statistic, chi_squared_tail(statistic, df), df)
 
     names, splits = _names(fit, columns), [fit.levels[cut + 1] for cut in cuts]
+    z = slopes / errors.reshape(slopes.shape)
     return ClassDiagnostics(
+        reversing=tuple(name for name, own in zip(names, z.T, strict=True) if min(-own.min(), own.max()) > _CLEAR),
         proportional_odds=test(slice(None)),
         proportional_odds_by_coefficient={name: test(place) for place, name in enumerate(names)},
         slopes_by_split={
@@ -129,7 +131,6 @@ def _proportional(fit: ClassFit, found: ClassDiagnostics) -> Judgement:
     doubted = [name for name, own in each.items() if own.p_value < LEVEL / len(each)]
     columns = _predictors(fit, doubted)
     partial = len(each) < fit.kept.sum() - 1 or len(found.slopes_by_split) < len(fit.seen) - 1
-    logs = [[split[name] for split in found.slopes_by_split.values()] for name in doubted]
-    reverses = any(min(-min(own), max(own)) > _OPPOSED * max(map(abs, own)) for own in logs)
+    reverses = bool(columns) and set(columns) <= set(_predictors(fit, list(found.reversing)))
     facts = {"reverses": reverses, "test": test, "p_value": p_value, "columns": columns, "partial": partial}
     return Judgement(verdict, facts | {"by_term": p_value < min(LEVEL, test.p_value)})

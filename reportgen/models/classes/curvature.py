@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from reportgen.tails import chi_squared_tail
 
 _PREDICTORS = 20
 _BENT = 0.005  # the statistic's excess for each case; many cases detect far less
+_BEYOND_DOUBT = 20  # the same for each degree of freedom, that needs no refit to confirm it
 _ROUNDING = 1e-8
 
 
@@ -44,6 +46,8 @@ def curvature(fit: ClassFit, derive: Mapping[str, str], few: bool) -> Judgement 
     p_value, column = min(len(lines) * chi_squared_tail(statistic, df), 1.0), list(lines)[worst]
     test = {"statistic": statistic, "df": df, "p_value": p_value, "adjusted": len(lines) > 1}
     facts = {**test, "square": True, "column": column, "refitted": refitted}
+    large = statistics - df >= max(_BENT * cases, _BEYOND_DOUBT * df)
+    facts["curved"] = list(dict.fromkeys([column, *compress(lines, large)]))
     return Judgement(judge(p_value, material=statistic - df >= _BENT * cases, few=few), facts)
 
 

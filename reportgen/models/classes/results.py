@@ -36,3 +36,4 @@ class ClassDiagnostics(Diagnostics):
     proportional_odds_by_coefficient: Mapping[str, Statistic] = field(default_factory=dict)
     # Each coefficient in a logistic regression of its own for each split, which is named by the class above it.
     slopes_by_split: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
+    reversing: tuple[str, ...] = ()  # the coefficients that are clearly positive in one split, and negative in another

@@ -13,6 +13,7 @@ from reportgen.models.classes.results import ClassDiagnostics, ClassResult
 from reportgen.report import scores
 from reportgen.report.context import Context, Item, OnRequest, Teaching, sentences, tabular
 from reportgen.report.meaning.answer import answer
+from reportgen.report.meaning.classes import matters_to_any_outcome
 from reportgen.report.meaning.phrases import Phrases
 from reportgen.report.quantities import ratio_texts
 from reportgen.report.sections import data, diagnostics, model
@@ -50,11 +51,15 @@ def _model(context: Context) -> list[Item]:
 
 
 def _other_outcomes(context: Context) -> list[Item]:
-    """Each gets the answer that page one would give it, less any pointer to the exhibits of the strongest."""
-    analysis, paragraphs = context.analysis, []
-    for outcome, found in analysis.interpretation.other_outcomes.items():
+    """Each gets the start of page one's answer for it, less any pointer to the exhibits of the strongest."""
+    analysis, paragraphs, words = context.analysis, [], Phrases(context)
+    others = analysis.interpretation.other_outcomes
+    if not any(matters_to_any_outcome(words, effect) for effect in words.found.effects):
+        return []
+    for outcome, found in others.items():
         own = replace(analysis, interpretation=found, refit=analysis.reported.for_outcome(outcome))
-        text = sentences(answer(Phrases(Context(own, context.job))).sentences).text
+        # More would only read the table aloud.
+        text = sentences(answer(Phrases(Context(own, context.job))).sentences[: 2 if len(others) < 3 else 1]).text
         paragraphs.append(Paragraph(tuple(part for part in text if not isinstance(part, Reference))))
     return [paragraph for paragraph in paragraphs if paragraph.text]
 

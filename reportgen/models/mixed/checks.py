@@ -12,11 +12,10 @@ import numpy as np
 
 from reportgen.arrays import Floats
 from reportgen.data import Dataset
-from reportgen.errors import InputError
-from reportgen.formula import Call, deparse, parse
 from reportgen.models import glm
 from reportgen.models.checks import Judgement, aliased, conclude, rows_lost
 from reportgen.models.glm.checks import collinearity, non_normality, overdispersion, too_few_rows
+from reportgen.models.glm.checks.bends import spline_columns
 from reportgen.models.glm.checks.broken_stick import course
 from reportgen.models.glm.checks.evidence import Evidence
 from reportgen.models.glm.checks.influential_rows import describe_rows
@@ -25,15 +24,16 @@ from reportgen.models.glm.checks.verdicts import CheckResult, judge
 from reportgen.models.glm.checks.views import residual_views
 from reportgen.models.influence import Influence
 from reportgen.models.lines import straight_lines
+from reportgen.models.mixed import shared_shocks
 from reportgen.models.mixed.fit import MixedFit, fit_mixed
-from reportgen.models.shifts import claims
+from reportgen.models.mixed.trials import with_random_slope
 from reportgen.results.common import Finding
 from reportgen.results.diagnostics import LEVEL, Diagnostics
 from reportgen.spec.keys import Spec
 from reportgen.tails import f_tail, ratio
 
 _FEWEST_GROUPS, _OUTCOMES_FOR_A_SLOPE = 5, 20
-_TRIAL_ROWS = 20_000  # on more, a second fit would take longer than the rest of the report
+_OF_THE_LINE = 0.25
 _PREDICTORS = 20  # that are searched for curves and varying slopes
 # What is large enough to matter: a share of the residual variation, a ratio of SDs, and one of variances.
 _BENT, _BENT_BINARY, _UNEVEN, _VARIED = 0.02, 0.005, 2.0, 1.5
@@ -83,6 +83,7 @@ def diagnose(fit: MixedFit, dataset: Dataset, spec: Spec) -> tuple[Diagnostics, 
         "aliased": aliased(fit.design, fit.kept, fit.n),
         "non_linearity": _curvature(fit, evidence),
         "varying_slopes": _varying_slopes(fit, evidence),
+        "shared_shocks": shared_shocks.check(fit, evidence),
         "non_constant_variance": _uneven_spread(evidence) if fit.plain.least_squares else None,
         "overdispersion": overdispersion.check(evidence),
         "non_normality": non_normality.check(evidence),
@@ -105,39 +106,45 @@ def _influence(fit: MixedFit, evidence: Evidence) -> Influence[MixedFit]:
     return Influence(fit, dfbetas, fit_mixed, (lambda one: one.best.dispersion) if fit.plain.least_squares else None)
 
 
-def _worst(tests: list[dict[str, Any]]) -> dict[str, Any]:
-    """With Bonferroni's allowance for the others."""
+def _worst(tests: list[dict[str, Any]], tried: int) -> dict[str, Any]:
+    """With Bonferroni's allowance for all that were `tried`."""
     test = min(tests, key=lambda one: (one["p_value"], -one["statistic"]))
-    return test | {"p_value": min(len(tests) * test["p_value"], 1.0), "adjusted": len(tests) > 1}
+    return test | {"p_value": min(tried * test["p_value"], 1.0), "adjusted": tried > 1}
 
 
 def _curvature(fit: MixedFit, evidence: Evidence) -> Judgement | None:
-    """The score test of each line's square, with the variances as they were estimated."""
+    """The score test of a natural spline in place of each line, with the variances as they were estimated."""
     weights, x = fit.working_weights, fit.likelihood.x
     tests: list[dict[str, Any]] = []
     entered, derive = fit.design.matrix(fit.table)[:, fit.kept], evidence.dataset.definitions(evidence.spec)
     lines = straight_lines(fit.design, fit.design.assign[fit.kept], entered, derive)
     names = list(lines)[:_PREDICTORS]
     raw = [entered[:, lines[name]] for name in names]
-    columns = np.column_stack([x, *(np.square((values - values.mean()) / values.std()) for values in raw)])
+    columns = np.column_stack([x, *(spline_columns((values - values.mean()) / values.std()) for values in raw)])
     right, rank = fit.z.transposed @ (columns * weights[:, None]), x.shape[1]
     cross = columns.T @ (columns * weights[:, None]) - right.T @ fit.best.conditional.solve(right)[1]
     scores = (fit.likelihood.weights * evidence.fit.residuals()) @ columns
-    for place, name in enumerate(names, rank):
-        shared = np.linalg.solve(cross[:rank, :rank], cross[:rank, place])
-        if (left := cross[place, place] - shared @ cross[:rank, place]) > 1e-7 * cross[place, place]:
-            statistic = float((scores[place] - shared @ scores[:rank]) ** 2 / left / fit.best.dispersion)
-            statistic /= evidence.excess_dispersion
-            tests.append({"column": name, "statistic": statistic, "p_value": f_tail(statistic, 1, inf)})
+    slopes = (fit.coefficients / fit.coefficient_errors)[fit.kept]
+    for number, name in enumerate(names):
+        own = slice(rank + 2 * number, rank + 2 * number + 2)
+        shared = np.linalg.solve(cross[:rank, :rank], cross[:rank, own])
+        sizes, directions = np.linalg.eigh(cross[own, own] - cross[own, :rank] @ shared)
+        if df := int((new := sizes > 1e-7 * cross[own, own].max()).sum()):
+            along = (scores[own] - scores[:rank] @ shared) @ directions[:, new]
+            statistic = float(np.sum(along**2 / sizes[new])) / fit.best.dispersion / evidence.excess_dispersion
+            share = min(ratio(statistic, evidence.df_residual), 1.0)
+            large = _BENT_BINARY if fit.plain.family.binary else _BENT
+            # As in a GLM, a curve of half the usual size also matters if it rivals its own slope.
+            material = share >= large or (share >= large / 2 and statistic >= _OF_THE_LINE * slopes[lines[name]] ** 2)
+            facts = {"column": name, "statistic": statistic, "df": df, "p_value": f_tail(statistic / df, df, inf)}
+            tests.append(facts | {"share": share, "material": bool(material)})
     if not tests:
         return None
-    test = _worst(tests)
-    share = min(ratio(test["statistic"], evidence.df_residual), 1.0)
-    material = share >= (_BENT_BINARY if fit.plain.family.binary else _BENT)
-    verdict = judge(test["p_value"], material=material, few=evidence.few)
-    curved = [one["column"] for one in tests if len(tests) * one["p_value"] < LEVEL]
+    curved = [one for one in tests if one["material"] and len(tests) * one["p_value"] < LEVEL]
+    test = _worst(curved or tests, len(tests))
+    verdict = judge(test["p_value"], material=test.pop("material"), few=evidence.few)
     shape = course(evidence, test["column"]) if verdict == "failed" else {}
-    return Judgement(verdict, test | {"square": True, "df": 1, "share": share, "curved": curved} | shape)
+    return Judgement(verdict, test | {"square": True, "curved": [one["column"] for one in curved]} | shape)
 
 
 def _varying_slopes(fit: MixedFit, evidence: Evidence) -> Judgement | None:
@@ -162,36 +169,14 @@ def _varying_slopes(fit: MixedFit, evidence: Evidence) -> Judgement | None:
                 tests.append(facts | {"statistic": statistic, "df": (df, spare), "p_value": p_value})
     if not tests:
         return None
-    test = _worst(tests)
+    test = _worst(tests, len(tests))
     verdict = judge(test["p_value"], material=test["statistic"] >= _VARIED, few=evidence.few)
     # A few yes-or-no outcomes say almost nothing of a group's slope, so there the test misses even large differences.
     weak = evidence.yes_or_no and evidence.n < _OUTCOMES_FOR_A_SLOPE * test["df"][0]
-    trial = test["trial"] = _with_random_slope(fit, test["term"], test["group"]) if verdict == "failed" else None
-    level = 1 - evidence.spec.report.confidence
-    test["unsettled"] = bool(trial and trial["before"]["p_value"] < level <= trial["after"]["p_value"])
+    test |= {"trial": None, "unsettled": False}
+    if verdict == "failed":
+        test |= with_random_slope(fit, test["term"], test["group"], evidence.spec.report.confidence)
     return Judgement("untested" if weak and verdict == "passed" else verdict, test)
-
-
-def _with_random_slope(fit: MixedFit, term: str, group: str) -> dict[str, Any] | None:
-    """The coefficient in a trial fit that lets it vary, where the groups have only intercepts of their own."""
-    formula = fit.candidate.formula
-    intercepts = [bar for bar in formula.specials if deparse(bar) == f"1 | {group}"]
-    place = fit.design.slices[[one.label for one in formula.terms].index(term)].start
-    if not intercepts or fit.n > _TRIAL_ROWS or not claims(fit)[place]:
-        return None
-    slope = Call("|", (parse(term), intercepts[0].args[1]))
-    specials = tuple(slope if bar == intercepts[0] else bar for bar in formula.specials)
-    wider = replace(fit.candidate, formula=replace(formula, specials=specials).with_terms(formula.terms))
-    try:
-        tried = fit_mixed(wider, fit.table)
-    except InputError:
-        return None
-    before, after = (
-        {"estimate": float(one.coefficients[place]), "p_value": float(one.coefficient_p_values[place])}
-        for one in (fit, tried)
-    )
-    widening = float(tried.coefficient_errors[place] / fit.coefficient_errors[place])
-    return {"coefficient": fit.design.names[place], "before": before, "after": after, "widening": widening}
 
 
 def _uneven_spread(evidence: Evidence) -> Judgement | None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import zip_longest
-from math import isnan
+from math import inf, isnan
 
 import numpy as np
 
@@ -13,10 +13,11 @@ from reportgen.document.plots import Axis, Panel, Plot, Points, Rule, Segments, 
 from reportgen.document.text import Text, plain
 from reportgen.models.mixed.results import MixedResult, RandomEffect
 from reportgen.report.context import Context, Item, Teaching, sentences, tabular
-from reportgen.report.quantities import with_unit
+from reportgen.report.quantities import difference_unit, with_unit
 from reportgen.report.sections import method, model, summary
 from reportgen.report.term_names import reader_name
 from reportgen.sampling import even_rows
+from reportgen.tails import critical
 
 _NAMED_GROUPS, _DRAWN_GROUPS = 25, 50  # more intervals than these run together
 _PANELS = 6
@@ -29,7 +30,7 @@ def _reported(context: Context) -> MixedResult:
 
 
 def _group(context: Context, row: RandomEffect) -> str:
-    return " × ".join(context.variable(name).label for name in row.columns)
+    return " within ".join(context.variable(name).label for name in row.columns)
 
 
 def _heading(context: Context, row: RandomEffect) -> str:
@@ -45,7 +46,7 @@ def _page_one(context: Context) -> list[Item]:
     assert isinstance(finding, Paragraph)
     reported = _reported(context)
     shared = [row for row in reported.random if reported.fit.groups[row.group] < reported.fit.n]
-    groups = dict.fromkeys(_group(context, row) for row in shared)
+    groups = dict.fromkeys(_group(context, row) for row in sorted(shared, key=lambda row: len(row.columns)))
     shares = context.say("models/mixed.shares", groups=groups, predictors=context.analysis.interpretation.predictors)
     return [finding, Paragraph(shares), *rest] if finding.text else [Paragraph(shares), *rest]
 
@@ -82,8 +83,9 @@ def _spreads(context: Context) -> Iterator[Text]:
             yield context.say("models/mixed.slope_spread", **facts, sd=row.sd)
         elif sum(other.group == row.group for other in reported.random) == 1:  # else it holds only at zero
             passage = "ratio_spread" if reported.ratio else "level_spread"
-            sd, ratio = with_unit(number(row.sd), unit), np.exp(min(row.sd, 700))
-            yield context.say(f"models/mixed.{passage}", **facts, sd=sd, ratio=ratio)
+            reach = with_unit(number(critical(0.95, inf) * row.sd), difference_unit(unit))
+            ratio = np.exp(min(row.sd, 700))
+            yield context.say(f"models/mixed.{passage}", **facts, reach=reach, ratio=ratio)
 
 
 def _table(context: Context) -> Tabular:

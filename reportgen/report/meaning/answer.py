@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, field
 
 from reportgen.document.text import Text
-from reportgen.report.meaning.classes import across_classes, matters_to_any_outcome
+from reportgen.report.meaning.classes import across_classes, matters_to_any_outcome, unrelated_to_any
 from reportgen.report.meaning.evidence import (
     is_averaged,
     is_clear,
@@ -55,6 +55,8 @@ def answer(words: Phrases) -> Answer:
         return told if found.predictors else Answer(intercept(words) or [words.say("meaning.no_predictors")])
     if found.other_outcomes and (said := across_classes(words)):
         return Answer(said)
+    if found.other_outcomes and (said := unrelated_to_any(words)):
+        return Answer(said, unclear=list(found.effects))
     if found.focus and not found.effect(found.focus):
         told.sentences.append(words.say("meaning.focus_unused", name=words.label(found.focus)))
     focus = found.effect(found.focus) or next((effect for effect in found.effects if effect.treatment), None)
@@ -63,7 +65,8 @@ def answer(words: Phrases) -> Answer:
     if not focus and not clear and unclear and len(found.predictors) > 1:
         said, first = _nothing_clear(words, unclear), _first_named(words, [])
         said += [describe(words.after(said), effect, alone=True) for effect in first]
-        return Answer([*told.sentences, *said], first)
+        rest = [effect for effect in unclear if effect not in first]
+        return Answer([*told.sentences, *said], first, rest if len(unclear) > 2 else [])
     if not focus and all(map(is_inestimable, found.effects)):
         return Answer([*told.sentences, inestimable(words, list(found.effects))])
 
@@ -87,7 +90,9 @@ def answer(words: Phrases) -> Answer:
 
     partners = {name for effect in told.effects for name in effect.partners}
     if pair and not partners:
-        told.sentences += dependence(words, pair)
+        told.sentences += [describe(words.after(told.sentences), pair, alone=True, again=True)]
+        told.sentences += [*other_courses(words, pair), *dependence(words, pair), *widest_contrast(words, pair)]
+        told.effects.append(pair)
         partners = {pair.column, *pair.partners}
     # A partner has been spoken of already, unless its groups also differ overall.
     steady = [e for e in clear if e.groups and not is_mixed(words, e)]
@@ -225,6 +230,8 @@ def _sizes(words: Phrases, sized: list[Effect], lead: Effect, clear: bool) -> li
             said += [*dependence(words, side), *widest_contrast(words, side)]
             said += separately(words, side) if _room(words) > 1 and len(side.changes) == 2 else []
             said += rivalry(context, lead) if clear else []
+        elif effect not in circle:
+            said += rivalry(context, effect)
     return said
 
 

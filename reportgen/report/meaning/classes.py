@@ -34,6 +34,17 @@ def across_classes(words: Phrases) -> list[Text]:
     return [tested, *(text for shift in shifts for text in shift)]
 
 
+def unrelated_to_any(words: Phrases) -> list[Text]:
+    """Where the test over all the classes finds nothing, the odds of any one pair are beside the point."""
+    effects = words.found.effects
+    p_values = [words.model.term_p_value(term) for effect in effects for term in effect.terms]
+    tested = all(words.rejects(TermTest(1, p_value)) is False for p_value in p_values)
+    if not tested or len(effects) < len(words.found.predictors) or any(withheld(words.context, e) for e in effects):
+        return []
+    names = [words.label(effect.column) for effect in effects]
+    return [words.say("models/multinomial.unrelated", names=names, p=min(p_values), several=len(p_values) > 1)]
+
+
 def _shift(words: Phrases, effect: Effect, again: bool) -> list[Text]:
     """The class that gains most and the one that loses most: between the quartiles, or the two most unlike groups."""
     view = effect.view

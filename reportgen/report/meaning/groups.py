@@ -110,7 +110,8 @@ def several_groups(words: Phrases, effect: Effect, held: Markup) -> Text:
         if differ is None or enough:
             return whole
         return sentences([tested(extremes=""), _against_reference(words, effect, "compared", held)]).text
-    if effect.widest is None or not (differ or effect.treatment):
+    # The range of the groups' means tells how little they differ. The widest ratio would only pass for a finding.
+    if effect.widest is None or not (differ or (effect.treatment and len(words.found.predictors) == 1)):
         return tested(extremes="")
     return _ranking(words, effect, effect.widest, tested)
 

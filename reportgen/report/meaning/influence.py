@@ -30,11 +30,28 @@ def swayed(context: Context, effect: Effect) -> dict[str, list[float]]:
 
 def without_rows(words: Phrases, effect: Effect) -> list[Text]:
     """The sentence that follows the claim. It has a size only where the claim is of one coefficient."""
-    if not swayed(words.context, effect):
+    if not swayed(words.context, effect) or _interaction_without(words, effect) is not None:
         return []
     one = len(effect.changes) == 1 and not effect.partners
     facts = {"size": None, "several": not one, "was_unclear": one and effect.changes[0].direction == "unclear"}
     return [_say(words, "claim", facts | _joint_test(words, effect) | _refitted(words, effect))]
+
+
+def interaction_without_rows(words: Phrases, effect: Effect) -> list[Text]:
+    """The sentence that follows the test of an interaction, where the rows decide that test."""
+    p_value = _interaction_without(words, effect)
+    return [] if p_value is None else [_say(words, "interaction", {"p": p_value, "clear": not words.varies(effect)})]
+
+
+def _interaction_without(words: Phrases, effect: Effect) -> float | None:
+    finding = failed(words.context, "influential_rows")
+    theirs = {term for one in words.found.effects if one.column in effect.partners for term in one.terms}
+    shared = theirs.intersection(effect.terms)
+    if not finding or len(shared) != 1 or not swayed(words.context, effect):
+        return None
+    p_value: float = finding.facts["change"]["tests"].get(shared.pop(), math.nan)
+    decides = {words.rejects(TermTest(1, p_value)), words.rejects(effect.interaction)} == {True, False}
+    return p_value if decides else None
 
 
 def _joint_test(words: Phrases, effect: Effect) -> dict[str, Any]:

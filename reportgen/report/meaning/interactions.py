@@ -19,6 +19,7 @@ from reportgen.report.meaning.evidence import (
 from reportgen.report.meaning.groups import (
     two_groups,
 )
+from reportgen.report.meaning.influence import interaction_without_rows
 from reportgen.report.meaning.levels import people
 from reportgen.report.meaning.phrases import Phrases
 from reportgen.report.meaning.trust import withheld
@@ -86,7 +87,8 @@ def dependence(words: Phrases, effect: Effect) -> list[Text]:
         kind = "likelihood-ratio"  # the table of coefficients has Wald's p-value for the same term
     close = words.is_borderline(effect.interaction.p_value)
     partners, gap = list(map(words.label, effect.partners)), _second_difference(words, effect)
-    return [words.say(key, link=link, partners=partners, p=effect.interaction.p_value, kind=kind, gap=gap, close=close)]
+    said = words.say(key, link=link, partners=partners, p=effect.interaction.p_value, kind=kind, gap=gap, close=close)
+    return [sentences([said, *interaction_without_rows(words, effect)]).text]
 
 
 def widest_contrast(words: Phrases, effect: Effect) -> list[Text]:

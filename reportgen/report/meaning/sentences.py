@@ -108,7 +108,11 @@ def directions(words: Phrases, effects: list[Effect]) -> list[Text]:
             ways[effect.trend.direction].append(words.label(effect.column))
         elif 0 < len(effect.above) <= 2 and not effect.partners:
             levels = listed((level_in_words(context, setting) for setting in effect.above), "or")
-            ways["where"].append(words.phrase("when_not_else", name=words.label(effect.column), value=levels))
+            rest = [level_in_words(context, setting) for setting, _ in effect.means if setting not in effect.above]
+            rest = rest if len(effect.means) == effect.groups and len(rest) <= 2 else []
+            ways["where"].append(
+                words.phrase("when_not_else", name=words.label(effect.column), value=levels, rest=rest)
+            )
         elif turns in (["rises", "falls"], ["falls", "rises"]) and not effect.partners:
             ways["peak" if turns[0] == "rises" else "trough"].append(words.label(effect.column))
         elif way not in ("higher", "lower"):
@@ -206,6 +210,9 @@ def _change(words: Phrases, effect: Effect, held: Markup) -> Text:
         return words.say("meaning.change_none", held=held, claim=first, step=step)
     if first.unclear and words.ratios and abs(changes[0].size.value - 1) < _HAIR:
         return words.say("meaning.change_slight", held=held, claim=first, step=step)
+    linear = changes[0].linear
+    if first.unclear and abs(linear.value) < _HAIR * (linear.high - linear.low) < math.inf:
+        return words.say("meaning.change_hardly", held=held, claim=first, step=step)
     if first.unclear:
         return words.say("meaning.change_unclear", held=held, claim=first, step=step)
     if effect.treatment:

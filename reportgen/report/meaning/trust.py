@@ -11,6 +11,7 @@ from reportgen.report.context import Context
 from reportgen.report.quantities import rounded, value_text
 from reportgen.results.common import Finding
 from reportgen.results.effects import Change, Effect
+from reportgen.results.model import ModelResult
 
 # These leave the estimates standing and put the intervals in doubt.
 _INTERVALS = (
@@ -22,6 +23,7 @@ _INTERVALS = (
     "varying_slopes",
 )
 _BOUNDLESS = 200  # the width of an interval for the log of a ratio
+_OVERLAP = 1.5  # a ratio of standard errors
 _NEARLY_STRAIGHT = 0.98  # an R-squared
 _FAINT, _ALL_CURVE, _NOTHING_ELSE = 0.1, 0.7, 0.9  # of the variation in the residuals
 
@@ -76,7 +78,10 @@ def overlap(context: Context, effects: list[Effect]) -> list[Text]:
 
 
 def rivalry(context: Context, effect: Effect) -> list[Text]:
-    """Where a predictor has one coefficient of a clear sign, and a candidate in a near tie does not bear it out."""
+    """Where a predictor has one coefficient of a clear sign, and another candidate does not bear it out.
+
+    That one must tie, or add terms that overlap with the predictor.
+    """
     analysis = context.analysis
     if not analysis.comparison or effect.partners or len(effect.terms) > 1 or withheld(context, effect):
         return []
@@ -84,22 +89,26 @@ def rivalry(context: Context, effect: Effect) -> list[Text]:
     own = [row for layout, row in rows if layout.term in effect.terms]
     if len(own) != 1 or not own[0].side:
         return []
+    own_terms = {row.term for row in analysis.winner.coefficients}
     for model in analysis.models:
         terms = [row for row in model.coefficients if effect.column in row.term]
         comparable = [row.term for row in terms] == [own[0].term] and "inverse" not in (
             model.link,
             analysis.winner.link,
         )
-        if (
-            comparable
-            and math.isfinite(terms[0].conf_low)
-            and model.name != analysis.selected
-            and analysis.comparison.standing(model.name).tied
-            and terms[0].side != own[0].side
-        ):
+        if not comparable or not math.isfinite(terms[0].conf_low) or model.name == analysis.selected:
+            continue
+        tied = analysis.comparison.standing(model.name).tied
+        wider = own_terms <= {row.term for row in model.coefficients} and _on_one_scale(model, analysis.winner)
+        overlaps = wider and terms[0].std_error >= _OVERLAP * own[0].std_error
+        if (tied or overlaps) and terms[0].side != own[0].side:
             name = context.variable(effect.column).label
-            return [context.say("meaning.rival", name=name, model=model, reversed=terms[0].side)]
+            return [context.say("meaning.rival", name=name, model=model, reversed=terms[0].side, tied=tied)]
     return []
+
+
+def _on_one_scale(one: ModelResult, other: ModelResult) -> bool:
+    return (one.family, one.link, one.response_transform) == (other.family, other.link, other.response_transform)
 
 
 def missed_curve(context: Context, effect: Effect) -> Mapping[str, Any]:

@@ -80,13 +80,18 @@ def curves(evidence: Evidence) -> dict[str, Added]:
             continue
         raw = fit.table[name].values[evidence.positions(evidence.sample)]
         x = _standard(evidence.sample_matrix[:, own][:, 0] if is_straight(evidence.fit, name) else raw)
-        knots = np.quantile(x, np.linspace(0, 1, 4))
-        if not np.diff(knots).all():
-            knots = np.quantile(np.unique(x), np.linspace(0, 1, 4))
-        cubes = np.maximum(x[:, None] - knots[:-1], 0) ** 3 / (knots[-1] - knots[:-1])
-        if np.ptp(x) and (test := added(evidence, cubes[:, :-1] - cubes[:, -1:])):
+        if np.ptp(x) and (test := added(evidence, spline_columns(x))):
             found[name] = test
     return dict(sorted(found.items(), key=lambda item: -item[1].gain))
+
+
+def spline_columns(x: Floats) -> Floats:
+    """(rows, 2): what a natural spline with knots at the thirds adds to a line."""
+    knots = np.quantile(x, np.linspace(0, 1, 4))
+    if not np.diff(knots).all():
+        knots = np.quantile(np.unique(x), np.linspace(0, 1, 4))
+    cubes = np.maximum(x[:, None] - knots[:-1], 0) ** 3 / (knots[-1] - knots[:-1])
+    return np.asarray(cubes[:, :-1] - cubes[:, -1:])
 
 
 def crossed(fit: Fit, *names: str) -> bool:

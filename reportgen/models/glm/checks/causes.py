@@ -120,7 +120,8 @@ def _weigh_rows(evidence: Evidence, remedies: dict[str, Trial]) -> dict[str, Tri
     without = influence.alternative
     rival = max((trial.gain for trial in remedies.values() if trial.leverage < _ABSORBED), default=-inf)
     overbearing = influence.facts["largest"] > _OVERBEARING  # whatever its cause, the reader must hear of it
-    spread = without and influence.facts["count"] > 1 and not overbearing
+    decisive = (influence.facts.get("change") or {}).get("lost")  # likewise, if a finding rests on the rows
+    spread = without and influence.facts["count"] > 1 and not overbearing and not decisive
     if without and spread and _grossly_uneven(evidence) and _grossly_uneven(without):
         _put_down(evidence, "influential_rows", "non_constant_variance")  # they are the tail of the widest group
     elif without and (_gain_without(evidence, without) > rival or _are_remote(evidence, without)):

@@ -94,7 +94,7 @@ def check(evidence: Evidence, corrected: Fit | None = None) -> CheckResult | Non
         named, far = far[chances < DETECTED], far[chances < CLEAR]
         if not _decide(evidence, far, corrected):
             facts |= {"outliers": evidence.standardized[named].tolist(), **_name(evidence, named)} if len(named) else {}
-            return CheckResult(verdict, facts, stored=stored)
+            return CheckResult("slight" if verdict == "passed" and len(heaviest) else verdict, facts, stored=stored)
         verdict, rows, stored["influential_rows"] = "failed", far, describe_rows(evidence, far)
     without = refit_without(evidence, rows[:most])
     if without and len(rows) > 1 and without.fit.rank < evidence.fit.rank:

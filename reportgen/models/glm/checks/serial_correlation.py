@@ -14,6 +14,7 @@ from reportgen.data.sources import TIME_NAME
 from reportgen.formula import find_column
 from reportgen.models.glm.checks import corrections, units
 from reportgen.models.glm.checks.evidence import Evidence
+from reportgen.models.glm.checks.too_few_rows import CLUSTERS
 from reportgen.models.glm.checks.units import Grouping
 from reportgen.models.glm.checks.verdicts import DETECTED, CheckResult, judge
 from reportgen.results.diagnostics import Statistic, Verdict
@@ -27,7 +28,7 @@ _ROUGHLY_SORTED = 0.7  # the response's rank correlation with the row number
 _EVEN = 0.75  # the share of a calendar's steps that are of one size
 _WANDERING = -0.2  # the correlation of successive steps: about 0 in a random walk, and -0.5 in noise about a trend
 _SERIES_ROWS, _SERIES_VALUES = 30, 15
-_STRETCHES, _PANEL_TIMES = 12, 10
+_STRETCHES, _STRETCH_ROWS, _PANEL_TIMES = (5, 12), 8, 10
 _ISO_DATE = re.compile(r"\d{4}-\d\d[-\d :T]*")
 _NUMBER = re.compile(r"\d+(\.\d+)?")
 _EXACT_ROWS = 100  # as in lmtest
@@ -73,6 +74,7 @@ def _in_order(evidence: Evidence, groupings: list[Grouping]) -> CheckResult:
         "narrow": correlation > 0,
         "time": time,
         "unit": series.name if series else None,
+        "few_units": series is not None and bool(series.codes.max() + 1 < CLUSTERS),
         "unused": series is not None and series.name not in evidence.fit.table.columns,
         "cluster": cluster,
     }
@@ -93,17 +95,17 @@ def _in_order(evidence: Evidence, groupings: list[Grouping]) -> CheckResult:
     facts |= {"basis": basis, "qualified": basis == "file"}
     length = evidence.n / (series.codes.max() + 1 if series else 1)
     if verdict == "failed" and correlation > 0 and length >= _SERIES_ROWS:
-        facts |= _by_stretch(evidence, _order(evidence, time, None)) | {"harmless": False}
+        facts |= _by_stretch(evidence, _order(evidence, time, None), length) | {"harmless": False}
     stored = {"durbin_watson": Statistic(statistic, p_value)}
     return CheckResult(verdict, facts, "warning" if correlation > 0 else "note", stored)
 
 
-def _by_stretch(evidence: Evidence, order: Ints | slice) -> dict[str, Any]:
+def _by_stretch(evidence: Evidence, order: Ints | slice, length: float) -> dict[str, Any]:
     """How much the errors widen when only a few long stretches of the series are taken to be independent."""
-    stretch = np.zeros(len(evidence.fit.table))
-    stretch[evidence.positions(np.arange(evidence.n)[order])] = np.arange(evidence.n) * _STRETCHES // evidence.n
+    stretch, count = np.zeros(len(evidence.fit.table)), int(np.clip(length // _STRETCH_ROWS, *_STRETCHES))
+    stretch[evidence.positions(np.arange(evidence.n)[order])] = np.arange(evidence.n) * count // evidence.n
     clustered = corrections.clustered(evidence.fit, " stretch", Column("number", stretch))
-    return corrections.consequences(evidence, clustered) | {"stretches": _STRETCHES}
+    return corrections.consequences(evidence, clustered) | {"stretches": count}
 
 
 def time_column(evidence: Evidence) -> str | None:

@@ -9,6 +9,7 @@ from reportgen.results.common import Curve
 from reportgen.tails import normal_density
 
 _SPAN, _GAP = 0.7, 0.03
+_EXTRAPOLATED = 4.0  # SDs of the rows that a local line rests on
 _TREND_ROWS, _TREND_POINTS, _GROUPS = 15, 30, 8
 _DENSITY_POINTS = 100
 
@@ -36,7 +37,12 @@ def trend(x: Floats, y: Floats) -> Curve | None:
     centre = np.sum(weights * offsets, axis=1, keepdims=True)
     tilted = weights * (offsets - centre)
     slopes = (tilted @ y) / np.maximum(np.sum(tilted * offsets, axis=1), 1e-9)
-    return Curve(grid, weights @ y - slopes * centre[:, 0])
+    # At a lone row far from a tight clump, the clump's slope would be carried across the gap.
+    spread = np.sqrt(np.sum(weights * (offsets - centre) ** 2, axis=1))
+    supported = np.abs(centre[:, 0]) <= _EXTRAPOLATED * spread
+    if supported.sum() < 2:
+        return None
+    return Curve(grid[supported], (weights @ y - slopes * centre[:, 0])[supported])
 
 
 def density(values: Floats, low: float, high: float) -> Curve:

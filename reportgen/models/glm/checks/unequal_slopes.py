@@ -53,7 +53,7 @@ def check(evidence: Evidence) -> CheckResult | None:
         "p_value": p_value,
         "tests": len(tests),
         "robust": robustly_tested(evidence),
-        "main": main.columns[0],
+        "mains": list(dict.fromkeys(one[3].columns[0] for one in tests)),
         "share": test.share,
     }
     # Over the bulk of the data, does the main factor's estimate move by as much as its own size?

@@ -153,7 +153,8 @@ def _binned(evidence: Evidence) -> Envelope:
 
 def _sequence(evidence: Evidence, rows: Ints, residuals: Floats) -> Succession:
     table, positions = evidence.fit.table, evidence.positions(rows)
-    time = time_column(evidence)
+    dependence = evidence.results.get("serial_correlation")
+    time = (dependence and dependence.facts.get("time")) or time_column(evidence)
     if time is None or table[time].categorical:
         return Succession(table.rows[positions].astype(float), residuals)
     return Succession(table[time].values[positions], residuals, time, table[time].kind == "date")
