@@ -182,6 +182,7 @@ def _effect(
         treatment=experiment and bool(controls or focus or alone or _TREATMENT.fullmatch(name)),
         partners=partners,
         interaction=interaction,
+        disjoint=_are_disjoint(inputs, name, groups, partners),
         carries=inputs.carried(name),
         exclusive=inputs.exclusive(name),
         made_from=inputs.made_from.get(name, ()),
@@ -203,6 +204,14 @@ def _effect(
         view = effect_view(reference, effect, groups, conditions)
     effect = replace(effect, view=view, average=_average(reference, effect, groups, step, model))
     return with_unadjusted(reference, effect, focus)
+
+
+def _are_disjoint(inputs: Inputs, name: str, groups: list[Group], partners: tuple[str, ...]) -> bool:
+    """As the years before and after a change are. Any gap between them is then an extrapolation."""
+    if len(groups) != 2 or len(partners) != 1 or inputs.grouped(partners[0]):
+        return False
+    first, second = (inputs.values(partners[0])[group.holds(inputs.values(name))] for group in groups)
+    return bool(len(first) and len(second) and (first.max() < second.min() or second.max() < first.min()))
 
 
 def _controls(groups: list[Group], *, first: bool) -> list[Group]:

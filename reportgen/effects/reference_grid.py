@@ -73,6 +73,8 @@ class ReferenceGrid:
         """The column t of a lone `offset(log(t))` under a natural log, which makes the model one of rates."""
         if self.scale != "ratio" or not np.isclose(self.worth, 1) or len(self.inputs.formula.offsets) != 1:
             return None
+        if isinstance(response := self.inputs.formula.response, Call) and response.function == "Surv":
+            return None  # a hazard is a rate already
         node = self.inputs.formula.offsets[0]
         if isinstance(node, Call) and node.function == "offset":
             node = node.args[0]

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import inf, isinf, nan
-from typing import Literal, Protocol, runtime_checkable
+from typing import Literal, Protocol, Self, runtime_checkable
 
 import numpy as np
 from scipy.special import expit
@@ -110,6 +110,12 @@ class WaldFit:
         ends = (end for margin in (of_mean, of_one) for end in interval_ends(self.to_response, eta, margin))
         names = ("fit", "conf_low", "conf_high", "pred_low", "pred_high")
         return dict(zip(names, (self.to_response(eta), *ends), strict=True))
+
+    def converted(self, design: Design, converter: Floats) -> Self:
+        """Its coefficients and their tests for another design, whose columns times `converter` are its own."""
+        coefficients = np.where(self.kept, converter @ np.nan_to_num(self.coefficients), nan)
+        covariance = converter @ self.covariance @ converter.T
+        return replace(self, design=design, coefficients=coefficients, covariance=covariance)
 
     def critical(self, confidence: float) -> float:
         return tails.critical(confidence, self.df_test)

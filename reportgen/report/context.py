@@ -157,7 +157,7 @@ def sentences(parts: Iterable[Text]) -> Paragraph:
 def _mid_sentence(variable: Variable) -> str:
     """A label in sentence case loses its capital. "GDP", "Gini Index" and a column's own name keep theirs."""
     label = variable.label
-    ordinary = label != variable.name and _SENTENCE_CASE.match(label) and not re.search(r"\s[A-Z][a-z]", label)
+    ordinary = label != variable.name and _SENTENCE_CASE.match(label) and not re.search(r"[\s-][A-Z][a-z]", label)
     return label[0].lower() + label[1:] if ordinary else label
 
 

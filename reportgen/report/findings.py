@@ -11,14 +11,14 @@ from markupsafe import Markup, escape
 from reportgen.document.text import Text
 from reportgen.report.context import Context, sentences
 from reportgen.report.prose import listed, parsed
-from reportgen.report.quantities import with_unit
+from reportgen.report.quantities import names_years, with_unit
 from reportgen.report.term_names import reader_name
 from reportgen.results.common import Finding
 
 _MOST_NAMED, _MOST_ROWS, _MOST_NOTES = 3, 8, 2
 # Not every kind of model measures these.
-_OPTIONAL = """all_rows apart bend carries corrected curved dfbetas edge ends estimates excess factors_only first fix
-    flattens funnel harmless heaviest interaction jointly one_row outliers ratios refitted side sparse square
+_OPTIONAL = """all_rows apart bend carries corrected curved dfbetas edge ends estimates excess factors_only fades first
+    fix flattens funnel harmless heaviest interaction jointly one_row outliers ratios refitted side sparse square
     standardized straight stretches together turn turns unused well_filled wild without_rows zeros"""
 
 
@@ -35,7 +35,7 @@ def summary(context: Context, finding: Finding) -> Text:
 
 def _with_fix(context: Context, finding: Finding) -> Text:
     """The conclusions that change once a missed curve is mended."""
-    fix = finding.facts.get("fix") if finding.code == "non_linearity" and finding.severity != "note" else None
+    fix = finding.facts.get("tried") if finding.code == "non_linearity" and finding.severity != "note" else None
     if not fix or not (fix["gained"] or fix["lost"]) or context.analysis.reported.corrected:  # the trial's are not
         return ()
     gained, lost = ([_predictor(context, term) for term in fix[key]] for key in ("gained", "lost"))
@@ -74,7 +74,7 @@ def passage(context: Context, code: str, name: str, facts: Mapping[str, Any]) ->
         "degrees": context.numbers.df,
         **dict.fromkeys(_OPTIONAL.split()),
         "exactly": lambda value: value if isinstance(value, str) else context.numbers.exact(float(f"{value:.6g}")),
-        "briefly": lambda value: min(context.numbers.exact(value), context.numbers.number(value, 4), key=len),
+        "value_of": partial(_value_of, context),
         "quantity": partial(_quantity, context),
         "span": partial(_span, context),
         "times": lambda ends: " to ".join(dict.fromkeys(context.numbers.number(end, 2) for end in ends)),
@@ -97,6 +97,12 @@ def _predictor(context: Context, coefficient: str) -> str:
     own = layouts.get(coefficient)
     alone = own and own.factors and sum(layout.term == own.term for layout in layouts.values()) == 1
     return reader_name(context, own.term if own and alone else coefficient, first=False)
+
+
+def _value_of(context: Context, column: str, value: float) -> str:
+    if 1000 < value < 3000 and names_years(context.variable(column)):
+        return f"{value:g}"
+    return min(context.numbers.exact(value), context.numbers.number(value, 4), key=len)
 
 
 def _quantity(context: Context, column: str, value: float | str, shown: bool = True) -> str:

@@ -111,6 +111,7 @@ class Effect:
     treatment: bool = False  # of an experiment; its groups are compared with the control, if one is named so
     partners: tuple[str, ...] = ()  # the predictors that it interacts with
     interaction: TermTest | None = None
+    disjoint: bool = False  # its two groups share no range of the number that it interacts with
     carries: tuple[str, ...] = ()  # derived predictors that move with it
     made_from: tuple[str, ...] = ()  # for derived groups, the predictors that define them
     edf: float = nan  # a smooth's effective degrees of freedom

@@ -91,6 +91,49 @@ def test_a_rival_whose_terms_overlap_with_a_predictor_is_named(report_text, rng)
     size = rng.normal(size=40)
     data = {"size": size, "twin": size + rng.normal(size=40) / 10, "y": size + rng.normal(size=40)}
     text = report_text(
-        {"models": {"one": "y ~ size", "both": "y ~ size + twin"}, "evaluation": {"select": "one"}}, **data
+        {"models": {"one": "y ~ size", "both": "y ~ size + twin"}, "evaluation": {"select": {"model": "one"}}}, **data
     )
     assert "The direction for size is unclear in the candidate both" in text
+
+
+def test_a_sharp_bend_is_no_shared_swing(analyse, rng):
+    data = panel(rng)
+    data["y"] += 12 * np.exp(-data["year"])
+    assert not analyse({"models": "y ~ year + (1 | state)"}, **data).finding("shared_shocks")
+
+
+def test_the_inner_grouping_is_named_first_however_it_is_written(report_text, rng):
+    school, room = np.arange(240) // 24, np.arange(240) // 8 % 3
+    data = {"y": rng.normal(size=30)[np.arange(240) // 8] + rng.normal(size=240), "school": school, "room": room}
+    text = report_text({"models": "y ~ (1 | school) + (1 | school:room)"}, **data)
+    assert "30 groups by room within school" in text
+
+
+def test_a_rival_with_no_further_terms_is_not_said_to_overlap(report_text, rng):
+    w, hidden = rng.normal(size=300), rng.normal(size=300)
+    data = {"w": w, "x": w / 3 + hidden, "y": 2 * hidden + rng.normal(size=300)}
+    models = {"plain": "y ~ x", "iv": {"formula": "y ~ x", "instruments": {"x": "w"}}}
+    assert "overlap" not in report_text({"models": models}, **data)
+
+
+@pytest.mark.parametrize("model", ["Surv(time, event) ~ x + z", {"formula": "event ~ x + z", "family": "binomial"}])
+def test_an_association_that_stands_in_for_a_missed_curve_is_named(report_text, rng, model):
+    x = rng.normal(size=800)
+    z, risk = x**2 + 1.5 * rng.normal(size=800), 0.6 * x**2
+    event = np.ones(800) if isinstance(model, str) else rng.binomial(1, expit(risk - 1))
+    text = report_text({"models": model}, x=x, z=z, event=event, time=rng.exponential(np.exp(-risk)))
+    assert "with a quadratic curve in x, the evidence on z becomes inconclusive" in text
+
+
+@pytest.mark.parametrize(
+    ("label", "named"), [("full-time work", True), ("censoring status", False), ("censored", False)]
+)
+def test_a_label_names_the_event_unless_it_describes_the_column(report_text, rng, label, named):
+    data = {"time": rng.exponential(size=60), "done": rng.integers(0, 2, 60), "x": rng.normal(size=60)}
+    text = report_text({"models": "Surv(time, done) ~ x", "variables": {"done": label}}, **data)
+    assert (f"hazard of {label}" in text) == named
+
+
+def test_an_offset_does_not_make_a_hazard_a_rate(report_text, rng):
+    data = {"time": rng.exponential(size=60), "e": rng.uniform(1, 3, 60), "x": rng.normal(size=60)}
+    assert "rate of" not in report_text({"models": "Surv(time) ~ x + offset(log(e))"}, **data)

@@ -112,3 +112,25 @@ def test_a_tight_interval_for_a_ratio_shows_two_different_limits():
 
 def test_a_unit_that_starts_with_a_year_is_no_multiplier():
     assert with_unit("80,670", "1978 dollars") == "80,670\u00a0(1978 dollars)"
+
+
+def test_groups_that_share_no_year_are_not_compared_in_one(report_text, rng):
+    year = np.arange(1980, 2020)
+    data = {"year": year, "law": year >= 1995, "y": np.abs(year - 1995) / 5 + rng.normal(size=40) / 3}
+    text = report_text({"models": "y ~ year * law"}, **data)
+    assert "have no range of year in common" in text
+    assert "where law is TRUE rather than FALSE" not in text
+
+
+def test_a_hyphenated_name_keeps_its_capital(report_text, rng):
+    spec = {"models": "y ~ x", "variables": {"y": "Murray-Darling rainfall"}}
+    assert "murray" not in report_text(spec, y=rng.normal(size=30), x=rng.normal(size=30))
+
+
+def test_a_wide_interval_does_not_make_a_large_estimate_almost_nothing(report_text, rng):
+    x = rng.normal(size=50)
+    z = x + rng.normal(size=50) / 1e3
+    noise = rng.normal(size=50)
+    columns = np.column_stack([np.ones(50), x, z])
+    y = x + noise - columns @ np.linalg.lstsq(columns, noise)[0]
+    assert "almost no different" not in page_one(report_text({"models": "y ~ x + z"}, y=y, x=x, z=z))

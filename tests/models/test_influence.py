@@ -90,3 +90,31 @@ def test_a_value_that_logs_cannot_tame_is_called_a_possible_error(report_text):
     text = report_text({"models": "y ~ age + a + b + c + d + e"}, **data)
     assert "Row 10, where age is 5,555 and no other row is above 75, may hold an error." in text
     assert "log scale" not in text
+
+
+@pytest.mark.parametrize("kind", ["mixed", "absorbed", "cox"])
+@pytest.mark.parametrize("term", ["scale(x)", "poly(x, 1)"])
+def test_a_term_that_the_refit_learns_afresh_is_compared_in_one_unit(analyse, kind, term):
+    data, model = with_slip(clean(1)), MODELS[kind]
+    models = (model, model | {"formula": model["formula"].replace("~ x", f"~ {term}")})
+    plain, learnt = (
+        analyse({"models": {"m": one}}, **data).finding("influential_rows").facts["change"] for one in models
+    )
+    assert learnt["after"] / learnt["before"] == pytest.approx(plain["after"] / plain["before"], rel=1e-4)
+    assert learnt["swayed"][term][2] == pytest.approx(plain["swayed"]["x"][2], rel=1e-2)
+
+
+@pytest.mark.parametrize("kind", ["mixed", "cox"])
+def test_a_curve_that_one_slip_makes_is_put_down_to_it(analyse, kind):
+    found = analyse({"models": {"m": MODELS[kind]}}, **with_slip(clean(1)))
+    assert found.reported.diagnostics.check("non_linearity").facts["cause"] == "influential_rows"
+    assert not found.finding("non_linearity")
+
+
+def test_a_cox_refit_with_no_finite_estimate_is_not_quoted(report_text):
+    data = clean(6, 204)
+    data["a"] = (np.arange(204) < 40).astype(int)
+    data["event"] = np.where(data["a"], np.arange(204) < 2, 1)
+    text = report_text({"models": "Surv(time, event) ~ a + z"}, **data)
+    assert "ithout row" not in text
+    assert "Only two events occurred where a is 1" in text

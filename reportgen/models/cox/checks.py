@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict
+from math import inf
 
 import numpy as np
 
 from reportgen.arrays import Floats
+from reportgen.candidates import Candidate
 from reportgen.data import Dataset
 from reportgen.errors import InputError
 from reportgen.formula import Call, Name, Node, as_factor, deparse, evaluate, names_in
@@ -17,16 +19,19 @@ from reportgen.models.cox.fit import CoxFit, cluster_scores, fit_cox
 from reportgen.models.cox.likelihood import PartialLikelihood, maximize
 from reportgen.models.cox.results import CoxDiagnostics, Schoenfeld
 from reportgen.models.glm.checks.broken_stick import shape, thirds
+from reportgen.models.glm.checks.conclusions import clear_only_in
 from reportgen.models.glm.checks.too_few_rows import CLUSTERS
 from reportgen.models.glm.checks.trends import trend
 from reportgen.models.glm.checks.verdicts import FEW_ROWS, judge
-from reportgen.models.influence import LEAST_SPARE, Influence
+from reportgen.models.influence import LEAST_SPARE, Found, Influence
 from reportgen.models.lines import straight_lines
+from reportgen.models.shifts import claims
 from reportgen.results.common import Curve, Finding
 from reportgen.results.diagnostics import LEVEL, Statistic
 from reportgen.sampling import sample_rows
 from reportgen.spec.keys import Spec
-from reportgen.tails import chi_squared_tail
+from reportgen.table import Table
+from reportgen.tails import chi_squared_tail, two_sided
 
 _MATERIAL = 0.05  # the correlation of a term's residuals with time; many events detect far less
 _EVENTS_EACH = 5  # for each coefficient
@@ -39,13 +44,15 @@ _PANELS = 6
 
 def diagnose(fit: CoxFit, dataset: Dataset, spec: Spec) -> tuple[CoxDiagnostics, tuple[Finding, ...]]:
     overall, by_term = proportional_hazards(fit)
+    finite, derive = not fit.infinite.any(), dataset.definitions(spec)
+    rows = _influence(fit).check(dataset, spec.report.confidence) if finite else Found[CoxFit](None)
     results = {
         "separation": _infinite(fit),
         "too_few_rows": _too_few(fit),
         "aliased": aliased(fit.design, fit.kept, fit.n),
         "non_proportional_hazards": _proportional(fit, overall, by_term),
-        "non_linearity": _curvature(fit, dataset.definitions(spec)),
-        "influential_rows": None if fit.infinite.any() else _influence(fit).check(dataset, spec.report.confidence)[0],
+        "non_linearity": rows.explain(lambda one: _curvature(one, derive, 1 - spec.report.confidence), fit),
+        "influential_rows": rows.judgement,
         "rows_lost": rows_lost(dataset),
     }
     checks, findings = conclude(results, fit.n)
@@ -110,20 +117,23 @@ def _proportional(fit: CoxFit, overall: Statistic | None, by_term: dict[str, Sta
     doubted = {label for label, test in by_term.items() if test.p_value < LEVEL or test.p_value == worst}
     columns = dict.fromkeys(name for term in fit.design.formula.terms if term.label in doubted for name in term.columns)
     facts = {"test": asdict(overall), "p_value": p_value, "least_p_value": worst, "columns": list(columns)}
-    facts["drift"] = _drift(fit, doubted)
+    facts["drift"], facts["fades"] = _drift(fit, doubted)
     return Judgement(judge(p_value, material=material, few=fit.events < FEW_ROWS), facts)
 
 
-def _drift(fit: CoxFit, doubted: set[str]) -> str | None:
-    """Which way a hazard ratio moves over time, where just one is in doubt."""
+def _drift(fit: CoxFit, doubted: set[str]) -> tuple[str | None, bool]:
+    """Which way a hazard ratio moves over time, where just one is in doubt, and whether a clear one moves towards 1."""
     labels = [fit.design.formula.terms[number - 1].label for number in fit.design.assign[fit.columns]]
     slopes = [place for place, label in enumerate(labels) if label in doubted]
     if len(slopes) != 1:
-        return None
-    term = fit.design.formula.terms[fit.design.assign[fit.columns[slopes[0]]] - 1]
+        return None, False
+    column = fit.columns[slopes[0]]
+    term = fit.design.formula.terms[fit.design.assign[column] - 1]
     if len(term.variables) > 1 or not _is_a_column(term.variables[0]):
-        return None  # the term may fall as its column rises
-    return "rises" if _clock(fit) @ fit.likelihood.schoenfeld[:, slopes[0]] > 0 else "falls"
+        return None, False  # the term may fall as its column rises
+    trend = _clock(fit) @ fit.likelihood.schoenfeld[:, slopes[0]]
+    fades = trend * fit.coefficients[column] < 0 and fit.coefficient_p_values[column] < LEVEL
+    return "rises" if trend > 0 else "falls", bool(fades)
 
 
 def _is_a_column(node: Node) -> bool:
@@ -134,7 +144,7 @@ def _is_a_column(node: Node) -> bool:
     return False
 
 
-def _curvature(fit: CoxFit, derive: Mapping[str, str]) -> Judgement | None:
+def _curvature(fit: CoxFit, derive: Mapping[str, str], level: float) -> Judgement | None:
     """The score test of each line's square, with Bonferroni's correction.
 
     It rejects too often for a skewed predictor, so the likelihood ratio of a refit has the last word.
@@ -155,7 +165,7 @@ def _curvature(fit: CoxFit, derive: Mapping[str, str]) -> Judgement | None:
     new = variances > _ROUNDING * wider.information.diagonal()[rank:]
     statistics = np.where(new, np.square(wider.score @ beyond) / np.where(new, variances, 1), 0)
     statistic, worst = float(statistics.max()), int(statistics.argmax())
-    refitted = fit.clusters is None and len(lines) * chi_squared_tail(statistic, 1) < LEVEL
+    refitted, curved = fit.clusters is None and len(lines) * chi_squared_tail(statistic, 1) < LEVEL, None
     if refitted:
         columns = np.asfortranarray(x[:, [*range(rank), rank + worst]])
         try:
@@ -168,7 +178,22 @@ def _curvature(fit: CoxFit, derive: Mapping[str, str]) -> Judgement | None:
     facts = {"statistic": statistic, "p_value": p_value, "adjusted": len(lines) > 1, "column": name}
     facts |= {"square": True, "df": 1, "refitted": refitted}
     verdict = judge(p_value, material=statistic >= _BENT * fit.events, few=fit.events < FEW_ROWS)
+    facts |= {"tried": _conclusions_changed(fit, curved, name, level)} if curved else {}
     return Judgement(verdict, facts | (_course(fit, name, lines[name]) if verdict == "failed" else {}))
+
+
+def _conclusions_changed(fit: CoxFit, curved: PartialLikelihood, name: str, level: float) -> dict[str, object]:
+    """The other predictors whose direction becomes clear, or unclear, once this one has a square."""
+    new = two_sided(curved.slopes / np.sqrt(np.linalg.inv(curved.information).diagonal()), inf)[:-1]
+    terms, uses = fit.design.formula.terms, [one for term in fit.design.formula.terms for one in term.columns]
+    alone = np.array([False, *(all(one != name and uses.count(one) == 1 for one in term.columns) for term in terms)])
+    others = np.flatnonzero((claims(fit) & alone[fit.design.assign])[fit.columns])
+    before, after = (
+        {fit.design.names[fit.columns[place]]: float(p_values[place]) for place in others}
+        for p_values in (fit.coefficient_p_values[fit.columns], new)
+    )
+    gained, lost = clear_only_in(after, before, level), clear_only_in(before, after, level)
+    return {"kind": "square", "columns": [name], "gained": list(gained), "lost": list(lost)}
 
 
 def _course(fit: CoxFit, name: str, place: int) -> dict[str, object]:
@@ -201,7 +226,14 @@ def _influence(fit: CoxFit) -> Influence[CoxFit]:
         / np.where(leverage > _FAR_OUT, np.fmax(1 - leverage, LEAST_SPARE), 1)[:, None]
     )
     dfbetas[np.ix_(best.sets.order, fit.columns)] = pulls / np.sqrt(covariance.diagonal())
-    return Influence(fit, dfbetas, fit_cox)
+    return Influence(fit, dfbetas, _finite_fit)
+
+
+def _finite_fit(candidate: Candidate, rows: Table, whole: CoxFit) -> CoxFit:
+    fit = fit_cox(candidate, rows, whole)
+    if fit.infinite.any():
+        raise InputError("has no finite estimates on these rows.")
+    return fit
 
 
 def _infinite(fit: CoxFit) -> Judgement | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from math import log
 
@@ -18,12 +19,15 @@ from reportgen.models.cox.outcome import cluster_of, strata_of, time_and_status
 from reportgen.models.cox.printout import summary_text
 from reportgen.models.cox.results import CoxResult, CoxStatistics
 from reportgen.models.kind import ModelKind, described
-from reportgen.report.meaning.events import known_event
+from reportgen.report.meaning.events import is_clause, known_event
 from reportgen.resampling.folds import Folds
 from reportgen.results.model import RCall
 from reportgen.spec.keys import Spec
 from reportgen.spec.keys.model import REFIT_KEYS
 from reportgen.table import Table
+
+# A label with these describes the column, and does not name what happened.
+_NO_EVENT = re.compile(r"status|censor|indicat|event|outcome|surviv|alive|observ|flag|code|[=(/:\d]|\bor\b|ed\b", re.I)
 
 
 class Cox(ModelKind[CoxFit]):
@@ -94,6 +98,8 @@ def _event_name(candidate: Candidate, spec: Spec) -> str | None:
     match time_and_status(candidate.formula)[1]:
         case Name(name):
             label = getattr(spec.variables.get(name), "label", None) or name
+            if label != name and not (known_event(label) or is_clause(label) or _NO_EVENT.search(label)):
+                return label
         case Call("==", (_, String(value))):
             label = value
         case _:

@@ -8,7 +8,7 @@ import numpy as np
 
 from reportgen.document.blocks import Equation, Figure, Paragraph, Tabular
 from reportgen.document.plots import Axis, Band, Ink, Layer, Line, Panel, Plot, Points, Rule, grid_columns
-from reportgen.document.text import Text
+from reportgen.document.text import Text, plain
 from reportgen.models.cox.results import CoxDiagnostics, CoxResult, KaplanMeier, SurvivalGroup
 from reportgen.report.context import Context, Item, OnRequest, Teaching, sentences, tabular
 from reportgen.report.quantities import range_text, value_text, with_unit
@@ -79,7 +79,7 @@ def _curves(context: Context) -> Figure:
         name = _group_name(context, curves, group) if curves.groups else None
         layers.append(Line(steps.x, steps.y, ink, name, prominent=True, stepped=True))
     time = Axis(context.axis_label(context.analysis.data.response))
-    panel = Panel(time, Axis("Survival", "percent", limits=(0, 1.02)), tuple(layers))
+    panel = Panel(time, Axis(plain(context.say("models/cox.curve_axis")), "percent", limits=(0, 1.02)), tuple(layers))
     plot = Plot((panel,), row_height=2.5, legend_title=context.heading(curves.by) if curves.by else "")
     name = context.variable(curves.by).label if curves.by else None
     facts = {"banded": len(groups) <= _BANDED_CURVES, "training": context.analysis.interpretation.training_only}

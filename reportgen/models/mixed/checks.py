@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from math import inf
@@ -69,22 +69,26 @@ class _GivenGroups(glm.Fit):
 
 @np.errstate(all="ignore")
 def diagnose(fit: MixedFit, dataset: Dataset, spec: Spec) -> tuple[Diagnostics, Sequence[Finding]]:
-    evidence = Evidence(_GivenGroups.of(fit), dataset, spec)
+    evidence = _evidence(fit, dataset, spec)
     smallest = min(fit.z.groupings, key=lambda grouping: len(grouping.keys))
     few = {"columns": smallest.columns, "groups": len(smallest.keys)}
-    influence, rows = _influence(fit, evidence).check(dataset, spec.report.confidence)
-    if influence:
-        listed = {"influential_rows": describe_rows(evidence, rows)}
+    found = _influence(fit, evidence).check(dataset, spec.report.confidence)
+    if influence := found.judgement:
+        listed = {"influential_rows": describe_rows(evidence, found.rows)}
         influence = evidence.results["influential_rows"] = CheckResult(**vars(influence), stored=listed)
+
+    def unless_rows(check: Callable[[MixedFit, Evidence], Judgement | None]) -> Judgement | None:
+        return found.explain(lambda one: check(one, evidence if one is fit else _evidence(one, dataset, spec)), fit)
+
     results = {
         "singular_fit": Judgement("failed" if fit.singular else "passed", {"singular": fit.singular}),
         "too_few_rows": too_few_rows.check(Evidence(fit.plain, dataset, spec)),
         "few_groups": Judgement("failed", few) if len(smallest.keys) < _FEWEST_GROUPS else None,
         "aliased": aliased(fit.design, fit.kept, fit.n),
-        "non_linearity": _curvature(fit, evidence),
-        "varying_slopes": _varying_slopes(fit, evidence),
-        "shared_shocks": shared_shocks.check(fit, evidence),
-        "non_constant_variance": _uneven_spread(evidence) if fit.plain.least_squares else None,
+        "non_linearity": unless_rows(_curvature),
+        "varying_slopes": unless_rows(_varying_slopes),
+        "shared_shocks": unless_rows(shared_shocks.check),
+        "non_constant_variance": unless_rows(_uneven_spread),
         "overdispersion": overdispersion.check(evidence),
         "non_normality": non_normality.check(evidence),
         "influential_rows": influence,
@@ -95,6 +99,10 @@ def diagnose(fit: MixedFit, dataset: Dataset, spec: Spec) -> tuple[Diagnostics, 
     stored = {key: value for one in borrowed for key, value in one.stored.items()}
     checks, findings = conclude(results, fit.n)
     return Diagnostics(checks, trials=evidence.trials, views=residual_views(evidence), **stored), findings
+
+
+def _evidence(fit: MixedFit, dataset: Dataset, spec: Spec) -> Evidence:
+    return Evidence(_GivenGroups.of(fit), dataset, spec)
 
 
 def _influence(fit: MixedFit, evidence: Evidence) -> Influence[MixedFit]:
@@ -179,8 +187,8 @@ def _varying_slopes(fit: MixedFit, evidence: Evidence) -> Judgement | None:
     return Judgement("untested" if weak and verdict == "passed" else verdict, test)
 
 
-def _uneven_spread(evidence: Evidence) -> Judgement | None:
-    if (spread := clearest_spread(evidence)) is None:
+def _uneven_spread(fit: MixedFit, evidence: Evidence) -> Judgement | None:
+    if not fit.plain.least_squares or (spread := clearest_spread(evidence)) is None:
         return None
     verdict = judge(spread.p_value, material=spread.high >= _UNEVEN * spread.low, few=evidence.few)
     facts = {"spread": asdict(spread), "p_value": spread.p_value, "weighted": evidence.fit.weights is not None}

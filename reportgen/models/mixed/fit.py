@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from math import inf, nan
+from typing import Self
 
 import numpy as np
 from scipy.special import stdtrit
@@ -14,6 +15,7 @@ from reportgen import limits, tails
 from reportgen.arrays import Floats
 from reportgen.candidates import Candidate
 from reportgen.errors import InputError
+from reportgen.formula import Design
 from reportgen.models import glm
 from reportgen.models.glm.estimate import estimate
 from reportgen.models.glm.problem import Problem
@@ -95,6 +97,10 @@ class MixedFit(WaldFit):
 
     def to_response(self, eta: Floats) -> Floats:
         return self.plain.to_response(eta)
+
+    def converted(self, design: Design, converter: Floats) -> Self:
+        derivatives = converter @ self.derivatives @ converter.T if self.derivatives.size else self.derivatives
+        return replace(super().converted(design, converter), derivatives=derivatives)
 
     def predict(self, table: Table) -> Floats:
         if table is self.table:

@@ -58,3 +58,11 @@ class MixedResult(ModelResult):
     @property
     def reml(self) -> bool:
         return not isnan(self.fit.sigma)
+
+    def nesting(self, group: str) -> tuple[list[str], str | None]:
+        """A grouping's columns, less the one that it lies within: the only one that is also a grouping by itself."""
+        columns = next(list(row.columns) for row in self.random if row.group == group)
+        outer = [
+            name for name in columns if len(columns) > 1 and any(tuple(row.columns) == (name,) for row in self.random)
+        ]
+        return ([name for name in columns if name not in outer], outer[0]) if len(outer) == 1 else (columns, None)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import zip_longest
-from math import inf, isnan
+from math import isnan
 
 import numpy as np
 
@@ -17,7 +17,6 @@ from reportgen.report.quantities import difference_unit, with_unit
 from reportgen.report.sections import method, model, summary
 from reportgen.report.term_names import reader_name
 from reportgen.sampling import even_rows
-from reportgen.tails import critical
 
 _NAMED_GROUPS, _DRAWN_GROUPS = 25, 50  # more intervals than these run together
 _PANELS = 6
@@ -30,7 +29,9 @@ def _reported(context: Context) -> MixedResult:
 
 
 def _group(context: Context, row: RandomEffect) -> str:
-    return " within ".join(context.variable(name).label for name in row.columns)
+    inner, outer = _reported(context).nesting(row.group)
+    name = " × ".join(context.variable(column).label for column in inner)
+    return plain(context.say("models/mixed.within", name=name, outer=context.variable(outer).label)) if outer else name
 
 
 def _heading(context: Context, row: RandomEffect) -> str:
@@ -83,9 +84,9 @@ def _spreads(context: Context) -> Iterator[Text]:
             yield context.say("models/mixed.slope_spread", **facts, sd=row.sd)
         elif sum(other.group == row.group for other in reported.random) == 1:  # else it holds only at zero
             passage = "ratio_spread" if reported.ratio else "level_spread"
-            reach = with_unit(number(critical(0.95, inf) * row.sd), difference_unit(unit))
-            ratio = np.exp(min(row.sd, 700))
-            yield context.say(f"models/mixed.{passage}", **facts, reach=reach, ratio=ratio)
+            sd, within = (with_unit(number(one), difference_unit(unit)) for one in (row.sd, reported.fit.sigma))
+            facts |= {"sd": sd, "within": within if len(reported.random) == 1 else ""}
+            yield context.say(f"models/mixed.{passage}", **facts, ratio=np.exp(min(row.sd, 700)))
 
 
 def _table(context: Context) -> Tabular:

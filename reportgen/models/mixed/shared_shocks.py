@@ -14,6 +14,7 @@ from reportgen.models.mixed.trials import with_random_times
 from reportgen.tails import f_tail, ratio
 
 _FEWEST_TIMES, _ROWS_EACH = 8, 5
+_JAGGED = 2.0  # a median chi-squared on 1 df, which is 0.45 for noise
 _ALIKE = 0.1  # an intraclass correlation
 
 
@@ -40,6 +41,10 @@ def check(fit: MixedFit, evidence: Evidence) -> Judgement | None:
     correlation = (statistic - 1) / (statistic - 1 + sizes.mean())
     p_value = f_tail(statistic, df, df2)
     verdict = judge(p_value, material=correlation >= _ALIKE, few=evidence.few)
+    # A bend too sharp for the spline disturbs few of the second differences, and swings disturb most of them.
+    noise = (evidence.squares - float(sizes @ means**2)) / df2 * np.convolve(1 / sizes, [1, 4, 1], "valid")
+    if verdict in ("failed", "borderline") and np.median(np.diff(means, 2) ** 2 / noise) < _JAGGED:
+        return None
     facts = {"column": time, "statistic": statistic, "df": (df, df2), "p_value": p_value, "correlation": correlation}
     trial = with_random_times(fit, time, evidence.spec.report.confidence) if verdict == "failed" else {}
     return Judgement(verdict, {"trial": None, "unsettled": False, "doubts_intervals": True} | facts | trial)

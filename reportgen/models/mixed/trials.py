@@ -48,4 +48,10 @@ def _trial(fit: MixedFit, bars: Sequence[Call], term: str, confidence: float) ->
     )
     widening = float(tried.coefficient_errors[place] / fit.coefficient_errors[place])
     trial = {"coefficient": fit.design.names[place], "before": before, "after": after, "widening": widening}
-    return {"trial": trial, "unsettled": before["p_value"] < 1 - confidence <= after["p_value"]}
+    # In an interaction, the coefficient holds only at its partners' reference levels, or where they are zero.
+    own = formula.terms[labels.index(term)].columns
+    crossed = (formula.terms[number - 1].columns for number in sorted(formula.containing(labels.index(term) + 1)))
+    partners = list(dict.fromkeys(name for columns in crossed for name in columns if name not in own))
+    factors = {one.columns[0] for one in formula.terms if one.label in fit.design.levels}
+    lost = before["p_value"] < 1 - confidence <= after["p_value"]
+    return {"trial": trial | {"partners": partners}, "unsettled": lost and factors.issuperset(partners)}

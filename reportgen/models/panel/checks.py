@@ -60,7 +60,7 @@ def diagnose(fit: PanelFit, dataset: Dataset, spec: Spec) -> tuple[PanelDiagnost
         results["understated_errors"] = _understated(fit)
         weak = results.get("weak_instruments")
         if not (weak and weak.raised):  # no size is claimed then, for rows to sway
-            results["influential_rows"] = _row_influence(fit).check(dataset, spec.report.confidence)[0]
+            results["influential_rows"] = _row_influence(fit).check(dataset, spec.report.confidence).judgement
         rows = sample_rows(fit.n, size=1500)
         fitted = (fit.linear if fit.weights is None else fit.linear[fit.weights > 0])[rows]
         if stages:  # the endogenous columns themselves go with the errors, so they would show a trend in a sound model

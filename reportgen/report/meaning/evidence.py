@@ -59,7 +59,7 @@ def told_side(words: Phrases, effect: Effect) -> Effect:
     def awkwardness(side: Effect) -> tuple[bool, bool, int, bool]:
         asked_for = side.column == words.found.focus and side.groups <= 2
         idle = side.groups > 2 and side.average is not None and not is_clear(words, side.average)
-        return side.form == "unworded", not asked_for, side.groups, idle
+        return side.form == "unworded" or side.disjoint, not asked_for, side.groups, idle
 
     return min(sides, key=awkwardness)
 

@@ -30,8 +30,12 @@ def swayed(context: Context, effect: Effect) -> dict[str, list[float]]:
 
 def without_rows(words: Phrases, effect: Effect) -> list[Text]:
     """The sentence that follows the claim. It has a size only where the claim is of one coefficient."""
-    if not swayed(words.context, effect) or _interaction_without(words, effect) is not None:
+    finding, own = failed(words.context, "influential_rows"), swayed(words.context, effect)
+    if not (finding and own) or _interaction_without(words, effect) is not None:
         return []
+    decided = [name for way in ("lost", "gained", "reversed") for name in finding.facts["change"][way]]
+    if effect.partners and own.keys().isdisjoint(decided):
+        return []  # a coefficient may move far while the cases that were quoted stay put
     one = len(effect.changes) == 1 and not effect.partners
     facts = {"size": None, "several": not one, "was_unclear": one and effect.changes[0].direction == "unclear"}
     return [_say(words, "claim", facts | _joint_test(words, effect) | _refitted(words, effect))]

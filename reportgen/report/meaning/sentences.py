@@ -70,6 +70,8 @@ def _claim(words: Phrases, effect: Effect, alone: bool, again: bool) -> Text:
         return _no_slope(words, effect)
     if is_inestimable(effect):
         return inestimable(words, [effect])
+    if effect.disjoint:
+        return words.say("meaning.disjoint", name=name, partner=words.label(effect.partners[0]))
     held = words.held(effect, words.found.scale == "prediction", again) if alone else Markup()
     if effect.changes and all(change.linear.value == 0 and not change.linear.high > 0 for change in effect.changes):
         return words.say("meaning.no_change", name=name, held=held)
@@ -97,6 +99,13 @@ def _no_slope(words: Phrases, effect: Effect) -> Text:
 
 def directions(words: Phrases, effects: list[Effect]) -> list[Text]:
     """The way that the strongest of these go, without sizes. One that needs a caveat is left to the model section."""
+    close = [effect for effect in effects if not withheld(words.context, effect) and _borderline(words, effect)]
+    said = _directions(words, [effect for effect in effects if effect not in close])
+    names = [words.label(effect.column) for effect in close]
+    return [*said, words.say("meaning.some_borderline", names=names)] if close else said
+
+
+def _directions(words: Phrases, effects: list[Effect]) -> list[Text]:
     context, ways = words.context, defaultdict[str, list[str]](list)
     doubts = (withheld, bent, rivalry, swayed)
     named = [e for e in effects if not any(doubt(context, e) for doubt in doubts)][:_NAMED_DIRECTIONS]
@@ -211,7 +220,8 @@ def _change(words: Phrases, effect: Effect, held: Markup) -> Text:
     if first.unclear and words.ratios and abs(changes[0].size.value - 1) < _HAIR:
         return words.say("meaning.change_slight", held=held, claim=first, step=step)
     linear = changes[0].linear
-    if first.unclear and abs(linear.value) < _HAIR * (linear.high - linear.low) < math.inf:
+    yardsticks = (linear.high - linear.low, words.model.fit.sigma)
+    if first.unclear and not words.ratios and all(abs(linear.value) < _HAIR * one for one in yardsticks):
         return words.say("meaning.change_hardly", held=held, claim=first, step=step)
     if first.unclear:
         return words.say("meaning.change_unclear", held=held, claim=first, step=step)

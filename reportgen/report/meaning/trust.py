@@ -99,7 +99,7 @@ def rivalry(context: Context, effect: Effect) -> list[Text]:
         if not comparable or not math.isfinite(terms[0].conf_low) or model.name == analysis.selected:
             continue
         tied = analysis.comparison.standing(model.name).tied
-        wider = own_terms <= {row.term for row in model.coefficients} and _on_one_scale(model, analysis.winner)
+        wider = own_terms < {row.term for row in model.coefficients} and _alike_but_for_terms(model, analysis.winner)
         overlaps = wider and terms[0].std_error >= _OVERLAP * own[0].std_error
         if (tied or overlaps) and terms[0].side != own[0].side:
             name = context.variable(effect.column).label
@@ -107,8 +107,9 @@ def rivalry(context: Context, effect: Effect) -> list[Text]:
     return []
 
 
-def _on_one_scale(one: ModelResult, other: ModelResult) -> bool:
-    return (one.family, one.link, one.response_transform) == (other.family, other.link, other.response_transform)
+def _alike_but_for_terms(one: ModelResult, other: ModelResult) -> bool:
+    first, second = ((m.kind, m.family, m.link, m.response_transform, m.weights, m.std_errors) for m in (one, other))
+    return one.kind == "glm" and first == second
 
 
 def missed_curve(context: Context, effect: Effect) -> Mapping[str, Any]:

@@ -120,7 +120,8 @@ def _weigh_rows(evidence: Evidence, remedies: dict[str, Trial]) -> dict[str, Tri
     without = influence.alternative
     rival = max((trial.gain for trial in remedies.values() if trial.leverage < _ABSORBED), default=-inf)
     overbearing = influence.facts["largest"] > _OVERBEARING  # whatever its cause, the reader must hear of it
-    decisive = (influence.facts.get("change") or {}).get("lost")  # likewise, if a finding rests on the rows
+    change = influence.facts.get("change")
+    decisive = change and (change["lost"] or change["reversed"])  # likewise, if a finding rests on the rows
     spread = without and influence.facts["count"] > 1 and not overbearing and not decisive
     if without and spread and _grossly_uneven(evidence) and _grossly_uneven(without):
         _put_down(evidence, "influential_rows", "non_constant_variance")  # they are the tail of the widest group
@@ -136,7 +137,7 @@ def _weigh_rows(evidence: Evidence, remedies: dict[str, Trial]) -> dict[str, Tri
     if (
         _failed(evidence, "influential_rows")
         and influence.facts["together"]
-        and not overbearing
+        and not (overbearing or decisive)
         and curve
         and "influential_rows" not in curve.results
     ):
@@ -211,6 +212,8 @@ def _are_remote(evidence: Evidence, without: Evidence) -> bool:
 def _with_remedy(code: str, result: CheckResult, trial: Trial) -> CheckResult:
     facts = {**result.facts, "fix": None if trial.harms else trial.facts(code)}
     change = trial.change
+    if code == "non_linearity":  # a trial that is not advised still shows which conclusions rest on the line
+        facts["tried"] = trial.facts(code)
     if facts.get("hidden") and change.columns != (facts["column"],):
         return replace(result, facts=facts)
     if change.kind == "interaction" and code == "overdispersion" and facts["p_value"] >= CLEAR:

@@ -31,9 +31,10 @@ def conclusions_changed(
 ) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The coefficients whose direction becomes clear, and those whose direction becomes unclear."""
     level, old, new = 1 - before.spec.report.confidence, p_values(before, apart_from), p_values(after, apart_from)
+    return clear_only_in(new, old, level), clear_only_in(old, new, level)
 
-    def clear_in(one: dict[str, float], other: dict[str, float]) -> tuple[str, ...]:
-        shared = (name for name in one if name in other and other[name] > _DECISIVE * one[name])
-        return tuple(name for name in shared if one[name] < level <= other[name])
 
-    return clear_in(new, old), clear_in(old, new)
+def clear_only_in(one: dict[str, float], other: dict[str, float], level: float) -> tuple[str, ...]:
+    """Of two fits' p-values, by coefficient."""
+    shared = (name for name in one if name in other and other[name] > _DECISIVE * one[name])
+    return tuple(name for name in shared if one[name] < level <= other[name])
