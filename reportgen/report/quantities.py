@@ -78,7 +78,7 @@ def singular(unit: str) -> str:
     for position in reversed(range(len(words))):
         word = words[position]
         if word in _IRREGULAR or not _NOT_PLURAL.fullmatch(word):
-            words[position] = _IRREGULAR.get(word, word[:-1])
+            words[position] = _IRREGULAR.get(word, word[: -2 if word.endswith("sses") else -1])
             break
     return " ".join(words) + "".join(rest)
 

@@ -137,3 +137,25 @@ def test_a_label_names_the_event_unless_it_describes_the_column(report_text, rng
 def test_an_offset_does_not_make_a_hazard_a_rate(report_text, rng):
     data = {"time": rng.exponential(size=60), "e": rng.uniform(1, 3, 60), "x": rng.normal(size=60)}
     assert "rate of" not in report_text({"models": "Surv(time) ~ x + offset(log(e))"}, **data)
+
+
+def test_a_precise_growth_curve_is_no_shared_swing(analyse, rng):
+    data = panel(rng)
+    data["y"] += 200 * expit(data["year"] - 9)
+    assert not analyse({"models": "y ~ year + (1 | state)"}, **data).finding("shared_shocks")
+
+
+def test_the_binned_residuals_of_a_sound_mixed_model_keep_to_their_band(analyse, rng):
+    g, x = np.arange(1500) // 3, rng.normal(size=1500)
+    y = rng.binomial(1, expit(x / 2 + 1.5 * rng.normal(size=500)[g]))
+    found = analyse({"models": {"formula": "y ~ x + (1 | g)", "family": "binomial"}}, y=y, x=x, g=g)
+    bins = found.reported.diagnostics.views.binned
+    assert np.mean(np.abs(bins.y) > bins.high) < 0.15
+
+
+def test_an_outcome_that_was_all_but_ruled_out_does_not_hide_a_curve_from_reset(analyse, rng):
+    x = rng.exponential(size=3000) ** 2
+    y = rng.binomial(1, expit(2 * np.log(x + 0.05) + 1))
+    y[x.argmax()] = 0
+    found = analyse({"models": {"formula": "y ~ x", "family": "binomial"}}, y=y, x=x)
+    assert found.reported.diagnostics.reset.p_value < 0.001

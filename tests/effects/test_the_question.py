@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from reportgen.report.numbers import Numbers
-from reportgen.report.quantities import ratio_texts, with_unit
+from reportgen.report.quantities import ratio_texts, singular, with_unit
 
 
 @pytest.fixture
@@ -134,3 +134,10 @@ def test_a_wide_interval_does_not_make_a_large_estimate_almost_nothing(report_te
     columns = np.column_stack([np.ones(50), x, z])
     y = x + noise - columns @ np.linalg.lstsq(columns, noise)[0]
     assert "almost no different" not in page_one(report_text({"models": "y ~ x + z"}, y=y, x=x, z=z))
+
+
+@pytest.mark.parametrize(
+    ("unit", "one"), [("classes", "class"), ("doses", "dose"), ("glasses of milk", "glass of milk")]
+)
+def test_the_singular_of_a_unit(unit, one):
+    assert singular(unit) == one

@@ -87,7 +87,8 @@ def _diagnostics(context: Context) -> list[Item]:
 def _data(context: Context) -> list[Item]:
     """With the response set against the leading factor, which is the table that the model sums up."""
     (reported, classes), found = _reported(context), context.analysis.interpretation
-    name = next((name for name in (found.focus, *found.predictors[:2]) if name in reported.observed), None)
+    treatments = (effect.column for effect in found.effects if effect.treatment)
+    name = next((name for name in (found.focus, *treatments, *found.predictors[:2]) if name in reported.observed), None)
     if name is None or len(classes) > scores.MOST_CLASSES_SHOWN:
         return data.build(context)
     counts, numbers, variable = reported.observed[name], context.numbers, context.variable(name)

@@ -98,7 +98,9 @@ def diagnose(fit: MixedFit, dataset: Dataset, spec: Spec) -> tuple[Diagnostics, 
     borrowed = [one for one in results.values() if isinstance(one, CheckResult)]
     stored = {key: value for one in borrowed for key, value in one.stored.items()}
     checks, findings = conclude(results, fit.n)
-    return Diagnostics(checks, trials=evidence.trials, views=residual_views(evidence), **stored), findings
+    # A group's effect follows its own outcomes, so bins by the whole fit would show a trend in a sound model.
+    views = residual_views(evidence, binned_by=fit.plain.family.inverse_link(fit.linear))
+    return Diagnostics(checks, trials=evidence.trials, views=views, **stored), findings
 
 
 def _evidence(fit: MixedFit, dataset: Dataset, spec: Spec) -> Evidence:

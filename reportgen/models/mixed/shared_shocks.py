@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from reportgen.arrays import Floats
 from reportgen.data.sources import TIME_NAME
 from reportgen.models.checks import Judgement
 from reportgen.models.glm.checks.bends import spline_columns
@@ -13,8 +14,9 @@ from reportgen.models.mixed.fit import MixedFit
 from reportgen.models.mixed.trials import with_random_times
 from reportgen.tails import f_tail, ratio
 
-_FEWEST_TIMES, _ROWS_EACH = 8, 5
+_FEWEST_TIMES, _ROWS_EACH = 10, 5
 _JAGGED = 2.0  # a median chi-squared on 1 df, which is 0.45 for noise
+_REVERSING = 0.4  # the share of changes of sign, which is 0.73 for noise
 _ALIKE = 0.1  # an intraclass correlation
 
 
@@ -41,10 +43,16 @@ def check(fit: MixedFit, evidence: Evidence) -> Judgement | None:
     correlation = (statistic - 1) / (statistic - 1 + sizes.mean())
     p_value = f_tail(statistic, df, df2)
     verdict = judge(p_value, material=correlation >= _ALIKE, few=evidence.few)
-    # A bend too sharp for the spline disturbs few of the second differences, and swings disturb most of them.
-    noise = (evidence.squares - float(sizes @ means**2)) / df2 * np.convolve(1 / sizes, [1, 4, 1], "valid")
-    if verdict in ("failed", "borderline") and np.median(np.diff(means, 2) ** 2 / noise) < _JAGGED:
+    noise = (evidence.squares - float(sizes @ means**2)) / df2 / sizes
+    if verdict in ("failed", "borderline") and not _are_jagged(means, noise):
         return None
     facts = {"column": time, "statistic": statistic, "df": (df, df2), "p_value": p_value, "correlation": correlation}
     trial = with_random_times(fit, time, evidence.spec.report.confidence) if verdict == "failed" else {}
     return Judgement(verdict, {"trial": None, "unsettled": False, "doubts_intervals": True} | facts | trial)
+
+
+def _are_jagged(means: Floats, variances: Floats) -> bool:
+    """A curve too sharp for the spline has few large second differences, or few that change sign. Swings have many."""
+    bends = np.diff(means, 2)
+    large = np.median(bends**2 / np.convolve(variances, [1, 4, 1], "valid")) >= _JAGGED
+    return bool(large and np.mean(bends[1:] * bends[:-1] < 0) >= _REVERSING)

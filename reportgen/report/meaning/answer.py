@@ -111,8 +111,8 @@ def answer(words: Phrases) -> Answer:
             left.remove(effect)
     complete = not found.predictors[len(found.effects) :]
     if 0 < len(left) <= _NAMED_UNCLEAR and complete and not (found.focus or context.analysis.comparison):
-        told.unclear, names = left, [words.label(effect.column) for effect in left]
-        told.sentences.append(words.say("meaning.unclear", names=names, experiment=words.experiment))
+        told.unclear = left
+        told.sentences.append(inconclusive(words, left))
     told.sentences += _entangled(words, [*told.effects, *told.unclear])
     return told
 
@@ -258,3 +258,10 @@ def none_clear(words: Phrases, unclear: list[Effect]) -> Text:
     if len(names) > _FEW_PREDICTORS and len(names) in (len(words.found.predictors), len(words.found.effects)):
         return words.say("meaning.none_clear", count=len(words.found.predictors), experiment=words.experiment)
     return words.say("meaning.each_unclear", names=names)
+
+
+def inconclusive(words: Phrases, unclear: list[Effect]) -> Text:
+    """A factor is judged by its whole test, which one of its coefficients may seem to contradict."""
+    table = "anova" if any(effect.groups > 2 for effect in unclear) else "coefficients"
+    names = [words.label(effect.column) for effect in unclear]
+    return words.say("meaning.unclear", names=names, experiment=words.experiment, table=table)

@@ -263,7 +263,8 @@ class Phrases:
         if self.binary:
             for digits in range(percent_digits, 6):
                 texts = [self.numbers.percent(value, digits) for value in values]
-                if len(set(texts)) >= len({round(value, 9) for value in values}):
+                # In a list, two near ties need not be told apart.
+                if len(set(texts)) >= min(2, len({round(value, 9) for value in values})):
                     break
             certain = (0 < min(value, 1 - value) < _ALMOST for value in values)
             near = (plain(self.context.say("phrases.almost", percent=100 * (value > 0.5))) for value in values)

@@ -7,7 +7,7 @@ from itertools import pairwise
 from reportgen.document.blocks import Block, Bullets
 from reportgen.document.text import Text
 from reportgen.report.context import sentences
-from reportgen.report.meaning.answer import Answer, answer, none_clear
+from reportgen.report.meaning.answer import Answer, answer, inconclusive, none_clear
 from reportgen.report.meaning.evidence import is_clear, is_inestimable, is_told_by_partner, is_unclear, told_side
 from reportgen.report.meaning.interactions import dependence, separately
 from reportgen.report.meaning.phrases import Phrases
@@ -105,6 +105,5 @@ def _the_rest(words: Phrases, said: list[Effect]) -> list[Text]:
     if not said:
         return [none_clear(words, left), *closing]
     if count == len(left) and all(is_unclear(words, effect) for effect in left):
-        names = [words.label(effect.column) for effect in left]
-        return [words.say("meaning.unclear", names=names, experiment=words.experiment), *closing]
+        return [inconclusive(words, left), *closing]
     return closing

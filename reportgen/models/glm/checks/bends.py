@@ -56,7 +56,8 @@ def added(evidence: Evidence, columns: Floats) -> Added | None:
         p_value = max(p_value, f_tail(float(along @ np.linalg.pinv(scores.T @ scores) @ along) / df, df, inf))
     excess = 1.0 if evidence.few else evidence.excess_dispersion  # on few rows it may be the very misfit sought
     gain = squares / (fit.dispersion * excess) - 2 * df
-    return Added(squares / total, gain, p_value, turn[new].T @ (along / lengths[new]))
+    share = evidence.deflated(squares / total, total, len(residual))
+    return Added(share, gain, p_value, turn[new].T @ (along / lengths[new]))
 
 
 def robustly_tested(evidence: Evidence) -> bool:
@@ -65,10 +66,8 @@ def robustly_tested(evidence: Evidence) -> bool:
 
 def is_material(evidence: Evidence, share: float, large: float) -> bool:
     """Whether a share of the residual variation is `large`, or amounts to a fifth of what the model explains."""
-    fit = evidence.fit
-    return share >= large or share * evidence.squares >= _OF_EXPLAINED * (
-        fit.fit_statistics.null_deviance - fit.deviance
-    )
+    fit, squares = evidence.fit, evidence.squares / evidence.inflation(evidence.squares, evidence.n)
+    return share >= large or share * squares >= _OF_EXPLAINED * (fit.fit_statistics.null_deviance - fit.deviance)
 
 
 def curves(evidence: Evidence) -> dict[str, Added]:

@@ -29,6 +29,7 @@ SAMPLE_ROWS = 5_000
 FULL_LEVERAGE = 1 - 1e-8
 _FILLED, _RARE = 5, 0.2  # variances of a count
 _MOST = 0.4  # of Pearson's statistic
+_SWOLLEN, _ROUGH_SHARE = 3.0, 0.3
 _WILD_AMONG = 40  # residual degrees of freedom
 
 
@@ -148,6 +149,18 @@ class Evidence:
     @cached_property
     def squares(self) -> float:
         return float(self.residual @ self.residual)
+
+    def inflation(self, squares: float, rows: int) -> float:
+        """How far outcomes that were all but ruled out swell the squared residuals of single yes-or-no rows.
+
+        Those should average 1, and a share of a swollen sum would hide any pattern.
+        """
+        single = self.yes_or_no and (self.fit.weights is None or bool(np.isin(self.fit.weights, (0, 1)).all()))
+        return squares / rows if single and squares > _SWOLLEN * rows else 1.0
+
+    def deflated(self, share: float, squares: float, rows: int) -> float:
+        """A share of such a sum, as one of the sum expected. That is rough, so it never passes for most of it."""
+        return max(share, min(share * self.inflation(squares, rows), _ROUGH_SHARE))
 
     @cached_property
     def exact(self) -> bool:

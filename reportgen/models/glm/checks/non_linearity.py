@@ -36,7 +36,8 @@ def check(evidence: Evidence) -> CheckResult | None:
         return CheckResult("too_few")
     # A score test takes its dispersion from the model as fitted.
     statistic = ratio(share / df, (1 - share) / spare if fit.least_squares else 1 / evidence.df_residual)
-    p_value = f_tail(statistic, df, spare)
+    statistic *= evidence.inflation(evidence.squares, evidence.n)
+    p_value, share = f_tail(statistic, df, spare), evidence.deflated(share, evidence.squares, evidence.n)
     verdict = judge(p_value, material=_matters(evidence, share), few=evidence.few)
     if verdict == "borderline" and share >= _PLAIN:
         verdict = "failed"

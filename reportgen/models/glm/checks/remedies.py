@@ -79,7 +79,7 @@ class Trial:
             "old": "" if change.kind == "square" else change.old,
             "new": change.new,
             "passes": code not in self.results,
-            "slight": code in self.results and self.results[code].verdict == "slight",
+            "slight": code in self.results and code not in PATTERNS and self.results[code].verdict == "slight",
             "sampled": self.sampled,
             "saturated": self.saturated,
             "gained": list(self.gained),
@@ -105,12 +105,13 @@ def find_remedies(evidence: Evidence, codes: Sequence[str]) -> dict[str, Trial]:
     for change in _changes(base, codes):
         if change.kind == "smooth" and any(_left(evidence, trial, "non_linearity") < _NEARLY_ALL for trial in trials):
             break
+        if any(not trial.faults and trial.change.kind != change.kind for trial in trials):
+            break  # only a like change in another predictor could still do better
         if trial := _attempt(base, change, sampled=base is not evidence):
             others = [result for code, result in trial.results.items() if code not in failing]
             trials.append(replace(trial, harms=any(r.verdict == "failed" and not r.facts.get("many") for r in others)))
-            if not trial.faults:
-                break
-    trials.sort(key=lambda trial: (trial.harms, trial.faults))  # stable, so the simplest leads among equals
+    kinds = [trial.change.kind for trial in trials]  # from the simplest
+    trials.sort(key=lambda trial: (trial.harms, trial.faults, kinds.index(trial.change.kind), -trial.gain))
     found: dict[str, Trial] = {}
     for code in codes:
         chosen = list(found.values())
@@ -119,6 +120,12 @@ def find_remedies(evidence: Evidence, codes: Sequence[str]) -> dict[str, Trial]:
         cures = [trial for trial in helpful if code not in trial.results]
         if helpful:
             found[code] = cures[0] if cures else max(helpful, key=lambda trial: trial.gain)
+    if curve := found.get("non_linearity"):
+        # Correlated predictors can each take up one bend. It is that of the one that fits clearly best, advised or not.
+        alike = [t for t in trials if t.change.kind == curve.change.kind and "non_linearity" not in t.results]
+        best = max(alike, key=lambda trial: trial.gain, default=curve)
+        if best.gain > curve.gain + _BETTER:
+            found = {code: trial for code, trial in found.items() if trial is not curve} | {"non_linearity": best}
     if (curve := found.get("non_linearity")) and curve.change.kind == "smooth":
         turns = any(trial.turn for trial in trials if trial.change.columns == curve.change.columns)
         found["non_linearity"] = replace(curve, turn="irregular" if turns else None)

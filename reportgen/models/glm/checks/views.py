@@ -28,7 +28,8 @@ _LABELLED = 3  # as in R
 _BINS, _BINNED_ROWS = 40, 100_000
 
 
-def residual_views(evidence: Evidence) -> ResidualViews | None:
+def residual_views(evidence: Evidence, binned_by: Floats | None = None) -> ResidualViews | None:
+    """Residuals are binned by the fitted values, unless `binned_by` gives each row another score."""
     if not evidence.testable or evidence.n < 3:
         return None
     fit, kind = evidence.fit, _kind(evidence)
@@ -58,7 +59,7 @@ def residual_views(evidence: Evidence) -> ResidualViews | None:
         spread=trend(fitted[fair], np.sqrt(np.abs(standard))),
         quantiles=_quantiles(ranked_scores),
         quantile_names=_quantile_names(evidence, ranked, ranked_scores),
-        binned=_binned(evidence) if fit.family.counts or fit.family.quasi else None,
+        binned=_binned(evidence, binned_by) if fit.family.counts or fit.family.quasi else None,
         sequence=_sequence(evidence, shown, residuals[at_shown]),
         cooks_limit=cooks_limit(evidence),
         cooks_contour=_cooks_contour(evidence),
@@ -132,14 +133,15 @@ def _thinned(n: int) -> Ints:
     return np.concatenate([np.arange(_TAIL_ROWS), middle, np.arange(n - _TAIL_ROWS, n)])
 
 
-def _binned(evidence: Evidence) -> Envelope:
+def _binned(evidence: Evidence, by: Floats | None) -> Envelope:
     """Gelman and Hill's binned residuals, with the range that the family's variance allows each mean."""
     fit, positions = evidence.fit, evidence.positions(sample_rows(evidence.n, size=_BINNED_ROWS))
     fitted = fit.fitted[positions]
     weights = np.ones(len(fitted)) if fit.weights is None else fit.weights[positions]
     count = int(np.clip(np.sqrt(evidence.trials or len(fitted)), 2, _BINS))
-    edges = np.quantile(fitted, np.arange(1, count) / count, method="lower") * (1 + 1e-9)
-    bins = np.searchsorted(edges, fitted)
+    scores = fitted if by is None else by[positions]
+    edges = np.quantile(scores, np.arange(1, count) / count, method="lower") * (1 + 1e-9)
+    bins = np.searchsorted(edges, scores)
     filled = np.bincount(bins) > 0
 
     def mean(values: Floats) -> Floats:
@@ -148,7 +150,10 @@ def _binned(evidence: Evidence) -> Envelope:
     half = critical(0.95, inf) * np.sqrt(
         fit.dispersion * mean(fit.family.variance(fitted)) / np.bincount(bins, weights)[filled]
     )
-    return Envelope(mean(fitted), mean(fit.response[positions] - fitted), low=-half, high=half)
+    order = np.argsort(mean(fitted), kind="stable")
+    return Envelope(
+        mean(fitted)[order], mean(fit.response[positions] - fitted)[order], low=-half[order], high=half[order]
+    )
 
 
 def _sequence(evidence: Evidence, rows: Ints, residuals: Floats) -> Succession:

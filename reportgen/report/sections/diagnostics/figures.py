@@ -17,6 +17,7 @@ from reportgen.results.diagnostics import Diagnostics, Envelope, ResidualSample,
 
 _STEM_ROWS = 100
 _NAMED = 3
+_FLATTENING = 100  # beside such a residual, all the others lie on one line
 _CLIPPED = 7.9  # a quantile residual cannot be computed much beyond this
 # The faults that need a panel of their own. The residuals against fitted and the Q-Q plot show the others.
 _SHOWS = {"influential_rows": "leverage", "serial_correlation": "residual_order"}
@@ -64,7 +65,10 @@ def _chosen(diagnostics: Diagnostics, views: ResidualViews, *, coursework: bool)
         last = "residual_order" if views.sequence.time else "cooks_distance"
         return [first, "scale_location", "leverage", "residual_histogram", "qq", last]
     if views.yes_or_no:
-        return [first] if diagnostics.trials else [first, "leverage"]
+        if diagnostics.trials or not diagnostics.largest_cooks_distance:
+            return [first]
+        flattened = np.nanmax(np.abs(views.sample.standardized), initial=0) > _FLATTENING
+        return [first, "cooks_distance" if flattened else "leverage"]
     failed = [c.code for c in diagnostics.checks if c.verdict == "failed" and c.facts.get("basis") != "units"]
     wanted = [panel for code, panel in _SHOWS.items() if code in failed]
     # In a balanced design that panel is one upright line, and a mixed model's rows are not judged by Cook's distance.

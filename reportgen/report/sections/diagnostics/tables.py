@@ -36,7 +36,8 @@ def verdict_table(context: Context, diagnostics: Diagnostics, checks: Sequence[C
             rows.append([name, evidence, verdict])
         elif _is_test(check):
             decision = context.say("diagnostics.retain" if check.verdict in _RETAINED else "diagnostics.reject")
-            if check.verdict != "passed":
+            # "Failed" would stand beside "Fail to reject", which means the opposite.
+            if check.verdict != "passed" and verdict != context.say("diagnostics.failed"):
                 decision = sentences([(*decision, "."), verdict]).text
             rows.append([name, words(context, check, "hypotheses"), evidence, decision])
         else:

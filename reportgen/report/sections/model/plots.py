@@ -31,7 +31,7 @@ from reportgen.results.effects import Effect, Setting, View
 
 _ACROSS = 3
 _STACKED_CLASSES = 5
-_STATED_VALUES = 14
+_STATED_VALUES, _LONG_NAME = 14, 15
 _NARROW_ROWS = 150  # with more, a point or a line may cover its own interval
 
 
@@ -109,7 +109,11 @@ def _views(words: Phrases, effects: list[Effect]) -> list[tuple[Effect, View]]:
 
 
 def _label(words: Phrases, where: tuple[Setting, ...]) -> str:
-    return ", ".join(f"{words.context.heading(s.column)}: {setting_text(words.context, s)}" for s in where)
+    texts = [(words.context.heading(s.column), setting_text(words.context, s)) for s in where]
+    # The caption names the response, so a long name beside each class would only crowd the legend.
+    if [s.column for s in where] == [words.context.analysis.data.response] and len(texts[0][0]) > _LONG_NAME:
+        return texts[0][1]
+    return ", ".join(f"{name}: {value}" for name, value in texts)
 
 
 def _is_stacked(words: Phrases, view: View) -> bool:
