@@ -45,12 +45,14 @@ def entangled_pair(reference: ReferenceGrid, effects: list[Effect]) -> Entangled
     inputs, level = reference.inputs, 1 - reference.confidence
     unclear = [e for e in effects if e.column in inputs.terms and e.test.p_value >= level and not e.partners]
     places = {one.column: own[0] for one in unclear if len(own := inputs.columns(inputs.terms[one.column])) == 1}
+    if reference.exact or len(places) < 2:
+        return None
     unit, correlations = np.eye(len(inputs.fit.kept)), {}
     for (first, one), (second, other) in combinations(places.items(), 2):
         a, b, both = inputs.fit.contrast(np.array([unit[one], unit[other], unit[one] + unit[other]]))[1]
         if abs(correlation := (both**2 - a**2 - b**2) / (2 * a * b)) >= _ENTANGLED:
             correlations[first, second] = abs(correlation)
-    if not correlations or reference.exact:
+    if not correlations:
         return None
     names = max(correlations, key=correlations.__getitem__)
     _, df, p_value = inputs.fit.joint_test(np.array([places[name] for name in names]))

@@ -93,8 +93,10 @@ def data_view(reference: ReferenceGrid, fit: Fit, name: str, groups: list[Group]
     inputs, split = reference.inputs, len(fit.table) < len(everything)
     if fit.candidate.weights:  # a row of weight zero is no part of the data, and one of a table stands for many
         weights = everything[fit.candidate.weights].values
-        cases = sample_cases(len(weights), weights, _CASES) if inputs.tabled else np.flatnonzero(weights)
-        everything = everything.take(cases)
+        if inputs.tabled:
+            everything = everything.take(sample_cases(len(weights), weights, _CASES))
+        elif not weights.all():
+            everything = everything.take(np.flatnonzero(weights))
     response = everything[fit.candidate.response]
     extremes = [column.values for column in (everything[name], response) if not column.categorical]
     drawn = everything.take(sample_rows(len(everything), *extremes))

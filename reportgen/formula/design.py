@@ -65,6 +65,11 @@ class Design:
         design._check_size(len(table))
         return design
 
+    @property
+    def factor_columns(self) -> tuple[str, ...]:
+        """The column behind each term that is a factor by itself."""
+        return tuple(term.columns[0] for term in self.formula.terms if term.label in self.levels)
+
     @cached_property
     def names(self) -> tuple[str, ...]:
         names = ["(Intercept)"] * self.formula.intercept

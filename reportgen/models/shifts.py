@@ -96,7 +96,7 @@ def _at_a_far_zero(fit: Estimated) -> Bools:
     """The coefficients that hold only where a number that they interact with is zero, which no row comes near."""
     design, table = fit.design, fit.table
     terms = design.formula.terms
-    factors = {term.columns[0] for term in terms if term.label in design.levels}
+    factors = set(design.factor_columns)
     numbers = {name for term in terms if len(term.variables) > 1 for name in term.columns} - factors
     far = {name for name in numbers if not table[name].categorical and table[name].values.min() > 0}
 

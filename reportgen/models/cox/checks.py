@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import asdict
 from math import inf
 
@@ -165,18 +166,16 @@ def _curvature(fit: CoxFit, derive: Mapping[str, str], level: float) -> Judgemen
     new = variances > _ROUNDING * wider.information.diagonal()[rank:]
     statistics = np.where(new, np.square(wider.score @ beyond) / np.where(new, variances, 1), 0)
     statistic, worst = float(statistics.max()), int(statistics.argmax())
-    refitted, curved = fit.clusters is None and len(lines) * chi_squared_tail(statistic, 1) < LEVEL, None
-    if refitted:
+    curved = None
+    if fit.clusters is None and len(lines) * chi_squared_tail(statistic, 1) < LEVEL:
         columns = np.asfortranarray(x[:, [*range(rank), rank + worst]])
-        try:
+        with suppress(InputError):  # the square all but orders the events
             curved = maximize(PartialLikelihood(best.sets, columns, best.offset, np.append(best.slopes, 0)))
             statistic = 2 * (curved.value - best.value)
-        except InputError:  # the square all but orders the events
-            refitted = False
     p_value = min(len(lines) * chi_squared_tail(statistic, 1), 1.0)
     name = list(lines)[worst]
     facts = {"statistic": statistic, "p_value": p_value, "adjusted": len(lines) > 1, "column": name}
-    facts |= {"square": True, "df": 1, "refitted": refitted}
+    facts |= {"square": True, "df": 1, "refitted": curved is not None}
     verdict = judge(p_value, material=statistic >= _BENT * fit.events, few=fit.events < FEW_ROWS)
     facts |= {"tried": _conclusions_changed(fit, curved, name, level)} if curved else {}
     return Judgement(verdict, facts | (_course(fit, name, lines[name]) if verdict == "failed" else {}))

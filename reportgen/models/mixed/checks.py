@@ -26,7 +26,7 @@ from reportgen.models.influence import Influence
 from reportgen.models.lines import straight_lines
 from reportgen.models.mixed import shared_shocks
 from reportgen.models.mixed.fit import MixedFit, fit_mixed
-from reportgen.models.mixed.trials import with_random_slope
+from reportgen.models.mixed.trials import NO_TRIAL, with_random_slope
 from reportgen.results.common import Finding
 from reportgen.results.diagnostics import LEVEL, Diagnostics
 from reportgen.spec.keys import Spec
@@ -183,7 +183,7 @@ def _varying_slopes(fit: MixedFit, evidence: Evidence) -> Judgement | None:
     verdict = judge(test["p_value"], material=test["statistic"] >= _VARIED, few=evidence.few)
     # A few yes-or-no outcomes say almost nothing of a group's slope, so there the test misses even large differences.
     weak = evidence.yes_or_no and evidence.n < _OUTCOMES_FOR_A_SLOPE * test["df"][0]
-    test |= {"trial": None, "unsettled": False}
+    test |= NO_TRIAL
     if verdict == "failed":
         test |= with_random_slope(fit, test["term"], test["group"], evidence.spec.report.confidence)
     return Judgement("untested" if weak and verdict == "passed" else verdict, test)

@@ -5,13 +5,13 @@ from __future__ import annotations
 import numpy as np
 
 from reportgen.arrays import Floats
-from reportgen.data.sources import TIME_NAME
 from reportgen.models.checks import Judgement
 from reportgen.models.glm.checks.bends import spline_columns
 from reportgen.models.glm.checks.evidence import Evidence
+from reportgen.models.glm.checks.serial_correlation import is_time
 from reportgen.models.glm.checks.verdicts import judge
 from reportgen.models.mixed.fit import MixedFit
-from reportgen.models.mixed.trials import with_random_times
+from reportgen.models.mixed.trials import NO_TRIAL, with_random_times
 from reportgen.tails import f_tail, ratio
 
 _FEWEST_TIMES, _ROWS_EACH = 10, 5
@@ -23,10 +23,8 @@ _ALIKE = 0.1  # an intraclass correlation
 def check(fit: MixedFit, evidence: Evidence) -> Judgement | None:
     """A one-way analysis of variance of the residuals by time, less a smooth curve, which is a matter of shape."""
     formula, table = fit.candidate.formula, fit.table
-    factors = {term.columns[0] for term in formula.terms if term.label in fit.design.levels}
-    numbers = (name for name in formula.term_columns if table[name].kind in ("number", "date"))
-    times = (name for name in numbers if table[name].kind == "date" or TIME_NAME.search(name))
-    time = next((name for name in times if name not in (*factors, *formula.groups)), None)
+    times = (name for name in formula.term_columns if is_time(name, table[name]))
+    time = next((name for name in times if name not in (*fit.design.factor_columns, *formula.groups)), None)
     if time is None or evidence.yes_or_no:
         return None
     values, codes, sizes = np.unique(table[time].values[evidence.used], return_inverse=True, return_counts=True)
@@ -39,16 +37,16 @@ def check(fit: MixedFit, evidence: Evidence) -> Judgement | None:
     df, df2 = len(values) - curve.shape[1], evidence.df_residual - len(values)
     if df2 < 1:
         return None
-    statistic = ratio(float(rough @ rough) / df, (evidence.squares - float(sizes @ means**2)) / df2)
+    within = (evidence.squares - float(sizes @ means**2)) / df2
+    statistic = ratio(float(rough @ rough) / df, within)
     correlation = (statistic - 1) / (statistic - 1 + sizes.mean())
     p_value = f_tail(statistic, df, df2)
     verdict = judge(p_value, material=correlation >= _ALIKE, few=evidence.few)
-    noise = (evidence.squares - float(sizes @ means**2)) / df2 / sizes
-    if verdict in ("failed", "borderline") and not _are_jagged(means, noise):
+    if verdict in ("failed", "borderline") and not _are_jagged(means, within / sizes):
         return None
     facts = {"column": time, "statistic": statistic, "df": (df, df2), "p_value": p_value, "correlation": correlation}
-    trial = with_random_times(fit, time, evidence.spec.report.confidence) if verdict == "failed" else {}
-    return Judgement(verdict, {"trial": None, "unsettled": False, "doubts_intervals": True} | facts | trial)
+    trial = with_random_times(fit, time, evidence.spec.report.confidence) if verdict == "failed" else NO_TRIAL
+    return Judgement(verdict, {"doubts_intervals": True, **facts, **trial})
 
 
 def _are_jagged(means: Floats, variances: Floats) -> bool:

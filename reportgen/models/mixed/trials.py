@@ -11,6 +11,7 @@ from reportgen.formula import Call, Name, Number, deparse, parse
 from reportgen.models.mixed.fit import MixedFit, fit_mixed
 from reportgen.models.shifts import claims
 
+NO_TRIAL: dict[str, Any] = {"trial": None, "unsettled": False}
 _MOST_ROWS = 20_000  # on more, a second fit would take longer than the rest of the report
 
 
@@ -19,7 +20,7 @@ def with_random_slope(fit: MixedFit, term: str, group: str, confidence: float) -
     bars = fit.candidate.formula.specials
     own = next((bar for bar in bars if deparse(bar) == f"1 | {group}"), None)
     if own is None:
-        return {"trial": None, "unsettled": False}
+        return NO_TRIAL
     slope = Call("|", (parse(term), own.args[1]))
     return _trial(fit, [slope if bar == own else bar for bar in bars], term, confidence)
 
@@ -32,16 +33,16 @@ def with_random_times(fit: MixedFit, time: str, confidence: float) -> dict[str, 
 
 def _trial(fit: MixedFit, bars: Sequence[Call], term: str, confidence: float) -> dict[str, Any]:
     """The facts `trial`, and whether it leaves the direction of a clear coefficient `unsettled`."""
-    formula, nothing = fit.candidate.formula, {"trial": None, "unsettled": False}
+    formula = fit.candidate.formula
     labels = [one.label for one in formula.terms]
     place = fit.design.slices[labels.index(term)].start if term in labels else None
     if fit.n > _MOST_ROWS or place is None or not claims(fit)[place]:
-        return nothing
+        return NO_TRIAL
     wider = replace(fit.candidate, formula=replace(formula, specials=tuple(bars)).with_terms(formula.terms))
     try:
         tried = fit_mixed(wider, fit.table)
     except InputError:
-        return nothing
+        return NO_TRIAL
     before, after = (
         {"estimate": float(one.coefficients[place]), "p_value": float(one.coefficient_p_values[place])}
         for one in (fit, tried)
@@ -52,6 +53,6 @@ def _trial(fit: MixedFit, bars: Sequence[Call], term: str, confidence: float) ->
     own = formula.terms[labels.index(term)].columns
     crossed = (formula.terms[number - 1].columns for number in sorted(formula.containing(labels.index(term) + 1)))
     partners = list(dict.fromkeys(name for columns in crossed for name in columns if name not in own))
-    factors = {one.columns[0] for one in formula.terms if one.label in fit.design.levels}
+    factors = set(fit.design.factor_columns)
     lost = before["p_value"] < 1 - confidence <= after["p_value"]
     return {"trial": trial | {"partners": partners}, "unsettled": lost and factors.issuperset(partners)}

@@ -107,3 +107,9 @@ def case_tables(words: Phrases) -> dict[str, str]:
     ]
     long.sort(key=lambda effect: (is_averaged(words, effect), effect.groups))
     return {effect.column: f"slopes_{number}" if number > 1 else "slopes" for number, effect in enumerate(long, 1)}
+
+
+def shared_terms(words: Phrases, effect: Effect) -> set[str]:
+    """Those in which it is multiplied by a partner."""
+    theirs = {term for one in words.found.effects if one.column in effect.partners for term in one.terms}
+    return theirs.intersection(effect.terms)

@@ -102,7 +102,7 @@ def several_groups(words: Phrases, effect: Effect, held: Markup) -> Text:
         return words.say(f"meaning.trend_{effect.trend.direction}", held=held, claim=words.claim(effect.trend), **facts)
     tested = partial(words.say, f"meaning.{'treatment' if effect.treatment else 'groups'}_test", held=held, **facts)
     if differ and lists_levels(words, effect):
-        return _every_level(words, effect, facts)
+        return _every_level(words, effect, tested(held="", extremes=""))
     if differ is None or _reference_tells(words, effect):
         whole = _against_reference(words, effect, "against", held)
         # One sentence will do where it is short, and shows by itself that the groups differ.
@@ -138,9 +138,8 @@ def _heights(words: Phrases, effect: Effect, again: bool = True) -> Text:
     return words.say("meaning.heights", points=points, again=again, **_facts(words, effect))
 
 
-def _every_level(words: Phrases, effect: Effect, facts: dict[str, Any]) -> Text:
+def _every_level(words: Phrases, effect: Effect, tested: Text) -> Text:
     """The test, each level's height, and which of the differences are clear."""
-    tested = words.say(f"meaning.{'treatment' if effect.treatment else 'groups'}_test", held="", extremes="", **facts)
     said = [tested, _heights(words, effect, again=words.found.scale != "odds" and not words.found.exposure)]
     if _reference_tells(words, effect):
         (first, *_), reference = _largest(effect), lone_level(words.context, effect.changes[0].start)

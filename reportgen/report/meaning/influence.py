@@ -10,6 +10,7 @@ from markupsafe import Markup
 from reportgen.document.text import Text
 from reportgen.report.context import Context
 from reportgen.report.findings import passage
+from reportgen.report.meaning.evidence import shared_terms
 from reportgen.report.meaning.phrases import Phrases
 from reportgen.report.meaning.trust import failed
 from reportgen.results.effects import Effect, TermTest
@@ -49,8 +50,7 @@ def interaction_without_rows(words: Phrases, effect: Effect) -> list[Text]:
 
 def _interaction_without(words: Phrases, effect: Effect) -> float | None:
     finding = failed(words.context, "influential_rows")
-    theirs = {term for one in words.found.effects if one.column in effect.partners for term in one.terms}
-    shared = theirs.intersection(effect.terms)
+    shared = shared_terms(words, effect)
     if not finding or len(shared) != 1 or not swayed(words.context, effect):
         return None
     p_value: float = finding.facts["change"]["tests"].get(shared.pop(), math.nan)

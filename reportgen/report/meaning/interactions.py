@@ -14,6 +14,7 @@ from reportgen.report.meaning.evidence import (
     estimable,
     is_averaged,
     is_sampled,
+    shared_terms,
     unclear_cases,
 )
 from reportgen.report.meaning.groups import (
@@ -129,8 +130,8 @@ def separately(words: Phrases, effect: Effect) -> list[Text]:
 def _second_difference(words: Phrases, effect: Effect) -> dict[str, object] | None:
     """The coefficient of the product of two yes/no predictors."""
     rows = zip(words.found.layout, words.model.quoted.coefficients, strict=False)
-    shared = {term for one in words.found.effects if one.column in effect.partners for term in one.terms}
-    products = [row for layout, row in rows if layout.term in shared.intersection(effect.terms)]
+    shared = shared_terms(words, effect)
+    products = [row for layout, row in rows if layout.term in shared]
     if len(products) != 1 or len(effect.changes) != 2 or not effect.groups or words.found.scale == "prediction":
         return None
     row, gap = products[0], effect.changes[1].linear.value - effect.changes[0].linear.value

@@ -118,8 +118,11 @@ def time_column(evidence: Evidence) -> str | None:
 
 def _timely(evidence: Evidence) -> list[str]:
     table, names = evidence.fit.table, filter(None, (*evidence.fit.design.formula.predictors, evidence.dataset.id))
-    kinds = {name: table[name].kind for name in names}
-    return [name for name, kind in kinds.items() if kind == "date" or (kind == "number" and TIME_NAME.search(name))]
+    return [name for name in dict.fromkeys(names) if is_time(name, table[name])]
+
+
+def is_time(name: str, column: Column) -> bool:
+    return column.kind == "date" or (column.kind == "number" and bool(TIME_NAME.search(name)))
 
 
 def _time_of_a_panel(evidence: Evidence, groupings: list[Grouping]) -> str | None:
@@ -153,7 +156,7 @@ def _series(evidence: Evidence, time: str, groupings: list[Grouping]) -> Groupin
     fit, times = evidence.fit, _values(evidence, time)[evidence.sample]
     if len(np.unique(times)) == len(times):
         return None
-    factors = [term.columns[0] for term in fit.design.formula.terms if term.label in fit.design.levels]
+    factors = fit.design.factor_columns
     for grouping in (*groupings, *filter(None, (units.grouping(evidence, name, fit.table[name]) for name in factors))):
         pairs = times + 1j * grouping.codes[evidence.sample]
         if grouping.name != time and len(np.unique(pairs)) == len(pairs):

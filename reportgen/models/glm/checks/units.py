@@ -81,7 +81,7 @@ def check(evidence: Evidence, found: list[Grouping]) -> CheckResult | None:
     fit = evidence.fit
     cluster = next((one for one in found if one.name == fit.candidate.cluster), None)
     # The residuals of a unit that has a coefficient of its own cancel, whatever the data.
-    factors = [term.columns[0] for term in fit.design.formula.terms if term.label in fit.design.levels] if found else []
+    factors = fit.design.factor_columns if found else ()
     levels = [np.unique(fit.table[name].values[evidence.used], return_inverse=True)[1] for name in factors]
     tried = [one for one in found if one is cluster or one.name not in fit.candidate.formula.columns]
     tried = [one for one in tried if not any(_nested(codes, one.codes) for codes in levels)]

@@ -140,7 +140,8 @@ def _figure(words: Phrases, id: str, effects: list[Effect]) -> Figure:
     panels, residuals, spread = [], False, False
     while len(effects) > 1 and id == "effects" and len(_views(words, effects)) > 2 * _ACROSS:
         effects = effects[:-1]
-    for effect, view in _views(words, effects):
+    views = _views(words, effects)
+    for effect, view in views:
         behind: list[Layer] = []
         layers: list[Layer] = []
         if _is_stacked(words, view):
@@ -175,14 +176,14 @@ def _figure(words: Phrases, id: str, effects: list[Effect]) -> Figure:
         jittered=spread,
         beyond=points_beyond(plot.panels),
         residuals=residuals,
-        sampled=any(0 < sum(len(t.rows_x) for t in v.traces) < words.model.fit.n for _, v in _views(words, effects)),
+        sampled=any(0 < sum(len(t.rows_x) for t in v.traces) < words.model.fit.n for _, v in views),
         narrow=words.model.fit.n > _NARROW_ROWS,
         marks=[name for kind, name in ((Band, "bands"), (Segments, "bars")) if kind in drawn],
-        rare_classes=any(len(v.traces) < len(classes) for _, v in _views(words, effects)),
+        rare_classes=any(len(v.traces) < len(classes) for _, v in views),
         kind=words.interval_kind(from_table=False),
         trimmed=[words.label(effect.column) for effect in effects if effect.view and effect.view.trimmed],
-        left_out=any(view.groups_left_out for _, view in _views(words, effects)),
-        some_lines=any(view.traces_left_out for _, view in _views(words, effects)),
+        left_out=any(view.groups_left_out for _, view in views),
+        some_lines=any(view.traces_left_out for _, view in views),
     )
 
 
